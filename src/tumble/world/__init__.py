@@ -1,0 +1,1 @@
+"""Worlds of rigid bodies, and their recordings."""

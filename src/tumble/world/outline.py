@@ -1,0 +1,36 @@
+"""What a body looks like, apart from where it is."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = Literal["dynamic", "static", "kinematic"]
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """One shape in its body's frame, whose origin is the centre of mass.
+
+    `points` is (n, 2): the centre of a circle, the two end centres of a capsule, the corners of a
+    polygon (anticlockwise, perhaps concave), the joints of a chain (a closed one repeats its
+    first), or one point on the level surface of the ground.
+    """
+
+    form: Literal["circle", "capsule", "polygon", "chain", "ground"]
+    points: NDArray[np.float64]
+    radius: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What a recording keeps about a body besides its motion."""
+
+    label: str
+    """The body's name, or one such as `box_12`. Unique within a recording."""
+    named: bool
+    kind: Kind
+    outlines: tuple[Outline, ...]
+    mass: float
+    color: str | None = None
