@@ -1,0 +1,239 @@
+"""The result of a run: where every body was, and how it moved, at each recorded time."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._files import FilePath, atomic_write
+from tumble.errors import InputError, NotFoundError
+from tumble.world.energy import Energy
+from tumble.world.outline import Subject
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+Floats = NDArray[np.float64]
+
+COLUMNS = ("x", "y", "angle", "vx", "vy", "angular_velocity")
+"""What the last axis of `Recording.frames` holds."""
+
+_CSV_BATCH = 100_000  # lines held in memory at once
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Labelled(Protocol):
+    """A handle on one body."""
+
+    @property
+    def label(self) -> str: ...
+
+
+class LabelledGroup(Protocol):
+    """A handle on several bodies."""
+
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Motion:
+    """The history of one body, a row per recorded time. A group adds a second axis, of bodies.
+
+    Values are NaN at times when the body was not in the world.
+    """
+
+    _states: Floats
+
+    @property
+    def position(self) -> Floats:
+        """Of the centre of mass, in metres."""
+        return self._states[..., 0:2]
+
+    @property
+    def angle(self) -> Floats:
+        """In radians, counting whole turns."""
+        return self._states[..., 2]
+
+    @property
+    def velocity(self) -> Floats:
+        return self._states[..., 3:5]
+
+    @property
+    def angular_velocity(self) -> Floats:
+        return self._states[..., 5]
+
+    @property
+    def speed(self) -> Floats:
+        return _read_only(np.hypot(self._states[..., 3], self._states[..., 4]))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Motion: position and velocity {self.position.shape}; "
+            f"angle, angular_velocity and speed {self.angle.shape}>"
+        )
+
+
+class Recording:
+    """A finished run. `run["ball"]`, `run[body]` and `run[group]` give a `Motion`.
+
+    `frames` is (rows, subjects, 6), holding `COLUMNS`, and NaN where a body did not exist. Static
+    bodies, chains and the ground are subjects too. The arrays are read-only views, not copies.
+    """
+
+    def __init__(
+        self, time: Floats, subjects: Sequence[Subject], frames: Floats, energy: Energy[Floats]
+    ) -> None:
+        self.time = _read_only(time)
+        self.subjects = tuple(subjects)
+        self.frames = _read_only(frames)
+        self.energy = Energy(**{name: _read_only(part) for name, part in vars(energy).items()})
+        if self.time.ndim != 1 or not self.time.size or not (np.diff(self.time) > 0).all():
+            raise InputError(f"time is {self.time}. Give one or more times, each after the last.")
+        expected = (len(self.time), len(self.subjects), len(COLUMNS))
+        if self.frames.shape != expected:
+            raise InputError(
+                f"frames has shape {self.frames.shape}. "
+                f"Give {expected}: times, subjects and {', '.join(COLUMNS)}."
+            )
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first row to the last."""
+        return float(self.time[-1] - self.time[0])
+
+    def __getitem__(self, key: str | Labelled | LabelledGroup) -> Motion:
+        if isinstance(key, str):
+            return Motion(self.frames[:, self._index(key)])
+        if hasattr(key, "labels"):
+            indices = [self._index(label) for label in key.labels]
+            return Motion(_read_only(self.frames[:, _as_slice_if_possible(indices)]))
+        if hasattr(key, "label"):
+            return self[key.label]
+        raise InputError(
+            f"Cannot look up {key!r} in a recording. Give a body's name, a body or a group."
+        )
+
+    def __contains__(self, key: object) -> bool:
+        label = getattr(key, "label", key)
+        return isinstance(label, str) and label in self._indices
+
+    def __iter__(self) -> Iterator[str]:
+        """The subjects' labels."""
+        return iter(self._indices)
+
+    def __repr__(self) -> str:
+        labels = [repr(self.subjects[index].label) for index in self._movable]
+        if len(labels) > 5:
+            labels[4:] = [f"and {len(labels) - 4:,} more"]
+        return (
+            f"<Recording of {', '.join(labels) or 'no moving bodies'}: {len(self.time):,} rows "
+            f"from {self.time[0]:g} s to {self.time[-1]:g} s>"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A table with one row for each time and each body, not static, that existed then."""
+        import pandas as pd
+
+        time, body, states = self._tidy(slice(None))
+        labels = np.array([subject.label for subject in self.subjects], dtype=object)
+        return pd.DataFrame(
+            {"time": time, "body": labels[body], **dict(zip(COLUMNS, states.T, strict=True))}
+        )
+
+    def to_csv(self, path: FilePath) -> None:
+        """Write the table of `to_frame`, with every digit.
+
+        A name that a spreadsheet would take for a formula gets a leading apostrophe.
+        """
+        # Arrow formats numbers some ten times faster than pandas does.
+        import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
+        from pyarrow import csv
+
+        names = ["time", "body", *COLUMNS]
+        labels = pa.array([_as_text(subject.label) for subject in self.subjects], pa.string())
+        stride = max(1, _CSV_BATCH // max(1, len(self._movable)))
+        with atomic_write(path) as temporary, temporary.open("wb") as file:
+            file.write(f"{','.join(names)}\n".encode())
+            for start in range(0, len(self.time), stride):
+                time, body, states = self._tidy(slice(start, start + stride))
+                batch = pa.table([time, labels.take(body), *states.T], names=names)
+                csv.write_csv(batch, file, csv.WriteOptions(include_header=False))
+
+    def plot(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
+        """Draw each body's path, and the bodies where they end."""
+        from tumble import draw
+
+        return draw.plot(self, ax, title=title)
+
+    def strobe(
+        self, ax: Axes | None = None, *, title: str | None = None, every: float | None = None
+    ) -> Axes:
+        """Draw many exposures in one picture, `every` so many seconds, the older ones fainter."""
+        from tumble import draw
+
+        return draw.strobe(self, ax, title=title, every=every)
+
+    def animate(
+        self,
+        path: FilePath,
+        *,
+        title: str | None = None,
+        speed: float = 1.0,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Path:
+        """Write a GIF that plays in real time, or `speed` times as fast, and return its path."""
+        from tumble import draw
+
+        return draw.animate(self, path, title=title, speed=speed, progress=progress)
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {subject.label: index for index, subject in enumerate(self.subjects)}
+
+    @cached_property
+    def _movable(self) -> NDArray[np.intp]:
+        return np.flatnonzero([subject.kind != "static" for subject in self.subjects])
+
+    def _index(self, label: str) -> int:
+        if label in self._indices:
+            return self._indices[label]
+        if close := difflib.get_close_matches(label, self._indices):
+            hint = f"Did you mean {' or '.join(map(repr, close))}?"
+        else:
+            named_first = sorted(self.subjects, key=lambda subject: not subject.named)
+            known = ", ".join(repr(subject.label) for subject in named_first[:8])
+            hint = f"It has {known or 'no bodies'}{' and more' if len(named_first) > 8 else ''}."
+        raise NotFoundError(f"The recording has no body called {label!r}. {hint}")
+
+    def _tidy(self, rows: slice) -> tuple[Floats, NDArray[np.intp], Floats]:
+        """Time, subject index and state for each line of the table that comes from `rows`."""
+        frames = self.frames[rows]
+        row, column = np.nonzero(~np.isnan(frames[:, self._movable, 0]))
+        body = self._movable[column]
+        return self.time[rows][row], body, frames[row, body]
+
+
+def _read_only(array: Floats) -> Floats:
+    view = np.asarray(array, dtype=np.float64).view()
+    view.flags.writeable = False
+    return view
+
+
+def _as_slice_if_possible(indices: list[int]) -> slice | list[int]:
+    """A group is usually consecutive, and a slice spares copying its whole history."""
+    if indices and indices == list(range(indices[0], indices[-1] + 1)):
+        return slice(indices[0], indices[-1] + 1)
+    return indices
+
+
+def _as_text(label: str) -> str:
+    return f"'{label}" if label.startswith(_FORMULA_STARTS) else label
