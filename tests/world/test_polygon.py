@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import shapely
-from pytest import approx  # noqa: PT013
 
 from tumble import InputError
 from tumble.world.polygon import MAX_CORNERS, area_properties, convex_pieces, simple_outline
@@ -46,14 +45,14 @@ def test_pieces_are_convex_and_tile_the_outline(make, scale, shift):
         expected = shapely.Polygon(points)
         outline = simple_outline(points * scale + shift)
         area, centroid, _ = area_properties(outline)
-        assert area / scale**2 == approx(expected.area, rel=1e-9)
-        assert (centroid - shift) / scale == approx(expected.centroid.coords[0], abs=1e-9)
+        assert area / scale**2 == pytest.approx(expected.area, rel=1e-9)
+        assert (centroid - shift) / scale == pytest.approx(expected.centroid.coords[0], abs=1e-9)
 
         pieces = convex_pieces(outline)
         assert all((turns(piece) > 0).all() for piece in pieces)
         assert len(pieces) <= 2 * (turns(outline) < 0).sum() + 1
         tiles = [shapely.Polygon((piece - shift) / scale) for piece in pieces]
-        assert sum(tile.area for tile in tiles) == approx(expected.area, rel=1e-8)
+        assert sum(tile.area for tile in tiles) == pytest.approx(expected.area, rel=1e-8)
         probes = shapely.points(rng.uniform(points.min(axis=0), points.max(axis=0), (200, 2)))
         assert (sum(tile.contains(probes) for tile in tiles) == expected.contains(probes)).all()
 
@@ -79,8 +78,8 @@ def test_second_moment_of_an_ell_is_that_of_its_two_rectangles(shift):
     area, centroid, moment = area_properties(ELL + shift)
     foot = 3 * (3**2 + 1) / 12 + 3 * (0.4**2 + 0.6**2)
     upright = 2 * (2**2 + 1) / 12 + 2 * (0.6**2 + 0.9**2)
-    assert (area, moment) == approx((5, foot + upright), rel=1e-13)
-    assert centroid - shift == approx([1.1, 1.1], abs=1e-8)
+    assert (area, moment) == pytest.approx((5, foot + upright), rel=1e-13)
+    assert centroid - shift == pytest.approx([1.1, 1.1], abs=1e-8)
 
 
 def test_a_convex_outline_is_one_piece():
@@ -92,7 +91,7 @@ def test_a_cross_is_a_bar_and_two_squares(angle):
     arm = np.array([(1, -1), (3, -1), (3, 1)], float)
     cross = np.concatenate([turned(arm, angle + quarter * np.pi / 2) for quarter in range(4)])
     pieces = convex_pieces(simple_outline(cross))
-    assert sorted(area_properties(piece)[0] for piece in pieces) == approx([4, 4, 12])
+    assert sorted(area_properties(piece)[0] for piece in pieces) == pytest.approx([4, 4, 12])
     assert [len(piece) for piece in pieces] == [4, 4, 4]
 
 

@@ -1,6 +1,7 @@
 """From a user's outline to what the engine needs: its area, and convex pieces that tile it."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +77,7 @@ def _tolerance(points: Points) -> float:
     return max(_RESOLUTION * _size(points), rounding)
 
 
-def _cross(a: NDArray[np.number], b: NDArray[np.number]) -> Points:
+def _cross(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
