@@ -1,0 +1,1 @@
+"""Scenes: worlds described in TOML."""

@@ -1,0 +1,76 @@
+"""Loading a scene: from a name or a file to a world that is ready to run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tumble._files import FilePath
+from tumble.errors import InputError
+from tumble.scenes.description import Description, Entry, describe
+from tumble.scenes.keywords import Table, blame, check_keys
+from tumble.scenes.overrides import apply_override
+from tumble.scenes.source import locate, read_toml
+from tumble.scenes.tables import ACTIONS, ADDITIONS, RunSettings, arguments, keywords_of_table
+from tumble.world.world import World
+
+if TYPE_CHECKING:
+    from tumble.world.recording import Recording
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A world, and how its file says to run it."""
+
+    name: str
+    """The built-in name, or the file's name without its suffix."""
+    title: str
+    source: str
+    """What `load_scene` was given."""
+    world: World
+    settings: RunSettings
+
+    def run(self, progress: Callable[[float, float], object] | None = None) -> Recording:
+        """Run the world on from where it is, as the `[run]` table says."""
+        with blame(f"{self.source}: [run]"):
+            return self.world.run(**vars(self.settings), progress=progress)
+
+
+def load_scene(source: FilePath, overrides: Mapping[str, object] | None = None) -> Scene:
+    """Build a built-in scene, or the one in a TOML file.
+
+    `overrides` changes values first, in order: `{"ball.heading_deg": 60, "run.duration": 5}`.
+    """
+    path = locate(source)
+    if not isinstance(overrides, Mapping | None):
+        raise InputError(f'overrides is {overrides!r}. Give a dict, such as {{"ball.mass": 2}}.')
+    with blame(str(source)):
+        description = describe(read_toml(path))
+        for key, value in (overrides or {}).items():
+            with blame(f"cannot set {key}"):
+                apply_override(description, str(key), value)
+        title = path.stem if description.title is None else description.title
+        if not isinstance(title, str):
+            raise InputError(f'title is {title!r}. Give text, as in title = "A thrown ball".')
+        with blame("[run]"):
+            settings = RunSettings(**_arguments(description.settings("run")))
+        return Scene(path.stem, title, str(source), _build_world(description), settings)
+
+
+def _build_world(description: Description) -> World:
+    if not any(entry.table in ADDITIONS for entry in description.entries):
+        raise InputError("the scene has no bodies. Add a table such as [[circle]] or [[box]].")
+    with blame("[world]"):
+        world = World(**_arguments(description.settings("world")))
+    for calls in (ADDITIONS, ACTIONS):
+        for entry in description.entries:
+            if entry.table in calls:
+                with blame(entry.place):
+                    calls[entry.table](world, **_arguments(entry))
+    return world
+
+
+def _arguments(entry: Entry) -> Table:
+    check_keys(entry.values, keywords_of_table(entry.table))
+    return arguments(entry.values)

@@ -1,0 +1,98 @@
+"""The tables that a scene can hold, and the call that each one makes."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from tumble.air.drag import LinearDrag
+from tumble.errors import InputError
+from tumble.scenes.keywords import Table, blame, check_keys, check_known, keywords_of, lower_keys
+from tumble.world.world import World
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """The `[run]` table: the arguments of `World.run`."""
+
+    duration: float = 5.0
+    dt: float = 1 / 60
+    record_every: float | None = None
+
+
+def _apply_impulse(world: World, body: str, impulse: Any, at: Any = None) -> None:
+    if not isinstance(body, str):
+        raise InputError(f'body is {body!r}. Give the name of a body, as in body = "ball".')
+    target = world[body]
+    if not hasattr(target, "apply_impulse"):
+        raise InputError(f"{body!r} is a group. Give the name of one body.")
+    target.apply_impulse(impulse, at=at)
+
+
+SETTINGS: dict[str, Callable[..., object]] = {"world": World, "run": RunSettings}
+"""Tables that appear at most once."""
+
+ADDITIONS: dict[str, Callable[..., object]] = {
+    name.removeprefix("add_"): method
+    for name, method in inspect.getmembers(World, inspect.isfunction)
+    if name.startswith("add_")
+}
+"""Every `World.add_*` method is a table."""
+
+ACTIONS: dict[str, Callable[..., object]] = {"impulse": _apply_impulse}
+"""Tables that refer to bodies by name, and so are applied once all the bodies exist."""
+
+TABLES = SETTINGS | ADDITIONS | ACTIONS
+
+_DRAG_LAWS: dict[str, Callable[..., object]] = {"linear": LinearDrag}
+
+
+def keywords_of_table(name: str) -> dict[str, bool]:
+    keywords = keywords_of(TABLES[name])
+    keywords.pop("world", None)  # the scene supplies it
+    return keywords
+
+
+def arguments(table: Table) -> Table:
+    """The table's values as Python takes them."""
+    return {key: _CONVERTERS.get(key, _unchanged)(value) for key, value in table.items()}
+
+
+def _unchanged(value: object) -> object:
+    return value
+
+
+def _lower_case(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _fraction(value: object) -> object:
+    """TOML has no arithmetic, and a step is usually one over a rate: dt = "1/240"."""
+    try:
+        return float(Fraction(value.replace(" ", ""))) if isinstance(value, str) else value
+    except (ValueError, ArithmeticError):
+        raise InputError(f'{value!r} is not a time. Give seconds, as 0.01 or "1/60".') from None
+
+
+def _drag(value: object) -> object:
+    if isinstance(value, list):
+        return [_drag(one) for one in value]
+    if isinstance(value, str | int | float):
+        raise InputError(f"drag is {value!r}. Give a law's values, as in drag = {{ b = 0.2 }}.")
+    if not isinstance(value, dict):
+        return value
+    with blame("drag"):
+        table = lower_keys(value)
+        law: Any = _lower_case(table.pop("law", "linear"))
+        check_known(law, _DRAG_LAWS, "law")
+        check_keys(table, keywords_of(_DRAG_LAWS[law]) | {"law": False})
+        return _DRAG_LAWS[law](**table)
+
+
+_CONVERTERS: dict[str, Callable[[object], object]] = {
+    "drag": _drag,
+    "kind": _lower_case,
+    "dt": _fraction,
+    "record_every": _fraction,
+}
