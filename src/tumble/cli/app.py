@@ -1,0 +1,64 @@
+"""The list of commands, and how their failures reach the user."""
+
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from tumble.cli import run
+from tumble.errors import TumbleError
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run")(run.run)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"tumble {version('tumble')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _tumble(
+    show_version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A 2D physics engine and laboratory.
+
+    \b
+    Example:
+      tumble run ball
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A failure is one line on standard error."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        status = app(arguments or ["--help"], prog_name="tumble", standalone_mode=False)
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "tumble")
+        return _fail(f"{error.format_message()} See '{command} --help'.", error.exit_code)
+    except TumbleError as error:
+        return _fail(str(error), 1)
+    except MemoryError:
+        return _fail("out of memory. Try a shorter run, fewer records or fewer bodies.", 1)
+    if status == _INTERRUPTED:  # Typer's answer to Ctrl-C
+        return _fail("interrupted.", status)
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    typer.echo(f"tumble: {' '.join(line.strip() for line in message.splitlines())}", err=True)
+    return status

@@ -1,0 +1,77 @@
+"""`tumble run`: simulate a scene, and write its pictures and its table."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tumble._files import as_path
+from tumble.cli.folder import output_folder
+from tumble.scenes.source import built_in_names
+
+FILES = ("trajectory.png", "strobe.png", "animation.gif", "recording.csv")
+
+
+def run(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENE", help=f"A .toml file, or one of: {', '.join(built_in_names())}."
+        ),
+    ],
+    out: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="The folder to write to. [default: tumble-SCENE]"),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Change a value of a body, of world or of run."
+        ),
+    ] = None,
+    duration: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Short for --set run.duration=SECONDS.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+) -> None:
+    """Simulate a scene and draw it.
+
+    Writes trajectory.png, strobe.png, animation.gif and recording.csv. Replaces only files that
+    it wrote itself, and that have not changed since.
+
+    \b
+    Examples:
+      tumble run ball
+      tumble run ball --set ball.heading_deg=60 --set world.gravity=1.62 --out moon
+      tumble run scene.toml --duration 3 --json
+    """
+    from tumble import draw
+    from tumble.cli.summary import print_summary, summarise
+    from tumble.cli.terminal import progress_bar
+    from tumble.scenes.overrides import parse_setting
+    from tumble.scenes.scene import load_scene
+
+    overrides: dict[str, object] = {}
+    for key, value in map(parse_setting, settings or []):
+        overrides.pop(key, None)  # they apply in order, so a repeated key takes its last place
+        overrides[key] = value
+    if duration is not None:
+        overrides["run.duration"] = duration
+    scene = load_scene(source, overrides)
+    folder = Path(f"tumble-{scene.name}") if out is None else as_path(out)
+    with output_folder(folder, FILES) as staging:
+        trajectory, strobe, animation, table = (staging / name for name in FILES)
+        with progress_bar("Simulating") as report:
+            recording = scene.run(progress=report)
+        with progress_bar("Drawing") as report:
+            draw.save_plot(recording, trajectory, title=scene.title)
+            draw.save_strobe(recording, strobe, title=scene.title)
+            recording.animate(animation, title=scene.title, progress=report)
+        with progress_bar("Writing the table"):
+            recording.to_csv(table)
+    summary = summarise(scene, recording, folder, FILES)
+    if as_json:
+        typer.echo(json.dumps(summary, indent=2))
+    else:
+        print_summary(summary)

@@ -1,0 +1,56 @@
+"""What `tumble run` reports: one set of facts, for JSON and for people."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.table import Column, Table
+
+from tumble.cli.terminal import show
+from tumble.scenes.scene import Scene
+from tumble.world.recording import Recording
+
+_MOST_ROWS = 6
+_HEADINGS = ("x (m)", "y (m)", "vx (m/s)", "vy (m/s)", "spin (rad/s)")
+
+
+def summarise(scene: Scene, run: Recording, folder: Path, files: Sequence[str]) -> dict[str, Any]:
+    movable = [subject for subject in run.subjects if subject.kind != "static"]
+    named_first = sorted(movable, key=lambda subject: not subject.named)
+    return {
+        "scene": scene.name,
+        "title": scene.title,
+        "duration": run.duration,
+        "records": len(run.time),
+        "energy": {"start": float(run.energy.total[0]), "end": float(run.energy.total[-1])},
+        "bodies": {subject.label: _final_state(run, subject.label) for subject in named_first},
+        "folder": str(folder),
+        "files": list(files),
+    }
+
+
+def print_summary(summary: dict[str, Any]) -> None:
+    bodies, energy = summary["bodies"], summary["energy"]
+    table = Table(
+        Column(f"at {summary['duration']:g} s", overflow="fold"),
+        *(Column(heading, justify="right", no_wrap=True) for heading in _HEADINGS),
+        box=None,
+        pad_edge=False,
+    )
+    for label, state in list(bodies.items())[:_MOST_ROWS]:
+        numbers = (*state["position"], *state["velocity"], state["angular_velocity"])
+        table.add_row(label, *(f"{number:z.5g}" for number in numbers))
+    if len(bodies) > _MOST_ROWS:
+        table.add_row(f"and {len(bodies) - _MOST_ROWS:,} more")
+    show(
+        summary["title"],
+        table if bodies else "Nothing in this scene can move.",
+        f"Energy: {energy['start']:.5g} J at the start, {energy['end']:.5g} J at the end.",
+        f"Wrote {', '.join(summary['files'])} in {summary['folder']}",
+    )
+
+
+def _final_state(run: Recording, label: str) -> dict[str, Any]:
+    motion = run[label]
+    fields = ("position", "velocity", "angle", "angular_velocity")
+    return {field: getattr(motion, field)[-1].tolist() for field in fields}

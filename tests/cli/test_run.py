@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from tumble.cli import main
+from tumble.scenes.scene import Scene
+
+SHORT = ["--duration", "0.1"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_run_writes_four_files_and_can_be_repeated(capsys):
+    assert main(["run", "ball", *SHORT]) == 0
+    assert "in tumble-ball" in capsys.readouterr().out
+    for name, kind in [("trajectory.png", "PNG"), ("strobe.png", "PNG"), ("animation.gif", "GIF")]:
+        with Image.open(Path("tumble-ball", name)) as image:
+            assert image.format == kind
+
+    settings = ["--set", "ball.heading_deg=60", "--set", "ball.drag=none"]
+    assert main(["run", "ball", *SHORT, *settings, "--json"]) == 0
+    summary = json.loads(capsys.readouterr().out)
+    assert summary["bodies"]["ball"]["position"][0] == pytest.approx(8 * 0.5 * 0.1)
+    assert summary["energy"] == pytest.approx({"start": 32 + 9.8 * 1.5, "end": 32 + 9.8 * 1.5})
+    assert pd.read_csv("tumble-ball/recording.csv").x.tolist() == pytest.approx([0, 0.4])
+
+
+def test_users_text_is_printed_as_written(capsys):
+    Path("mine.toml").write_text(
+        'title = "[/bold] :smile:"\n[circle]\nname = "[red]a"\nposition = [0, 0]\nradius = 1'
+    )
+    assert main(["run", "mine.toml", *SHORT, "--out", "[blue]"]) == 0
+    out = capsys.readouterr().out
+    assert all(text in out for text in ("[/bold] :smile:", "[red]a", "in [blue]"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["rnu"], 2, "'rnu'"),
+        (["run"], 2, "See 'tumble run --help'"),
+        (["run", "ball", "--ot", "x"], 2, "--out"),
+        (["run", "ball", "--duration", "long"], 2, "'long'"),
+        (["run", "bal"], 1, "Did you mean 'ball'?"),
+        (["run", "[/b]\nall"], 1, "[/b] all"),
+        (["run", "ball", "--set", "ball.mass"], 1, "KEY=VALUE"),
+        (["run", "ball", "--set", "ball.mass=-1"], 1, "mass"),
+        (["run", "ball", "--duration", "nan"], 1, "duration"),
+        (["run", "ball", "--duration", "1e13"], 1, "record_every"),
+    ],
+)
+def test_an_error_is_one_line_and_leaves_nothing(capsys, arguments, status, message):
+    assert main(arguments) == status
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert list(Path().iterdir()) == []
+
+
+def test_a_users_file_is_refused_before_simulating(capsys, monkeypatch):
+    monkeypatch.setattr(Scene, "run", lambda *_, **__: pytest.fail("it simulated"))
+    Path("strobe.png").write_text("mine")
+    assert main(["run", "ball", "--out", "."]) == 1
+    assert "strobe.png exists" in capsys.readouterr().err
+    assert Path("strobe.png").read_text() == "mine"
+
+
+def test_ctrl_c_while_drawing_leaves_nothing(capsys, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tumble.draw.save_strobe", interrupt)
+    assert main(["run", "ball", *SHORT]) == 130
+    assert capsys.readouterr().err.endswith("tumble: interrupted.\n")
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize("arguments", [[], ["run", "--help"]])
+def test_help_has_an_example_and_loads_nothing_heavy(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "tumble", *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "tumble run ball\n" in result.stdout
+    assert not any(name in result.stderr for name in ("numba", "numpy", "matplotlib"))
