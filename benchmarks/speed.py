@@ -1,0 +1,72 @@
+"""The Speed table: time a step, with the quality that the time bought."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from benchmarks.engines import load_engine
+from benchmarks.piles import circles_in_bin, floor, overlaps, pyramid, top_drift
+from benchmarks.report import figure, print_table
+from benchmarks.scene import Box, Circle, Engine, Floats, Group, Scene, Simulation, advance
+
+_TURN = 25  # steps; engines take turns, so that a busy spell on the machine slows them alike
+
+
+def _drift(positions: Floats) -> str:
+    return f"top drifts {figure(100 * top_drift(positions))} %"
+
+
+def _overlap(positions: Floats) -> str:
+    millimetres = 1000 * overlaps(positions)
+    if not len(millimetres):
+        return "no overlap"
+    return f"overlap {figure(millimetres.mean())} mm mean, {figure(millimetres.max())} mm worst"
+
+
+@dataclass(frozen=True)
+class Case:
+    scene: Callable[[], Scene]
+    quality: Callable[[Floats], str]
+
+
+CASES = {
+    "pyramid_210": Case(partial(pyramid, 20), _drift),
+    "pyramid_5050": Case(partial(pyramid, 100), _drift),
+    "circles_5000": Case(circles_in_bin, _overlap),
+}
+
+
+def warm_up(engine: Engine) -> None:
+    """Load or compile the engine's code, which is not part of a step's cost."""
+    bodies = [Group(Box(1, 1), [(0, 0.5)]), Group(Circle(0.25), [(0, 2), (0.1, 3)])]
+    advance(engine(Scene([floor(10), *bodies], sleep=False)), 1)
+
+
+def seconds_for(simulation: Simulation, steps: int) -> float:
+    start = time.perf_counter()
+    for _ in range(steps):
+        simulation.step()
+    return time.perf_counter() - start
+
+
+def report(names: Sequence[str], engines: Sequence[str], steps: int) -> None:
+    note = f"Mean over the first {steps} steps, one thread, sleep off, friction 0.5."
+    header = ["scene", "engine", "ms a step", "over Box2D's", f"quality at step {steps}"]
+    print_table("Speed", note, header, _rows(names, engines, steps))
+
+
+def _rows(names: Sequence[str], engines: Sequence[str], steps: int) -> Iterator[list[str]]:
+    for engine in engines:
+        warm_up(load_engine(engine))
+    for name in names:
+        case = CASES[name]
+        simulations = {engine: load_engine(engine)(case.scene()) for engine in engines}
+        seconds = dict.fromkeys(engines, 0.0)
+        for done in range(0, steps, _TURN):
+            for engine, simulation in simulations.items():
+                seconds[engine] += seconds_for(simulation, min(_TURN, steps - done))
+        for engine, simulation in simulations.items():
+            ratio = f"{seconds[engine] / seconds['Box2D']:.2f}" if "Box2D" in seconds else ""
+            each = figure(1000 * seconds[engine] / steps)
+            yield [f"`{name}`", engine, each, ratio, case.quality(simulation.positions())]
