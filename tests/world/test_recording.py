@@ -92,7 +92,7 @@ def test_the_table_has_a_row_for_each_time_and_movable_body_that_exists(run, fra
 def test_the_csv_holds_the_table_to_the_last_bit(run, tmp_path, monkeypatch, batch):
     monkeypatch.setattr(recording, "_CSV_BATCH", batch)
     run.to_csv(tmp_path / "run.csv")
-    table = pd.read_csv(tmp_path / "run.csv", float_precision="round_trip")
+    table = pd.read_csv(tmp_path / "run.csv", engine="pyarrow")
     pd.testing.assert_frame_equal(table, run.to_frame(), check_exact=True)
 
 

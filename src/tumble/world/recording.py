@@ -168,19 +168,30 @@ class Recording:
                 batch = pa.table([time, labels.take(body), *states.T], names=names)
                 csv.write_csv(batch, file, csv.WriteOptions(include_header=False))
 
-    def plot(self, ax: Axes | None = None, *, title: str | None = None) -> Axes:
-        """Draw each body's path, and the bodies where they end."""
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        title: str | None = None,
+        region: Sequence[float] | None = None,
+    ) -> Axes:
+        """Draw each body's path. `region` is (x0, y0, x1, y1), and by default fits the motion."""
         from tumble import draw
 
-        return draw.plot(self, ax, title=title)
+        return draw.plot(self, ax, title=title, region=region)
 
     def strobe(
-        self, ax: Axes | None = None, *, title: str | None = None, every: float | None = None
+        self,
+        ax: Axes | None = None,
+        *,
+        title: str | None = None,
+        every: float | None = None,
+        region: Sequence[float] | None = None,
     ) -> Axes:
         """Draw many exposures in one picture, `every` so many seconds, the older ones fainter."""
         from tumble import draw
 
-        return draw.strobe(self, ax, title=title, every=every)
+        return draw.strobe(self, ax, title=title, every=every, region=region)
 
     def animate(
         self,
@@ -188,12 +199,13 @@ class Recording:
         *,
         title: str | None = None,
         speed: float = 1.0,
+        region: Sequence[float] | None = None,
         progress: Callable[[int, int], object] | None = None,
     ) -> Path:
         """Write a GIF that plays in real time, or `speed` times as fast, and return its path."""
         from tumble import draw
 
-        return draw.animate(self, path, title=title, speed=speed, progress=progress)
+        return draw.animate(self, path, title=title, speed=speed, region=region, progress=progress)
 
     @cached_property
     def _indices(self) -> dict[str, int]:

@@ -1,0 +1,11 @@
+"""Pictures of a recording.
+
+`stage` turns a recording into `primitives` in the colours of one `theme`, and knows no renderer.
+`figure` paints primitives with Matplotlib, for the three views.
+"""
+
+from tumble.draw.animation import animate, fitting_speed
+from tumble.draw.exposures import save_strobe, strobe
+from tumble.draw.trajectories import plot, save_plot
+
+__all__ = ["animate", "fitting_speed", "plot", "save_plot", "save_strobe", "strobe"]

@@ -1,0 +1,124 @@
+"""The strobe picture: many exposures on one plate."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from tumble._files import FilePath
+from tumble.draw import figure, theme
+from tumble.draw.paint import paint
+from tumble.draw.primitives import Primitive
+from tumble.draw.quantities import positive, round_up
+from tumble.draw.stage import Stage
+from tumble.errors import InputError
+from tumble.world.recording import Floats, Recording
+
+_MOST_FLASHES = 4000
+_MOST_EXPOSURES = 200_000
+_FEWEST_FLASHES = 20
+_STRIDE = 1.1  # of a body's reach, between exposures at a typical speed
+_LEAST_STRIDE = 0.4  # a body that has moved less is not exposed again
+_OPACITIES = (0.18, 0.36)  # of the oldest exposure and the newest
+_CROWD_OPACITY = 0.3  # times that, since the exposures of a crowd pile up
+_INK = 0.8  # the share of the picture that exposures may cover
+
+
+def strobe(
+    run: Recording,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    every: float | None = None,
+    region: Sequence[float] | None = None,
+) -> Axes:
+    """Draw the bodies `every` so many seconds, the older exposures fainter.
+
+    By default the interval is chosen so that exposures of a typical body just overlap.
+    """
+    stage = Stage(run, region)
+    interval = _interval(stage, every)
+    return _draw(stage, figure.axes_for(stage.view, ax), title, interval)
+
+
+def save_strobe(
+    run: Recording,
+    path: FilePath,
+    *,
+    title: str | None = None,
+    every: float | None = None,
+    region: Sequence[float] | None = None,
+) -> Path:
+    """Write the picture of `strobe` to a file, without pyplot."""
+    path = figure.checked_path(path, figure.STILL_SUFFIXES)
+    stage = Stage(run, region)
+    interval = _interval(stage, every)
+    return figure.save_still(path, stage.view, lambda ax: _draw(stage, ax, title, interval))
+
+
+def _draw(stage: Stage, ax: Axes, title: str | None, interval: float) -> Axes:
+    pixel = figure.set_scene(ax, stage, title)
+    run = stage.run
+    flashes = run.time[0] + interval * np.arange(math.ceil(run.duration / interval - 1e-9))
+    ghosts = list(_ghosts(stage, stage.poses_at(flashes), pixel))
+    paint(ax, [*ghosts, *stage.shapes.primitives(stage.last_poses, pixel)])
+    figure.add_caption(
+        ax, f"a flash every {interval:g} s" if ghosts else f"at {run.time[-1]:.4g} s"
+    )
+    return ax
+
+
+def _ghosts(stage: Stage, poses: Floats, pixel: float) -> Iterator[Primitive]:
+    """Exposures of the flashes' `poses`, less those that would pile up on a slow body."""
+    least = _LEAST_STRIDE * _sizes(stage)
+    exposed = np.zeros(poses.shape[:2], dtype=bool)
+    latest = np.full(poses.shape[1:], np.nan)
+    for flash, pose in enumerate(poses):
+        is_new = np.isnan(latest[:, 0]) | (stage.separation(latest, pose) >= least)
+        exposed[flash] = is_new & ~np.isnan(pose[:, 0])
+        latest[exposed[flash]] = pose[exposed[flash]]
+    stays = ~np.isnan(stage.last_poses[:, 0])
+    exposed &= ~stays | (stage.separation(poses, stage.last_poses).max(axis=0, initial=0) >= least)
+
+    # Opacity grows with the distance covered, so that a long rest does not wash out the action.
+    covered = np.append(0, stage.separation(poses[:-1], poses[1:]).sum(axis=1).cumsum())
+    for flash in np.flatnonzero(exposed.any(axis=1)).tolist():
+        opacity = float(np.interp(covered[flash], (0, covered[-1]), _OPACITIES))
+        for shown, share in (~stage.is_featured, _CROWD_OPACITY), (stage.is_featured, 1):
+            if (wanted := exposed[flash] & shown).any():
+                visible = np.where(wanted[:, None], poses[flash], np.nan)
+                yield from stage.shapes.primitives(visible, pixel, opacity * share)
+
+
+def _interval(stage: Stage, every: float | None) -> float:
+    duration = stage.run.duration
+    most = min(_MOST_FLASHES, max(_FEWEST_FLASHES, _MOST_EXPOSURES // max(1, len(stage.actors))))
+    if every is None:
+        return round_up(max(duration / most, _readable_interval(stage)) or 1)
+    every = positive("every", every)
+    if duration / every > most:
+        raise InputError(
+            f"every={every:g} makes {duration / every:,.0f} flashes, and this picture holds "
+            f"{most:,}. Use every={round_up(duration / most):g} or more."
+        )
+    return every
+
+
+def _readable_interval(stage: Stage) -> float:
+    """Seconds between flashes that space the exposures well and leave the picture uncluttered."""
+    sizes = _sizes(stage)
+    strides = stage.separation(stage.poses[:-1], stage.poses[1:]) / sizes
+    if strides.sum() < 1e-6:
+        return stage.run.duration
+    # Weighing speeds by distance leaves out the time spent at rest.
+    rate = (strides**2 / np.diff(stage.times)[:, None]).sum() / strides.sum()
+    journeys = strides.sum(axis=0)
+    ink = np.pi * (journeys * sizes**2).sum() / (stage.view.width * stage.view.height)
+    stride = min(max(_STRIDE, ink / _INK), journeys.max() / _FEWEST_FLASHES)
+    return stride / rate
+
+
+def _sizes(stage: Stage) -> Floats:
+    return np.maximum(stage.shapes.reach, 2 * theme.DOT_RADIUS * stage.view.pixel)

@@ -1,0 +1,158 @@
+"""The Matplotlib figure round a picture: its size, axes, title and legend, and saving it."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
+
+from tumble._files import FilePath, as_path, atomic_write
+from tumble.draw import theme
+from tumble.draw.framing import View
+from tumble.draw.paint import paint
+from tumble.draw.stage import Stage
+from tumble.errors import InputError
+
+DPI = 96
+STILL_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp")
+
+_SURROUND = (90, 120)  # pixels for the labels, title and legend
+_TEXT_SIZE = 10
+_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$` is a user's own text
+
+
+def axes_for(view: View, ax: Axes | None) -> Axes:
+    """The user's axes, or new ones that `plt.show()` and notebooks will find."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        return _themed_axes(pyplot.figure(), view)
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax is {ax!r}. Give one Matplotlib Axes, or None for a new figure.")
+    return ax
+
+
+def offscreen_axes(view: View) -> Axes:
+    """New axes that pyplot knows nothing of."""
+    figure = Figure(dpi=DPI)
+    FigureCanvasAgg(figure)
+    return _themed_axes(figure, view)
+
+
+def set_scene(ax: Axes, stage: Stage, title: str | None) -> float:
+    """Frame and label `ax`, paint the scenery, and return the metres to a CSS pixel."""
+    view = stage.view
+    ax.set(xlim=(view.left, view.right), ylim=(view.bottom, view.top), aspect="equal")
+    unit, metres = _unit(max(view.width, view.height))
+    for name, axis in ("x", ax.xaxis), ("y", ax.yaxis):
+        axis.set_label_text(f"{name} ({unit})")
+        axis.set_major_formatter(_tick_labels(metres))
+    legend_rows = _add_legend(ax, stage)
+    if title:
+        pad = 9 + 17 * legend_rows
+        ax.set_title(title, loc="left", pad=pad, size=13, weight="bold", **_VERBATIM)
+    box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+    pixel = max(view.width / box.width, view.height / box.height) * ax.figure.dpi / DPI
+    paint(ax, stage.scenery(pixel))
+    return pixel
+
+
+def add_caption(ax: Axes, text: str) -> Annotation:
+    """A remark above the right-hand corner."""
+    return ax.annotate(
+        text,
+        xy=(1, 1),
+        xycoords="axes fraction",
+        xytext=(0, 9),
+        textcoords="offset points",
+        ha="right",
+        size=_TEXT_SIZE,
+        color=theme.CAPTION,
+        **_VERBATIM,
+    )
+
+
+def fit_figure(ax: Axes, border: int) -> None:
+    """Shrink or grow the figure round `ax` and its labels, leaving `border` pixels."""
+    figure = ax.figure.figure
+    ax.apply_aspect()
+    inner = ax.bbox.frozen()
+    outer = (ax.get_tightbbox() or inner).padded(border)
+    width, height = math.ceil(outer.width), math.ceil(outer.height)
+    figure.set_size_inches(width / figure.dpi, height / figure.dpi)
+    left, bottom = inner.x0 - outer.x0, inner.y0 - outer.y0
+    ax.set_position((left / width, bottom / height, inner.width / width, inner.height / height))
+
+
+def checked_path(path: FilePath, suffixes: tuple[str, ...]) -> Path:
+    path = as_path(path)
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}. End its name with {' or '.join(suffixes)}.")
+    return path
+
+
+def save_still(path: Path, view: View, draw: Callable[[Axes], object]) -> Path:
+    with atomic_write(path) as temporary:
+        ax = offscreen_axes(view)
+        draw(ax)
+        ax.figure.figure.savefig(
+            temporary, dpi=2 * DPI, bbox_inches="tight", pad_inches=0.15, facecolor=theme.PAPER
+        )
+    return path
+
+
+def _themed_axes(figure: Figure, view: View) -> Axes:
+    width, height = view.width / view.pixel, view.height / view.pixel
+    across, down = max(width, 560) + _SURROUND[0], height + _SURROUND[1]
+    figure.set_size_inches(across / DPI, down / DPI)
+    figure.set_facecolor(theme.PAPER)
+    figure.set_layout_engine("none")
+    ax = figure.add_axes((70 / across, 52 / down, 1 - _SURROUND[0] / across, height / down))
+    ax.set(facecolor=theme.PAPER, axisbelow=True)
+    ax.set_title("", loc="left", color=theme.INK)
+    ax.grid(color=theme.GRID, linewidth=0.75, linestyle="-")
+    ax.spines[:].set(color=theme.RULE, linewidth=0.75)
+    ax.tick_params(color=theme.RULE, labelcolor=theme.CAPTION, labelsize=_TEXT_SIZE - 1)
+    for axis in ax.xaxis, ax.yaxis:
+        axis.label.set(color=theme.CAPTION, size=_TEXT_SIZE)
+    return ax
+
+
+def _unit(span: float) -> tuple[str, float]:
+    if span < 0.1:
+        return "mm", 1e-3
+    return ("m", 1) if span < 5000 else ("km", 1e3)
+
+
+def _tick_labels(metres: float) -> Callable[[float, object], str]:
+    return lambda value, _: f"{round(value / metres, 9) + 0:.12g}".replace("-", "−")
+
+
+def _add_legend(ax: Axes, stage: Stage) -> int:
+    """Name the featured bodies above the picture, and return how many rows that took."""
+    if not stage.legend:
+        return 0
+    room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * DPI - 170
+    columns = max(1, int(room // (40 + 8 * max(map(len, stage.legend)))))
+    legend = ax.legend(
+        [Line2D([], [], ls="", marker="o", ms=7, color=tuple(c)) for c in stage.legend.values()],
+        [" "] * len(stage.legend),  # Matplotlib would drop a name that starts with `_`
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        frameon=False,
+        fontsize=_TEXT_SIZE,
+        borderpad=0.65,
+        borderaxespad=0,
+        handlelength=0.4,
+        handletextpad=0.6,
+        columnspacing=1.6,
+    )
+    for text, name in zip(legend.get_texts(), stage.legend, strict=True):
+        text.set(text=name, color=theme.CAPTION, **_VERBATIM)
+    return -(-len(stage.legend) // columns)

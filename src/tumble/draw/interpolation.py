@@ -1,0 +1,80 @@
+"""Where bodies were between the rows of a recording.
+
+A cubic through two rows' positions and velocities suits smooth motion, but it rounds a bounce off
+or sinks it through the floor. So an interval whose acceleration stands out from its neighbours' is
+taken as free flight broken by one impulse, at the instant that makes the two rows agree.
+"""
+
+import numpy as np
+
+from tumble.draw.primitives import Indices, Mask
+from tumble.world.recording import Floats, Recording
+
+BATCH = 20_000  # poses worked out at once, to bound the temporaries
+_ALIKE = 0.4  # accelerations that differ by less than this share belong to one smooth motion
+
+
+def poses_at(run: Recording, times: Floats, bodies: Indices) -> Floats:
+    """(times, bodies, 3) of x, y and angle; NaN where a body did not exist."""
+    poses = np.empty((len(times), len(bodies), 3))
+    stride = max(1, BATCH // max(1, len(bodies)))
+    for start in range(0, len(times), stride):
+        batch = slice(start, start + stride)
+        poses[batch] = _interpolate(run, times[batch], bodies)
+    return poses
+
+
+def dense_poses(run: Recording, bodies: Indices, budget: int = 200_000) -> tuple[Floats, Floats]:
+    """Times that span the run, and the poses then: about `budget` poses, or fewer."""
+    rows, affordable = len(run.time), max(2, budget // max(1, len(bodies)))
+    pieces = min(64, affordable // rows)
+    if pieces <= 1:
+        kept = np.linspace(0, rows - 1, min(rows, affordable)).round().astype(np.intp)
+        return run.time[kept], run.frames[kept[:, None], bodies, :3]
+    times = np.interp(np.arange((rows - 1) * pieces + 1) / pieces, np.arange(rows), run.time)
+    return times, poses_at(run, times, bodies)
+
+
+def _interpolate(run: Recording, times: Floats, bodies: Indices) -> Floats:
+    last = len(run.time) - 1
+    row = np.clip(np.searchsorted(run.time, times, side="right") - 1, 0, last)
+    window = np.clip(row + np.arange(-2, 4)[:, None], 0, last)  # two intervals on either side
+    states = run.frames[window[..., None], bodies]
+    spans = np.diff(run.time[window], axis=0)[..., None, None]
+    spans[spans == 0] = np.nan  # beyond the ends of the recording
+    elapsed = (times - run.time[row])[:, None, None]
+    travel = _between(states[..., 0:2], states[..., 3:5], spans, elapsed)
+    turn = _between(states[..., 2:3], states[..., 5:6], spans, elapsed)
+    poses = np.concatenate([travel, turn], axis=-1)
+    # A body that is gone by the next row stays where it was last seen until then.
+    return np.where(np.isnan(poses), states[2, ..., :3], poses)
+
+
+def _between(position: Floats, velocity: Floats, spans: Floats, t: Floats) -> Floats:
+    """The position `t` into the middle one of five intervals."""
+    mean = np.diff(velocity, axis=0) / spans
+    before, here, after = (_is_smooth(*mean[i : i + 3]) for i in range(3))
+    acceleration = np.select([here, before, after], [mean[2], mean[1], mean[3]], 0.0)
+
+    h = spans[2]
+    impulse = (mean[2] - acceleration) * h
+    miss = position[3] - position[2] - velocity[2] * h - acceleration * h**2 / 2
+    strength = _dot(impulse, impulse)
+    time_left = np.clip(_dot(miss, impulse) / np.where(strength > 0, strength, 1), 0, h)
+
+    flight = position[2] + velocity[2] * t + acceleration * t**2 / 2
+    rebound = impulse * np.maximum(t - (h - time_left), 0)
+    # With no impulse, easing in the rest makes this Hermite's cubic. After several impacts the
+    # velocities say little, and a straight line is the guess least likely to cross a wall.
+    s = t / h
+    return flight + rebound + (miss - impulse * time_left) * np.where(here, s * s * (3 - 2 * s), s)
+
+
+def _is_smooth(before: Floats, here: Floats, after: Floats) -> Mask:
+    """Free flight repeats its neighbours' acceleration or continues their trend; impacts do not."""
+    gaps = here - np.array([before, after, (before + after) / 2])
+    return np.logical_or.reduce(_dot(gaps, gaps) <= _ALIKE**2 * _dot(here, here))
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...i,...i", a, b)[..., None]

@@ -1,0 +1,92 @@
+"""A recording made ready to draw: fixed scenery, the actors that move, and a view of them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tumble.draw import theme
+from tumble.draw.framing import View, chosen_view, fitted_view
+from tumble.draw.interpolation import dense_poses, poses_at
+from tumble.draw.primitives import Indices, Primitive
+from tumble.draw.shapes import Shapes
+from tumble.errors import InputError
+from tumble.world.recording import Floats, Recording
+
+_FRAMING_SAMPLES = 200
+
+
+class Stage:
+    """What the three views share, whatever renders them."""
+
+    def __init__(self, run: Recording, region: Sequence[float] | None = None) -> None:
+        require_recording(run)
+        self.run = run
+        first_row = np.isnan(run.frames[..., 0]).argmin(axis=0)
+        first = run.frames[first_row, np.arange(len(run.subjects)), :3]
+        colors = theme.body_colors(run.subjects, first[:, :2])
+
+        # A static body that is added, moved or removed mid-run is an actor too.
+        is_fixed = np.array(
+            [
+                subject.kind == "static" and (run.frames[:, index, :3] == first[index]).all()
+                for index, subject in enumerate(run.subjects)
+            ],
+            dtype=bool,
+        )
+        self._fixed = np.flatnonzero(is_fixed)
+        self._scenery = self._shapes(self._fixed, colors)
+        self._scenery_poses = first[self._fixed]
+
+        # Renderers draw neighbours of one colour together.
+        actors = np.flatnonzero(~is_fixed)
+        self.actors: Indices = actors[np.lexsort(colors[actors].T)]
+        """Indices into the recording's subjects. Per-actor arrays come in this order."""
+        self.shapes = self._shapes(self.actors, colors)
+        self.first_poses = first[self.actors]
+        self.last_poses = run.frames[-1, self.actors, :3]
+        self.times, self.poses = dense_poses(run, self.actors)
+
+        featured = theme.featured(run.subjects)
+        self.is_featured = np.isin(self.actors, featured)
+        self.legend = {run.subjects[i].label: colors[i] for i in featured if run.subjects[i].named}
+        self.view = self._fit_view() if region is None else chosen_view(region)
+
+    def poses_at(self, times: Floats) -> Floats:
+        return poses_at(self.run, times, self.actors)
+
+    def scenery(self, pixel: float) -> list[Primitive]:
+        poses = self._scenery_poses.copy()
+        poses[self._scenery.is_ground, 0] = (self.view.left + self.view.right) / 2
+        return self._scenery.primitives(poses, pixel)
+
+    def separation(self, a: Floats, b: Floats) -> Floats:
+        """About how far each actor's outline moves between two poses, or 0 if it misses one."""
+        dx, dy, turn = np.moveaxis(b - a, -1, 0)
+        swing = self.shapes.reach * self.shapes.has_corners * np.abs(turn)
+        return np.nan_to_num(np.hypot(dx, dy) + swing)
+
+    def _shapes(self, indices: Indices, colors: Floats) -> Shapes:
+        return Shapes([self.run.subjects[index] for index in indices], colors[indices])
+
+    def _fit_view(self) -> View:
+        motion = np.concatenate([np.empty((0, 2)), *self._motion_bounds()])
+        outlines = self._scenery.paths(self._scenery_poses)
+        levels = self._scenery.ground_levels(self._scenery_poses)
+        return fitted_view(motion, outlines, levels)
+
+    def _motion_bounds(self) -> Iterator[Floats]:
+        if not self.actors.size:
+            return
+        # Centres are cheap, so every row counts; whole outlines are placed at a sample of times.
+        solid = ~self.shapes.is_ground
+        for extreme in np.fmin, np.fmax:
+            yield extreme.reduce(self.run.frames[..., :2])[self.actors[solid]]
+        samples = np.linspace(0, len(self.poses) - 1, _FRAMING_SAMPLES).round().astype(np.intp)
+        for poses in self.poses[np.unique(samples)]:
+            if (points := self.shapes.extremes(poses)).size:
+                yield np.array([np.fmin.reduce(points), np.fmax.reduce(points)])
+
+
+def require_recording(run: object) -> None:
+    if not isinstance(run, Recording):
+        raise InputError(f"Cannot draw {run!r}. Give the Recording that world.run() returns.")

@@ -1,0 +1,89 @@
+"""The colours and line weights that every picture shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import ImageColor
+
+from tumble.errors import InputError
+from tumble.world.outline import Subject
+from tumble.world.recording import Floats
+
+PAPER = "#ffffff"
+GRID = "#edf0f4"
+RULE = "#c3cad4"
+CAPTION = "#5d6878"
+INK = "#1c2533"
+SCENERY = "#dde2e9"
+SCENERY_EDGE = "#566173"
+KINEMATIC = "#9aa6b8"
+
+ACCENTS = ("#ee5a36", "#2b7bd6", "#f2ac1d", "#18a57d", "#9061d4", "#e066a6", "#3cbde0", "#96704f")
+"""For bodies that are few enough to tell apart."""
+CROWD = ("#3a6cc0", "#2f9fc9", "#4cc3ae", "#b4dc8c", "#f7d774")
+"""A ramp by starting height, so that layers show how a crowd mixes."""
+CROWD_BANDS = 24
+
+FEW = len(ACCENTS)
+
+# Sizes are in CSS pixels, 96 to the inch.
+EDGE_WIDTH = 1.2
+WALL_WIDTH = 2.0
+TRAIL_WIDTH = 1.8
+DOT_RADIUS = 3.0
+"""Of the dot that stands for a body too small to see."""
+CROWD_DOT_RADIUS = 0.7
+
+
+def rgba(color: str) -> Floats:
+    """Red, green, blue and opacity, from 0 to 1, of a CSS name or #hex."""
+    return np.array((*ImageColor.getrgb(color), 255)[:4]) / 255
+
+
+def mix(colors: Floats, other: str, share: float) -> Floats:
+    """`colors` moved `share` of the way to `other`, keeping their opacity."""
+    return colors + (rgba(other) - colors) * (share, share, share, 0)
+
+
+def fade(colors: Floats, opacity: float) -> Floats:
+    faded = colors.copy()
+    faded[:, 3] *= opacity
+    return faded
+
+
+def featured(subjects: Sequence[Subject]) -> list[int]:
+    """The indices of the bodies that get a colour of their own, the named ones first."""
+    movable = [index for index, subject in enumerate(subjects) if subject.kind != "static"]
+    named = [index for index in movable if subjects[index].named]
+    if len(movable) <= FEW:
+        return named + [index for index in movable if index not in named]
+    return named if len(named) <= FEW else []
+
+
+def body_colors(subjects: Sequence[Subject], start: Floats) -> Floats:
+    """(n, 4) colours for subjects that first appear at the positions `start`."""
+    colors = np.tile(rgba(SCENERY), (len(subjects), 1))
+    colors[[subject.kind == "kinematic" for subject in subjects]] = rgba(KINEMATIC)
+    if crowd := [index for index, subject in enumerate(subjects) if subject.kind == "dynamic"]:
+        colors[crowd] = _ramp(np.nan_to_num(start[crowd]))
+    for index, accent in zip(featured(subjects), ACCENTS, strict=False):
+        colors[index] = rgba(accent)
+    for index, subject in enumerate(subjects):
+        if subject.color is not None:
+            try:
+                colors[index] = rgba(subject.color)
+            except (ValueError, TypeError, AttributeError):
+                raise InputError(
+                    f"The color of {subject.label!r} is {subject.color!r}. "
+                    "Give a CSS name such as 'tomato', or hex such as '#ff6347'."
+                ) from None
+    return colors
+
+
+def _ramp(positions: Floats) -> Floats:
+    width, height = np.ptp(positions, axis=0)
+    along = positions[:, 1] if height > 1e-3 * width else positions[:, 0]  # a row runs sideways
+    share = (along - along.min()) / (np.ptp(along) or 1)
+    share = np.round(share * CROWD_BANDS) / CROWD_BANDS
+    stops = np.array([rgba(color) for color in CROWD])
+    return np.column_stack([np.interp(share, np.linspace(0, 1, len(stops)), c) for c in stops.T])

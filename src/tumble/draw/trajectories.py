@@ -1,0 +1,71 @@
+"""The picture of where each body went."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from tumble._files import FilePath
+from tumble.draw import figure, theme
+from tumble.draw.interpolation import dense_poses
+from tumble.draw.paint import paint
+from tumble.draw.primitives import Indices, Lines, trails
+from tumble.draw.stage import Stage
+from tumble.world.recording import Recording
+
+_MOST_TRAILS = 200  # more would be a solid tangle
+
+
+def plot(
+    run: Recording,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    region: Sequence[float] | None = None,
+) -> Axes:
+    """Draw each body's path, the body where it ends, and faintly where it starts."""
+    stage = Stage(run, region)
+    return _draw(stage, figure.axes_for(stage.view, ax), title)
+
+
+def save_plot(
+    run: Recording,
+    path: FilePath,
+    *,
+    title: str | None = None,
+    region: Sequence[float] | None = None,
+) -> Path:
+    """Write the picture of `plot` to a file, without pyplot."""
+    path = figure.checked_path(path, figure.STILL_SUFFIXES)
+    stage = Stage(run, region)
+    return figure.save_still(path, stage.view, lambda ax: _draw(stage, ax, title))
+
+
+def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
+    pixel = figure.set_scene(ax, stage, title)
+    has_moved = stage.separation(stage.first_poses, stage.poses).max(axis=0) > 2 * pixel
+    starts = np.where((has_moved & stage.is_featured)[:, None], stage.first_poses, np.nan)
+    crowd = np.flatnonzero(has_moved & ~stage.is_featured)
+    # Every n-th body of a grid would be a few columns of it.
+    sample = np.sort(np.random.default_rng(0).permutation(crowd)[:_MOST_TRAILS])
+    featured = np.flatnonzero(has_moved & stage.is_featured)
+    paint(
+        ax,
+        [
+            *stage.shapes.primitives(starts, pixel, opacity=0.2),
+            _trails(stage, sample, opacity=0.6, width=theme.TRAIL_WIDTH / 2),
+            _trails(stage, featured, opacity=1, width=theme.TRAIL_WIDTH),
+            *stage.shapes.primitives(stage.last_poses, pixel),
+        ],
+    )
+    caption = f"{stage.run.time[0]:.4g} to {stage.run.time[-1]:.4g} s"
+    if len(sample) < len(crowd):
+        caption = f"{len(sample) + len(featured)} of {has_moved.sum():,} paths, {caption}"
+    figure.add_caption(ax, caption)
+    return ax
+
+
+def _trails(stage: Stage, actors: Indices, opacity: float, width: float) -> Lines:
+    _, poses = dense_poses(stage.run, stage.actors[actors])
+    return trails(poses, theme.fade(stage.shapes.colors[actors], opacity), width)
