@@ -21,8 +21,9 @@ _MOST_EXPOSURES = 200_000
 _FEWEST_FLASHES = 20
 _STRIDE = 1.1  # of a body's reach, between exposures at a typical speed
 _LEAST_STRIDE = 0.4  # a body that has moved less is not exposed again
+_CLEAR_STRIDE = 8  # pixels, which are enough however large the body
 _OPACITIES = (0.18, 0.36)  # of the oldest exposure and the newest
-_CROWD_OPACITY = 0.3  # times that, since the exposures of a crowd pile up
+_CROWD_OPACITY = 0.55  # times that, since the exposures of a crowd pile up
 _INK = 0.8  # the share of the picture that exposures may cover
 
 
@@ -72,7 +73,7 @@ def _draw(stage: Stage, ax: Axes, title: str | None, interval: float) -> Axes:
 
 def _ghosts(stage: Stage, poses: Floats, pixel: float) -> Iterator[Primitive]:
     """Exposures of the flashes' `poses`, less those that would pile up on a slow body."""
-    least = _LEAST_STRIDE * _sizes(stage)
+    least = np.minimum(_LEAST_STRIDE * _sizes(stage), _CLEAR_STRIDE * stage.view.pixel)
     exposed = np.zeros(poses.shape[:2], dtype=bool)
     latest = np.full(poses.shape[1:], np.nan)
     for flash, pose in enumerate(poses):

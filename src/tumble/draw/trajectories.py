@@ -54,8 +54,8 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
         ax,
         [
             *stage.shapes.primitives(starts, pixel, opacity=0.2),
-            _trails(stage, sample, opacity=0.6, width=theme.TRAIL_WIDTH / 2),
-            _trails(stage, featured, opacity=1, width=theme.TRAIL_WIDTH),
+            _trails(stage, sample, shade=0.15, width=theme.TRAIL_WIDTH / 2),
+            _trails(stage, featured, shade=0, width=theme.TRAIL_WIDTH),
             *stage.shapes.primitives(stage.last_poses, pixel),
         ],
     )
@@ -66,6 +66,6 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
     return ax
 
 
-def _trails(stage: Stage, actors: Indices, opacity: float, width: float) -> Lines:
+def _trails(stage: Stage, actors: Indices, shade: float, width: float) -> Lines:
     _, poses = dense_poses(stage.run, stage.actors[actors])
-    return trails(poses, theme.fade(stage.shapes.colors[actors], opacity), width)
+    return trails(poses, theme.mix(stage.shapes.colors[actors], theme.INK, shade), width)
