@@ -1,0 +1,115 @@
+"""Turn users' arguments into numbers and arrays, or say what is wrong with them."""
+
+import difflib
+import math
+import reprlib
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble.errors import InputError
+
+Floats = NDArray[np.float64]
+
+
+class Range(NamedTuple):
+    """The finite numbers that an argument may take."""
+
+    holds: Callable[[Any], Any]
+    wanted: str
+
+
+ANY = Range(lambda x: True, "a finite number")
+POSITIVE = Range(lambda x: x > 0, "a finite number above 0")
+NOT_NEGATIVE = Range(lambda x: x >= 0, "a finite number, 0 or more")
+FRACTION = Range(lambda x: (x >= 0) & (x <= 1), "a number from 0 to 1")
+
+
+def show(value: object) -> str:
+    """A value as it should stand in a message: on one line, and short."""
+    return reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """The remedy for a word that is not among the choices."""
+    choices = list(choices)
+    close = difflib.get_close_matches(str(word).lower(), choices, n=1)
+    if close:
+        return f"Did you mean {close[0]!r}?"
+    listed = ", ".join(map(repr, choices[:20])) + (", ..." if len(choices) > 20 else "")
+    return f"Choose from {listed}." if choices else "There are none to choose from."
+
+
+def floats(name: str, value: object, allowed: Range = ANY) -> Floats:
+    """An array of any shape. A bad element is named by its index."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in "iufO" or value is None:
+            raise TypeError
+        array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{name} is {show(value)}. Give {allowed.wanted}, or an even array of them."
+        ) from None
+    good = np.isfinite(array) & allowed.holds(array)
+    if not good.all():
+        index = np.unravel_index(np.argmin(good), array.shape)
+        where = f"[{', '.join(map(str, index))}]" if index else ""
+        raise InputError(f"{name}{where} is {array[index]:g}. Give {allowed.wanted}.")
+    return array
+
+
+def number(name: str, value: object, allowed: Range = ANY) -> float:
+    if type(value) is float and math.isfinite(value) and allowed.holds(value):
+        return value
+    array = floats(name, value, allowed)
+    if array.ndim:
+        raise InputError(f"{name} is {show(value)}. Give {allowed.wanted}, not several.")
+    return float(array)
+
+
+def pair(name: str, value: object, allowed: Range = ANY) -> Floats:
+    array = floats(name, value, allowed)
+    if array.shape != (2,):
+        raise InputError(f"{name} is {show(value)}. Give a pair of numbers, as in (1, 2).")
+    return array
+
+
+def pairs(name: str, value: object) -> Floats:
+    """An (n, 2) array."""
+    array = floats(name, value)
+    if array.shape == (0,):
+        return array.reshape(0, 2)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise InputError(f"{name} is {show(value)}. Give a list of (x, y) pairs.")
+    return array
+
+
+def number_each(name: str, value: object, count: int | None, allowed: Range = ANY) -> Floats:
+    """One number for each of `count` bodies, or for all of them. None is a body on its own."""
+    if count is None:
+        return np.array([number(name, value, allowed)])
+    return _each(name, floats(name, value, allowed), (count,), "number")
+
+
+def pair_each(name: str, value: object, count: int | None, allowed: Range = ANY) -> Floats:
+    if count is None:
+        return pair(name, value, allowed)[None]
+    return _each(name, floats(name, value, allowed), (count, 2), "pair")
+
+
+def _each(name: str, array: Floats, shape: tuple[int, ...], unit: str) -> Floats:
+    if array.shape not in (shape, shape[1:]):
+        raise InputError(
+            f"{name} has shape {array.shape}, and there are {shape[0]} bodies. "
+            f"Give one {unit} for all, or an array of shape {shape}."
+        )
+    return np.broadcast_to(array, shape)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} is {show(value)}. Give True or False.")
+    return bool(value)

@@ -1,0 +1,1 @@
+"""Compiled kernels and the records they share. Nothing here allocates or raises."""

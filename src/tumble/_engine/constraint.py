@@ -1,0 +1,152 @@
+"""The equations of one contact.
+
+Each function serves both a whole `Batch` on SIMD lanes, in the contact solver, and a single lane
+of plain floats, in an impact.
+"""
+
+from typing import Any, NamedTuple
+
+from tumble._engine.plane import cross, dot
+from tumble._engine.state import Body, Manifold
+from tumble._jit.compile import inline
+from tumble._jit.lanes import larger, multiply_add, smaller
+
+Number = Any
+"""A float, or Lanes."""
+Rows = Any
+"""A Batch, or one lane of it."""
+
+
+class Motion(NamedTuple):
+    """A velocity or a displacement."""
+
+    x: Number
+    y: Number
+    turn: Number
+
+
+@inline
+def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float) -> None:
+    """Fill in the geometry and masses of one lane."""
+    normal = manifold.normal
+    row.normal_x, row.normal_y, row.friction = normal.x, normal.y, friction
+    row.inverse_mass_a, row.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+    row.inverse_mass_b, row.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+    linear, turn_a, turn_b = a.inverse_mass + b.inverse_mass, a.inverse_inertia, b.inverse_inertia
+
+    point = manifold.point1
+    arm1_a, arm1_b = cross(point - a.position, normal), cross(point - b.position, normal)
+    response11 = linear + turn_a * arm1_a**2 + turn_b * arm1_b**2
+    row.arm1_a, row.arm1_b, row.mass1 = arm1_a, arm1_b, 1 / response11
+    row.start_gap1 = row.gap1 = manifold.gap1
+    if manifold.count == 2:
+        point = manifold.point2
+        arm2_a, arm2_b = cross(point - a.position, normal), cross(point - b.position, normal)
+        response22 = linear + turn_a * arm2_a**2 + turn_b * arm2_b**2
+        response12 = linear + turn_a * arm1_a * arm2_a + turn_b * arm1_b * arm2_b
+        row.arm2_a, row.arm2_b, row.mass2 = arm2_a, arm2_b, 1 / response22
+        row.response11, row.response12, row.response22 = response11, response12, response22
+        product = response11 * response22
+        row.inverse_determinant = 1 / larger(product - response12**2, 1e-12 * product)
+        row.start_gap2 = row.gap2 = manifold.gap2
+        if manifold.gap1 < manifold.gap2:
+            point = manifold.point1
+
+    # Points that touch lie on one tangent, so one friction impulse serves them both.
+    arm_a, arm_b = dot(point - a.position, normal), dot(point - b.position, normal)
+    row.friction_arm_a, row.friction_arm_b = arm_a, arm_b
+    row.friction_mass = 1 / (linear + turn_a * arm_a**2 + turn_b * arm_b**2)
+
+
+@inline
+def _along(x: Number, y: Number, arm_a: Number, arm_b: Number, a: Motion, b: Motion) -> Number:
+    linear = multiply_add(b.x - a.x, x, (b.y - a.y) * y)
+    return multiply_add(-a.turn, arm_a, multiply_add(b.turn, arm_b, linear))
+
+
+@inline
+def parting1(row: Rows, a: Motion, b: Motion) -> Number:
+    """How the two motions open the gap at the first point."""
+    return _along(row.normal_x, row.normal_y, row.arm1_a, row.arm1_b, a, b)
+
+
+@inline
+def parting2(row: Rows, a: Motion, b: Motion) -> Number:
+    return _along(row.normal_x, row.normal_y, row.arm2_a, row.arm2_b, a, b)
+
+
+@inline
+def _exchange(
+    row: Rows, a: Motion, b: Motion, x: Number, y: Number, turn_a: Number, turn_b: Number
+) -> tuple[Motion, Motion]:
+    return Motion(
+        multiply_add(-row.inverse_mass_a, x, a.x),
+        multiply_add(-row.inverse_mass_a, y, a.y),
+        multiply_add(-row.inverse_inertia_a, turn_a, a.turn),
+    ), Motion(
+        multiply_add(row.inverse_mass_b, x, b.x),
+        multiply_add(row.inverse_mass_b, y, b.y),
+        multiply_add(row.inverse_inertia_b, turn_b, b.turn),
+    )
+
+
+@inline
+def push(
+    row: Rows, two_points: bool, a: Motion, b: Motion, first: Number, second: Number
+) -> tuple[Motion, Motion]:
+    """Apply impulses along the normal."""
+    total, turn_a, turn_b = first, first * row.arm1_a, first * row.arm1_b
+    if two_points:
+        total = first + second
+        turn_a = multiply_add(second, row.arm2_a, turn_a)
+        turn_b = multiply_add(second, row.arm2_b, turn_b)
+    return _exchange(row, a, b, total * row.normal_x, total * row.normal_y, turn_a, turn_b)
+
+
+@inline
+def rub(row: Rows, a: Motion, b: Motion, impulse: Number) -> tuple[Motion, Motion]:
+    """Apply an impulse along the tangent."""
+    x, y = -impulse * row.normal_y, impulse * row.normal_x
+    return _exchange(row, a, b, x, y, impulse * row.friction_arm_a, impulse * row.friction_arm_b)
+
+
+@inline
+def solve_normal(
+    row: Rows, two_points: bool, a: Motion, b: Motion, bias1: Number, bias2: Number, firmness: float
+) -> tuple[Motion, Motion, Number]:
+    """Keep each point from closing faster than its bias. Also returns the load on the contact.
+
+    A firmness under 1 lets the contact yield like a damped spring.
+    """
+    old1, excess1 = row.impulse1, parting1(row, a, b) + bias1
+    if two_points:
+        # Both points at once, or a box that lands flat would spin. The second point's impulse
+        # as if neither could let go, and then one update of each, is the exact solution.
+        old2, excess2 = row.impulse2, parting2(row, a, b) + bias2
+        coupling = row.response12
+        need1 = firmness * multiply_add(
+            row.response11, old1, multiply_add(coupling, old2, -excess1)
+        )
+        need2 = firmness * multiply_add(
+            row.response22, old2, multiply_add(coupling, old1, -excess2)
+        )
+        guess = multiply_add(row.response11, need2, -coupling * need1) * row.inverse_determinant
+        new1 = larger(multiply_add(-coupling, larger(guess, 0.0), need1) * row.mass1, 0.0)
+        new2 = larger(multiply_add(-coupling, new1, need2) * row.mass2, 0.0)
+        row.impulse2, second, load = new2, new2 - old2, new1 + new2
+    else:
+        new1 = load = larger(firmness * multiply_add(-excess1, row.mass1, old1), 0.0)
+        second = new1  # unused
+    row.impulse1 = new1
+    a, b = push(row, two_points, a, b, new1 - old1, second)
+    return a, b, load
+
+
+@inline
+def solve_friction(row: Rows, a: Motion, b: Motion, load: Number) -> tuple[Motion, Motion]:
+    """Stop the sliding, as far as Coulomb's law allows."""
+    sliding = _along(-row.normal_y, row.normal_x, row.friction_arm_a, row.friction_arm_b, a, b)
+    old, limit = row.friction_impulse, row.friction * load
+    new = larger(smaller(multiply_add(-sliding, row.friction_mass, old), limit), -limit)
+    row.friction_impulse = new
+    return rub(row, a, b, new - old)

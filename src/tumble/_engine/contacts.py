@@ -1,0 +1,98 @@
+"""Bring each contact up to date, and choose between the contact solver and the impact stage."""
+
+from tumble._engine.bounce import closing_speed, hops, pressing
+from tumble._engine.collide import collide
+from tumble._engine.motion import Pose
+from tumble._engine.pairs import remove_contact
+from tumble._engine.plane import dot, length
+from tumble._engine.sleep import wake
+from tumble._engine.state import DYNAMIC, Body, Contact, State
+from tumble._engine.tolerances import MARGIN, SLOP, TOUCH
+from tumble._engine.tree import overlaps
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, smaller, vec
+
+_CROWD = 3  # neighbours
+
+
+@kernel
+def update_contacts(state: State) -> float:
+    """List the solver's contacts in `links`. Returns about when a held body next bounces."""
+    kept, next_bounce = 0, state.tick
+    state.links.count = 0
+    for index in state.active:
+        contact = state.contacts[index]
+        a, b = state.bodies[contact.a], state.bodies[contact.b]
+        shape_a, shape_b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
+        if contact.alive and not overlaps(shape_a.box, shape_b.box):
+            remove_contact(state, index)
+        if not contact.alive or not (a.awake or b.awake):
+            contact.listed = False
+            continue
+        state.active[kept] = index
+        kept += 1
+
+        manifold = contact.manifold
+        old_normal, old_count = manifold.normal, manifold.count
+        travel = b.travel - a.travel if is_crowded(a, b) and not contact.loaded else vec(0.0, 0.0)
+        at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
+        collide(state, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
+        contact.solved = manifold.count > 0 and _suits_solver(state, contact, a, b)
+
+        if not (contact.solved and contact.loaded and dot(old_normal, manifold.normal) > 0.8):
+            contact.force1 = contact.force2 = contact.friction_force = 0.0
+            contact.loaded = False
+        elif manifold.count < old_count:
+            contact.force1, contact.force2 = contact.force1 + contact.force2, 0.0
+
+        if contact.solved:
+            if not (a.awake and b.awake):
+                wake(state, contact.b if a.awake else contact.a)
+            link = state.links[state.links.count]
+            link.contact, link.a, link.b = index, contact.a, contact.b
+            link.two_points = manifold.count == 2
+            state.links.count += 1
+        elif contact.restitution > 0 and (a.held or b.held) and manifold.count > 0:
+            closing = _deepest_closing(contact, a, b)
+            if closing > 0:
+                next_bounce = smaller(next_bounce, manifold.separation / closing)
+    state.active.count = kept
+    return next_bounce
+
+
+@inline
+def is_crowded(a: Body, b: Body) -> bool:
+    """Whether other contacts may change these bodies' paths within the tick."""
+    if a.held or b.held:
+        return True
+    return a.kind == b.kind == DYNAMIC and a.pair_count >= _CROWD and b.pair_count >= _CROWD
+
+
+@inline
+def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
+    manifold = contact.manifold
+    second = manifold.count == 2 and manifold.gap2 < manifold.gap1
+    return closing_speed(a, b, manifold.point2 if second else manifold.point1, manifold.normal)
+
+
+@inline
+def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
+    gap, size, normal = contact.manifold.separation, contact.size, contact.manifold.normal
+    if contact.restitution == 0 or a.jammed or b.jammed:
+        if gap < TOUCH * size:
+            return True
+        # In a crowd the solver also watches gaps that may close. A lone body is left to the
+        # impact stage, which is exact.
+        closing = larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble
+        sudden_stop = smaller(length(a.travel + b.travel), 0.1 * size)
+        return is_crowded(a, b) and gap < MARGIN * size + smaller(closing, size) + sudden_stop
+
+    if contact.loaded and not a.jolted and not b.jolted:
+        return gap < SLOP * size
+    if gap > TOUCH * size:
+        return False
+    closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
+    if closing <= 0 and gap < -SLOP * size:
+        return True
+    kept = contact.restitution if closing > 0 else 1.0
+    return not hops(state, kept**2 * (closing**2 + 2 * pressed * gap), pressed, size)

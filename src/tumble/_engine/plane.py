@@ -1,0 +1,37 @@
+"""Vectors in the plane. A rotation is the vector of its cosine and sine."""
+
+import math
+
+from tumble._jit.compile import inline
+from tumble._jit.lanes import Vec, vec
+
+
+@inline
+def dot(a: Vec, b: Vec) -> float:
+    return a.x * b.x + a.y * b.y
+
+
+@inline
+def cross(a: Vec, b: Vec) -> float:
+    return a.x * b.y - a.y * b.x
+
+
+@inline
+def left(a: Vec) -> Vec:
+    """`a` turned a quarter anticlockwise."""
+    return vec(-a.y, a.x)
+
+
+@inline
+def length(a: Vec) -> float:
+    return math.sqrt(a.x * a.x + a.y * a.y)
+
+
+@inline
+def rotate(rotation: Vec, a: Vec) -> Vec:
+    return rotation.x * a + rotation.y * vec(-a.y, a.x)
+
+
+@inline
+def unrotate(rotation: Vec, a: Vec) -> Vec:
+    return rotation.x * a + rotation.y * vec(a.y, -a.x)

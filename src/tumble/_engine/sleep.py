@@ -1,0 +1,99 @@
+"""Islands fall asleep when they have settled, and wake together."""
+
+import math
+
+from tumble._engine.motion import straighten
+from tumble._engine.pairs import across, activate
+from tumble._engine.plane import dot, length
+from tumble._engine.state import DYNAMIC, NONE, Body, State, append
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, vec
+
+# In units of √(g·size) and √(size/g).
+_CALM_SPEED = 1e-3
+_STILL_SPEED = 1e-8
+_CALM_TIME = 1.5
+
+
+@inline
+def enlist(state: State, index: int) -> None:
+    body = state.bodies[index]
+    body.awake, body.slot, body.calm_time = True, state.awake.count, 0.0
+    append(state.awake, index)
+
+
+@kernel
+def wake(state: State, index: int) -> None:
+    """Wake a dynamic body and all that it rests on or carries."""
+    if state.bodies[index].kind == DYNAMIC and not state.bodies[index].awake:
+        enlist(state, index)
+        spread_waking(state, state.awake.count - 1)
+
+
+@kernel
+def spread_waking(state: State, slot: int) -> None:
+    """Wake whatever touches the bodies from `slot` on in the awake list, which is also the queue."""
+    while slot < state.awake.count:
+        edge = state.bodies[state.awake[slot]].first_edge
+        while edge != NONE:
+            activate(state, edge >> 1)
+            other = state.bodies[across(state, edge)]
+            if state.contacts[edge >> 1].solved and other.kind == DYNAMIC and not other.awake:
+                enlist(state, across(state, edge))
+            edge = state.edges[edge].next
+        slot += 1
+
+
+@inline
+def is_still(body: Body) -> bool:
+    linear = abs(body.velocity.x) + abs(body.velocity.y) + abs(body.trend.x) + abs(body.trend.y)
+    return linear + abs(body.angular_velocity) + abs(body.angular_acceleration) == 0
+
+
+@inline
+def _note_calm(state: State, body: Body, root: int) -> None:
+    island = state.islands[root]
+    if island.contacts == 0:
+        island.restless = not is_still(body)
+        return
+    pull = length(state.gravity) + length(body.force) * body.inverse_mass
+    unit = pull * body.size
+    speed = (
+        dot(body.velocity, body.velocity)
+        + (body.angular_velocity * (body.reach + body.size / 2)) ** 2
+    )
+    body.calm_time = body.calm_time + state.tick if speed <= _CALM_SPEED**2 * unit else 0.0
+    calm = (
+        body.calm_time * math.sqrt(pull / body.size) / _CALM_TIME
+        if pull > 0
+        else body.calm_time / state.pace / 30
+    )
+    body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
+    island.restless |= calm < 1
+    # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
+    island.speed_drop += 0.5 * body.calm_speed + _STILL_SPEED**2 * unit - speed
+
+
+@kernel
+def put_islands_to_sleep(state: State) -> None:
+    if state.may_sleep:
+        for slot in range(state.islands.count):
+            body = state.bodies[state.awake[slot]]
+            if body.kind == DYNAMIC:
+                _note_calm(state, body, state.islands[slot].parent)
+    kept = 0
+    for index in state.awake:
+        body = state.bodies[index]
+        if body.kind != DYNAMIC:
+            body.awake = not is_still(body)
+        elif state.may_sleep and body.slot < state.islands.count:
+            island = state.islands[state.islands[body.slot].parent]
+            body.awake = island.restless or island.speed_drop < 0
+        if body.awake:
+            state.awake[kept], body.slot = index, kept
+            kept += 1
+        else:
+            straighten(body)
+            body.velocity = body.travel = body.trend = vec(0.0, 0.0)
+            body.angular_velocity = body.wobble = 0.0
+    state.awake.count = kept

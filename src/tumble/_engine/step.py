@@ -1,0 +1,166 @@
+"""The step. It is one tick, or several when the bodies are small or the step is long."""
+
+import math
+
+from tumble._engine.batches import has_room_to_solve
+from tumble._engine.contacts import update_contacts
+from tumble._engine.edits import apply_edits
+from tumble._engine.islands import find_islands
+from tumble._engine.motion import measure_path, move_to, plan_flight
+from tumble._engine.pairs import cover_path, find_pairs
+from tumble._engine.plane import length
+from tumble._engine.sleep import put_islands_to_sleep
+from tumble._engine.solver import solve
+from tumble._engine.state import (
+    DONE,
+    DYNAMIC,
+    NEEDS_CONTACTS,
+    NEEDS_SOLVER_ROOM,
+    NOT_FINITE,
+    PAUSED,
+    STEP_TOO_LONG,
+    State,
+    open_state,
+)
+from tumble._engine.sweep import sweep
+from tumble._engine.tape import total_energy, write_row
+from tumble._jit.compile import entry, inline, kernel
+from tumble._jit.lanes import larger, smaller, vec
+
+MOST_TICKS = 1e9
+_LONGEST_TICK = 0.1  # × √(size/g)
+_SHORTEST_CUT = 1 / 32  # of a tick
+_CUT_BUDGET = 256  # contacts
+_WORK_BETWEEN_PAUSES = 200_000  # some tens of milliseconds, so that Ctrl-C is prompt
+
+
+@inline
+def _tick(state: State) -> int:
+    """Until `solve`, nothing has moved, so a tick that stops short can be run again."""
+    if not _choose_tick(state):
+        return STEP_TOO_LONG
+    if not _plan_flights(state):
+        return NOT_FINITE
+    if not find_pairs(state):
+        return NEEDS_CONTACTS
+    next_bounce = update_contacts(state)
+    if not has_room_to_solve(state):
+        return NEEDS_SOLVER_ROOM
+    _commit_to_tick(state, next_bounce)
+    solve(state, find_islands(state))
+    sweep(state)
+    finite = _move_bodies(state)
+    put_islands_to_sleep(state)
+    return DONE if finite else NOT_FINITE
+
+
+@entry
+def advance(address: int, step_length: float, steps: int) -> int:
+    """Take `steps` steps. After any status but DONE, a call with 0 steps goes on from there."""
+    state = open_state(address)
+    if steps:
+        state.step_length, state.remaining, state.steps_left = step_length, step_length, steps
+    apply_edits(state)
+    state.work = 0
+    while state.steps_left:
+        if state.work > _WORK_BETWEEN_PAUSES:
+            return PAUSED
+        status = _tick(state)
+        if status != DONE:
+            return status
+        if state.remaining == 0:
+            _finish_step(state)
+    return DONE
+
+
+@entry
+def observe(address: int, record: bool) -> tuple[float, float]:
+    """The energy as it is now, and with `record` a row on the tape."""
+    state = open_state(address)
+    if record:
+        write_row(state)
+    return total_energy(state)
+
+
+@kernel
+def _choose_tick(state: State) -> bool:
+    """Contacts are found once a tick, so a tick must be short beside the time a body takes to fall
+    its own size. That is what makes a millimetre world behave like a metre one."""
+    tempo, count = 0.0, 0
+    for index in state.awake:
+        tempo += 1 / math.sqrt(state.bodies[index].size)
+        count += state.bodies[index].kind == DYNAMIC
+    per_second = tempo * math.sqrt(length(state.gravity)) / max(count, 1) / _LONGEST_TICK
+    if not state.step_length * per_second < MOST_TICKS:
+        return False
+    state.full_tick = state.step_length / max(1, math.ceil(state.step_length * per_second))
+    state.tick = state.remaining / max(1, math.ceil(state.remaining / state.full_tick - 1e-6))
+    # The pace sets the contacts' stiffness, so one odd short step must not change it.
+    state.pace = larger(state.full_tick, 0.9 * state.last_pace)
+    return True
+
+
+@kernel
+def _plan_flights(state: State) -> bool:
+    for index in state.awake:
+        body = state.bodies[index]
+        plan_flight(state, body)
+        if not body.held:
+            body.trend = body.acceleration
+        turn = body.angle + state.tick * (body.angular_velocity + body.angular_acceleration)
+        if not math.isfinite(measure_path(body, state.tick) + length(body.position) + turn):
+            state.culprit = index
+            return False
+        cover_path(state, body)
+    state.planned = state.awake.count
+    return True
+
+
+@kernel
+def _commit_to_tick(state: State, next_bounce: float) -> None:
+    """A held body bounces with the velocity it has at the end of the tick, so end it right there."""
+    cut = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
+    if (
+        state.active.count <= _CUT_BUDGET
+        and cut < state.remaining - _SHORTEST_CUT * state.full_tick
+    ):
+        state.tick = smaller(state.tick, cut)
+    state.last_pace = state.pace
+    for index in state.awake:
+        body = state.bodies[index]
+        if body.slot >= state.planned:  # a contact has just woken it
+            plan_flight(state, body)
+        body.held = body.jolted = body.jammed = False
+        body.trend = body.acceleration
+    state.work += 4 + state.awake.count + state.active.count // 2
+
+
+@kernel
+def _move_bodies(state: State) -> bool:
+    finite = True
+    for index in state.awake:
+        body = state.bodies[index]
+        body.slack -= length(body.travel) + body.wobble
+        move_to(body, state.tick)
+        body.clock, body.rounds, body.version = 0.0, 0, 0
+        if not math.isfinite(length(body.position) + length(body.velocity) + body.angle):
+            state.culprit, finite = index, False
+
+    # Kahan's sum, so that sixty steps of 1/60 s make one second.
+    elapsed = state.tick + state.time_error
+    time = state.time + elapsed
+    state.time, state.time_error = time, elapsed - (time - state.time)
+    state.remaining -= state.tick
+    return finite
+
+
+@kernel
+def _finish_step(state: State) -> None:
+    state.steps_left -= 1
+    state.remaining = state.step_length
+    for index in state.awake:
+        state.bodies[index].step_force, state.bodies[index].step_torque = vec(0.0, 0.0), 0.0
+    state.steps_since_row += 1
+    if state.steps_since_row == state.steps_per_row:
+        state.steps_since_row = 0
+        write_row(state)

@@ -1,0 +1,139 @@
+"""Follow every path through the tick, and resolve impacts in the order that they happen.
+
+This is where bodies bounce, and why nothing passes through anything, however fast it goes.
+"""
+
+import math
+
+from tumble._engine.agenda import cancel, propose
+from tumble._engine.bounce import hops, pressing
+from tumble._engine.contacts import is_crowded
+from tumble._engine.impact import resolve_impact
+from tumble._engine.motion import move_to, straighten
+from tumble._engine.pairs import cover_path, find_contact, may_collide, pair_restitution, swept_box
+from tumble._engine.plane import dot, length
+from tumble._engine.state import DYNAMIC, NONE, Body, Contact, State
+from tumble._engine.tolerances import BODY_GIVE, WALL_GIVE
+from tumble._engine.touch import first_touch
+from tumble._engine.tree import first_overlap, next_overlap
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, smaller
+
+MOST_ROUNDS = 100_000
+
+
+@kernel
+def sweep(state: State) -> None:
+    _schedule_first_impacts(state)
+    while state.agenda.count:
+        index = state.agenda[0]
+        body = state.bodies[index]
+        time, other = body.impact_time, state.shapes[body.impact_other].body
+        if body.other_version != state.bodies[other].version:
+            _predict(state, index, time)
+        elif body.rounds > MOST_ROUNDS or state.bodies[other].rounds > MOST_ROUNDS:
+            _jam(state, index, time)
+            _jam(state, other, time)
+        else:
+            resolve_impact(state, body.impact_shape, body.impact_other, time)
+            for member in state.cluster:
+                struck = state.bodies[member]
+                struck.in_cluster, struck.slack = False, 0.0
+                struck.version += 1
+                cover_path(state, struck)
+                struck.slack = 0.0
+            for member in state.cluster:
+                _predict(state, member, time)
+
+
+@inline
+def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float) -> float:
+    """How deep an overlap is left to the contact solver."""
+    size = smaller(a.size, b.size)
+    if a.kind != DYNAMIC or b.kind != DYNAMIC:
+        return WALL_GIVE * size if solved else 0.0
+    if solved or (restitution == 0 and is_crowded(a, b)):
+        return BODY_GIVE * size + larger(-separation, 0.0)
+    return 0.0
+
+
+@kernel
+def _schedule_first_impacts(state: State) -> None:
+    for index in state.awake:
+        body = state.bodies[index]
+        body.escaped = cover_path(state, body) and body.kind == DYNAMIC
+    for index in state.active:
+        contact = state.contacts[index]
+        a, b, separation = (
+            state.bodies[contact.a],
+            state.bodies[contact.b],
+            contact.manifold.separation,
+        )
+        give = _give(a, b, contact.solved, contact.restitution, separation)
+        if length(a.travel - b.travel) + a.wobble + b.wobble < separation + give:
+            continue
+        first, second = contact.shape_a, contact.shape_b
+        if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
+            first, second = second, first
+        propose(
+            state,
+            first_touch(state, state.shapes[first], state.shapes[second], 0.0, give),
+            first,
+            second,
+        )
+    # A body that the solver threw out of its box may meet shapes that it has no contact with.
+    for index in state.awake:
+        if state.bodies[index].escaped:
+            _predict(state, index, 0.0)
+
+
+@inline
+def _is_struck(state: State, contact: Contact, a: Body, b: Body) -> bool:
+    """Whether an impact has set a resting elastic contact closing fast enough to bounce."""
+    if contact.restitution == 0 or not (a.jolted or b.jolted):
+        return False
+    a, b, normal = state.bodies[contact.a], state.bodies[contact.b], contact.manifold.normal
+    spin = abs(a.angular_velocity) * a.reach + abs(b.angular_velocity) * b.reach
+    rebound = contact.restitution * larger(dot(a.velocity - b.velocity, normal) + spin, 0.0)
+    load = (contact.force1 + contact.force2) * (a.inverse_mass + b.inverse_mass)
+    return hops(state, rebound**2, pressing(a, b, normal) + load, contact.size)
+
+
+@kernel
+def _predict(state: State, index: int, time: float) -> None:
+    """Put a body's next impact on the agenda."""
+    cancel(state, index)
+    body = state.bodies[index]
+    own = body.first_shape
+    while own != NONE:
+        shape = state.shapes[own]
+        box = swept_box(state, body, shape)
+        leaf = first_overlap(state, box)
+        while leaf != NONE:
+            near = state.nodes[leaf].shape
+            other_shape = state.shapes[near]
+            other = state.bodies[other_shape.body]
+            if may_collide(body, shape, other, other_shape):
+                found, solved, separation = find_contact(state, own, near), False, math.inf
+                if found != NONE:
+                    contact = state.contacts[found]
+                    solved = contact.solved and not _is_struck(state, contact, body, other)
+                    separation = contact.manifold.separation
+                give = _give(body, other, solved, pair_restitution(shape, other_shape), separation)
+                propose(state, first_touch(state, shape, other_shape, time, give), own, near)
+            leaf = next_overlap(state, box, leaf + 1)
+        own = shape.next
+
+
+@kernel
+def _jam(state: State, index: int, time: float) -> None:
+    """Impacts need not end, as for a ball in a vice. Wait there for the contact solver."""
+    body = state.bodies[index]
+    if body.kind == DYNAMIC and body.awake:
+        cancel(state, index)
+        move_to(body, time)
+        straighten(body)
+        body.drift, body.angular_drift = -body.velocity, -body.angular_velocity
+        body.held = body.jammed = True
+        body.rounds = MOST_ROUNDS + 1
+        body.version += 1

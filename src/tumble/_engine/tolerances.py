@@ -1,0 +1,22 @@
+"""Every tolerance of the engine, as a share of the size of the smaller dynamic body."""
+
+EXACT = 1e-9
+"""An impact is located to within this gap."""
+
+TOUCH = 1e-4
+"""Shapes this close touch, and a bounce that would rise no higher ends."""
+
+SLOP = 5e-3
+"""Shapes that clip each other by less than this slide past, as over the seam between tiles."""
+
+MARGIN = 0.02
+"""The solver watches a gap this wide even if nothing is closing it."""
+
+PADDING = 0.06
+"""A shape moves this far before it looks for new neighbours."""
+
+WALL_GIVE = 0.1
+"""How deep a soft contact may press into an immovable body before it is stopped."""
+
+BODY_GIVE = 0.35
+"""How much deeper it may press into a dynamic body in one tick."""

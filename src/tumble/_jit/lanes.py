@@ -1,0 +1,187 @@
+"""Explicit SIMD: values that are LLVM vectors of doubles, with the operators of numbers.
+
+`Lanes` holds WIDTH independent numbers and `Vec` one point in the plane. A plain number stands
+for itself in every lane, so the same source compiles for floats and for lanes. LLVM splits a
+vector that is wider than the hardware's, so one width runs anywhere.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
+from numba.core.typing.templates import infer_global as declare
+from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
+
+WIDTH = 4
+_INT32 = ir.IntType(32)
+_COMPONENTS = "xyzw"
+
+
+class _Packed:
+    """The Python face of a vector type: it annotates kernels and has no instances."""
+
+    x: float
+    y: float
+
+    if TYPE_CHECKING:
+
+        def __add__(self, other: Self | float) -> Self: ...
+        def __sub__(self, other: Self | float) -> Self: ...
+        def __mul__(self, other: Self | float) -> Self: ...
+        def __truediv__(self, other: Self | float) -> Self: ...
+        def __rmul__(self, other: float) -> Self: ...
+        def __neg__(self) -> Self: ...
+
+
+class Vec(_Packed):
+    """A point or a direction. Build one with `vec(x, y)`."""
+
+
+class Lanes(_Packed):
+    """WIDTH numbers that are computed on at once. Build them with `pack(x, y, z, w)`."""
+
+    z: float
+    w: float
+
+
+class PackedType(types.Type):
+    def __init__(self, width: int) -> None:
+        super().__init__(f"packed{width}")
+        self.width = width
+        self.vector = ir.VectorType(ir.DoubleType(), width)
+
+
+VEC, LANES = PackedType(2), PackedType(WIDTH)
+
+
+@register_model(PackedType)
+class _PackedModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, packed: PackedType) -> None:
+        super().__init__(manager, packed, packed.vector)
+
+
+@infer_getattr
+class _Components(AttributeTemplate):
+    key = PackedType
+
+    def generic_resolve(self, packed: PackedType, name: str) -> Any:
+        return types.float64 if name in _COMPONENTS[: packed.width] else None
+
+
+@lower_getattr_generic(PackedType)
+def _component(context: Any, builder: Any, packed: PackedType, value: Any, name: str) -> Any:
+    return builder.extract_element(value, _INT32(_COMPONENTS.index(name)))
+
+
+def _assemble(builder: Any, packed: PackedType, values: Any) -> Any:
+    vector = ir.Constant(packed.vector, ir.Undefined)
+    for lane, value in enumerate(values):
+        vector = builder.insert_element(vector, value, _INT32(lane))
+    return vector
+
+
+def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    if given == wanted:
+        return value
+    number = context.cast(builder, value, given, types.float64)
+    return (
+        number if wanted == types.float64 else _assemble(builder, wanted, [number] * wanted.width)
+    )
+
+
+def _define(build: Callable[..., Any], *functions: Any, on_floats: bool = False) -> None:
+    """Give operators a meaning on vectors, and on vectors mixed with numbers."""
+
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, keywords: Any) -> Any:
+            packed = {arg for arg in args if not isinstance(arg, types.Number)}
+            if not packed:
+                return types.float64(*args) if on_floats else None
+            result = packed.pop()
+            return result(*args) if isinstance(result, PackedType) and not packed else None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        operands = zip(args, signature.args, strict=True)
+        return build(
+            builder, *(_spread(context, builder, *x, signature.return_type) for x in operands)
+        )
+
+    patterns = [(PackedType,), (PackedType, PackedType)]
+    patterns += [(PackedType, types.Number), (types.Number, PackedType)]
+    patterns += [(types.Number, types.Number)] * on_floats
+    for function in functions:
+        declare(function)(type("Typing", (Typing,), {}))
+        for pattern in patterns:
+            lower_builtin(function, *pattern)(emit)
+
+
+def larger(a: Any, b: Any) -> Any:
+    """The larger in each lane; `b` if either is NaN."""
+    return a if a > b else b
+
+
+def smaller(a: Any, b: Any) -> Any:
+    """The smaller in each lane; `b` if either is NaN."""
+    return a if a < b else b
+
+
+def _choose(comparison: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
+
+
+_define(ir.IRBuilder.fadd, operator.add, operator.iadd)
+_define(ir.IRBuilder.fsub, operator.sub, operator.isub)
+_define(ir.IRBuilder.fmul, operator.mul, operator.imul)
+_define(ir.IRBuilder.fdiv, operator.truediv)
+_define(ir.IRBuilder.fneg, operator.neg)
+_define(_choose(">"), larger, on_floats=True)
+_define(_choose("<"), smaller, on_floats=True)
+
+
+def _constructor(packed: PackedType) -> Any:
+    signature = packed(*[types.float64] * packed.width)
+    return signature, lambda context, builder, _, args: _assemble(builder, packed, args)
+
+
+@intrinsic
+def _vec(_: Any, x: Any, y: Any) -> Any:
+    return _constructor(VEC)
+
+
+@intrinsic
+def _pack(_: Any, x: Any, y: Any, z: Any, w: Any) -> Any:
+    return _constructor(LANES)
+
+
+vec: Callable[[float, float], Vec] = _vec
+pack: Callable[[float, float, float, float], Lanes] = _pack
+
+
+@intrinsic
+def all_at_most(_: Any, a: Any, b: Any) -> Any:
+    """Whether a <= b in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        mask = builder.bitcast(builder.fcmp_ordered("<=", *args), ir.IntType(WIDTH))
+        return builder.icmp_signed("==", mask, mask.type(-1))
+
+    return types.boolean(LANES, LANES), emit
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, in one instruction where the machine has it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = args[0].type
+        name = "llvm.fmuladd." + (f"v{a.width}f64" if isinstance(a, PackedType) else "f64")
+        fused = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(kind, [kind] * 3), name
+        )
+        return builder.call(fused, args)
+
+    return a(a, a, a), emit

@@ -1,0 +1,97 @@
+"""A handle on one body."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tumble.air.drag import LinearDrag
+from tumble.errors import RemovedError
+from tumble.world.handle import Handle
+from tumble.world.options import KINDS, check_drag
+from tumble.world.outline import Kind, Outline
+from tumble.world.roster import Entry, Roster
+from tumble.world.storage import Indices
+
+
+class Body(Handle[float]):
+    """A rigid body in a `World`, which makes it. Handles on the same body are equal."""
+
+    __slots__ = ("_entry", "_slot")
+
+    def __init__(self, roster: Roster, slot: int, entry: Entry) -> None:
+        self._roster, self._slot, self._entry = roster, slot, entry
+
+    @property
+    def name(self) -> str | None:
+        return self._entry.name
+
+    @property
+    def label(self) -> str:
+        """Its name, or one such as `box#12`. A recording knows it by this."""
+        return self._entry.label
+
+    @property
+    def removed(self) -> bool:
+        return bool(self._columns["generation"][self._slot] != self._entry.serial)
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self._get("kind")]
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(*self._get("velocity"))
+
+    @property
+    def asleep(self) -> bool:
+        """Whether it has settled, and costs nothing until it is disturbed."""
+        return not (self._get("awake") or self._get("edited"))
+
+    @property
+    def outlines(self) -> tuple[Outline, ...]:
+        """Its shapes, measured from its centre of mass at angle 0."""
+        return self._roster.subject(self._slots().item()).outlines
+
+    @property
+    def drag(self) -> LinearDrag | None:
+        self._slots()
+        return self._entry.drag
+
+    @drag.setter
+    def drag(self, law: LinearDrag | None) -> None:
+        slots, columns = self._dynamic_slots("drag"), self._columns
+        self._entry.drag = check_drag(law)
+        self._set_mass(columns["mass"][slots], columns["inertia"][slots])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Body) and self._entry is other._entry
+
+    def __hash__(self) -> int:
+        return hash(self._entry)
+
+    def __repr__(self) -> str:
+        if self.removed:
+            return f"<Body {self.label!r}, removed>"
+        x, y = self.position
+        return f"<Body {self.label!r}: {self.kind} {self._entry.figures.form} at ({x:g}, {y:g})>"
+
+    @property
+    def _count(self) -> None:
+        return None
+
+    def _get(self, field: str) -> Any:
+        columns = self._roster.storage.columns
+        if columns["generation"].item(self._slot) != self._entry.serial:
+            raise RemovedError(
+                f"The body {self.label!r} was removed from its world. "
+                "Check body.removed before using it, or add a new one."
+            )
+        return columns[field][self._slot]
+
+    def _number(self, field: str) -> float:
+        return float(self._get(field))
+
+    def _slots(self) -> Indices:
+        self._get("alive")
+        return np.array([self._slot])

@@ -1,0 +1,184 @@
+"""What one body and a group of bodies have in common: their state, and ways to push them."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble._checks import POSITIVE, Floats, number_each, pair_each
+from tumble._engine.state import DYNAMIC
+from tumble.air.drag import LinearDrag
+from tumble.errors import InputError
+from tumble.world.options import KINDS, check_kind_allows, mass_fields
+from tumble.world.reading import reading
+from tumble.world.roster import Roster
+from tumble.world.storage import Indices
+
+Value = TypeVar("Value", float, Floats)
+"""A float for one body, and an array for a group."""
+
+
+class Handle(ABC, Generic[Value]):
+    __slots__ = ("_roster",)
+    _roster: Roster
+
+    @abstractmethod
+    def _slots(self) -> Indices:
+        """Where the bodies are stored. Raises if any has been removed."""
+
+    @abstractmethod
+    def _get(self, field: str) -> Any:
+        """A view or a copy of one field of the engine's record."""
+
+    @abstractmethod
+    def _number(self, field: str) -> Value: ...
+
+    @property
+    @abstractmethod
+    def _count(self) -> int | None:
+        """None for a body on its own."""
+
+    @property
+    def position(self) -> Floats:
+        """Of the centre of mass, in metres."""
+        return reading(self._get("position"))
+
+    @position.setter
+    def position(self, value: ArrayLike) -> None:
+        self._set(position=self._pairs("position", value))
+
+    @property
+    def velocity(self) -> Floats:
+        return reading(self._get("velocity"))
+
+    @velocity.setter
+    def velocity(self, value: ArrayLike) -> None:
+        self._set(velocity=self._pairs("velocity", value))
+
+    @property
+    def angle(self) -> Value:
+        """Anticlockwise, in radians. It counts whole turns."""
+        return self._number("angle")
+
+    @angle.setter
+    def angle(self, value: ArrayLike) -> None:
+        angle = self._numbers("angle", value)
+        for slot in self._slots()[angle != 0].tolist():
+            if self._roster.entries[slot].figures.form == "ground":
+                raise InputError(
+                    f"The ground is level, so its angle cannot be {value}. Use a chain."
+                )
+        self._set(angle=angle)
+
+    @property
+    def angular_velocity(self) -> Value:
+        return self._number("angular_velocity")
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: ArrayLike) -> None:
+        self._set(angular_velocity=self._numbers("angular_velocity", value))
+
+    @property
+    def force(self) -> Floats:
+        """A lasting force on the centre of mass, in newtons."""
+        return reading(self._get("force"))
+
+    @force.setter
+    def force(self, value: ArrayLike) -> None:
+        self._set(force=self._pairs("force", value))
+
+    @property
+    def torque(self) -> Value:
+        """A lasting torque, in newton metres."""
+        return self._number("torque")
+
+    @torque.setter
+    def torque(self, value: ArrayLike) -> None:
+        self._set(torque=self._numbers("torque", value))
+
+    @property
+    def mass(self) -> Value:
+        """In kilograms; infinite unless the body is dynamic. The inertia scales with it."""
+        return self._number("mass")
+
+    @mass.setter
+    def mass(self, value: ArrayLike) -> None:
+        mass, columns = number_each("mass", value, self._count, POSITIVE), self._columns
+        slots = self._dynamic_slots("mass")
+        self._set_mass(mass, columns["inertia"][slots] * mass / columns["mass"][slots])
+
+    @property
+    def inertia(self) -> Value:
+        """About the centre of mass, in kg·m²."""
+        return self._number("inertia")
+
+    @inertia.setter
+    def inertia(self, value: ArrayLike) -> None:
+        inertia = number_each("inertia", value, self._count, POSITIVE)
+        self._set_mass(self._columns["mass"][self._dynamic_slots("inertia")], inertia)
+
+    def apply_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Push during the next step, at a world point or on the centre of mass."""
+        push, slots = self._pairs("force", force), self._slots()
+        self._set(
+            step_force=self._columns["step_force"][slots] + push,
+            step_torque=self._columns["step_torque"][slots] + self._moment(push, at),
+        )
+
+    def apply_torque(self, torque: ArrayLike) -> None:
+        """Twist during the next step."""
+        twist = self._numbers("torque", torque)
+        self._set(step_torque=self._columns["step_torque"][self._slots()] + twist)
+
+    def apply_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Strike now, at a world point or on the centre of mass."""
+        blow, slots, columns = self._pairs("impulse", impulse), self._slots(), self._columns
+        turn = self._moment(blow, at) / columns["inertia"][slots]
+        self._set(
+            velocity=columns["velocity"][slots] + blow / columns["mass"][slots, None],
+            angular_velocity=columns["angular_velocity"][slots] + turn,
+        )
+
+    @property
+    def _columns(self) -> dict[str, Any]:
+        return self._roster.storage.columns
+
+    def _pairs(self, name: str, value: ArrayLike) -> Floats:
+        values = pair_each(name, value, self._count)
+        self._check_kinds(name, values.any(axis=1))
+        return values
+
+    def _numbers(self, name: str, value: ArrayLike) -> Floats:
+        values = number_each(name, value, self._count)
+        self._check_kinds(name, values != 0)
+        return values
+
+    def _check_kinds(self, name: str, affected: Any) -> None:
+        for kind in set(self._columns["kind"][self._slots()[affected]].tolist()):
+            check_kind_allows(KINDS[kind], name)
+
+    def _dynamic_slots(self, name: str) -> Indices:
+        if (self._columns["kind"][self._slots()] != DYNAMIC).any():
+            raise InputError(f"Only a dynamic body has a {name} to set. Use kind='dynamic'.")
+        return self._slots()
+
+    def _moment(self, vector: Floats, at: ArrayLike | None) -> Floats | float:
+        if at is None:
+            return 0.0
+        arm = pair_each("at", at, self._count) - self._columns["position"][self._slots()]
+        return arm[:, 0] * vector[:, 1] - arm[:, 1] * vector[:, 0]
+
+    def _set_mass(self, mass: Floats, inertia: Floats) -> None:
+        fields = mass_fields(mass, inertia, LinearDrag(1.0))
+        drags = [self._roster.entries[slot].drag for slot in self._slots().tolist()]
+        fields["drag_rate"] *= np.array([drag.b if drag else 0.0 for drag in drags])
+        self._set(**fields)
+
+    def _set(self, **fields: Floats) -> None:
+        slots, columns = self._slots(), self._columns
+        for field, values in fields.items():
+            columns[field][slots] = values
+        if "velocity" in fields or "angular_velocity" in fields:
+            columns["jolted"][slots] = True
+        self._roster.storage.mark_edited(slots)

@@ -1,0 +1,137 @@
+"""The arrays behind a world. Kernels cannot allocate, so everything that grows does so here."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._engine.batches import GROUPS
+from tumble._engine.impact import MOST_KNOCKS
+from tumble._engine.state import NEEDS_CONTACTS, NEEDS_SOLVER_ROOM, State
+
+Indices = NDArray[np.intp]
+
+_DTYPES = State.tables()
+_CACHE_LINE = 64
+
+# Tables that grow together, and how many items each needs for one of the first.
+_FAMILIES = {
+    "bodies": {"free_bodies": 1, "edited": 1, "awake": 1, "islands": 1, "agenda": 1, "cluster": 1},
+    "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3},
+    "vertices": {},
+    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "links": 1},
+    "movers": {"seats": 1},
+    "batches": {},
+    "groups": {},
+    "knocks": {},
+}
+_FIRST_CAPACITY = {"batches": GROUPS + MOST_KNOCKS, "groups": 2 * GROUPS, "knocks": MOST_KNOCKS}
+
+
+class Storage:
+    """One `State` record, and the arrays that its tables point to."""
+
+    def __init__(self) -> None:
+        self._start(np.zeros(1, State.dtype))
+        for name in _FAMILIES:
+            self.reserve(name, _FIRST_CAPACITY.get(name, 16))
+
+    def _start(self, record: NDArray[np.void]) -> None:
+        self._record = record
+        self.state: Any = record[0]
+        self.address: int = record.ctypes.data
+        self.tables: dict[str, NDArray[Any]] = {}
+        self.columns: dict[str, NDArray[Any]] = {}
+        """A view of each field of the bodies."""
+        self._counts = {name: record[name]["count"] for name in _DTYPES}
+
+    def __getstate__(self) -> tuple[NDArray[np.void], dict[str, NDArray[Any]]]:
+        return self._record, self.tables
+
+    def __setstate__(self, saved: tuple[NDArray[np.void], dict[str, NDArray[Any]]]) -> None:
+        """A copy must point at its own arrays."""
+        record, tables = saved
+        self._start(record.copy())
+        for name, array in tables.items():
+            self.attach(name, array.copy(), self.count(name))
+
+    def count(self, name: str) -> int:
+        return int(self._counts[name][0])
+
+    def used(self, name: str) -> NDArray[Any]:
+        return self.tables[name][: self.count(name)]
+
+    def attach(self, name: str, array: NDArray[Any], count: int) -> None:
+        """Point a table at an array."""
+        self.state[name], self.tables[name] = (array.ctypes.data, array.size, count), array
+        if name == "bodies":
+            self.columns = {field: array[field] for field in array.dtype.names or ()}
+
+    def reserve(self, name: str, capacity: int) -> None:
+        """Make room for at least `capacity` items."""
+        present = len(self.tables.get(name, ()))
+        if capacity <= present:
+            return
+        capacity = max(capacity, present * 3 // 2)
+        # The first table goes last, so that an interrupted call is simply made again.
+        for member, share in (_FAMILIES[name] | {name: 1}).items():
+            array = _aligned_zeros(share * capacity, _DTYPES[member])
+            if member in self.tables:
+                old = self.tables[member].view(np.uint8)
+                array.view(np.uint8)[: old.size] = old
+            self.attach(member, array, self.count(member))
+
+    def make_room(self, status: int) -> None:
+        """Grow whatever a kernel says is full."""
+        if status == NEEDS_CONTACTS:
+            self.reserve("contacts", max(len(self.tables["contacts"]) + 1, self.count("shapes")))
+        elif status == NEEDS_SOLVER_ROOM:
+            self.reserve("movers", self.state["movers_needed"])
+            self.reserve("batches", self.state["batches_needed"])
+
+    def take(self, name: str, count: int) -> Indices:
+        """Slots for new bodies or shapes, using those of removed ones first."""
+        reused = min(count, self.count(f"free_{name}"))
+        fresh = self.extend(name, count - reused)
+        self._counts[f"free_{name}"][0] -= reused
+        start = self.count(f"free_{name}")
+        return np.concatenate([self.tables[f"free_{name}"][start : start + reused], fresh])
+
+    def extend(self, name: str, count: int) -> Indices:
+        start = self.count(name)
+        self.reserve(name, start + count)
+        self._counts[name][0] = start + count
+        return np.arange(start, start + count)
+
+    def take_vertices(self, count: int) -> Indices:
+        """A run of new vertices. Before the table grows, it drops those of removed shapes."""
+        if self.count("vertices") + count > len(self.tables["vertices"]):
+            shapes = self.used("shapes")
+            alive = np.flatnonzero(shapes["alive"])
+            sizes = shapes["vertex_count"][alive]
+            starts = np.cumsum(sizes) - sizes
+            kept = np.repeat(shapes["first_vertex"][alive] - starts, sizes) + np.arange(sizes.sum())
+            self.tables["vertices"][: kept.size] = self.tables["vertices"][kept]
+            shapes["first_vertex"][alive] = starts
+            self._counts["vertices"][0] = kept.size
+            self.reserve("vertices", kept.size * 3 // 2 + count)
+        return self.extend("vertices", count)
+
+    def mark_edited(self, index: int | Indices) -> None:
+        """Have the next step look at these bodies afresh."""
+        edited, count = self.columns["edited"], self._counts["edited"]
+        if isinstance(index, int):
+            if not edited[index]:
+                self.tables["edited"][count[0]], edited[index] = index, True
+                count[0] += 1
+        else:
+            fresh = index[~edited[index]]
+            self.tables["edited"][count[0] : count[0] + fresh.size], edited[fresh] = fresh, True
+            count[0] += fresh.size
+
+
+def _aligned_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    size = count * dtype.itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(dtype)

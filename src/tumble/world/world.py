@@ -1,0 +1,233 @@
+"""The world: where bodies are made, and time passes."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble import _checks as check
+from tumble._checks import NOT_NEGATIVE, POSITIVE, Floats
+from tumble._engine.state import DYNAMIC
+from tumble._engine.step import observe
+from tumble.errors import InputError, NotFoundError
+from tumble.world import figures
+from tumble.world.bodies import Bodies
+from tumble.world.body import Body
+from tumble.world.energy import Energy
+from tumble.world.options import BodyOptions, ChainOptions, SurfaceOptions, make_blueprint
+from tumble.world.reading import reading
+from tumble.world.recorder import Progress, Recorder, plan_rows
+from tumble.world.recording import Recording
+from tumble.world.roster import Roster
+from tumble.world.stepping import take_steps
+
+
+class World:
+    """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
+
+    `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag
+    laws act through. With `sleep`, bodies that have settled cost nothing until they are disturbed.
+    `threads` is the most that a step may use; results never depend on it.
+    """
+
+    def __init__(
+        self,
+        gravity: ArrayLike = 9.81,
+        wind: ArrayLike = (0, 0),
+        depth: float = 0.01,
+        sleep: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        if threads is not None and not (isinstance(threads, int | np.integer) and threads >= 1):
+            raise InputError(f"threads is {threads!r}. Give a whole number from 1 up, or None.")
+        self._threads = threads
+        self._depth = check.number("depth", depth, POSITIVE)
+        self._roster = Roster()
+        self._storage = self._roster.storage
+        self._running = False
+        self.gravity, self.wind, self.sleep = gravity, wind, sleep
+
+    @property
+    def gravity(self) -> Floats:
+        return reading(self._storage.state["gravity"])
+
+    @gravity.setter
+    def gravity(self, value: ArrayLike) -> None:
+        given = check.floats("gravity", value)
+        self._change("gravity", check.pair("gravity", given) if given.ndim else (0, 0 - given))
+
+    @property
+    def wind(self) -> Floats:
+        return reading(self._storage.state["wind"])
+
+    @wind.setter
+    def wind(self, value: ArrayLike) -> None:
+        self._change("wind", check.pair("wind", value))
+
+    @property
+    def sleep(self) -> bool:
+        return bool(self._storage.state["may_sleep"])
+
+    @sleep.setter
+    def sleep(self, value: bool) -> None:
+        self._change("may_sleep", check.flag("sleep", value))
+
+    @property
+    def depth(self) -> float:
+        return self._depth
+
+    @property
+    def threads(self) -> int | None:
+        return self._threads
+
+    @property
+    def time(self) -> float:
+        """Seconds since the world was made."""
+        return float(self._storage.state["time"])
+
+    @property
+    def energy(self) -> Energy[float]:
+        return Energy(*observe(self._storage.address, False))
+
+    @property
+    def bodies(self) -> Bodies:
+        """Every body, scenery too, in order of creation."""
+        return Bodies(self._roster, np.fromiter(self._roster.entries, np.intp))
+
+    def __getitem__(self, name: str) -> Body:
+        if name not in self:
+            remedy = check.suggest(name, self._roster.named)
+            raise NotFoundError(f"No body is named {name!r}. {remedy}")
+        return self._body(self._roster.named[name])
+
+    def __contains__(self, item: object) -> bool:
+        if isinstance(item, Body):
+            return item._roster is self._roster and not item.removed
+        return isinstance(item, str) and item in self._roster.named
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self._roster.entries):,} bodies at t = {self.time:g} s>"
+
+    def add_ground(self, y: float = 0.0, **options: Unpack[SurfaceOptions]) -> Body:
+        """An endless floor, solid all the way down."""
+        return self._add(figures.ground(check.number("y", y)), options)
+
+    def add_chain(
+        self, points: ArrayLike, closed: bool = False, **options: Unpack[ChainOptions]
+    ) -> Body:
+        """Thin walls from point to point, solid on both sides. Static unless `kind="kinematic"`."""
+        joints = check.pairs("points", points)
+        return self._add(figures.chain(joints, check.flag("closed", closed)), options)
+
+    def add_circle(
+        self, position: ArrayLike, radius: float, **options: Unpack[BodyOptions]
+    ) -> Body:
+        """A solid disc."""
+        centre = check.pair_each("position", position, None)
+        radii = check.number_each("radius", radius, None, POSITIVE)
+        return self._add(figures.circles(centre, radii), options)
+
+    def add_box(self, position: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
+        """A rectangle of `size` (width, height)."""
+        centre = check.pair_each("position", position, None)
+        return self._add(
+            figures.boxes(centre, check.pair_each("size", size, None, POSITIVE)), options
+        )
+
+    def add_capsule(
+        self, start: ArrayLike, end: ArrayLike, radius: float, **options: Unpack[BodyOptions]
+    ) -> Body:
+        """All that lies within `radius` of the line from `start` to `end`."""
+        ends = check.pair("start", start), check.pair("end", end)
+        radii = check.number_each("radius", radius, None, POSITIVE)
+        return self._add(figures.capsule(*ends, radii), options)
+
+    def add_polygon(self, points: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
+        """An outline in world coordinates, convex or not, in either winding."""
+        return self._add(figures.polygon(check.pairs("points", points)), options)
+
+    def add_circles(
+        self, positions: ArrayLike, radius: ArrayLike, **options: Unpack[BodyOptions]
+    ) -> Bodies:
+        """Many discs at once. Each number or pair may be an array with one for each."""
+        centres = check.pairs("positions", positions)
+        radii = check.number_each("radius", radius, len(centres), POSITIVE)
+        return self._add_many(figures.circles(centres, radii), options)
+
+    def add_boxes(
+        self, positions: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]
+    ) -> Bodies:
+        """Many rectangles at once. Each number or pair may be an array with one for each."""
+        centres = check.pairs("positions", positions)
+        sizes = check.pair_each("size", size, len(centres), POSITIVE)
+        return self._add_many(figures.boxes(centres, sizes), options)
+
+    def remove(self, bodies: Body | Bodies) -> None:
+        """Take out a body or a group, and wake what rested on it. Using it afterwards raises."""
+        if not isinstance(bodies, Body | Bodies) or bodies._roster is not self._roster:
+            raise InputError(f"{bodies!r} is not of this world. Give a body that it made.")
+        self._roster.remove(np.unique(bodies._slots()))
+
+    def step(self, dt: float = 1 / 60) -> None:
+        """Advance by `dt` seconds."""
+        self._refuse_inside_run("step")
+        take_steps(self._roster, check.number("dt", dt, POSITIVE), 1)
+
+    def run(
+        self,
+        duration: float,
+        dt: float = 1 / 60,
+        record_every: float | None = None,
+        on_step: Callable[["World"], object] | None = None,
+        progress: Progress | None = None,
+    ) -> Recording:
+        """Advance by `duration` seconds, and record the start and every step or `record_every` s.
+
+        Steps are at most `dt` long, and shorten evenly to land on the record times.
+        `on_step(world)` is called after each, and may change the world.
+        `progress(done, total)` is called now and then, with simulated seconds.
+        """
+        self._refuse_inside_run("run")
+        duration, dt = (
+            check.number("duration", duration, NOT_NEGATIVE),
+            check.number("dt", dt, POSITIVE),
+        )
+        if record_every is not None:
+            record_every = check.number("record_every", record_every, POSITIVE)
+        for name, callback in (("on_step", on_step), ("progress", progress)):
+            if callback is not None and not callable(callback):
+                raise InputError(f"{name} is {check.show(callback)}. Give a function, or None.")
+        recorder = Recorder(self._roster, duration, plan_rows(duration, dt, record_every))
+        try:
+            self._running = True
+            return recorder.run(partial(on_step, self) if on_step else None, progress)
+        finally:
+            self._running = False
+
+    def _refuse_inside_run(self, call: str) -> None:
+        if self._running:
+            raise InputError(f"world.{call} was called during world.run. Call it before or after.")
+
+    def _change(self, field: str, value: Any) -> None:
+        """Set something that every body feels, and wake those that sleep."""
+        if not np.array_equal(self._storage.state[field], value):
+            self._storage.state[field] = value
+            bodies = self._storage.used("bodies")
+            asleep = bodies["alive"] & ~bodies["awake"] & (bodies["kind"] == DYNAMIC)
+            if field == "wind":
+                asleep &= bodies["drag_rate"] > 0
+            self._storage.mark_edited(np.flatnonzero(asleep))
+
+    def _body(self, slot: int) -> Body:
+        return Body(self._roster, slot, self._roster.entries[slot])
+
+    def _add(self, shape: figures.Figures, options: Mapping[str, Any]) -> Body:
+        return self._body(
+            self._roster.add(make_blueprint(shape, options, None, self._depth)).item()
+        )
+
+    def _add_many(self, shapes: figures.Figures, options: Mapping[str, Any]) -> Bodies:
+        blueprint = make_blueprint(shapes, options, len(shapes.centre), self._depth)
+        return Bodies(self._roster, self._roster.add(blueprint))
