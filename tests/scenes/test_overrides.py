@@ -24,6 +24,10 @@ speed = 2
 heading_deg = 90
 angle_deg = 30
 density = 500
+[[circles]]
+name = ["a", "b"]
+positions = [[-5, 1], [-7, 1]]
+radius = 0.5
 """
 
 
@@ -68,6 +72,7 @@ def test_a_setting_needs_a_key_and_a_value(setting):
         ({"crate.2.heading_deg": 0}, "crate.2", "velocity", [2, 0]),
         ({"crate.2.angle": 2}, "crate.2", "angle", 2),
         ({"crate.2.mass": 3}, "crate.2", "mass", 3),
+        ({"circles.mass": [1, 2]}, "b", "mass", 2),
         ({"world.depth": 1}, "crate.2", "mass", 500),
         ({"crate.speed": 10}, "crate.2", "velocity", [0, 2]),
     ],
@@ -97,6 +102,7 @@ def test_a_table_that_appears_once_needs_no_name(load):
         ("run.duraton", "unknown key 'duraton'. Did you mean 'duration'?"),
         ("mass", "say whose it is, as in crate.mass."),
         ("gravity", "say whose it is, as in world.gravity."),
+        ("b.mass", "'b' is one of many in [[circles]] number 1"),
         ("box.mass", "there are 2 [[box]] tables"),
         ("crate.position.z", "unknown part 'z'. Use one of: x, y."),
         ("crate.force.x", "the scene gives no pair for force"),

@@ -14,7 +14,7 @@ BALL = '[[circle]]\nname = "ball"\nposition = [0, 10]\nradius = 0.5\n'
 @pytest.mark.parametrize("text", re.findall(r"```toml\n(.*?)```", MANUAL, re.S), ids=len)
 def test_the_manuals_scenes_run(load, text):
     run = load(text).run()
-    assert run.energy.kinetic.max() > run.energy.kinetic[0]
+    assert run.energy.total[-1] < run.energy.total[0]
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -43,7 +43,7 @@ def test_an_impulse_may_come_before_its_body(load):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_saved_by_any_editor_read_alike(load, encoding, newline):
     scene = load(f'title = "Wurf ±5° 球"\n{BALL}'.replace("\n", newline).encode(encoding))
     assert scene.title == "Wurf ±5° 球"
@@ -79,6 +79,8 @@ def test_letter_case_matters_only_in_names(load):
         (BALL + '[run]\ndt = "1/0"', "[run]: '1/0' is not a time"),
         (BALL + "[run]\nduration = -1", "[run]: duration"),
         (BALL + "mass = 1,5", "(at line 5, column 9) in 'mass = 1,5'. Write numbers as 0.5"),
+        (BALL + "mass =\xa01", "Retype the no-break space"),
+        (BALL + "color = “red”", "Retype the left double quotation mark"),
         ("[circle]\n[circle]\n", "double brackets"),
         ("", "the scene has no bodies"),
         (f"{BALL}# 60°".encode("cp1252"), "line 5 is not UTF-8 text. Save the file as UTF-8."),

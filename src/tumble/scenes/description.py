@@ -63,7 +63,8 @@ def _header(table: str) -> str:
 def _entry(table: str, content: Table, number: int) -> Entry:
     place = _header(table)
     if table not in SETTINGS:
-        place += f" {content['name']!r}" if "name" in content else f" number {number}"
+        name = content.get("name")
+        place += f" {name!r}" if isinstance(name, str) else f" number {number}"
     with blame(place):
         values, keywords = lower_keys(content), keywords_of_table(table)
         for key in values:

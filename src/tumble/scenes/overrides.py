@@ -35,6 +35,8 @@ def parse_setting(setting: str) -> tuple[str, object]:
     key, _, text = (part.strip() for part in setting.partition("="))
     if not key or not text:
         raise InputError(f"cannot set {setting!r}. Write KEY=VALUE, as in ball.heading_deg=60.")
+    if any("\ud800" <= character <= "\udfff" for character in text):  # undecodable bytes
+        raise InputError(f"cannot set {setting!r}. Switch the terminal and its locale to UTF-8.")
     if key.lower() == "title":
         return key, text
     if text.lower() == "none":
@@ -75,7 +77,8 @@ def _find_target(entries: list[Entry], path: str) -> tuple[Entry, str]:
     by_table: dict[str, list[Entry]] = {}
     for entry in entries:
         by_table.setdefault(entry.table, []).append(entry)
-    named = {str(entry.values["name"]): entry for entry in entries if "name" in entry.values}
+    names = [(entry.values.get("name"), entry) for entry in entries]
+    named = {name: entry for name, entry in names if isinstance(name, str)}
     first, dot, rest = path.partition(".")
     if not dot:
         owners = [name for name, entry in named.items() if path in keywords_of_table(entry.table)]
@@ -87,6 +90,11 @@ def _find_target(entries: list[Entry], path: str) -> tuple[Entry, str]:
             if path.startswith(f"{name}."):
                 return named[name], path.removeprefix(f"{name}.")
     if first.lower() not in by_table:
+        for members, entry in names:
+            if isinstance(members, list) and first in members:
+                raise InputError(
+                    f"{first!r} is one of many in {entry.place}. Give it its own table."
+                )
         check_known(first, [*named, *by_table], "body or table")
     alike = by_table[first.lower()]
     if len(alike) > 1:

@@ -50,7 +50,8 @@ def load_scene(source: FilePath, overrides: Mapping[str, object] | None = None) 
         for key, value in (overrides or {}).items():
             with blame(f"cannot set {key}"):
                 apply_override(description, str(key), value)
-        title = path.stem if description.title is None else description.title
+        stem = path.stem.encode(errors="replace").decode()  # a file's name need not be text
+        title = stem if description.title is None else description.title
         if not isinstance(title, str):
             raise InputError(f'title is {title!r}. Give text, as in title = "A thrown ball".')
         with blame("[run]"):

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         reason = getattr(error, "strerror", error)
         raise InputError(f"cannot be read ({reason}). Name a .toml file.") from None
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = path.read_text(encoding=json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
@@ -56,8 +57,12 @@ def _culprit(text: str, message: str) -> str:
     """The line that the parser stopped at, and a hint for the usual slips."""
     place = re.search(r"at line (\d+)", message)
     line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
-    line = line.strip()
-    if line.startswith("[") and "Cannot" in message:
+    line = line.strip(" \t")
+    if stray := re.search("[\xa0“”‘’−]", line):  # as pasted from a page or a word processor
+        hint = f"Retype the {unicodedata.name(stray[0]).lower()} as a plain character."
+    elif line.startswith("```"):
+        hint = "Remove the Markdown fences."
+    elif line.startswith("[") and "Cannot" in message:
         hint = "Give each body its own table in double brackets, as in [[circle]]."
     elif "overwrite" in message:
         hint = "Give each key once in a table."

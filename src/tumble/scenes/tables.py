@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from tumble._checks import POSITIVE, number
 from tumble.air.drag import LinearDrag
 from tumble.errors import InputError
 from tumble.scenes.keywords import Table, blame, check_keys, check_known, keywords_of, lower_keys
@@ -20,14 +21,16 @@ class RunSettings:
     dt: float = 1 / 60
     record_every: float | None = None
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None:
+                number(name, value, POSITIVE)
+
 
 def _apply_impulse(world: World, body: str, impulse: Any, at: Any = None) -> None:
     if not isinstance(body, str):
         raise InputError(f'body is {body!r}. Give the name of a body, as in body = "ball".')
-    target = world[body]
-    if not hasattr(target, "apply_impulse"):
-        raise InputError(f"{body!r} is a group. Give the name of one body.")
-    target.apply_impulse(impulse, at=at)
+    world[body].apply_impulse(impulse, at=at)
 
 
 SETTINGS: dict[str, Callable[..., object]] = {"world": World, "run": RunSettings}
@@ -76,9 +79,7 @@ def _fraction(value: object) -> object:
 
 
 def _drag(value: object) -> object:
-    if isinstance(value, list):
-        return [_drag(one) for one in value]
-    if isinstance(value, str | int | float):
+    if isinstance(value, str | int | float | list):
         raise InputError(f"drag is {value!r}. Give a law's values, as in drag = {{ b = 0.2 }}.")
     if not isinstance(value, dict):
         return value
