@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tumble import InputError
@@ -15,10 +17,6 @@ def write(folder, text, meanwhile=lambda: None):
 
 def contents(folder):
     return {path.name: path.read_text() for path in folder.iterdir() if path.name != LEDGER}
-
-
-def interrupt():
-    raise KeyboardInterrupt
 
 
 def test_own_files_are_replaced_and_others_left(tmp_path):
@@ -65,9 +63,9 @@ def test_a_file_is_not_a_folder(tmp_path, folder):
         write(tmp_path / folder, "new")
 
 
-def test_an_interrupted_run_changes_nothing(tmp_path):
+def test_a_killed_run_changes_nothing(tmp_path):
     write(tmp_path, "first")
     for folder in (tmp_path, tmp_path / "new" / "deep"):
         with pytest.raises(KeyboardInterrupt):
-            write(folder, "second", meanwhile=interrupt)
+            write(folder, "second", meanwhile=lambda: signal.raise_signal(signal.SIGTERM))
     assert contents(tmp_path) == {"a.csv": "first", "b.png": "first"}

@@ -48,13 +48,15 @@ def test_users_text_is_printed_as_written(capsys):
         (["rnu"], 2, "'rnu'"),
         (["run"], 2, "See 'tumble run --help'"),
         (["run", "ball", "--ot", "x"], 2, "--out"),
-        (["run", "ball", "--duration", "long"], 2, "'long'"),
+        (["run", "ball", "--duration", "long"], 1, "'long'"),
         (["run", "bal"], 1, "Did you mean 'ball'?"),
         (["run", "[/b]\nall"], 1, "[/b] all"),
         (["run", "ball", "--set", "ball.mass"], 1, "KEY=VALUE"),
         (["run", "ball", "--set", "ball.mass=-1"], 1, "mass"),
+        (["run", "ball", "--set", "title=\udce9"], 1, "UTF-8"),
+        (["run", "ball", "--duration", "0"], 1, "duration is 0"),
         (["run", "ball", "--duration", "nan"], 1, "duration"),
-        (["run", "ball", "--duration", "1e13"], 1, "record_every"),
+        (["run", "ball", "--duration", "1e10"], 1, "record_every"),
     ],
 )
 def test_an_error_is_one_line_and_leaves_nothing(capsys, arguments, status, message):

@@ -49,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = app(arguments or ["--help"], prog_name="tumble", standalone_mode=False)
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "tumble")
-        return _fail(f"{error.format_message()} See '{command} --help'.", error.exit_code)
+        return _fail(f"{error.format_message()} (See '{command} --help'.)", error.exit_code)
     except TumbleError as error:
         return _fail(str(error), 1)
     except MemoryError:

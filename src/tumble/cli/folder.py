@@ -5,7 +5,7 @@ import json
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,7 +32,10 @@ def output_folder(folder: Path, names: Sequence[str]) -> Iterator[Path]:
         _refuse_foreign_files(folder, names)
         created = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".tumble-", dir=folder) as staging:
+        with (
+            _handling(signal.SIGTERM, signal.default_int_handler),  # so that `kill` tidies up too
+            TemporaryDirectory(prefix=".tumble-", dir=folder) as staging,
+        ):
             yield Path(staging)
             _move_in(Path(staging), folder, names)
     except OSError as error:
@@ -49,7 +52,8 @@ def _move_in(staging: Path, folder: Path, names: Sequence[str]) -> None:
     digests = _read_ledger(folder) | {name: _digest(staging / name) for name in names}
     (staging / LEDGER).write_text(json.dumps({"format": _FORMAT, "sha256": digests}, indent=1))
     _refuse_foreign_files(folder, names)  # again, as a run can be long
-    with _ctrl_c_ignored():
+    # Stopping between two renames would leave the files of two runs mixed.
+    with _handling(signal.SIGINT, signal.SIG_IGN), _handling(signal.SIGTERM, signal.SIG_IGN):
         for name in (*names, LEDGER):
             (staging / name).replace(folder / name)
 
@@ -83,13 +87,12 @@ def _digest(path: Path) -> str:
 
 
 @contextmanager
-def _ctrl_c_ignored() -> Iterator[None]:
-    """Stopping between two renames would leave the files of two runs mixed."""
+def _handling(number: int, handler: Callable[..., object] | signal.Handlers) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield  # signals reach only the main thread
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    previous = signal.signal(number, handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.signal(number, previous)

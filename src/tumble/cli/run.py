@@ -31,7 +31,7 @@ def run(
         ),
     ] = None,
     duration: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Short for --set run.duration=SECONDS.")
+        str | None, typer.Option(metavar="SECONDS", help="Short for --set run.duration=SECONDS.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
@@ -52,12 +52,11 @@ def run(
     from tumble.scenes.overrides import parse_setting
     from tumble.scenes.scene import load_scene
 
+    shorthands = [] if duration is None else [f"run.duration={duration}"]
     overrides: dict[str, object] = {}
-    for key, value in map(parse_setting, settings or []):
+    for key, value in map(parse_setting, [*(settings or []), *shorthands]):
         overrides.pop(key, None)  # they apply in order, so a repeated key takes its last place
         overrides[key] = value
-    if duration is not None:
-        overrides["run.duration"] = duration
     scene = load_scene(source, overrides)
     folder = Path(f"tumble-{scene.name}") if out is None else as_path(out)
     with output_folder(folder, FILES) as staging:

@@ -39,7 +39,8 @@ def print_summary(summary: dict[str, Any]) -> None:
     )
     for label, state in list(bodies.items())[:_MOST_ROWS]:
         numbers = (*state["position"], *state["velocity"], state["angular_velocity"])
-        table.add_row(label, *(f"{number:z.5g}" for number in numbers))
+        noise = 1e-12 * max(map(abs, numbers))
+        table.add_row(label, *(f"{one:.5g}" if abs(one) > noise else "0" for one in numbers))
     if len(bodies) > _MOST_ROWS:
         table.add_row(f"and {len(bodies) - _MOST_ROWS:,} more")
     show(
