@@ -7,6 +7,7 @@ from tumble.errors import InputError, NotFoundError, RemovedError, SimulationErr
 
 if TYPE_CHECKING:
     from tumble.air.drag import LinearDrag
+    from tumble.scenes.scene import Scene, load_scene
     from tumble.world.bodies import Bodies
     from tumble.world.body import Body
     from tumble.world.energy import Energy
@@ -24,9 +25,11 @@ __all__ = [
     "Outline",
     "Recording",
     "RemovedError",
+    "Scene",
     "SimulationError",
     "TumbleError",
     "World",
+    "load_scene",
 ]
 
 # Names load on first use, so that `tumble --help` does not wait for Numba.
@@ -37,7 +40,9 @@ _HOMES = {
     "LinearDrag": "air.drag",
     "Outline": "world.outline",
     "Recording": "world.recording",
+    "Scene": "scenes.scene",
     "World": "world.world",
+    "load_scene": "scenes.scene",
 }
 
 if not TYPE_CHECKING:

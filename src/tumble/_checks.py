@@ -24,6 +24,7 @@ class Range(NamedTuple):
 ANY = Range(lambda x: True, "a finite number")
 POSITIVE = Range(lambda x: x > 0, "a finite number above 0")
 NOT_NEGATIVE = Range(lambda x: x >= 0, "a finite number, 0 or more")
+LENGTH = Range(lambda x: (x >= 1e-20) & (x <= 1e20), "a finite number above 0, from 1e-20 to 1e20")
 FRACTION = Range(lambda x: (x >= 0) & (x <= 1), "a number from 0 to 1")
 
 
@@ -50,9 +51,10 @@ def floats(name: str, value: object, allowed: Range = ANY) -> Floats:
             raise TypeError
         array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"{name} is {show(value)}. Give {allowed.wanted}, or an even array of them."
-        ) from None
+        several = isinstance(value, list | tuple | np.ndarray)
+        wanted = "numbers only, in rows of equal length" if several else allowed.wanted
+        text = "the text " if isinstance(value, str) else ""
+        raise InputError(f"{name} is {text}{show(value)}. Give {wanted}.") from None
     good = np.isfinite(array) & allowed.holds(array)
     if not good.all():
         index = np.unravel_index(np.argmin(good), array.shape)

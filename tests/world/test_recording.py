@@ -37,7 +37,7 @@ def run(frames):
 
 
 def test_a_name_or_a_handle_gives_that_bodys_motion(run, frames):
-    for ball in run["ball"], run[SimpleNamespace(label="ball")]:
+    for ball in run["ball"], run[SimpleNamespace(label="ball", serial=1)]:
         assert_array_equal(ball.position, frames[:, 1, :2])
         assert_array_equal(ball.angle, frames[:, 1, 2])
         assert_array_equal(ball.velocity, [(3, -4)] * 4)
@@ -50,7 +50,9 @@ def test_a_name_or_a_handle_gives_that_bodys_motion(run, frames):
 
 @pytest.mark.parametrize("indices", [[1, 2, 3], [3, 1], []])
 def test_a_group_gives_an_axis_of_bodies_in_its_own_order(run, frames, indices):
-    group = SimpleNamespace(labels=[run.subjects[index].label for index in indices])
+    group = SimpleNamespace(
+        labels=[run.subjects[index].label for index in indices], serials=indices
+    )
     assert_array_equal(run[group].position, frames[:, indices, :2])
     assert run[group].speed.shape == (4, len(indices))
 

@@ -1,11 +1,14 @@
 """Colour the contact graph, and pack each colour into batches for the SIMD lanes."""
 
+import math
+
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from tumble._engine.constraint import prepare
+from tumble._engine.plane import length
 from tumble._engine.state import DYNAMIC, NONE, Batch, State
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import WIDTH, pack
+from tumble._jit.lanes import WIDTH, larger, pack
 from tumble._jit.rows import lane
 
 COLORS = 31
@@ -14,7 +17,7 @@ GROUPS = 2 * (COLORS + 1)
 IDLE = 0
 """The mover of every body at rest, and of the lanes that hold no contact."""
 
-_PUSH = 0.0125  # the most overlap that one substep undoes, as a share of the size
+_WEIGHTLESS_PUSH = 0.025  # sizes a tick
 
 
 @kernel
@@ -111,8 +114,8 @@ def _clear(batch: Batch) -> None:
 
 
 @kernel
-def fill_batches(state: State, substep: float, full_substep: float) -> None:
-    push = _PUSH / full_substep
+def fill_batches(state: State, substep: float) -> None:
+    gravity, least_push = length(state.gravity), _WEIGHTLESS_PUSH / state.pace
     for link in state.links:
         if link.group == NONE:
             continue
@@ -121,11 +124,12 @@ def fill_batches(state: State, substep: float, full_substep: float) -> None:
         contact = state.contacts[link.contact]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
         prepare(row, a, b, contact.manifold, contact.friction)
-        row.a, row.b, row.push_speed, row.total_impulse = link.a, link.b, push * contact.size, 0.0
+        row.a, row.b, row.total_impulse = link.a, link.b, 0.0
+        # Overlap is undone no faster than a body falls its own size.
+        row.push_speed = larger(math.sqrt(gravity * contact.size), least_push * contact.size)
         row.impulse1 = substep * contact.force1
         row.friction_impulse = substep * contact.friction_force
-        if link.two_points:
-            row.impulse2 = substep * contact.force2
+        row.impulse2 = substep * contact.force2
 
 
 @kernel

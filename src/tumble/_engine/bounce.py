@@ -1,10 +1,12 @@
 """When two bodies that meet bounce, and when they come to rest."""
 
-from tumble._engine.plane import dot, left
-from tumble._engine.state import Body, State
+from tumble._engine.plane import dot, left, length
+from tumble._engine.state import Body, Contact, State
 from tumble._engine.tolerances import EXACT, TOUCH
-from tumble._jit.compile import inline
+from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger
+
+_WEIGHT_SHARE = 0.02
 
 
 @inline
@@ -21,6 +23,22 @@ def pressing(a: Body, b: Body, normal: Vec) -> float:
 
 
 @inline
-def hops(state: State, speed_squared: float, pressed: float, size: float) -> bool:
-    """Whether parting at this speed opens a gap. With nothing to close it again, any speed does."""
-    return speed_squared > 2 * pressed * TOUCH * size + (EXACT * size / state.pace) ** 2
+def load_of(contact: Contact, a: Body, b: Body) -> float:
+    """The acceleration that a contact holds off."""
+    return (contact.force1 + contact.force2) * (a.inverse_mass + b.inverse_mass)
+
+
+@inline
+def bears_weight(state: State, contact: Contact) -> bool:
+    a, b = state.bodies[contact.a], state.bodies[contact.b]
+    pull = length(state.gravity) + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
+    return load_of(contact, a, b) > _WEIGHT_SHARE * pull > 0
+
+
+@kernel
+def least_bounce(state: State, a: Body, b: Body, normal: Vec, size: float, load: float) -> float:
+    """The square of the slowest parting that opens a gap. With nothing to close it, any does."""
+    lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
+    # A held body's velocity is known once a tick, so its hop must last longer than that.
+    stepped = load + larger(dot(a.held * 1.0 * a.trend - b.held * 1.0 * b.trend, normal), 0.0)
+    return lowest_hop + (stepped * state.pace) ** 2 + (EXACT * size / state.pace) ** 2

@@ -1,6 +1,6 @@
 """Bring each contact up to date, and choose between the contact solver and the impact stage."""
 
-from tumble._engine.bounce import closing_speed, hops, pressing
+from tumble._engine.bounce import closing_speed, least_bounce, load_of, pressing
 from tumble._engine.collide import collide
 from tumble._engine.motion import Pose
 from tumble._engine.pairs import remove_contact
@@ -12,7 +12,7 @@ from tumble._engine.tree import overlaps
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
-_CROWD = 3  # neighbours
+CROWD = 3  # neighbours
 
 
 @kernel
@@ -65,7 +65,7 @@ def is_crowded(a: Body, b: Body) -> bool:
     """Whether other contacts may change these bodies' paths within the tick."""
     if a.held or b.held:
         return True
-    return a.kind == b.kind == DYNAMIC and a.pair_count >= _CROWD and b.pair_count >= _CROWD
+    return a.kind == b.kind == DYNAMIC and a.pair_count >= CROWD and b.pair_count >= CROWD
 
 
 @inline
@@ -87,12 +87,12 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
         sudden_stop = smaller(length(a.travel + b.travel), 0.1 * size)
         return is_crowded(a, b) and gap < MARGIN * size + smaller(closing, size) + sudden_stop
 
-    if contact.loaded and not a.jolted and not b.jolted:
-        return gap < SLOP * size
-    if gap > TOUCH * size:
-        return False
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
     if closing <= 0 and gap < -SLOP * size:
         return True
+    load = load_of(contact, a, b) if contact.loaded else 0.0
+    if gap > TOUCH * size + (load + pressed * (a.held or b.held)) * state.pace**2:
+        return False
     kept = contact.restitution if closing > 0 else 1.0
-    return not hops(state, kept**2 * (closing**2 + 2 * pressed * gap), pressed, size)
+    rebound = kept**2 * (closing**2 + 2 * pressed * gap)
+    return rebound <= least_bounce(state, a, b, normal, size, load)

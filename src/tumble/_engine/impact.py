@@ -1,11 +1,11 @@
 """The velocities after one impact, by Poisson's law, which cannot add energy.
 
 Compression stops every contact from closing. Expansion gives back e times the impulse that took.
-Inelastic contacts that the bodies rest on take part, so a ball bounces off a crate on the floor as
-it would off the floor. Elastic ones are struck in turn, which is what makes a cradle work.
+Contacts that the bodies rest on take part, so a ball bounces off a crate on the floor as it would
+off the floor. Elastic ones that bear no weight are struck in turn, which makes a cradle work.
 """
 
-from tumble._engine.bounce import closing_speed, hops, pressing
+from tumble._engine.bounce import bears_weight, closing_speed, least_bounce, pressing
 from tumble._engine.constraint import Motion, prepare, push, solve_friction, solve_normal
 from tumble._engine.drag import coast
 from tumble._engine.motion import move_to, plan_flight, straighten
@@ -58,7 +58,7 @@ def _join(state: State, index: int, time: float) -> None:
         move_to(body, time)
         # Rounds that go nowhere are the ones that may never end, so they count for more.
         body.rounds += 1 if length(body.position - start) > TOUCH * body.size else _ROUND_IN_PLACE
-        body.in_cluster = body.jolted = True
+        body.in_cluster = True
         append(state.cluster, index)
     elif body.awake:
         move_to(body, time)  # a kinematic body keeps its path, but levers are taken from here
@@ -89,7 +89,9 @@ def _add_knock(state: State, index_a: int, index_b: int, time: float, struck: bo
     if knock.two_points:
         closing = larger(closing_speed(a, b, probe.point2, probe.normal), closing)
     restitution, pressed = pair_restitution(shape_a, shape_b), pressing(a, b, probe.normal)
-    bounces = struck and hops(state, (restitution * closing) ** 2, pressed, size)
+    bounces = struck and (restitution * closing) ** 2 > least_bounce(
+        state, a, b, probe.normal, size, 0.0
+    )
     knock.restitution = restitution if bounces else 0.0
     return not bounces and pressed > 0
 
@@ -127,16 +129,13 @@ def _add_simultaneous_knocks(state: State, shape_a: int, shape_b: int, time: flo
 
 @kernel
 def _add_supports(state: State, time: float) -> None:
-    struck = state.knocks.count
+    struck, most = state.knocks.count, 4 if state.hurried else MOST_KNOCKS
     for index in state.cluster:
         edge = state.bodies[index].first_edge
-        while edge != NONE and state.knocks.count < MOST_KNOCKS:
+        while edge != NONE and state.knocks.count < most:
             contact, other = state.contacts[edge >> 1], across(state, edge)
-            if (
-                contact.loaded
-                and contact.restitution == 0
-                and not _has_knock(state, index, other, struck)
-            ):
+            supports = contact.loaded and (contact.restitution == 0 or bears_weight(state, contact))
+            if supports and not _has_knock(state, index, other, struck):
                 _join(state, other, time)
                 _add_knock(state, contact.shape_a, contact.shape_b, time, False)
             edge = state.edges[edge].next
@@ -169,7 +168,9 @@ def _solve_knocks(state: State) -> None:
     for index in range(knocks.count):
         row = lane(state.batches[index], 0)
         row.impulse1 = row.impulse2 = row.friction_impulse = 0.0
-    for _ in range(_SWEEP_BUDGET // max(knocks.count, 4)):
+    for _ in range(
+        8 if state.hurried and knocks.count > 1 else _SWEEP_BUDGET // max(knocks.count, 4)
+    ):
         change = total = 0.0
         for index in range(knocks.count - 1, -1, -1):
             knock, row = knocks[index], lane(state.batches[index], 0)

@@ -8,7 +8,8 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 
 LEVELS = 16
-_SUBSTEPS_PER_TEMPO = 54.0  # for each √(size/g) of time
+# Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps of discs.
+_ROUND_SUBSTEPS, _FLAT_SUBSTEPS = 54.0, 72.0
 # Contacts × substeps that an island may spend beyond its basic need.
 _SMALL_BUDGET = 1000.0
 _UNEVEN_BUDGET = 30_000.0
@@ -37,7 +38,7 @@ def find_islands(state: State) -> int:
     for slot in range(islands.count):
         island = islands[slot]
         island.parent, island.restless = slot, False
-        island.bodies = island.contacts = island.supports = 0
+        island.bodies = island.contacts = island.supports = island.level = 0
         island.heaviest = island.tempo_sum = island.fastest_tempo = island.speed_drop = 0.0
         island.lightest = math.inf
     if state.links.count == 0:
@@ -66,13 +67,12 @@ def find_islands(state: State) -> int:
             island.contacts += member.contacts
             island.supports += member.supports
             island.restless |= member.restless
-        tempo = math.sqrt(gravity / body.size)
+        tempo = (_FLAT_SUBSTEPS if body.reach > 0 else _ROUND_SUBSTEPS) / math.sqrt(body.size)
         pushed = length(body.force + body.step_force) * body.inverse_mass
         island.bodies += 1
-        island.tempo_sum += tempo
-        island.fastest_tempo = larger(
-            island.fastest_tempo, math.sqrt((gravity + pushed) / body.size)
-        )
+        island.tempo_sum += tempo * math.sqrt(gravity)
+        island.level = max(island.level, body.level)
+        island.fastest_tempo = larger(island.fastest_tempo, tempo * math.sqrt(gravity + pushed))
         island.heaviest = larger(island.heaviest, body.mass)
         island.lightest = smaller(island.lightest, body.mass)
 
@@ -82,6 +82,9 @@ def find_islands(state: State) -> int:
         if island.parent == slot and island.contacts > 0:
             island.level = _choose_level(island, state.pace)
             levels |= 1 << island.level
+        bodies[state.awake[slot]].level = (
+            islands[island.parent].level if island.parent != slot or island.contacts else 0
+        )
     return levels
 
 
@@ -92,8 +95,8 @@ def _choose_level(island: Island, pace: float) -> int:
     Small ones can afford more: for their smallest body, for their height, and for a heavy body
     that rests on a light one.
     """
-    basic = _SUBSTEPS_PER_TEMPO * pace * island.tempo_sum / island.bodies
-    finest = larger(_SUBSTEPS_PER_TEMPO * pace * island.fastest_tempo, 2.0)
+    basic = pace * island.tempo_sum / island.bodies
+    finest = larger(pace * island.fastest_tempo, 2.0)
     height = island.bodies / larger(island.supports, 1.0)
     tall = smaller(finest * larger(2.5, 0.5 * height), _SMALL_BUDGET / island.contacts)
     uneven = finest * 0.5 * math.sqrt(island.heaviest / island.lightest)
@@ -101,4 +104,7 @@ def _choose_level(island: Island, pace: float) -> int:
     level = 0
     while level < LEVELS - 1 and substeps_at(level) < wanted:
         level += 1
+    # A change of stiffness shakes an island, so a need that hovers at a threshold keeps its level.
+    if level == island.level - 1 and wanted > 0.8 * substeps_at(level) > basic:
+        return island.level
     return level

@@ -32,7 +32,7 @@ def wake(state: State, index: int) -> None:
 
 @kernel
 def spread_waking(state: State, slot: int) -> None:
-    """Wake whatever touches the bodies from `slot` on in the awake list, which is also the queue."""
+    """Wake whatever touches the bodies from `slot` on in the awake list, their queue."""
     while slot < state.awake.count:
         edge = state.bodies[state.awake[slot]].first_edge
         while edge != NONE:

@@ -23,12 +23,16 @@ from tumble._engine.drag import coast
 from tumble._engine.islands import LEVELS, substeps_at
 from tumble._engine.motion import applied_acceleration, applied_angular_acceleration, straighten
 from tumble._engine.state import DYNAMIC, Batch, Mover, State
+from tumble._engine.stopwatch import PREPARE, SOLVE, lap
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Lanes, larger, pack, vec
+from tumble._jit.lanes import Lanes, larger, pack, smaller, vec
 from tumble._jit.rows import lane
 
-_STIFFNESS = 1.2  # a contact's angular frequency × the substep; past √2, deep stacks shiver
-_DAMPING_RATIO = 10.0
+_STIFFNESS = 1.1  # a contact's angular frequency × the substep; past √2, deep stacks shiver
+_DAMPING_RATIO = 8.0
+
+_SPARE_BATCHES = 4000  # a tick may solve this many again
+_SETTLED_SPEED = 4e-3  # as a share of the push speed
 
 Four = tuple[Mover, Mover, Mover, Mover]
 
@@ -51,9 +55,15 @@ def _solve_level(state: State, level: int) -> None:
     firmness = 1 - 1 / (1 + substep * frequency * resistance)
 
     color_contacts(state, level)
-    fill_batches(state, substep, full_substep)
+    fill_batches(state, substep)
     _start_movers(state, substep)
+    spare_passes = _SPARE_BATCHES // state.batches.count
+    # The fewer the contacts, the closer we can afford to get.
+    tolerance = _SETTLED_SPEED * state.batches.count / 4 * min(state.batches.count / 8, 1.0)
+    lap(state, PREPARE)
     for _ in range(substeps):
+        if spare_passes:
+            _note_impulses(state)
         for mover in state.movers:
             mover.kick += mover.velocity - mover.coasting
             mover.velocity = mover.coasting = _half_kick(mover)
@@ -63,37 +73,74 @@ def _solve_level(state: State, level: int) -> None:
             mover.moved += substep * mover.velocity
             mover.velocity = mover.coasting = _half_kick(mover)
             mover.kick += correction
-        _rigid_pass(state, 1 / substep)
+        if _rigid_pass(state, 1 / substep, spare_passes > 0) > tolerance:
+            spare_passes = _absorb_blow(state, substep, tolerance, spare_passes)
+    lap(state, SOLVE)
     keep_forces(state, substep, full_substep)
     _finish_movers(state)
+    lap(state, PREPARE)
     state.work += substeps * state.batches.count
 
 
 @inline
+def _note_impulses(state: State) -> None:
+    for batch in state.batches:
+        batch.earlier_load = batch.impulse1 + batch.impulse2
+
+
+@kernel
+def _absorb_blow(state: State, substep: float, tolerance: float, spare_passes: int) -> int:
+    """Finish a blow within its substep, and keep it out of the next kick.
+
+    Otherwise bodies go on closing, and then spring apart as if they were elastic.
+    """
+    spare_passes -= 1
+    while _rigid_pass(state, 1 / substep, True) > tolerance and spare_passes:
+        spare_passes -= 1
+    for batch in state.batches:
+        # A load that lasts is no blow, so the impulse that is kept may double each substep.
+        most = 2.0 * batch.earlier_load + _SETTLED_SPEED * batch.mass1 * batch.push_speed
+        share = smaller(most / (batch.impulse1 + batch.impulse2), 1.0)
+        batch.impulse1 *= share
+        batch.impulse2 *= share
+        batch.friction_impulse *= share
+    _find_kicks(state, substep)
+    return spare_passes
+
+
+@inline
 def _half_kick(mover: Mover) -> Lanes:
-    return mover.decay * mover.velocity + mover.weight * mover.kick
+    decay, weight = mover.drag.x, mover.drag.y
+    return (
+        pack(decay, decay, 1.0, 0.0) * mover.velocity + pack(weight, weight, 0.5, 0.0) * mover.kick
+    )
 
 
 @kernel
 def _start_movers(state: State, substep: float) -> None:
     zero = pack(0.0, 0.0, 0.0, 0.0)
     idle = state.movers[IDLE]
-    idle.velocity = idle.coasting = idle.kick = idle.moved = zero
-    # The first kick is summed in `velocity`, where contacts apply their impulses.
+    idle.velocity = idle.applied = idle.moved = zero
     for index in range(1, state.movers.count):
         mover, body = state.movers[index], state.bodies[state.seats[index].body]
+        mover.velocity = pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
         linear = applied_acceleration(state, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
-        mover.velocity = substep * pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
-    _warm_start(state)
-    for index in range(1, state.movers.count):
-        mover, body = state.movers[index], state.bodies[state.seats[index].body]
-        mover.kick, mover.moved = mover.velocity, zero
-        mover.velocity = mover.coasting = pack(
-            body.velocity.x, body.velocity.y, body.angular_velocity, 0.0
-        )
+        mover.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
+        mover.moved = zero
         gained = coast(body.drag_rate, 0.5 * substep)[0]
         decay, weight = 1 - body.drag_rate * gained, gained / substep
-        mover.decay, mover.weight = pack(decay, decay, 1.0, 0.0), pack(weight, weight, 0.5, 0.0)
+        mover.drag = pack(decay, weight, 0.0, 0.0)
+    _find_kicks(state, substep)
+
+
+@kernel
+def _find_kicks(state: State, substep: float) -> None:
+    """Each kick is summed in `velocity`, where contacts apply their impulses."""
+    for mover in state.movers:
+        mover.coasting, mover.velocity = mover.velocity, substep * mover.applied
+    _warm_start(state)
+    for mover in state.movers:
+        mover.kick, mover.velocity = mover.velocity, mover.coasting
 
 
 @kernel
@@ -109,7 +156,7 @@ def _finish_movers(state: State) -> None:
                 vec(mover.velocity.x, mover.velocity.y),
                 per_second * mover.moved - mover.velocity,
             )
-            body.held, body.trend = True, (velocity - body.velocity) / state.pace
+            body.held, body.trend = True, (velocity - body.velocity) * per_second
             body.velocity, body.angular_velocity = velocity, mover.velocity.z
             body.drift, body.angular_drift = vec(drift.x, drift.y), drift.z
 
@@ -192,7 +239,9 @@ def _soft_pass(state: State, per_substep: float, push_rate: float, firmness: flo
 
 
 @kernel
-def _rigid_pass(state: State, per_substep: float) -> None:
+def _rigid_pass(state: State, per_substep: float, measure: bool) -> float:
+    """Returns the largest change of speed that it made, over the contact's push speed."""
+    change = pack(0.0, 0.0, 0.0, 0.0)
     for listed in range(GROUPS, state.groups.count):
         group = state.groups[listed]
         two_points = group.two_points
@@ -206,8 +255,13 @@ def _rigid_pass(state: State, per_substep: float) -> None:
                 batch.gap2 = batch.start_gap2 + parting2(batch, a, b)
                 bias2 = per_substep * larger(batch.gap2, 0.0)
             a, b = _velocities(at_a), _velocities(at_b)
+            before = batch.impulse1 + batch.impulse2 if two_points else batch.impulse1
             a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, 1.0)
+            if measure:
+                speed = larger(load - before, before - load) / (batch.mass1 * batch.push_speed)
+                change = larger(speed, change)  # an empty lane gives NaN, which this drops
             a, b = solve_friction(batch, a, b, load)
             batch.total_impulse += load
             _set_velocities(at_a, a)
             _set_velocities(at_b, b)
+    return larger(larger(change.x, change.y), larger(change.z, change.w))

@@ -26,11 +26,11 @@ class Body(Row):
     slot: int  # its place in State.awake
     mover: int  # its place in State.movers, during a solve
     pair_count: int
+    level: int  # of its island, in the last tick
     alive: bool
     awake: bool
     edited: bool
     held: bool  # the contact solver pushed it, so its path is not free flight
-    jolted: bool  # an impact or the user changed its velocity since the last solve
     jammed: bool  # it ran out of impacts, and the contact solver takes over
     escaped: bool  # it left its padded box after the pairs were found
 
@@ -68,6 +68,7 @@ class Body(Row):
     version: int  # changes with its path
     agenda_place: int
     rounds: int
+    losses: int  # impacts in this tick that were not perfectly elastic
     in_cluster: bool
 
 
@@ -184,8 +185,8 @@ class Mover(Row):
     moved: Lanes
     kick: Lanes  # what forces and contacts add to the velocity in one substep
     coasting: Lanes  # the velocity before the latest pass over the contacts
-    decay: Lanes
-    weight: Lanes
+    applied: Lanes  # the acceleration from forces
+    drag: Lanes  # (x) what half a substep leaves of the velocity, and (y) adds of the kick
 
 
 class Seat(Row):
@@ -232,6 +233,8 @@ class Batch(Row):
     response12: Lanes
     response22: Lanes
     inverse_determinant: Lanes
+
+    earlier_load: Lanes  # at the start of the substep
 
 
 class Group(Row):
@@ -301,10 +304,15 @@ class State(Row):
     movers_needed: Long
     batches_needed: Long
 
+    hurried: bool  # this tick's impacts have used up their budget
     agenda: Table[int]
     cluster: Table[int]
     knocks: Table[Knock]
     probe: Manifold
+
+    clock: Long  # the address of a function that tells the time, or 0
+    stage_seconds: Table[float]
+    last_lap: float
 
     tracked: Table[Tracked]
     tape: Table[float]

@@ -22,6 +22,17 @@ from tumble._engine.state import (
     State,
     open_state,
 )
+from tumble._engine.stopwatch import (
+    CONTACTS,
+    IDLE_TIME,
+    IMPACTS,
+    ISLANDS,
+    MOVE,
+    PAIRS,
+    PLAN,
+    SLEEP,
+    lap,
+)
 from tumble._engine.sweep import sweep
 from tumble._engine.tape import total_energy, write_row
 from tumble._jit.compile import entry, inline, kernel
@@ -41,16 +52,24 @@ def _tick(state: State) -> int:
         return STEP_TOO_LONG
     if not _plan_flights(state):
         return NOT_FINITE
+    lap(state, PLAN)
     if not find_pairs(state):
         return NEEDS_CONTACTS
+    lap(state, PAIRS)
     next_bounce = update_contacts(state)
+    lap(state, CONTACTS)
     if not has_room_to_solve(state):
         return NEEDS_SOLVER_ROOM
     _commit_to_tick(state, next_bounce)
-    solve(state, find_islands(state))
+    levels = find_islands(state)
+    lap(state, ISLANDS)
+    solve(state, levels)
     sweep(state)
+    lap(state, IMPACTS)
     finite = _move_bodies(state)
+    lap(state, MOVE)
     put_islands_to_sleep(state)
+    lap(state, SLEEP)
     return DONE if finite else NOT_FINITE
 
 
@@ -60,6 +79,7 @@ def advance(address: int, step_length: float, steps: int) -> int:
     state = open_state(address)
     if steps:
         state.step_length, state.remaining, state.steps_left = step_length, step_length, steps
+    lap(state, IDLE_TIME)
     apply_edits(state)
     state.work = 0
     while state.steps_left:
@@ -118,7 +138,7 @@ def _plan_flights(state: State) -> bool:
 
 @kernel
 def _commit_to_tick(state: State, next_bounce: float) -> None:
-    """A held body bounces with the velocity it has at the end of the tick, so end it right there."""
+    """A held body bounces with its velocity at the end of the tick, so end it right there."""
     cut = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
     if (
         state.active.count <= _CUT_BUDGET
@@ -130,7 +150,7 @@ def _commit_to_tick(state: State, next_bounce: float) -> None:
         body = state.bodies[index]
         if body.slot >= state.planned:  # a contact has just woken it
             plan_flight(state, body)
-        body.held = body.jolted = body.jammed = False
+        body.held = body.jammed = False
         body.trend = body.acceleration
     state.work += 4 + state.awake.count + state.active.count // 2
 
@@ -142,7 +162,7 @@ def _move_bodies(state: State) -> bool:
         body = state.bodies[index]
         body.slack -= length(body.travel) + body.wobble
         move_to(body, state.tick)
-        body.clock, body.rounds, body.version = 0.0, 0, 0
+        body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
         if not math.isfinite(length(body.position) + length(body.velocity) + body.angle):
             state.culprit, finite = index, False
 

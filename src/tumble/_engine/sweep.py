@@ -6,8 +6,8 @@ This is where bodies bounce, and why nothing passes through anything, however fa
 import math
 
 from tumble._engine.agenda import cancel, propose
-from tumble._engine.bounce import hops, pressing
-from tumble._engine.contacts import is_crowded
+from tumble._engine.bounce import least_bounce, load_of
+from tumble._engine.contacts import CROWD, is_crowded
 from tumble._engine.impact import resolve_impact
 from tumble._engine.motion import move_to, straighten
 from tumble._engine.pairs import cover_path, find_contact, may_collide, pair_restitution, swept_box
@@ -20,26 +20,42 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 
 MOST_ROUNDS = 100_000
+_WORK_BUDGET = 10_000  # a millisecond or two
+_LOSSES_IN_A_HURRY = 3
 
 
 @kernel
 def sweep(state: State) -> None:
     _schedule_first_impacts(state)
+    budget = state.work + _WORK_BUDGET
     while state.agenda.count:
+        state.hurried = state.work > budget
         index = state.agenda[0]
         body = state.bodies[index]
         time, other = body.impact_time, state.shapes[body.impact_other].body
         if body.other_version != state.bodies[other].version:
             _predict(state, index, time)
         elif body.rounds > MOST_ROUNDS or state.bodies[other].rounds > MOST_ROUNDS:
-            _jam(state, index, time)
-            _jam(state, other, time)
+            _stop(state, index, time)
+            _stop(state, other, time)
         else:
+            lossy = (
+                pair_restitution(state.shapes[body.impact_shape], state.shapes[body.impact_other])
+                < 1
+            )
             resolve_impact(state, body.impact_shape, body.impact_other, time)
             for member in state.cluster:
                 struck = state.bodies[member]
                 struck.in_cluster, struck.slack = False, 0.0
                 struck.version += 1
+                # A crowd that loses energy collapses in ever more impacts. The solver ends that.
+                struck.losses += lossy or struck.held
+                if (
+                    state.hurried
+                    and struck.losses >= _LOSSES_IN_A_HURRY
+                    and struck.pair_count >= CROWD
+                ):
+                    struck.jammed = True
                 cover_path(state, struck)
                 struck.slack = 0.0
             for member in state.cluster:
@@ -52,7 +68,7 @@ def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float)
     size = smaller(a.size, b.size)
     if a.kind != DYNAMIC or b.kind != DYNAMIC:
         return WALL_GIVE * size if solved else 0.0
-    if solved or (restitution == 0 and is_crowded(a, b)):
+    if solved or a.jammed or b.jammed or (restitution == 0 and is_crowded(a, b)):
         return BODY_GIVE * size + larger(-separation, 0.0)
     return 0.0
 
@@ -88,15 +104,14 @@ def _schedule_first_impacts(state: State) -> None:
 
 
 @inline
-def _is_struck(state: State, contact: Contact, a: Body, b: Body) -> bool:
+def _is_struck(state: State, contact: Contact) -> bool:
     """Whether an impact has set a resting elastic contact closing fast enough to bounce."""
-    if contact.restitution == 0 or not (a.jolted or b.jolted):
+    if contact.restitution == 0:
         return False
     a, b, normal = state.bodies[contact.a], state.bodies[contact.b], contact.manifold.normal
     spin = abs(a.angular_velocity) * a.reach + abs(b.angular_velocity) * b.reach
     rebound = contact.restitution * larger(dot(a.velocity - b.velocity, normal) + spin, 0.0)
-    load = (contact.force1 + contact.force2) * (a.inverse_mass + b.inverse_mass)
-    return hops(state, rebound**2, pressing(a, b, normal) + load, contact.size)
+    return rebound**2 > least_bounce(state, a, b, normal, contact.size, load_of(contact, a, b))
 
 
 @kernel
@@ -117,7 +132,7 @@ def _predict(state: State, index: int, time: float) -> None:
                 found, solved, separation = find_contact(state, own, near), False, math.inf
                 if found != NONE:
                     contact = state.contacts[found]
-                    solved = contact.solved and not _is_struck(state, contact, body, other)
+                    solved = contact.solved and not _is_struck(state, contact)
                     separation = contact.manifold.separation
                 give = _give(body, other, solved, pair_restitution(shape, other_shape), separation)
                 propose(state, first_touch(state, shape, other_shape, time, give), own, near)
@@ -126,7 +141,7 @@ def _predict(state: State, index: int, time: float) -> None:
 
 
 @kernel
-def _jam(state: State, index: int, time: float) -> None:
+def _stop(state: State, index: int, time: float) -> None:
     """Impacts need not end, as for a ball in a vice. Wait there for the contact solver."""
     body = state.bodies[index]
     if body.kind == DYNAMIC and body.awake:

@@ -6,7 +6,7 @@ parabola, and jump to the first root. The bound is exact for flight without spin
 
 import math
 
-from tumble._engine.bounce import hops, pressing
+from tumble._engine.bounce import least_bounce
 from tumble._engine.collide import collide
 from tumble._engine.motion import Moment, moment_at
 from tumble._engine.pairs import pair_restitution
@@ -53,12 +53,8 @@ def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give:
                 continue
             point = probe.point2 if k else probe.point1
             closing = dot(_velocity_of(at_a, point) - _velocity_of(at_b, point), probe.normal)
-            if hops(
-                state,
-                (restitution * closing if closing > 0 else closing) ** 2,
-                pressing(a, b, probe.normal),
-                size,
-            ):
+            parting = restitution * closing if closing > 0 else closing
+            if parting**2 > least_bounce(state, a, b, probe.normal, size, 0.0):
                 if closing > 0:
                     return time
             else:

@@ -62,7 +62,7 @@ class KernelCache(caching.FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = super().load_overload(signature, context)
         if compiled is None:
-            _say_once("compiling for this machine. It takes about half a minute, once.")
+            _say_once("compiling for this machine. This happens once, and can take a minute.")
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

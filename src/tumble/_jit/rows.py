@@ -107,19 +107,23 @@ class Row:
     def tables(cls) -> dict[str, np.dtype[Any]]:
         """The dtype of the array behind each Table field."""
         declared = inspect.get_annotations(cls).items()
-        return {n: dtype_of(get_args(kind)[0]) for n, kind in declared if get_origin(kind) is Table}
+        return {n: dtype_of(get_args(kind)[0]) for n, kind in declared if _is_table(kind)}
+
+
+def _is_table(kind: Any) -> bool:
+    return get_origin(kind) is Table
 
 
 def dtype_of(kind: Any) -> np.dtype[Any]:
     if kind in _PLAIN:
         return np.dtype(_PLAIN[kind][0])
-    return _TABLE_HEADER if get_origin(kind) is Table else kind.dtype
+    return _TABLE_HEADER if _is_table(kind) else kind.dtype
 
 
 def _kernel_type(kind: Any) -> Any:
     if kind in _PLAIN:
         return _PLAIN[kind][2]
-    return TableType(*get_args(kind)) if get_origin(kind) is Table else kind.numba_type
+    return TableType(*get_args(kind)) if _is_table(kind) else kind.numba_type
 
 
 def _offset(builder: Any, pointer: Any, size: Any) -> Any:

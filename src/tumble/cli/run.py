@@ -66,7 +66,9 @@ def run(
         with progress_bar("Drawing") as report:
             draw.save_plot(recording, trajectory, title=scene.title)
             draw.save_strobe(recording, strobe, title=scene.title)
-            recording.animate(animation, title=scene.title, progress=report)
+            recording.animate(
+                animation, title=scene.title, speed=draw.fitting_speed(recording), progress=report
+            )
         with progress_bar("Writing the table"):
             recording.to_csv(table)
     summary = summarise(scene, recording, folder, FILES)

@@ -6,8 +6,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._checks import Floats
-from tumble.errors import RemovedError
+from tumble._checks import Floats, show
+from tumble.errors import InputError, RemovedError
 from tumble.world.body import Body
 from tumble.world.handle import Handle
 from tumble.world.reading import reading
@@ -35,6 +35,10 @@ class Bodies(Handle[Floats]):
         return [entry.label for entry in self._entries]
 
     @property
+    def serials(self) -> list[int]:
+        return [entry.serial for entry in self._entries]
+
+    @property
     def removed(self) -> NDArray[np.bool_]:
         return self._columns["generation"][self._where] != self._generations
 
@@ -60,6 +64,8 @@ class Bodies(Handle[Floats]):
         if isinstance(key, int | np.integer):
             return Body(self._roster, int(self._where[key]), self._entries[key])
         chosen = np.arange(len(self))[key]
+        if np.unique(chosen).size < chosen.size:
+            raise InputError(f"The indices {show(key)} name a body twice. Give each one once.")
         return Bodies(self._roster, self._where[chosen], [self._entries[i] for i in chosen])
 
     def __repr__(self) -> str:

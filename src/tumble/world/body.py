@@ -32,6 +32,11 @@ class Body(Handle[float]):
         return self._entry.label
 
     @property
+    def serial(self) -> int:
+        """1 for the first body that its world made, and so on. Never used again."""
+        return self._entry.serial
+
+    @property
     def removed(self) -> bool:
         return bool(self._columns["generation"][self._slot] != self._entry.serial)
 

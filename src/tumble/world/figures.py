@@ -113,7 +113,15 @@ def chain(points: Floats, closed: bool) -> Figures:
     none = np.zeros(1)
     hull_sizes = (2,) * len(segments)
     return Figures(
-        "chain", centre[None], segments.reshape(1, -1, 2), hull_sizes, *[none] * 4, drawn=joints
+        "chain",
+        centre[None],
+        segments.reshape(1, -1, 2),
+        hull_sizes,
+        none,
+        none,
+        none,
+        none,
+        drawn=joints,
     )
 
 

@@ -67,7 +67,7 @@ class Handle(ABC, Generic[Value]):
         for slot in self._slots()[angle != 0].tolist():
             if self._roster.entries[slot].figures.form == "ground":
                 raise InputError(
-                    f"The ground is level, so its angle cannot be {value}. Use a chain."
+                    f"The ground is level, so its angle cannot be {value!r}. Use a chain."
                 )
         self._set(angle=angle)
 
@@ -118,6 +118,7 @@ class Handle(ABC, Generic[Value]):
         inertia = number_each("inertia", value, self._count, POSITIVE)
         self._set_mass(self._columns["mass"][self._dynamic_slots("inertia")], inertia)
 
+    @np.errstate(all="ignore")
     def apply_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
         """Push during the next step, at a world point or on the centre of mass."""
         push, slots = self._pairs("force", force), self._slots()
@@ -126,11 +127,13 @@ class Handle(ABC, Generic[Value]):
             step_torque=self._columns["step_torque"][slots] + self._moment(push, at),
         )
 
+    @np.errstate(all="ignore")
     def apply_torque(self, torque: ArrayLike) -> None:
         """Twist during the next step."""
         twist = self._numbers("torque", torque)
         self._set(step_torque=self._columns["step_torque"][self._slots()] + twist)
 
+    @np.errstate(all="ignore")
     def apply_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
         """Strike now, at a world point or on the centre of mass."""
         blow, slots, columns = self._pairs("impulse", impulse), self._slots(), self._columns
@@ -178,7 +181,8 @@ class Handle(ABC, Generic[Value]):
     def _set(self, **fields: Floats) -> None:
         slots, columns = self._slots(), self._columns
         for field, values in fields.items():
+            if not np.isfinite(values).all():
+                raise InputError(f"That would make the {field} overflow. Use smaller values.")
+        for field, values in fields.items():
             columns[field][slots] = values
-        if "velocity" in fields or "angular_velocity" in fields:
-            columns["jolted"][slots] = True
         self._roster.storage.mark_edited(slots)

@@ -126,7 +126,7 @@ def make_blueprint(
         restitution=numbers("restitution", 0.0, FRACTION),
         drag=drag,
         names=_texts("name", given.get("name"), count, shared=False),
-        colors=_texts("color", given.get("color"), count, shared=True),
+        colors=_colors(given.get("color"), count),
     )
 
 
@@ -173,6 +173,20 @@ def _known_options(figures: Figures, given: Mapping[str, Any]) -> dict[str, Any]
                 "Give only one of them."
             )
     return given
+
+
+def _colors(value: Any, count: int | None) -> Sequence[str] | None:
+    colors = _texts("color", value, count, shared=True)
+    for color in set(colors or ()):
+        from PIL import ImageColor
+
+        try:
+            ImageColor.getrgb(color)
+        except ValueError:
+            raise InputError(
+                f"color is {color!r}. Give a CSS name such as 'teal', or a code such as '#008080'."
+            ) from None
+    return colors
 
 
 def _texts(name: str, value: Any, count: int | None, shared: bool) -> Sequence[str] | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -123,9 +124,7 @@ class Recorder:
             self._tracked[column] = slot, entries[slot].serial
             subject = self._roster.subject(slot)
             if subject.label in self._labels:  # it took the name of a body that has gone
-                subject = Subject(
-                    **vars(subject) | {"label": f"{subject.label}#{entries[slot].serial}"}
-                )
+                subject = replace(subject, label=f"{subject.label}#{entries[slot].serial}")
             self._labels.add(subject.label)
             self._subjects.append(subject)
         self._seen = self._roster.created

@@ -36,12 +36,18 @@ class Labelled(Protocol):
     @property
     def label(self) -> str: ...
 
+    @property
+    def serial(self) -> int: ...
+
 
 class LabelledGroup(Protocol):
     """A handle on several bodies."""
 
     @property
     def labels(self) -> Sequence[str]: ...
+
+    @property
+    def serials(self) -> Sequence[int]: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,10 +120,13 @@ class Recording:
         if isinstance(key, str):
             return Motion(self.frames[:, self._index(key)])
         if hasattr(key, "labels"):
-            indices = [self._index(label) for label in key.labels]
+            indices = [
+                self._index(self._alias(*body))
+                for body in zip(key.labels, key.serials, strict=True)
+            ]
             return Motion(_read_only(self.frames[:, _as_slice_if_possible(indices)]))
         if hasattr(key, "label"):
-            return self[key.label]
+            return self[self._alias(key.label, key.serial)]
         raise InputError(
             f"Cannot look up {key!r} in a recording. Give a body's name, a body or a group."
         )
@@ -214,6 +223,10 @@ class Recording:
     @cached_property
     def _movable(self) -> NDArray[np.intp]:
         return np.flatnonzero([subject.kind != "static" for subject in self.subjects])
+
+    def _alias(self, label: str, serial: int) -> str:
+        """A body that took the name of a removed one is recorded with its number added."""
+        return f"{label}#{serial}" if f"{label}#{serial}" in self._indices else label
 
     def _index(self, label: str) -> int:
         if label in self._indices:

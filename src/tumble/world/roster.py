@@ -13,7 +13,7 @@ from tumble.world.options import KINDS, Blueprint
 from tumble.world.outline import Subject
 from tumble.world.storage import Indices, Storage
 
-_AUTOMATIC_LABEL = re.compile(r"[a-z]+#\d+")
+_AUTOMATIC_LABEL = re.compile(r".+#\d+")
 
 
 @dataclass(slots=True, eq=False)
@@ -92,7 +92,7 @@ class Roster:
             if name in self.named or name in seen:
                 raise InputError(f"There is already a body named {name!r}. Choose another name.")
             if _AUTOMATIC_LABEL.fullmatch(name):
-                raise InputError(f"The name {name!r} is the label of an unnamed body. Drop the #.")
+                raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
             seen.add(name)
 
     def _add_shapes(self, blueprint: Blueprint, bodies: Indices) -> Indices:

@@ -1,6 +1,7 @@
 """The world: where bodies are made, and time passes."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Unpack
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble import _checks as check
-from tumble._checks import NOT_NEGATIVE, POSITIVE, Floats
+from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, Floats
 from tumble._engine.state import DYNAMIC
 from tumble._engine.step import observe
 from tumble.errors import InputError, NotFoundError
@@ -17,6 +18,7 @@ from tumble.world.bodies import Bodies
 from tumble.world.body import Body
 from tumble.world.energy import Energy
 from tumble.world.options import BodyOptions, ChainOptions, SurfaceOptions, make_blueprint
+from tumble.world.profile import profile_stages
 from tumble.world.reading import reading
 from tumble.world.recorder import Progress, Recorder, plan_rows
 from tumble.world.recording import Recording
@@ -40,7 +42,7 @@ class World:
         sleep: bool = True,
         threads: int | None = None,
     ) -> None:
-        if threads is not None and not (isinstance(threads, int | np.integer) and threads >= 1):
+        if threads is not None and not (np.issubdtype(type(threads), np.integer) and threads >= 1):
             raise InputError(f"threads is {threads!r}. Give a whole number from 1 up, or None.")
         self._threads = threads
         self._depth = check.number("depth", depth, POSITIVE)
@@ -126,14 +128,14 @@ class World:
     ) -> Body:
         """A solid disc."""
         centre = check.pair_each("position", position, None)
-        radii = check.number_each("radius", radius, None, POSITIVE)
+        radii = check.number_each("radius", radius, None, LENGTH)
         return self._add(figures.circles(centre, radii), options)
 
     def add_box(self, position: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """A rectangle of `size` (width, height)."""
         centre = check.pair_each("position", position, None)
         return self._add(
-            figures.boxes(centre, check.pair_each("size", size, None, POSITIVE)), options
+            figures.boxes(centre, check.pair_each("size", size, None, LENGTH)), options
         )
 
     def add_capsule(
@@ -141,7 +143,7 @@ class World:
     ) -> Body:
         """All that lies within `radius` of the line from `start` to `end`."""
         ends = check.pair("start", start), check.pair("end", end)
-        radii = check.number_each("radius", radius, None, POSITIVE)
+        radii = check.number_each("radius", radius, None, LENGTH)
         return self._add(figures.capsule(*ends, radii), options)
 
     def add_polygon(self, points: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
@@ -153,7 +155,7 @@ class World:
     ) -> Bodies:
         """Many discs at once. Each number or pair may be an array with one for each."""
         centres = check.pairs("positions", positions)
-        radii = check.number_each("radius", radius, len(centres), POSITIVE)
+        radii = check.number_each("radius", radius, len(centres), LENGTH)
         return self._add_many(figures.circles(centres, radii), options)
 
     def add_boxes(
@@ -161,14 +163,14 @@ class World:
     ) -> Bodies:
         """Many rectangles at once. Each number or pair may be an array with one for each."""
         centres = check.pairs("positions", positions)
-        sizes = check.pair_each("size", size, len(centres), POSITIVE)
+        sizes = check.pair_each("size", size, len(centres), LENGTH)
         return self._add_many(figures.boxes(centres, sizes), options)
 
     def remove(self, bodies: Body | Bodies) -> None:
         """Take out a body or a group, and wake what rested on it. Using it afterwards raises."""
         if not isinstance(bodies, Body | Bodies) or bodies._roster is not self._roster:
             raise InputError(f"{bodies!r} is not of this world. Give a body that it made.")
-        self._roster.remove(np.unique(bodies._slots()))
+        self._roster.remove(bodies._slots())
 
     def step(self, dt: float = 1 / 60) -> None:
         """Advance by `dt` seconds."""
@@ -205,6 +207,10 @@ class World:
             return recorder.run(partial(on_step, self) if on_step else None, progress)
         finally:
             self._running = False
+
+    def profile(self) -> AbstractContextManager[dict[str, float]]:
+        """Time the steps in a `with` block. Its dict then holds the seconds spent in each stage."""
+        return profile_stages(self._storage)
 
     def _refuse_inside_run(self, call: str) -> None:
         if self._running:

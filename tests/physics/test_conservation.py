@@ -1,0 +1,63 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import tumble as tb
+from tests.builders import room, scatter
+
+seeds = st.integers(0, 10**6)
+restitutions = st.sampled_from([0, 0.3, 0.7, 1])
+frictions = st.sampled_from([0, 0.3, 1])
+steps = st.sampled_from([1 / 30, 1 / 60, 1 / 144])
+
+
+def angular_momentum(bodies):
+    (x, y), (vx, vy) = bodies.position.T, bodies.velocity.T
+    return bodies.mass @ (x * vy - y * vx) + bodies.inertia @ bodies.angular_velocity
+
+
+@given(seeds, restitutions, frictions, steps)
+def test_collisions_keep_momentum(seed, e, friction, dt):
+    world = tb.World(gravity=0)
+    bodies = scatter(world, seed, mass_range=30, restitution=e, friction=friction)
+    bodies.velocity += 2 * (bodies.position.mean(axis=0) - bodies.position)
+    start, turning = bodies.velocity, angular_momentum(bodies)
+    scale = bodies.mass @ bodies.speed
+    world.run(2, dt=dt)
+    assert not np.allclose(bodies.velocity, start)
+    assert bodies.mass @ bodies.velocity == approx(bodies.mass @ start, abs=1e-12 * scale)
+    # Levers are fixed through a tick, so they are out by about as far as the bodies slide in one.
+    assert angular_momentum(bodies) == approx(turning, abs=2 * dt * scale)
+
+
+@given(seeds, restitutions, frictions, steps, st.sampled_from([0, 9.81]), st.sampled_from([1, 30]))
+def test_energy_never_rises(seed, e, friction, dt, gravity, mass_range):
+    world = tb.World(gravity=gravity)
+    room(world, friction=friction)
+    bodies = scatter(world, seed, mass_range=mass_range, restitution=e, friction=friction)
+    energy = world.run(5, dt=dt).energy.total
+    # Easing an overlap apart lifts a body a little, which is all that this allows for.
+    assert (energy - np.minimum.accumulate(energy)).max() < 2e-3 * energy[0]
+    assert energy.max() <= energy[0] * (1 + 1e-4)
+    assert (np.abs(bodies.position - (0, 6)) < (4, 6)).all()
+
+
+@given(seeds, steps, st.sampled_from([4, 400]))
+def test_smooth_elastic_bodies_keep_their_energy_and_stay_inside(seed, dt, speed):
+    world = tb.World(gravity=0)
+    room(world, friction=0)
+    bodies = scatter(world, seed, mass_range=30, speed=speed, restitution=1, friction=0)
+    energy = world.run(10 / speed, dt=dt).energy.total
+    assert energy == approx(energy[0], rel=1e-9)
+    assert (np.abs(bodies.position - (0, 6)) < (4, 6)).all()
+
+
+def test_the_same_inputs_give_the_same_bits_for_any_threads():
+    def frames(threads):
+        world = tb.World(threads=threads)
+        room(world)
+        scatter(world, 3, count=20, restitution=0.4)
+        return world.run(3).frames
+
+    assert np.array_equal(frames(1), frames(2))

@@ -1,0 +1,104 @@
+import math
+
+import pytest
+from pytest import approx
+
+import tumble as tb
+from tests.builders import pyramid
+
+
+@pytest.fixture
+def settled():
+    world = tb.World()
+    floor = world.add_box((0, -0.5), (40, 1), kind="static")
+    boxes = pyramid(world, 4)
+    world.run(3)
+    assert boxes.asleep.all()
+    return world, floor, boxes
+
+
+@pytest.mark.parametrize("size", [0.001, 1, 50])
+def test_a_settled_stack_sleeps_at_any_scale(size):
+    world = tb.World()
+    world.add_ground()
+    boxes = pyramid(world, 6, size)
+    world.run(4 * math.sqrt(size))
+    assert boxes.asleep.all()
+    assert (boxes.speed == 0).all()
+
+
+def test_nothing_sleeps_with_sleep_off(settled):
+    world, _, boxes = settled
+    world.sleep = False
+    world.run(3)
+    assert not boxes.asleep.any()
+
+
+def test_a_slow_puck_on_ice_does_not_sleep():
+    world = tb.World()
+    world.add_ground(friction=0)
+    puck = world.add_box((0, 0.5), (1, 1), velocity=(1e-4, 0))
+    world.run(20)
+    assert puck.position[0] == approx(2e-3, rel=1e-3)
+
+
+def test_a_box_barely_off_balance_still_topples():
+    world = tb.World()
+    world.add_ground()
+    box = world.add_box((0, math.sqrt(0.5)), (1, 1), angle=math.pi / 4 + 1e-6)
+    world.run(10)
+    assert box.angle == approx(math.pi / 2, abs=1e-3)
+
+
+@pytest.mark.parametrize("e", [0, 0.8])
+def test_a_hit_wakes_the_whole_stack_and_no_other(settled, e):
+    world, _, boxes = settled
+    others = pyramid(world, 2, x=15)
+    world.run(3)
+    world.add_circle((-4, 0.6), 0.3, velocity=(20, 0), restitution=e)
+    world.run(0.15)
+    assert not boxes.asleep.any()
+    assert others.asleep.all()
+
+
+@pytest.mark.parametrize("change", ["remove", "move", "gravity"])
+def test_a_stack_falls_when_its_support_goes(settled, change):
+    world, floor, boxes = settled
+    start = boxes.position
+    if change == "remove":
+        world.remove(floor)
+    elif change == "move":
+        floor.position = (100, 0)
+    else:
+        world.gravity = (0, 9.81)
+    world.run(1)
+    assert abs(boxes.position[:, 1] - start[:, 1]) == approx(9.81 / 2, abs=0.02)
+
+
+def test_a_force_wakes_a_sleeper(settled):
+    world, _, boxes = settled
+    boxes[-1].force = (0, 3 * 9.81 * boxes[-1].mass)
+    world.run(1)
+    assert boxes[-1].velocity[1] == approx(2 * 9.81, rel=1e-3)
+
+
+def test_wind_wakes_only_what_it_can_push():
+    world = tb.World()
+    world.add_ground(friction=0)
+    sail = world.add_box((0, 0.5), (1, 1), mass=1, drag=tb.LinearDrag(1))
+    rock = world.add_box((-5, 0.5), (1, 1))
+    world.run(3)
+    world.wind = (2, 0)
+    world.run(1)
+    assert sail.velocity[0] == approx(2 * (1 - math.exp(-1)), rel=1e-6)
+    assert rock.asleep
+
+
+def test_a_lift_carries_a_sleeper():
+    world = tb.World()
+    lift = world.add_box((0, -0.5), (4, 1), kind="kinematic")
+    crate = world.add_box((0, 0.5), (1, 1))
+    world.run(3)
+    lift.velocity = (0, -1e-3)
+    world.run(10)
+    assert crate.position[1] == approx(0.49, abs=2e-4)
