@@ -60,13 +60,17 @@ def main() -> None:
         if not any(name in names for names in chosen.values()):
             parser.error(f"{options.table} has no {name}. It has {', '.join(rows[options.table])}.")
 
+    print("# Speed and accuracy\n")
+    print("`python -m benchmarks > docs/benchmarks.md` makes this page, all in one run.\n")
     print(machine())
     if chosen.get("core"):
         core.report(chosen["core"], engines)
     if chosen.get("speed"):
         speed.report(chosen["speed"], engines, options.steps)
     if chosen.get("scaling"):
-        scaling.report(engines, options.steps)
+        scaling.report(
+            [name for name in engines if options.engine or name != "pymunk"], options.steps
+        )
 
 
 if __name__ == "__main__":

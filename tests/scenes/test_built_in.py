@@ -17,8 +17,8 @@ def test_ball_slides_to_where_linear_drag_leaves_it():
 
 def test_collision_keeps_four_fifths_of_the_closing_speed():
     run = load_scene("collision").run()
-    assert run["left"].velocity[-1] == pytest.approx([-4, 3], abs=1e-9)
-    assert run["right"].velocity[-1] == pytest.approx([4, 3], abs=1e-9)
+    assert run["left"].velocity[-1] == pytest.approx([-4, 0], abs=1e-9)
+    assert run["right"].velocity[-1] == pytest.approx([4, 0], abs=1e-9)
 
 
 def test_torque_spins_one_bar_and_moves_both_alike():

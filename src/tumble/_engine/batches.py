@@ -6,13 +6,14 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from tumble._engine.constraint import prepare
 from tumble._engine.plane import length
-from tumble._engine.state import DYNAMIC, NONE, Batch, State
+from tumble._engine.state import DYNAMIC, NONE, Batch, Seat, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import WIDTH, larger, pack
-from tumble._jit.rows import lane
+from tumble._jit.rows import lane, prefetch
 
 COLORS = 31
-GROUPS = 2 * (COLORS + 1)
+BLOCK = 2048
+BINS = 2 * (COLORS + 1)
 """One- and two-point contacts of each colour, and of those that found no colour free."""
 IDLE = 0
 """The mover of every body at rest, and of the lanes that hold no contact."""
@@ -31,7 +32,7 @@ def has_room_to_solve(state: State) -> bool:
             kinematic += body.pair_count
     links = state.links.count
     state.movers_needed = 1 + state.awake.count + min(kinematic, links)
-    state.batches_needed = links // WIDTH + GROUPS + min(uncolored, links)
+    state.batches_needed = links // WIDTH + BINS * (links // BLOCK + 1) + min(uncolored, links)
     return (
         state.movers_needed <= state.movers.capacity
         and state.batches_needed <= state.batches.capacity
@@ -57,42 +58,65 @@ def _seat(state: State, index: int) -> int:
 
 @kernel
 def color_contacts(state: State, level: int) -> None:
-    """Give each contact of one level a colour that no other contact of its bodies has."""
-    groups, seats, used = state.groups, state.seats, 0
-    seats.count = 1
-    for link in state.links:
+    """Give each contact of one level a place in a batch.
+
+    Contacts are coloured a block at a time, so that a block's bodies stay in the processor's cache
+    while the solver goes through its colours.
+    """
+    state.seats.count = state.movers.count = 1
+    state.batches.count = state.groups.count = 0
+    for start in range(0, state.links.count, BLOCK):
+        end = min(start + BLOCK, state.links.count)
+        _lay_out_batches(state, _color_block(state, level, start, end))
+        for index in range(start, end):
+            link = state.links[index]
+            if link.group != NONE:
+                link.place += WIDTH * state.bins[link.group]
+
+
+@inline
+def _colors(seat: Seat, block: int) -> int:
+    return seat.colors if seat.block == block else 0
+
+
+@inline
+def _color_block(state: State, level: int, start: int, end: int) -> int:
+    """No two contacts of a body get the same colour. Returns a bit for each bin in use."""
+    bins, seats, used = state.bins, state.seats, 0
+    for index in range(start, end):
+        link = state.links[index]
         link.group = NONE
-        if state.islands[state.islands[link.island].parent].level != level:
+        if state.islands[link.island].level != level:
             continue
-        link.a, link.b = _seat(state, link.a), _seat(state, link.b)
-        a, b = seats[link.a], seats[link.b]
-        free = ~(a.colors | b.colors) & ((1 << COLORS) - 1)
+        link.mover_a, link.mover_b = _seat(state, link.a), _seat(state, link.b)
+        a, b = seats[link.mover_a], seats[link.mover_b]
+        seats[IDLE].colors = 0
+        free = ~(_colors(a, start) | _colors(b, start)) & ((1 << COLORS) - 1)
         color = COLORS
         if free:
             # The scenery takes its colours from the top, so that it has the last word.
-            scenery = link.a == IDLE or link.b == IDLE
+            scenery = link.mover_a == IDLE or link.mover_b == IDLE
             color = 63 - leading_zeros(free) if scenery else trailing_zeros(free)
-            a.colors |= 1 << color
-            b.colors |= 1 << color
-            seats[IDLE].colors = 0
+            a.colors, a.block = _colors(a, start) | 1 << color, start
+            b.colors, b.block = _colors(b, start) | 1 << color, start
         link.group = 2 * color + link.two_points
-        if not used >> link.group & 1:
-            used |= 1 << link.group
-            groups[link.group].size = 0
-        link.place = groups[link.group].size
-        groups[link.group].size += 1 if free else WIDTH
+        link.place = bins[link.group] if used >> link.group & 1 else 0
+        bins[link.group] = link.place + (1 if free else WIDTH)
+        used |= 1 << link.group
+    return used
 
-    # The groups in use are listed in order, in the second half of the table.
-    state.batches.count, groups.count = 0, GROUPS
+
+@inline
+def _lay_out_batches(state: State, used: int) -> None:
     while used:
         index = trailing_zeros(used)
         used &= used - 1
-        group, listed = groups[index], groups[groups.count]
-        groups.count += 1
-        group.first = listed.first = state.batches.count
-        state.batches.count += (group.size + WIDTH - 1) // WIDTH
-        listed.end, listed.two_points = state.batches.count, index & 1
-        for batch in range(listed.first if index >= 2 * COLORS else listed.end - 1, listed.end):
+        group = state.groups[state.groups.count]
+        state.groups.count += 1
+        group.first, group.two_points = state.batches.count, index & 1
+        group.end = state.batches.count = group.first + (state.bins[index] + WIDTH - 1) // WIDTH
+        state.bins[index] = group.first
+        for batch in range(group.first if index >= 2 * COLORS else group.end - 1, group.end):
             _clear(state.batches[batch])
 
 
@@ -116,15 +140,17 @@ def _clear(batch: Batch) -> None:
 @kernel
 def fill_batches(state: State, substep: float) -> None:
     gravity, least_push = length(state.gravity), _WEIGHTLESS_PUSH / state.pace
-    for link in state.links:
+    for index in range(state.links.count):
+        link, soon = state.links[index], state.links[min(index + 8, state.links.count - 1)]
         if link.group == NONE:
             continue
-        link.place += WIDTH * state.groups[link.group].first
+        prefetch(state.bodies[soon.a], 2)
+        prefetch(state.bodies[soon.b], 2)
         row = lane(state.batches[link.place // WIDTH], link.place % WIDTH)
         contact = state.contacts[link.contact]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
         prepare(row, a, b, contact.manifold, contact.friction)
-        row.a, row.b, row.total_impulse = link.a, link.b, 0.0
+        row.a, row.b, row.total_impulse = link.mover_a, link.mover_b, 0.0
         # Overlap is undone no faster than a body falls its own size.
         row.push_speed = larger(math.sqrt(gravity * contact.size), least_push * contact.size)
         row.impulse1 = substep * contact.force1
@@ -148,4 +174,4 @@ def keep_forces(state: State, substep: float, full_substep: float) -> None:
             contact.force2 = kept * contact.force2 + per_second * row.impulse2
         contact.loaded = row.total_impulse > 0
         if contact.loaded:
-            state.seats[link.a].pushed = state.seats[link.b].pushed = True
+            state.seats[link.mover_a].pushed = state.seats[link.mover_b].pushed = True

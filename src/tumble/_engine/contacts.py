@@ -11,6 +11,7 @@ from tumble._engine.tolerances import MARGIN, SLOP, TOUCH
 from tumble._engine.tree import overlaps
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.rows import prefetch
 
 CROWD = 3  # neighbours
 
@@ -20,7 +21,12 @@ def update_contacts(state: State) -> float:
     """List the solver's contacts in `links`. Returns about when a held body next bounces."""
     kept, next_bounce = 0, state.tick
     state.links.count = 0
+    place = 0
     for index in state.active:
+        place += 1
+        _prefetch_bodies(
+            state, state.contacts[state.active[min(place + 8, state.active.count - 1)]]
+        )
         contact = state.contacts[index]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
         shape_a, shape_b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
@@ -58,6 +64,14 @@ def update_contacts(state: State) -> float:
                 next_bounce = smaller(next_bounce, manifold.separation / closing)
     state.active.count = kept
     return next_bounce
+
+
+@inline
+def _prefetch_bodies(state: State, contact: Contact) -> None:
+    prefetch(state.bodies[contact.a], 3)
+    prefetch(state.bodies[contact.b], 3)
+    prefetch(state.shapes[contact.shape_a], 2)
+    prefetch(state.shapes[contact.shape_b], 2)
 
 
 @inline

@@ -79,12 +79,10 @@ def find_islands(state: State) -> int:
     levels = 0
     for slot in range(islands.count):
         island = islands[slot]
-        if island.parent == slot and island.contacts > 0:
-            island.level = _choose_level(island, state.pace)
-            levels |= 1 << island.level
-        bodies[state.awake[slot]].level = (
-            islands[island.parent].level if island.parent != slot or island.contacts else 0
-        )
+        if island.parent == slot:
+            island.level = _choose_level(island, state.pace) if island.contacts else 0
+            levels |= (island.contacts > 0) << island.level
+        island.level = bodies[state.awake[slot]].level = islands[island.parent].level
     return levels
 
 

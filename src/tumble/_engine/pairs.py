@@ -143,6 +143,14 @@ def _add_contact(state: State, shape_a: int, shape_b: int) -> bool:
     contact.restitution = pair_restitution(state.shapes[shape_a], state.shapes[shape_b])
     contact.alive, contact.solved, contact.loaded = True, False, False
     activate(state, index)
+    link_contact(state, index)
+    state.new_contacts += 1
+    return True
+
+
+@inline
+def link_contact(state: State, index: int) -> None:
+    contact = state.contacts[index]
     for edge in range(2 * index, 2 * index + 2):
         body = state.bodies[contact.b if edge & 1 else contact.a]
         state.edges[edge].previous, state.edges[edge].next = NONE, body.first_edge
@@ -150,7 +158,6 @@ def _add_contact(state: State, shape_a: int, shape_b: int) -> bool:
             state.edges[body.first_edge].previous = edge
         body.first_edge = edge
         body.pair_count += 1
-    return True
 
 
 @kernel

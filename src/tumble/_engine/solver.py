@@ -9,7 +9,7 @@ so warm starting needs no pass of its own after the first.
 import math
 from typing import Any
 
-from tumble._engine.batches import GROUPS, IDLE, color_contacts, fill_batches, keep_forces
+from tumble._engine.batches import IDLE, color_contacts, fill_batches, keep_forces
 from tumble._engine.constraint import (
     Motion,
     parting1,
@@ -202,8 +202,7 @@ def _set_velocities(four: Four, motion: Motion) -> None:
 
 @kernel
 def _warm_start(state: State) -> None:
-    for listed in range(GROUPS, state.groups.count):
-        group = state.groups[listed]
+    for group in state.groups:
         for index in range(group.first, group.end):
             batch = state.batches[index]
             at_a, at_b = _movers_of(state, batch)
@@ -221,8 +220,7 @@ def _soft_bias(gap: Lanes, per_substep: float, push_rate: float, push_speed: Lan
 
 @kernel
 def _soft_pass(state: State, per_substep: float, push_rate: float, firmness: float) -> None:
-    for listed in range(GROUPS, state.groups.count):
-        group = state.groups[listed]
+    for group in state.groups:
         two_points = group.two_points
         for index in range(group.first, group.end):
             batch = state.batches[index]
@@ -242,8 +240,7 @@ def _soft_pass(state: State, per_substep: float, push_rate: float, firmness: flo
 def _rigid_pass(state: State, per_substep: float, measure: bool) -> float:
     """Returns the largest change of speed that it made, over the contact's push speed."""
     change = pack(0.0, 0.0, 0.0, 0.0)
-    for listed in range(GROUPS, state.groups.count):
-        group = state.groups[listed]
+    for group in state.groups:
         two_points = group.two_points
         for index in range(group.first, group.end):
             batch = state.batches[index]

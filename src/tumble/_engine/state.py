@@ -141,7 +141,7 @@ class Node(Row):
     skip: int
     shape: int
     parent: int
-    first_leaf: int  # during a rebuild
+    tally: int  # scratch: the first leaf during a rebuild, or a count during a sort
 
 
 class Leaf(Row):
@@ -172,6 +172,8 @@ class Link(Row):
     contact: int
     a: int
     b: int
+    mover_a: int
+    mover_b: int
     island: int
     group: int
     place: int  # batch × WIDTH + lane
@@ -194,6 +196,7 @@ class Seat(Row):
 
     body: int
     colors: int
+    block: int  # of contacts, in which it has those colours
     pushed: bool
 
 
@@ -240,7 +243,6 @@ class Batch(Row):
 class Group(Row):
     """The batches of one colour and one number of points."""
 
-    size: int
     first: int
     end: int
     two_points: bool
@@ -285,6 +287,7 @@ class State(Row):
     free_bodies: Table[int]
     free_shapes: Table[int]
     free_contacts: Table[int]
+    new_contacts: Long  # since they were last sorted
 
     edited: Table[int]  # bodies that Python added, changed or removed since the last step
     awake: Table[int]
@@ -301,6 +304,7 @@ class State(Row):
     seats: Table[Seat]
     batches: Table[Batch]
     groups: Table[Group]
+    bins: Table[int]  # for each colour and number of points: a count, then the first batch
     movers_needed: Long
     batches_needed: Long
 

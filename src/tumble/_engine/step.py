@@ -35,6 +35,7 @@ from tumble._engine.stopwatch import (
 )
 from tumble._engine.sweep import sweep
 from tumble._engine.tape import total_energy, write_row
+from tumble._engine.tidy import tidy_contacts
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
@@ -55,6 +56,7 @@ def _tick(state: State) -> int:
     lap(state, PLAN)
     if not find_pairs(state):
         return NEEDS_CONTACTS
+    tidy_contacts(state)
     lap(state, PAIRS)
     next_bounce = update_contacts(state)
     lap(state, CONTACTS)

@@ -89,12 +89,12 @@ def _rebuild(state: State) -> None:
     state.tree_work = 0
     nodes.count = 2 * count - 1 if count else 0
     root = nodes[0]
-    root.first_leaf, root.skip, root.parent = 0, nodes.count, NONE
+    root.tally, root.skip, root.parent = 0, nodes.count, NONE
 
     # A branch with k leaves takes 2k − 1 nodes, which fixes where its children go.
     for index in range(nodes.count):
         node = nodes[index]
-        first, count = node.first_leaf, (node.skip - index + 1) // 2
+        first, count = node.tally, (node.skip - index + 1) // 2
         if count == 1:
             node.shape = leaves[first].shape
             shape = state.shapes[node.shape]
@@ -103,9 +103,9 @@ def _rebuild(state: State) -> None:
         middle = _split(state, first, first + count)
         node.shape = NONE
         low = nodes[index + 1]
-        low.first_leaf, low.skip, low.parent = first, index + 2 * (middle - first), index
+        low.tally, low.skip, low.parent = first, index + 2 * (middle - first), index
         high = nodes[low.skip]
-        high.first_leaf, high.skip, high.parent = middle, node.skip, index
+        high.tally, high.skip, high.parent = middle, node.skip, index
     for index in range(nodes.count - 1, -1, -1):
         node = nodes[index]
         if node.shape == NONE:

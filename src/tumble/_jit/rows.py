@@ -257,6 +257,39 @@ def lane(_: Any, row: RowType, index: Any) -> Any:
     return RowType(f"{row.name}Lane", fields)(row, types.int64), emit
 
 
+@intrinsic
+def swap(_: Any, a: RowType, b: RowType) -> Any:
+    """Exchange the contents of two rows."""
+    size = max(at + dtype_of(kind).itemsize for at, kind in a.fields.values())
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        spare = builder.bitcast(cgutils.alloca_once(builder, ir.IntType(8), size), _BYTE_POINTER)
+        for target, source in ((spare, args[0]), args, (args[1], spare)):
+            cgutils.raw_memcpy(builder, target, source, _INT64(size), 1)
+        return context.get_dummy_value()
+
+    return types.none(a, a), emit
+
+
+@intrinsic
+def prefetch(_: Any, row: RowType, lines: Any) -> Any:
+    """Start to load the first `lines` cache lines of a row that will be needed soon."""
+    if not isinstance(lines, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for line in range(lines.literal_value):
+            builder.call(
+                function, [_offset(builder, args[0], 64 * line), flag(0), flag(3), flag(1)]
+            )
+        return context.get_dummy_value()
+
+    return types.none(row, lines), emit
+
+
 def opener(row: type[Item]) -> Callable[[int], Item]:
     """Make the kernel function that finds a `row` at an address."""
     signature = _kernel_type(row)(types.int64)

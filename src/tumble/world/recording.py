@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,7 @@ class Labelled(Protocol):
     def serial(self) -> int: ...
 
 
+@runtime_checkable
 class LabelledGroup(Protocol):
     """A handle on several bodies."""
 
@@ -119,7 +120,7 @@ class Recording:
     def __getitem__(self, key: str | Labelled | LabelledGroup) -> Motion:
         if isinstance(key, str):
             return Motion(self.frames[:, self._index(key)])
-        if hasattr(key, "labels"):
+        if isinstance(key, LabelledGroup):
             indices = [
                 self._index(self._alias(*body))
                 for body in zip(key.labels, key.serials, strict=True)

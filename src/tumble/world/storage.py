@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._engine.batches import GROUPS
+from tumble._engine.batches import BINS
 from tumble._engine.impact import MOST_KNOCKS
 from tumble._engine.state import NEEDS_CONTACTS, NEEDS_SOLVER_ROOM, State
 
@@ -21,11 +21,11 @@ _FAMILIES = {
     "vertices": {},
     "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "links": 1},
     "movers": {"seats": 1},
-    "batches": {},
-    "groups": {},
+    "batches": {"groups": 1},
+    "bins": {},
     "knocks": {},
 }
-_FIRST_CAPACITY = {"batches": GROUPS + MOST_KNOCKS, "groups": 2 * GROUPS, "knocks": MOST_KNOCKS}
+_FIRST_CAPACITY = {"batches": BINS + MOST_KNOCKS, "bins": BINS, "knocks": MOST_KNOCKS}
 
 
 class Storage:
