@@ -1,0 +1,1 @@
+"""The laboratory: measured tracks and what can be learned from them."""
