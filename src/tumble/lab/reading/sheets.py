@@ -1,0 +1,71 @@
+"""Opening a text file or a workbook as sheets of rows."""
+
+import difflib
+import io
+import warnings
+from contextlib import closing
+from pathlib import Path
+
+from tumble.errors import InputError, NotFoundError
+from tumble.lab.reading.delimited import split_text
+from tumble.lab.reading.numerals import Cell
+from tumble.lab.reading.rows import Row, Sheet
+
+_WORKBOOKS = {".xlsx", ".xlsm"}
+_NEED_EXPORT = {".xls", ".xlsb", ".ods", ".numbers", ".trk", ".trz", ".cmbl", ".gambl", ".vmbl"}
+_EXPORT = "Export the table as .csv, .txt or .xlsx."
+
+
+def read_sheets(path: Path, decimal: str | None) -> list[Sheet]:
+    data = _read_bytes(path)
+    if not data.strip():
+        raise InputError(f"{path} is empty. Export it again.")
+    if path.suffix.lower() in _NEED_EXPORT:
+        raise InputError(f"{path}: {path.suffix} files cannot be read. {_EXPORT}")
+    if path.suffix.lower() in _WORKBOOKS:
+        return _read_workbook(data, path)
+
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data).best()
+    if text is None:
+        raise InputError(f"{path} is not text. {_EXPORT}")
+    return [split_text(str(text), str(path), decimal)]
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        close = difflib.get_close_matches(path.name, [p.name for p in path.parent.glob("*")], n=1)
+        remedy = f"Did you mean {close[0]!r}?" if close else "Check the name and the folder."
+        raise NotFoundError(f"{path}: no such file. {remedy}") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"{path} cannot be read ({reason}). Name a readable file.") from None
+
+
+def _read_workbook(data: bytes, path: Path) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    sheets = []
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # about styles and charts, never values
+            with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
+                for page in book.worksheets:
+                    page.reset_dimensions()  # some programs state too small a size
+                    values = enumerate(page.iter_rows(values_only=True), 1)
+                    rows = [Row(number, [_cell(value) for value in row]) for number, row in values]
+                    sheets.append(Sheet(rows, name=page.title))
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
+        raise InputError(
+            f"{path} is not a readable workbook ({error}). Save it again as .xlsx or .csv."
+        ) from error
+    return sheets
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    return "" if value is None else str(value).strip()

@@ -1,0 +1,62 @@
+"""A table of numbers under its headings. Knows nothing of tracks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tumble._checks import Floats, show
+from tumble.errors import InputError
+from tumble.lab.reading.headings import Heading
+from tumble.lab.reading.numerals import NumeralError, Numerals, decimal_marks
+from tumble.lab.reading.rows import Row
+
+
+@dataclass(frozen=True)
+class Table:
+    where: str
+    """The file and sheet, as messages name them."""
+    sheet: str
+    title: str
+    headings: list[Heading]
+    """One for each column; all blank if there is no header."""
+    header_row: int | None
+    rows: list[Row]
+    """From the first row of numbers to the last, with the empty rows and remarks between them."""
+    decimal: str | None
+
+    @cached_property
+    def records(self) -> list[Row]:
+        """The rows that are neither empty nor comments."""
+        return [row for row in self.rows if row.filled and not row.comment]
+
+    @cached_property
+    def used_columns(self) -> list[int]:
+        return [i for i in range(len(self.headings)) if any(row[i] != "" for row in self.records)]
+
+    def column_name(self, column: int) -> str:
+        """As a message names it."""
+        text = self.headings[column].text
+        return f"column {text!r}" if text else f"column {column} (counting from 0)"
+
+    def numbers(self, column: int, rows: Sequence[Row] | None = None) -> Floats:
+        """A column's values in `rows`, or in all records. NaN where a cell has no value."""
+        rows = self.records if rows is None else rows
+        numerals = Numerals([row[column] for row in rows], self._decimal_marks, self.decimal)
+        values = np.empty(len(rows))
+        for i, row in enumerate(rows):
+            try:
+                values[i] = numerals.read(row[column])
+            except NumeralError as fault:
+                cell = f"{show(row[column])} in {self.column_name(column)}"
+                raise self.error(row.number, f"{cell} {fault}") from None
+        return values
+
+    def error(self, row: int | None, message: str) -> InputError:
+        place = self.where if row is None else f"{self.where}, row {row}"
+        return InputError(f"{place}: {message}")
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        return decimal_marks(cell for row in self.records for cell in row.filled)
