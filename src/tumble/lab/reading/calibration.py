@@ -1,5 +1,6 @@
 """From a file's units to seconds and metres."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from tumble.lab.reading.roles import in_pixels
 from tumble.lab.reading.table import Table
 
 _FPS_TOLERANCE = 0.05
+_STATED_UNIT = re.compile(r"(?:\bunits?\W+(?:are )?(?:in )?|\b[ie]n |[(\[])(\w+)(?=[)\].,;]|$)")
 
 
 class Calibration(NamedTuple):
@@ -87,7 +89,21 @@ def metres_per_unit(table: Table, subject: Subject, scale: float | None) -> list
                 "Pass scale= with the metres per unit."
             )
             raise table.error(table.header_row, f"{table.column_name(column)} {problem}")
+    if not any(units):
+        _refuse_unit_in_notes(table)
     return [METRES[unit or "m"] for unit in units]
+
+
+def _refuse_unit_in_notes(table: Table) -> None:
+    """A title such as "Positions in cm" may or may not be about these columns."""
+    for row in table.notes:
+        for word in _STATED_UNIT.findall(" ".join(map(str, row.filled)).casefold()):
+            if word in PIXELS or METRES.get(word, 1) != 1:
+                raise table.error(
+                    row.number,
+                    f"this row mentions {word!r}, but the columns state no unit. Put the unit in "
+                    'the header, as in "y (cm)", or pass scale= with the metres per unit.',
+                )
 
 
 def _length_unit(table: Table, column: int) -> str:

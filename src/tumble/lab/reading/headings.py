@@ -30,6 +30,8 @@ _UNITS = {*SECONDS, *METRES, *PIXELS, *FRAMES}
 _BRACKETS = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]")
 # x/cm, x_cm, "x, cm", "x in cm", xCm, v/m/s
 _SUFFIX = re.compile(r"(.+?)(?:\s+(?:in|en)\s+|[\s_/,.:-]+|(?<=[a-z])(?=[A-Z]))(\w+(?:/s\S*)?)\.?")
+# Units that mean nothing else, and so count in the middle of a name: "Height cm above floor".
+_UNIT_WORD = re.compile(r"(?<![^\W_])(cm|mm|ms|ft|px|feet|inches)(?![^\W_])", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
@@ -60,6 +62,8 @@ def _split_unit(text: str) -> tuple[str, str]:
     suffix = _SUFFIX.fullmatch(text)
     if suffix and _known(_bare(suffix[2])):
         return suffix[1], _bare(suffix[2])
+    if inside := _UNIT_WORD.search(text):
+        return " ".join(_UNIT_WORD.sub(" ", text).split()), inside[1].lower()
     return text, ""
 
 

@@ -67,11 +67,12 @@ def _is_notes(table: Table, unreadable: bool, follows_a_track: bool) -> bool:
 def _names(found: list[Found]) -> list[str]:
     """Distinct names, from whichever of sheet, title and run tell the tracks apart."""
     several_sheets = len({run.table.sheet for run in found}) > 1
+    titles = Counter(sheet for sheet, _ in {(run.table.sheet, run.table.title) for run in found})
     names = []
-    for run in found:
-        titles = {other.table.title for other in found if other.table.sheet == run.table.sheet}
-        parts = [run.table.sheet * several_sheets, run.table.title * (len(titles) > 1), run.name]
-        names.append(" ".join(filter(None, parts)))
+    for name, table, _ in found:
+        sheet = table.sheet if several_sheets else ""
+        title = table.title if titles[table.sheet] > 1 else ""
+        names.append(" ".join(filter(None, [sheet, title, name])))
     totals, seen = Counter(names), Counter[str]()
     for i, name in enumerate(names):
         seen[name] += 1

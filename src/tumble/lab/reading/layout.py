@@ -54,17 +54,22 @@ def _tables(sheet: Sheet, where: str, decimal: str | None) -> Iterator[Table]:
     found: list[tuple[_Header | None, _Block]] = []
     for block in _blocks(sheet.rows):
         header = _find_header(block)
+        if header and header.names.comment and found:
+            # Among the numbers, a comment is a header only if it repeats the one before.
+            previous = found[-1][0]
+            header = header if previous and previous.names.cells == header.names.cells else None
         if header or not found:
             found.append((header, block))
         else:
             found[-1][1].data.extend(block.above + block.data)
     for header, (above, rows) in found:
         width = max(len(row.cells) for row in [*rows, header.names if header else _NO_ROW])
-        labels = [row.label for row in above if not header or row.number < header.names.number]
+        notes = [row for row in above if row.filled and row not in (header or ())[:2]]
         table = Table(
             where=where,
             sheet=sheet.name,
-            title=next(filter(None, reversed(labels)), ""),
+            title=next((row.label for row in reversed(notes) if row.label), ""),
+            notes=notes,
             headings=_headings(header, width) if header else [Heading()] * width,
             header_row=header.names.number if header else None,
             rows=rows,
@@ -103,30 +108,40 @@ def _blocks(rows: list[Row]) -> list[_Block]:
 def _is_details(block: _Block) -> bool:
     if any(looks_numeric(row.filled[0]) or is_missing(row.filled[0]) for row in block.data):
         return False
-    return all(sum(map(looks_numeric, row.filled)) == 1 for row in block.data) or (
-        len(block.data) < 3 and not _find_header(block)
-    )
+    if all(sum(map(looks_numeric, row.filled)) == 1 for row in block.data):
+        return True
+    header, width = _find_header(block), max(len(row.filled) for row in block.data)
+    keys = [row.filled[0] for row in block.data]
+    return len(set(keys)) == len(keys) and (not header or len(header.names.filled) < width)
 
 
 def _find_header(block: _Block) -> _Header | None:
     width = max(len(row.filled) for row in block.data)
 
     def names_columns(row: Row) -> bool:
-        if row.is_data or (row.comment and len(row.filled) != width):
-            return False
-        return len(row.filled) >= min(width, 2)
+        if row.comment:
+            return len(row.filled) == width and not any(map(looks_numeric, row.filled))
+        return not row.is_data and len(row.filled) >= min(width, 2)
 
     wide = [row for row in block.above if names_columns(row)]
+    below = (row for row in reversed(block.above) if wide and row.number > wide[0].number)
+    units = next(filter(_gives_units, below), _NO_ROW)
+    wide = [row for row in wide if row is not units]
     # A comment is the header only where there is no other, as NumPy writes it.
     wide = [row for row in wide if not row.comment] or wide
-    units = _NO_ROW
-    if len(wide) > 1 and 2 * sum(is_unit(str(c)) for c in wide[-1].filled) > len(wide[-1].filled):
-        units = wide.pop()
     if not wide or len(set(wide[-1].filled)) == 1 < width:
         return None
     names = wide[-1]
-    over = (row for row in block.above if row.number == names.number - 1 and not row.is_data)
-    return _Header(names, units, next(over, _NO_ROW))
+    over = next((row for row in block.above if row.number == names.number - 1), _NO_ROW)
+    is_title = over.is_data or over.filled == [over[0]]
+    return _Header(
+        names, units if units.number > names.number else _NO_ROW, _NO_ROW if is_title else over
+    )
+
+
+def _gives_units(row: Row) -> bool:
+    stated = [str(cell) for cell in row.cells if not is_missing(cell)]
+    return not row.is_data and 2 * sum(map(is_unit, stated)) > len(stated)
 
 
 def _headings(header: _Header, width: int) -> list[Heading]:

@@ -40,7 +40,7 @@ def role_of(heading: Heading) -> Role | None:
     if "/" in heading.unit or re.search("[²^]", heading.text.partition("(")[0]):
         return None
     group = _words(heading.group)
-    if any(map(_DERIVED.fullmatch, words)) or (group[:1] in (["velocity"], ["acceleration"])):
+    if any(map(_DERIVED.fullmatch, words)) or group[:1] in (["velocity"], ["acceleration"]):
         return None
     for kind, known in _KINDS.items():
         if known.intersection(words):
@@ -63,5 +63,6 @@ def names_a_run(label: str) -> bool:
 
 def _words(text: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=\b[xy])(?=[Pp]os)|(?<=\b[XY])(?=Pos)", " ", text)
+    spaced = re.sub(r"(?<=pixel)(?=[xy]\b)", " ", spaced)  # Tracker's pixelx
     letters = unicodedata.normalize("NFKD", spaced.casefold())
     return re.findall(r"\d+|[^\W\d_]+", "".join(c for c in letters if not unicodedata.combining(c)))

@@ -19,6 +19,8 @@ class Table:
     """The file and sheet, as messages name them."""
     sheet: str
     title: str
+    notes: list[Row]
+    """The rows above the numbers, other than the header and its units."""
     headings: list[Heading]
     """One for each column; all blank if there is no header."""
     header_row: int | None

@@ -119,7 +119,7 @@ def _count_samples(subject: Subject, rows: list[Row]) -> int:
 
 
 def _too_few(table: Table, subject: Subject, rows: list[Row], count: int, blank: int) -> InputError:
-    problem = f"only {count} complete sample{'s' * (count != 1)}"
+    problem = f"{count} complete sample{'s' * (count != 1)}"
     if blank:
         problem += f", beside {blank} with blank cells"
     for column in subject.columns:
