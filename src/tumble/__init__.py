@@ -3,10 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tumble.errors import InputError, NotFoundError, RemovedError, SimulationError, TumbleError
+from tumble.errors import (
+    InputError,
+    NeverLands,
+    NotFoundError,
+    OutOfReach,
+    RemovedError,
+    SimulationError,
+    TumbleError,
+)
 
 if TYPE_CHECKING:
-    from tumble.air.drag import LinearDrag
+    from tumble.air.drag import Drag, LinearDrag, QuadraticDrag, SphereDrag, TableDrag
+    from tumble.air.fluid import AIR, WATER, Fluid
+    from tumble.flight.aim import aim, best_angle
+    from tumble.flight.throw import Flight, throw
+    from tumble.lab.reading.tracks import read_track, read_tracks
+    from tumble.lab.track import Track
     from tumble.scenes.scene import Scene, load_scene
     from tumble.world.bodies import Bodies
     from tumble.world.body import Body
@@ -16,33 +29,63 @@ if TYPE_CHECKING:
     from tumble.world.world import World
 
 __all__ = [
+    "AIR",
+    "WATER",
     "Bodies",
     "Body",
+    "Drag",
     "Energy",
+    "Flight",
+    "Fluid",
     "InputError",
     "LinearDrag",
+    "NeverLands",
     "NotFoundError",
+    "OutOfReach",
     "Outline",
+    "QuadraticDrag",
     "Recording",
     "RemovedError",
     "Scene",
     "SimulationError",
+    "SphereDrag",
+    "TableDrag",
+    "Track",
     "TumbleError",
     "World",
+    "aim",
+    "best_angle",
     "load_scene",
+    "read_track",
+    "read_tracks",
+    "throw",
 ]
 
 # Names load on first use, so that `tumble --help` does not wait for Numba.
 _HOMES = {
+    "AIR": "air.fluid",
     "Bodies": "world.bodies",
     "Body": "world.body",
+    "Drag": "air.drag",
     "Energy": "world.energy",
+    "Flight": "flight.throw",
+    "Fluid": "air.fluid",
     "LinearDrag": "air.drag",
     "Outline": "world.outline",
+    "QuadraticDrag": "air.drag",
     "Recording": "world.recording",
     "Scene": "scenes.scene",
+    "SphereDrag": "air.drag",
+    "TableDrag": "air.drag",
+    "Track": "lab.track",
+    "WATER": "air.fluid",
     "World": "world.world",
+    "aim": "flight.aim",
+    "best_angle": "flight.aim",
     "load_scene": "scenes.scene",
+    "read_track": "lab.reading.tracks",
+    "read_tracks": "lab.reading.tracks",
+    "throw": "flight.throw",
 }
 
 if not TYPE_CHECKING:

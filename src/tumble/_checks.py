@@ -115,3 +115,17 @@ def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} is {show(value)}. Give True or False.")
     return bool(value)
+
+
+def spare_memory(wanted: float) -> float:
+    """Half of the free bytes, since tables and pictures of a result need room too."""
+    if wanted < 1e7:
+        return wanted  # not worth asking
+    import psutil
+
+    return psutil.virtual_memory().available / 2
+
+
+def check_size(numbers: int, remedy: str) -> None:
+    if 8 * numbers > spare_memory(8 * numbers):
+        raise InputError(f"The result needs {8e-9 * numbers:,.1f} GB, more than is free. {remedy}.")

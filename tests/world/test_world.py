@@ -160,3 +160,8 @@ def test_the_profile_times_each_stage_of_the_steps_in_its_block():
         world.run(1)
     assert {"pairs", "contacts", "solve", "impacts"} <= set(seconds)
     assert min(seconds.values()) > 0
+
+
+def test_a_misspelt_setting_raises():
+    with pytest.raises(AttributeError):
+        tb.World().gravty = 0

@@ -149,7 +149,7 @@ def fill_batches(state: State, substep: float) -> None:
         row = lane(state.batches[link.place // WIDTH], link.place % WIDTH)
         contact = state.contacts[link.contact]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
-        prepare(row, a, b, contact.manifold, contact.friction)
+        prepare(row, a, b, contact.manifold, contact.friction, contact.ahead)
         row.a, row.b, row.total_impulse = link.mover_a, link.mover_b, 0.0
         # Overlap is undone no faster than a body falls its own size.
         row.push_speed = larger(math.sqrt(gravity * contact.size), least_push * contact.size)

@@ -1,7 +1,7 @@
 """When two bodies that meet bounce, and when they come to rest."""
 
 from tumble._engine.plane import dot, left, length
-from tumble._engine.state import Body, Contact, State
+from tumble._engine.state import DYNAMIC, Body, Contact, State
 from tumble._engine.tolerances import EXACT, TOUCH
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger
@@ -14,6 +14,19 @@ def closing_speed(a: Body, b: Body, point: Vec, normal: Vec) -> float:
     at_a = a.velocity + a.angular_velocity * left(point - a.position)
     at_b = b.velocity + b.angular_velocity * left(point - b.position)
     return dot(at_a - at_b, normal)
+
+
+@inline
+def passing_velocity(a: Body, b: Body) -> Vec:
+    """How b moves past a. A turning wall counts with its speed where the other body is."""
+    spin = (
+        a.angular_velocity
+        if a.kind != DYNAMIC
+        else b.angular_velocity
+        if b.kind != DYNAMIC
+        else 0.0
+    )
+    return b.velocity - a.velocity - spin * left(b.position - a.position)
 
 
 @inline

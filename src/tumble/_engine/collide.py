@@ -6,14 +6,12 @@ the line between the nearest two vertices. Work is done in the frame of one of t
 
 import math
 
-from tumble._engine.motion import Pose
-from tumble._engine.plane import dot, left, length, rotate, unrotate
+from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
+from tumble._engine.seams import edge_end, glide_over_seam
 from tumble._engine.state import NONE, Manifold, Shape, State
-from tumble._engine.tolerances import SLOP, TOUCH
+from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
-
-_LOOK_AHEAD = 4.0  # ticks
 
 
 @inline
@@ -29,27 +27,20 @@ def collide(
 ) -> None:
     """Fill `out`. `travel` is how b will move against a, or zero for the normal as it is now."""
     if _is_circle(a) and _is_circle(b):
-        centre_a = _place(at_a, state.vertices[a.first_vertex].point)
-        centre_b = _place(at_b, state.vertices[b.first_vertex].point)
+        centre_a = place(at_a, state.vertices[a.first_vertex].point)
+        centre_b = place(at_b, state.vertices[b.first_vertex].point)
         _meet_at_vertices(centre_a, a.radius, centre_b, b.radius, travel, size, out)
     else:
         _collide_hulls(state, a, at_a, b, at_b, travel, size, out)
+        if a.has_seams:
+            glide_over_seam(state, a, at_a, b, at_b, travel, size, False, out)
+        elif b.has_seams:
+            glide_over_seam(state, b, at_b, a, at_a, -travel, size, True, out)
 
 
 @inline
 def _is_circle(shape: Shape) -> bool:
     return shape.vertex_count == 1 and not shape.endless
-
-
-@inline
-def _place(pose: Pose, point: Vec) -> Vec:
-    return pose.position + rotate(pose.rotation, point)
-
-
-@inline
-def _seen_from(frame: Pose, pose: Pose) -> Pose:
-    offset = pose.position - frame.position
-    return Pose(unrotate(frame.rotation, offset), unrotate(frame.rotation, pose.rotation))
 
 
 @inline
@@ -61,7 +52,7 @@ def _meet_at_vertices(
     if closing > 0 and speed2 > 0:
         # The solver treats the contact as flat for a whole tick. Taking the normal where the two
         # will touch or pass keeps a ball from tripping on a corner that it only skims.
-        time = smaller(closing / speed2, _LOOK_AHEAD)
+        time = smaller(closing / speed2, LOOK_AHEAD)
         if length(offset + time * travel) < radius - SLOP * size:
             root = math.sqrt(larger(closing**2 - speed2 * (dot(offset, offset) - radius**2), 0.0))
             time = smaller(larger((closing - root) / speed2, 0.0), 1.0)
@@ -69,6 +60,8 @@ def _meet_at_vertices(
     distance = length(aim)
     normal = aim / distance if distance > 0 else vec(0.0, 1.0)
     gap = dot(offset, normal) - radius
+    if gap < 0 < closing * speed2:  # what it will only skim is not yet an overlap
+        gap = larger(gap, smaller(length(offset) - radius, 0.0))
     out.normal, out.separation, out.gap1, out.count, out.flipped = normal, gap, gap, 1, False
     # On the surface of a round shape, so that friction gives it the right spin.
     out.point1 = a + radius_a * normal if radius_a > 0 else b - radius_b * normal
@@ -101,7 +94,7 @@ def _nearest_vertices(state: State, a: Shape, b: Shape, b_pose: Pose) -> tuple[f
     """How far the hulls are apart along the line between their nearest vertices, and those two."""
     best, on_a, on_b = math.inf, b_pose.position, b_pose.position
     for j in range(b.first_vertex, b.first_vertex + b.vertex_count):
-        point = _place(b_pose, state.vertices[j].point)
+        point = place(b_pose, state.vertices[j].point)
         for i in range(a.first_vertex, a.first_vertex + a.vertex_count):
             offset = point - state.vertices[i].point
             if dot(offset, offset) < best:
@@ -122,14 +115,14 @@ def _collide_hulls(
     size: float,
     out: Manifold,
 ) -> None:
-    b_from_a, a_from_b = _seen_from(at_a, at_b), _seen_from(at_b, at_a)
+    b_from_a, a_from_b = seen_from(at_a, at_b), seen_from(at_b, at_a)
     distance_a, face_a = _best_face(state, a, b, b_from_a)
     distance_b, face_b = _best_face(state, b, a, a_from_b)
     radius = a.radius + b.radius
     if radius > 0 and not a.endless and not b.endless:
         distance, on_a, on_b = _nearest_vertices(state, a, b, b_from_a)
         if distance > larger(distance_a, distance_b) + 1e-12 * size:
-            on_a, on_b = _place(at_a, on_a), _place(at_a, on_b)
+            on_a, on_b = place(at_a, on_a), place(at_a, on_b)
             _meet_at_vertices(on_a, a.radius, on_b, b.radius, travel, size, out)
             return
 
@@ -141,15 +134,9 @@ def _collide_hulls(
     _clip_to_face(state, a, face_a, b, b_from_a, size, out)
     normal = rotate(at_a.rotation, state.vertices[face_a].normal)
     out.normal = -normal if out.flipped else normal
-    out.point1, out.point2 = _place(at_a, out.point1), _place(at_a, out.point2)
+    out.point1, out.point2 = place(at_a, out.point1), place(at_a, out.point2)
     if out.flipped and out.count == 2:  # keep their order, which the warm start relies on
         out.point1, out.point2, out.gap1, out.gap2 = out.point2, out.point1, out.gap2, out.gap1
-
-
-@inline
-def _edge_end(state: State, shape: Shape, index: int) -> Vec:
-    last = shape.first_vertex + shape.vertex_count - 1
-    return state.vertices[index + 1 if index < last else shape.first_vertex].point
 
 
 @inline
@@ -165,12 +152,12 @@ def _clip_to_face(
         if alignment < best:
             edge, best = index, alignment
     # Facing edges run opposite ways, so `high` is farther along the face than `low`.
-    high = _place(pose, state.vertices[edge].point) - origin
-    low = _place(pose, _edge_end(state, other, edge)) - origin
+    high = place(pose, state.vertices[edge].point) - origin
+    low = place(pose, edge_end(state, other, edge)) - origin
     out.count = 1 if other.vertex_count == 1 else 2
 
     if out.count == 2 and not shape.endless:
-        width = dot(tangent, _edge_end(state, shape, face) - origin)
+        width = dot(tangent, edge_end(state, shape, face) - origin)
         start, end = dot(tangent, low), dot(tangent, high)
         slop = smaller(SLOP * size, 0.25 * width) if shape.radius + other.radius == 0 else 0.0
         if end < slop or start > width - slop:

@@ -26,8 +26,10 @@ class Motion(NamedTuple):
 
 
 @inline
-def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float) -> None:
-    """Fill in the geometry and masses of one lane."""
+def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float, ahead: float) -> None:
+    """Fill in the geometry and masses of one lane, from a manifold found `ahead` seconds on."""
+    centre_a, centre_b = a.position + ahead * a.velocity, b.position + ahead * b.velocity
+    parting = dot(b.velocity - a.velocity, manifold.normal)
     normal = manifold.normal
     row.normal_x, row.normal_y, row.friction = normal.x, normal.y, friction
     row.inverse_mass_a, row.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
@@ -35,25 +37,29 @@ def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float) ->
     linear, turn_a, turn_b = a.inverse_mass + b.inverse_mass, a.inverse_inertia, b.inverse_inertia
 
     point = manifold.point1
-    arm1_a, arm1_b = cross(point - a.position, normal), cross(point - b.position, normal)
+    arm1_a, arm1_b = cross(point - centre_a, normal), cross(point - centre_b, normal)
     response11 = linear + turn_a * arm1_a**2 + turn_b * arm1_b**2
     row.arm1_a, row.arm1_b, row.mass1 = arm1_a, arm1_b, 1 / response11
-    row.start_gap1 = row.gap1 = manifold.gap1
+    row.start_gap1 = row.gap1 = manifold.gap1 - ahead * (
+        parting + b.angular_velocity * arm1_b - a.angular_velocity * arm1_a
+    )
     if manifold.count == 2:
         point = manifold.point2
-        arm2_a, arm2_b = cross(point - a.position, normal), cross(point - b.position, normal)
+        arm2_a, arm2_b = cross(point - centre_a, normal), cross(point - centre_b, normal)
         response22 = linear + turn_a * arm2_a**2 + turn_b * arm2_b**2
         response12 = linear + turn_a * arm1_a * arm2_a + turn_b * arm1_b * arm2_b
         row.arm2_a, row.arm2_b, row.mass2 = arm2_a, arm2_b, 1 / response22
         row.response11, row.response12, row.response22 = response11, response12, response22
         product = response11 * response22
         row.inverse_determinant = 1 / larger(product - response12**2, 1e-12 * product)
-        row.start_gap2 = row.gap2 = manifold.gap2
+        row.start_gap2 = row.gap2 = manifold.gap2 - ahead * (
+            parting + b.angular_velocity * arm2_b - a.angular_velocity * arm2_a
+        )
         if manifold.gap1 < manifold.gap2:
             point = manifold.point1
 
     # Points that touch lie on one tangent, so one friction impulse serves them both.
-    arm_a, arm_b = dot(point - a.position, normal), dot(point - b.position, normal)
+    arm_a, arm_b = dot(point - centre_a, normal), dot(point - centre_b, normal)
     row.friction_arm_a, row.friction_arm_b = arm_a, arm_b
     row.friction_mass = 1 / (linear + turn_a * arm_a**2 + turn_b * arm_b**2)
 

@@ -1,10 +1,9 @@
 """Bring each contact up to date, and choose between the contact solver and the impact stage."""
 
-from tumble._engine.bounce import closing_speed, least_bounce, load_of, pressing
+from tumble._engine.bounce import closing_speed, least_bounce, load_of, passing_velocity, pressing
 from tumble._engine.collide import collide
-from tumble._engine.motion import Pose
 from tumble._engine.pairs import remove_contact
-from tumble._engine.plane import dot, length
+from tumble._engine.plane import Pose, dot, length, rotate
 from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
 from tumble._engine.tolerances import MARGIN, SLOP, TOUCH
@@ -14,12 +13,13 @@ from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.rows import prefetch
 
 CROWD = 3  # neighbours
+_SIZES_PER_RADIAN = 4.0
 
 
 @kernel
 def update_contacts(state: State) -> float:
     """List the solver's contacts in `links`. Returns about when a held body next bounces."""
-    kept, next_bounce = 0, state.tick
+    kept, next_bounce, fastest = 0, state.tick, 0.0
     state.links.count = 0
     place = 0
     for index in state.active:
@@ -40,8 +40,16 @@ def update_contacts(state: State) -> float:
 
         manifold = contact.manifold
         old_normal, old_count = manifold.normal, manifold.count
-        travel = b.travel - a.travel if is_crowded(a, b) and not contact.loaded else vec(0.0, 0.0)
-        at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
+        travel = state.tick * passing_velocity(a, b) if is_crowded(a, b) else vec(0.0, 0.0)
+        contact.ahead = 0.0
+        if contact.loaded:
+            # The solver holds levers and normal fixed. Taken at the start of the tick they would
+            # lag the motion, and pump energy into anything that rocks.
+            turn = larger(_turning(a), _turning(b)) * state.tick
+            change = larger(length(travel) / contact.size, _SIZES_PER_RADIAN * turn)
+            fastest = larger(fastest, change)
+            contact.ahead = 0.5 * state.tick if change < 2 else 0.0
+        at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
         collide(state, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
         contact.solved = manifold.count > 0 and _suits_solver(state, contact, a, b)
 
@@ -63,7 +71,20 @@ def update_contacts(state: State) -> float:
             if closing > 0:
                 next_bounce = smaller(next_bounce, manifold.separation / closing)
     state.active.count = kept
+    state.sliding_tempo = fastest / state.tick
     return next_bounce
+
+
+@inline
+def _turning(body: Body) -> float:
+    return abs(body.angular_velocity) if body.reach > 0 else 0.0
+
+
+@inline
+def _pose_after(body: Body, time: float) -> Pose:
+    half = 0.5 * time * body.angular_velocity if body.reach > 0 else 0.0
+    turn = vec(1 - half * half, 2 * half) / (1 + half * half)  # a rotation, without the sine
+    return Pose(body.position + time * body.velocity, rotate(turn, body.rotation))
 
 
 @inline

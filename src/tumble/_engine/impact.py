@@ -5,9 +5,9 @@ Contacts that the bodies rest on take part, so a ball bounces off a crate on the
 off the floor. Elastic ones that bear no weight are struck in turn, which makes a cradle work.
 """
 
+from tumble._engine.air.drag import coast
 from tumble._engine.bounce import bears_weight, closing_speed, least_bounce, pressing
 from tumble._engine.constraint import Motion, prepare, push, solve_friction, solve_normal
-from tumble._engine.drag import coast
 from tumble._engine.motion import move_to, plan_flight, straighten
 from tumble._engine.pairs import across, may_collide, pair_friction, pair_restitution
 from tumble._engine.plane import length
@@ -82,7 +82,7 @@ def _add_knock(state: State, index_a: int, index_b: int, time: float, struck: bo
 
     knock, row = state.knocks[state.knocks.count], lane(state.batches[state.knocks.count], 0)
     state.knocks.count += 1
-    prepare(row, a, b, probe, pair_friction(shape_a, shape_b))
+    prepare(row, a, b, probe, pair_friction(shape_a, shape_b), 0.0)
     row.a, row.b = shape_a.body, shape_b.body
     knock.two_points, knock.rebound = probe.count == 2, 0.0
     closing = larger(closing_speed(a, b, probe.point1, probe.normal), 0.0)

@@ -8,16 +8,12 @@ line to where the solver put it.
 import math
 from typing import NamedTuple
 
-from tumble._engine.drag import coast
-from tumble._engine.plane import length
+from tumble._engine.air.drag import Air, coast, drag_rate
+from tumble._engine.air.path import Phase, fly
+from tumble._engine.plane import Pose, dot, length
 from tumble._engine.state import DYNAMIC, Body, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, smaller, vec
-
-
-class Pose(NamedTuple):
-    position: Vec
-    rotation: Vec
 
 
 class Moment(NamedTuple):
@@ -32,8 +28,12 @@ class Moment(NamedTuple):
 @inline
 def applied_acceleration(state: State, body: Body) -> Vec:
     """What gravity, forces and wind would do to the body at rest."""
-    force = body.force + body.step_force
-    return state.gravity + body.inverse_mass * force + body.drag_rate * state.wind
+    return _pull(state, body) + body.drag_rate * state.wind
+
+
+@inline
+def _pull(state: State, body: Body) -> Vec:
+    return (1 - body.buoyancy) * state.gravity + body.inverse_mass * (body.force + body.step_force)
 
 
 @inline
@@ -53,9 +53,42 @@ def plan_flight(state: State, body: Body) -> None:
     """Go on as if nothing were in the way."""
     straighten(body)
     if body.kind == DYNAMIC:
+        body.damping = body.drag_rate = body.linear_drag
         body.acceleration = applied_acceleration(state, body) - body.drag_rate * body.velocity
         body.angular_acceleration = applied_angular_acceleration(body)
-        body.damping = body.drag_rate
+        if body.quadratic_drag > 0 and body.clock < state.tick:
+            _fit_path_to_drag(state, body)
+
+
+@kernel
+def _fit_path_to_drag(state: State, body: Body) -> None:
+    """Integrate a drag law that is not linear, and bend the path to end in the same state."""
+    air = Air(
+        _pull(state, body),
+        state.wind,
+        body.linear_drag,
+        body.quadratic_drag,
+        body.reynolds,
+        state.curve,
+        body.first_curve_point,
+        body.curve_points,
+    )
+    time, start = state.tick - body.clock, body.velocity
+    gone, velocity = fly(air, Phase(vec(0.0, 0.0), start), time, 1.0)
+    gain, extra = velocity - start, gone - time * start
+
+    # The share of the gain that came early fixes the damping, through Langevin's function.
+    early = smaller(2 * dot(extra, gain) / (time * dot(gain, gain)) - 1, 1 - 1e-9)
+    damped = dot(gain, gain) > 0 and early > 0
+    body.damping = 2 * early * (3 - early**2) / (1 - early**2) / time if damped else 0.0
+    gained, covered = coast(body.damping, time)
+    body.acceleration = gain / gained
+    body.drift = (extra - covered * body.acceleration) / time
+
+    # Should a contact hold it, the solver takes the drag at the tick's mean speed as linear.
+    steady = body.held and drag_rate(air, length(start - air.wind)) * time < 0.5
+    mean = start + 0.5 * time * body.trend if steady else gone / time
+    body.drag_rate = drag_rate(air, length(mean - air.wind))
 
 
 @inline
@@ -97,6 +130,11 @@ def moment_at(body: Body, when: float) -> Moment:
     )
 
 
+@inline
+def _or_zero(after: float, before: float) -> float:
+    return after if abs(after) > 1e-15 * abs(before) else 0.0
+
+
 @kernel
 def move_to(body: Body, when: float) -> None:
     """Advance the body along its path."""
@@ -104,7 +142,10 @@ def move_to(body: Body, when: float) -> None:
     moment = moment_at(body, when)
     body.angle += _turn(body, time)
     body.position, body.rotation = moment.pose
-    body.velocity += coast(body.damping, time)[0] * body.acceleration
+    velocity = body.velocity + coast(body.damping, time)[0] * body.acceleration
+    if body.damping * time > 30:  # all that is left of a stopped body's speed is rounding
+        velocity = vec(_or_zero(velocity.x, body.velocity.x), _or_zero(velocity.y, body.velocity.y))
+    body.velocity = velocity
     body.angular_velocity += time * body.angular_acceleration
     body.acceleration = moment.acceleration
     body.clock = when

@@ -1,9 +1,15 @@
 """Vectors in the plane. A rotation is the vector of its cosine and sine."""
 
 import math
+from typing import NamedTuple
 
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, vec
+
+
+class Pose(NamedTuple):
+    position: Vec
+    rotation: Vec
 
 
 @inline
@@ -35,3 +41,14 @@ def rotate(rotation: Vec, a: Vec) -> Vec:
 @inline
 def unrotate(rotation: Vec, a: Vec) -> Vec:
     return rotation.x * a + rotation.y * vec(a.y, -a.x)
+
+
+@inline
+def place(pose: Pose, point: Vec) -> Vec:
+    return pose.position + rotate(pose.rotation, point)
+
+
+@inline
+def seen_from(frame: Pose, pose: Pose) -> Pose:
+    offset = pose.position - frame.position
+    return Pose(unrotate(frame.rotation, offset), unrotate(frame.rotation, pose.rotation))

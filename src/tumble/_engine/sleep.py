@@ -62,6 +62,7 @@ def _note_calm(state: State, body: Body, root: int) -> None:
         dot(body.velocity, body.velocity)
         + (body.angular_velocity * (body.reach + body.size / 2)) ** 2
     )
+    speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
     body.calm_time = body.calm_time + state.tick if speed <= _CALM_SPEED**2 * unit else 0.0
     calm = (
         body.calm_time * math.sqrt(pull / body.size) / _CALM_TIME

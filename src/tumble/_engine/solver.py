@@ -9,6 +9,7 @@ so warm starting needs no pass of its own after the first.
 import math
 from typing import Any
 
+from tumble._engine.air.drag import coast
 from tumble._engine.batches import IDLE, color_contacts, fill_batches, keep_forces
 from tumble._engine.constraint import (
     Motion,
@@ -19,7 +20,6 @@ from tumble._engine.constraint import (
     solve_friction,
     solve_normal,
 )
-from tumble._engine.drag import coast
 from tumble._engine.islands import LEVELS, substeps_at
 from tumble._engine.motion import applied_acceleration, applied_angular_acceleration, straighten
 from tumble._engine.state import DYNAMIC, Batch, Mover, State
@@ -128,7 +128,7 @@ def _start_movers(state: State, substep: float) -> None:
         mover.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
         mover.moved = zero
         gained = coast(body.drag_rate, 0.5 * substep)[0]
-        decay, weight = 1 - body.drag_rate * gained, gained / substep
+        decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep
         mover.drag = pack(decay, weight, 0.0, 0.0)
     _find_kicks(state, substep)
 

@@ -1,11 +1,14 @@
 """The records that hold a world. Every kernel reads and writes these and nothing else."""
 
+from tumble._engine.air.drag import CurvePoint
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import IndexLanes, Long, Row, Table, opener
 
 NONE = -1
 DYNAMIC, KINEMATIC, STATIC = range(3)
+
+SEAM_AT_START, SEAM_AT_END = 1, 2
 
 # What a kernel tells Python.
 DONE, PAUSED, NEEDS_CONTACTS, NEEDS_SOLVER_ROOM, NOT_FINITE, STEP_TOO_LONG = range(6)
@@ -48,7 +51,13 @@ class Body(Row):
 
     mass: float
     inertia: float
-    drag_rate: float  # b / m
+    drag_rate: float  # the linear drag that stands in for its law during this tick
+    linear_drag: float  # these five are its Air
+    quadratic_drag: float
+    reynolds: float
+    first_curve_point: int
+    curve_points: int
+    buoyancy: float  # as a share of its weight
     force: Vec
     torque: float
     step_force: Vec
@@ -75,6 +84,7 @@ class Body(Row):
 class Vertex(Row):
     point: Vec
     normal: Vec  # outward, of the edge that starts here
+    seams: int  # the ends of that edge past which the surface goes on, flat or hollow
 
 
 class Shape(Row):
@@ -86,12 +96,20 @@ class Shape(Row):
     first_vertex: int
     vertex_count: int
     endless: bool  # the ground: everything behind its one vertex's normal
+    has_seams: bool
     moved: bool
     alive: bool
     next: int
     leaf: int
+    sensor: bool
+    team: int  # shapes of one team never collide; 0 is no team
+    layer: Long  # one bit
+    ignored_layers: Long
     friction: float
     restitution: float
+    rolling: float  # the most resisting torque for each newton of load
+    surface_speed: float  # clockwise
+    one_way: Vec  # the side that is solid, in the body's frame, or zero
 
 
 class Manifold(Row):
@@ -121,6 +139,7 @@ class Contact(Row):
     size: float
     friction: float
     restitution: float
+    ahead: float  # the time into the tick that the manifold was found for
     manifold: Manifold
     force1: float
     force2: float
@@ -275,6 +294,8 @@ class State(Row):
     full_tick: float  # its length when no bounce cuts it short
     pace: float  # full_tick, but slow to follow it downwards
     last_pace: float
+    sliding_tempo: float  # the fastest that a loaded contact changes, in sizes or radians a second
+    last_sliding_tempo: float
     planned: int  # how many bodies were awake when the tick began
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
@@ -282,6 +303,7 @@ class State(Row):
     bodies: Table[Body]
     shapes: Table[Shape]
     vertices: Table[Vertex]
+    curve: Table[CurvePoint]
     contacts: Table[Contact]
     edges: Table[Edge]
     free_bodies: Table[int]

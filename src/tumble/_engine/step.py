@@ -41,6 +41,7 @@ from tumble._jit.lanes import larger, smaller, vec
 
 MOST_TICKS = 1e9
 _LONGEST_TICK = 0.1  # × √(size/g)
+_LONGEST_SLIDE = 0.5  # sizes
 _SHORTEST_CUT = 1 / 32  # of a tick
 _CUT_BUDGET = 256  # contacts
 _WORK_BETWEEN_PAUSES = 200_000  # some tens of milliseconds, so that Ctrl-C is prompt
@@ -116,7 +117,11 @@ def _choose_tick(state: State) -> bool:
     if not state.step_length * per_second < MOST_TICKS:
         return False
     state.full_tick = state.step_length / max(1, math.ceil(state.step_length * per_second))
-    state.tick = state.remaining / max(1, math.ceil(state.remaining / state.full_tick - 1e-6))
+    longest = state.full_tick
+    if state.last_sliding_tempo > 0:
+        followed = _LONGEST_SLIDE / state.last_sliding_tempo
+        longest = smaller(larger(followed, _SHORTEST_CUT * longest), longest)
+    state.tick = state.remaining / max(1, math.ceil(state.remaining / longest - 1e-6))
     # The pace sets the contacts' stiffness, so one odd short step must not change it.
     state.pace = larger(state.full_tick, 0.9 * state.last_pace)
     return True
@@ -141,6 +146,7 @@ def _plan_flights(state: State) -> bool:
 @kernel
 def _commit_to_tick(state: State, next_bounce: float) -> None:
     """A held body bounces with its velocity at the end of the tick, so end it right there."""
+    planned_for = state.tick
     cut = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
     if (
         state.active.count <= _CUT_BUDGET
@@ -148,9 +154,12 @@ def _commit_to_tick(state: State, next_bounce: float) -> None:
     ):
         state.tick = smaller(state.tick, cut)
     state.last_pace = state.pace
+    # A small world can also afford ticks short enough to follow fast sliding round a curve.
+    state.last_sliding_tempo = state.sliding_tempo if state.active.count <= _CUT_BUDGET else 0.0
     for index in state.awake:
         body = state.bodies[index]
-        if body.slot >= state.planned:  # a contact has just woken it
+        just_woken = body.slot >= state.planned
+        if just_woken or state.tick != planned_for:
             plan_flight(state, body)
         body.held = body.jammed = False
         body.trend = body.acceleration

@@ -9,9 +9,9 @@ from tumble._engine.agenda import cancel, propose
 from tumble._engine.bounce import least_bounce, load_of
 from tumble._engine.contacts import CROWD, is_crowded
 from tumble._engine.impact import resolve_impact
-from tumble._engine.motion import move_to, straighten
+from tumble._engine.motion import moment_at, move_to, straighten
 from tumble._engine.pairs import cover_path, find_contact, may_collide, pair_restitution, swept_box
-from tumble._engine.plane import dot, length
+from tumble._engine.plane import Pose, dot, length, place, seen_from
 from tumble._engine.state import DYNAMIC, NONE, Body, Contact, State
 from tumble._engine.tolerances import BODY_GIVE, WALL_GIVE
 from tumble._engine.touch import first_touch
@@ -35,9 +35,8 @@ def sweep(state: State) -> None:
         time, other = body.impact_time, state.shapes[body.impact_other].body
         if body.other_version != state.bodies[other].version:
             _predict(state, index, time)
-        elif body.rounds > MOST_ROUNDS or state.bodies[other].rounds > MOST_ROUNDS:
-            _stop(state, index, time)
-            _stop(state, other, time)
+        elif body.rounds > 2 * MOST_ROUNDS:
+            _ride_out_tick(state, index, state.bodies[other], time)
         else:
             lossy = (
                 pair_restitution(state.shapes[body.impact_shape], state.shapes[body.impact_other])
@@ -49,6 +48,7 @@ def sweep(state: State) -> None:
                 struck.in_cluster, struck.slack = False, 0.0
                 struck.version += 1
                 # A crowd that loses energy collapses in ever more impacts. The solver ends that.
+                struck.jammed |= struck.rounds > MOST_ROUNDS
                 struck.losses += lossy or struck.held
                 if (
                     state.hurried
@@ -86,7 +86,8 @@ def _schedule_first_impacts(state: State) -> None:
             contact.manifold.separation,
         )
         give = _give(a, b, contact.solved, contact.restitution, separation)
-        if length(a.travel - b.travel) + a.wobble + b.wobble < separation + give:
+        motion = length(a.travel - b.travel) + a.wobble + b.wobble
+        if motion < separation + give:
             continue
         first, second = contact.shape_a, contact.shape_b
         if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
@@ -128,7 +129,9 @@ def _predict(state: State, index: int, time: float) -> None:
             near = state.nodes[leaf].shape
             other_shape = state.shapes[near]
             other = state.bodies[other_shape.body]
-            if may_collide(body, shape, other, other_shape):
+            # Past their share of impacts, bodies leave each other to the solver, but not the walls.
+            spent = other.kind == DYNAMIC and max(body.rounds, other.rounds) > MOST_ROUNDS
+            if may_collide(body, shape, other, other_shape) and not spent:
                 found, solved, separation = find_contact(state, own, near), False, math.inf
                 if found != NONE:
                     contact = state.contacts[found]
@@ -141,14 +144,18 @@ def _predict(state: State, index: int, time: float) -> None:
 
 
 @kernel
-def _stop(state: State, index: int, time: float) -> None:
-    """Impacts need not end, as for a ball in a vice. Wait there for the contact solver."""
+def _ride_out_tick(state: State, index: int, wall: Body, time: float) -> None:
+    """Impacts need not end, as for a ball in a vice. Keep beside the wall until the next solve."""
     body = state.bodies[index]
-    if body.kind == DYNAMIC and body.awake:
-        cancel(state, index)
-        move_to(body, time)
-        straighten(body)
-        body.drift, body.angular_drift = -body.velocity, -body.angular_velocity
-        body.held = body.jammed = True
-        body.rounds = MOST_ROUNDS + 1
-        body.version += 1
+    cancel(state, index)
+    move_to(body, time)
+    straighten(body)
+    carried = place(
+        moment_at(wall, state.tick).pose,
+        seen_from(moment_at(wall, time).pose, Pose(body.position, body.rotation)).position,
+    )
+    if time < state.tick:
+        body.drift = (carried - body.position) / (state.tick - time) - body.velocity
+    body.angular_drift = -body.angular_velocity
+    body.held, body.slack = True, 0.0
+    body.version += 1

@@ -18,7 +18,7 @@ def total_energy(state: State) -> tuple[float, float]:
         if body.alive and body.kind == DYNAMIC:
             kinetic += 0.5 * body.mass * dot(body.velocity, body.velocity)
             kinetic += 0.5 * body.inertia * body.angular_velocity**2
-            potential -= body.mass * dot(state.gravity, body.position)
+            potential -= (1 - body.buoyancy) * body.mass * dot(state.gravity, body.position)
     return kinetic, potential
 
 

@@ -1,4 +1,4 @@
-"""Every tolerance of the engine, as a share of the size of the smaller dynamic body."""
+"""The engine's tolerances. Lengths are shares of the size of the smaller dynamic body."""
 
 EXACT = 1e-9
 """An impact is located to within this gap."""
@@ -14,6 +14,9 @@ MARGIN = 0.02
 
 PADDING = 0.06
 """A shape moves this far before it looks for new neighbours."""
+
+LOOK_AHEAD = 4.0
+"""How many ticks before it gets there a body takes account of a corner or a seam."""
 
 WALL_GIVE = 0.1
 """How deep a soft contact may press into an immovable body before it is stopped."""

@@ -6,7 +6,7 @@ parabola, and jump to the first root. The bound is exact for flight without spin
 
 import math
 
-from tumble._engine.bounce import least_bounce
+from tumble._engine.bounce import least_bounce, passing_velocity
 from tumble._engine.collide import collide
 from tumble._engine.motion import Moment, moment_at
 from tumble._engine.pairs import pair_restitution
@@ -24,7 +24,7 @@ def look(state: State, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Mom
     """Fill `state.probe` with how two shapes meet at `time`."""
     a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
     at_a, at_b = moment_at(a, time), moment_at(b, time)
-    travel = state.pace * (at_b.velocity - at_a.velocity) if a.held or b.held else vec(0.0, 0.0)
+    travel = state.tick * passing_velocity(a, b) if a.held or b.held else vec(0.0, 0.0)
     collide(
         state, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), state.probe
     )

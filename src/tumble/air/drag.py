@@ -1,15 +1,160 @@
-"""Drag laws: the force on a body from its velocity u relative to the wind."""
+"""Drag laws: the force on an object from its velocity u relative to the wind.
 
+A coefficient may be an array, for a batch of throws or a group of bodies.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from tumble._checks import NOT_NEGATIVE, number
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble._checks import NOT_NEGATIVE, POSITIVE, Floats, Range, floats, show
+from tumble.air.fluid import AIR, Fluid, check_fluid
+from tumble.errors import InputError
+
+Curve = tuple[tuple[float, float], ...]
+"""Pairs of speed and Cd."""
+
+
+class Force(NamedTuple):
+    """A law in the engine's terms: the force is −(linear + quadratic·Cd·|u|)·u."""
+
+    linear: Floats | float = 0.0
+    quadratic: Floats | float = 0.0
+    reynolds: Floats | float = 0.0  # at 1 m/s; if it is set, Cd is a smooth sphere's
+    displaced: Floats | float = 0.0  # the mass of fluid, for buoyancy
+    curve: Curve = ()
+
+
+class Drag(ABC):
+    """The base of the drag laws."""
+
+    @abstractmethod
+    def _force(self, radius: Floats | None) -> Force:
+        """`radius` is None for an object that is not round."""
 
 
 @dataclass(frozen=True)
-class LinearDrag:
+class LinearDrag(Drag):
     """The force −b·u, with b in kg/s: slow motion through a viscous fluid."""
 
-    b: float
+    b: Any
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "b", number("b", self.b, NOT_NEGATIVE))
+        _freeze(self, "b", NOT_NEGATIVE)
+
+    def _force(self, radius: Floats | None) -> Force:
+        return Force(linear=self.b)
+
+
+@dataclass(frozen=True)
+class QuadraticDrag(Drag):
+    """The force −c·|u|·u, with c in kg/m: balls in air, and most things that are thrown."""
+
+    c: Any
+
+    def __post_init__(self) -> None:
+        _freeze(self, "c", NOT_NEGATIVE)
+
+    @classmethod
+    def of(cls, cd: ArrayLike, area: ArrayLike, fluid: Fluid = AIR) -> "QuadraticDrag":
+        """From a drag coefficient and the area, in m², that faces the flow."""
+        cd, area = floats("cd", cd, NOT_NEGATIVE), floats("area", area, POSITIVE)
+        return cls(0.5 * check_fluid(fluid).density * cd * area)
+
+    def _force(self, radius: Floats | None) -> Force:
+        return Force(quadratic=self.c)
+
+
+@dataclass(frozen=True)
+class SphereDrag(Drag):
+    """Drag and buoyancy on a smooth sphere of the object's radius. Cd follows the flow."""
+
+    fluid: Fluid = AIR
+
+    def __post_init__(self) -> None:
+        check_fluid(self.fluid)
+
+    def _force(self, radius: Floats | None) -> Force:
+        radius, density = _needs_radius(self, radius, ""), self.fluid.density
+        return Force(
+            quadratic=0.5 * density * np.pi * radius**2,
+            reynolds=2 * radius * density / self.fluid.viscosity,
+            displaced=density * sphere_volume(radius),
+        )
+
+
+@dataclass(frozen=True)
+class TableDrag(Drag):
+    """The force −½·ρ·area·Cd·|u|·u, with Cd measured at some speeds (m/s).
+
+    Cd follows straight lines between them, and keeps its end values beyond them. Without an
+    `area` in m², the object's radius gives it.
+    """
+
+    speeds: Sequence[float]
+    cd: Sequence[float]
+    area: Any = None
+    fluid: Fluid = AIR
+
+    def __post_init__(self) -> None:
+        speeds, cd = (
+            floats("speeds", self.speeds, NOT_NEGATIVE),
+            floats("cd", self.cd, NOT_NEGATIVE),
+        )
+        if speeds.ndim != 1 or speeds.shape != cd.shape or len(speeds) < 2:
+            raise InputError(
+                f"speeds has shape {speeds.shape} and cd {cd.shape}. "
+                "Give two lists of the same length, two or more."
+            )
+        order = np.argsort(speeds)
+        if (repeats := np.diff(speeds[order]) == 0).any():
+            raise InputError(
+                f"speeds has {speeds[order][1:][repeats][0]:g} twice. Give one cd for it."
+            )
+        object.__setattr__(self, "speeds", tuple(speeds[order].tolist()))
+        object.__setattr__(self, "cd", tuple(cd[order].tolist()))
+        if self.area is not None:
+            _freeze(self, "area", POSITIVE)
+        check_fluid(self.fluid)
+
+    def _force(self, radius: Floats | None) -> Force:
+        area = self.area
+        if area is None:
+            area = np.pi * _needs_radius(self, radius, ", or give the law an area=") ** 2
+        curve = tuple(zip(self.speeds, self.cd, strict=True))
+        return Force(quadratic=0.5 * self.fluid.density * area, curve=curve)
+
+
+def force_of(drag: object, radius: Floats | None) -> Force:
+    if drag is None:
+        return Force()
+    if not isinstance(drag, Drag):
+        raise InputError(f"drag is {show(drag)}. Give a law, such as tb.LinearDrag(0.2), or None.")
+    return drag._force(radius)
+
+
+def sphere_volume(radius: Floats) -> Floats:
+    return 4 / 3 * np.pi * radius**3
+
+
+def _needs_radius(law: Drag, radius: Floats | None, alternative: str) -> Floats:
+    name = type(law).__name__
+    if radius is None:
+        raise InputError(
+            f"{name} needs a round body. Use a circle{alternative or ', or tb.QuadraticDrag.of'}."
+        )
+    if not (radius > 0).all():
+        raise InputError(
+            f"radius is 0, and {name} needs the object's size. Give a radius{alternative}."
+        )
+    return radius
+
+
+def _freeze(law: Drag, name: str, allowed: Range) -> None:
+    values = floats(name, getattr(law, name), allowed)
+    values.flags.writeable = False
+    object.__setattr__(law, name, values if values.ndim else float(values))

@@ -44,14 +44,19 @@ def offscreen_axes(view: View) -> Axes:
     return _themed_axes(figure, view)
 
 
-def set_scene(ax: Axes, stage: Stage, title: str | None) -> float:
-    """Frame and label `ax`, paint the scenery, and return the metres to a CSS pixel."""
-    view = stage.view
+def frame(ax: Axes, view: View) -> None:
+    """Show `view` on equal axes, with units."""
     ax.set(xlim=(view.left, view.right), ylim=(view.bottom, view.top), aspect="equal")
     unit, metres = _unit(max(view.width, view.height))
     for name, axis in ("x", ax.xaxis), ("y", ax.yaxis):
         axis.set_label_text(f"{name} ({unit})")
         axis.set_major_formatter(_tick_labels(metres))
+
+
+def set_scene(ax: Axes, stage: Stage, title: str | None) -> float:
+    """Frame and label `ax`, paint the scenery, and return the metres to a CSS pixel."""
+    view = stage.view
+    frame(ax, view)
     legend_rows = _add_legend(ax, stage)
     if title:
         pad = 9 + 17 * legend_rows

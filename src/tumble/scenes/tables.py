@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from tumble._checks import POSITIVE, number
-from tumble.air.drag import LinearDrag
+from tumble.air.drag import LinearDrag, QuadraticDrag, SphereDrag, TableDrag
+from tumble.air.fluid import FLUIDS, Fluid
 from tumble.errors import InputError
 from tumble.scenes.keywords import Table, blame, check_keys, check_known, keywords_of, lower_keys
 from tumble.world.world import World
@@ -48,7 +49,13 @@ ACTIONS: dict[str, Callable[..., object]] = {"impulse": _apply_impulse}
 
 TABLES = SETTINGS | ADDITIONS | ACTIONS
 
-_DRAG_LAWS: dict[str, Callable[..., object]] = {"linear": LinearDrag}
+_DRAG_LAWS: dict[str, Callable[..., object]] = {
+    "linear": LinearDrag,
+    "quadratic": QuadraticDrag,
+    "sphere": SphereDrag,
+    "table": TableDrag,
+}
+_LAW_OF_KEY = {"c": "quadratic", "speeds": "table", "fluid": "sphere"}
 
 
 def keywords_of_table(name: str) -> dict[str, bool]:
@@ -85,14 +92,24 @@ def _drag(value: object) -> object:
         return value
     with blame("drag"):
         table = lower_keys(value)
-        law: Any = _lower_case(table.pop("law", "linear"))
+        implied = next((law for key, law in _LAW_OF_KEY.items() if key in table), "linear")
+        law: Any = _lower_case(table.pop("law", implied))
         check_known(law, _DRAG_LAWS, "law")
         check_keys(table, keywords_of(_DRAG_LAWS[law]) | {"law": False})
-        return _DRAG_LAWS[law](**table)
+        return _DRAG_LAWS[law](**arguments(table))
+
+
+def _fluid(value: Any) -> object:
+    if isinstance(value, dict):
+        check_keys(lower_keys(value), keywords_of(Fluid))
+        return Fluid(**lower_keys(value))
+    check_known(str(value).lower(), FLUIDS, "fluid")
+    return FLUIDS[value.lower()]
 
 
 _CONVERTERS: dict[str, Callable[[object], object]] = {
     "drag": _drag,
+    "fluid": _fluid,
     "kind": _lower_case,
     "dt": _fraction,
     "record_every": _fraction,

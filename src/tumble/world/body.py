@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tumble.air.drag import LinearDrag
+from tumble.air.drag import Drag
 from tumble.errors import RemovedError
 from tumble.world.handle import Handle
-from tumble.world.options import KINDS, check_drag
+from tumble.world.options import KINDS, drag_fields
 from tumble.world.outline import Kind, Outline
 from tumble.world.roster import Entry, Roster
 from tumble.world.storage import Indices
@@ -59,15 +59,18 @@ class Body(Handle[float]):
         return self._roster.subject(self._slots().item()).outlines
 
     @property
-    def drag(self) -> LinearDrag | None:
+    def drag(self) -> Drag | None:
         self._slots()
         return self._entry.drag
 
     @drag.setter
-    def drag(self, law: LinearDrag | None) -> None:
-        slots, columns = self._dynamic_slots("drag"), self._columns
-        self._entry.drag = check_drag(law)
-        self._set_mass(columns["mass"][slots], columns["inertia"][slots])
+    def drag(self, law: Drag | None) -> None:
+        mass, entry = self._columns["mass"][self._dynamic_slots("drag")], self._entry
+        fields, curve = drag_fields(law, entry.radius, mass, entry.depth)
+        self._set(
+            **fields, first_curve_point=self._roster.place_curve(curve), curve_points=len(curve)
+        )
+        entry.drag = law
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Body) and self._entry is other._entry

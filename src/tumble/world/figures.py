@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tumble._checks import Floats, show
+from tumble._engine.state import SEAM_AT_END, SEAM_AT_START
 from tumble.errors import InputError
 from tumble.world.outline import Outline
 from tumble.world.polygon import area_properties, convex_pieces, simple_outline
@@ -33,14 +35,38 @@ class Figures:
         form = "polygon" if self.form == "box" else self.form
         return Outline(form, points, float(self.radius[index]))
 
+    def seams(self) -> NDArray[np.int32]:
+        """For the edge that starts at each vertex, where the outline goes on flat or hollow."""
+        if self.drawn is None or len(self.hull_sizes) == 1:
+            return np.zeros(self.points.shape[1], np.int32)
+        loops = [self.drawn]
+        if self.form == "chain":  # each side is a surface
+            closed = (self.drawn[0] == self.drawn[-1]).all()
+            there, back = self.drawn[:-1], self.drawn[:0:-1]
+            loops = [there, back] if closed else [np.concatenate([there, back])]
+        seams: dict[tuple[float, ...], int] = {}
+        for loop in loops:
+            ends = np.roll(loop, -1, axis=0)
+            heading = (ends - loop) @ (1, 1j)
+            turn = np.angle(heading / np.roll(heading, 1))
+            hollow = (turn < 1e-6) & (turn > -np.pi / 2)
+            flags = SEAM_AT_START * hollow + SEAM_AT_END * np.roll(hollow, -1)
+            seams |= dict(zip(map(tuple, np.hstack([loop, ends]).tolist()), flags, strict=True))
+        points, following = self.points[0].tolist(), self._following()
+        edges = ((*point, *points[end]) for point, end in zip(points, following, strict=True))
+        return np.array([seams.get(edge, 0) for edge in edges], np.int32)
+
+    def _following(self) -> NDArray[np.intp]:
+        ends = np.cumsum(self.hull_sizes)
+        following = np.arange(1, ends[-1] + 1)
+        following[ends - 1] = ends - self.hull_sizes
+        return following
+
     def normals(self) -> Floats:
         """The outward normal of the edge that starts at each vertex."""
         if self.points.shape[1] == 1:
             return np.broadcast_to([0.0, 1.0], self.points.shape)
-        ends = np.cumsum(self.hull_sizes)
-        following = np.arange(1, ends[-1] + 1)
-        following[ends - 1] = ends - self.hull_sizes
-        edges = self.points[:, following] - self.points
+        edges = self.points[:, self._following()] - self.points
         return edges[..., ::-1] * (1, -1) / np.hypot(edges[..., :1], edges[..., 1:])
 
 

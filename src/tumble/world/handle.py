@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import POSITIVE, Floats, number_each, pair_each
 from tumble._engine.state import DYNAMIC
-from tumble.air.drag import LinearDrag
 from tumble.errors import InputError
 from tumble.world.options import KINDS, check_kind_allows, mass_fields
 from tumble.world.reading import reading
@@ -106,7 +105,14 @@ class Handle(ABC, Generic[Value]):
     def mass(self, value: ArrayLike) -> None:
         mass, columns = number_each("mass", value, self._count, POSITIVE), self._columns
         slots = self._dynamic_slots("mass")
-        self._set_mass(mass, columns["inertia"][slots] * mass / columns["mass"][slots])
+        fields = mass_fields(mass, columns["inertia"][slots] * mass / columns["mass"][slots])
+        entries = [self._roster.entries[slot] for slot in slots.tolist()]
+        for field in ("linear_drag", "quadratic_drag", "buoyancy"):
+            fields[field] = columns[field][slots] * [entry.dragged_share for entry in entries]
+            fields[field] *= columns["mass"][slots] / mass
+        self._set(**fields)
+        for entry in entries:
+            entry.depth = None
 
     @property
     def inertia(self) -> Value:
@@ -116,7 +122,7 @@ class Handle(ABC, Generic[Value]):
     @inertia.setter
     def inertia(self, value: ArrayLike) -> None:
         inertia = number_each("inertia", value, self._count, POSITIVE)
-        self._set_mass(self._columns["mass"][self._dynamic_slots("inertia")], inertia)
+        self._set(**mass_fields(self._columns["mass"][self._dynamic_slots("inertia")], inertia))
 
     @np.errstate(all="ignore")
     def apply_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
@@ -172,13 +178,7 @@ class Handle(ABC, Generic[Value]):
         arm = pair_each("at", at, self._count) - self._columns["position"][self._slots()]
         return arm[:, 0] * vector[:, 1] - arm[:, 1] * vector[:, 0]
 
-    def _set_mass(self, mass: Floats, inertia: Floats) -> None:
-        fields = mass_fields(mass, inertia, LinearDrag(1.0))
-        drags = [self._roster.entries[slot].drag for slot in self._slots().tolist()]
-        fields["drag_rate"] *= np.array([drag.b if drag else 0.0 for drag in drags])
-        self._set(**fields)
-
-    def _set(self, **fields: Floats) -> None:
+    def _set(self, **fields: ArrayLike) -> None:
         slots, columns = self._slots(), self._columns
         for field, values in fields.items():
             if not np.isfinite(values).all():

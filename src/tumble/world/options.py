@@ -19,7 +19,7 @@ from tumble._checks import (
     show,
     suggest,
 )
-from tumble.air.drag import LinearDrag
+from tumble.air.drag import Curve, Drag, SphereDrag, force_of, sphere_volume
 from tumble.errors import InputError
 from tumble.world.figures import Figures
 from tumble.world.outline import Kind
@@ -54,7 +54,7 @@ class BodyOptions(ChainOptions, total=False):
     mass: ArrayLike | None
     inertia: ArrayLike | None
     density: ArrayLike
-    drag: LinearDrag | None
+    drag: Drag | None
     force: ArrayLike
     torque: ArrayLike
 
@@ -69,7 +69,10 @@ class Blueprint:
     """Values for the engine's Body record."""
     friction: Floats
     restitution: Floats
-    drag: LinearDrag | None
+    drag: Drag | None
+    curve: Curve
+    depth: float | None
+    """The world's, if the masses came from a density."""
     names: Sequence[str] | None
     colors: Sequence[str] | None
 
@@ -108,14 +111,18 @@ def make_blueprint(
         if values.any():
             check_kind_allows(kind, name)
 
-    drag = check_drag(given.get("drag"))
     mass = numbers("density", 1000.0, POSITIVE) * depth * figures.area
     mass = numbers("mass", 0.0, POSITIVE) if "mass" in given else mass
     inertia = numbers("inertia", 0.0, POSITIVE) if "inertia" in given else mass * figures.gyration
+    dense, curve = None if "mass" in given else depth, Curve()
     if kind == "dynamic":
         fields["size"] = number_each("size", 4 * figures.area / figures.perimeter, len(mass), _SANE)
-        fields |= mass_fields(mass, inertia, drag)
+        fields |= mass_fields(mass, inertia)
+        radius = figures.radius if figures.form == "circle" else None
+        air, curve = drag_fields(given.get("drag"), radius, mass, dense)
+        fields |= air
     else:
+        force_of(given.get("drag"), np.ones(1))
         fields |= dict.fromkeys(["size", "mass", "inertia"], np.full(len(mass), np.inf))
 
     return Blueprint(
@@ -124,7 +131,9 @@ def make_blueprint(
         fields,
         friction=numbers("friction", 0.5, NOT_NEGATIVE),
         restitution=numbers("restitution", 0.0, FRACTION),
-        drag=drag,
+        drag=given.get("drag"),
+        curve=curve,
+        depth=dense,
         names=_texts("name", given.get("name"), count, shared=False),
         colors=_colors(given.get("color"), count),
     )
@@ -134,7 +143,7 @@ def make_blueprint(
 _SANE = Range(lambda x: (x > 1e-100) & (x < 1e100), "values that keep it from 1e-100 to 1e100")
 
 
-def mass_fields(mass: Floats, inertia: Floats, drag: LinearDrag | None) -> dict[str, Floats]:
+def mass_fields(mass: Floats, inertia: Floats) -> dict[str, Floats]:
     mass = number_each("mass", mass, len(mass), _SANE)
     inertia = number_each("inertia", inertia, len(mass), _SANE)
     return {
@@ -142,14 +151,29 @@ def mass_fields(mass: Floats, inertia: Floats, drag: LinearDrag | None) -> dict[
         "inertia": inertia,
         "inverse_mass": 1 / mass,
         "inverse_inertia": 1 / inertia,
-        "drag_rate": (drag.b if drag else 0.0) / mass,
     }
 
 
-def check_drag(drag: object) -> LinearDrag | None:
-    if drag is None or isinstance(drag, LinearDrag):
-        return drag
-    raise InputError(f"drag is {show(drag)}. Give a drag law, such as tb.LinearDrag(0.2), or None.")
+def drag_fields(
+    drag: object, radius: Floats | None, mass: Floats, depth: float | None
+) -> tuple[dict[str, Floats], Curve]:
+    """`radius` is None except for circles, and `depth` unless a density gave the mass."""
+    force = force_of(drag, radius)
+    mass = mass * sphere_factor(drag, radius, depth)
+    fields = {
+        "linear_drag": number_each("drag", force.linear, len(mass)) / mass,
+        "quadratic_drag": number_each("drag", force.quadratic, len(mass)) / mass,
+        "reynolds": number_each("drag", force.reynolds, len(mass)),
+        "buoyancy": force.displaced / mass,
+    }
+    return fields, force.curve
+
+
+def sphere_factor(drag: object, radius: Floats | None, depth: float | None) -> Floats:
+    """The mass that drag acts on, over the body's: a disc flies as a sphere of its density."""
+    if isinstance(drag, SphereDrag) and radius is not None and depth is not None:
+        return sphere_volume(radius) / (np.pi * radius**2 * depth)
+    return np.ones(1)
 
 
 def check_kind_allows(kind: Kind, field: str) -> None:

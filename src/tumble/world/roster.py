@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble._engine.state import NONE
-from tumble.air.drag import LinearDrag
+from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
 from tumble.world.figures import Figures
-from tumble.world.options import KINDS, Blueprint
+from tumble.world.options import KINDS, Blueprint, sphere_factor
 from tumble.world.outline import Subject
 from tumble.world.storage import Indices, Storage
 
@@ -25,7 +26,16 @@ class Entry:
     ordinal: int  # within `figures`
     name: str | None
     color: str | None
-    drag: LinearDrag | None
+    drag: Drag | None
+    depth: float | None  # the world's, while its mass is the one that its density gave
+
+    @property
+    def radius(self) -> Floats | None:
+        return self.figures.radius[[self.ordinal]] if self.figures.form == "circle" else None
+
+    @property
+    def dragged_share(self) -> float:
+        return float(sphere_factor(self.drag, self.radius, self.depth).item())
 
     @property
     def label(self) -> str:
@@ -38,7 +48,10 @@ class Roster:
         self.entries: dict[int, Entry] = {}
         """By slot, in order of creation."""
         self.named: dict[str, int] = {}
+        self.layers = {"default": 1}
+        """The bit of each collision layer."""
         self.created = 0
+        self._curves: dict[Curve, int] = {}
 
     def add(self, blueprint: Blueprint) -> Indices:
         count, storage = len(blueprint.friction), self.storage
@@ -50,6 +63,8 @@ class Roster:
         points = blueprint.figures.points
         bodies["reach"] = np.hypot(points[..., 0], points[..., 1]).max(axis=1)
         bodies["kind"], bodies["alive"] = KINDS.index(blueprint.kind), True
+        bodies["first_curve_point"] = self.place_curve(blueprint.curve)
+        bodies["curve_points"] = len(blueprint.curve)
         bodies["first_edge"] = bodies["agenda_place"] = NONE
         bodies["generation"] = serials = range(self.created + 1, self.created + count + 1)
         bodies["first_shape"] = self._add_shapes(blueprint, slots)
@@ -61,7 +76,13 @@ class Roster:
             name = blueprint.names[ordinal] if blueprint.names else None
             color = blueprint.colors[ordinal] if blueprint.colors else None
             self.entries[slot] = Entry(
-                serials[ordinal], blueprint.figures, ordinal, name, color, blueprint.drag
+                serials[ordinal],
+                blueprint.figures,
+                ordinal,
+                name,
+                color,
+                blueprint.drag,
+                blueprint.depth,
             )
             if name:
                 self.named[name] = slot
@@ -74,6 +95,14 @@ class Roster:
         self.storage.mark_edited(slots)
         for slot in slots.tolist():
             self.named.pop(self.entries.pop(slot).name or "", None)
+
+    def place_curve(self, curve: Curve) -> int:
+        """Where a table of Cd starts in the engine. Bodies with the same one share it."""
+        if curve not in self._curves:
+            self._curves[curve] = self.storage.count("curve")
+            rows = self.storage.extend("curve", len(curve))
+            self.storage.tables["curve"][rows] = list(curve)
+        return self._curves[curve]
 
     def subject(self, slot: int) -> Subject:
         entry, columns = self.entries[slot], self.storage.columns
@@ -102,6 +131,7 @@ class Roster:
         vertices = storage.take_vertices(figures.points.size // 2).reshape(figures.points.shape[:2])
         storage.tables["vertices"]["point"][vertices] = figures.points
         storage.tables["vertices"]["normal"][vertices] = figures.normals()
+        storage.tables["vertices"]["seams"][vertices] = seams = figures.seams()
 
         slots = storage.take("shapes", len(bodies) * len(sizes)).reshape(len(bodies), len(sizes))
         shapes = np.zeros(slots.shape, storage.tables["shapes"].dtype)
@@ -110,6 +140,8 @@ class Roster:
         shapes["friction"] = blueprint.friction[:, None]
         shapes["restitution"] = blueprint.restitution[:, None]
         shapes["endless"], shapes["alive"] = figures.form == "ground", True
+        shapes["has_seams"] = np.add.reduceat(seams, sizes.cumsum() - sizes) > 0
+        shapes["layer"] = 1
         shapes["leaf"] = shapes["next"] = NONE
         shapes["next"][:, :-1] = slots[:, 1:]
         storage.tables["shapes"][slots] = shapes

@@ -19,6 +19,7 @@ _FAMILIES = {
     "bodies": {"free_bodies": 1, "edited": 1, "awake": 1, "islands": 1, "agenda": 1, "cluster": 1},
     "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3},
     "vertices": {},
+    "curve": {},
     "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "links": 1},
     "movers": {"seats": 1},
     "batches": {"groups": 1},

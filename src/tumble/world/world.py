@@ -20,9 +20,10 @@ from tumble.world.energy import Energy
 from tumble.world.options import BodyOptions, ChainOptions, SurfaceOptions, make_blueprint
 from tumble.world.profile import profile_stages
 from tumble.world.reading import reading
-from tumble.world.recorder import Progress, Recorder, plan_rows
+from tumble.world.recorder import Progress, Recorder
 from tumble.world.recording import Recording
 from tumble.world.roster import Roster
+from tumble.world.schedule import plan_rows
 from tumble.world.stepping import take_steps
 
 
@@ -33,6 +34,9 @@ class World:
     laws act through. With `sleep`, bodies that have settled cost nothing until they are disturbed.
     `threads` is the most that a step may use; results never depend on it.
     """
+
+    # Slots make a misspelt attribute an error.
+    __slots__ = ("__weakref__", "_depth", "_roster", "_running", "_storage", "_threads")
 
     def __init__(
         self,
@@ -223,7 +227,7 @@ class World:
             bodies = self._storage.used("bodies")
             asleep = bodies["alive"] & ~bodies["awake"] & (bodies["kind"] == DYNAMIC)
             if field == "wind":
-                asleep &= bodies["drag_rate"] > 0
+                asleep &= bodies["linear_drag"] + bodies["quadratic_drag"] > 0
             self._storage.mark_edited(np.flatnonzero(asleep))
 
     def _body(self, slot: int) -> Body:

@@ -1,0 +1,1 @@
+"""One object thrown over flat ground."""
