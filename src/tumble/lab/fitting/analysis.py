@@ -1,0 +1,142 @@
+"""`fit`: from a track to a verdict."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+import numpy as np
+
+from tumble._checks import POSITIVE, Range, flag, number, show
+from tumble.air.fluid import AIR, Fluid
+from tumble.errors import InputError
+from tumble.lab.fitting.bounces import find_arcs
+from tumble.lab.fitting.choice import contenders
+from tumble.lab.fitting.diagnosis import EARTH_GRAVITY, cautions, reason_to_reject
+from tumble.lab.fitting.model import ModelFit
+from tumble.lab.fitting.result import Fit
+from tumble.lab.fitting.samples import Samples, in_flight
+from tumble.lab.fitting.solve import solve_laws
+from tumble.lab.track import Track
+
+_FEWEST_SAMPLES = 6
+_FEWEST_WITH_BOUNCES = 9
+_GRAVITY = Range(POSITIVE.holds, 'a finite number above 0, or "fit"')
+
+
+def fit(
+    track: Track,
+    *,
+    mass: float | None = None,
+    radius: float | None = None,
+    area: float | None = None,
+    fluid: Fluid = AIR,
+    gravity: float | Literal["fit"] = EARTH_GRAVITY,
+    height_only: bool = False,
+) -> Fit:
+    """Fit vacuum, linear and quadratic drag to a track, and its restitution if it bounces.
+
+    Drag laws are for `mass`, or for 1 kg without it. With `radius` or `area` as well, the
+    quadratic model has a Cd in `fluid`. `gravity="fit"` fits gravity too. `height_only` ignores x.
+    """
+    if not isinstance(track, Track):
+        raise InputError(
+            f"track is {show(track)}. Give a Track, from read_track(path) or Track(time, position)."
+        )
+    mass, unit_cd = checked_object(mass, radius, area, fluid)
+    given = checked_gravity(gravity)
+    height_only = flag("height_only", height_only) or not np.ptp(track.position[:, 0])
+
+    everything = Samples.of(track, height_only)
+    _require_samples(track, len(track), _FEWEST_SAMPLES, "samples")
+    if not everything.extent:
+        raise InputError(f"{_label(track)} never moves. Check that its columns are the right ones.")
+    used = in_flight(everything, given or EARTH_GRAVITY)
+    _require_samples(track, used.stop - used.start, _FEWEST_SAMPLES, "samples in flight")
+    samples, start = everything[used], float(track.time[used.start])
+    arcs = find_arcs(samples)
+    if arcs.bounces:
+        _require_samples(track, len(samples), _FEWEST_WITH_BOUNCES, "samples and a bounce")
+
+    free = solve_laws(samples, arcs, None)
+    solutions = free if given is None else solve_laws(samples, arcs, given)
+    reason = reason_to_reject(solutions, free, given)
+    laws = [] if reason else contenders(solutions)
+    models: dict[str, ModelFit] = {
+        law: ModelFit(solution, start, mass, unit_cd) for law, solution in solutions.items()
+    }
+    notes = [*_rest_notes(track, used), *_negative_drag_notes(models)]
+    if laws:
+        notes += cautions(solutions[laws[0]], free[contenders(free)[0]], given, start)
+    return Fit(
+        track=track,
+        used=used,
+        height_only=height_only,
+        mass=mass,
+        bounces=len(arcs.bounces),
+        models=models,
+        best=laws[0] if laws else None,
+        rivals=tuple(laws[1:]),
+        reason=reason,
+        notes=tuple(notes),
+    )
+
+
+def checked_gravity(gravity: object) -> float | None:
+    """None if it is to be fitted."""
+    is_fitted = isinstance(gravity, str) and gravity == "fit"
+    return None if is_fitted else number("gravity", gravity, _GRAVITY)
+
+
+def checked_object(
+    mass: float | None, radius: float | None, area: float | None, fluid: Fluid = AIR
+) -> tuple[float, float | None]:
+    """The mass, and the quadratic coefficient that a Cd of 1 would give if the size is known."""
+    if not isinstance(fluid, Fluid):
+        raise InputError(f"fluid is {show(fluid)}. Give tumble.AIR, tumble.WATER or a Fluid.")
+    if radius is not None:
+        if area is not None:
+            raise InputError(f"radius is {show(radius)} and area is {show(area)}. Give only one.")
+        area = math.pi * number("radius", radius, POSITIVE) ** 2
+    unit_cd = None if area is None else fluid.density * number("area", area, POSITIVE) / 2
+    if mass is None and unit_cd is not None:
+        raise InputError("Cd needs the object's mass as well as its size. Give mass= in kg.")
+    return 1.0 if mass is None else number("mass", mass, POSITIVE), unit_cd
+
+
+def _require_samples(track: Track, count: int, fewest: int, what: str) -> None:
+    if count < fewest:
+        raise InputError(
+            f"{_label(track)} has only {max(count, 0)} {what}. A fit needs at least {fewest}: "
+            "mark more frames."
+        )
+
+
+def _label(track: Track) -> str:
+    if track.source is None:
+        return f"The track {track.name!r}" if track.name else "The track"
+    is_whole_file = track.name in ("", track.source.stem)
+    return str(track.source) if is_whole_file else f"{track.source} ({track.name})"
+
+
+def _rest_notes(track: Track, used: slice) -> Iterator[str]:
+    if used.start:
+        yield (
+            f"The first {used.start} samples are left out: until {track.time[used.start]:.4g} s "
+            "the object keeps its height, as if held."
+        )
+    if used.stop < len(track):
+        yield (
+            f"The last {len(track) - used.stop} samples are left out: after "
+            f"{track.time[used.stop - 1]:.4g} s the object keeps its height, as if it has landed."
+        )
+
+
+def _negative_drag_notes(models: Mapping[str, ModelFit]) -> Iterator[str]:
+    negative = [model for model in models.values() if (model.coefficient or 0) < 0]
+    if negative:
+        is_clear = any(model.drag_interval and model.drag_interval[1] < 0 for model in negative)
+        yield (
+            f"The {' and '.join(model.name for model in negative)} drag came out negative, "
+            f"{'beyond' if is_clear else 'within'} what noise explains. Air cannot push an object "
+            "along, so the drag law handed back has a coefficient of 0."
+        )

@@ -1,0 +1,161 @@
+"""One drag law fitted to a track, in the quantities that a user asks for."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble._checks import Floats, Range, floats
+from tumble.air.drag import LinearDrag, QuadraticDrag
+from tumble.lab.fitting.solve import Interval, Solution
+
+QUANTITIES = ("coefficient", "terminal_speed", "cd", "restitution", "gravity")
+
+
+class ModelFit:
+    """The closest path under one law. Intervals are (low, high) at 95 %.
+
+    A quantity that the law does not have, or that was not fitted, is None.
+    """
+
+    def __init__(
+        self, solution: Solution, start: float, mass: float, unit_cd: float | None
+    ) -> None:
+        """`unit_cd` is the quadratic coefficient that a Cd of 1 would give, if that is known."""
+        self._solution, self._start, self._mass = solution, start, mass
+        self._unit_cd = unit_cd if solution.motion.law == "quadratic" else None
+
+    @property
+    def name(self) -> str:
+        return self._solution.motion.law
+
+    @property
+    def rms(self) -> float:
+        """sqrt(mean(dx² + dy²)), in metres."""
+        return self._solution.rms
+
+    @property
+    def residuals(self) -> Floats:
+        """Measured minus model, (n, 2). x is zero in a fit to height alone."""
+        residuals = self._solution.residuals
+        return np.pad(residuals, ((2 - len(residuals), 0), (0, 0))).T
+
+    @property
+    def correlation(self) -> float:
+        """Between neighbouring residuals."""
+        return self._solution.noise.correlation
+
+    @property
+    def position(self) -> Floats:
+        """At the first sample that was fitted."""
+        return np.array([self._solution["x"], self._solution["y"]])
+
+    @property
+    def velocity(self) -> Floats:
+        return np.array([self._solution["vx"], self._solution["vy"]])
+
+    @property
+    def coefficient(self) -> float | None:
+        """b in kg/s or c in kg/m, as fitted: noise can make it negative."""
+        return None if self.name == "vacuum" else self._solution["rate"] * self._mass
+
+    @property
+    def drag(self) -> LinearDrag | QuadraticDrag | None:
+        """The closest law that can exist: one of no drag if `coefficient` is negative."""
+        if self.coefficient is None:
+            return None
+        return (LinearDrag if self.name == "linear" else QuadraticDrag)(max(self.coefficient, 0.0))
+
+    @property
+    def drag_interval(self) -> Interval | None:
+        """Of `coefficient`."""
+        return self._interval("rate", self._mass)
+
+    @property
+    def terminal_speed(self) -> float | None:
+        """Infinite unless the drag is positive."""
+        return None if self.name == "vacuum" else self._terminal_speed(0.0)
+
+    @property
+    def terminal_speed_interval(self) -> Interval | None:
+        if self.name == "vacuum":
+            return None
+        rate = self._solution["rate"]
+        half = self._solution.half_width({"rate": 1.0, "gravity": -rate / (self.gravity or 1)})
+        return self._terminal_speed(half), self._terminal_speed(-half)
+
+    @property
+    def cd(self) -> float | None:
+        """The drag coefficient of the quadratic law, given the object's mass and size."""
+        return self._unit_cd and self._solution["rate"] * self._mass / self._unit_cd
+
+    @property
+    def cd_interval(self) -> Interval | None:
+        return self._interval("rate", self._mass / self._unit_cd) if self._unit_cd else None
+
+    @property
+    def restitution(self) -> float | None:
+        return self._solution.motion.values.get("restitution")
+
+    @property
+    def restitution_interval(self) -> Interval | None:
+        return self._interval("restitution")
+
+    @property
+    def floor(self) -> float | None:
+        """The height of the tracked point at a bounce."""
+        return self._solution.motion.values.get("floor")
+
+    @property
+    def gravity(self) -> float:
+        """As given, or as fitted."""
+        return self._solution["gravity"]
+
+    @property
+    def gravity_interval(self) -> Interval | None:
+        return self._interval("gravity")
+
+    def position_at(self, time: ArrayLike) -> Floats:
+        """(x, y) at any time, or array of times, on the track's own clock."""
+        from_start = Range(lambda t: t >= self._start, f"a time from {self._start:g} s on")
+        times = floats("time", time, from_start)
+        ascending, places = np.unique(times, return_inverse=True)
+        path = self._solution.motion.positions(ascending - self._start)[0].T
+        return path[places.reshape(times.shape)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON, in which anything infinite is None."""
+        facts: dict[str, Any] = {"rms": self.rms, "correlation": self.correlation}
+        for name in QUANTITIES:
+            value, interval = self.estimate(name)
+            facts[name] = _finite(value)
+            facts[f"{name}_interval"] = interval and [_finite(end) for end in interval]
+        start = {"position": self.position.tolist(), "velocity": self.velocity.tolist()}
+        return facts | start | {"floor": self.floor}
+
+    def estimate(self, quantity: str) -> tuple[float | None, Interval | None]:
+        """The value and the interval of one of `QUANTITIES`."""
+        interval = "drag_interval" if quantity == "coefficient" else f"{quantity}_interval"
+        return getattr(self, quantity), getattr(self, interval)
+
+    def __repr__(self) -> str:
+        drag = "" if self.coefficient is None else f", coefficient {self.coefficient:.4g}"
+        return f"<ModelFit {self.name}: RMS {self.rms:.3g} m{drag}>"
+
+    def _interval(self, parameter: str, factor: float = 1.0) -> Interval | None:
+        if parameter not in self._solution.scales:
+            return None
+        low, high = self._solution.interval(parameter)
+        return low * factor, high * factor
+
+    def _terminal_speed(self, extra_rate: float) -> float:
+        rate = self._solution["rate"] + extra_rate
+        if rate <= 0:
+            return math.inf
+        balance = abs(self.gravity) / rate
+        return balance if self.name == "linear" else math.sqrt(balance)
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None

@@ -1,0 +1,77 @@
+"""A fit in words and a table."""
+
+import math
+import textwrap
+from typing import TYPE_CHECKING
+
+from tumble.lab.fitting.model import QUANTITIES, ModelFit
+
+if TYPE_CHECKING:
+    from tumble.lab.fitting.result import Fit
+
+COEFFICIENTS = {"linear": ("b", "kg/s"), "quadratic": ("c", "kg/m")}
+
+_WIDTH = 100
+_LABELS = {
+    "coefficient": "b (kg/s), c (kg/m)",
+    "terminal_speed": "terminal speed (m/s)",
+    "cd": "Cd",
+    "restitution": "restitution",
+    "gravity": "gravity (m/s²)",
+}
+
+
+def report(fit: "Fit") -> str:
+    footer = f"Brackets hold 95 % intervals. b and c are for a mass of {fit.mass:g} kg."
+    remarks = [textwrap.fill(text, _WIDTH) for text in (verdict(fit), *fit.notes)]
+    return "\n".join([_heading(fit), "", *_table(fit), footer, "", *remarks])
+
+
+def verdict(fit: "Fit") -> str:
+    if fit.best is None:
+        return f"No model fits. {fit.reason}"
+    if fit.rivals:
+        rivals = " or ".join(fit.rivals)
+        return f"Best: {fit.best}, but the data cannot tell it apart from {rivals} drag."
+    return f"Best: {fit.best}."
+
+
+def with_interval(model: ModelFit, quantity: str) -> str:
+    """As in `0.231 (0.219 to 0.243)`, or nothing if the quantity was not fitted."""
+    value, interval = model.estimate(quantity)
+    if value is None or interval is None:
+        return ""
+    low, high = interval
+    if math.isinf(low):
+        return "none"
+    digits = 3
+    while digits < 6 and math.isfinite(high) and high - low < abs(value) * 10.0 ** (1 - digits):
+        digits += 1
+    return f"{value:.{digits}g} ({low:.{digits}g} to {high:.{digits}g})"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
+
+
+def _heading(fit: "Fit") -> str:
+    time = fit.track.time[fit.used]
+    facts = [f"{len(time)} samples from {time[0]:.4g} to {time[-1]:.4g} s"]
+    if fit.track.skipped:
+        facts.append(f"{counted(fit.track.skipped, 'blank sample')} skipped")
+    if fit.height_only:
+        facts.append("height only")
+    if fit.bounces:
+        facts.append(counted(fit.bounces, "bounce"))
+    return f"{fit.track.name or 'Track'}: {', '.join(facts)}"
+
+
+def _table(fit: "Fit") -> list[str]:
+    models = fit.models.values()
+    rows = [["", *fit.models], ["RMS (m)", *(f"{model.rms:.3g}" for model in models)]]
+    for quantity in QUANTITIES:
+        cells = [with_interval(model, quantity) for model in models]
+        if any(cells):
+            rows.append([_LABELS[quantity], *cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,0 +1,83 @@
+"""A track as the models see it, and what can be read off it before any fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tumble._checks import Floats
+from tumble.lab.track import Track
+
+_MEDIAN_OF_ABS_NORMAL = 0.6745
+_FEWEST_AT_REST = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    time: Floats
+    """From 0."""
+    values: Floats
+    """Shape (axes, n): x and y, or y alone."""
+
+    @classmethod
+    def of(cls, track: Track, height_only: bool) -> "Samples":
+        return cls(track.time - track.time[0], track.position.T[1 if height_only else 0 :])
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, part: slice) -> "Samples":
+        time = self.time[part]
+        return Samples(time - time[0], self.values[:, part])
+
+    def upside_down(self) -> "Samples":
+        return Samples(self.time, np.vstack([self.values[:-1], -self.height]))
+
+    @property
+    def height(self) -> Floats:
+        return self.values[-1]
+
+    @property
+    def duration(self) -> float:
+        return float(self.time[-1])
+
+    @cached_property
+    def extent(self) -> float:
+        """The diagonal of the box round the track."""
+        return float(np.linalg.norm(np.ptp(self.values, axis=1)))
+
+    @cached_property
+    def jitter(self) -> Floats:
+        """Each axis's noise from one sample to the next, whatever the motion is."""
+        # A third divided difference is blind to any parabola, and the median to a few bounces.
+        times = sliding_window_view(self.time / self.duration, 4)
+        weights = 1 / (times[:, :, None] - times[:, None, :] + np.eye(4)).prod(axis=2)
+        weights /= np.linalg.norm(weights, axis=1, keepdims=True)
+        rough = (sliding_window_view(self.values, 4, axis=1) * weights).sum(axis=2)
+        return typical_size(rough)
+
+
+def typical_size(values: Floats) -> Floats:
+    """The standard deviation about zero of each row, unmoved by a few wild values."""
+    return np.median(np.abs(values), axis=-1) / _MEDIAN_OF_ABS_NORMAL
+
+
+def in_flight(samples: Samples, gravity: float) -> slice:
+    """The samples between those in which the object is held, and those in which it has landed."""
+    time, height, band = samples.time, samples.height, 5 * float(samples.jitter[-1])
+    held = _at_rest(time, height, band, gravity)
+    landed = _at_rest(time[-1] - time[::-1], height[::-1], band, gravity)
+    return slice(held, len(samples) - landed)
+
+
+def _at_rest(time: Floats, height: Floats, band: float, gravity: float) -> int:
+    """How many leading samples keep their height for longer than anything in flight can."""
+    spread = np.maximum.accumulate(height) - np.minimum.accumulate(height)
+    count = int(np.count_nonzero(spread <= band))
+    if not _FEWEST_AT_REST <= count < len(time):
+        return 0
+    least_fall = gravity * time[count - 1] ** 2 / 8  # with the apex in the middle
+    # A slow sinker also stays in the band, but it goes no faster afterwards.
+    sets_off = spread[min(2 * count, len(time) - 1)] > 5 * band
+    return count if least_fall > 3 * band and sets_off else 0
