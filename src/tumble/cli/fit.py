@@ -1,0 +1,103 @@
+"""`tumble fit`: fit drag laws to measured tracks, and write a figure each and a summary."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from tumble._files import as_path
+
+
+def fit(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Tracks, or folders of them.")
+    ],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to.")] = "tumble-fit",
+    mass: Annotated[
+        float | None, typer.Option(metavar="KG", help="The object's mass. [default: 1]")
+    ] = None,
+    radius: Annotated[
+        float | None, typer.Option(metavar="M", help="Its radius, for Cd. Needs --mass.")
+    ] = None,
+    area: Annotated[
+        float | None, typer.Option(metavar="M2", help="Its cross-section, in place of --radius.")
+    ] = None,
+    gravity: Annotated[
+        str, typer.Option(metavar="G", help="In m/s^2, or 'fit' to fit it too.")
+    ] = "9.81",
+    height_only: Annotated[bool, typer.Option("--height-only", help="Ignore x.")] = False,
+    start: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Leave out earlier samples.")
+    ] = None,
+    end: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Leave out later samples.")
+    ] = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="NAMES", help="The file's columns in order, as in t,x,y.")
+    ] = None,
+    fps: Annotated[
+        float | None, typer.Option(metavar="RATE", help="Frames a second, if there are no times.")
+    ] = None,
+    scale: Annotated[
+        float | None, typer.Option(metavar="M", help="Metres to one unit of length in the file.")
+    ] = None,
+    y_down: Annotated[bool, typer.Option("--y-down", help="The file's y points down.")] = False,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="'.' or ',', if the file leaves it in doubt.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+) -> None:
+    """Find which drag law measured tracks obey.
+
+    Writes a figure for each track, and summary.csv. Replaces only files that it wrote itself, and
+    that have not changed since. A file that cannot be fitted does not stop the rest, and makes the
+    exit status 1.
+
+    \b
+    Examples:
+      tumble fit throw.txt --mass 0.0027 --radius 0.02
+      tumble fit class-folder --out results --json
+      tumble fit pixels.csv --columns x,y --fps 100 --scale 0.0015 --y-down
+    """
+    from tumble.cli import fit_batch, fit_summary
+    from tumble.cli.folder import output_folder
+    from tumble.cli.terminal import progress_bar
+
+    settings = fit_batch.Settings(
+        reading={
+            "columns": columns,
+            "fps": fps,
+            "scale": scale,
+            "y_down": y_down,
+            "decimal": decimal,
+        },
+        fitting={
+            "mass": mass,
+            "radius": radius,
+            "area": area,
+            "gravity": fit_batch.parse_gravity(gravity),
+            "height_only": height_only,
+        },
+        start=start,
+        end=end,
+    )
+    folder = as_path(out)
+    with progress_bar("Fitting") as report:
+        outcomes = fit_batch.fit_files(sources, settings, folder / fit_summary.TABLE, report)
+    drawn = [(one.figure, one.fit) for one in outcomes if one.figure and one.fit]
+    files = [*(name for name, _ in drawn), fit_summary.TABLE] if drawn else []
+    if files:
+        with output_folder(folder, files) as staging, progress_bar("Drawing") as report:
+            for done, (name, result) in enumerate(drawn):
+                report(done, len(drawn))
+                result.save_plot(staging / name)
+            fit_summary.write_table(outcomes, staging / fit_summary.TABLE)
+    if as_json:
+        typer.echo(json.dumps(fit_summary.summarise(outcomes, folder, files), indent=2))
+    elif files:
+        fit_summary.print_summary(outcomes, folder)
+    errors = [one.error for one in outcomes if one.error]
+    for error in errors:
+        typer.echo(f"tumble: {error}", err=True)
+    if errors:
+        raise typer.Exit(1)

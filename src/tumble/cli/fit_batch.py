@@ -1,0 +1,161 @@
+"""Fitting every track in a list of files and folders, so that no failure stops the rest."""
+
+import itertools
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tumble._checks import POSITIVE, number
+from tumble._files import as_path
+from tumble.errors import InputError, TumbleError
+from tumble.lab.fitting.analysis import checked_gravity, checked_object, fit
+from tumble.lab.fitting.result import Fit
+from tumble.lab.reading.tracks import read_tracks
+from tumble.lab.track import Track
+
+TRACK_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".xlsx")
+
+_KEYWORD = re.compile(
+    r"(?<![\w/\\.-])(columns|fps|scale|y_down|decimal|mass|gravity|height_only)="
+    r"""(?:True|(["'])(.*?)\2|([\d.]*\d(?:e[+-]\d+)?))?"""
+)
+_LONGEST_STEM = 50  # characters, of up to 4 bytes each
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The command's options, checked once so that no file is blamed for them."""
+
+    reading: dict[str, Any]
+    fitting: dict[str, Any]
+    start: float | None
+    end: float | None
+
+    def __post_init__(self) -> None:
+        try:
+            checked_object(self.fitting["mass"], self.fitting["radius"], self.fitting["area"])
+        except InputError as error:
+            raise InputError(as_options(str(error))) from None
+        for name in "fps", "scale":
+            if self.reading[name] is not None:
+                number(f"--{name}", self.reading[name], POSITIVE)
+        for name, value in ("--start", self.start), ("--end", self.end):
+            if value is not None:
+                number(name, value)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One row of the summary: a track's fit, or why there is none."""
+
+    path: Path
+    name: str
+    fit: Fit | None = None
+    error: str | None = None
+    figure: str | None = None
+
+
+def parse_gravity(text: str) -> float | str:
+    try:
+        gravity: float | str = float(text)
+    except ValueError:
+        gravity = text
+    checked_gravity(gravity)
+    return gravity
+
+
+def as_options(message: str) -> str:
+    """A message about Python's keywords, such as `fps=30`, in terms of options: `--fps 30`."""
+
+    def option(keyword: re.Match[str]) -> str:
+        value = shlex.quote(keyword[3]) if keyword[3] else keyword[4] or ""
+        return f"--{keyword[1].replace('_', '-')} {value}".rstrip()
+
+    return _KEYWORD.sub(option, message)
+
+
+def fit_files(
+    sources: Sequence[str], settings: Settings, summary: Path, report: Callable[[int, int], None]
+) -> list[Outcome]:
+    """`summary` is the command's own table, which a folder may hold from an earlier run."""
+    outcomes: list[Outcome] = []
+    files: dict[str, Path] = {}  # by real path, so that one named twice is fitted once
+    for source in map(as_path, sources):
+        try:
+            for path in _files_in(source, summary) if os.path.isdir(source) else [source]:  # noqa: PTH112
+                files.setdefault(os.path.realpath(path), path)
+        except InputError as error:
+            outcomes.append(Outcome(source, source.name, error=str(error)))
+    for done, path in enumerate(files.values()):
+        report(done, len(files))
+        outcomes += _fit_file(path, settings)
+    return list(_with_figures(outcomes))
+
+
+def _files_in(folder: Path, summary: Path) -> list[Path]:
+    try:
+        paths = [
+            path
+            for path in sorted(folder.iterdir())
+            if path.suffix.lower() in TRACK_SUFFIXES
+            and not path.name.startswith((".", "~$"))  # hidden, or Excel's lock on an open file
+            and not path.is_dir()
+            and os.path.realpath(path) != os.path.realpath(summary)
+        ]
+    except OSError as error:
+        raise InputError(f"Cannot list {folder}: {error.strerror}.") from None
+    if not paths:
+        raise InputError(
+            f"{folder} holds no {', '.join(TRACK_SUFFIXES)} file. Name the tracks' files instead."
+        )
+    return paths
+
+
+def _fit_file(path: Path, settings: Settings) -> Iterator[Outcome]:
+    try:
+        tracks = read_tracks(path, **settings.reading)
+    except TumbleError as error:
+        yield Outcome(path, path.stem, error=as_options(str(error)))
+        return
+    for track in tracks:
+        try:
+            result = fit(_between(track, settings.start, settings.end), **settings.fitting)
+        except TumbleError as error:
+            yield Outcome(path, track.name, error=as_options(str(error)))
+        else:
+            reason, notes = result.reason, tuple(map(as_options, result.notes))
+            result = replace(result, reason=reason and as_options(reason), notes=notes)
+            yield Outcome(path, track.name, result)
+
+
+def _between(track: Track, start: float | None, end: float | None) -> Track:
+    wanted = track.time >= (-np.inf if start is None else start)
+    wanted &= track.time <= (np.inf if end is None else end)
+    if not wanted.any():
+        raise InputError(
+            f"{track.source} runs from {track.time[0]:g} to {track.time[-1]:g} s, and --start "
+            "and --end leave none of it. Give times within that span."
+        )
+    return track[wanted]
+
+
+def _with_figures(outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+    """Give each fit a file name that no other has, even where case is ignored."""
+    taken: set[str] = set()
+    for outcome in outcomes:
+        if outcome.fit is None:
+            yield outcome
+            continue
+        file, name = outcome.path.stem, outcome.name
+        label = name if name.startswith(file) else f"{file}-{name}"
+        stem = re.sub(r"[^\w.-]+", "-", label)[:_LONGEST_STEM].strip("-.") or "track"
+        stems = itertools.chain([stem], (f"{stem}-{copy}" for copy in itertools.count(2)))
+        stem = next(one for one in stems if one.casefold() not in taken)
+        taken.add(stem.casefold())
+        yield replace(outcome, figure=f"{stem}.png")

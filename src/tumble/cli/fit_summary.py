@@ -1,0 +1,123 @@
+"""What `tumble fit` reports: the same outcomes as JSON, as CSV and for people."""
+
+import csv
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.table import Column, Table
+
+from tumble.cli.fit_batch import Outcome
+from tumble.cli.terminal import show
+from tumble.lab.fitting.motion import LAWS
+from tumble.lab.fitting.report import COEFFICIENTS, counted, with_interval
+from tumble.lab.fitting.result import Fit
+
+TABLE = "summary.csv"
+
+_FACTS = ("samples", "skipped", "bounces", "mass", "best")
+_ESTIMATES = {  # column: (law, or None for the best; quantity)
+    "b": ("linear", "coefficient"),
+    "c": ("quadratic", "coefficient"),
+    "cd": ("quadratic", "cd"),
+    "terminal_speed": (None, "terminal_speed"),
+    "restitution": (None, "restitution"),
+    "gravity": (None, "gravity"),
+}
+_COLUMNS = (
+    *("file", "track", *_FACTS, "rivals"),
+    *(f"rms_{law}" for law in LAWS),
+    *(f"{column}{end}" for column in _ESTIMATES for end in ("", "_low", "_high")),
+    *("reason", "notes", "error", "figure"),
+)
+
+
+def summarise(outcomes: Sequence[Outcome], folder: Path, files: Sequence[str]) -> dict[str, Any]:
+    tracks = [
+        _identity(outcome) | (outcome.fit.to_dict() if outcome.fit else {}) for outcome in outcomes
+    ]
+    return {"tracks": tracks, "folder": str(folder), "files": list(files)}
+
+
+def write_table(outcomes: Sequence[Outcome], path: Path) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.DictWriter(file, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writeheader()
+        for outcome in outcomes:
+            row = _identity(outcome) | (_numbers(outcome.fit) if outcome.fit else {})
+            writer.writerow({column: _inert(value) for column, value in row.items()})
+
+
+def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
+    """The whole report for one track, and a row each for several."""
+    figures = counted(sum(outcome.figure is not None for outcome in outcomes), "figure")
+    wrote = f"Wrote {figures} and {TABLE} in {folder}"
+    if len(outcomes) == 1:
+        show(str(outcomes[0].fit), wrote)
+        return
+    table = Table(
+        Column("track", overflow="fold"),
+        Column("best", overflow="fold"),
+        Column("RMS (m)", justify="right", no_wrap=True),
+        Column("drag (95 % interval)", overflow="fold"),
+        box=None,
+        pad_edge=False,
+    )
+    names = Counter(outcome.name for outcome in outcomes)
+    remarks = []
+    for outcome in outcomes:
+        label = outcome.name if names[outcome.name] == 1 else f"{outcome.path}: {outcome.name}"
+        table.add_row(label, *_cells(outcome.fit))
+        if outcome.fit:
+            remarks += [f"{label}: {remark}" for remark in _remarks(outcome.fit)]
+    show(table, *remarks, wrote)
+
+
+def _identity(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "file": str(outcome.path),
+        "track": outcome.name,
+        "error": outcome.error,
+        "figure": outcome.figure,
+    }
+
+
+def _numbers(fit: Fit) -> dict[str, Any]:
+    facts = fit.to_dict()
+    row = {name: facts[name] for name in (*_FACTS, "reason")}
+    row |= {"rivals": " ".join(fit.rivals), "notes": " ".join(fit.notes)}
+    row |= {f"rms_{law}": fit[law].rms for law in LAWS}
+    # The drag of a rejected track would pass for a measurement in a column of others.
+    for column, (law, quantity) in _ESTIMATES.items() if fit.best else ():
+        row[column], interval = fit[law or fit.best].estimate(quantity)
+        row[f"{column}_low"], row[f"{column}_high"] = interval or (None, None)
+    return row
+
+
+def _inert(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if is_formula else value
+
+
+def _cells(fit: Fit | None) -> list[str]:
+    if fit is None or fit.best is None:
+        return ["error" if fit is None else "none"]
+    model = fit[fit.best]
+    cells = [fit.best + ("?" if fit.rivals else ""), f"{model.rms:.3g}"]
+    if fit.best in COEFFICIENTS:
+        symbol, unit = COEFFICIENTS[fit.best]
+        cells.append(f"{symbol} = {with_interval(model, 'coefficient')} {unit}")
+    return cells
+
+
+def _remarks(fit: Fit) -> list[str]:
+    if fit.reason:
+        return [fit.reason]
+    remarks = [f"{counted(fit.track.skipped, 'blank sample')} skipped."] * bool(fit.track.skipped)
+    if fit.rivals:
+        remarks.append(f"The data cannot tell {fit.best} from {' or '.join(fit.rivals)} drag.")
+    if fit.bounces:
+        remarks.append(f"Restitution {with_interval(fit[fit.best], 'restitution')}.")
+    return [*remarks, *fit.notes]

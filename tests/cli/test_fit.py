@@ -1,0 +1,121 @@
+"""`tumble fit` on files of simulated tracks."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from pytest import approx
+
+from benchmarks.fitting import Experiment
+from tumble.cli import main
+from tumble.cli.fit_batch import as_options
+
+THROW = Experiment(noise=0.001).track()
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, factor=1):
+    Path(name).parent.mkdir(exist_ok=True)
+    rows = np.column_stack([THROW.time, THROW.position * factor])
+    np.savetxt(name, rows, "%.6f", ",", header="t,x,y", comments="")
+
+
+def test_one_track_gets_a_report_a_figure_and_a_summary(capsys):
+    write("ball.csv")
+    assert main(["fit", "ball.csv", "--mass", "0.01", "--area", "0.004"]) == 0
+    assert "Best: quadratic." in capsys.readouterr().out
+    with Image.open("tumble-fit/ball.png") as image:
+        assert image.format == "PNG"
+    row = pd.read_csv("tumble-fit/summary.csv").iloc[0]
+    assert (row.c, row.cd) == approx((0.001, 0.002 / 1.204 / 0.004), rel=0.01)
+    assert row.c_low < row.c < row.c_high
+
+
+def test_bad_file_in_a_folder_does_not_stop_the_rest(capsys):
+    write("class/=good.csv")
+    write("class/large.csv", factor=100)
+    Path("class/bad.csv").write_text("t,x,y\n0,0,0\n0.1,1,oops\n0.2,2,2\n0.3,3,3\n")
+    Path("class/photo.jpg").write_bytes(b"\xff\xd8")
+    assert main(["fit", "class", "missing.txt"]) == 1
+    out, err = capsys.readouterr()
+    assert "--scale 0.01" in out
+    assert ["bad.csv" in line or "missing.txt" in line for line in err.splitlines()] == [True] * 2
+    table = pd.read_csv("tumble-fit/summary.csv")
+    assert table.track.tolist() == ["'=good", "bad", "large", "missing"]
+    assert table.error.notna().tolist() == [False, True, False, True]
+    assert table.c.notna().tolist() == [True, False, False, False]
+
+
+def test_files_with_the_same_stem_get_a_figure_each(capsys):
+    write("a/007.csv")
+    write("b/007.txt")
+    assert main(["fit", "a", "b", "a/007.csv", "--json", "--start", "0.09", "--end", "1.01"]) == 0
+    tracks = json.loads(capsys.readouterr().out)["tracks"]
+    assert [track["figure"] for track in tracks] == ["007.png", "007-2.png"]
+    assert tracks[0]["samples"] == 28
+    assert tracks[0]["models"]["quadratic"]["coefficient"] == approx(0.1, rel=0.02)
+    assert '"007"' in Path("tumble-fit/summary.csv").read_text()
+
+
+def test_it_can_be_repeated_in_place_but_spares_others_files(capsys):
+    write("ball.csv")
+    for _ in range(2):
+        assert main(["fit", ".", "--out", "."]) == 0
+    Path("summary.csv").write_text("mine")
+    assert main(["fit", "ball.csv", "--out", "."]) == 1
+    assert "has changed since" in capsys.readouterr().err
+    assert Path("summary.csv").read_text() == "mine"
+
+
+def test_reader_names_options_and_takes_them(capsys):
+    np.savetxt("pixels.txt", THROW.position * (1000, -1000), "%.1f", "\t")
+    assert main(["fit", "pixels.txt"]) == 1
+    err = capsys.readouterr().err
+    assert all(option in err for option in ("--columns", "--fps", "--scale", "--y-down"))
+    assert not Path("tumble-fit").exists()
+    options = ["--columns", "x,y", "--fps", "30", "--scale", "0.001", "--y-down"]
+    assert main(["fit", "pixels.txt", *options, "--gravity", "fit", "--json"]) == 0
+    (track,) = json.loads(capsys.readouterr().out)["tracks"]
+    assert track["models"]["quadratic"]["gravity"] == approx(9.81, rel=0.01)
+
+
+def test_keywords_become_options():
+    message = 'Pass fps=, y_down=True, scale=0.01 or columns="time=0,y=Top edge".'
+    expected = "Pass --fps, --y-down, --scale 0.01 or --columns 'time=0,y=Top edge'."
+    assert as_options(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["a.csv", "b.csv", "--radius", "0.1"], "Give --mass"),
+        (["a.csv", "b.csv", "--gravity", "moon"], "'moon'"),
+        (["a.csv", "b.csv", "--fps", "0"], "--fps is 0"),
+        (["a.csv", "--start", "9"], "leave none of it"),
+        (["empty"], "empty holds no"),
+    ],
+)
+def test_mistake_is_one_line(arguments, message, capsys):
+    write("a.csv")
+    Path("empty").mkdir()
+    assert main(["fit", *arguments]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_help_has_an_example_and_loads_nothing_heavy():
+    code = (
+        "import sys; from tumble.cli import main; main(['fit', '--help']); "
+        "assert not {'numba', 'scipy', 'matplotlib'} & set(sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "tumble fit throw.txt" in done.stdout
