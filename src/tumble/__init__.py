@@ -18,12 +18,17 @@ if TYPE_CHECKING:
     from tumble.air.fluid import AIR, WATER, Fluid
     from tumble.flight.aim import aim, best_angle
     from tumble.flight.throw import Flight, throw
+    from tumble.lab.fitting.analysis import fit
+    from tumble.lab.fitting.model import ModelFit
+    from tumble.lab.fitting.result import Fit
     from tumble.lab.reading.tracks import read_track, read_tracks
     from tumble.lab.track import Track
     from tumble.scenes.scene import Scene, load_scene
     from tumble.world.bodies import Bodies
     from tumble.world.body import Body
     from tumble.world.energy import Energy
+    from tumble.world.happenings import Contact, Event
+    from tumble.world.joint import Joint
     from tumble.world.outline import Outline
     from tumble.world.recording import Recording
     from tumble.world.world import World
@@ -33,12 +38,17 @@ __all__ = [
     "WATER",
     "Bodies",
     "Body",
+    "Contact",
     "Drag",
     "Energy",
+    "Event",
+    "Fit",
     "Flight",
     "Fluid",
     "InputError",
+    "Joint",
     "LinearDrag",
+    "ModelFit",
     "NeverLands",
     "NotFoundError",
     "OutOfReach",
@@ -55,6 +65,7 @@ __all__ = [
     "World",
     "aim",
     "best_angle",
+    "fit",
     "load_scene",
     "read_track",
     "read_tracks",
@@ -66,11 +77,16 @@ _HOMES = {
     "AIR": "air.fluid",
     "Bodies": "world.bodies",
     "Body": "world.body",
+    "Contact": "world.happenings",
     "Drag": "air.drag",
     "Energy": "world.energy",
+    "Event": "world.happenings",
+    "Fit": "lab.fitting.result",
     "Flight": "flight.throw",
     "Fluid": "air.fluid",
+    "Joint": "world.joint",
     "LinearDrag": "air.drag",
+    "ModelFit": "lab.fitting.model",
     "Outline": "world.outline",
     "QuadraticDrag": "air.drag",
     "Recording": "world.recording",
@@ -82,6 +98,7 @@ _HOMES = {
     "World": "world.world",
     "aim": "flight.aim",
     "best_angle": "flight.aim",
+    "fit": "lab.fitting.analysis",
     "load_scene": "scenes.scene",
     "read_track": "lab.reading.tracks",
     "read_tracks": "lab.reading.tracks",

@@ -33,7 +33,7 @@ def record(time, *bodies):
     frames = np.empty((len(time), len(bodies), 6))
     for index, (_, states) in enumerate(bodies):
         frames[:, index] = states
-    return Recording(time, [body for body, _ in bodies], frames, Energy(0 * time, 0 * time))
+    return Recording(time, [body for body, _ in bodies], frames, Energy(*[0 * time] * 9))
 
 
 def at_rest(x=0.0, y=0.0, angle=0.0):

@@ -19,7 +19,7 @@ def subject(label, kind="dynamic"):
 
 
 def record(subjects, frames, time=TIME):
-    return Recording(time, subjects, frames, Energy(np.ones(len(time)), 2 * time))
+    return Recording(time, subjects, frames, Energy(np.ones(len(time)), 2 * time, *[0 * time] * 7))
 
 
 @pytest.fixture

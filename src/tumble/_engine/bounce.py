@@ -44,7 +44,7 @@ def load_of(contact: Contact, a: Body, b: Body) -> float:
 @inline
 def bears_weight(state: State, contact: Contact) -> bool:
     a, b = state.bodies[contact.a], state.bodies[contact.b]
-    pull = length(state.gravity) + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
+    pull = state.typical_gravity + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
     return load_of(contact, a, b) > _WEIGHT_SHARE * pull > 0
 
 

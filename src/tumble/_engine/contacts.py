@@ -2,6 +2,8 @@
 
 from tumble._engine.bounce import closing_speed, least_bounce, load_of, passing_velocity, pressing
 from tumble._engine.collide import collide
+from tumble._engine.events import note_touching
+from tumble._engine.filters import is_solid
 from tumble._engine.pairs import remove_contact
 from tumble._engine.plane import Pose, dot, length, rotate
 from tumble._engine.sleep import wake
@@ -40,7 +42,11 @@ def update_contacts(state: State) -> float:
 
         manifold = contact.manifold
         old_normal, old_count = manifold.normal, manifold.count
-        travel = state.tick * passing_velocity(a, b) if is_crowded(a, b) else vec(0.0, 0.0)
+        travel = (
+            state.tick * passing_velocity(a, b)
+            if is_crowded(a, b) and not contact.sensor
+            else vec(0.0, 0.0)
+        )
         contact.ahead = 0.0
         if contact.loaded:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
@@ -51,28 +57,42 @@ def update_contacts(state: State) -> float:
             contact.ahead = 0.5 * state.tick if change < 2 else 0.0
         at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
         collide(state, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
-        contact.solved = manifold.count > 0 and _suits_solver(state, contact, a, b)
+        if contact.one_way:
+            still_inside = contact.passing and manifold.separation < 0
+            contact.passing = still_inside or not is_solid(
+                state, shape_a, shape_b, manifold, contact.size
+            )
+        solid = manifold.count > 0 and not (contact.sensor or contact.passing)
+        contact.solved = solid and _suits_solver(state, contact, a, b)
 
         if not (contact.solved and contact.loaded and dot(old_normal, manifold.normal) > 0.8):
-            contact.force1 = contact.force2 = contact.friction_force = 0.0
+            contact.force1 = contact.force2 = contact.friction_force = contact.rolling_torque = 0.0
             contact.loaded = False
         elif manifold.count < old_count:
             contact.force1, contact.force2 = contact.force1 + contact.force2, 0.0
 
+        _update_touching(state, contact, solid)
         if contact.solved:
             if not (a.awake and b.awake):
                 wake(state, contact.b if a.awake else contact.a)
             link = state.links[state.links.count]
-            link.contact, link.a, link.b = index, contact.a, contact.b
+            link.source, link.a, link.b = index, contact.a, contact.b
             link.two_points = manifold.count == 2
             state.links.count += 1
-        elif contact.restitution > 0 and (a.held or b.held) and manifold.count > 0:
+        elif contact.restitution > 0 and (a.held or b.held) and solid:
             closing = _deepest_closing(contact, a, b)
             if closing > 0:
                 next_bounce = smaller(next_bounce, manifold.separation / closing)
     state.active.count = kept
     state.sliding_tempo = fastest / state.tick
     return next_bounce
+
+
+@inline
+def _update_touching(state: State, contact: Contact, solid: bool) -> None:
+    """Parting takes a wider gap than meeting, so that a contact does not flicker."""
+    near = contact.manifold.separation < (SLOP if contact.touching else TOUCH) * contact.size
+    note_touching(state, contact, contact.loaded or (near and (solid or contact.sensor)))
 
 
 @inline

@@ -1,29 +1,50 @@
 """Take in the bodies that Python added, changed or removed since the last step."""
 
-import math
-
-from tumble._engine.pairs import across, remove_contact
+from tumble._engine.filters import may_collide, mix_materials
+from tumble._engine.joints import relink_joints
+from tumble._engine.ledger import book_edits
+from tumble._engine.pairs import across, remove_contact, seek_pairs
 from tumble._engine.sleep import enlist, spread_waking, wake
-from tumble._engine.state import NONE, State, append
+from tumble._engine.state import ANCHOR, NONE, Body, State, append
 from tumble._engine.tree import drop_leaf
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import vec
 
 
 @kernel
 def apply_edits(state: State) -> None:
+    book_edits(state)
+    if state.joints_changed:
+        relink_joints(state)
     removed = False
     for index in state.edited:
         body = state.bodies[index]
         body.edited, body.slack = False, 0.0
-        body.rotation = vec(math.cos(body.angle), math.sin(body.angle))
-        if not body.awake:
+        if not body.awake and index != ANCHOR:
             enlist(state, index)
             spread_waking(state, body.slot)
+        if body.refilter:
+            _refilter(state, body)
         removed |= not body.alive
     if removed:
         _remove_bodies(state)
     state.edited.count = 0
+
+
+@inline
+def _refilter(state: State, body: Body) -> None:
+    body.refilter, edge = False, body.first_edge
+    while edge != NONE:
+        index, edge = edge >> 1, state.edges[edge].next
+        contact = state.contacts[index]
+        a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
+        mix_materials(contact, a, b)
+        contact.passing &= contact.one_way
+        if not may_collide(state, a, b):
+            remove_contact(state, index)
+    shape = body.first_shape
+    while shape != NONE:
+        seek_pairs(state, shape)
+        shape = state.shapes[shape].next
 
 
 @inline

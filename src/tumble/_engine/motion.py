@@ -10,10 +10,13 @@ from typing import NamedTuple
 
 from tumble._engine.air.drag import Air, coast, drag_rate
 from tumble._engine.air.path import Phase, fly
+from tumble._engine.gravity import attraction, orbital_tempo, total_energy_of
 from tumble._engine.plane import Pose, dot, length
 from tumble._engine.state import DYNAMIC, Body, State
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, smaller, vec
+from tumble._jit.lanes import Vec, larger, smaller, vec
+
+_ORBIT_STEP = 0.002  # radians
 
 
 class Moment(NamedTuple):
@@ -28,7 +31,12 @@ class Moment(NamedTuple):
 @inline
 def applied_acceleration(state: State, body: Body) -> Vec:
     """What gravity, forces and wind would do to the body at rest."""
-    return _pull(state, body) + body.drag_rate * state.wind
+    pull = _pull(state, body) + body.drag_rate * state.wind
+    if state.attractors.count:
+        pull += attraction(
+            state, body, body.position + 0.5 * (state.tick - body.clock) * body.velocity
+        )
+    return pull
 
 
 @inline
@@ -56,13 +64,29 @@ def plan_flight(state: State, body: Body) -> None:
         body.damping = body.drag_rate = body.linear_drag
         body.acceleration = applied_acceleration(state, body) - body.drag_rate * body.velocity
         body.angular_acceleration = applied_angular_acceleration(body)
-        if body.quadratic_drag > 0 and body.clock < state.tick:
-            _fit_path_to_drag(state, body)
+        if (body.quadratic_drag > 0 or state.attractors.count) and body.clock < state.tick:
+            _fit_path(state, body)
+
+
+@inline
+def _integrate(state: State, body: Body, air: Air, time: float) -> Phase:
+    """Leapfrog between the attractors and the air, which keeps an orbit's energy."""
+    gone, velocity = vec(0.0, 0.0), body.velocity
+    if not state.attractors.count:
+        return fly(air, Phase(gone, velocity), time, 1.0)
+    pull, remaining = attraction(state, body, body.position), time
+    while remaining > 0:
+        tempo = orbital_tempo(state, body, body.position + gone, velocity)
+        leap = remaining / larger(math.ceil(smaller(remaining * tempo / _ORBIT_STEP, 1e9)), 1.0)
+        gone, velocity = fly(air, Phase(gone, velocity + 0.5 * leap * pull), leap, 1.0)
+        pull, remaining = attraction(state, body, body.position + gone), remaining - leap
+        velocity += 0.5 * leap * pull
+    return Phase(gone, velocity)
 
 
 @kernel
-def _fit_path_to_drag(state: State, body: Body) -> None:
-    """Integrate a drag law that is not linear, and bend the path to end in the same state."""
+def _fit_path(state: State, body: Body) -> None:
+    """Integrate what has no closed form, and bend the path to end in the same state."""
     air = Air(
         _pull(state, body),
         state.wind,
@@ -74,7 +98,7 @@ def _fit_path_to_drag(state: State, body: Body) -> None:
         body.curve_points,
     )
     time, start = state.tick - body.clock, body.velocity
-    gone, velocity = fly(air, Phase(vec(0.0, 0.0), start), time, 1.0)
+    gone, velocity = _integrate(state, body, air, time)
     gain, extra = velocity - start, gone - time * start
 
     # The share of the gain that came early fixes the damping, through Langevin's function.
@@ -120,7 +144,7 @@ def moment_at(body: Body, when: float) -> Moment:
     gained, gone = coast(body.damping, time)
     velocity = body.velocity + body.drift
     rotation, turn = body.rotation, _turn(body, time)
-    if turn != 0 and body.reach > 0:
+    if turn != 0 and (body.reach > 0 or body.joint_count):
         rotation = vec(math.cos(body.angle + turn), math.sin(body.angle + turn))
     return Moment(
         Pose(body.position + time * velocity + gone * body.acceleration, rotation),
@@ -136,10 +160,16 @@ def _or_zero(after: float, before: float) -> float:
 
 
 @kernel
-def move_to(body: Body, when: float) -> None:
-    """Advance the body along its path."""
+def move_to(state: State, body: Body, when: float) -> None:
+    """Advance the body along its path, and book the work done on it."""
     time = when - body.clock
     moment = moment_at(body, when)
+    work = dot(body.force + body.step_force, moment.pose.position - body.position)
+    work += (body.torque + body.step_torque) * _turn(body, time) * (body.inverse_inertia > 0)
+    state.ledger.work += work
+    in_air = body.linear_drag + body.quadratic_drag > 0 and not body.held
+    before = total_energy_of(state, body) if in_air else 0.0
+
     body.angle += _turn(body, time)
     body.position, body.rotation = moment.pose
     velocity = body.velocity + coast(body.damping, time)[0] * body.acceleration
@@ -149,3 +179,5 @@ def move_to(body: Body, when: float) -> None:
     body.angular_velocity += time * body.angular_acceleration
     body.acceleration = moment.acceleration
     body.clock = when
+    if in_air:
+        state.ledger.drag += before + work - total_energy_of(state, body)

@@ -2,6 +2,8 @@
 
 import math
 
+from tumble._engine.events import note_touching
+from tumble._engine.filters import may_collide, mix_materials
 from tumble._engine.motion import measure_path
 from tumble._engine.plane import rotate
 from tumble._engine.state import DYNAMIC, NONE, Body, Shape, State, append
@@ -9,6 +11,7 @@ from tumble._engine.tolerances import MARGIN, PADDING
 from tumble._engine.tree import box_between, first_overlap, next_overlap, place_leaf
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
+from tumble._jit.rows import clear
 
 
 @inline
@@ -29,6 +32,13 @@ def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
     return _sweep(box_between(low, high), body.travel) - (shape.radius + body.wobble + margin)
 
 
+@inline
+def seek_pairs(state: State, shape: int) -> None:
+    if not state.shapes[shape].moved:
+        state.shapes[shape].moved = True
+        append(state.moved, shape)
+
+
 @kernel
 def _refit_boxes(state: State, body: Body, motion: float) -> bool:
     padding = PADDING * body.size if body.kind == DYNAMIC else 0.0
@@ -45,9 +55,7 @@ def _refit_boxes(state: State, body: Body, motion: float) -> bool:
         if shape.leaf == NONE or not least >= 0 or spare > 8 * (padding + motion):
             shape.box = _sweep(needed, 2.0 * body.travel) - padding
             place_leaf(state, index)
-            if not shape.moved:
-                shape.moved = True
-                append(state.moved, index)
+            seek_pairs(state, index)
             least, refitted = padding, True
         body.slack = smaller(body.slack, least)
         index = shape.next
@@ -68,7 +76,6 @@ def find_pairs(state: State) -> bool:
         shape = state.shapes[index]
         if not shape.moved:
             continue
-        body = state.bodies[shape.body]
         leaf = first_overlap(state, shape.box)
         while leaf != NONE:
             other_index = state.nodes[leaf].shape
@@ -76,20 +83,16 @@ def find_pairs(state: State) -> bool:
             # A shape that is still marked will find this pair in its own turn.
             if (
                 not other.moved
-                and may_collide(body, shape, state.bodies[other.body], other)
-                and find_contact(state, index, other_index) == NONE
-                and not _add_contact(state, index, other_index)
+                and may_collide(state, shape, other)
+                and ensure_contact(state, index, other_index) == NONE
             ):
                 return False
             leaf = next_overlap(state, shape.box, leaf + 1)
         shape.moved = False
     state.moved.count = 0
-    return True
-
-
-@inline
-def may_collide(a: Body, shape_a: Shape, b: Body, shape_b: Shape) -> bool:
-    return shape_a.body != shape_b.body and (a.kind == DYNAMIC or b.kind == DYNAMIC)
+    # Impacts may need to make a few more.
+    spare = state.contacts.capacity - state.contacts.count + state.free_contacts.count
+    return spare >= 8 + state.awake.count // 8
 
 
 @kernel
@@ -107,14 +110,11 @@ def find_contact(state: State, shape_a: int, shape_b: int) -> int:
     return NONE
 
 
-@inline
-def pair_friction(a: Shape, b: Shape) -> float:
-    return math.sqrt(a.friction * b.friction)
-
-
-@inline
-def pair_restitution(a: Shape, b: Shape) -> float:
-    return larger(a.restitution, b.restitution)
+@kernel
+def ensure_contact(state: State, shape_a: int, shape_b: int) -> int:
+    """The contact between two shapes, made if need be. NONE if there is no room."""
+    index = find_contact(state, shape_a, shape_b)
+    return _add_contact(state, shape_a, shape_b) if index == NONE else index
 
 
 @inline
@@ -126,7 +126,7 @@ def activate(state: State, index: int) -> None:
 
 
 @kernel
-def _add_contact(state: State, shape_a: int, shape_b: int) -> bool:
+def _add_contact(state: State, shape_a: int, shape_b: int) -> int:
     if state.free_contacts.count:
         state.free_contacts.count -= 1
         index = state.free_contacts[state.free_contacts.count]
@@ -134,18 +134,19 @@ def _add_contact(state: State, shape_a: int, shape_b: int) -> bool:
         index = state.contacts.count
         state.contacts.count += 1
     else:
-        return False
+        return NONE
     contact = state.contacts[index]
+    listed = contact.listed
+    clear(contact)
     contact.shape_a, contact.shape_b = shape_a, shape_b
     contact.a, contact.b = state.shapes[shape_a].body, state.shapes[shape_b].body
     contact.size = smaller(state.bodies[contact.a].size, state.bodies[contact.b].size)
-    contact.friction = pair_friction(state.shapes[shape_a], state.shapes[shape_b])
-    contact.restitution = pair_restitution(state.shapes[shape_a], state.shapes[shape_b])
-    contact.alive, contact.solved, contact.loaded = True, False, False
+    mix_materials(contact, state.shapes[shape_a], state.shapes[shape_b])
+    contact.alive, contact.listed, contact.manifold.separation = True, listed, math.inf
     activate(state, index)
     link_contact(state, index)
     state.new_contacts += 1
-    return True
+    return index
 
 
 @inline
@@ -174,6 +175,7 @@ def remove_contact(state: State, index: int) -> None:
             state.edges[following].previous = previous
         body.pair_count -= 1
     contact.alive = False
+    note_touching(state, contact, False)
     append(state.free_contacts, index)
 
 

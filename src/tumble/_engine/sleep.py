@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.filters import across_joint, next_joint
 from tumble._engine.motion import straighten
 from tumble._engine.pairs import across, activate
 from tumble._engine.plane import dot, length
@@ -41,6 +42,12 @@ def spread_waking(state: State, slot: int) -> None:
             if state.contacts[edge >> 1].solved and other.kind == DYNAMIC and not other.awake:
                 enlist(state, across(state, edge))
             edge = state.edges[edge].next
+        edge = state.bodies[state.awake[slot]].first_joint
+        while edge != NONE:
+            other = state.bodies[across_joint(state, edge)]
+            if other.kind == DYNAMIC and not other.awake:
+                enlist(state, across_joint(state, edge))
+            edge = next_joint(state, edge)
         slot += 1
 
 
@@ -56,14 +63,16 @@ def _note_calm(state: State, body: Body, root: int) -> None:
     if island.contacts == 0:
         island.restless = not is_still(body)
         return
-    pull = length(state.gravity) + length(body.force) * body.inverse_mass
+    pull = state.typical_gravity + length(body.force) * body.inverse_mass
     unit = pull * body.size
     speed = (
         dot(body.velocity, body.velocity)
         + (body.angular_velocity * (body.reach + body.size / 2)) ** 2
     )
     speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
-    body.calm_time = body.calm_time + state.tick if speed <= _CALM_SPEED**2 * unit else 0.0
+    # A slow pendulum or spring seems calm for a long while at the end of each swing.
+    calm_speed = _CALM_SPEED * (0.003 if island.jointed else 1.0)
+    body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
     calm = (
         body.calm_time * math.sqrt(pull / body.size) / _CALM_TIME
         if pull > 0

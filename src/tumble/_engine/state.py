@@ -1,22 +1,28 @@
 """The records that hold a world. Every kernel reads and writes these and nothing else."""
 
 from tumble._engine.air.drag import CurvePoint
+from tumble._engine.solver.rows import Batch, Frame, Group, Knock, Lines, Link, Mover, Pins, Seat
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec
-from tumble._jit.rows import IndexLanes, Long, Row, Table, opener
+from tumble._jit.rows import Long, Row, Table, opener
 
 NONE = -1
 DYNAMIC, KINEMATIC, STATIC = range(3)
 
+PIN, AXIS, DISTANCE, ANGLE = range(4)  # what a constraint measures
+EQUAL, AT_LEAST, AT_MOST, MOTOR, SPRING = range(5)  # and what it does about it
+BEGIN, END, HIT, BREAK = range(4)
+ANCHOR = 0
+"""The slot of a hidden static body, which is the fixed world to a joint."""
 SEAM_AT_START, SEAM_AT_END = 1, 2
 
 # What a kernel tells Python.
-DONE, PAUSED, NEEDS_CONTACTS, NEEDS_SOLVER_ROOM, NOT_FINITE, STEP_TOO_LONG = range(6)
+DONE, PAUSED, NEEDS_CONTACTS, NEEDS_ROOM, NOT_FINITE, STEP_TOO_LONG = range(6)
 
 
 class Body(Row):
     position: Vec
-    rotation: Vec  # cosine and sine of the angle; kept only where reach > 0
+    rotation: Vec  # cosine and sine of the angle; kept only where reach > 0, or it has joints
     velocity: Vec
     angular_velocity: float
     angle: float
@@ -65,7 +71,12 @@ class Body(Row):
 
     calm_time: float
     calm_speed: float  # squared, the highest in the second half of its calm spell
-    generation: Long
+    booked_energy: float  # as the last step left it; NaN for a new body
+    generation: Long  # its serial number, or 0 once removed
+    serial: Long
+    refilter: bool  # what it collides with, or how, has changed
+    first_joint: int
+    joint_count: int
     first_shape: int
     first_edge: int  # an edge is 2 × contact + side
 
@@ -107,7 +118,7 @@ class Shape(Row):
     ignored_layers: Long
     friction: float
     restitution: float
-    rolling: float  # the most resisting torque for each newton of load
+    rolling: float  # the most resisting torque, over load × radius
     surface_speed: float  # clockwise
     one_way: Vec  # the side that is solid, in the body's frame, or zero
 
@@ -136,6 +147,10 @@ class Contact(Row):
     listed: bool  # in State.active
     solved: bool  # the contact solver looks after it
     loaded: bool  # and had to push
+    touching: bool  # it has had its BEGIN event, and not its END
+    sensor: bool
+    one_way: bool
+    passing: bool  # through a one-way shape
     size: float
     friction: float
     restitution: float
@@ -144,6 +159,9 @@ class Contact(Row):
     force1: float
     force2: float
     friction_force: float
+    rolling_torque: float
+    rolling_arm: float
+    belt_speed: float
 
 
 class Edge(Row):
@@ -178,6 +196,9 @@ class Island(Row):
     contacts: int
     supports: int
     restless: bool
+    jointed: bool
+    joint_tempo: float
+    spring_tempo: float
     heaviest: float
     lightest: float
     tempo_sum: float
@@ -185,94 +206,71 @@ class Island(Row):
     speed_drop: float
 
 
-class Link(Row):
-    """A contact on its way into a batch."""
+class Constraint(Row):
+    """One condition of a joint. A joint is a few of these, and the first is their `owner`."""
 
-    contact: int
+    kind: int
+    role: int
     a: int
     b: int
-    mover_a: int
-    mover_b: int
-    island: int
-    group: int
-    place: int  # batch × WIDTH + lane
-    two_points: bool
+    alive: bool
+    collide: bool
+    owner: int
+    sibling: int
+    next_at_a: int  # in each body's list; an edge is 2 × constraint + side
+    next_at_b: int
+    anchor_a: Vec  # in each body's frame
+    anchor_b: Vec
+    axis: Vec  # in a's frame
+    target: float
+    load: Vec  # what the next solve starts from: a pin's force, or (x) a line's
+    force: Vec  # on b
+    torque: float
+    mean_force: Vec  # over the last tick
+    mean_torque: float
+    serial: Long  # of its joint
+    start_angle: float
+    broken_at: float
+    break_force: float
+    break_torque: float
+    speed: float  # a motor runs at speed − servo × (how far it is past its target)
+    servo: float
+    max_force: float
+    stiffness: float
+    damping: float
 
 
-class Mover(Row):
-    """A body as the solver sees it. Each field is (x, y, angle, unused)."""
-
-    velocity: Lanes
-    moved: Lanes
-    kick: Lanes  # what forces and contacts add to the velocity in one substep
-    coasting: Lanes  # the velocity before the latest pass over the contacts
-    applied: Lanes  # the acceleration from forces
-    drag: Lanes  # (x) what half a substep leaves of the velocity, and (y) adds of the kick
+class Attractor(Row):
+    serial: Long
+    position: Vec
+    strength: float  # G·M
+    radius: float  # within it, the pull is that inside a uniform ball
 
 
-class Seat(Row):
-    """Whose a mover is, and the colours that its contacts have taken."""
-
-    body: int
-    colors: int
-    block: int  # of contacts, in which it has those colours
-    pushed: bool
-
-
-class Batch(Row):
-    """WIDTH contacts that share no dynamic body. An arm is the lever of an impulse."""
-
-    a: IndexLanes
-    b: IndexLanes
-    normal_x: Lanes
-    normal_y: Lanes
-    inverse_mass_a: Lanes
-    inverse_mass_b: Lanes
-    inverse_inertia_a: Lanes
-    inverse_inertia_b: Lanes
-    friction: Lanes
-    friction_arm_a: Lanes
-    friction_arm_b: Lanes
-    friction_mass: Lanes
-    friction_impulse: Lanes
-    push_speed: Lanes
-    total_impulse: Lanes
-
-    arm1_a: Lanes
-    arm1_b: Lanes
-    mass1: Lanes
-    start_gap1: Lanes
-    gap1: Lanes
-    impulse1: Lanes
-
-    arm2_a: Lanes
-    arm2_b: Lanes
-    mass2: Lanes
-    start_gap2: Lanes
-    gap2: Lanes
-    impulse2: Lanes
-    response11: Lanes  # the speed that a unit impulse at one point gives to another
-    response12: Lanes
-    response22: Lanes
-    inverse_determinant: Lanes
-
-    earlier_load: Lanes  # at the start of the substep
+class Event(Row):
+    kind: int
+    a: int
+    b: int
+    sensor: bool
+    joint: Long
+    serial_a: Long
+    serial_b: Long
+    point: Vec
+    normal: Vec
+    speed: float
+    impulse: float
 
 
-class Group(Row):
-    """The batches of one colour and one number of points."""
+class Ledger(Row):
+    """Joules since the world began."""
 
-    first: int
-    end: int
-    two_points: bool
-
-
-class Knock(Row):
-    """One contact of an impact."""
-
-    two_points: bool
-    restitution: float
-    rebound: float
+    added: float
+    work: float
+    drag: float
+    friction: float
+    impacts: float
+    damping: float
+    booked_springs: float
 
 
 class Tracked(Row):
@@ -283,6 +281,9 @@ class Tracked(Row):
 class State(Row):
     gravity: Vec
     wind: Vec
+    attractors: Table[Attractor]
+    typical_gravity: float  # with the attractors, where the awake bodies are
+    ledger: Ledger
     may_sleep: bool
     time: float
     time_error: float  # what rounding took from `time`
@@ -306,6 +307,14 @@ class State(Row):
     curve: Table[CurvePoint]
     contacts: Table[Contact]
     edges: Table[Edge]
+    constraints: Table[Constraint]
+    joints_changed: bool
+    springs: int
+    broken: int  # joints since Python last looked
+    events: Table[Event]  # of the latest step
+    events_lost: Long
+    keeps_events: bool  # Python is taking one step in several parts
+    hits: int  # in this tick
     free_bodies: Table[int]
     free_shapes: Table[int]
     free_contacts: Table[int]
@@ -322,13 +331,25 @@ class State(Row):
 
     islands: Table[Island]
     links: Table[Link]
+    pin_links: Table[Link]
+    line_links: Table[Link]
+    pins: Table[Pins]
+    lines: Table[Lines]
+    rolls_or_conveys: bool  # some contact in the batches does
+    has_moving_scenery: bool
     movers: Table[Mover]
+    frames: Table[Frame]
     seats: Table[Seat]
     batches: Table[Batch]
     groups: Table[Group]
+    blocks: int  # that this level has coloured
     bins: Table[int]  # for each colour and number of points: a count, then the first batch
     movers_needed: Long
     batches_needed: Long
+    pins_needed: Long
+    lines_needed: Long
+    groups_needed: Long
+    events_needed: Long
 
     hurried: bool  # this tick's impacts have used up their budget
     agenda: Table[int]

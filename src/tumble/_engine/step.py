@@ -2,20 +2,24 @@
 
 import math
 
-from tumble._engine.batches import has_room_to_solve
 from tumble._engine.contacts import update_contacts
 from tumble._engine.edits import apply_edits
+from tumble._engine.events import has_room_for_events
+from tumble._engine.gravity import attraction, orbital_tempo, total_energy_of
 from tumble._engine.islands import find_islands
+from tumble._engine.joints import break_joints, list_awake_joints, spring_energy
+from tumble._engine.ledger import Totals, totals
 from tumble._engine.motion import measure_path, move_to, plan_flight
 from tumble._engine.pairs import cover_path, find_pairs
 from tumble._engine.plane import length
 from tumble._engine.sleep import put_islands_to_sleep
-from tumble._engine.solver import solve
+from tumble._engine.solver.coloring import has_room_to_solve
+from tumble._engine.solver.substeps import solve
 from tumble._engine.state import (
     DONE,
     DYNAMIC,
     NEEDS_CONTACTS,
-    NEEDS_SOLVER_ROOM,
+    NEEDS_ROOM,
     NOT_FINITE,
     PAUSED,
     STEP_TOO_LONG,
@@ -34,7 +38,7 @@ from tumble._engine.stopwatch import (
     lap,
 )
 from tumble._engine.sweep import sweep
-from tumble._engine.tape import total_energy, write_row
+from tumble._engine.tape import write_row
 from tumble._engine.tidy import tidy_contacts
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
@@ -50,6 +54,10 @@ _WORK_BETWEEN_PAUSES = 200_000  # some tens of milliseconds, so that Ctrl-C is p
 @inline
 def _tick(state: State) -> int:
     """Until `solve`, nothing has moved, so a tick that stops short can be run again."""
+    if not has_room_for_events(state):
+        return NEEDS_ROOM
+    if state.edited.count or state.joints_changed:
+        apply_edits(state)
     if not _choose_tick(state):
         return STEP_TOO_LONG
     if not _plan_flights(state):
@@ -60,9 +68,10 @@ def _tick(state: State) -> int:
     tidy_contacts(state)
     lap(state, PAIRS)
     next_bounce = update_contacts(state)
+    list_awake_joints(state)
     lap(state, CONTACTS)
     if not has_room_to_solve(state):
-        return NEEDS_SOLVER_ROOM
+        return NEEDS_ROOM
     _commit_to_tick(state, next_bounce)
     levels = find_islands(state)
     lap(state, ISLANDS)
@@ -70,6 +79,8 @@ def _tick(state: State) -> int:
     sweep(state)
     lap(state, IMPACTS)
     finite = _move_bodies(state)
+    break_joints(state)
+    state.ledger.booked_springs = spring_energy(state)
     lap(state, MOVE)
     put_islands_to_sleep(state)
     lap(state, SLEEP)
@@ -82,8 +93,9 @@ def advance(address: int, step_length: float, steps: int) -> int:
     state = open_state(address)
     if steps:
         state.step_length, state.remaining, state.steps_left = step_length, step_length, steps
+        if not state.keeps_events:
+            state.events.count = state.events_lost = 0
     lap(state, IDLE_TIME)
-    apply_edits(state)
     state.work = 0
     while state.steps_left:
         if state.work > _WORK_BETWEEN_PAUSES:
@@ -97,23 +109,32 @@ def advance(address: int, step_length: float, steps: int) -> int:
 
 
 @entry
-def observe(address: int, record: bool) -> tuple[float, float]:
+def observe(address: int, record: bool) -> Totals:
     """The energy as it is now, and with `record` a row on the tape."""
     state = open_state(address)
     if record:
         write_row(state)
-    return total_energy(state)
+    return totals(state)
 
 
 @kernel
 def _choose_tick(state: State) -> bool:
     """Contacts are found once a tick, so a tick must be short beside the time a body takes to fall
     its own size. That is what makes a millimetre world behave like a metre one."""
-    tempo, count = 0.0, 0
+    tempo, orbit, gravity, count = 0.0, 0.0, 0.0, 0
     for index in state.awake:
-        tempo += 1 / math.sqrt(state.bodies[index].size)
-        count += state.bodies[index].kind == DYNAMIC
-    per_second = tempo * math.sqrt(length(state.gravity)) / max(count, 1) / _LONGEST_TICK
+        body = state.bodies[index]
+        if body.kind == DYNAMIC:
+            pull = state.gravity
+            if state.attractors.count:
+                pull += attraction(state, body, body.position)
+                orbit += orbital_tempo(state, body, body.position, body.velocity)
+            gravity, count = gravity + length(pull), count + 1
+            # In orbit, its size matters only when something is near.
+            near = body.pair_count + body.joint_count > 0
+            tempo += math.sqrt(length(pull if near else state.gravity) / body.size)
+    state.typical_gravity = gravity / count if count else length(state.gravity)
+    per_second = larger(tempo, 2 * orbit) / max(count, 1) / _LONGEST_TICK
     if not state.step_length * per_second < MOST_TICKS:
         return False
     state.full_tick = state.step_length / max(1, math.ceil(state.step_length * per_second))
@@ -147,15 +168,13 @@ def _plan_flights(state: State) -> bool:
 def _commit_to_tick(state: State, next_bounce: float) -> None:
     """A held body bounces with its velocity at the end of the tick, so end it right there."""
     planned_for = state.tick
+    small = state.active.count + state.pin_links.count + state.line_links.count <= _CUT_BUDGET
     cut = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
-    if (
-        state.active.count <= _CUT_BUDGET
-        and cut < state.remaining - _SHORTEST_CUT * state.full_tick
-    ):
+    if small and cut < state.remaining - _SHORTEST_CUT * state.full_tick:
         state.tick = smaller(state.tick, cut)
-    state.last_pace = state.pace
+    state.last_pace, state.hits = state.pace, 0
     # A small world can also afford ticks short enough to follow fast sliding round a curve.
-    state.last_sliding_tempo = state.sliding_tempo if state.active.count <= _CUT_BUDGET else 0.0
+    state.last_sliding_tempo = state.sliding_tempo if small else 0.0
     for index in state.awake:
         body = state.bodies[index]
         just_woken = body.slot >= state.planned
@@ -172,7 +191,8 @@ def _move_bodies(state: State) -> bool:
     for index in state.awake:
         body = state.bodies[index]
         body.slack -= length(body.travel) + body.wobble
-        move_to(body, state.tick)
+        move_to(state, body, state.tick)
+        body.booked_energy = total_energy_of(state, body)
         body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
         if not math.isfinite(length(body.position) + length(body.velocity) + body.angle):
             state.culprit, finite = index, False
@@ -189,6 +209,8 @@ def _move_bodies(state: State) -> bool:
 def _finish_step(state: State) -> None:
     state.steps_left -= 1
     state.remaining = state.step_length
+    if state.steps_left:
+        state.events.count = state.events_lost = 0
     for index in state.awake:
         state.bodies[index].step_force, state.bodies[index].step_torque = vec(0.0, 0.0), 0.0
     state.steps_since_row += 1

@@ -8,9 +8,11 @@ import math
 from tumble._engine.agenda import cancel, propose
 from tumble._engine.bounce import least_bounce, load_of
 from tumble._engine.contacts import CROWD, is_crowded
+from tumble._engine.events import note_touching
+from tumble._engine.filters import may_collide, pair_restitution
 from tumble._engine.impact import resolve_impact
 from tumble._engine.motion import moment_at, move_to, straighten
-from tumble._engine.pairs import cover_path, find_contact, may_collide, pair_restitution, swept_box
+from tumble._engine.pairs import cover_path, ensure_contact, find_contact, swept_box
 from tumble._engine.plane import Pose, dot, length, place, seen_from
 from tumble._engine.state import DYNAMIC, NONE, Body, Contact, State
 from tumble._engine.tolerances import BODY_GIVE, WALL_GIVE
@@ -37,29 +39,37 @@ def sweep(state: State) -> None:
             _predict(state, index, time)
         elif body.rounds > 2 * MOST_ROUNDS:
             _ride_out_tick(state, index, state.bodies[other], time)
+        elif state.shapes[body.impact_shape].sensor or state.shapes[body.impact_other].sensor:
+            contact = find_contact(state, body.impact_shape, body.impact_other)
+            note_touching(state, state.contacts[contact], True)
+            _predict(state, index, time)
         else:
-            lossy = (
-                pair_restitution(state.shapes[body.impact_shape], state.shapes[body.impact_other])
-                < 1
-            )
-            resolve_impact(state, body.impact_shape, body.impact_other, time)
-            for member in state.cluster:
-                struck = state.bodies[member]
-                struck.in_cluster, struck.slack = False, 0.0
-                struck.version += 1
-                # A crowd that loses energy collapses in ever more impacts. The solver ends that.
-                struck.jammed |= struck.rounds > MOST_ROUNDS
-                struck.losses += lossy or struck.held
-                if (
-                    state.hurried
-                    and struck.losses >= _LOSSES_IN_A_HURRY
-                    and struck.pair_count >= CROWD
-                ):
-                    struck.jammed = True
-                cover_path(state, struck)
-                struck.slack = 0.0
-            for member in state.cluster:
-                _predict(state, member, time)
+            _strike(state, body.impact_shape, body.impact_other, time)
+
+
+@inline
+def _strike(state: State, shape_a: int, shape_b: int, time: float) -> None:
+    lossy = pair_restitution(state.shapes[shape_a], state.shapes[shape_b]) < 1
+    resolve_impact(state, shape_a, shape_b, time)
+    for index in state.cluster:
+        body = state.bodies[index]
+        body.in_cluster, body.slack, body.version = False, 0.0, body.version + 1
+        cover_path(state, body)
+        body.slack = 0.0
+        # A crowd that loses energy collapses in ever more impacts. The solver ends that.
+        body.losses += lossy or body.held
+        collapsing = body.losses >= _LOSSES_IN_A_HURRY and body.pair_count >= CROWD
+        body.jammed |= body.rounds > MOST_ROUNDS or (state.hurried and collapsing)
+    for index in state.cluster:
+        _predict(state, index, time)
+
+
+@inline
+def _is_inside(contact: Contact) -> bool:
+    """Of a sensor or a one-way shape, which then has nothing more to say."""
+    return (contact.sensor and contact.touching) or (
+        contact.passing and contact.manifold.separation < 0
+    )
 
 
 @inline
@@ -87,7 +97,8 @@ def _schedule_first_impacts(state: State) -> None:
         )
         give = _give(a, b, contact.solved, contact.restitution, separation)
         motion = length(a.travel - b.travel) + a.wobble + b.wobble
-        if motion < separation + give:
+        give *= not contact.sensor
+        if motion < separation + give or _is_inside(contact):
             continue
         first, second = contact.shape_a, contact.shape_b
         if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
@@ -131,16 +142,30 @@ def _predict(state: State, index: int, time: float) -> None:
             other = state.bodies[other_shape.body]
             # Past their share of impacts, bodies leave each other to the solver, but not the walls.
             spent = other.kind == DYNAMIC and max(body.rounds, other.rounds) > MOST_ROUNDS
-            if may_collide(body, shape, other, other_shape) and not spent:
-                found, solved, separation = find_contact(state, own, near), False, math.inf
-                if found != NONE:
-                    contact = state.contacts[found]
-                    solved = contact.solved and not _is_struck(state, contact)
-                    separation = contact.manifold.separation
-                give = _give(body, other, solved, pair_restitution(shape, other_shape), separation)
-                propose(state, first_touch(state, shape, other_shape, time, give), own, near)
+            if not spent and may_collide(state, shape, other_shape):
+                _predict_pair(state, own, near, time)
             leaf = next_overlap(state, box, leaf + 1)
         own = shape.next
+
+
+@inline
+def _predict_pair(state: State, own: int, near: int, time: float) -> None:
+    shape, other, solved, separation = state.shapes[own], state.shapes[near], False, math.inf
+    sensor = shape.sensor or other.sensor
+    found = ensure_contact(state, own, near) if sensor else find_contact(state, own, near)
+    if found != NONE:
+        contact = state.contacts[found]
+        if _is_inside(contact):
+            return
+        solved, separation = (
+            contact.solved and not _is_struck(state, contact),
+            contact.manifold.separation,
+        )
+    elif sensor:
+        return
+    a, b = state.bodies[shape.body], state.bodies[other.body]
+    give = 0.0 if sensor else _give(a, b, solved, pair_restitution(shape, other), separation)
+    propose(state, first_touch(state, shape, other, time, give), own, near)
 
 
 @kernel
@@ -148,7 +173,7 @@ def _ride_out_tick(state: State, index: int, wall: Body, time: float) -> None:
     """Impacts need not end, as for a ball in a vice. Keep beside the wall until the next solve."""
     body = state.bodies[index]
     cancel(state, index)
-    move_to(body, time)
+    move_to(state, body, time)
     straighten(body)
     carried = place(
         moment_at(wall, state.tick).pose,

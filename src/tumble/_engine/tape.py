@@ -2,24 +2,12 @@
 
 import math
 
-from tumble._engine.plane import dot
-from tumble._engine.state import DYNAMIC, State
+from tumble._engine.ledger import totals
+from tumble._engine.state import State
 from tumble._jit.compile import kernel
 
 COLUMNS = 6
 """x, y, angle, and the rate of each."""
-
-
-@kernel
-def total_energy(state: State) -> tuple[float, float]:
-    """Kinetic and potential."""
-    kinetic = potential = 0.0
-    for body in state.bodies:
-        if body.alive and body.kind == DYNAMIC:
-            kinetic += 0.5 * body.mass * dot(body.velocity, body.velocity)
-            kinetic += 0.5 * body.inertia * body.angular_velocity**2
-            potential -= (1 - body.buoyancy) * body.mass * dot(state.gravity, body.position)
-    return kinetic, potential
 
 
 @kernel
@@ -33,7 +21,7 @@ def write_row(state: State) -> None:
         tape[at + 2], tape[at + 5] = body.angle + absent, body.angular_velocity + absent
         at += COLUMNS
     tape.count = at
-    energy = state.energy_tape
-    energy[energy.count], energy[energy.count + 1] = total_energy(state)
-    energy.count += 2
+    for joules in totals(state):
+        state.energy_tape[state.energy_tape.count] = joules
+        state.energy_tape.count += 1
     state.work += state.tracked.count // 8

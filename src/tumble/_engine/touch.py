@@ -8,8 +8,8 @@ import math
 
 from tumble._engine.bounce import least_bounce, passing_velocity
 from tumble._engine.collide import collide
+from tumble._engine.filters import is_solid, pair_restitution
 from tumble._engine.motion import Moment, moment_at
-from tumble._engine.pairs import pair_restitution
 from tumble._engine.plane import dot, left, length, rotate
 from tumble._engine.state import Body, Shape, State
 from tumble._engine.tolerances import EXACT, SLOP, TOUCH
@@ -55,12 +55,12 @@ def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give:
             closing = dot(_velocity_of(at_a, point) - _velocity_of(at_b, point), probe.normal)
             parting = restitution * closing if closing > 0 else closing
             if parting**2 > least_bounce(state, a, b, probe.normal, size, 0.0):
-                if closing > 0:
-                    return time
+                strikes = closing > 0
             else:
                 falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)
-                if remaining * (closing + 0.5 * remaining * falling) > TOUCH * size:
-                    return time
+                strikes = remaining * (closing + 0.5 * remaining * falling) > TOUCH * size
+            if strikes:
+                return time if is_solid(state, shape_a, shape_b, probe, size) else math.inf
 
         leeway = (2 * TOUCH if probe.count else SLOP) * size
         if probe.flipped:

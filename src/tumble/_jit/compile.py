@@ -3,28 +3,48 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import types
+from numba.core.registry import CPUDispatcher
 
 from tumble._jit.cache import KernelCache
+from tumble._jit.linking import EntryCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime there is no reference counting, and a kernel cannot allocate.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_OPTIONS = {
+    "nopython": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
+
+
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        """One version serves True, False and any other constant. LLVM folds them if it helps."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), keywords)
+
+
+def _inner(function: Function, **options: bool) -> Function:
+    options |= _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return cast(Function, njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return _inner(function)
 
 
 def inline(function: Function) -> Function:
     """Compile a small kernel into each of its callers."""
-    return cast(Function, njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+    return _inner(function, forceinline=True)
 
 
 def entry(function: Function) -> Function:
     """Compile a kernel that Python calls. It releases the GIL and is cached on disk."""
-    dispatcher = njit(function, nogil=True, **_OPTIONS)
+    options = _OPTIONS | {"nogil": True}
+    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=EntryCompiler)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)

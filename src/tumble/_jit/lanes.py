@@ -38,6 +38,7 @@ class _Packed:
         def __rtruediv__(self, other: float) -> Self: ...
         def __rmul__(self, other: float) -> Self: ...
         def __neg__(self) -> Self: ...
+        def __abs__(self) -> Self: ...
 
 
 class Vec(_Packed):
@@ -115,7 +116,7 @@ def _define(build: Callable[..., Any], *functions: Any, on_floats: bool = False)
 
     patterns = [(PackedType,), (PackedType, PackedType)]
     patterns += [(PackedType, types.Number), (types.Number, PackedType)]
-    patterns += [(types.Number, types.Number)] * on_floats
+    patterns += [(types.Number,), (types.Number, types.Number)] * on_floats
     for function in functions:
         declare(function)(type("Typing", (Typing,), {}))
         for pattern in patterns:
@@ -132,6 +133,23 @@ def smaller(a: Any, b: Any) -> Any:
     return a if a < b else b
 
 
+def root(a: Any) -> Any:
+    """The square root in each lane."""
+    return a**0.5
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def build(builder: Any, *args: Any) -> Any:
+        kind = args[0].type
+        suffix = f"v{kind.count}f64" if isinstance(kind, ir.VectorType) else "f64"
+        function = ir.FunctionType(kind, [kind] * len(args))
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, function, f"llvm.{name}.{suffix}"), args
+        )
+
+    return build
+
+
 def _choose(comparison: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
@@ -141,6 +159,8 @@ _define(ir.IRBuilder.fsub, operator.sub, operator.isub)
 _define(ir.IRBuilder.fmul, operator.mul, operator.imul)
 _define(ir.IRBuilder.fdiv, operator.truediv)
 _define(ir.IRBuilder.fneg, operator.neg)
+_define(_llvm("sqrt"), root, on_floats=True)
+_define(_llvm("fabs"), abs)
 _define(_choose(">"), larger, on_floats=True)
 _define(_choose("<"), smaller, on_floats=True)
 
@@ -179,12 +199,4 @@ def all_at_most(_: Any, a: Any, b: Any) -> Any:
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the machine has it."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = args[0].type
-        name = "llvm.fmuladd." + (f"v{a.width}f64" if isinstance(a, PackedType) else "f64")
-        fused = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(kind, [kind] * 3), name
-        )
-        return builder.call(fused, args)
-
-    return a(a, a, a), emit
+    return a(a, a, a), lambda context, builder, _, args: _llvm("fmuladd")(builder, *args)

@@ -257,10 +257,25 @@ def lane(_: Any, row: RowType, index: Any) -> Any:
     return RowType(f"{row.name}Lane", fields)(row, types.int64), emit
 
 
+def _size_of(row: RowType) -> int:
+    return max(at + dtype_of(kind).itemsize for at, kind in row.fields.values())
+
+
+@intrinsic
+def clear(_: Any, row: RowType) -> Any:
+    """Set every field to zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.memset(builder, args[0], _INT64(_size_of(row)), 0)
+        return context.get_dummy_value()
+
+    return types.none(row), emit
+
+
 @intrinsic
 def swap(_: Any, a: RowType, b: RowType) -> Any:
     """Exchange the contents of two rows."""
-    size = max(at + dtype_of(kind).itemsize for at, kind in a.fields.values())
+    size = _size_of(a)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         spare = builder.bitcast(cgutils.alloca_once(builder, ir.IntType(8), size), _BYTE_POINTER)

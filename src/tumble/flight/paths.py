@@ -46,8 +46,15 @@ class Batch:
 
     def phases(self, times: Floats) -> Floats:
         """(count, m, 4): x, y, vx, vy at ascending `times`, which are (m,) or (count, m)."""
+        return self._follow(times)[..., :4]
+
+    def landing_losses(self, times: Floats) -> Floats:
+        """(count, m): the joules for each kilogram that landings have taken by then."""
+        return self._follow(times)[..., 4]
+
+    def _follow(self, times: Floats) -> Floats:
         times, width = np.ascontiguousarray(times), times.shape[-1]
-        out = np.full((self.count, width, 4), np.nan)
+        out = np.full((self.count, width, 5), np.nan)
         self._run(find_phases, self.record(width, times=times, out=out), width)
         return out
 

@@ -168,8 +168,7 @@ class Flight:
         x, y, vx, vy = self._phases(times).T
         frames = np.zeros((len(times), 1 + count, 6))
         frames[:, 1:] = np.stack([x, y, 0 * x, vx, vy, 0 * x], axis=-1)
-        mass, gravity = self._each(self._setting.mass), self._each(self._setting.air["gravity"])
-        energy = Energy((vx**2 + vy**2) @ mass / 2, y @ (mass * gravity))
+        energy = self._ledger(times, y, vx, vy)
         return Recording(times, self._subjects(), frames, energy)
 
     def __repr__(self) -> str:
@@ -204,6 +203,17 @@ class Flight:
             )
         phases[..., 1] += self._each(self._setting.radius)[:, None]
         return phases
+
+    def _ledger(self, times: Floats, y: Floats, vx: Floats, vy: Floats) -> Energy[Floats]:
+        """The path is exact, so what its landings do not take is the drag's."""
+        setting = self._setting
+        mass, gravity = self._each(setting.mass), self._each(setting.air["gravity"])
+        kinetic, potential = (vx**2 + vy**2) @ mass / 2, y @ (mass * gravity)
+        start = np.full_like(times, kinetic[0] + potential[0])
+        impacts = self._batch.landing_losses(times).T @ mass
+        lost, none = start - kinetic - potential - impacts, np.zeros_like(times)
+        drag = lost if np.any(setting.air["linear"] + setting.air["quadratic"]) else none
+        return Energy(kinetic, potential, none, start, none, drag, none, impacts, none)
 
     def _subjects(self) -> list[Subject]:
         origin = np.zeros((1, 2))

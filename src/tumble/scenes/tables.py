@@ -40,7 +40,7 @@ SETTINGS: dict[str, Callable[..., object]] = {"world": World, "run": RunSettings
 ADDITIONS: dict[str, Callable[..., object]] = {
     name.removeprefix("add_"): method
     for name, method in inspect.getmembers(World, inspect.isfunction)
-    if name.startswith("add_")
+    if name.startswith("add_") and name != "add_field"  # a file holds no code
 }
 """Every `World.add_*` method is a table."""
 

@@ -41,6 +41,15 @@ class Body(Handle[float]):
         return bool(self._columns["generation"][self._slot] != self._entry.serial)
 
     @property
+    def data(self) -> Any:
+        """Anything you like. It can still be read once the body is removed, as from an event."""
+        return self._entry.data
+
+    @data.setter
+    def data(self, value: Any) -> None:
+        self._entry.data = value
+
+    @property
     def kind(self) -> Kind:
         return KINDS[self._get("kind")]
 

@@ -1,4 +1,4 @@
-"""The energy of a world."""
+"""The energy of a world, and where it has gone."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -11,13 +11,38 @@ Joules = TypeVar("Joules", float, NDArray[np.float64])
 
 @dataclass(frozen=True)
 class Energy(Generic[Joules]):
-    """Joules held by the dynamic bodies: numbers for a world, arrays for a recording."""
+    """Joules: numbers for a world, and arrays for a recording.
+
+    The first three are held now. The rest are sums since the world was made, each measured on its
+    own, so that `total = added + work − lost + error`.
+    """
 
     kinetic: Joules
     """Of travel and of spin."""
     potential: Joules
-    """Of height, measured from the origin."""
+    """Of height above the origin, and of attractors."""
+    spring: Joules
+    added: Joules
+    """Brought by new bodies, less what removed ones took away."""
+    work: Joules
+    """By forces, impulses, motors, moving scenery, and direct changes to the state."""
+    drag: Joules
+    friction: Joules
+    """Sliding and rolling."""
+    impacts: Joules
+    """Also at joints' limits, and in ropes that snap taut."""
+    damping: Joules
+    """In springs."""
 
     @property
     def total(self) -> Joules:
-        return self.kinetic + self.potential
+        return self.kinetic + self.potential + self.spring
+
+    @property
+    def lost(self) -> Joules:
+        return self.drag + self.friction + self.impacts + self.damping
+
+    @property
+    def error(self) -> Joules:
+        """What is left over: the simulation's numerical error."""
+        return self.total - (self.added + self.work - self.lost)

@@ -1,5 +1,6 @@
 """The geometry of new bodies: their hulls for the engine, and their areas for their masses."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,7 +20,7 @@ _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 class Figures:
     """n bodies of one form. Points are measured from each body's centre of mass."""
 
-    form: Literal["circle", "box", "capsule", "polygon", "chain", "ground"]
+    form: Literal["circle", "box", "capsule", "polygon", "chain", "ground", "compound"]
     centre: Floats  # (n, 2)
     points: Floats  # (n, vertices, 2): the vertices of every hull, one hull after another
     hull_sizes: tuple[int, ...]
@@ -28,12 +29,15 @@ class Figures:
     perimeter: Floats
     gyration: Floats  # inertia / mass
     drawn: Floats | None = None  # the outline, where it is not simply the one hull
+    parts: tuple[Outline, ...] = ()  # of a compound
 
-    def outline(self, index: int) -> Outline:
+    def outlines(self, index: int) -> tuple[Outline, ...]:
+        if self.form == "compound":
+            return self.parts
         points = (self.points[index] if self.drawn is None else self.drawn).copy()
         points.flags.writeable = False
         form = "polygon" if self.form == "box" else self.form
-        return Outline(form, points, float(self.radius[index]))
+        return (Outline(form, points, float(self.radius[index])),)
 
     def seams(self) -> NDArray[np.int32]:
         """For the edge that starts at each vertex, where the outline goes on flat or hollow."""
@@ -68,6 +72,11 @@ class Figures:
             return np.broadcast_to([0.0, 1.0], self.points.shape)
         edges = self.points[:, self._following()] - self.points
         return edges[..., ::-1] * (1, -1) / np.hypot(edges[..., :1], edges[..., 1:])
+
+
+def turned(points: Floats, angle: float) -> Floats:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    return points @ np.array([[cosine, sine], [-sine, cosine]])
 
 
 def circles(centre: Floats, radius: Floats) -> Figures:

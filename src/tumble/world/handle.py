@@ -13,14 +13,42 @@ from tumble.world.options import KINDS, check_kind_allows, mass_fields
 from tumble.world.reading import reading
 from tumble.world.roster import Roster
 from tumble.world.storage import Indices
+from tumble.world.surfaces import MATERIALS
 
 Value = TypeVar("Value", float, Floats)
 """A float for one body, and an array for a group."""
 
 
+class _Material:
+    """A number that all of a body's shapes share. Of a compound, it reads the first part's."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, handle: "Handle[Any] | None", owner: type) -> Any:
+        if handle is None:
+            return self
+        values = handle._roster.storage.tables["shapes"][self._name][handle._get("first_shape")]
+        return float(values) if handle._count is None else reading(values)
+
+    def __set__(self, handle: "Handle[Any]", value: ArrayLike) -> None:
+        values, roster = (
+            number_each(self._name, value, handle._count, MATERIALS[self._name][1]),
+            handle._roster,
+        )
+        for slot, one in zip(handle._slots().tolist(), values, strict=True):
+            roster.storage.tables["shapes"][self._name][roster.shapes_of(slot)] = one
+        handle._set(refilter=True)
+
+
 class Handle(ABC, Generic[Value]):
     __slots__ = ("_roster",)
     _roster: Roster
+
+    friction = _Material()
+    restitution = _Material()
+    rolling = _Material()
+    surface_speed = _Material()
 
     @abstractmethod
     def _slots(self) -> Indices:
@@ -76,7 +104,18 @@ class Handle(ABC, Generic[Value]):
 
     @angular_velocity.setter
     def angular_velocity(self, value: ArrayLike) -> None:
-        self._set(angular_velocity=self._numbers("angular_velocity", value))
+        spin, columns, slots = (
+            self._numbers("angular_velocity", value),
+            self._columns,
+            self._slots(),
+        )
+        if spin[
+            (columns["kind"][slots] == DYNAMIC) & (columns["inverse_inertia"][slots] == 0)
+        ].any():
+            raise InputError(
+                f"A body with fixed_rotation cannot turn at {value!r}. Set its angle instead."
+            )
+        self._set(angular_velocity=spin)
 
     @property
     def force(self) -> Floats:
@@ -143,7 +182,7 @@ class Handle(ABC, Generic[Value]):
     def apply_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
         """Strike now, at a world point or on the centre of mass."""
         blow, slots, columns = self._pairs("impulse", impulse), self._slots(), self._columns
-        turn = self._moment(blow, at) / columns["inertia"][slots]
+        turn = self._moment(blow, at) * columns["inverse_inertia"][slots]
         self._set(
             velocity=columns["velocity"][slots] + blow / columns["mass"][slots, None],
             angular_velocity=columns["angular_velocity"][slots] + turn,
@@ -180,6 +219,8 @@ class Handle(ABC, Generic[Value]):
 
     def _set(self, **fields: ArrayLike) -> None:
         slots, columns = self._slots(), self._columns
+        if "inverse_inertia" in fields:  # a fixed rotation stays fixed
+            fields["inverse_inertia"] *= columns["inverse_inertia"][slots] > 0
         for field, values in fields.items():
             if not np.isfinite(values).all():
                 raise InputError(f"That would make the {field} overflow. Use smaller values.")

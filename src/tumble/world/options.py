@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import (
     ANY,
-    FRACTION,
     NOT_NEGATIVE,
     POSITIVE,
     Floats,
     Range,
+    flag,
     number_each,
     pair_each,
     show,
@@ -23,6 +23,7 @@ from tumble.air.drag import Curve, Drag, SphereDrag, force_of, sphere_volume
 from tumble.errors import InputError
 from tumble.world.figures import Figures
 from tumble.world.outline import Kind
+from tumble.world.surfaces import surface_fields
 
 KINDS: tuple[Kind, ...] = ("dynamic", "kinematic", "static")  # in the engine's order
 _EXCLUSIVE = [
@@ -33,15 +34,25 @@ _EXCLUSIVE = [
 ]
 
 
-class SurfaceOptions(TypedDict, total=False):
-    friction: ArrayLike
-    restitution: ArrayLike
+class IdentityOptions(TypedDict, total=False):
     name: str | Sequence[str] | None
     color: str | Sequence[str] | None
+    data: Any
 
 
-class ChainOptions(SurfaceOptions, total=False):
-    kind: Kind
+class SurfaceOptions(IdentityOptions, total=False):
+    friction: ArrayLike
+    restitution: ArrayLike
+    rolling: ArrayLike
+    surface_speed: ArrayLike
+    one_way: bool | ArrayLike
+    sensor: bool
+    layer: str
+    ignores: str | Sequence[str]
+    group: str | int | None
+
+
+class MotionOptions(TypedDict, total=False):
     velocity: ArrayLike
     speed: ArrayLike
     heading_deg: ArrayLike
@@ -50,13 +61,21 @@ class ChainOptions(SurfaceOptions, total=False):
     angular_velocity: ArrayLike
 
 
-class BodyOptions(ChainOptions, total=False):
+class ChainOptions(SurfaceOptions, MotionOptions, total=False):
+    kind: Kind
+
+
+class CompoundOptions(IdentityOptions, MotionOptions, total=False):
     mass: ArrayLike | None
     inertia: ArrayLike | None
-    density: ArrayLike
+    fixed_rotation: bool
     drag: Drag | None
     force: ArrayLike
     torque: ArrayLike
+
+
+class BodyOptions(ChainOptions, CompoundOptions, total=False):
+    density: ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +86,10 @@ class Blueprint:
     kind: Kind
     fields: dict[str, Floats]
     """Values for the engine's Body record."""
-    friction: Floats
-    restitution: Floats
+    surface: dict[str, Any]
+    """And for its Shape record."""
+    filters: dict[str, Any]
+    data: Any
     drag: Drag | None
     curve: Curve
     depth: float | None
@@ -114,10 +135,16 @@ def make_blueprint(
     mass = numbers("density", 1000.0, POSITIVE) * depth * figures.area
     mass = numbers("mass", 0.0, POSITIVE) if "mass" in given else mass
     inertia = numbers("inertia", 0.0, POSITIVE) if "inertia" in given else mass * figures.gyration
+    fixed = flag("fixed_rotation", given.get("fixed_rotation", False))
+    if fixed and fields["angular_velocity"].any():
+        raise InputError(
+            "A body with fixed_rotation has no angular_velocity. Leave one of them out."
+        )
     dense, curve = None if "mass" in given else depth, Curve()
     if kind == "dynamic":
         fields["size"] = number_each("size", 4 * figures.area / figures.perimeter, len(mass), _SANE)
         fields |= mass_fields(mass, inertia)
+        fields["inverse_inertia"] *= not fixed
         radius = figures.radius if figures.form == "circle" else None
         air, curve = drag_fields(given.get("drag"), radius, mass, dense)
         fields |= air
@@ -129,8 +156,9 @@ def make_blueprint(
         figures,
         kind,
         fields,
-        friction=numbers("friction", 0.5, NOT_NEGATIVE),
-        restitution=numbers("restitution", 0.0, FRACTION),
+        surface=surface_fields(given, count),
+        filters={name: given[name] for name in ("layer", "ignores", "group") if name in given},
+        data=given.get("data"),
         drag=given.get("drag"),
         curve=curve,
         depth=dense,

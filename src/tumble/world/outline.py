@@ -34,3 +34,17 @@ class Subject:
     outlines: tuple[Outline, ...]
     mass: float
     color: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    """What a recording keeps about a joint, which holds from the time `start` until `end`."""
+
+    kind: str
+    a: int | None
+    """An index into the recording's subjects, or None for the fixed world."""
+    b: int
+    anchors: NDArray[np.float64]
+    """(2, 2): on `a` and on `b`, each in its body's frame."""
+    start: float
+    end: float

@@ -1,16 +1,19 @@
 """Run a world, and keep what happens."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 
+from tumble._engine.ledger import ENTRIES
 from tumble._engine.state import Tracked
 from tumble._engine.step import observe
 from tumble._engine.tape import COLUMNS
 from tumble.world.energy import Energy
-from tumble.world.outline import Subject
+from tumble.world.joint_table import JointEntry
+from tumble.world.outline import Subject, Tie
 from tumble.world.recording import Recording
 from tumble.world.roster import Roster
 from tumble.world.schedule import Stretch, check_memory, row_count, row_times
@@ -30,10 +33,12 @@ class Recorder:
         self._start = float(self._storage.state["time"])
         self._subjects: list[Subject] = []
         self._labels: set[str] = set()
-        self._seen = 0
+        self._seen = self._joints_seen = 0
+        self._columns: dict[int, int] = {}
+        self._joints: list[tuple[JointEntry, float]] = []
         check_memory(self._rows, len(roster.entries), duration)
         self._frames = np.empty((self._rows, len(roster.entries), COLUMNS))
-        self._energy = np.empty((self._rows, 2))
+        self._energy = np.empty((self._rows, len(ENTRIES)))
         self._tracked = _untracked(len(roster.entries))
 
     def run(self, on_step: Callable[[], object] | None, progress: Progress | None) -> Recording:
@@ -48,6 +53,7 @@ class Recorder:
         try:
             storage.attach("energy_tape", self._energy, 0)
             self._track_new_bodies()
+            self._track_new_joints()
             observe(storage.address, True)
             for rows, interval, steps in self._plan:
                 storage.state["steps_per_row"], storage.state["steps_since_row"] = steps, 0
@@ -55,6 +61,7 @@ class Recorder:
                     take_steps(self._roster, interval / steps, rows * steps, report)
                     continue
                 for _ in range(rows * steps):
+                    self._track_new_joints()
                     if self._seen != self._roster.created:
                         self._track_new_bodies()
                     take_steps(self._roster, interval / steps, 1)
@@ -72,16 +79,18 @@ class Recorder:
             self._subjects,
             frames,
             Energy(*self._energy.T),
+            self._ties(),
         )
 
     def _track_new_bodies(self) -> None:
         entries = self._roster.entries
         slots = list(takewhile(lambda slot: entries[slot].serial > self._seen, reversed(entries)))
         slots.reverse()
-        first, written = len(self._subjects), self._storage.count("energy_tape") // 2
+        first, written = len(self._subjects), self._storage.count("energy_tape") // len(ENTRIES)
         if first + len(slots) > len(self._tracked):
             self._widen((first + len(slots)) * 3 // 2, written)
         for column, slot in enumerate(slots, first):
+            self._columns[entries[slot].serial] = column
             self._tracked[column] = slot, entries[slot].serial
             subject = self._roster.subject(slot)
             if subject.label in self._labels:  # it took the name of a body that has gone
@@ -91,6 +100,25 @@ class Recorder:
         self._seen = self._roster.created
         self._storage.attach("tracked", self._tracked, len(self._tracked))
         self._storage.attach("tape", self._frames, written * len(self._tracked) * COLUMNS)
+
+    def _track_new_joints(self) -> None:
+        table, now = self._roster.joints, float(self._storage.state["time"])
+        new = takewhile(
+            lambda entry: entry.serial > self._joints_seen, reversed(table.entries.values())
+        )
+        self._joints += [(entry, now) for entry in reversed(list(new)) if table.is_whole(entry)]
+        self._joints_seen = table.created
+
+    def _ties(self) -> list[Tie]:
+        table, ties = self._roster.joints, []
+        for entry, start in self._joints:
+            end = math.inf if table.is_whole(entry) else entry.ended_at
+            end = float(table.rows["broken_at"][entry.owner]) if end is None else end
+            a, b = (self._columns.get(serial) for serial in entry.body_serials)
+            if entry.kind != "grab" and b is not None:
+                anchors = np.array([entry.shared["anchor_a"], entry.shared["anchor_b"]])
+                ties.append(Tie(entry.kind, a, b, anchors, start, end))
+        return ties
 
     def _widen(self, width: int, written: int) -> None:
         check_memory(self._rows, width, self._duration)

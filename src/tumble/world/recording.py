@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tumble._files import FilePath, atomic_write
 from tumble.errors import InputError, NotFoundError
 from tumble.world.energy import Energy
-from tumble.world.outline import Subject
+from tumble.world.outline import Subject, Tie
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,8 +97,14 @@ class Recording:
     """
 
     def __init__(
-        self, time: Floats, subjects: Sequence[Subject], frames: Floats, energy: Energy[Floats]
+        self,
+        time: Floats,
+        subjects: Sequence[Subject],
+        frames: Floats,
+        energy: Energy[Floats],
+        ties: Sequence[Tie] = (),
     ) -> None:
+        self.ties = tuple(ties)
         self.time = _read_only(time)
         self.subjects = tuple(subjects)
         self.frames = _read_only(frames)

@@ -2,17 +2,23 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tumble._checks import Floats
-from tumble._engine.state import NONE
+from tumble._engine.state import ANCHOR, DYNAMIC, NONE, STATIC
 from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
 from tumble.world.figures import Figures
+from tumble.world.joint_table import JointTable
 from tumble.world.options import KINDS, Blueprint, sphere_factor
 from tumble.world.outline import Subject
 from tumble.world.storage import Indices, Storage
+from tumble.world.surfaces import Filters
+
+if TYPE_CHECKING:
+    from tumble.world.forces import Field
 
 _AUTOMATIC_LABEL = re.compile(r".+#\d+")
 
@@ -28,6 +34,8 @@ class Entry:
     color: str | None
     drag: Drag | None
     depth: float | None  # the world's, while its mass is the one that its density gave
+
+    data: Any = None
 
     @property
     def radius(self) -> Floats | None:
@@ -48,14 +56,30 @@ class Roster:
         self.entries: dict[int, Entry] = {}
         """By slot, in order of creation."""
         self.named: dict[str, int] = {}
-        self.layers = {"default": 1}
-        """The bit of each collision layer."""
+        self.departing: dict[int, Entry] = {}
+        """By serial number: removed since the last step. The next one's events may name them."""
+        self.departed: dict[int, Entry] = {}
+        self.filters = Filters()
+        self.joints = JointTable(self.storage)
+        self.fields: list[Field] = []
+        self.attractors_made = 0
         self.created = 0
         self._curves: dict[Curve, int] = {}
+        self.storage.extend("bodies", 1)
+        anchor = self.storage.tables["bodies"][ANCHOR]
+        anchor["kind"], anchor["alive"], anchor["rotation"], anchor["size"] = (
+            STATIC,
+            True,
+            (1, 0),
+            np.inf,
+        )
+        anchor["first_shape"] = anchor["first_edge"] = anchor["first_joint"] = NONE
 
-    def add(self, blueprint: Blueprint) -> Indices:
-        count, storage = len(blueprint.friction), self.storage
+    def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Indices:
+        """`adopted` are existing shapes for one new body to take over."""
+        count, storage = len(blueprint.figures.centre), self.storage
         self._check_names(blueprint)
+        surface = blueprint.surface | self.filters.fields(**blueprint.filters)
         slots = storage.take("bodies", count)
         bodies = np.zeros(count, storage.tables["bodies"].dtype)
         for field, values in blueprint.fields.items():
@@ -65,9 +89,17 @@ class Roster:
         bodies["kind"], bodies["alive"] = KINDS.index(blueprint.kind), True
         bodies["first_curve_point"] = self.place_curve(blueprint.curve)
         bodies["curve_points"] = len(blueprint.curve)
-        bodies["first_edge"] = bodies["agenda_place"] = NONE
-        bodies["generation"] = serials = range(self.created + 1, self.created + count + 1)
-        bodies["first_shape"] = self._add_shapes(blueprint, slots)
+        bodies["booked_energy"] = np.nan
+        bodies["first_edge"] = bodies["first_joint"] = bodies["agenda_place"] = NONE
+        bodies["generation"] = bodies["serial"] = serials = range(
+            self.created + 1, self.created + count + 1
+        )
+        if adopted is None:
+            bodies["first_shape"] = self._add_shapes(blueprint.figures, surface, slots)
+        else:
+            storage.tables["shapes"]["body"][adopted] = slots
+            storage.tables["shapes"]["next"][adopted] = [*adopted[1:], NONE]
+            bodies["first_shape"], bodies["refilter"] = adopted[0], True
         storage.tables["bodies"][slots] = bodies
         storage.mark_edited(slots)
 
@@ -83,6 +115,7 @@ class Roster:
                 color,
                 blueprint.drag,
                 blueprint.depth,
+                blueprint.data,
             )
             if name:
                 self.named[name] = slot
@@ -94,7 +127,38 @@ class Roster:
         self.storage.columns["generation"][slots] = 0
         self.storage.mark_edited(slots)
         for slot in slots.tolist():
-            self.named.pop(self.entries.pop(slot).name or "", None)
+            entry = self.entries.pop(slot)
+            self.named.pop(entry.name or "", None)
+            self.departing[entry.serial] = entry
+            for joint in self.joints.at(entry.serial):
+                self.joints.remove(joint)
+
+    def find(self, slot: int, serial: int) -> Entry | None:
+        """A body that is here, or has only just gone."""
+        entry = self.entries.get(slot)
+        if entry and entry.serial == serial:
+            return entry
+        return self.departing.get(serial) or self.departed.get(serial)
+
+    def begin_step(self) -> None:
+        """Forget what only the last step's events could name."""
+        if self.departing or self.departed or self.joints.departed:
+            self.departed, self.departing, self.joints.departed = self.departing, {}, {}
+
+    def disturb_all(self, only: Any = True) -> None:
+        """Something that dynamic bodies feel has changed."""
+        bodies = self.storage.used("bodies")
+        self.storage.mark_edited(
+            np.flatnonzero(bodies["alive"] & (bodies["kind"] == DYNAMIC) & only)
+        )
+
+    def shapes_of(self, slot: int) -> Indices:
+        shapes, following = [], self.storage.tables["shapes"]["next"]
+        shape = self.storage.columns["first_shape"][slot]
+        while shape != NONE:
+            shapes.append(shape)
+            shape = following[shape]
+        return np.array(shapes, np.intp)
 
     def place_curve(self, curve: Curve) -> int:
         """Where a table of Cd starts in the engine. Bodies with the same one share it."""
@@ -110,7 +174,7 @@ class Roster:
             entry.label,
             named=entry.name is not None,
             kind=KINDS[columns["kind"][slot]],
-            outlines=(entry.figures.outline(entry.ordinal),),
+            outlines=entry.figures.outlines(entry.ordinal),
             mass=float(columns["mass"][slot]),
             color=entry.color,
         )
@@ -124,9 +188,9 @@ class Roster:
                 raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
             seen.add(name)
 
-    def _add_shapes(self, blueprint: Blueprint, bodies: Indices) -> Indices:
+    def _add_shapes(self, figures: Figures, surface: dict[str, Any], bodies: Indices) -> Indices:
         """Returns each body's first shape."""
-        storage, figures = self.storage, blueprint.figures
+        storage = self.storage
         sizes = np.array(figures.hull_sizes)
         vertices = storage.take_vertices(figures.points.size // 2).reshape(figures.points.shape[:2])
         storage.tables["vertices"]["point"][vertices] = figures.points
@@ -137,11 +201,10 @@ class Roster:
         shapes = np.zeros(slots.shape, storage.tables["shapes"].dtype)
         shapes["body"], shapes["radius"] = bodies[:, None], figures.radius[:, None]
         shapes["first_vertex"], shapes["vertex_count"] = vertices[:, sizes.cumsum() - sizes], sizes
-        shapes["friction"] = blueprint.friction[:, None]
-        shapes["restitution"] = blueprint.restitution[:, None]
+        for field, values in surface.items():
+            shapes[field] = values
         shapes["endless"], shapes["alive"] = figures.form == "ground", True
         shapes["has_seams"] = np.add.reduceat(seams, sizes.cumsum() - sizes) > 0
-        shapes["layer"] = 1
         shapes["leaf"] = shapes["next"] = NONE
         shapes["next"][:, :-1] = slots[:, 1:]
         storage.tables["shapes"][slots] = shapes

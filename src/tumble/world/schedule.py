@@ -49,7 +49,9 @@ def row_count(plan: list[Stretch]) -> int:
 
 
 def row_times(plan: list[Stretch], duration: float) -> Floats:
-    times: Floats = np.arange(row_count(plan), dtype=np.float64) * (plan[0].interval if plan else 0.0)
+    times: Floats = np.arange(row_count(plan), dtype=np.float64) * (
+        plan[0].interval if plan else 0.0
+    )
     times[-1] = duration
     return times
 

@@ -3,27 +3,67 @@
 from collections.abc import Callable
 
 from tumble._engine.state import DONE, NOT_FINITE, STEP_TOO_LONG
-from tumble._engine.step import MOST_TICKS, advance
+from tumble._engine.step import MOST_TICKS, advance, observe
 from tumble.errors import InputError, SimulationError
+from tumble.world.field_stepping import step_in_fields
 from tumble.world.roster import Roster
 
 
 def take_steps(
     roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None = None
 ) -> None:
-    storage = roster.storage
     try:
-        status = advance(storage.address, length, count)
-        while status != DONE:
-            _raise_if_stuck(roster, status, length)
-            storage.make_room(status)
+        roster.begin_step()
+        if roster.fields:
+            _take_steps_in_fields(roster, length, count, on_pause)
+        else:
+            _advance(roster, length, count, on_pause)
+    except BaseException:
+        # The step is over, and so are the forces that were meant for it.
+        roster.storage.columns["step_force"][:] = roster.storage.columns["step_torque"][:] = 0
+        raise
+
+
+def _advance(
+    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
+) -> None:
+    storage = roster.storage
+    status = advance(storage.address, length, count)
+    while status != DONE:
+        _raise_if_stuck(roster, status, length)
+        storage.make_room(status)
+        if on_pause:
+            on_pause()
+        status = advance(storage.address, length, 0)
+
+
+def _take_steps_in_fields(
+    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
+) -> None:
+    """The engine sees each part as a step, so the rows of a recording are counted here."""
+    state = roster.storage.state
+    per_row, since_row = int(state["steps_per_row"]), int(state["steps_since_row"])
+
+    def take_part(time: float, first: bool) -> None:
+        state["keeps_events"] = not first
+        _advance(roster, time, 1, None)
+
+    try:
+        state["steps_per_row"] = 0
+        for _ in range(count):
+            step_in_fields(roster, length, take_part)
+            since_row += 1
+            if since_row == per_row:
+                since_row = 0
+                observe(roster.storage.address, True)
             if on_pause:
                 on_pause()
-            status = advance(storage.address, length, 0)
-    except (KeyboardInterrupt, SimulationError):
-        # The step is over, and so are the forces that were meant for it.
-        storage.columns["step_force"][:] = storage.columns["step_torque"][:] = 0
-        raise
+    finally:
+        state["steps_per_row"], state["steps_since_row"], state["keeps_events"] = (
+            per_row,
+            since_row,
+            False,
+        )
 
 
 def _raise_if_stuck(roster: Roster, status: int, length: float) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._engine.batches import BINS
-from tumble._engine.impact import MOST_KNOCKS
-from tumble._engine.state import NEEDS_CONTACTS, NEEDS_SOLVER_ROOM, State
+from tumble._engine.knocks import MOST_KNOCKS
+from tumble._engine.solver.coloring import BINS
+from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
 
 Indices = NDArray[np.intp]
 
@@ -21,12 +21,20 @@ _FAMILIES = {
     "vertices": {},
     "curve": {},
     "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "links": 1},
-    "movers": {"seats": 1},
-    "batches": {"groups": 1},
+    "constraints": {"pin_links": 1, "line_links": 1},
+    "attractors": {},
+    "events": {},
+    "movers": {"seats": 1, "frames": 1},
+    "pins": {},
+    "lines": {},
+    "groups": {},
+    "batches": {},
     "bins": {},
     "knocks": {},
 }
-_FIRST_CAPACITY = {"batches": BINS + MOST_KNOCKS, "bins": BINS, "knocks": MOST_KNOCKS}
+SCRATCH = ("events", "movers", "batches", "pins", "lines", "groups")
+"""The tables that a kernel asks to have grown."""
+_FIRST_CAPACITY = {"batches": MOST_KNOCKS, "bins": BINS, "groups": BINS, "knocks": MOST_KNOCKS}
 
 
 class Storage:
@@ -78,7 +86,8 @@ class Storage:
         for member, share in (_FAMILIES[name] | {name: 1}).items():
             array = _aligned_zeros(share * capacity, _DTYPES[member])
             if member in self.tables:
-                old = self.tables[member].view(np.uint8)
+                # Pages that are never written take no memory, so copy only what is in use.
+                old = (self.used(member) if name in SCRATCH else self.tables[member]).view(np.uint8)
                 array.view(np.uint8)[: old.size] = old
             self.attach(member, array, self.count(member))
 
@@ -86,9 +95,9 @@ class Storage:
         """Grow whatever a kernel says is full."""
         if status == NEEDS_CONTACTS:
             self.reserve("contacts", max(len(self.tables["contacts"]) + 1, self.count("shapes")))
-        elif status == NEEDS_SOLVER_ROOM:
-            self.reserve("movers", self.state["movers_needed"])
-            self.reserve("batches", self.state["batches_needed"])
+        elif status == NEEDS_ROOM:
+            for name in SCRATCH:
+                self.reserve(name, int(self.state[f"{name}_needed"]) + 1)
 
     def take(self, name: str, count: int) -> Indices:
         """Slots for new bodies or shapes, using those of removed ones first."""

@@ -1,6 +1,6 @@
 """The world: where bodies are made, and time passes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Unpack
@@ -10,14 +10,24 @@ from numpy.typing import ArrayLike
 
 from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, Floats
-from tumble._engine.state import DYNAMIC
 from tumble._engine.step import observe
 from tumble.errors import InputError, NotFoundError
 from tumble.world import figures
 from tumble.world.bodies import Bodies
 from tumble.world.body import Body
+from tumble.world.compound import fuse
 from tumble.world.energy import Energy
-from tumble.world.options import BodyOptions, ChainOptions, SurfaceOptions, make_blueprint
+from tumble.world.forces import Attractor, Field, FieldFunction
+from tumble.world.happenings import Contact, Event, current_contacts, latest_events
+from tumble.world.joining import Joining
+from tumble.world.joint import Joint, joint_handle
+from tumble.world.options import (
+    BodyOptions,
+    ChainOptions,
+    CompoundOptions,
+    SurfaceOptions,
+    make_blueprint,
+)
 from tumble.world.profile import profile_stages
 from tumble.world.reading import reading
 from tumble.world.recorder import Progress, Recorder
@@ -27,7 +37,7 @@ from tumble.world.schedule import plan_rows
 from tumble.world.stepping import take_steps
 
 
-class World:
+class World(Joining):
     """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
 
     `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag
@@ -102,6 +112,28 @@ class World:
         """Every body, scenery too, in order of creation."""
         return Bodies(self._roster, np.fromiter(self._roster.entries, np.intp))
 
+    @property
+    def contacts(self) -> list[Contact]:
+        """The solid shapes that touched in the last step, and the forces between them."""
+        return current_contacts(self._roster)
+
+    @property
+    def events(self) -> list[Event]:
+        """What happened in the last step, in order. Changing the world leaves the list alone."""
+        return latest_events(self._roster)
+
+    @property
+    def hits_not_listed(self) -> int:
+        """`events` holds 256 hits a tick, and four more for each body. These came on top."""
+        return int(self._storage.state["events_lost"])
+
+    def joint(self, name: str) -> Any:
+        """The joint of that name."""
+        joints = self._roster.joints
+        if name not in joints.named:
+            raise NotFoundError(f"No joint is named {name!r}. {check.suggest(name, joints.named)}")
+        return joint_handle(self._roster, joints.entries[joints.named[name]])
+
     def __getitem__(self, name: str) -> Body:
         if name not in self:
             remedy = check.suggest(name, self._roster.named)
@@ -109,7 +141,7 @@ class World:
         return self._body(self._roster.named[name])
 
     def __contains__(self, item: object) -> bool:
-        if isinstance(item, Body):
+        if isinstance(item, Body | Joint | Attractor):
             return item._roster is self._roster and not item.removed
         return isinstance(item, str) and item in self._roster.named
 
@@ -170,11 +202,59 @@ class World:
         sizes = check.pair_each("size", size, len(centres), LENGTH)
         return self._add_many(figures.boxes(centres, sizes), options)
 
-    def remove(self, bodies: Body | Bodies) -> None:
-        """Take out a body or a group, and wake what rested on it. Using it afterwards raises."""
-        if not isinstance(bodies, Body | Bodies) or bodies._roster is not self._roster:
-            raise InputError(f"{bodies!r} is not of this world. Give a body that it made.")
-        self._roster.remove(bodies._slots())
+    def add_compound(self, parts: Iterable[Body], **options: Unpack[CompoundOptions]) -> Body:
+        """Fuse bodies, as they stand, into one rigid body. The parts are used up.
+
+        Their shapes keep their materials and filters. Sensors add no mass.
+        """
+        given = list(parts) if isinstance(parts, Iterable) else [parts]
+        if not all(isinstance(part, Body) and part._roster is self._roster for part in given):
+            raise InputError(f"parts is {check.show(given)}. Give a list of this world's bodies.")
+        slots = np.array([part._slots().item() for part in given], np.intp)
+        return self._body(fuse(self._roster, slots, options, self._depth))
+
+    def add_attractor(self, position: ArrayLike, strength: float, radius: float = 0.0) -> Attractor:
+        """A fixed point that pulls with `strength` / r², where `strength` is G·M in m³/s².
+
+        Within `radius` the pull fades as inside a uniform ball. It has no surface of its own.
+        """
+        values = (
+            check.pair("position", position),
+            check.number("strength", strength),
+            check.number("radius", radius, NOT_NEGATIVE),
+        )
+        self._roster.attractors_made += 1
+        index = self._storage.extend("attractors", 1).item()
+        self._storage.tables["attractors"][index] = self._roster.attractors_made, *values
+        self._roster.disturb_all()
+        return Attractor(self._roster, self._roster.attractors_made)
+
+    def add_field(self, function: FieldFunction) -> Field:
+        """Push all dynamic bodies with the (n, 2) forces `function(position, velocity, mass)`."""
+        if not callable(function):
+            raise InputError(
+                f"function is {check.show(function)}. Give one of position, velocity and mass."
+            )
+        self._roster.fields.append(Field(function))
+        return self._roster.fields[-1]
+
+    def remove(self, item: Body | Bodies | Joint | Attractor | Field) -> None:
+        """Take something out. A body takes its joints with it, and wakes what rested on it."""
+        if isinstance(item, Field) and item in self._roster.fields:
+            self._roster.fields.remove(item)
+            return self._roster.disturb_all()
+        if (
+            not isinstance(item, Body | Bodies | Joint | Attractor)
+            or item._roster is not self._roster
+        ):
+            raise InputError(f"{item!r} is not of this world. Give something that it made.")
+        if isinstance(item, Attractor):
+            item._remove()
+        elif isinstance(item, Joint):
+            item._check()
+            self._roster.joints.remove(item._entry)
+        else:
+            self._roster.remove(item._slots())
 
     def step(self, dt: float = 1 / 60) -> None:
         """Advance by `dt` seconds."""
@@ -225,10 +305,9 @@ class World:
         if not np.array_equal(self._storage.state[field], value):
             self._storage.state[field] = value
             bodies = self._storage.used("bodies")
-            asleep = bodies["alive"] & ~bodies["awake"] & (bodies["kind"] == DYNAMIC)
-            if field == "wind":
-                asleep &= bodies["linear_drag"] + bodies["quadratic_drag"] > 0
-            self._storage.mark_edited(np.flatnonzero(asleep))
+            self._roster.disturb_all(
+                field != "wind" or bodies["linear_drag"] + bodies["quadratic_drag"] > 0
+            )
 
     def _body(self, slot: int) -> Body:
         return Body(self._roster, slot, self._roster.entries[slot])

@@ -13,6 +13,7 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, pack, smaller, vec
 
 _TOLERANCE = 1e-9  # on the order 6 result, so the one that is used is far better
+_RUNAWAY = 1e60  # m/s, which only the negative drag that a fit may try can reach
 _STEADY = 3e-9  # of the drag: what may be left of the acceleration at terminal velocity
 
 
@@ -106,7 +107,7 @@ def adaptive_step(
     if hint == math.inf:
         hint = 0.3 / (rate + math.sqrt(abs(air.quadratic) * length(air.pull)))
     time = smaller(smaller(hint, 0.75 / rate), longest)
-    for _ in range(200):
+    for _ in range(200 if speed < _RUNAWAY else 0):
         end, error = one_step(air, start, time, free)
         # error**(1/8), near enough to the 1/7 of theory
         growth = 0.85 / math.sqrt(math.sqrt(math.sqrt(error)))

@@ -88,13 +88,13 @@ def find_landings(address: int, first: int, end: int) -> None:
 
 @entry
 def find_phases(address: int, first: int, end: int) -> None:
-    """Write x, y, vx and vy at each time. Past MOST_BOUNCES, write nothing."""
+    """Write x, y, vx, vy and the energy lost in landings. Past MOST_BOUNCES, write nothing."""
     throws = open_throws(address)
     for index in range(first, end):
         air, phase = _air(throws, index), _launch(throws, index)
         restitution, free = _pick(throws.restitution, index), 1.0
         row = index * throws.width if throws.times.count > throws.width else 0
-        now, bounces, slowest = 0.0, 0, 0.0
+        now, bounces, slowest, lost = 0.0, 0, 0.0, 0.0
         landing, lands_at = phase, math.inf
         if restitution != NO_GROUND:
             lands_at, landing, _ = cross_level(air, phase)
@@ -106,18 +106,20 @@ def find_phases(address: int, first: int, end: int) -> None:
                 now, phase, bounces = lands_at, rebound(landing, restitution), bounces + 1
                 if phase.velocity.y <= slowest:
                     phase = rebound(landing, 0.0)
+                lost += 0.5 * (landing.velocity.y**2 - phase.velocity.y**2)
                 hop, landing, _ = cross_level(air, phase)
                 lands_at, free = (now + hop, 1.0) if hop > 0 else (math.inf, 0.0)
             if time <= lands_at:
                 now, phase = time, fly(air, phase, time - now, free)
             elif restitution == STICKS:
                 phase = Phase(landing.position, vec(0.0, 0.0))
+                lost = 0.5 * (landing.velocity.x**2 + landing.velocity.y**2)
             else:
                 break
-            at, y = 4 * (index * throws.width + column), phase.position.y
+            at, y = 5 * (index * throws.width + column), phase.position.y
             # Rounding must not put it under the ground at the very moment of landing.
             throws.out[at + 1] = y if restitution == NO_GROUND else larger(0.0, y)
-            throws.out[at] = phase.position.x
+            throws.out[at], throws.out[at + 4] = phase.position.x, lost
             throws.out[at + 2], throws.out[at + 3] = phase.velocity.x, phase.velocity.y
 
 

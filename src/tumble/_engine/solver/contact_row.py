@@ -26,14 +26,19 @@ class Motion(NamedTuple):
 
 
 @inline
+def set_masses(row: Rows, a: Body, b: Body) -> None:
+    row.inverse_mass_a, row.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+    row.inverse_mass_b, row.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+
+
+@inline
 def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float, ahead: float) -> None:
     """Fill in the geometry and masses of one lane, from a manifold found `ahead` seconds on."""
     centre_a, centre_b = a.position + ahead * a.velocity, b.position + ahead * b.velocity
     parting = dot(b.velocity - a.velocity, manifold.normal)
     normal = manifold.normal
     row.normal_x, row.normal_y, row.friction = normal.x, normal.y, friction
-    row.inverse_mass_a, row.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
-    row.inverse_mass_b, row.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+    set_masses(row, a, b)
     linear, turn_a, turn_b = a.inverse_mass + b.inverse_mass, a.inverse_inertia, b.inverse_inertia
 
     point = manifold.point1
@@ -82,7 +87,12 @@ def parting2(row: Rows, a: Motion, b: Motion) -> Number:
 
 
 @inline
-def _exchange(
+def sliding(row: Rows, a: Motion, b: Motion) -> Number:
+    return _along(-row.normal_y, row.normal_x, row.friction_arm_a, row.friction_arm_b, a, b)
+
+
+@inline
+def exchange(
     row: Rows, a: Motion, b: Motion, x: Number, y: Number, turn_a: Number, turn_b: Number
 ) -> tuple[Motion, Motion]:
     return Motion(
@@ -101,19 +111,32 @@ def push(
     row: Rows, two_points: bool, a: Motion, b: Motion, first: Number, second: Number
 ) -> tuple[Motion, Motion]:
     """Apply impulses along the normal."""
-    total, turn_a, turn_b = first, first * row.arm1_a, first * row.arm1_b
-    if two_points:
-        total = first + second
-        turn_a = multiply_add(second, row.arm2_a, turn_a)
-        turn_b = multiply_add(second, row.arm2_b, turn_b)
-    return _exchange(row, a, b, total * row.normal_x, total * row.normal_y, turn_a, turn_b)
+    if not two_points:
+        return push1(row, a, b, first)
+    turn_a = multiply_add(second, row.arm2_a, first * row.arm1_a)
+    turn_b = multiply_add(second, row.arm2_b, first * row.arm1_b)
+    total = first + second
+    return exchange(row, a, b, total * row.normal_x, total * row.normal_y, turn_a, turn_b)
+
+
+@inline
+def push1(row: Rows, a: Motion, b: Motion, impulse: Number) -> tuple[Motion, Motion]:
+    x, y = impulse * row.normal_x, impulse * row.normal_y
+    return exchange(row, a, b, x, y, impulse * row.arm1_a, impulse * row.arm1_b)
+
+
+@inline
+def roll(row: Rows, a: Motion, b: Motion, impulse: Number) -> tuple[Motion, Motion]:
+    """Apply an angular impulse."""
+    turned_a = Motion(a.x, a.y, a.turn - row.inverse_inertia_a * impulse)
+    return turned_a, Motion(b.x, b.y, b.turn + row.inverse_inertia_b * impulse)
 
 
 @inline
 def rub(row: Rows, a: Motion, b: Motion, impulse: Number) -> tuple[Motion, Motion]:
     """Apply an impulse along the tangent."""
     x, y = -impulse * row.normal_y, impulse * row.normal_x
-    return _exchange(row, a, b, x, y, impulse * row.friction_arm_a, impulse * row.friction_arm_b)
+    return exchange(row, a, b, x, y, impulse * row.friction_arm_a, impulse * row.friction_arm_b)
 
 
 @inline
@@ -149,10 +172,20 @@ def solve_normal(
 
 
 @inline
-def solve_friction(row: Rows, a: Motion, b: Motion, load: Number) -> tuple[Motion, Motion]:
+def solve_friction(
+    row: Rows, a: Motion, b: Motion, load: Number, belt: Number
+) -> tuple[Motion, Motion]:
     """Stop the sliding, as far as Coulomb's law allows."""
-    sliding = _along(-row.normal_y, row.normal_x, row.friction_arm_a, row.friction_arm_b, a, b)
+    slip = sliding(row, a, b) + belt
     old, limit = row.friction_impulse, row.friction * load
-    new = larger(smaller(multiply_add(-sliding, row.friction_mass, old), limit), -limit)
+    new = larger(smaller(multiply_add(-slip, row.friction_mass, old), limit), -limit)
     row.friction_impulse = new
     return rub(row, a, b, new - old)
+
+
+@inline
+def solve_rolling(row: Rows, a: Motion, b: Motion, load: Number) -> tuple[Motion, Motion]:
+    old, limit = row.rolling_impulse, row.rolling_arm * load
+    stopping = (b.turn - a.turn) / (row.inverse_inertia_a + row.inverse_inertia_b + 1e-200)
+    row.rolling_impulse = new = larger(smaller(old - stopping, limit), -limit)
+    return roll(row, a, b, new - old)

@@ -1,0 +1,72 @@
+"""Point attractors, and the energy that a body holds."""
+
+import math
+
+from tumble._engine.plane import dot
+from tumble._engine.state import DYNAMIC, Body, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, vec
+
+
+@inline
+def _core(radius: float, body: Body) -> float:
+    """Even a point pulls finitely on a body that covers it."""
+    return larger(radius, 0.5 * body.size)
+
+
+@kernel
+def attraction(state: State, body: Body, position: Vec) -> Vec:
+    pull = vec(0.0, 0.0)
+    for attractor in state.attractors:
+        offset = attractor.position - position
+        distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, body))
+        pull += (attractor.strength / distance**3) * offset
+    return pull
+
+
+@kernel
+def orbital_tempo(state: State, body: Body, position: Vec, velocity: Vec) -> float:
+    """How fast the attractors' pull changes, in radians a second."""
+    squared = 0.0
+    for attractor in state.attractors:
+        offset = attractor.position - position
+        distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, body))
+        if attractor.strength:
+            squared = larger(
+                squared,
+                larger(abs(attractor.strength) / distance, dot(velocity, velocity)) / distance**2,
+            )
+    return math.sqrt(squared)
+
+
+@kernel
+def _attractor_potential(state: State, body: Body) -> float:
+    potential = 0.0
+    for attractor in state.attractors:
+        offset, core = attractor.position - body.position, _core(attractor.radius, body)
+        squared = dot(offset, offset)
+        depth = (
+            1 / math.sqrt(squared) if squared > core**2 else (1.5 - 0.5 * squared / core**2) / core
+        )
+        potential -= attractor.strength * depth
+    return potential
+
+
+@inline
+def energy_of(state: State, body: Body) -> tuple[float, float]:
+    """Kinetic and potential."""
+    if body.kind != DYNAMIC or not body.alive:
+        return 0.0, 0.0
+    kinetic = (
+        body.mass * dot(body.velocity, body.velocity) + body.inertia * body.angular_velocity**2
+    )
+    potential = (body.buoyancy - 1) * dot(state.gravity, body.position)
+    if state.attractors.count:
+        potential += _attractor_potential(state, body)
+    return 0.5 * kinetic, body.mass * potential
+
+
+@inline
+def total_energy_of(state: State, body: Body) -> float:
+    kinetic, potential = energy_of(state, body)
+    return kinetic + potential

@@ -1,0 +1,99 @@
+"""Keep track of joints: who has which, which are awake, and which break."""
+
+import math
+
+from tumble._engine.events import note_break
+from tumble._engine.plane import length
+from tumble._engine.solver.joint_row import measure
+from tumble._engine.state import ANCHOR, NONE, PIN, SPRING, State, append
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, vec
+
+
+@kernel
+def relink_joints(state: State) -> None:
+    """Rebuild each body's list. Python empties those of the bodies that lost a joint."""
+    for constraint in state.constraints:
+        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+        a.first_joint = b.first_joint = NONE
+        a.joint_count = b.joint_count = 0
+    for index in range(state.constraints.count):
+        constraint = state.constraints[index]
+        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+        if constraint.alive:
+            constraint.next_at_a, constraint.next_at_b = a.first_joint, b.first_joint
+            a.first_joint, b.first_joint = 2 * index, 2 * index + 1
+            a.joint_count += 1
+            b.joint_count += 1
+    state.bodies[ANCHOR].first_joint = NONE
+    state.joints_changed = False
+
+
+@kernel
+def list_awake_joints(state: State) -> None:
+    state.pin_links.count = state.line_links.count = 0
+    for index in range(state.constraints.count):
+        constraint = state.constraints[index]
+        if constraint.alive and (
+            state.bodies[constraint.a].awake or state.bodies[constraint.b].awake
+        ):
+            links = state.pin_links if constraint.kind == PIN else state.line_links
+            link = links[links.count]
+            link.source, link.a, link.b, link.two_points = index, constraint.a, constraint.b, False
+            links.count += 1
+
+
+@kernel
+def break_joints(state: State) -> None:
+    for owner in range(state.constraints.count):
+        first = state.constraints[owner]
+        if (
+            not (first.alive and first.owner == owner)
+            or first.break_force == first.break_torque == math.inf
+        ):
+            continue
+        force = mean_force = vec(0.0, 0.0)
+        torque, mean_torque, index = 0.0, 0.0, owner
+        while index != NONE:
+            part = state.constraints[index]
+            force, mean_force = force + part.force, mean_force + part.mean_force
+            torque, mean_torque, index = (
+                torque + part.torque,
+                mean_torque + part.mean_torque,
+                part.sibling,
+            )
+        if (
+            larger(length(force), length(mean_force)) > first.break_force
+            or larger(abs(torque), abs(mean_torque)) > first.break_torque
+        ):
+            _snap(state, owner)
+
+
+@inline
+def _snap(state: State, owner: int) -> None:
+    note_break(state, owner)
+    state.constraints[owner].broken_at = state.time
+    before, index = spring_energy(state), owner
+    while index != NONE:
+        state.constraints[index].alive = False
+        index = state.constraints[index].sibling
+    state.ledger.impacts += before - spring_energy(state)
+    state.joints_changed = True
+    state.broken += 1
+    for end in (state.constraints[owner].a, state.constraints[owner].b):
+        body = state.bodies[end]
+        body.refilter = True
+        if not body.edited:
+            body.edited = True
+            append(state.edited, end)
+
+
+@kernel
+def spring_energy(state: State) -> float:
+    energy = 0.0
+    for index in range(state.constraints.count if state.springs else 0):
+        spring = state.constraints[index]
+        if spring.alive and spring.role == SPRING:
+            stretch = measure(spring, state.bodies[spring.a], state.bodies[spring.b]).value
+            energy += 0.5 * spring.stiffness * stretch**2
+    return energy

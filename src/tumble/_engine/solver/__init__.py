@@ -1,0 +1,1 @@
+"""The solver for contacts and joints, on SIMD lanes."""

@@ -1,0 +1,158 @@
+"""The solver's passes over pins: the constraints that hold two points together."""
+
+from tumble._engine.solver.contact_row import Motion, exchange, set_masses
+from tumble._engine.solver.gather import (
+    Four,
+    displacements,
+    ends,
+    set_velocities,
+    turns,
+    velocities,
+)
+from tumble._engine.solver.joint_row import moved_anchors, set_anchors
+from tumble._engine.solver.rows import Pins
+from tumble._engine.solver.timing import SETTLED_SPEED, Timing, lasting_force, push_speed
+from tumble._engine.state import NONE, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import WIDTH, Lanes, larger, multiply_add, pack, root, smaller, vec
+from tumble._jit.rows import lane
+
+JOINT_PUSH = 4.0  # times a contact's push speed
+
+
+@kernel
+def fill_pins(state: State, substep: float) -> None:
+    for link in state.pin_links:
+        if link.group != NONE:
+            row = lane(state.pins[link.place // WIDTH], link.place % WIDTH)
+            pin, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
+            set_masses(row, a, b)
+            set_anchors(row, pin, a, b)
+            row.a, row.b = link.mover_a, link.mover_b
+            row.push_speed = JOINT_PUSH * push_speed(state, smaller(a.size, b.size))
+            row.impulse_x, row.impulse_y = substep * pin.load.x, substep * pin.load.y
+            row.sum_x = row.sum_y = row.total_x = row.total_y = 0.0
+            state.seats[link.mover_a].pushed = state.seats[link.mover_b].pushed = True
+
+
+@kernel
+def keep_pin_forces(state: State, timing: Timing) -> None:
+    for link in state.pin_links:
+        if link.group != NONE:
+            row = lane(state.pins[link.place // WIDTH], link.place % WIDTH)
+            pin = state.constraints[link.source]
+            pin.force = pin.load = vec(
+                lasting_force(timing, pin.load.x, row.impulse_x),
+                lasting_force(timing, pin.load.y, row.impulse_y),
+            )
+            pin.mean_force = vec(row.total_x, row.total_y) / state.pace
+
+
+@kernel
+def aim_pins(state: State) -> None:
+    """Follow the bodies to where they are now, and turn the pins' share of the kick with them."""
+    for pins in state.pins:
+        (at_a, at_b), (frames_a, frames_b) = ends(state.movers, pins), ends(state.frames, pins)
+        a, b, gap = moved_anchors(
+            pins, displacements(at_a), displacements(at_b), turns(frames_a), turns(frames_b)
+        )
+        spin_a, spin_b = pins.inverse_inertia_a, pins.inverse_inertia_b
+        x, y = pins.impulse_x, pins.impulse_y
+        _twist(at_a, spin_a * ((a.y - pins.arm_ay) * x - (a.x - pins.arm_ax) * y))
+        _twist(at_b, spin_b * ((b.x - pins.arm_bx) * y - (b.y - pins.arm_by) * x))
+        pins.arm_ax, pins.arm_ay, pins.arm_bx, pins.arm_by = a.x, a.y, b.x, b.y
+        pins.gap_x, pins.gap_y = gap
+
+        linear = pins.inverse_mass_a + pins.inverse_mass_b
+        xx = linear + spin_a * a.y * a.y + spin_b * b.y * b.y
+        yy = linear + spin_a * a.x * a.x + spin_b * b.x * b.x
+        xy = spin_a * a.x * a.y + spin_b * b.x * b.y
+        scale = 1 / (xx * yy - xy * xy + 1e-300)
+        pins.mass_xx, pins.mass_xy, pins.mass_yy = scale * yy, scale * xy, scale * xx
+
+
+@inline
+def _twist(four: Four, change: Lanes) -> None:
+    four[0].kick += pack(0.0, 0.0, change.x, 0.0)
+    four[1].kick += pack(0.0, 0.0, change.y, 0.0)
+    four[2].kick += pack(0.0, 0.0, change.z, 0.0)
+    four[3].kick += pack(0.0, 0.0, change.w, 0.0)
+
+
+@inline
+def _pull(pins: Pins, a: Motion, b: Motion, x: Lanes, y: Lanes) -> tuple[Motion, Motion]:
+    turn_a = multiply_add(pins.arm_ax, y, -pins.arm_ay * x)
+    return exchange(pins, a, b, x, y, turn_a, multiply_add(pins.arm_bx, y, -pins.arm_by * x))
+
+
+@inline
+def slip(pins: Pins, a: Motion, b: Motion) -> tuple[Lanes, Lanes]:
+    x = multiply_add(a.turn, pins.arm_ay, multiply_add(-b.turn, pins.arm_by, b.x - a.x))
+    return x, multiply_add(-a.turn, pins.arm_ax, multiply_add(b.turn, pins.arm_bx, b.y - a.y))
+
+
+@kernel
+def warm_start_pins(state: State) -> None:
+    for pins in state.pins:
+        at_a, at_b = ends(state.movers, pins)
+        a, b = _pull(pins, velocities(at_a), velocities(at_b), pins.impulse_x, pins.impulse_y)
+        set_velocities(at_a, a)
+        set_velocities(at_b, b)
+
+
+@kernel
+def pin_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
+    change, (push_rate, firmness) = pack(0.0, 0.0, 0.0, 0.0), timing.joints
+    firmness = firmness if soft else 1.0
+    for pins in state.pins:
+        at_a, at_b = ends(state.movers, pins)
+        a, b = velocities(at_a), velocities(at_b)
+        x, y = slip(pins, a, b)
+        if soft:
+            # The anchors move on arcs, which over a substep bend away from their velocities.
+            bend_a, bend_b = (
+                (0.5 * timing.substep) * a.turn * a.turn,
+                (0.5 * timing.substep) * b.turn * b.turn,
+            )
+            most = pins.push_speed
+            x += (
+                larger(smaller(push_rate * pins.gap_x, most), -most)
+                + bend_a * pins.arm_ax
+                - bend_b * pins.arm_bx
+            )
+            y += (
+                larger(smaller(push_rate * pins.gap_y, most), -most)
+                + bend_a * pins.arm_ay
+                - bend_b * pins.arm_by
+            )
+        old_x, old_y = pins.impulse_x, pins.impulse_y
+        new_x = firmness * (old_x - multiply_add(pins.mass_xx, x, pins.mass_xy * y))
+        new_y = firmness * (old_y - multiply_add(pins.mass_yy, y, pins.mass_xy * x))
+        pins.impulse_x, pins.impulse_y = new_x, new_y
+        a, b = _pull(pins, a, b, new_x - old_x, new_y - old_y)
+        set_velocities(at_a, a)
+        set_velocities(at_b, b)
+        if measure:
+            change = larger((abs(x) + abs(y)) / pins.push_speed, change)
+        elif not soft:
+            pins.sum_x += new_x
+            pins.sum_y += new_y
+    return change
+
+
+@kernel
+def close_pin_substep(state: State, blow: bool, first: bool) -> None:
+    for pins in state.pins:
+        if not first:
+            pins.sum_x += pins.impulse_x
+            pins.sum_y += pins.impulse_y
+        load = root(pins.impulse_x * pins.impulse_x + pins.impulse_y * pins.impulse_y)
+        if blow:
+            most = 2.0 * pins.earlier_load + SETTLED_SPEED * pins.mass_xx * pins.push_speed
+            share = smaller(most / load, 1.0)
+            pins.impulse_x, pins.impulse_y, load = (
+                share * pins.impulse_x,
+                share * pins.impulse_y,
+                share * load,
+            )
+        pins.earlier_load = load

@@ -1,0 +1,57 @@
+"""The substep of one level, and the softness that follows from it."""
+
+import math
+from typing import NamedTuple
+
+from tumble._engine.state import State
+from tumble._jit.compile import inline
+from tumble._jit.lanes import larger
+
+SETTLED_SPEED = 4e-3
+"""A pass that changes speeds by less than this share of the push speed has converged."""
+
+_STIFFNESS = 1.1  # angular frequency × the substep; past √2, deep stacks shiver
+_CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
+_WEIGHTLESS_PUSH = 0.025  # sizes a tick
+
+
+class Softness(NamedTuple):
+    push_rate: float  # the share of an error that is undone in a second
+    firmness: float
+
+
+class Timing(NamedTuple):
+    substeps: int
+    substep: float
+    full_substep: float  # its length in a tick that is not cut short
+    contacts: Softness
+    joints: Softness
+
+
+@inline
+def _softness(frequency: float, damping: float, substep: float) -> Softness:
+    resistance = 2 * damping + substep * frequency
+    return Softness(frequency / resistance, 1 - 1 / (1 + substep * frequency * resistance))
+
+
+@inline
+def timing_for(state: State, full_substeps: int) -> Timing:
+    full_substep = state.pace / full_substeps
+    substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
+    substep, frequency = state.tick / substeps, _STIFFNESS / full_substep
+    contacts = _softness(frequency, _CONTACT_DAMPING, substep)
+    return Timing(
+        substeps, substep, full_substep, contacts, _softness(frequency, _JOINT_DAMPING, substep)
+    )
+
+
+@inline
+def push_speed(state: State, size: float) -> float:
+    """An error is undone no faster than a body falls its own size."""
+    return larger(math.sqrt(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.pace))
+
+
+@inline
+def lasting_force(timing: Timing, before: float, impulse: float) -> float:
+    """A short substep says little about it, and dividing by one would amplify noise."""
+    return before + (impulse - before * timing.substep) * (1 / timing.full_substep)

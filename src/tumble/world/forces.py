@@ -1,0 +1,69 @@
+"""Forces that reach every body: point attractors, and users' own fields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble._checks import Floats, number, pair
+from tumble.errors import RemovedError
+from tumble.world.reading import reading
+from tumble.world.roster import Roster
+
+FieldFunction = Callable[[Floats, Floats, Floats], ArrayLike]
+"""From positions (n, 2), velocities (n, 2) and masses (n,) to forces (n, 2)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A force field in a world. Pass it to `world.remove` to take it away."""
+
+    function: FieldFunction
+
+
+class Attractor:
+    """A point that pulls every dynamic body with the acceleration `strength` / r²."""
+
+    __slots__ = ("_roster", "_serial")
+
+    def __init__(self, roster: Roster, serial: int) -> None:
+        self._roster, self._serial = roster, serial
+
+    @property
+    def removed(self) -> bool:
+        return self._serial not in self._roster.storage.used("attractors")["serial"]
+
+    @property
+    def position(self) -> Floats:
+        return reading(self._row()["position"])
+
+    @position.setter
+    def position(self, value: ArrayLike) -> None:
+        self._row()["position"] = pair("position", value)
+        self._roster.disturb_all()
+
+    @property
+    def strength(self) -> float:
+        """G·M, in m³/s². A negative one repels."""
+        return float(self._row()["strength"])
+
+    @strength.setter
+    def strength(self, value: float) -> None:
+        self._row()["strength"] = number("strength", value)
+        self._roster.disturb_all()
+
+    def _index(self) -> int:
+        if self.removed:
+            raise RemovedError("This attractor was removed from its world. Add a new one.")
+        return int(np.argmax(self._roster.storage.used("attractors")["serial"] == self._serial))
+
+    def _row(self) -> np.void:
+        return self._roster.storage.tables["attractors"][self._index()]
+
+    def _remove(self) -> None:
+        storage, index = self._roster.storage, self._index()
+        rows = storage.used("attractors")
+        rows[index:-1] = rows[index + 1 :].copy()
+        storage.attach("attractors", storage.tables["attractors"], len(rows) - 1)
+        self._roster.disturb_all()

@@ -1,0 +1,101 @@
+"""What touches now, and what happened in the last step."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble._engine.state import ANCHOR, BREAK, HIT
+from tumble._engine.tolerances import SLOP
+from tumble.world.body import Body
+from tumble.world.joint import Joint, joint_handle
+from tumble.world.roster import Roster
+
+EventKind = Literal["begin", "end", "hit", "break"]
+_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break")  # in the engine's order
+
+
+@dataclass(frozen=True, eq=False)
+class _Pair:
+    a: Any
+    b: Any
+
+    def __contains__(self, body: object) -> bool:
+        return body in (self.a, self.b)
+
+    def other(self, body: Body) -> Any:
+        """The body that is not `body`, or None if `body` is neither."""
+        return self.b if body == self.a else self.a if body == self.b else None
+
+
+@dataclass(frozen=True, eq=False)
+class Contact(_Pair):
+    """Two shapes that touch. The normal leads from `a` to `b`."""
+
+    points: Floats
+    normal: Floats
+    normal_force: float
+    force: Floats
+    """On `b`, friction included. `a` feels the opposite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Event(_Pair):
+    """Two bodies began or ended touching, or hit; or a joint broke."""
+
+    kind: EventKind
+    sensor: bool = False
+    """Whether the touch is that of a sensor."""
+    point: Floats | None = None
+    normal: Floats | None = None
+    speed: float = 0.0
+    """At which a hit closed."""
+    impulse: float = 0.0
+    joint: Joint | None = None
+
+
+def current_contacts(roster: Roster) -> list[Contact]:
+    rows = roster.storage.used("contacts")
+    rows = rows[
+        rows["alive"] & rows["touching"] & ~rows["sensor"] & (rows["manifold"]["count"] > 0)
+    ]
+    alive, contacts = roster.storage.columns["alive"], []
+    for row in rows[alive[rows["a"]] & alive[rows["b"]]]:
+        manifold, load = row["manifold"], float(row["force1"] + row["force2"])
+        normal, gaps = (
+            manifold["normal"],
+            np.array([manifold["gap1"], manifold["gap2"]])[: manifold["count"]],
+        )
+        points = np.array([manifold["point1"], manifold["point2"]])[: gaps.size]
+        force = load * normal + row["friction_force"] * normal[::-1] * (-1, 1)
+        a, b = (Body(roster, slot, roster.entries[slot]) for slot in (int(row["a"]), int(row["b"])))
+        contacts.append(
+            Contact(a, b, points[gaps <= gaps.min() + SLOP * row["size"]], normal, load, force)
+        )
+    return contacts
+
+
+def latest_events(roster: Roster) -> list[Event]:
+    def body(slot: int, serial: int) -> Body | None:
+        entry = None if slot == ANCHOR else roster.find(slot, serial)
+        return entry and Body(roster, slot, entry)
+
+    events = []
+    for row in roster.storage.used("events").copy():
+        pair = body(int(row["a"]), int(row["serial_a"])), body(int(row["b"]), int(row["serial_b"]))
+        details: dict[str, Any] = {"sensor": bool(row["sensor"])}
+        if row["kind"] == HIT:
+            details = {
+                "point": row["point"],
+                "normal": row["normal"],
+                "speed": float(row["speed"]),
+                "impulse": float(row["impulse"]),
+            }
+        elif row["kind"] == BREAK:
+            serial, joints = int(row["joint"]), roster.joints
+            details = {
+                "joint": joint_handle(roster, joints.entries.get(serial) or joints.departed[serial])
+            }
+        events.append(Event(*pair, _KINDS[row["kind"]], **details))
+    return events

@@ -1,0 +1,150 @@
+"""Which joints a world has, and the engine's constraints behind each."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tumble._engine.state import NONE, SPRING
+from tumble.errors import InputError
+from tumble.world.storage import Storage
+
+
+@dataclass(slots=True, eq=False)
+class JointEntry:
+    serial: int
+    kind: str
+    name: str | None
+    slots: tuple[int, int]
+    body_serials: tuple[int, int]
+    """0 is the fixed world."""
+    shared: dict[str, Any]
+    """The fields that all of its constraints have in common."""
+    parts: dict[str, int] = field(default_factory=dict)
+    """The row of each constraint. The first is the owner."""
+    ended_at: float | None = None
+    broken: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.kind}#{self.serial}"
+
+    @property
+    def owner(self) -> int:
+        return next(iter(self.parts.values()))
+
+
+class JointTable:
+    def __init__(self, storage: Storage) -> None:
+        self.storage = storage
+        self.entries: dict[int, JointEntry] = {}
+        """By serial number, in order of creation. Some may have broken since `reap`."""
+        self.departed: dict[int, JointEntry] = {}
+        """Those that the latest step's events may still name."""
+        self.named: dict[str, int] = {}
+        self.created = 0
+        self.free_rows: list[int] = []
+        self._by_body: dict[int, dict[int, None]] = {}
+
+    @property
+    def rows(self) -> Any:
+        return self.storage.tables["constraints"]
+
+    def add(
+        self,
+        kind: str,
+        name: str | None,
+        slots: tuple[int, int],
+        shared: dict[str, Any],
+        parts: dict[str, dict[str, Any]],
+    ) -> JointEntry:
+        self.reap()
+        if name in self.named:
+            raise InputError(f"There is already a joint named {name!r}. Choose another name.")
+        self.created += 1
+        first, second = (int(self.storage.columns["serial"][slot]) for slot in slots)
+        entry = JointEntry(self.created, kind, name, slots, (first, second), shared)
+        for part, fields in parts.items():
+            self.add_part(entry, part, fields)
+        self.enter(entry)
+        return entry
+
+    def enter(self, entry: JointEntry) -> None:
+        self.entries[entry.serial] = entry
+        if entry.name:
+            self.named[entry.name] = entry.serial
+        for body in entry.body_serials:
+            self._by_body.setdefault(body, {})[entry.serial] = None
+
+    def add_part(self, entry: JointEntry, part: str, fields: dict[str, Any]) -> None:
+        index = (
+            self.free_rows.pop() if self.free_rows else self.storage.extend("constraints", 1).item()
+        )
+        self.rows[index] = np.zeros((), self.rows.dtype)
+        row = self.rows[index]
+        for name, value in (entry.shared | fields).items():
+            row[name] = value
+        if entry.parts:
+            self.rows["sibling"][next(reversed(entry.parts.values()))] = index
+        entry.parts[part] = index
+        row["a"], row["b"] = entry.slots
+        row["alive"], row["serial"], row["owner"], row["sibling"] = (
+            True,
+            entry.serial,
+            entry.owner,
+            NONE,
+        )
+        self.storage.state["springs"] += fields["role"] == SPRING
+        self._relink(entry)
+
+    def is_whole(self, entry: JointEntry) -> bool:
+        return self.entries.get(entry.serial) is entry and bool(self.rows["alive"][entry.owner])
+
+    def at(self, body_serial: int) -> list[JointEntry]:
+        entries = (self.entries[serial] for serial in self._by_body.get(body_serial, ()))
+        return [entry for entry in entries if self.is_whole(entry)]
+
+    def wake(self, entry: JointEntry) -> None:
+        for slot in entry.slots:
+            self.storage.mark_edited(slot)
+
+    def remove(self, entry: JointEntry) -> None:
+        self.reap()
+        entry.ended_at = float(self.storage.state["time"])
+        self._forget(entry)
+        self._relink(entry)
+
+    def reap(self) -> None:
+        """Free the rows of broken joints. Only changes do this, so that looking changes nothing."""
+        if self.storage.state["broken"]:
+            self.storage.state["broken"] = 0
+            for entry in [entry for entry in self.entries.values() if not self.is_whole(entry)]:
+                entry.broken, entry.ended_at = True, float(self.rows["broken_at"][entry.owner])
+                self.departed[entry.serial] = entry
+                self._forget(entry)
+                self._unlink_bodies(entry)
+
+    def _forget(self, entry: JointEntry) -> None:
+        for index in entry.parts.values():
+            self.rows["alive"][index] = False
+            self.storage.state["springs"] -= self.rows["role"][index] == SPRING
+            self.free_rows.append(index)
+        del self.entries[entry.serial]
+        self.named.pop(entry.name or "", None)
+        for body in entry.body_serials:
+            del self._by_body[body][entry.serial]
+            if not self._by_body[body]:
+                del self._by_body[body]
+
+    def _unlink_bodies(self, entry: JointEntry) -> None:
+        """Its rows may be used again before the engine rebuilds these lists."""
+        columns = self.storage.columns
+        for slot in entry.slots:
+            columns["first_joint"][slot], columns["joint_count"][slot] = NONE, 0
+        self.storage.state["joints_changed"] = True
+
+    def _relink(self, entry: JointEntry) -> None:
+        self._unlink_bodies(entry)
+        for slot in entry.slots:
+            self.storage.columns["refilter"][slot] = True
+        self.wake(entry)
