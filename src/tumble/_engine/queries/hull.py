@@ -1,0 +1,165 @@
+"""A shape where it stands now, and how far it is from a point or from another."""
+
+import math
+from typing import NamedTuple
+
+from tumble._engine.plane import Pose, dot, left, length, place, rotate, unrotate
+from tumble._engine.state import NONE, Body, Shape, State, Vertex
+from tumble._engine.tolerances import EXACT
+from tumble._engine.tree import box_between
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
+from tumble._jit.rows import Table
+
+ROUNDING = 1e-12
+"""Points are one if they differ by less than this share of the coordinates that gave them."""
+
+
+class Hull(NamedTuple):
+    shape: Shape
+    pose: Pose
+    vertices: Table[Vertex]
+    shapes: Table[Shape]
+    first_sibling: int
+
+
+@inline
+def pose_of(body: Body) -> Pose:
+    if body.reach == 0:
+        return Pose(body.position, vec(1.0, 0.0))
+    if body.edited:  # its rotation is from before the edit
+        return Pose(body.position, vec(math.cos(body.angle), math.sin(body.angle)))
+    return Pose(body.position, body.rotation)
+
+
+@inline
+def hull_of(state: State, shape: Shape, pose: Pose) -> Hull:
+    return Hull(shape, pose, state.vertices, state.shapes, state.bodies[shape.body].first_shape)
+
+
+@inline
+def magnitude(point: Vec) -> float:
+    return abs(point.x) + abs(point.y)
+
+
+@inline
+def corners(shape: Shape) -> range:
+    return range(shape.first_vertex, shape.first_vertex + shape.vertex_count)
+
+
+@inline
+def following(shape: Shape, index: int) -> int:
+    return index + 1 if index + 1 < shape.first_vertex + shape.vertex_count else shape.first_vertex
+
+
+@inline
+def box_around(hull: Hull) -> Lanes:
+    low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+    for index in corners(hull.shape):
+        point = place(hull.pose, hull.vertices[index].point)
+        low, high = smaller(low, point), larger(high, point)
+    if hull.shape.endless:
+        low, high = vec(-math.inf, -math.inf), vec(math.inf, high.y)
+    return box_between(low, high) - hull.shape.radius
+
+
+@inline
+def _offset_from_edge(hull: Hull, shape: Shape, index: int, point: Vec) -> Vec:
+    offset = point - hull.vertices[index].point
+    edge = hull.vertices[following(shape, index)].point - hull.vertices[index].point
+    # A circle's edge has no length, and `larger` turns the NaN into 0.
+    return offset - smaller(larger(dot(offset, edge) / dot(edge, edge), 0.0), 1.0) * edge
+
+
+@kernel
+def is_inner_edge(hull: Hull, edge: int, point: Vec) -> bool:
+    """Whether another piece of the body lies against an edge at `point`. It may cover only part."""
+    if hull.shape.vertex_count < 3:
+        return False
+    face, end = hull.vertices[edge], hull.vertices[following(hull.shape, edge)].point
+    close, sibling = EXACT * (magnitude(face.point) + magnitude(end)), hull.first_sibling
+    while sibling != NONE:
+        shape = hull.shapes[sibling]
+        if shape.first_vertex != hull.shape.first_vertex and shape.vertex_count > 2:
+            for index in corners(shape):
+                opposed = dot(face.normal, hull.vertices[index].normal) < EXACT - 1
+                if opposed and magnitude(_offset_from_edge(hull, shape, index, point)) <= close:
+                    return True
+        sibling = shape.next
+    return False
+
+
+@kernel
+def gap_to_point(hull: Hull, point: Vec) -> tuple[float, Vec, int]:
+    """The signed distance to a point, the outward normal there, and the nearest edge.
+
+    The point and the normal are in the hull's frame.
+    """
+    shape, height, normal = hull.shape, -math.inf, vec(0.0, 1.0)
+    nearest, nearest_edge = vec(math.inf, 0.0), shape.first_vertex
+    for index in corners(shape):
+        vertex = hull.vertices[index]
+        if dot(vertex.normal, point - vertex.point) > height:
+            height, normal = dot(vertex.normal, point - vertex.point), vertex.normal
+        offset = _offset_from_edge(hull, shape, index, point)
+        if dot(offset, offset) < dot(nearest, nearest):
+            nearest, nearest_edge = offset, index
+    if shape.endless or (height <= 0 and shape.vertex_count > 2):
+        return height - shape.radius, normal, nearest_edge
+    gap = length(nearest)
+    if gap > 0 and shape.radius > 0:  # on a sharp outline the offset is all rounding
+        normal = nearest / gap
+    return gap - shape.radius, normal, nearest_edge
+
+
+@kernel
+def _lowest(hull: Hull, direction: Vec) -> float:
+    lowest, local = math.inf, unrotate(hull.pose.rotation, direction)
+    for index in corners(hull.shape):
+        lowest = smaller(lowest, dot(local, hull.vertices[index].point))
+    return lowest + dot(direction, hull.pose.position) - hull.shape.radius
+
+
+@kernel
+def thickness(hull: Hull) -> float:
+    least = math.inf
+    for index in corners(hull.shape):
+        normal = rotate(hull.pose.rotation, hull.vertices[index].normal)
+        least = smaller(least, -_lowest(hull, normal) - _lowest(hull, -normal))
+    return larger(least, 0.0)
+
+
+@kernel
+def _wider(
+    best: tuple[float, Vec], probe: Hull, target: Hull, travel: Vec, axis: Vec
+) -> tuple[float, Vec]:
+    """An axis of NaN, as from two points that are one, never wins."""
+    gap = _lowest(probe, axis) + _lowest(target, -axis) + smaller(dot(axis, travel), 0.0)
+    return (gap, axis) if gap > best[0] else best
+
+
+@kernel
+def separation(probe: Hull, target: Hull, travel: Vec) -> tuple[float, Vec]:
+    """The widest gap that the probe keeps to the target all along `travel`, and its direction.
+
+    With no travel that is their distance, or less than 0 by the depth of their overlap.
+    """
+    up = vec(0.0, 1.0)
+    best = _wider((-math.inf, up), probe, target, travel, up)
+    if target.shape.endless:
+        return best
+    for index in corners(target.shape):
+        normal = rotate(target.pose.rotation, target.vertices[index].normal)
+        best = _wider(best, probe, target, travel, normal)
+    nearest = vec(math.inf, 0.0)
+    for index in corners(probe.shape):
+        vertex = probe.vertices[index]
+        best = _wider(best, probe, target, travel, -rotate(probe.pose.rotation, vertex.normal))
+        for other in corners(target.shape):
+            offset = place(probe.pose, vertex.point)
+            offset -= place(target.pose, target.vertices[other].point)
+            if dot(offset, offset) < dot(nearest, nearest):
+                nearest = offset
+    best = _wider(best, probe, target, travel, nearest / length(nearest))
+    side = left(travel) / length(travel)
+    return _wider(_wider(best, probe, target, travel, side), probe, target, travel, -side)

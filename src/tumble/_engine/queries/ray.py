@@ -1,0 +1,75 @@
+"""Where a ray meets one hull. Points and directions are in the hull's frame."""
+
+import math
+
+from tumble._engine.plane import cross, dot, left
+from tumble._engine.queries.hull import Hull, corners, following, gap_to_point, is_inner_edge
+from tumble._engine.tolerances import EXACT
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, smaller, vec
+
+
+@inline
+def enter(hull: Hull, radius: float, start: Vec, heading: Vec) -> tuple[float, Vec]:
+    """How far a ray from outside goes to come within `radius` of the hull's vertices and edges,
+    or infinity, and the normal there."""
+    shape, best, normal = hull.shape, math.inf, -heading
+    if shape.endless:
+        surface = hull.vertices[shape.first_vertex]
+        height, descent = dot(surface.normal, start - surface.point), -dot(surface.normal, heading)
+        return larger(height - radius, 0.0) / descent if descent > 0 else best, surface.normal
+
+    if shape.vertex_count > 1:
+        for index in corners(shape):
+            face = hull.vertices[index]
+            origin = start - radius * face.normal
+            a, b = face.point - origin, hull.vertices[following(shape, index)].point - origin
+            # Edges that share a vertex agree on which side of the ray it is, so none slips between.
+            side_a, side_b = cross(heading, a), cross(heading, b)
+            if not (side_a >= 0 >= side_b and side_a > side_b):
+                continue
+            # An edge that lies almost along the ray gives a poor quotient, so hold it to the ends.
+            along_a, along_b = dot(heading, a), dot(heading, b)
+            distance = dot(face.normal, a) / dot(face.normal, heading)
+            distance = larger(distance, smaller(along_a, along_b))
+            distance = smaller(distance, larger(along_a, along_b))
+            # Only at its very end can an inner edge come as early as the outline does.
+            at_end = smaller(side_a, -side_b) <= EXACT * (side_a - side_b)
+            if 0 <= distance < best and not (
+                at_end and is_inner_edge(hull, index, origin + distance * heading)
+            ):
+                best, normal = distance, face.normal
+
+    # A thin wall can also be met end on.
+    if best == math.inf and (radius > 0 or shape.vertex_count == 2):
+        for index in corners(shape):
+            centre = hull.vertices[index].point - start
+            side = cross(heading, centre)
+            if abs(side) <= radius:
+                half_chord = math.sqrt((radius - side) * (radius + side))
+                distance = dot(heading, centre) - half_chord
+                if 0 <= distance < best:
+                    best = distance
+                    if radius > 0:
+                        normal = -(half_chord * heading + side * left(heading)) / radius
+    return best, normal
+
+
+@kernel
+def leave_or_enter(hull: Hull, start: Vec, heading: Vec, rounding: float) -> tuple[float, Vec]:
+    """As `enter`, for a ray that may start on the hull or inside it."""
+    radius, inside = hull.shape.radius, vec(0.0, 0.0)
+    gap, normal, face = gap_to_point(hull, start)
+    if gap > rounding:
+        return enter(hull, radius, start, heading)
+    if gap < -rounding:
+        return 0.0, inside
+
+    leaving = dot(normal, heading) > 0
+    for index in corners(hull.shape):  # a corner or a thin wall has two ways out
+        edge = hull.vertices[index]
+        on_edge = dot(edge.normal, start - edge.point) >= radius - rounding
+        leaving |= radius == 0 and on_edge and dot(edge.normal, heading) > 0
+    if leaving:
+        return math.inf, normal
+    return 0.0, inside if is_inner_edge(hull, face, start) else normal

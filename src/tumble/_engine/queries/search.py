@@ -1,0 +1,114 @@
+"""Find the shapes near a path, nearest first, and pass over those behind the best hit."""
+
+import math
+
+from tumble._engine.plane import length
+from tumble._engine.queries.hull import ROUNDING, box_around, hull_of, magnitude, pose_of
+from tumble._engine.queries.meet import meet, probe_hull
+from tumble._engine.queries.records import Cast, Query, open_query
+from tumble._engine.state import NONE, State, open_state
+from tumble._engine.tree import box_between
+from tumble._jit.compile import entry, inline, kernel
+from tumble._jit.lanes import Lanes, larger, smaller, vec
+
+
+@entry
+def search(world: int, tree: int, address: int, first: int, end: int) -> None:
+    """Answer a range of a query's casts. `tree` is `world`, or a fresh tree over its shapes."""
+    state, query = open_state(world), open_query(address)
+    extent = _probe_extent(query)
+    for index in range(first, end):
+        cast = query.casts[index]
+        _aim(query, cast, extent)
+        _walk(state, open_state(tree), tree == world, query, cast)
+        if tree == world:
+            _scan_edited(state, query, cast)
+        _finish(query, cast)
+
+
+@inline
+def _probe_extent(query: Query) -> Lanes:
+    origin, piece = vec(0.0, 0.0), query.first_shape
+    if piece == NONE:
+        return box_between(origin, origin)
+    extent = box_around(probe_hull(query, piece, origin))
+    while piece != NONE:
+        extent = smaller(extent, box_around(probe_hull(query, piece, origin)))
+        piece = query.shapes[piece].next
+    return extent
+
+
+@inline
+def _aim(query: Query, cast: Cast, extent: Lanes) -> None:
+    travel = cast.end - cast.start
+    query.length = cast.distance = length(travel)
+    query.heading = travel / query.length if query.length > 0 else vec(0.0, 0.0)
+    # A box grown by the probe's is met by the probe's centre when the two boxes meet.
+    opposite = box_between(vec(extent.z, extent.w), -vec(extent.x, extent.y))
+    query.offset = opposite - box_between(cast.start, cast.start) - ROUNDING * magnitude(cast.start)
+    query.slowness = 1.0 / box_between(query.heading, query.heading)
+    cast.serial, cast.body = 0, NONE
+
+
+@inline
+def _finish(query: Query, cast: Cast) -> None:
+    if cast.serial:
+        cast.fraction = cast.distance / query.length if query.length > 0 else 0.0
+        cast.position = cast.start + cast.distance * query.heading
+    else:
+        cast.distance = cast.fraction = math.nan
+        cast.point = cast.normal = cast.position = vec(math.nan, math.nan)
+
+
+@inline
+def _distance_to(box: Lanes, offset: Lanes, slowness: Lanes) -> float:
+    """How far along the path a box begins, or infinity. Rounding errs towards a hit."""
+    at = (box + offset) * slowness
+    near_x, far_x = (at.x, at.z) if slowness.x > 0 else (at.z, at.x)
+    near_y, far_y = (at.y, at.w) if slowness.y > 0 else (at.w, at.y)
+    # A path along a side of the box gives NaN, which `larger` and `smaller` pass over.
+    near = larger(near_x, larger(near_y, 0.0)) * (1 - ROUNDING)
+    return near if near <= smaller(far_x, smaller(far_y, math.inf)) else math.inf
+
+
+@kernel
+def _walk(state: State, tree: State, skip_edited: bool, query: Query, cast: Cast) -> None:
+    nodes, visits, offset, slowness = tree.nodes, query.visits, query.offset, query.slowness
+    root = 0
+    while root < nodes.count:  # shapes added since the last rebuild are roots of their own
+        index, distance, waiting = root, _distance_to(nodes[root].box, offset, slowness), 0
+        while True:
+            if distance <= cast.distance:
+                node = nodes[index]
+                if node.skip > index + 1:
+                    index, other = index + 1, nodes[index + 1].skip
+                    distance = _distance_to(nodes[index].box, offset, slowness)
+                    farther = _distance_to(nodes[other].box, offset, slowness)
+                    if farther < distance:
+                        index, other, distance, farther = other, index, farther, distance
+                    visits[waiting].node, visits[waiting].distance = other, farther
+                    waiting += farther <= cast.distance
+                    continue
+                if node.shape != NONE and not (
+                    skip_edited and state.bodies[state.shapes[node.shape].body].edited
+                ):
+                    meet(state, query, cast, node.shape, distance)
+            if waiting == 0:
+                break
+            waiting -= 1
+            index, distance = visits[waiting].node, visits[waiting].distance
+        root = nodes[root].skip
+
+
+@kernel
+def _scan_edited(state: State, query: Query, cast: Cast) -> None:
+    """The world's tree learns of these bodies only in the next step."""
+    for slot in state.edited:
+        body = state.bodies[slot]
+        pose, index = pose_of(body), body.first_shape if body.alive else NONE
+        while index != NONE:
+            box = box_around(hull_of(state, state.shapes[index], pose))
+            distance = _distance_to(box, query.offset, query.slowness)
+            if distance <= cast.distance:
+                meet(state, query, cast, index, distance)
+            index = state.shapes[index].next

@@ -1,0 +1,70 @@
+"""Where one hull, sliding in a straight line, meets another.
+
+Two convex shapes first touch at a vertex of one of them, so a ray from each vertex finds it.
+"""
+
+import math
+
+from tumble._engine.plane import place, rotate, unrotate
+from tumble._engine.queries.hull import Hull, corners, gap_to_point, separation, thickness
+from tumble._engine.queries.ray import enter
+from tumble._jit.compile import kernel
+from tumble._jit.lanes import Vec, vec
+
+
+@kernel
+def slide(
+    probe: Hull, target: Hull, heading: Vec, length: float, give: float, rounding: float
+) -> tuple[float, Vec, Vec]:
+    """How far the probe goes, or infinity, and the point and the normal on the target."""
+    across = thickness(probe)
+    # Looking past the end tells a short push into a surface from a slide along it.
+    clearance, normal = separation(probe, target, (length + across) * heading)
+    if clearance >= -(give * across + rounding):
+        return math.inf, normal, normal
+    gap, normal = separation(probe, target, vec(0.0, 0.0))
+    if gap <= rounding:
+        return 0.0, _point_of_overlap(probe, target, normal), normal
+
+    distance, vertex, normal = _first_vertex(probe, target, heading)
+    point = vertex + distance * heading - probe.shape.radius * normal
+    if not target.shape.endless:
+        back, vertex, facing = _first_vertex(target, probe, -heading)
+        if back < distance:
+            return back, vertex - target.shape.radius * facing, -facing
+    return distance, point, normal
+
+
+@kernel
+def _first_vertex(moving: Hull, still: Hull, heading: Vec) -> tuple[float, Vec, Vec]:
+    """How far the first vertex to arrive goes, where it starts, and the normal that it meets."""
+    radius, frame = moving.shape.radius + still.shape.radius, still.pose
+    best, first, normal = math.inf, heading, heading
+    for index in corners(moving.shape):
+        vertex = place(moving.pose, moving.vertices[index].point)
+        start = unrotate(frame.rotation, vertex - frame.position)
+        distance, met = enter(still, radius, start, unrotate(frame.rotation, heading))
+        if distance < best:
+            best, first, normal = distance, vertex, met
+    return best, first, rotate(frame.rotation, normal)
+
+
+@kernel
+def _deepest_vertex(of: Hull, within: Hull) -> tuple[float, Vec]:
+    best, deepest, frame = math.inf, of.pose.position, within.pose
+    for index in corners(of.shape):
+        vertex = place(of.pose, of.vertices[index].point)
+        gap = gap_to_point(within, unrotate(frame.rotation, vertex - frame.position))[0]
+        if gap - of.shape.radius < best:
+            best, deepest = gap - of.shape.radius, vertex
+    return best, deepest
+
+
+@kernel
+def _point_of_overlap(probe: Hull, target: Hull, normal: Vec) -> Vec:
+    gap, vertex = _deepest_vertex(probe, target)
+    if not target.shape.endless:
+        other_gap, other = _deepest_vertex(target, probe)
+        if other_gap < gap:
+            return other + target.shape.radius * normal
+    return vertex - (probe.shape.radius + gap) * normal
