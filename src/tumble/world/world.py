@@ -19,6 +19,7 @@ from tumble.world.body import Body
 from tumble.world.energy import Energy
 from tumble.world.options import BodyOptions, ChainOptions, SurfaceOptions, make_blueprint
 from tumble.world.profile import profile_stages
+from tumble.world.queries import Queries
 from tumble.world.reading import reading
 from tumble.world.recorder import Progress, Recorder
 from tumble.world.recording import Recording
@@ -27,7 +28,7 @@ from tumble.world.schedule import plan_rows
 from tumble.world.stepping import take_steps
 
 
-class World:
+class World(Queries):
     """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
 
     `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag
