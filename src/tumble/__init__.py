@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tumble.world.body import Body
     from tumble.world.energy import Energy
     from tumble.world.happenings import Contact, Event
+    from tumble.world.hits import Hit, Hits
     from tumble.world.joint import Joint
     from tumble.world.outline import Outline
     from tumble.world.recording import Recording
@@ -45,6 +46,8 @@ __all__ = [
     "Fit",
     "Flight",
     "Fluid",
+    "Hit",
+    "Hits",
     "InputError",
     "Joint",
     "LinearDrag",
@@ -84,6 +87,8 @@ _HOMES = {
     "Fit": "lab.fitting.result",
     "Flight": "flight.throw",
     "Fluid": "air.fluid",
+    "Hit": "world.hits",
+    "Hits": "world.hits",
     "Joint": "world.joint",
     "LinearDrag": "air.drag",
     "ModelFit": "lab.fitting.model",
