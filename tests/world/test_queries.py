@@ -17,17 +17,6 @@ COMB = np.array([(0, 0), (5, 0), (5, 3), (4, 3), (4, 1), (3, 1), (3, 3), (2, 2),
 CLOSE = 1e-9
 
 
-def set_shapes(body, **fields):
-    shapes = body._roster.storage.used("shapes")
-    for field, value in fields.items():
-        shapes[field][shapes["body"] == body._slot] = value
-
-
-def put_on_layer(body, name):
-    layers = body._roster.layers
-    set_shapes(body, layer=layers.setdefault(name, 1 << len(layers)))
-
-
 def turned(points, angle):
     cos, sin = math.cos(angle), math.sin(angle)
     return np.asarray(points) @ [(cos, sin), (-sin, cos)]
@@ -285,10 +274,14 @@ def test_an_empty_world_holds_nothing():
 
 def test_layers_ignore_and_sensors():
     world = tb.World()
-    row = world.add_circles([(x, 0) for x in (2, 4, 6, 8)], 0.5)
-    set_shapes(row[0], sensor=True)
-    put_on_layer(row[2], "enemies")
-    put_on_layer(row[3], "walls")
+    for x, options in [
+        (2, {"sensor": True}),
+        (4, {}),
+        (6, {"layer": "enemies"}),
+        (8, {"layer": "walls"}),
+    ]:
+        world.add_circle((x, 0), 0.5, **options)
+    row = world.bodies
     for options, found in [
         ({}, [1, 2, 3]),
         ({"sensors": True}, [0, 1, 2, 3]),

@@ -61,7 +61,9 @@ def is_still(body: Body) -> bool:
 def _note_calm(state: State, body: Body, root: int) -> None:
     island = state.islands[root]
     if island.contacts == 0:
-        island.restless = not is_still(body)
+        island.restless = body.held or not is_still(
+            body
+        )  # one that has just landed has no support yet
         return
     pull = state.typical_gravity + length(body.force) * body.inverse_mass
     unit = pull * body.size

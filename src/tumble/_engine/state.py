@@ -150,6 +150,7 @@ class Contact(Row):
     touching: bool  # it has had its BEGIN event, and not its END
     sensor: bool
     one_way: bool
+    recyclable: bool
     passing: bool  # through a one-way shape
     size: float
     friction: float
@@ -162,6 +163,11 @@ class Contact(Row):
     rolling_torque: float
     rolling_arm: float
     belt_speed: float
+    seen_a: Vec  # where the bodies were when the manifold was last brought up to date
+    seen_b: Vec
+    angle_a: float
+    angle_b: float
+    wear: float  # how far they have moved against each other since it was found afresh
 
 
 class Edge(Row):

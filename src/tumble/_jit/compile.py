@@ -34,7 +34,7 @@ def _inner(function: Function, **options: bool) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return _inner(function)
+    return _inner(function, forceinline=False)  # or it would inherit the option from a caller
 
 
 def inline(function: Function) -> Function:

@@ -120,7 +120,9 @@ def _layer_bits(roster: Roster, layers: Layers) -> int:
         if not isinstance(name, str):
             raise InputError(f"layers is {show(layers)}. Give a layer's name, or a list of names.")
         if name not in roster.filters.layers:
-            raise NotFoundError(f"No layer is named {name!r}. {suggest(name, roster.filters.layers)}")
+            raise NotFoundError(
+                f"No layer is named {name!r}. {suggest(name, roster.filters.layers)}"
+            )
         bits |= roster.filters.layers[name]
     return bits - (1 << 64) if bits >= 1 << 63 else bits  # the engine's field is signed
 

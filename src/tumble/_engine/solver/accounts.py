@@ -44,8 +44,9 @@ def write_ledger(state: State, substeps: int, first: bool) -> None:
 @inline
 def _account_for_contacts(state: State, first: bool) -> None:
     zero = work = friction = impacts = pack(0.0, 0.0, 0.0, 0.0)
-    for group in state.groups:
-        for index in range(group.first, group.end):
+    for listed in range(state.groups.count - 1, -1, -1):  # backwards, for the processor's cache
+        group = state.groups[listed]
+        for index in range(group.end - 1, group.first - 1, -1):
             batch = state.batches[index]
             at_a, at_b = ends(state.frames, batch)
             a, b = mean_velocities(at_a), mean_velocities(at_b)

@@ -54,9 +54,8 @@ def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float, ah
         response22 = linear + turn_a * arm2_a**2 + turn_b * arm2_b**2
         response12 = linear + turn_a * arm1_a * arm2_a + turn_b * arm1_b * arm2_b
         row.arm2_a, row.arm2_b, row.mass2 = arm2_a, arm2_b, 1 / response22
-        row.response11, row.response12, row.response22 = response11, response12, response22
-        product = response11 * response22
-        row.inverse_determinant = 1 / larger(product - response12**2, 1e-12 * product)
+        row.coupling1, row.coupling2 = response12 * row.mass1, response12 * row.mass2
+        row.uncoupling = 1 / larger(1 - row.coupling1 * row.coupling2, 1e-12)
         row.start_gap2 = row.gap2 = manifold.gap2 - ahead * (
             parting + b.angular_velocity * arm2_b - a.angular_velocity * arm2_a
         )
@@ -152,16 +151,12 @@ def solve_normal(
         # Both points at once, or a box that lands flat would spin. The second point's impulse
         # as if neither could let go, and then one update of each, is the exact solution.
         old2, excess2 = row.impulse2, parting2(row, a, b) + bias2
-        coupling = row.response12
-        need1 = firmness * multiply_add(
-            row.response11, old1, multiply_add(coupling, old2, -excess1)
-        )
-        need2 = firmness * multiply_add(
-            row.response22, old2, multiply_add(coupling, old1, -excess2)
-        )
-        guess = multiply_add(row.response11, need2, -coupling * need1) * row.inverse_determinant
-        new1 = larger(multiply_add(-coupling, larger(guess, 0.0), need1) * row.mass1, 0.0)
-        new2 = larger(multiply_add(-coupling, new1, need2) * row.mass2, 0.0)
+        coupling1, coupling2 = row.coupling1, row.coupling2
+        need1 = firmness * multiply_add(-excess1, row.mass1, multiply_add(coupling1, old2, old1))
+        need2 = firmness * multiply_add(-excess2, row.mass2, multiply_add(coupling2, old1, old2))
+        guess = larger(multiply_add(-coupling2, need1, need2) * row.uncoupling, 0.0)
+        new1 = larger(multiply_add(-coupling1, guess, need1), 0.0)
+        new2 = larger(multiply_add(-coupling2, new1, need2), 0.0)
         row.impulse2, second, load = new2, new2 - old2, new1 + new2
     else:
         new1 = load = larger(firmness * multiply_add(-excess1, row.mass1, old1), 0.0)

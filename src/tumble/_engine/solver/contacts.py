@@ -16,10 +16,18 @@ from tumble._engine.solver.contact_row import (
 )
 from tumble._engine.solver.gather import displacements, ends, set_velocities, velocities
 from tumble._engine.solver.rows import Batch
-from tumble._engine.solver.timing import SETTLED_SPEED, Timing, lasting_force, push_speed
+from tumble._engine.solver.timing import (
+    BLOW_ENDS,
+    SETTLED_SPEED,
+    Timing,
+    lasting_force,
+    push_speed,
+    take_stock,
+)
 from tumble._engine.state import NONE, Contact, State
+from tumble._engine.tolerances import TOUCH
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import WIDTH, Lanes, larger, pack, smaller
+from tumble._jit.lanes import WIDTH, Lanes, larger, pack
 from tumble._jit.rows import lane, prefetch
 
 
@@ -32,6 +40,9 @@ def fill_contacts(state: State, substep: float) -> None:
             continue
         prefetch(state.bodies[soon.a], 2)
         prefetch(state.bodies[soon.b], 2)
+        prefetch(state.contacts[soon.source], 3)
+        if soon.group != NONE and soon.place % WIDTH == 0:
+            prefetch(state.batches[soon.place // WIDTH], 17)
         row = lane(state.batches[link.place // WIDTH], link.place % WIDTH)
         contact = state.contacts[link.source]
         prepare(
@@ -61,9 +72,12 @@ def fill_contacts(state: State, substep: float) -> None:
 @kernel
 def keep_contact_forces(state: State, timing: Timing) -> None:
     """Save each contact's force to start the next solve from, and mark the bodies it held."""
-    for link in state.links:
+    links = state.links
+    for index in range(links.count):
+        link = links[index]
         if link.group == NONE:
             continue
+        prefetch(state.contacts[links[min(index + 12, links.count - 1)].source], 3)
         row = lane(state.batches[link.place // WIDTH], link.place % WIDTH)
         contact = state.contacts[link.source]
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
@@ -74,11 +88,16 @@ def keep_contact_forces(state: State, timing: Timing) -> None:
             contact.rolling_torque = lasting_force(
                 timing, contact.rolling_torque, row.rolling_impulse
             )
-        if row.total_impulse > 0:
+        # A very short tick may see no impulse where a load lasts.
+        loaded = row.total_impulse > 0 or (
+            contact.loaded and timing.substep < 0.5 * timing.full_substep
+        )
+        # Undoing an overlap moves bodies, though its impulse is taken back.
+        if loaded or contact.manifold.separation < -TOUCH * contact.size:
             state.seats[link.mover_a].pushed = state.seats[link.mover_b].pushed = True
-            if not contact.loaded:
-                _note_landing(state, contact, row.total_impulse, row.push_speed)
-        contact.loaded = row.total_impulse > 0
+        if loaded and not contact.loaded:
+            _note_landing(state, contact, row.total_impulse, row.push_speed)
+        contact.loaded = loaded
 
 
 @kernel
@@ -122,16 +141,21 @@ def _solve_surfaces(
 
 @kernel
 def soft_contact_pass(state: State, timing: Timing) -> None:
-    """An open gap may close within the substep, and an overlap is eased apart."""
+    """An open gap may close within the substep, and an overlap is eased apart.
+
+    It runs backwards, to start on the batches that the pass before left in the processor's cache.
+    """
     per_substep, (push_rate, firmness), special = (
         1 / timing.substep,
         timing.contacts,
         state.rolls_or_conveys,
     )
-    for group in state.groups:
+    for listed in range(state.groups.count - 1, -1, -1):
+        group = state.groups[listed]
         two_points = group.two_points
-        for index in range(group.first, group.end):
+        for index in range(group.end - 1, group.first - 1, -1):
             batch = state.batches[index]
+            _prefetch_batch(state.batches[max(index - 3, 0)], two_points)
             at_a, at_b = ends(state.movers, batch)
             gap, least = batch.gap1, -batch.push_speed
             bias1 = bias2 = larger(larger(per_substep * gap, push_rate * gap), least)
@@ -152,6 +176,7 @@ def rigid_contact_pass(state: State, per_substep: float, measure: bool) -> Lanes
         two_points = group.two_points
         for index in range(group.first, group.end):
             batch = state.batches[index]
+            _prefetch_batch(state.batches[min(index + 3, state.batches.count - 1)], two_points)
             at_a, at_b = ends(state.movers, batch)
             a, b = displacements(at_a), displacements(at_b)
             batch.gap1 = batch.start_gap1 + parting1(batch, a, b)
@@ -173,6 +198,14 @@ def rigid_contact_pass(state: State, per_substep: float, measure: bool) -> Lanes
 
 
 @inline
+def _prefetch_batch(batch: Batch, two_points: bool) -> None:
+    if two_points:
+        prefetch(batch, 17)
+    else:
+        prefetch(batch, 12)
+
+
+@inline
 def _load(batch: Batch, two_points: bool) -> Lanes:
     return batch.impulse1 + batch.impulse2 if two_points else batch.impulse1
 
@@ -188,19 +221,15 @@ def _add_to_sums(batch: Batch, two_points: bool, special: bool) -> None:
 
 
 @kernel
-def close_contact_substep(state: State, blow: bool, first: bool) -> None:
-    """Finish what a measured pass leaves undone, and keep a blow out of the next kick."""
+def take_stock_of_contacts(state: State, moment: int) -> None:
     for group in state.groups:
         for index in range(group.first, group.end):
             batch = state.batches[index]
-            if not first:
+            if moment >= BLOW_ENDS:  # a measured pass leaves this undone
                 _add_to_sums(batch, group.two_points, state.rolls_or_conveys)
-            if blow:
-                # A load that lasts is no blow, so the impulse that is kept may double each substep.
-                most = 2.0 * batch.earlier_load + SETTLED_SPEED * batch.mass1 * batch.push_speed
-                share = smaller(most / _load(batch, group.two_points), 1.0)
-                batch.impulse1 *= share
-                batch.impulse2 *= share
+            load, least = _load(batch, group.two_points), batch.mass1 * batch.push_speed
+            share, batch.earlier_load = take_stock(moment, load, batch.earlier_load, least)
+            if moment == BLOW_ENDS:
+                batch.impulse1, batch.impulse2 = share * batch.impulse1, share * batch.impulse2
                 batch.friction_impulse *= share
                 batch.rolling_impulse *= share
-            batch.earlier_load = _load(batch, group.two_points)

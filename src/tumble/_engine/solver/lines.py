@@ -26,7 +26,13 @@ from tumble._engine.solver.joint_row import (
     turn,
 )
 from tumble._engine.solver.pins import JOINT_PUSH
-from tumble._engine.solver.timing import SETTLED_SPEED, Timing, lasting_force, push_speed
+from tumble._engine.solver.timing import (
+    BLOW_ENDS,
+    Timing,
+    lasting_force,
+    push_speed,
+    take_stock,
+)
 from tumble._engine.state import (
     ANGLE,
     AT_LEAST,
@@ -199,11 +205,10 @@ def line_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
 
 
 @kernel
-def close_line_substep(state: State, blow: bool, first: bool) -> None:
+def take_stock_of_lines(state: State, moment: int) -> None:
     for row in state.lines:
-        if not first:
+        if moment >= BLOW_ENDS:
             row.sum1 += row.impulse1
-        if blow:
-            most = 2.0 * row.earlier_load + SETTLED_SPEED * row.mass1 * row.push_speed
-            row.impulse1 = larger(smaller(row.impulse1, most), -most)
-        row.earlier_load = abs(row.impulse1)
+        least = row.mass1 * row.push_speed
+        share, row.earlier_load = take_stock(moment, abs(row.impulse1), row.earlier_load, least)
+        row.impulse1 *= share

@@ -11,7 +11,13 @@ from tumble._engine.solver.gather import (
 )
 from tumble._engine.solver.joint_row import moved_anchors, set_anchors
 from tumble._engine.solver.rows import Pins
-from tumble._engine.solver.timing import SETTLED_SPEED, Timing, lasting_force, push_speed
+from tumble._engine.solver.timing import (
+    BLOW_ENDS,
+    Timing,
+    lasting_force,
+    push_speed,
+    take_stock,
+)
 from tumble._engine.state import NONE, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import WIDTH, Lanes, larger, multiply_add, pack, root, smaller, vec
@@ -141,18 +147,11 @@ def pin_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
 
 
 @kernel
-def close_pin_substep(state: State, blow: bool, first: bool) -> None:
+def take_stock_of_pins(state: State, moment: int) -> None:
     for pins in state.pins:
-        if not first:
-            pins.sum_x += pins.impulse_x
-            pins.sum_y += pins.impulse_y
-        load = root(pins.impulse_x * pins.impulse_x + pins.impulse_y * pins.impulse_y)
-        if blow:
-            most = 2.0 * pins.earlier_load + SETTLED_SPEED * pins.mass_xx * pins.push_speed
-            share = smaller(most / load, 1.0)
-            pins.impulse_x, pins.impulse_y, load = (
-                share * pins.impulse_x,
-                share * pins.impulse_y,
-                share * load,
-            )
-        pins.earlier_load = load
+        x, y = pins.impulse_x, pins.impulse_y
+        if moment >= BLOW_ENDS:
+            pins.sum_x, pins.sum_y = pins.sum_x + x, pins.sum_y + y
+        least = pins.mass_xx * pins.push_speed
+        share, pins.earlier_load = take_stock(moment, root(x * x + y * y), pins.earlier_load, least)
+        pins.impulse_x, pins.impulse_y = share * x, share * y

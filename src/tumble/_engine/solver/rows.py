@@ -66,6 +66,7 @@ class Batch(Row):
     friction_impulse: Lanes
     friction_sum: Lanes  # sums are of the impulses that the ledger has yet to see
     push_speed: Lanes
+    total_impulse: Lanes
 
     arm1_a: Lanes
     arm1_b: Lanes
@@ -82,12 +83,10 @@ class Batch(Row):
     gap2: Lanes
     impulse2: Lanes
     sum2: Lanes
-    response11: Lanes  # the speed that a unit impulse at one point gives to another
-    response12: Lanes
-    response22: Lanes
-    inverse_determinant: Lanes
+    coupling1: Lanes  # the impulse at this point that does as much there as a unit one at the other
+    coupling2: Lanes
+    uncoupling: Lanes
 
-    total_impulse: Lanes
     earlier_load: Lanes  # at the start of the substep
     belt_speed: Lanes
     rolling_arm: Lanes

@@ -10,19 +10,19 @@ from tumble._engine.islands import LEVELS, substeps_at
 from tumble._engine.solver.accounts import write_ledger
 from tumble._engine.solver.coloring import place_links
 from tumble._engine.solver.contacts import (
-    close_contact_substep,
     fill_contacts,
     keep_contact_forces,
     rigid_contact_pass,
     soft_contact_pass,
+    take_stock_of_contacts,
     warm_start_contacts,
 )
 from tumble._engine.solver.lines import (
     aim_lines,
-    close_line_substep,
     fill_lines,
     keep_line_forces,
     line_pass,
+    take_stock_of_lines,
     warm_start_lines,
 )
 from tumble._engine.solver.movers import (
@@ -35,13 +35,21 @@ from tumble._engine.solver.movers import (
 )
 from tumble._engine.solver.pins import (
     aim_pins,
-    close_pin_substep,
     fill_pins,
     keep_pin_forces,
     pin_pass,
+    take_stock_of_pins,
     warm_start_pins,
 )
-from tumble._engine.solver.timing import SETTLED_SPEED, Timing, timing_for
+from tumble._engine.solver.timing import (
+    BLOW_BEGINS,
+    BLOW_ENDS,
+    CLOSE,
+    OPEN,
+    SETTLED_SPEED,
+    Timing,
+    timing_for,
+)
 from tumble._engine.state import State
 from tumble._engine.stopwatch import PREPARE, SOLVE, lap
 from tumble._jit.compile import inline, kernel
@@ -93,7 +101,7 @@ def _take_substeps(state: State, timing: Timing) -> None:
     # The fewer the batches, the closer we can afford to get.
     tolerance = SETTLED_SPEED * batches / 4 * min(batches / 8, 1.0)
     if spare:
-        _close_substep(state, False, True)
+        _take_stock(state, OPEN)
     written = 0
     for done in range(1, timing.substeps + 1):
         first_half_kick(state)
@@ -106,9 +114,11 @@ def _take_substeps(state: State, timing: Timing) -> None:
         # After a blow one pass leaves bodies closing, and they would spring apart as if elastic.
         measure, blow = spare > 0, False
         while _rigid_pass(state, timing, measure) > tolerance and spare:
+            if not blow:
+                _take_stock(state, BLOW_BEGINS)
             spare, blow = spare - 1, True
         if measure:
-            _close_substep(state, blow, False)
+            _take_stock(state, BLOW_ENDS if blow else CLOSE)
         if blow:
             _find_kicks(state, timing.substep)
         if blow or batches <= _SMALL or done == timing.substeps:
@@ -139,10 +149,10 @@ def _rigid_pass(state: State, timing: Timing, measure: bool) -> float:
 
 
 @kernel
-def _close_substep(state: State, blow: bool, first: bool) -> None:
-    close_contact_substep(state, blow, first)
-    close_pin_substep(state, blow, first)
-    close_line_substep(state, blow, first)
+def _take_stock(state: State, moment: int) -> None:
+    take_stock_of_contacts(state, moment)
+    take_stock_of_pins(state, moment)
+    take_stock_of_lines(state, moment)
 
 
 @kernel

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from tumble._engine.state import State
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger
+from tumble._jit.lanes import Lanes, larger, pack, smaller
 
 SETTLED_SPEED = 4e-3
 """A pass that changes speeds by less than this share of the push speed has converged."""
+
+OPEN, BLOW_BEGINS, BLOW_ENDS, CLOSE = range(4)
+"""The moments at which a level that watches for blows takes stock of its impulses."""
 
 _STIFFNESS = 1.1  # angular frequency × the substep; past √2, deep stacks shiver
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
@@ -49,6 +52,20 @@ def timing_for(state: State, full_substeps: int) -> Timing:
 def push_speed(state: State, size: float) -> float:
     """An error is undone no faster than a body falls its own size."""
     return larger(math.sqrt(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.pace))
+
+
+@inline
+def take_stock(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tuple[Lanes, Lanes]:
+    """The share of an impulse to keep for the next kick, and the load to remember.
+
+    A blow must not be repeated. What is kept is no more than one ordinary pass found, and at most
+    twice the load before, so a load that lasts still builds up.
+    """
+    whole = pack(1.0, 1.0, 1.0, 1.0)
+    if moment == BLOW_BEGINS:
+        return whole, smaller(2.0 * earlier + SETTLED_SPEED * least, load)
+    share = smaller(earlier / load, 1.0) if moment == BLOW_ENDS else whole
+    return share, share * load
 
 
 @inline

@@ -1,0 +1,42 @@
+"""Reuse the manifold of two faces that have barely moved against each other, as Box2D does."""
+
+from tumble._engine.plane import cross, dot
+from tumble._engine.state import Body, Contact
+from tumble._jit.compile import inline
+from tumble._jit.lanes import smaller
+
+_BARELY = 2e-3  # of the size
+
+
+@inline
+def remember(contact: Contact, a: Body, b: Body) -> None:
+    contact.recyclable = contact.manifold.count == 2 and contact.ahead == 0
+    if contact.recyclable:
+        contact.seen_a, contact.seen_b = a.position, b.position
+        contact.angle_a, contact.angle_b, contact.wear = a.angle, b.angle, 0.0
+
+
+@inline
+def recycle(contact: Contact, a: Body, b: Body) -> bool:
+    """Carry the points along with a, and correct the gaps to first order. Says if it could."""
+    manifold = contact.manifold
+    turn_a, turn_b = a.angle - contact.angle_a, b.angle - contact.angle_b
+    moved_a, moved_b = a.position - contact.seen_a, b.position - contact.seen_b
+    slid = moved_b - moved_a
+    contact.wear += abs(slid.x) + abs(slid.y) + abs(turn_a) * a.reach + abs(turn_b) * b.reach
+    if not contact.wear < _BARELY * contact.size:
+        return False
+    normal = manifold.normal
+    lever = turn_b * contact.seen_b - turn_a * contact.seen_a
+    parting = dot(slid, normal) - cross(lever, normal)
+    manifold.gap1 += parting + (turn_b - turn_a) * cross(manifold.point1, normal)
+    manifold.gap2 += parting + (turn_b - turn_a) * cross(manifold.point2, normal)
+    manifold.separation = smaller(manifold.gap1, manifold.gap2)
+    manifold.point1, manifold.point2 = manifold.point1 + moved_a, manifold.point2 + moved_a
+    contact.seen_a, contact.seen_b, contact.angle_a, contact.angle_b = (
+        a.position,
+        b.position,
+        a.angle,
+        b.angle,
+    )
+    return True
