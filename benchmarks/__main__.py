@@ -7,25 +7,35 @@ Examples:
 
 import argparse
 
-from benchmarks import core, scaling, speed
+from benchmarks import core, fitting, flight, hard, ledger, scaling, speed
 from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
 
-TABLES = ("core", "speed", "scaling")
+ROWS = {
+    "core": list(core.CASES),
+    "hard": list(hard.CASES),
+    "ledger": ledger.CASES,
+    "speed": list(speed.CASES),
+    "scaling": ["circles_5000"],
+    "flight": [],
+    "fitting": [],
+}
+"""Each table, and the rows that can be asked for by name."""
+WITH_PEERS = ("core", "hard", "speed", "scaling")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "python -m benchmarks", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("table", nargs="?", choices=TABLES, help="default: all three")
+    parser.add_argument("table", nargs="?", choices=list(ROWS), help="default: all")
     parser.add_argument(
         "--scene",
         action="append",
-        choices=list(core.CASES | speed.CASES),
+        choices=sorted({name for names in ROWS.values() for name in names}),
         metavar="NAME",
-        help=f"only this row; repeat for more\ncore: {', '.join(core.CASES)}\n"
-        f"speed: {', '.join(speed.CASES)}",
+        help="only this row; repeat for more\n"
+        + "\n".join(f"{table}: {', '.join(names)}" for table, names in ROWS.items() if names),
     )
     parser.add_argument(
         "--engine",
@@ -35,42 +45,54 @@ def _parser() -> argparse.ArgumentParser:
         help="only this engine; repeat for more",
     )
     parser.add_argument("--steps", type=int, default=500, help="steps to time (default: 500)")
+    parser.add_argument("--tracks", type=int, default=100, help="tracks to fit (default: 100)")
     return parser
 
 
 def main() -> None:
     parser = _parser()
     options = parser.parse_args()
-    if options.steps < 1:
-        parser.error(f"--steps is {options.steps}. Give 1 or more.")
+    for count in "steps", "tracks":
+        if getattr(options, count) < 1:
+            parser.error(f"--{count} is {getattr(options, count)}. Give 1 or more.")
     engines = [name for name in ENGINES if not options.engine or name.lower() in options.engine]
-    for name in engines:
+    for name in engines if options.table in (None, *WITH_PEERS) else []:
         try:
             load_engine(name)
         except ModuleNotFoundError as error:
             parser.error(f"{error.name} is missing. In the checkout, run: pip install '.[bench]'")
 
-    rows = {"core": list(core.CASES), "speed": list(speed.CASES), "scaling": ["circles_5000"]}
     chosen = {
         table: [name for name in names if not options.scene or name in options.scene]
-        for table, names in rows.items()
+        for table, names in ROWS.items()
         if options.table in (None, table)
     }
     for name in options.scene or []:
         if not any(name in names for names in chosen.values()):
-            parser.error(f"{options.table} has no {name}. It has {', '.join(rows[options.table])}.")
+            known = ", ".join(ROWS[options.table])
+            remedy = f"It has {known}." if known else "Leave out --scene."
+            parser.error(f"{options.table} has no {name}. {remedy}")
 
     print("# Speed and accuracy\n")
     print("`python -m benchmarks > docs/benchmarks.md` makes this page, all in one run.\n")
     print(machine())
     if chosen.get("core"):
         core.report(chosen["core"], engines)
+    if chosen.get("hard"):
+        hard.report(chosen["hard"], engines)
+    if chosen.get("ledger") and "tumble" in engines:
+        ledger.report(chosen["ledger"], options.steps)
     if chosen.get("speed"):
         speed.report(chosen["speed"], engines, options.steps)
     if chosen.get("scaling"):
         scaling.report(
             [name for name in engines if options.engine or name != "pymunk"], options.steps
         )
+    if not options.scene and "tumble" in engines:
+        if "flight" in chosen:
+            flight.report()
+        if "fitting" in chosen:
+            fitting.report(options.tracks)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """The Core table: cases with an exact answer, and each engine's error."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from benchmarks.engines import load_engine
+from benchmarks.errors import Case, print_errors, show_length
 from benchmarks.piles import floor, pyramid, top_drift
-from benchmarks.report import figure, print_table
 from benchmarks.scene import DT, Box, Circle, Engine, G, Group, Scene, Simulation, advance
 
 
@@ -110,26 +108,10 @@ def pyramid_drift(engine: Engine, rows: int) -> float:
     return top_drift(advance(engine(pyramid(rows, sleep=True)), 10).positions())
 
 
-def _share(error: float) -> str:
-    return f"{figure(100 * error)} %" if error >= 1e-4 else f"{error:.1g}"
-
-
-def _length(error: float) -> str:
-    return f"{figure(1000 * error)} mm" if error >= 1e-5 else f"{error:.1g} m"
-
-
-@dataclass(frozen=True)
-class Case:
-    what: str
-    error: str
-    measure: Callable[[Engine], float]
-    limit: float
-    """The most that tumble's error may be."""
-    show: Callable[[float], str] = _share
-
-
 CASES = {
-    "flight": Case("free flight from (3, 10) m/s", "position at 2 s", free_flight, 1e-9, _length),
+    "flight": Case(
+        "free flight from (3, 10) m/s", "position at 2 s", free_flight, 1e-9, show_length
+    ),
     "collision": Case(
         "two 10 kg discs at ±5 m/s, e = 0.8",
         "velocity",
@@ -161,7 +143,7 @@ CASES = {
         5e-3,
     ),
     "slide": Case("box on a 35° slope, friction 0.5", "speed at 2 s", sliding, 1e-3),
-    "creep": Case("box on a 20° slope, friction 0.5", "creep in 10 s", creep, 1e-4, _length),
+    "creep": Case("box on a 20° slope, friction 0.5", "creep in 10 s", creep, 1e-4, show_length),
     "roll": Case("disc of radius 0.05 rolling down 20°", "speed at 3 s", rolling, 1e-3),
     **{
         name: Case(
@@ -192,13 +174,4 @@ CASES = {
 
 
 def report(names: Sequence[str], engines: Sequence[str]) -> None:
-    note = "Each figure is 0 in ideal physics. Default settings, g = 9.81, steps of 1/60 s."
-    print_table("Core", note, ["case", "error", *engines, "tumble's limit"], _rows(names, engines))
-
-
-def _rows(names: Sequence[str], engines: Sequence[str]) -> Iterator[list[str]]:
-    for case in map(CASES.__getitem__, names):
-        errors = {engine: case.measure(load_engine(engine)) for engine in engines}
-        verdict = "" if errors.get("tumble", 0) <= case.limit else " **missed**"
-        cells = map(case.show, errors.values())
-        yield [case.what, case.error, *cells, case.show(case.limit) + verdict]
+    print_errors("Core", [CASES[name] for name in names], engines)

@@ -122,7 +122,7 @@ CASES = {
 }
 
 
-def report(tracks: int = 400) -> None:
+def report(tracks: int = 100) -> None:
     def row(name: str, experiment: Experiment) -> list[str]:
         fit(experiment.track())  # so that compiling is not timed
         started = perf_counter()
@@ -138,7 +138,3 @@ def report(tracks: int = 400) -> None:
         ["tracks", "interval covers", "true law best", "true law ruled out", "no best", "ms a fit"],
         (row(*case) for case in CASES.items()),
     )
-
-
-if __name__ == "__main__":
-    report()

@@ -39,6 +39,15 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Hinge:
+    """A pin at a world point. `a` and `b` count the moving bodies, and None is the fixed world."""
+
+    a: int | None
+    b: int
+    at: Pair
+
+
+@dataclass(frozen=True)
 class Scene:
     """Friction and restitution are those of every pair, since engines mix them differently."""
 
@@ -47,6 +56,7 @@ class Scene:
     friction: float = 0.5
     restitution: float = 0
     sleep: bool = True
+    hinges: Sequence[Hinge] = ()
 
 
 class Simulation(Protocol):
@@ -56,6 +66,8 @@ class Simulation(Protocol):
         """Advance by DT, on one thread."""
 
     def positions(self) -> Floats: ...
+
+    def angles(self) -> Floats: ...
 
     def velocities(self) -> Floats: ...
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from benchmarks.engines import load_engine
+from benchmarks.linkages import grid_sag, joint_grid
 from benchmarks.piles import circles_in_bin, floor, overlaps, pyramid, top_drift
 from benchmarks.report import figure, print_table
 from benchmarks.scene import Box, Circle, Engine, Floats, Group, Scene, Simulation, advance
@@ -24,6 +25,10 @@ def _overlap(positions: Floats) -> str:
     return f"overlap {figure(millimetres.mean())} mm mean, {figure(millimetres.max())} mm worst"
 
 
+def _sag(positions: Floats) -> str:
+    return f"sags {figure(grid_sag(positions))} m"
+
+
 @dataclass(frozen=True)
 class Case:
     scene: Callable[[], Scene]
@@ -34,6 +39,7 @@ CASES = {
     "pyramid_210": Case(partial(pyramid, 20), _drift),
     "pyramid_5050": Case(partial(pyramid, 100), _drift),
     "circles_5000": Case(circles_in_bin, _overlap),
+    "joint_grid": Case(joint_grid, _sag),
 }
 
 

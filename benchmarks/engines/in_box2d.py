@@ -20,6 +20,18 @@ class Simulation:
         self._moving: list[Any] = []
         for group in scene.groups:
             self._add(group)
+        fixed = self._world.create_body(type=b2d.BodyType.STATIC) if scene.hinges else None
+        for hinge in scene.hinges:
+            first: Any = fixed if hinge.a is None else self._moving[hinge.a]
+            second = self._moving[hinge.b]
+            self._world.create_revolute_joint(
+                b2d.revolute_joint_def(
+                    body_a=first,
+                    body_b=second,
+                    local_anchor_a=first.local_point(hinge.at),
+                    local_anchor_b=second.local_point(hinge.at),
+                )
+            )
 
     def _add(self, group: Group) -> None:
         shape = group.shape
@@ -48,6 +60,9 @@ class Simulation:
 
     def positions(self) -> Floats:
         return _pairs([body.position for body in self._moving])
+
+    def angles(self) -> Floats:
+        return np.array([body.angle for body in self._moving])
 
     def velocities(self) -> Floats:
         return _pairs([body.linear_velocity for body in self._moving])

@@ -19,6 +19,11 @@ class Simulation:
         for group in scene.groups:
             for x, y in np.asarray(group.positions, float).tolist():
                 self._add(scene, group, (x, y))
+        for hinge in scene.hinges:
+            first = self._space.static_body if hinge.a is None else self._moving[hinge.a]
+            joint = pymunk.PivotJoint(first, self._moving[hinge.b], hinge.at)
+            joint.collide_bodies = False
+            self._space.add(joint)
 
     def _add(self, scene: Scene, group: Group, position: Pair) -> None:
         body = pymunk.Body(body_type=pymunk.Body.STATIC if group.static else pymunk.Body.DYNAMIC)
@@ -43,6 +48,9 @@ class Simulation:
 
     def positions(self) -> Floats:
         return np.array([body.position for body in self._moving])
+
+    def angles(self) -> Floats:
+        return np.array([body.angle for body in self._moving])
 
     def velocities(self) -> Floats:
         return np.array([body.velocity for body in self._moving])

@@ -10,9 +10,13 @@ from benchmarks.scene import DT, Circle, Floats, Group, Pair, Scene
 
 class Simulation:
     def __init__(self, scene: Scene) -> None:
-        self._world = tb.World(gravity=scene.gravity, sleep=scene.sleep, threads=1)
+        self.world = tb.World(gravity=scene.gravity, sleep=scene.sleep, threads=1)
         added = [(group, self._add(scene, group)) for group in scene.groups]
         self._moving = [bodies for group, bodies in added if not group.static]
+        each = [body for bodies in self._moving for body in bodies] if scene.hinges else []
+        for hinge in scene.hinges:
+            first = None if hinge.a is None else each[hinge.a]
+            self.world.add_hinge(first, each[hinge.b], at=hinge.at)
 
     def _add(self, scene: Scene, group: Group) -> tb.Bodies:
         options: dict[str, Any] = {
@@ -28,14 +32,17 @@ class Simulation:
             options["inertia"] = group.inertia
         shape = group.shape
         if isinstance(shape, Circle):
-            return self._world.add_circles(group.positions, shape.radius, **options)
-        return self._world.add_boxes(group.positions, (shape.width, shape.height), **options)
+            return self.world.add_circles(group.positions, shape.radius, **options)
+        return self.world.add_boxes(group.positions, (shape.width, shape.height), **options)
 
     def step(self) -> None:
-        self._world.step(DT)
+        self.world.step(DT)
 
     def positions(self) -> Floats:
         return np.concatenate([bodies.position for bodies in self._moving])
+
+    def angles(self) -> Floats:
+        return np.concatenate([bodies.angle for bodies in self._moving])
 
     def velocities(self) -> Floats:
         return np.concatenate([bodies.velocity for bodies in self._moving])

@@ -97,7 +97,7 @@ def test_a_table_that_appears_once_needs_no_name(load):
 @pytest.mark.parametrize(
     ("key", "message"),
     [
-        ("crat.mass", "unknown body or table 'crat'. Did you mean 'crate'?"),
+        ("crat.mass", "unknown name or table 'crat'. Did you mean 'crate'?"),
         ("crate.heading", "unknown key 'heading'. Did you mean 'heading_deg'?"),
         ("run.duraton", "unknown key 'duraton'. Did you mean 'duration'?"),
         ("mass", "say whose it is, as in crate.mass."),

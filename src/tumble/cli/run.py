@@ -27,7 +27,7 @@ def run(
     settings: Annotated[
         list[str] | None,
         typer.Option(
-            "--set", metavar="KEY=VALUE", help="Change a value of a body, of world or of run."
+            "--set", metavar="KEY=VALUE", help="Change a value of a body, a joint, world or run."
         ),
     ] = None,
     duration: Annotated[

@@ -129,7 +129,7 @@ class _Camera:
                 repaint(self._layer, [trails(path, colors, theme.TRAIL_WIDTH * 0.75)])
                 ax.draw_artist(self._layer)
                 backdrop = canvas.copy_from_bbox(picture)
-            repaint(self._layer, stage.shapes.primitives(poses, self._pixel))
+            repaint(self._layer, stage.cast(poses, time, self._pixel))
             ax.draw_artist(self._layer)
             yield np.array(canvas.buffer_rgba()).view(np.uint32)[..., 0]
 

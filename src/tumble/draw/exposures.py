@@ -63,16 +63,17 @@ def _draw(stage: Stage, ax: Axes, title: str | None, interval: float) -> Axes:
     pixel = figure.set_scene(ax, stage, title)
     run = stage.run
     flashes = run.time[0] + interval * np.arange(math.ceil(run.duration / interval - 1e-9))
-    ghosts = list(_ghosts(stage, stage.poses_at(flashes), pixel))
-    paint(ax, [*ghosts, *stage.shapes.primitives(stage.last_poses, pixel)])
+    ghosts = list(_ghosts(stage, flashes, pixel))
+    paint(ax, [*ghosts, *stage.last_cast(pixel)])
     figure.add_caption(
         ax, f"a flash every {interval:g} s" if ghosts else f"at {run.time[-1]:.4g} s"
     )
     return ax
 
 
-def _ghosts(stage: Stage, poses: Floats, pixel: float) -> Iterator[Primitive]:
-    """Exposures of the flashes' `poses`, less those that would pile up on a slow body."""
+def _ghosts(stage: Stage, flashes: Floats, pixel: float) -> Iterator[Primitive]:
+    """Exposures at the times `flashes`, less those that would pile up on a slow body."""
+    poses = stage.poses_at(flashes)
     least = np.minimum(_LEAST_STRIDE * _sizes(stage), _CLEAR_STRIDE * stage.view.pixel)
     exposed = np.zeros(poses.shape[:2], dtype=bool)
     latest = np.full(poses.shape[1:], np.nan)
@@ -90,7 +91,7 @@ def _ghosts(stage: Stage, poses: Floats, pixel: float) -> Iterator[Primitive]:
         for shown, share in (~stage.is_featured, _CROWD_OPACITY), (stage.is_featured, 1):
             if (wanted := exposed[flash] & shown).any():
                 visible = np.where(wanted[:, None], poses[flash], np.nan)
-                yield from stage.shapes.primitives(visible, pixel, opacity * share)
+                yield from stage.cast(visible, flashes[flash], pixel, opacity * share)
 
 
 def _interval(stage: Stage, every: float | None) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tumble.draw import theme
+from tumble.draw.frames import to_world
 from tumble.draw.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.world.outline import Outline, Subject
 from tumble.world.recording import Floats
@@ -47,9 +48,7 @@ class _Parts:
 
     def placed(self, poses: Floats) -> Floats:
         """The points in world coordinates, given the (bodies, 3) poses."""
-        x, y, angle = poses[np.repeat(self.owner, self.counts)].T
-        cos, sin, (u, v) = np.cos(angle), np.sin(angle), self.points.T
-        return np.column_stack([x + cos * u - sin * v, y + sin * u + cos * v])
+        return to_world(self.points, poses[np.repeat(self.owner, self.counts)])
 
 
 class Shapes:
@@ -68,7 +67,10 @@ class Shapes:
             np.maximum.at(self.reach, parts.owner.repeat(parts.counts), np.hypot(*parts.points.T))
         rims = np.hypot(*self._circles.points.T) + self._circles.radius
         np.maximum.at(self.reach, self._circles.owner, rims)
-        self.has_corners = np.isin(np.arange(len(subjects)), self._polygons.owner)
+        self.shows_turning = np.array(
+            [[outline.form for outline in s.outlines] != ["circle"] for s in subjects], dtype=bool
+        ) & (self.reach > 0)
+        """Whether turning a body moves its outline."""
         self.is_ground = np.isin(np.arange(len(subjects)), self._grounds.owner)
 
         plain = np.array([s.kind == "static" and s.color is None for s in subjects], dtype=bool)
@@ -119,7 +121,7 @@ class Shapes:
             batch.append(Polygons(polygons.placed(poses), polygons.counts, style[polygons.owner]))
         if (circles := self._circles.only(drawn)).owner.size:
             batch.append(Discs(circles.placed(poses), circles.radius, style[circles.owner]))
-        if (spoked := circles.only(size >= _SPOKE_FROM)).owner.size:
+        if (spoked := circles.only((size >= _SPOKE_FROM) & ~self.shows_turning)).owner.size:
             batch.append(_spokes(spoked, poses, style[spoked.owner]))
         if (dots := np.flatnonzero(present & tiny)).size:
             batch.append(Discs(poses[dots, :2], np.full(len(dots), self._dot * pixel), style[dots]))

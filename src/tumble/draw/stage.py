@@ -9,6 +9,7 @@ from tumble.draw.framing import View, chosen_view, fitted_view
 from tumble.draw.interpolation import dense_poses, poses_at
 from tumble.draw.primitives import Indices, Primitive
 from tumble.draw.shapes import Shapes
+from tumble.draw.ties import Ties
 from tumble.errors import InputError
 from tumble.world.recording import Floats, Recording
 
@@ -46,6 +47,9 @@ class Stage:
         self.last_poses = run.frames[-1, self.actors, :3]
         self.times, self.poses = dense_poses(run, self.actors)
 
+        self._resting_poses = first
+        self._ties = Ties(run)
+
         featured = theme.featured(run.subjects)
         self.is_featured = np.isin(self.actors, featured)
         self.legend = {run.subjects[i].label: colors[i] for i in featured if run.subjects[i].named}
@@ -53,6 +57,21 @@ class Stage:
 
     def poses_at(self, times: Floats) -> Floats:
         return poses_at(self.run, times, self.actors)
+
+    def cast(
+        self, poses: Floats, time: float, pixel: float, opacity: float = 1.0
+    ) -> list[Primitive]:
+        """The actors in `poses`, with the joints that hold them at `time`."""
+        bodies = self.shapes.primitives(poses, pixel, opacity)
+        if not self.run.ties:
+            return bodies
+        everyone = self._resting_poses.copy()
+        everyone[self.actors] = poses
+        behind, in_front = self._ties.primitives(everyone, time, pixel, opacity)
+        return [*behind, *bodies, *in_front]
+
+    def last_cast(self, pixel: float) -> list[Primitive]:
+        return self.cast(self.last_poses, self.run.time[-1], pixel)
 
     def scenery(self, pixel: float) -> list[Primitive]:
         poses = self._scenery_poses.copy()
@@ -62,14 +81,15 @@ class Stage:
     def separation(self, a: Floats, b: Floats) -> Floats:
         """About how far each actor's outline moves between two poses, or 0 if it misses one."""
         dx, dy, turn = np.moveaxis(b - a, -1, 0)
-        swing = self.shapes.reach * self.shapes.has_corners * np.abs(turn)
+        swing = self.shapes.reach * self.shapes.shows_turning * np.abs(turn)
         return np.nan_to_num(np.hypot(dx, dy) + swing)
 
     def _shapes(self, indices: Indices, colors: Floats) -> Shapes:
         return Shapes([self.run.subjects[index] for index in indices], colors[indices])
 
     def _fit_view(self) -> View:
-        motion = np.concatenate([np.empty((0, 2)), *self._motion_bounds()])
+        anchors = self._ties.fixed_points(self._fixed, self._resting_poses)
+        motion = np.concatenate([anchors, *self._motion_bounds()])
         outlines = self._scenery.paths(self._scenery_poses)
         levels = self._scenery.ground_levels(self._scenery_poses)
         return fitted_view(motion, outlines, levels)

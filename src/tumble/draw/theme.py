@@ -17,6 +17,8 @@ INK = "#1c2533"
 SCENERY = "#dde2e9"
 SCENERY_EDGE = "#566173"
 KINEMATIC = "#9aa6b8"
+JOINT = "#3d4859"
+ROPE = "#96704f"
 
 ACCENTS = ("#ee5a36", "#2b7bd6", "#f2ac1d", "#18a57d", "#9061d4", "#e066a6", "#3cbde0", "#96704f")
 """For bodies that are few enough to tell apart."""
@@ -30,6 +32,13 @@ FEW = len(ACCENTS)
 EDGE_WIDTH = 1.2
 WALL_WIDTH = 2.0
 TRAIL_WIDTH = 1.8
+ROD_WIDTH = 2.2
+CORD_WIDTH = 1.3
+"""Of ropes and springs."""
+RAIL_WIDTH = 5.0
+PIN_RADIUS = 2.6
+COIL_RADIUS = 5.0
+PIVOT_SIZE = 9.0
 DOT_RADIUS = 3.0
 """Of the dot that stands for a body too small to see."""
 CROWD_DOT_RADIUS = 0.7

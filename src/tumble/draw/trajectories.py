@@ -53,10 +53,10 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
     paint(
         ax,
         [
-            *stage.shapes.primitives(starts, pixel, opacity=0.2),
+            *stage.cast(starts, stage.run.time[0], pixel, opacity=0.2),
             _trails(stage, sample, shade=0.15, width=theme.TRAIL_WIDTH / 2),
             _trails(stage, featured, shade=0, width=theme.TRAIL_WIDTH),
-            *stage.shapes.primitives(stage.last_poses, pixel),
+            *stage.last_cast(pixel),
         ],
     )
     caption = f"{stage.run.time[0]:.4g} to {stage.run.time[-1]:.4g} s"

@@ -32,7 +32,8 @@ def lower_keys(table: object) -> Table:
     for key, value in table.items():
         if key.lower() in lowered:
             raise InputError(f"{key!r} is given twice, in different letter case. Remove one.")
-        lowered[key.lower()] = lower_keys(value) if isinstance(value, dict) else value
+        is_ours = isinstance(value, dict) and key.lower() != "data"  # `data` is the user's own
+        lowered[key.lower()] = lower_keys(value) if is_ours else value
     return lowered
 
 

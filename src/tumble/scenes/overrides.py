@@ -22,6 +22,8 @@ _REPLACES = {
     "angle_deg": ("angle",),
     "mass": ("density",),
     "density": ("mass",),
+    "limits": ("limits_deg",),
+    "limits_deg": ("limits",),
 }
 _NOTATIONS: tuple[Callable[[str], object], ...] = (
     lambda text: tomllib.loads(f"value = {text}")["value"],
@@ -88,6 +90,7 @@ def _find_target(entries: list[Entry], path: str) -> tuple[Entry, str]:
     if first not in SETTINGS:
         for name in sorted(named, key=len, reverse=True):  # a name may itself hold a dot
             if path.startswith(f"{name}."):
+                _check_one_meaning(name, entries)
                 return named[name], path.removeprefix(f"{name}.")
     if first.lower() not in by_table:
         for members, entry in names:
@@ -95,11 +98,18 @@ def _find_target(entries: list[Entry], path: str) -> tuple[Entry, str]:
                 raise InputError(
                     f"{first!r} is one of many in {entry.place}. Give it its own table."
                 )
-        check_known(first, [*named, *by_table], "body or table")
+        check_known(first, [*named, *by_table], "name or table")
     alike = by_table[first.lower()]
     if len(alike) > 1:
-        raise InputError(f"there are {len(alike)} [[{first}]] tables. Pick a body by its name.")
+        raise InputError(f"there are {len(alike)} [[{first}]] tables. Pick one by its name.")
     return alike[0], rest
+
+
+def _check_one_meaning(name: str, entries: list[Entry]) -> None:
+    """A world lets a joint and a body share a name."""
+    places = [entry.place for entry in entries if entry.values.get("name") == name]
+    if len(places) > 1:
+        raise InputError(f"{name!r} could be {' or '.join(places)}. Rename one of them.")
 
 
 def _with_part(values: Table, key: str, part: str, value: object) -> object:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from tumble._files import FilePath
 from tumble.errors import InputError
-from tumble.scenes.description import Description, Entry, describe
-from tumble.scenes.keywords import Table, blame, check_keys
+from tumble.scenes.building import build_world, checked_arguments
+from tumble.scenes.description import describe
+from tumble.scenes.keywords import blame
 from tumble.scenes.overrides import apply_override
 from tumble.scenes.source import locate, read_toml
-from tumble.scenes.tables import ACTIONS, ADDITIONS, RunSettings, arguments, keywords_of_table
+from tumble.scenes.tables import RunSettings
 from tumble.world.world import World
 
 if TYPE_CHECKING:
@@ -55,23 +56,5 @@ def load_scene(source: FilePath, overrides: Mapping[str, object] | None = None) 
         if not isinstance(title, str):
             raise InputError(f'title is {title!r}. Give text, as in title = "A thrown ball".')
         with blame("[run]"):
-            settings = RunSettings(**_arguments(description.settings("run")))
-        return Scene(path.stem, title, str(source), _build_world(description), settings)
-
-
-def _build_world(description: Description) -> World:
-    if not any(entry.table in ADDITIONS for entry in description.entries):
-        raise InputError("the scene has no bodies. Add a table such as [[circle]] or [[box]].")
-    with blame("[world]"):
-        world = World(**_arguments(description.settings("world")))
-    for calls in (ADDITIONS, ACTIONS):
-        for entry in description.entries:
-            if entry.table in calls:
-                with blame(entry.place):
-                    calls[entry.table](world, **_arguments(entry))
-    return world
-
-
-def _arguments(entry: Entry) -> Table:
-    check_keys(entry.values, keywords_of_table(entry.table))
-    return arguments(entry.values)
+            settings = RunSettings(**checked_arguments(description.settings("run")))
+        return Scene(path.stem, title, str(source), build_world(description), settings)

@@ -11,6 +11,7 @@ from tumble.air.drag import LinearDrag, QuadraticDrag, SphereDrag, TableDrag
 from tumble.air.fluid import FLUIDS, Fluid
 from tumble.errors import InputError
 from tumble.scenes.keywords import Table, blame, check_keys, check_known, keywords_of, lower_keys
+from tumble.world.body import Body
 from tumble.world.world import World
 
 
@@ -28,10 +29,8 @@ class RunSettings:
                 number(name, value, POSITIVE)
 
 
-def _apply_impulse(world: World, body: str, impulse: Any, at: Any = None) -> None:
-    if not isinstance(body, str):
-        raise InputError(f'body is {body!r}. Give the name of a body, as in body = "ball".')
-    world[body].apply_impulse(impulse, at=at)
+def _apply_impulse(world: World, body: Body, impulse: Any, at: Any = None) -> None:
+    body.apply_impulse(impulse, at=at)
 
 
 SETTINGS: dict[str, Callable[..., object]] = {"world": World, "run": RunSettings}
@@ -44,8 +43,11 @@ ADDITIONS: dict[str, Callable[..., object]] = {
 }
 """Every `World.add_*` method is a table."""
 
+JOINTS = [name for name, call in ADDITIONS.items() if "a" in inspect.signature(call).parameters]
+"""The additions that join a body `a` to a body `b`."""
+
 ACTIONS: dict[str, Callable[..., object]] = {"impulse": _apply_impulse}
-"""Tables that refer to bodies by name, and so are applied once all the bodies exist."""
+"""Tables that act on the finished world."""
 
 TABLES = SETTINGS | ADDITIONS | ACTIONS
 
@@ -61,6 +63,8 @@ _LAW_OF_KEY = {"c": "quadratic", "speeds": "table", "fluid": "sphere"}
 def keywords_of_table(name: str) -> dict[str, bool]:
     keywords = keywords_of(TABLES[name])
     keywords.pop("world", None)  # the scene supplies it
+    if name in JOINTS:
+        keywords["a"] = False  # TOML has no None, so the fixed world is an end left out
     return keywords
 
 

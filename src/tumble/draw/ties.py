@@ -1,0 +1,130 @@
+"""How joints look: rods, ropes, coils and rails behind the bodies, and pins in front."""
+
+import numpy as np
+
+from tumble.draw import theme
+from tumble.draw.frames import to_body, to_world
+from tumble.draw.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
+from tumble.world.outline import Tie
+from tumble.world.recording import Floats, Recording
+
+_WORLD = -1  # the row that `_with_world` adds
+_TURNS = 8
+# A coil as shares of the way along it, and of its radius to the side.
+_COIL_ALONG = np.array([0, 0.12, *np.linspace(0.12, 0.88, 4 * _TURNS + 1)[1::2], 0.88, 1])
+_COIL_ACROSS = np.array([0, 0, *[1, -1] * _TURNS, 0, 0])
+_BRACKET = np.array([(0, 0), (0.7, 1), (-0.7, 1), (0, 0)])
+_MANY = 200  # pins, beyond which they shrink so as not to hide their bodies
+_GHOST_OPACITY = 0.6  # times the body's, since joints are darker
+
+
+class Ties:
+    """A recording's joints. Methods take the poses of all its subjects, (subjects, 3)."""
+
+    def __init__(self, run: Recording) -> None:
+        ties = run.ties
+        self._kinds = np.array([tie.kind for tie in ties], dtype=str)
+        bodies = [(_WORLD if tie.a is None else tie.a, tie.b) for tie in ties]
+        self._bodies = np.array(bodies, dtype=np.intp).reshape(-1, 2)
+        self._anchors = np.array([tie.anchors for tie in ties]).reshape(-1, 2, 2)
+        self._start, self._end = np.array([(tie.start, tie.end) for tie in ties]).reshape(-1, 2).T
+        self._rails = np.zeros_like(self._anchors)
+        for index in np.flatnonzero(self._are("slider", "wheel")):
+            self._rails[index] = _travel(run, ties[index])
+
+    def fixed_points(self, scenery: Indices, poses: Floats) -> Floats:
+        """The anchors that are on the fixed world, or on the subjects `scenery`."""
+        anchors = to_world(self._anchors, _with_world(poses)[self._bodies])
+        return anchors[np.isin(self._bodies, [_WORLD, *scenery])]
+
+    def primitives(
+        self, poses: Floats, time: float, pixel: float, opacity: float
+    ) -> tuple[list[Primitive], list[Primitive]]:
+        """What goes behind the bodies, and what in front. A body's NaN pose hides its joints."""
+        frames = _with_world(poses)[self._bodies]
+        ends = to_world(self._anchors, frames)
+        holds = (self._start <= time) & (time < self._end) & ~np.isnan(ends).any(axis=(1, 2))
+        is_ghost = opacity < 1
+
+        def lines(points: Floats, color: str, width: float) -> Lines:
+            stroke = theme.fade(_repeat(color, len(points)), opacity * _GHOST_OPACITY**is_ghost)
+            counts = np.full(len(points), points.shape[1])
+            return Lines(points.reshape(-1, 2), counts, Style.of_lines(stroke, width))
+
+        coils = _coils(ends[holds & self._are("spring")], pixel)
+        links: list[Primitive] = [
+            lines(ends[holds & self._are("rod")], theme.JOINT, theme.ROD_WIDTH),
+            lines(ends[holds & self._are("rope")], theme.ROPE, theme.CORD_WIDTH),
+            lines(coils, theme.JOINT, theme.CORD_WIDTH),
+        ]
+        if is_ghost:
+            return links, []
+
+        slides = self._are("slider", "wheel")
+        rails = to_world(self._rails, frames[:, :1])[holds & slides]
+        pivots = holds & ~slides & (self._bodies[:, 0] == _WORLD)
+        # A hinge far from its body would otherwise leave that hanging from nothing.
+        pinned = holds & self._are("hinge", "weld")
+        arms = np.stack([ends, frames[..., :2]], axis=2)[pinned[:, None] & (self._bodies != _WORLD)]
+        behind = [
+            lines(rails, theme.RULE, theme.RAIL_WIDTH),
+            _brackets(ends[pivots, 0], pixel),
+            lines(arms, theme.JOINT, theme.CORD_WIDTH),
+            *links,
+        ]
+        has_two_ends = self._are("rod", "rope", "spring")
+        pins = np.concatenate([ends[holds, 1], ends[holds & has_two_ends, 0]])
+        is_weld = np.zeros(len(pins), dtype=bool)
+        is_weld[: holds.sum()] = self._are("weld")[holds]
+        return behind, [_pins(pins, is_weld, pixel, len(self._kinds))]
+
+    def _are(self, *kinds: str) -> Mask:
+        return np.isin(self._kinds, kinds)
+
+
+def _with_world(poses: Floats) -> Floats:
+    return np.concatenate([poses, np.zeros((1, 3))])
+
+
+def _repeat(color: str, count: int) -> Floats:
+    return np.tile(theme.rgba(color), (count, 1))
+
+
+def _travel(run: Recording, tie: Tie) -> Floats:
+    """The two ends of the stretch of rail that `b` uses in this run, in the frame of `a`."""
+    frames = run.frames[(tie.start <= run.time) & (run.time < tie.end)]
+    points = to_world(tie.anchors[1], frames[:, tie.b, :3])
+    if tie.a is not None:
+        points = to_body(points, frames[:, tie.a, :3])
+    points = np.concatenate([tie.anchors[:1], points[~np.isnan(points[:, 0])]])
+    along = points[:, np.ptp(points, axis=0).argmax()]
+    return points[[along.argmin(), along.argmax()]]
+
+
+def _coils(ends: Floats, pixel: float) -> Floats:
+    """A zigzag between each pair of `ends`. Its turns spread as the spring stretches."""
+    start, span = ends[:, :1], np.diff(ends, axis=1)
+    length = np.linalg.norm(span, axis=2, keepdims=True)
+    side = span[..., ::-1] * (-1, 1) / np.maximum(length, pixel) * theme.COIL_RADIUS * pixel
+    points: Floats = start + _COIL_ALONG[:, None] * span + _COIL_ACROSS[:, None] * side
+    return points
+
+
+def _brackets(tips: Floats, pixel: float) -> Polygons:
+    """The triangle that marks a fixed pivot."""
+    points = tips[:, None] + _BRACKET * theme.PIVOT_SIZE * pixel
+    count = len(tips)
+    style = Style(
+        _repeat(theme.SCENERY, count),
+        _repeat(theme.SCENERY_EDGE, count),
+        np.full(count, theme.EDGE_WIDTH),
+    )
+    return Polygons(points.reshape(-1, 2), np.full(count, len(_BRACKET)), style)
+
+
+def _pins(centers: Floats, is_solid: Mask, pixel: float, joints: int) -> Discs:
+    count, scale = len(centers), min(1.0, (_MANY / joints) ** 0.5)
+    edges = _repeat(theme.JOINT, count)
+    fill = np.where(is_solid[:, None], edges, theme.rgba(theme.PAPER))
+    style = Style(fill, edges, np.full(count, scale * theme.EDGE_WIDTH))
+    return Discs(centers, np.full(count, scale * theme.PIN_RADIUS * pixel), style)
