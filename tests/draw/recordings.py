@@ -27,13 +27,13 @@ def ground():
     return subject("ground", "ground", [(0, 0)], kind="static", named=False)
 
 
-def record(time, *bodies):
+def record(time, *bodies, ties=()):
     """Each body is a subject and its states, (rows, 6) or one state that lasts."""
     time = np.asarray(time, dtype=float)
     frames = np.empty((len(time), len(bodies), 6))
     for index, (_, states) in enumerate(bodies):
         frames[:, index] = states
-    return Recording(time, [body for body, _ in bodies], frames, Energy(*[0 * time] * 9))
+    return Recording(time, [body for body, _ in bodies], frames, Energy(*[0 * time] * 9), ties)
 
 
 def at_rest(x=0.0, y=0.0, angle=0.0):

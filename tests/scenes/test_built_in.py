@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.special import ellipk
 
+from benchmarks.ledger import energy_in_play, left_over
 from tumble.scenes.scene import load_scene
 from tumble.scenes.source import built_in_names
 
@@ -34,3 +36,67 @@ def test_pyramid_stands_unless_the_ball_is_thrown(overrides, stands):
     moved = np.hypot(*(run.frames[-1, :, :2] - run.frames[0, :, :2]).T)
     assert (moved.max() < 0.01) == stands
     assert ((moved > 1).sum() > 3) != stands
+
+
+def test_cradle_passes_the_whole_swing_to_the_last_ball():
+    run = load_scene("cradle").run()
+    assert run["last"].position[:, 1].max() == pytest.approx(0.2, rel=1e-2)
+    for name in "second", "third", "fourth":
+        assert np.ptp(run[name].position[:, 0]) < 0.005
+
+
+def test_pendulum_is_back_after_the_period_of_the_elliptic_integral():
+    period = 4 * ellipk(0.5) / np.sqrt(9.81)
+    bob = load_scene("pendulum", {"run.duration": 2.25 * period}).run()["single"]
+    assert bob.position[-1] == pytest.approx([-1.2, -1], abs=0.01)
+
+
+def test_orbits_obey_keplers_third_law():
+    run = load_scene("orbit").run()
+    assert run["comet"].position[:, 0].max() == pytest.approx(6.5, rel=1e-4)
+    for name in "planet", "comet":
+        assert run[name].position[-1] == pytest.approx(run[name].position[0], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "holds"),
+    [({}, False), ({"middle.break_force": None}, True), ({"boulder.kind": "static"}, True)],
+)
+def test_bridge_breaks_only_under_the_boulder(overrides, holds):
+    run = load_scene("bridge", overrides).run()
+    assert (run["plank_5"].position[-1, 1] > -2) == holds
+    assert (run["boulder"].position[-1, 1] > -2) == holds
+
+
+def test_car_lands_upright_and_cruises_at_its_wheels_rim_speed():
+    car = load_scene("car").run()["car"]
+    assert car.velocity[-1, 0] == pytest.approx(15 * 0.4, rel=0.02)
+    assert abs(car.angle[-1]) < 0.05
+
+
+def test_ragdoll_reaches_the_foot_of_the_stairs_in_one_piece():
+    scene = load_scene("ragdoll")
+    assert scene.run()["head"].position[-1, 1] < 1
+    assert max(np.hypot(*np.subtract(*joint.anchors)) for joint in scene.world.joints) < 0.002
+
+
+DEEP_STACKS = {"pyramid"}
+UNBOOKED = {
+    "bridge": "the step after a joint breaks gains energy",
+    "ragdoll": "the ledger misses what joints take from an impulse",
+}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=pytest.mark.xfail(reason=UNBOOKED[name], strict=True))
+        if name in UNBOOKED
+        else name
+        for name in built_in_names()
+        if name not in DEEP_STACKS
+    ],
+)
+def test_the_ledger_accounts_for_all_but_a_hundredth_of_the_energy(name):
+    run = load_scene(name).run()
+    assert left_over(run) < 0.01 * energy_in_play(run)

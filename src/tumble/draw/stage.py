@@ -49,6 +49,7 @@ class Stage:
 
         self._resting_poses = first
         self._ties = Ties(run)
+        self.is_joined = self._ties.joins(self.actors)
 
         featured = theme.featured(run.subjects)
         self.is_featured = np.isin(self.actors, featured)

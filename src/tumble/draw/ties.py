@@ -32,6 +32,9 @@ class Ties:
         for index in np.flatnonzero(self._are("slider", "wheel")):
             self._rails[index] = _travel(run, ties[index])
 
+    def joins(self, subjects: Indices) -> Mask:
+        return np.isin(subjects, self._bodies)
+
     def fixed_points(self, scenery: Indices, poses: Floats) -> Floats:
         """The anchors that are on the fixed world, or on the subjects `scenery`."""
         anchors = to_world(self._anchors, _with_world(poses)[self._bodies])

@@ -45,7 +45,9 @@ def save_plot(
 def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
     pixel = figure.set_scene(ax, stage, title)
     has_moved = stage.separation(stage.first_poses, stage.poses).max(axis=0) > 2 * pixel
-    starts = np.where((has_moved & stage.is_featured)[:, None], stage.first_poses, np.nan)
+    # A linkage makes sense only as a whole.
+    shows_start = (has_moved & stage.is_featured) | stage.is_joined
+    starts = np.where(shows_start[:, None], stage.first_poses, np.nan)
     crowd = np.flatnonzero(has_moved & ~stage.is_featured)
     # Every n-th body of a grid would be a few columns of it.
     sample = np.sort(np.random.default_rng(0).permutation(crowd)[:_MOST_TRAILS])
