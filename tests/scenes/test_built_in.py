@@ -80,7 +80,6 @@ def test_ragdoll_reaches_the_foot_of_the_stairs_in_one_piece():
     assert max(np.hypot(*np.subtract(*joint.anchors)) for joint in scene.world.joints) < 0.002
 
 
-DEEP_STACKS = {"pyramid"}
 UNBOOKED = {
     "bridge": "the step after a joint breaks gains energy",
     "ragdoll": "the ledger misses what joints take from an impulse",
@@ -94,7 +93,6 @@ UNBOOKED = {
         if name in UNBOOKED
         else name
         for name in built_in_names()
-        if name not in DEEP_STACKS
     ],
 )
 def test_the_ledger_accounts_for_all_but_a_hundredth_of_the_energy(name):
