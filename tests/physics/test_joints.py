@@ -174,15 +174,37 @@ def test_a_rope_breaks_past_its_strength(limit, breaks):
 
 
 @pytest.mark.parametrize("collide", [False, True])
-def test_joined_bodies_collide_only_if_asked_or_parted(space, collide):
+def test_joined_bodies_collide_only_if_asked_or_once_parted(space, collide):
     pair = space.add_circles([(0, 0), (0.5, 0)], 0.5)
     space.step()
     rope = space.add_rope(*pair, length=9, collide=collide)
     space.run(2)
     assert (math.dist(*pair.position) > 0.99) == collide
     space.remove(rope)
+    pair.position, pair.velocity = [(0, 0), (2, 0)], [(2, 0), (0, 0)]
     space.run(2)
-    assert math.dist(*pair.position) > 0.99
+    assert pair.speed == approx([1, 1])
+
+
+@pytest.mark.parametrize("dt", [1 / 60, 1 / 960])
+def test_links_that_overlap_at_their_hinge_part_without_a_kick(dt):
+    world = tb.World()
+    a, b = (world.add_capsule((x, 0), (0, -0.1), 0.05, mass=10) for x in (-1, 1))
+    world.add_hinge(a, at=(-1, 0))
+    world.add_hinge(b, at=(1, 0))
+    middle = world.add_hinge(a, b, at=(0, -0.1))
+    world.run(0.2, dt)
+    world.remove(middle)
+    assert np.abs(world.run(0.3, dt).energy.error).max() < 0.05
+
+
+def test_what_a_joint_takes_from_an_impulse_or_by_friction_is_booked(space):
+    bar = space.add_box((0.5, 0), (1, 0.1), mass=1)
+    space.add_hinge(bar, at=(0, 0), max_torque=1)
+    bar.apply_impulse((1, 1))
+    space.run(2)
+    kept = 0.5 * 0.25 / (bar.inertia + 0.25)
+    assert (space.energy.impacts, space.energy.friction) == approx((1 - kept, kept), abs=5e-3)
 
 
 def test_a_grabbed_body_follows_the_hand_but_not_through_a_wall():

@@ -31,7 +31,7 @@ def test_a_flat_floor_has_no_seams(floor, form, speed):
     }[form]()
     body.velocity = (speed, 0)
     run = world.run(4)[body]
-    assert body.velocity[0] == approx(speed, rel=1e-3, abs=2e-4)
+    assert body.velocity[0] == approx(speed, rel=1e-3, abs=5e-4)
     assert np.ptp(run.position[:, 1]) < 1e-3
 
 

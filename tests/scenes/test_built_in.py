@@ -80,21 +80,7 @@ def test_ragdoll_reaches_the_foot_of_the_stairs_in_one_piece():
     assert max(np.hypot(*np.subtract(*joint.anchors)) for joint in scene.world.joints) < 0.002
 
 
-UNBOOKED = {
-    "bridge": "the step after a joint breaks gains energy",
-    "ragdoll": "the ledger misses what joints take from an impulse",
-}
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=pytest.mark.xfail(reason=UNBOOKED[name], strict=True))
-        if name in UNBOOKED
-        else name
-        for name in built_in_names()
-    ],
-)
+@pytest.mark.parametrize("name", built_in_names())
 def test_the_ledger_accounts_for_all_but_a_hundredth_of_the_energy(name):
     run = load_scene(name).run()
     assert left_over(run) < 0.01 * energy_in_play(run)

@@ -49,9 +49,12 @@ def bears_weight(state: State, contact: Contact) -> bool:
 
 
 @kernel
-def least_bounce(state: State, a: Body, b: Body, normal: Vec, size: float, load: float) -> float:
+def least_bounce(
+    state: State, a: Body, b: Body, normal: Vec, size: float, restitution: float, load: float
+) -> float:
     """The square of the slowest parting that opens a gap. With nothing to close it, any does."""
     lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
+    lowest_hop *= 1.001 - restitution**8  # hops that would never fade are followed much lower
     # A held body's velocity is known once a tick, so its hop must last longer than that.
     stepped = load + larger(dot(a.held * 1.0 * a.trend - b.held * 1.0 * b.trend, normal), 0.0)
     return lowest_hop + (stepped * state.pace) ** 2 + (EXACT * size / state.pace) ** 2

@@ -12,11 +12,11 @@ from tumble._engine.collide import collide
 from tumble._engine.events import note_touching
 from tumble._engine.filters import is_solid
 from tumble._engine.pairs import remove_contact
-from tumble._engine.plane import Pose, dot, length, rotate
-from tumble._engine.recycle import recycle, remember
+from tumble._engine.plane import Pose, dot, extent, length, rotate
+from tumble._engine.recycle import follow_discs, recycle, remember
 from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
-from tumble._engine.tolerances import MARGIN, SLOP, TOUCH
+from tumble._engine.tolerances import MARGIN, SLOP, TOUCH, WALL_GIVE
 from tumble._engine.tree import overlaps
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
@@ -71,7 +71,7 @@ def _refresh(state: State, contact: Contact, a: Body, b: Body) -> bool:
     """Says whether the two would stop each other."""
     manifold = contact.manifold
     old_normal, old_count = manifold.normal, manifold.count
-    if not (contact.recyclable and recycle(contact, a, b)):
+    if not (recycle(contact, a, b) if contact.recyclable else follow_discs(state, contact, a, b)):
         _find_manifold(state, contact, a, b)
     solid = manifold.count > 0 and not (contact.sensor or contact.passing)
     contact.solved = solid and _suits_solver(state, contact, a, b)
@@ -99,7 +99,7 @@ def _find_manifold(state: State, contact: Contact, a: Body, b: Body) -> None:
         travel = state.tick * passing_velocity(a, b)
     if contact.loaded:
         turn = larger(_turning(a), _turning(b)) * state.tick * _SIZES_PER_RADIAN * contact.size
-        if larger(abs(travel.x) + abs(travel.y), turn) > _STEADY * contact.size:
+        if larger(extent(travel), turn) > _STEADY * contact.size:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
@@ -109,11 +109,15 @@ def _find_manifold(state: State, contact: Contact, a: Body, b: Body) -> None:
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
     collide(state, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
     remember(contact, a, b)
-    if contact.one_way:
+    if contact.unjoined:
+        # Links overlap at their hinge. Wedging them apart when it breaks would fling them.
+        contact.unjoined, contact.passing = False, manifold.separation < -WALL_GIVE * contact.size
+    if contact.one_way or contact.passing:
         still_inside = contact.passing and manifold.separation < 0
         contact.passing = still_inside or not is_solid(
             state, shape_a, shape_b, manifold, contact.size
         )
+        contact.recyclable &= not contact.passing
 
 
 @inline
@@ -151,7 +155,7 @@ def _pose_after(body: Body, time: float) -> Pose:
 def _prefetch_bodies(state: State, contact: Contact) -> None:
     prefetch(state.bodies[contact.a], 3)
     prefetch(state.bodies[contact.b], 3)
-    if not (contact.loaded and contact.recyclable):
+    if not (contact.loaded and (contact.recyclable or contact.radius_a > 0)):
         prefetch(state.shapes[contact.shape_a], 1)
         prefetch(state.shapes[contact.shape_b], 1)
 
@@ -175,12 +179,12 @@ def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
 def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
     gap, size, normal = contact.manifold.separation, contact.size, contact.manifold.normal
     if contact.restitution == 0 or a.jammed or b.jammed:
-        if gap < TOUCH * size:
+        if gap < (MARGIN if a.held or b.held else TOUCH) * size:
             return True
         # In a crowd the solver also watches gaps that may close. A lone body is left to the
         # impact stage, which is exact.
         closing = larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble
-        sudden_stop = smaller(length(a.travel + b.travel), 0.1 * size)
+        sudden_stop = smaller(extent(a.travel + b.travel), 0.1 * size)
         return is_crowded(a, b) and gap < MARGIN * size + smaller(closing, size) + sudden_stop
 
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
@@ -191,4 +195,4 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
         return False
     kept = contact.restitution if closing > 0 else 1.0
     rebound = kept**2 * (closing**2 + 2 * pressed * gap)
-    return rebound <= least_bounce(state, a, b, normal, size, load)
+    return rebound <= least_bounce(state, a, b, normal, size, contact.restitution, load)

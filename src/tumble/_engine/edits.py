@@ -19,6 +19,7 @@ def apply_edits(state: State) -> None:
     for index in state.edited:
         body = state.bodies[index]
         body.edited, body.slack = False, 0.0
+        state.jerked |= body.joint_count > 0
         if not body.awake and index != ANCHOR:
             enlist(state, index)
             spread_waking(state, body.slot)
@@ -37,8 +38,7 @@ def _refilter(state: State, body: Body) -> None:
         index, edge = edge >> 1, state.edges[edge].next
         contact = state.contacts[index]
         a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
-        mix_materials(contact, a, b)
-        contact.passing &= contact.one_way
+        mix_materials(state, contact)
         if not may_collide(state, a, b):
             remove_contact(state, index)
     shape = body.first_shape

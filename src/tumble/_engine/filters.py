@@ -59,12 +59,16 @@ def is_one_way(shape: Shape) -> bool:
 
 
 @kernel
-def mix_materials(contact: Contact, a: Shape, b: Shape) -> None:
+def mix_materials(state: State, contact: Contact) -> None:
+    a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
     contact.friction, contact.restitution = pair_friction(a, b), pair_restitution(a, b)
     mean_radius = (a.radius + b.radius) / (2 if a.radius > 0 and b.radius > 0 else 1)
     contact.rolling_arm = larger(a.rolling, b.rolling) * mean_radius
     contact.belt_speed = a.surface_speed + b.surface_speed
     contact.sensor, contact.one_way = a.sensor or b.sensor, is_one_way(a) or is_one_way(b)
+    centred = state.bodies[a.body].reach + state.bodies[b.body].reach == 0
+    discs = centred and not (a.endless or b.endless or contact.one_way)
+    contact.radius_a, contact.radii = a.radius * discs, a.radius + b.radius
 
 
 @inline

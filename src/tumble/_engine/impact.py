@@ -116,10 +116,8 @@ def _add_contact(state: State, index_a: int, index_b: int, time: float, struck: 
         )
     knock.point_x, knock.point_y, knock.closing = point.x, point.y, closing
 
-    restitution, slowest = (
-        pair_restitution(shape_a, shape_b),
-        least_bounce(state, a, b, probe.normal, size, 0.0),
-    )
+    restitution = pair_restitution(shape_a, shape_b)
+    slowest = least_bounce(state, a, b, probe.normal, size, restitution, 0.0)
     bounces = struck and (restitution * closing) ** 2 > slowest
     knock.restitution = restitution if bounces else 0.0
     return not bounces and pressing(a, b, probe.normal) > 0

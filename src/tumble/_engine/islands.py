@@ -2,7 +2,7 @@
 
 import math
 
-from tumble._engine.plane import length
+from tumble._engine.plane import extent, length
 from tumble._engine.solver.lines import response
 from tumble._engine.solver.rows import Link
 from tumble._engine.state import DISTANCE, DYNAMIC, SPRING, Island, State
@@ -12,7 +12,7 @@ from tumble._jit.rows import Table
 
 LEVELS = 16
 # Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps of discs.
-_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 54.0, 72.0, 100.0
+_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 54.0, 72.0, 68.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
 # Contacts × substeps that an island may spend beyond its basic need.
@@ -88,6 +88,7 @@ def find_islands(state: State) -> int:
     _note_joint_tempos(state)
 
     gravity, linked = state.typical_gravity, 0
+    root_gravity = math.sqrt(gravity)
     for slot in range(islands.count):
         body, member = bodies[state.awake[slot]], islands[slot]
         member.parent = islands[member.parent].parent
@@ -111,11 +112,13 @@ def find_islands(state: State) -> int:
             else _ROUND_SUBSTEPS
         )
         tempo /= math.sqrt(body.size)
-        pushed = length(body.force + body.step_force) * body.inverse_mass
+        pushed = extent(body.force + body.step_force) * body.inverse_mass
         island.bodies += 1
-        island.tempo_sum += tempo * math.sqrt(gravity)
+        island.tempo_sum += tempo * root_gravity
         island.level = max(island.level, body.level)
-        island.fastest_tempo = larger(island.fastest_tempo, tempo * math.sqrt(gravity + pushed))
+        island.fastest_tempo = larger(
+            island.fastest_tempo, tempo * (math.sqrt(gravity + pushed) if pushed else root_gravity)
+        )
         island.heaviest = larger(island.heaviest, body.mass)
         island.lightest = smaller(island.lightest, body.mass)
 

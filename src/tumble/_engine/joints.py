@@ -17,12 +17,14 @@ def relink_joints(state: State) -> None:
         a, b = state.bodies[constraint.a], state.bodies[constraint.b]
         a.first_joint = b.first_joint = NONE
         a.joint_count = b.joint_count = 0
+    state.breakable = False
     for index in range(state.constraints.count):
         constraint = state.constraints[index]
         a, b = state.bodies[constraint.a], state.bodies[constraint.b]
         if constraint.alive:
             constraint.next_at_a, constraint.next_at_b = a.first_joint, b.first_joint
             a.first_joint, b.first_joint = 2 * index, 2 * index + 1
+            state.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
             a.joint_count += 1
             b.joint_count += 1
     state.bodies[ANCHOR].first_joint = NONE
@@ -45,7 +47,7 @@ def list_awake_joints(state: State) -> None:
 
 @kernel
 def break_joints(state: State) -> None:
-    for owner in range(state.constraints.count):
+    for owner in range(state.constraints.count if state.breakable else 0):
         first = state.constraints[owner]
         if (
             not (first.alive and first.owner == owner)
@@ -82,7 +84,7 @@ def _snap(state: State, owner: int) -> None:
     state.broken += 1
     for end in (state.constraints[owner].a, state.constraints[owner].b):
         body = state.bodies[end]
-        body.refilter = True
+        body.refilter = body.unjoined = True
         if not body.edited:
             body.edited = True
             append(state.edited, end)

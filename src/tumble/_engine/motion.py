@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tumble._engine.air.drag import Air, coast, drag_rate
 from tumble._engine.air.path import Phase, fly
 from tumble._engine.gravity import attraction, orbital_tempo, total_energy_of
-from tumble._engine.plane import Pose, dot, length
+from tumble._engine.plane import Pose, dot, extent, length
 from tumble._engine.state import DYNAMIC, Body, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
@@ -56,7 +56,7 @@ def straighten(body: Body) -> None:
     body.angular_acceleration = body.angular_drift = body.damping = 0.0
 
 
-@kernel
+@inline
 def plan_flight(state: State, body: Body) -> None:
     """Go on as if nothing were in the way."""
     straighten(body)
@@ -132,13 +132,13 @@ def measure_path(body: Body, end: float) -> float:
     gained, gone = coast(body.damping, time)
     body.travel = time * (body.velocity + body.drift) + gone * body.acceleration
     # A parabola sags by a·t²/8; the bound grows to a/γ² as drag takes over.
-    sag = length(body.acceleration) * gained * gained * (0.125 + 0.875 * body.damping * gained)
+    sag = extent(body.acceleration) * gained * gained * (0.125 + 0.875 * body.damping * gained)
     spin = abs(body.angular_velocity + body.angular_drift) + time * abs(body.angular_acceleration)
     body.wobble = sag + body.reach * smaller(2.0, spin * time)
-    return length(body.travel) + body.wobble
+    return extent(body.travel) + body.wobble
 
 
-@kernel
+@inline
 def moment_at(body: Body, when: float) -> Moment:
     time = when - body.clock
     gained, gone = coast(body.damping, time)

@@ -4,7 +4,6 @@ import math
 
 from tumble._engine.events import note_touching
 from tumble._engine.filters import may_collide, mix_materials
-from tumble._engine.motion import measure_path
 from tumble._engine.plane import rotate
 from tumble._engine.state import DYNAMIC, NONE, Body, Shape, State, append
 from tumble._engine.tolerances import MARGIN, PADDING
@@ -63,9 +62,8 @@ def _refit_boxes(state: State, body: Body, motion: float) -> bool:
 
 
 @inline
-def cover_path(state: State, body: Body) -> bool:
+def cover_path(state: State, body: Body, motion: float) -> bool:
     """See that the padded boxes hold the rest of the body's path. Says whether any changed."""
-    motion = measure_path(body, state.tick)
     return motion >= body.slack and _refit_boxes(state, body, motion)
 
 
@@ -141,8 +139,9 @@ def _add_contact(state: State, shape_a: int, shape_b: int) -> int:
     contact.shape_a, contact.shape_b = shape_a, shape_b
     contact.a, contact.b = state.shapes[shape_a].body, state.shapes[shape_b].body
     contact.size = smaller(state.bodies[contact.a].size, state.bodies[contact.b].size)
-    mix_materials(contact, state.shapes[shape_a], state.shapes[shape_b])
+    mix_materials(state, contact)
     contact.alive, contact.listed, contact.manifold.separation = True, listed, math.inf
+    contact.unjoined = state.bodies[contact.a].unjoined and state.bodies[contact.b].unjoined
     activate(state, index)
     link_contact(state, index)
     state.new_contacts += 1

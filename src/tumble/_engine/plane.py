@@ -34,6 +34,12 @@ def length(a: Vec) -> float:
 
 
 @inline
+def extent(a: Vec) -> float:
+    """At least the length, and quicker to find."""
+    return abs(a.x) + abs(a.y)
+
+
+@inline
 def rotate(rotation: Vec, a: Vec) -> Vec:
     return rotation.x * a + rotation.y * vec(-a.y, a.x)
 

@@ -1,7 +1,11 @@
-"""Reuse the manifold of two faces that have barely moved against each other, as Box2D does."""
+"""Short cuts to the manifold of two shapes that barely move against each other.
 
-from tumble._engine.plane import cross, dot
-from tumble._engine.state import Body, Contact
+Recycling that of two faces is Erin Catto's idea.
+"""
+
+from tumble._engine.plane import cross, dot, extent, length
+from tumble._engine.state import Body, Contact, State
+from tumble._engine.tolerances import MARGIN
 from tumble._jit.compile import inline
 from tumble._jit.lanes import smaller
 
@@ -9,8 +13,28 @@ _BARELY = 2e-3  # of the size
 
 
 @inline
+def follow_discs(state: State, contact: Contact, a: Body, b: Body) -> bool:
+    """Two plain discs need neither their shapes nor any look ahead. Says whether these are such."""
+    if (
+        contact.radius_a == 0
+        or extent(b.velocity - a.velocity) * state.tick > MARGIN * contact.size
+    ):
+        return False
+    manifold, offset = contact.manifold, b.position - a.position
+    distance = length(offset)
+    if distance == 0 or contact.passing or contact.unjoined:
+        return False
+    manifold.normal = normal = offset / distance
+    manifold.separation = manifold.gap1 = distance - contact.radii
+    manifold.point1, manifold.count, contact.ahead = a.position + contact.radius_a * normal, 1, 0.0
+    return True
+
+
+@inline
 def remember(contact: Contact, a: Body, b: Body) -> None:
-    contact.recyclable = contact.manifold.count == 2 and contact.ahead == 0
+    manifold = contact.manifold
+    flat = manifold.count == 2 and abs(manifold.gap1 - manifold.gap2) < MARGIN * contact.size
+    contact.recyclable = flat and contact.ahead == 0
     if contact.recyclable:
         contact.seen_a, contact.seen_b = a.position, b.position
         contact.angle_a, contact.angle_b, contact.wear = a.angle, b.angle, 0.0
@@ -23,7 +47,7 @@ def recycle(contact: Contact, a: Body, b: Body) -> bool:
     turn_a, turn_b = a.angle - contact.angle_a, b.angle - contact.angle_b
     moved_a, moved_b = a.position - contact.seen_a, b.position - contact.seen_b
     slid = moved_b - moved_a
-    contact.wear += abs(slid.x) + abs(slid.y) + abs(turn_a) * a.reach + abs(turn_b) * b.reach
+    contact.wear += extent(slid) + abs(turn_a) * a.reach + abs(turn_b) * b.reach
     if not contact.wear < _BARELY * contact.size:
         return False
     normal = manifold.normal

@@ -75,6 +75,7 @@ class Body(Row):
     generation: Long  # its serial number, or 0 once removed
     serial: Long
     refilter: bool  # what it collides with, or how, has changed
+    unjoined: bool  # it has just lost a joint
     first_joint: int
     joint_count: int
     first_shape: int
@@ -150,11 +151,14 @@ class Contact(Row):
     touching: bool  # it has had its BEGIN event, and not its END
     sensor: bool
     one_way: bool
+    unjoined: bool
     recyclable: bool
-    passing: bool  # through a one-way shape
+    passing: bool  # through a one-way shape, or out of a body that it was joined to
     size: float
     friction: float
     restitution: float
+    radius_a: float  # 0 unless both bodies are plain discs
+    radii: float
     ahead: float  # the time into the tick that the manifold was found for
     manifold: Manifold
     force1: float
@@ -315,6 +319,8 @@ class State(Row):
     edges: Table[Edge]
     constraints: Table[Constraint]
     joints_changed: bool
+    breakable: bool  # some joint is
+    jerked: bool  # the user has just changed a jointed body
     springs: int
     broken: int  # joints since Python last looked
     events: Table[Event]  # of the latest step

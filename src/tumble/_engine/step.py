@@ -11,7 +11,7 @@ from tumble._engine.joints import break_joints, list_awake_joints, spring_energy
 from tumble._engine.ledger import Totals, totals
 from tumble._engine.motion import measure_path, move_to, plan_flight
 from tumble._engine.pairs import cover_path, find_pairs
-from tumble._engine.plane import length
+from tumble._engine.plane import extent, length
 from tumble._engine.sleep import put_islands_to_sleep
 from tumble._engine.solver.coloring import has_room_to_solve
 from tumble._engine.solver.substeps import solve
@@ -44,6 +44,7 @@ from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
 MOST_TICKS = 1e9
+_OVERFLOW = 1e150  # its square must be finite
 _LONGEST_TICK = 0.1  # × √(size/g)
 _LONGEST_SLIDE = 0.5  # sizes
 _SHORTEST_CUT = 1 / 32  # of a tick
@@ -76,6 +77,7 @@ def _tick(state: State) -> int:
     levels = find_islands(state)
     lap(state, ISLANDS)
     solve(state, levels)
+    state.jerked = False
     sweep(state)
     lap(state, IMPACTS)
     finite = _move_bodies(state)
@@ -121,19 +123,19 @@ def observe(address: int, record: bool) -> Totals:
 def _choose_tick(state: State) -> bool:
     """Contacts are found once a tick, so a tick must be short beside the time a body takes to fall
     its own size. That is what makes a millimetre world behave like a metre one."""
-    tempo, orbit, gravity, count = 0.0, 0.0, 0.0, 0
+    tempo, orbit, gravity, count, uniform = 0.0, 0.0, 0.0, 0, length(state.gravity)
     for index in state.awake:
         body = state.bodies[index]
         if body.kind == DYNAMIC:
-            pull = state.gravity
+            weight = uniform
             if state.attractors.count:
-                pull += attraction(state, body, body.position)
+                weight = length(state.gravity + attraction(state, body, body.position))
                 orbit += orbital_tempo(state, body, body.position, body.velocity)
-            gravity, count = gravity + length(pull), count + 1
+            gravity, count = gravity + weight, count + 1
             # In orbit, its size matters only when something is near.
             near = body.pair_count + body.joint_count > 0
-            tempo += math.sqrt(length(pull if near else state.gravity) / body.size)
-    state.typical_gravity = gravity / count if count else length(state.gravity)
+            tempo += math.sqrt((weight if near else uniform) / body.size)
+    state.typical_gravity = gravity / count if count else uniform
     per_second = larger(tempo, 2 * orbit) / max(count, 1) / _LONGEST_TICK
     if not state.step_length * per_second < MOST_TICKS:
         return False
@@ -156,10 +158,11 @@ def _plan_flights(state: State) -> bool:
         if not body.held:
             body.trend = body.acceleration
         turn = body.angle + state.tick * (body.angular_velocity + body.angular_acceleration)
-        if not math.isfinite(measure_path(body, state.tick) + length(body.position) + turn):
+        motion = measure_path(body, state.tick)
+        if not motion + extent(body.position) + abs(turn) < _OVERFLOW:
             state.culprit = index
             return False
-        cover_path(state, body)
+        cover_path(state, body, motion)
     state.planned = state.awake.count
     return True
 
@@ -180,7 +183,7 @@ def _commit_to_tick(state: State, next_bounce: float) -> None:
         just_woken = body.slot >= state.planned
         if just_woken or state.tick != planned_for:
             plan_flight(state, body)
-        body.held = body.jammed = False
+        body.held = body.jammed = body.unjoined = False
         body.trend = body.acceleration
     state.work += 4 + state.awake.count + state.active.count // 2
 
@@ -190,11 +193,11 @@ def _move_bodies(state: State) -> bool:
     finite = True
     for index in state.awake:
         body = state.bodies[index]
-        body.slack -= length(body.travel) + body.wobble
+        body.slack -= extent(body.travel) + body.wobble
         move_to(state, body, state.tick)
         body.booked_energy = total_energy_of(state, body)
         body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
-        if not math.isfinite(length(body.position) + length(body.velocity) + body.angle):
+        if not extent(body.position) + extent(body.velocity) + abs(body.angle) < _OVERFLOW:
             state.culprit, finite = index, False
 
     # Kahan's sum, so that sixty steps of 1/60 s make one second.

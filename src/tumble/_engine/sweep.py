@@ -11,9 +11,9 @@ from tumble._engine.contacts import CROWD, is_crowded
 from tumble._engine.events import note_touching
 from tumble._engine.filters import may_collide, pair_restitution
 from tumble._engine.impact import resolve_impact
-from tumble._engine.motion import moment_at, move_to, straighten
+from tumble._engine.motion import measure_path, moment_at, move_to, straighten
 from tumble._engine.pairs import cover_path, ensure_contact, find_contact, swept_box
-from tumble._engine.plane import Pose, dot, length, place, seen_from
+from tumble._engine.plane import Pose, dot, extent, place, seen_from
 from tumble._engine.state import DYNAMIC, NONE, Body, Contact, State
 from tumble._engine.tolerances import BODY_GIVE, WALL_GIVE
 from tumble._engine.touch import first_touch
@@ -54,7 +54,7 @@ def _strike(state: State, shape_a: int, shape_b: int, time: float) -> None:
     for index in state.cluster:
         body = state.bodies[index]
         body.in_cluster, body.slack, body.version = False, 0.0, body.version + 1
-        cover_path(state, body)
+        cover_path(state, body, measure_path(body, state.tick))
         body.slack = 0.0
         # A crowd that loses energy collapses in ever more impacts. The solver ends that.
         body.losses += lossy or body.held
@@ -87,7 +87,9 @@ def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float)
 def _schedule_first_impacts(state: State) -> None:
     for index in state.awake:
         body = state.bodies[index]
-        body.escaped = cover_path(state, body) and body.kind == DYNAMIC
+        body.escaped = (
+            cover_path(state, body, measure_path(body, state.tick)) and body.kind == DYNAMIC
+        )
     for index in state.active:
         contact = state.contacts[index]
         a, b, separation = (
@@ -96,7 +98,7 @@ def _schedule_first_impacts(state: State) -> None:
             contact.manifold.separation,
         )
         give = _give(a, b, contact.solved, contact.restitution, separation)
-        motion = length(a.travel - b.travel) + a.wobble + b.wobble
+        motion = extent(a.travel - b.travel) + a.wobble + b.wobble
         give *= not contact.sensor
         if motion < separation + give or _is_inside(contact):
             continue
@@ -123,7 +125,9 @@ def _is_struck(state: State, contact: Contact) -> bool:
     a, b, normal = state.bodies[contact.a], state.bodies[contact.b], contact.manifold.normal
     spin = abs(a.angular_velocity) * a.reach + abs(b.angular_velocity) * b.reach
     rebound = contact.restitution * larger(dot(a.velocity - b.velocity, normal) + spin, 0.0)
-    return rebound**2 > least_bounce(state, a, b, normal, contact.size, load_of(contact, a, b))
+    return rebound**2 > least_bounce(
+        state, a, b, normal, contact.size, contact.restitution, load_of(contact, a, b)
+    )
 
 
 @kernel

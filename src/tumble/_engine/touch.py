@@ -54,7 +54,7 @@ def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give:
             point = probe.point2 if k else probe.point1
             closing = dot(_velocity_of(at_a, point) - _velocity_of(at_b, point), probe.normal)
             parting = restitution * closing if closing > 0 else closing
-            if parting**2 > least_bounce(state, a, b, probe.normal, size, 0.0):
+            if parting**2 > least_bounce(state, a, b, probe.normal, size, restitution, 0.0):
                 strikes = closing > 0
             else:
                 falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)

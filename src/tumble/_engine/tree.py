@@ -25,7 +25,7 @@ def overlaps(a: Lanes, b: Lanes) -> bool:
     return all_at_most(a, -pack(b.z, b.w, b.x, b.y))
 
 
-@kernel
+@inline
 def next_overlap(state: State, box: Lanes, start: int) -> int:
     """The first leaf from node `start` on that overlaps `box`, or NONE."""
     nodes, index, visits = state.nodes, start, 0

@@ -27,7 +27,7 @@ class _Kernel(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), keywords)
 
 
-def _inner(function: Function, **options: bool) -> Function:
+def _inner(function: Function, **options: object) -> Function:
     options |= _OPTIONS | {"no_cpython_wrapper": True}
     return cast(Function, _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler))
 

@@ -41,6 +41,8 @@ class _KernelLibrary(_Library):
 
 
 class _EntryLibrary(_Library):
+    _linking_libraries: list[Any]
+
     def finalize(self) -> None:
         gathered = list(dict.fromkeys(self._linking_libraries))
         for library in gathered:

@@ -161,4 +161,7 @@ def chain(points: Floats, closed: bool) -> Figures:
 
 
 def ground(level: float) -> Figures:
-    return Figures("ground", np.array([[0, level]]), np.zeros((1, 1, 2)), (1,), *[np.zeros(1)] * 4)
+    none = np.zeros(1)
+    return Figures(
+        "ground", np.array([[0, level]]), np.zeros((1, 1, 2)), (1,), none, none, none, none
+    )

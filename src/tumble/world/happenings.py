@@ -79,7 +79,7 @@ def current_contacts(roster: Roster) -> list[Contact]:
 def latest_events(roster: Roster) -> list[Event]:
     def body(slot: int, serial: int) -> Body | None:
         entry = None if slot == ANCHOR else roster.find(slot, serial)
-        return entry and Body(roster, slot, entry)
+        return None if entry is None else Body(roster, slot, entry)
 
     events = []
     for row in roster.storage.used("events").copy():

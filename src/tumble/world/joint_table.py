@@ -113,6 +113,7 @@ class JointTable:
         entry.ended_at = float(self.storage.state["time"])
         self._forget(entry)
         self._relink(entry)
+        self.storage.columns["unjoined"][list(entry.slots)] = True
 
     def reap(self) -> None:
         """Free the rows of broken joints. Only changes do this, so that looking changes nothing."""

@@ -1,6 +1,7 @@
 """Write the solver's work into the ledger: each impulse times the mean speed along it.
 
-What a rigid joint takes or gives is not written anywhere, and so shows as numerical error.
+A rigid joint does no work, except to stop a jerk that the user gave. What else it takes or gives
+is not written anywhere, and so shows as numerical error.
 """
 
 from tumble._engine.solver.contact_row import Motion, Number, Rows, parting1, parting2, sliding
@@ -8,7 +9,7 @@ from tumble._engine.solver.gather import across_lanes, ends, mean_velocities
 from tumble._engine.solver.pins import slip
 from tumble._engine.state import State
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, pack
+from tumble._jit.lanes import larger, pack, smaller
 
 
 @inline
@@ -36,7 +37,7 @@ def write_ledger(state: State, substeps: int, first: bool) -> None:
         state.frames[index].since = 0.5 * (state.frames[index].since + state.movers[index].velocity)
     _account_for_contacts(state, first)
     if state.pins.count + state.lines.count:
-        _account_for_joints(state, substeps)
+        _account_for_joints(state, substeps, first and state.jerked)
     for index in range(state.frames.count):
         state.frames[index].since = state.movers[index].velocity
 
@@ -76,23 +77,29 @@ def _account_for_contacts(state: State, first: bool) -> None:
 
 
 @kernel
-def _account_for_joints(state: State, substeps: int) -> None:
-    zero = work = impacts = damping = pack(0.0, 0.0, 0.0, 0.0)
+def _account_for_joints(state: State, substeps: int, jerked: bool) -> None:
+    zero = work = friction = impacts = damping = pack(0.0, 0.0, 0.0, 0.0)
     for pins in state.pins:
-        if state.has_moving_scenery:
+        if state.has_moving_scenery or jerked:
             at_a, at_b = ends(state.frames, pins)
-            x, y = slip(pins, *scenery_only(pins, mean_velocities(at_a), mean_velocities(at_b)))
+            a, b = mean_velocities(at_a), mean_velocities(at_b)
+            x, y = slip(pins, *scenery_only(pins, a, b))
             work -= pins.sum_x * x + pins.sum_y * y
+            x, y = slip(pins, a, b)
+            impacts -= (1.0 * jerked) * (pins.sum_x * x + pins.sum_y * y)
         pins.total_x, pins.total_y = pins.total_x + pins.sum_x, pins.total_y + pins.sum_y
         pins.sum_x = pins.sum_y = zero
     for row in state.lines:
         at_a, at_b = ends(state.frames, row)
         a, b = mean_velocities(at_a), mean_velocities(at_b)
         done, impulse = row.sum1 * parting1(row, a, b), row.sum1 + substeps * row.elastic
-        work += row.is_motor * done - impulse * parting1(row, *scenery_only(row, a, b))
-        impacts -= row.is_stop * done
+        drives = smaller(1e300 * (abs(row.speed) + row.servo), 1.0)
+        friction -= (row.is_motor - drives) * done
+        work += drives * done - impulse * parting1(row, *scenery_only(row, a, b))
+        impacts -= (row.is_rigid if jerked else row.is_stop) * done
         damping -= (1 - row.is_rigid - row.is_motor) * done
         row.total, row.sum1 = row.total + impulse, zero
     state.ledger.work += across_lanes(work)
     state.ledger.impacts += across_lanes(impacts)
+    state.ledger.friction += across_lanes(friction)
     state.ledger.damping += across_lanes(damping)

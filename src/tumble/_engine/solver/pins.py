@@ -21,15 +21,21 @@ from tumble._engine.solver.timing import (
 from tumble._engine.state import NONE, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import WIDTH, Lanes, larger, multiply_add, pack, root, smaller, vec
-from tumble._jit.rows import lane
+from tumble._jit.rows import lane, prefetch
 
 JOINT_PUSH = 4.0  # times a contact's push speed
 
 
 @kernel
 def fill_pins(state: State, substep: float) -> None:
-    for link in state.pin_links:
+    links = state.pin_links
+    for index in range(links.count):
+        link, soon = links[index], links[min(index + 8, links.count - 1)]
+        prefetch(state.constraints[soon.source], 2)
+        prefetch(state.bodies[soon.b], 2)
         if link.group != NONE:
+            if soon.group != NONE and soon.place % WIDTH == 0:
+                prefetch(state.pins[soon.place // WIDTH], 14)
             row = lane(state.pins[link.place // WIDTH], link.place % WIDTH)
             pin, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
             set_masses(row, a, b)
@@ -57,7 +63,9 @@ def keep_pin_forces(state: State, timing: Timing) -> None:
 @kernel
 def aim_pins(state: State) -> None:
     """Follow the bodies to where they are now, and turn the pins' share of the kick with them."""
-    for pins in state.pins:
+    for index in range(state.pins.count):
+        pins = state.pins[index]
+        prefetch(state.pins[min(index + 3, state.pins.count - 1)], 13)
         (at_a, at_b), (frames_a, frames_b) = ends(state.movers, pins), ends(state.frames, pins)
         a, b, gap = moved_anchors(
             pins, displacements(at_a), displacements(at_b), turns(frames_a), turns(frames_b)
@@ -109,8 +117,11 @@ def warm_start_pins(state: State) -> None:
 @kernel
 def pin_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
     change, (push_rate, firmness) = pack(0.0, 0.0, 0.0, 0.0), timing.joints
-    firmness = firmness if soft else 1.0
-    for pins in state.pins:
+    firmness, last = firmness if soft else 1.0, state.pins.count - 1
+    # The two passes run opposite ways, to reuse what is in the processor's cache.
+    for done in range(last + 1):
+        pins = state.pins[done if soft else last - done]
+        prefetch(state.pins[min(done + 3, last) if soft else max(last - done - 3, 0)], 10)
         at_a, at_b = ends(state.movers, pins)
         a, b = velocities(at_a), velocities(at_b)
         x, y = slip(pins, a, b)

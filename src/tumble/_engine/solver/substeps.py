@@ -121,7 +121,7 @@ def _take_substeps(state: State, timing: Timing) -> None:
             _take_stock(state, BLOW_ENDS if blow else CLOSE)
         if blow:
             _find_kicks(state, timing.substep)
-        if blow or batches <= _SMALL or done == timing.substeps:
+        if blow or batches <= _SMALL or done == timing.substeps or (state.jerked and done == 1):
             write_ledger(state, done - written, written == 0)
             written = done
     state.work += timing.substeps * batches

@@ -13,7 +13,8 @@ SETTLED_SPEED = 4e-3
 OPEN, BLOW_BEGINS, BLOW_ENDS, CLOSE = range(4)
 """The moments at which a level that watches for blows takes stock of its impulses."""
 
-_STIFFNESS = 1.1  # angular frequency × the substep; past √2, deep stacks shiver
+# Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
+_CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
 _WEIGHTLESS_PUSH = 0.025  # sizes a tick
 
@@ -41,10 +42,14 @@ def _softness(frequency: float, damping: float, substep: float) -> Softness:
 def timing_for(state: State, full_substeps: int) -> Timing:
     full_substep = state.pace / full_substeps
     substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
-    substep, frequency = state.tick / substeps, _STIFFNESS / full_substep
-    contacts = _softness(frequency, _CONTACT_DAMPING, substep)
+    substep = state.tick / substeps
+    contacts = _softness(_CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, substep)
     return Timing(
-        substeps, substep, full_substep, contacts, _softness(frequency, _JOINT_DAMPING, substep)
+        substeps,
+        substep,
+        full_substep,
+        contacts,
+        _softness(_JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, substep),
     )
 
 
