@@ -23,12 +23,12 @@ class Bodies(Handle[Floats]):
     An index gives a `Body`. A slice, a mask or a list of indices gives a smaller group.
     """
 
-    __slots__ = ("_entries", "_generations", "_where")
+    __slots__ = ("_entries", "_generations", "_restores", "_where")
 
     def __init__(self, roster: Roster, slots: Indices, entries: list[Entry] | None = None) -> None:
         self._roster, self._where = roster, slots
         self._entries = entries or [roster.entries[slot] for slot in slots.tolist()]
-        self._generations = np.array([entry.serial for entry in self._entries], np.int64)
+        self._find_generations()
 
     @property
     def labels(self) -> list[str]:
@@ -40,7 +40,11 @@ class Bodies(Handle[Floats]):
 
     @property
     def removed(self) -> NDArray[np.bool_]:
-        return self._columns["generation"][self._where] != self._generations
+        if self._restores != self._roster.restores:
+            self._find_generations()
+        generations = self._columns["generation"]
+        # A restore can leave the table too short for the slot of a body that it took away.
+        return generations[np.minimum(self._where, len(generations) - 1)] != self._generations
 
     @property
     def speed(self) -> Floats:
@@ -74,6 +78,15 @@ class Bodies(Handle[Floats]):
     @property
     def _count(self) -> int:
         return len(self)
+
+    def _find_generations(self) -> None:
+        """A serial number is not proof enough: a restored twin may have used it for its own body."""
+        present, self._restores = self._roster.entries, self._roster.restores
+        members = zip(self._where.tolist(), self._entries, strict=True)
+        self._generations = np.array(
+            [entry.serial if present.get(slot) is entry else -1 for slot, entry in members],
+            np.int64,
+        )
 
     def _get(self, field: str) -> Any:
         return self._columns[field][self._slots()]

@@ -38,7 +38,7 @@ class Body(Handle[float]):
 
     @property
     def removed(self) -> bool:
-        return bool(self._columns["generation"][self._slot] != self._entry.serial)
+        return self._roster.entries.get(self._slot) is not self._entry
 
     @property
     def data(self) -> Any:
@@ -98,13 +98,13 @@ class Body(Handle[float]):
         return None
 
     def _get(self, field: str) -> Any:
-        columns = self._roster.storage.columns
-        if columns["generation"].item(self._slot) != self._entry.serial:
+        roster = self._roster
+        if roster.entries.get(self._slot) is not self._entry:
             raise RemovedError(
                 f"The body {self.label!r} was removed from its world. "
                 "Check body.removed before using it, or add a new one."
             )
-        return columns[field][self._slot]
+        return roster.storage.columns[field][self._slot]
 
     def _number(self, field: str) -> float:
         return float(self._get(field))

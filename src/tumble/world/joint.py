@@ -254,7 +254,7 @@ class Grab(Joint):
         self._table.wake(self._entry)
 
 
-_CLASSES = {
+JOINT_CLASSES = {
     "hinge": Hinge,
     "slider": Slider,
     "wheel": Wheel,
@@ -267,4 +267,4 @@ _CLASSES = {
 
 
 def joint_handle(roster: Roster, entry: JointEntry) -> Any:
-    return _CLASSES[entry.kind](roster, entry)
+    return JOINT_CLASSES[entry.kind](roster, entry)

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from tumble._engine.state import NONE, SPRING
 from tumble.errors import InputError
+from tumble.world.lineage import Identity, Lineage
 from tumble.world.storage import Storage
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class JointEntry:
     serial: int
+    branch: int  # that made it
     kind: str
     name: str | None
     slots: tuple[int, int]
@@ -25,6 +28,12 @@ class JointEntry:
     ended_at: float | None = None
     broken: bool = False
 
+    def copy(self) -> "JointEntry":
+        return JointEntry(
+            *(self.serial, self.branch, self.kind, self.name, self.slots, self.body_serials),
+            *(self.shared, self.parts.copy(), self.ended_at, self.broken),
+        )
+
     @property
     def label(self) -> str:
         return self.name or f"{self.kind}#{self.serial}"
@@ -35,8 +44,8 @@ class JointEntry:
 
 
 class JointTable:
-    def __init__(self, storage: Storage) -> None:
-        self.storage = storage
+    def __init__(self, storage: Storage, lineage: Lineage) -> None:
+        self.storage, self.lineage = storage, lineage
         self.entries: dict[int, JointEntry] = {}
         """By serial number, in order of creation. Some may have broken since `reap`."""
         self.departed: dict[int, JointEntry] = {}
@@ -45,6 +54,19 @@ class JointTable:
         self.created = 0
         self.free_rows: list[int] = []
         self._by_body: dict[int, dict[int, None]] = {}
+        self.retired: WeakValueDictionary[Identity, JointEntry] = WeakValueDictionary()
+        """Gone, but a handle remains, which a restore may bring back to life."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"retired": dict(self.retired)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, retired=WeakValueDictionary(state["retired"]))
+
+    def refill(self, entries: list[JointEntry]) -> None:
+        self.entries, self.named, self._by_body = {}, {}, {}
+        for entry in entries:
+            self.enter(entry)
 
     @property
     def rows(self) -> Any:
@@ -63,7 +85,9 @@ class JointTable:
             raise InputError(f"There is already a joint named {name!r}. Choose another name.")
         self.created += 1
         first, second = (int(self.storage.columns["serial"][slot]) for slot in slots)
-        entry = JointEntry(self.created, kind, name, slots, (first, second), shared)
+        entry = JointEntry(
+            self.created, self.lineage.branch, kind, name, slots, (first, second), shared
+        )
         for part, fields in parts.items():
             self.add_part(entry, part, fields)
         self.enter(entry)
@@ -129,7 +153,7 @@ class JointTable:
             self.rows["alive"][index] = False
             self.storage.state["springs"] -= self.rows["role"][index] == SPRING
             self.free_rows.append(index)
-        del self.entries[entry.serial]
+        self.retired[entry.branch, entry.serial] = self.entries.pop(entry.serial)
         self.named.pop(entry.name or "", None)
         for body in entry.body_serials:
             del self._by_body[body][entry.serial]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from tumble._files import FilePath, atomic_write
 from tumble.errors import InputError, NotFoundError
 from tumble.world.energy import Energy
 from tumble.world.outline import Subject, Tie
+from tumble.world.saving.recording_file import read_recording, write_recording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -154,6 +155,19 @@ class Recording:
             f"<Recording of {', '.join(labels) or 'no moving bodies'}: {len(self.time):,} rows "
             f"from {self.time[0]:g} s to {self.time[-1]:g} s>"
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that the arrays of a copy are read-only too."""
+        return type(self), (self.time, self.subjects, self.frames, self.energy, self.ties)
+
+    def save(self, path: FilePath) -> None:
+        """Write all of it, with every bit, to a file that later releases can load too."""
+        write_recording(path, self.time, self.subjects, self.frames, self.energy, self.ties)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Recording:
+        """Read a file that `save` wrote. No code in it is run."""
+        return read_recording(path, cls)
 
     def to_frame(self) -> pd.DataFrame:
         """A table with one row for each time and each body, not static, that existed then."""

@@ -1,8 +1,10 @@
 """Which bodies a world has: adding and removing them, and what the engine need not know of them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
 from tumble.world.figures import Figures
 from tumble.world.joint_table import JointTable
+from tumble.world.lineage import Identity, Lineage
 from tumble.world.options import KINDS, Blueprint, sphere_factor
 from tumble.world.outline import Subject
 from tumble.world.storage import Indices, Storage
@@ -23,11 +26,12 @@ if TYPE_CHECKING:
 _AUTOMATIC_LABEL = re.compile(r".+#\d+")
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Entry:
     """One body."""
 
     serial: int
+    branch: int  # that made it
     figures: Figures
     ordinal: int  # within `figures`
     name: str | None
@@ -36,6 +40,9 @@ class Entry:
     depth: float | None  # the world's, while its mass is the one that its density gave
 
     data: Any = None
+
+    def copy(self) -> "Entry":
+        return Entry(*_entry_fields(self))
 
     @property
     def radius(self) -> Floats | None:
@@ -50,21 +57,37 @@ class Entry:
         return self.name or f"{self.figures.form}#{self.serial}"
 
 
+_entry_fields = attrgetter(*(field.name for field in fields(Entry)))
+
+
 class Roster:
-    def __init__(self) -> None:
-        self.storage = Storage()
+    def __init__(self, storage: Storage | None = None) -> None:
+        self.storage = storage or Storage()
+        self.lineage = Lineage()
+        self.restores = 0
         self.entries: dict[int, Entry] = {}
         """By slot, in order of creation."""
         self.named: dict[str, int] = {}
         self.departing: dict[int, Entry] = {}
         """By serial number: removed since the last step. The next one's events may name them."""
         self.departed: dict[int, Entry] = {}
+        self.retired: WeakValueDictionary[Identity, Entry] = WeakValueDictionary()
+        """Gone, but a handle remains, which a restore may bring back to life."""
         self.filters = Filters()
-        self.joints = JointTable(self.storage)
+        self.joints = JointTable(self.storage, self.lineage)
         self.fields: list[Field] = []
-        self.attractors_made = 0
         self.created = 0
-        self._curves: dict[Curve, int] = {}
+        self.curves: dict[Curve, int] = {}
+        if storage is None:
+            self._add_anchor()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"retired": dict(self.retired)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, retired=WeakValueDictionary(state["retired"]))
+
+    def _add_anchor(self) -> None:
         self.storage.extend("bodies", 1)
         anchor = self.storage.tables["bodies"][ANCHOR]
         anchor["kind"], anchor["alive"], anchor["rotation"], anchor["size"] = (
@@ -109,6 +132,7 @@ class Roster:
             color = blueprint.colors[ordinal] if blueprint.colors else None
             self.entries[slot] = Entry(
                 serials[ordinal],
+                self.lineage.branch,
                 blueprint.figures,
                 ordinal,
                 name,
@@ -129,7 +153,7 @@ class Roster:
         for slot in slots.tolist():
             entry = self.entries.pop(slot)
             self.named.pop(entry.name or "", None)
-            self.departing[entry.serial] = entry
+            self.departing[entry.serial] = self.retired[entry.branch, entry.serial] = entry
             for joint in self.joints.at(entry.serial):
                 self.joints.remove(joint)
 
@@ -139,6 +163,13 @@ class Roster:
         if entry and entry.serial == serial:
             return entry
         return self.departing.get(serial) or self.departed.get(serial)
+
+    def retire_departed(self) -> None:
+        """After these lists were filled from a snapshot. Events can give handles on them."""
+        for entry in (self.departing | self.departed).values():
+            self.retired[entry.branch, entry.serial] = entry
+        for joint in self.joints.departed.values():
+            self.joints.retired[joint.branch, joint.serial] = joint
 
     def begin_step(self) -> None:
         """Forget what only the last step's events could name."""
@@ -162,11 +193,11 @@ class Roster:
 
     def place_curve(self, curve: Curve) -> int:
         """Where a table of Cd starts in the engine. Bodies with the same one share it."""
-        if curve not in self._curves:
-            self._curves[curve] = self.storage.count("curve")
+        if curve not in self.curves:
+            self.curves[curve] = self.storage.count("curve")
             rows = self.storage.extend("curve", len(curve))
             self.storage.tables["curve"][rows] = list(curve)
-        return self._curves[curve]
+        return self.curves[curve]
 
     def subject(self, slot: int) -> Subject:
         entry, columns = self.entries[slot], self.storage.columns

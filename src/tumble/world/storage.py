@@ -1,6 +1,6 @@
 """The arrays behind a world. Kernels cannot allocate, so everything that grows does so here."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,14 +36,43 @@ SCRATCH = ("events", "movers", "batches", "pins", "lines", "groups")
 """The tables that a kernel asks to have grown."""
 _FIRST_CAPACITY = {"batches": MOST_KNOCKS, "bins": BINS, "groups": BINS, "knocks": MOST_KNOCKS}
 
+_REWRITTEN = {
+    *("islands", "agenda", "cluster", "leaves", "links", "pin_links", "line_links", "knocks"),
+    *("movers", "seats", "frames", "pins", "lines", "groups", "batches", "bins"),
+}
+"""A tick fills these before it reads them, so a snapshot leaves them out."""
+_LENT = ("clock", "last_lap", "steps_per_row", "steps_since_row", "keeps_events")
+"""These belong to the run or the profile that is under way, as do the tables of no family."""
+KEPT_TABLES = {
+    member: (family, share)
+    for family, members in _FAMILIES.items()
+    for member, share in ({family: 1} | members).items()
+    if member not in _REWRITTEN
+}
+KEPT_FIELDS = [name for name in State.dtype.names or () if name not in {*_DTYPES, *_LENT}]
+
+
+class Contents(NamedTuple):
+    """All that decides the future of a `Storage`, with no addresses in it."""
+
+    record: NDArray[np.void]
+    rows: dict[str, NDArray[Any]]
+    counts: dict[str, int]
+    capacities: dict[str, int]
+    """Of each family. When a table fills up decides the order of later sums, and so their bits."""
+
+
+def least_capacities() -> dict[str, int]:
+    return {name: _FIRST_CAPACITY.get(name, 16) for name in _FAMILIES}
+
 
 class Storage:
     """One `State` record, and the arrays that its tables point to."""
 
     def __init__(self) -> None:
         self._start(np.zeros(1, State.dtype))
-        for name in _FAMILIES:
-            self.reserve(name, _FIRST_CAPACITY.get(name, 16))
+        for name, capacity in least_capacities().items():
+            self.reserve(name, capacity)
 
     def _start(self, record: NDArray[np.void]) -> None:
         self._record = record
@@ -54,15 +83,41 @@ class Storage:
         """A view of each field of the bodies."""
         self._counts = {name: record[name]["count"] for name in _DTYPES}
 
-    def __getstate__(self) -> tuple[NDArray[np.void], dict[str, NDArray[Any]]]:
-        return self._record, self.tables
+    def __getstate__(self) -> Contents:
+        """The rows are views."""
+        record = self._record.copy()
+        for name in _DTYPES.keys() | _LENT:
+            record[name] = 0
+        counts = {name: self.count(name) for name in KEPT_TABLES}
+        rows = {  # a table such as `edges` has no count of its own, and follows its family's
+            name: self.tables[name][: max(counts[name], share * counts[family])]
+            for name, (family, share) in KEPT_TABLES.items()
+        }
+        return Contents(record, rows, counts, {name: len(self.tables[name]) for name in _FAMILIES})
 
-    def __setstate__(self, saved: tuple[NDArray[np.void], dict[str, NDArray[Any]]]) -> None:
+    def __setstate__(self, contents: Contents) -> None:
         """A copy must point at its own arrays."""
-        record, tables = saved
-        self._start(record.copy())
-        for name, array in tables.items():
-            self.attach(name, array.copy(), self.count(name))
+        self._start(contents.record.copy())
+        for family, members in _FAMILIES.items():
+            for name, share in (members | {family: 1}).items():
+                array = _aligned_zeros(share * contents.capacities[family], _DTYPES[name])
+                if name in contents.rows:
+                    rows = contents.rows[name].view(np.uint8)
+                    array.view(np.uint8)[: rows.size] = rows
+                self.attach(name, array, contents.counts.get(name, 0))
+
+    @classmethod
+    def holding(cls, contents: Contents) -> "Storage":
+        storage = cls.__new__(cls)
+        storage.__setstate__(contents)
+        return storage
+
+    def take_over(self, other: "Storage") -> None:
+        """Become `other`, which must not be used again. A profile that is under way goes on."""
+        if "stage_seconds" in self.tables:
+            other.attach("stage_seconds", self.tables["stage_seconds"], 0)
+            other.state["clock"] = self.state["clock"]
+        vars(self).update(vars(other))
 
     def count(self, name: str) -> int:
         return int(self._counts[name][0])

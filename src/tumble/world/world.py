@@ -21,6 +21,7 @@ from tumble.world.forces import Attractor, Field, FieldFunction
 from tumble.world.happenings import Contact, Event, current_contacts, latest_events
 from tumble.world.joining import Joining
 from tumble.world.joint import Joint, joint_handle
+from tumble.world.lineage import unique_number
 from tumble.world.options import (
     BodyOptions,
     ChainOptions,
@@ -35,10 +36,11 @@ from tumble.world.recorder import Progress, Recorder
 from tumble.world.recording import Recording
 from tumble.world.roster import Roster
 from tumble.world.schedule import plan_rows
+from tumble.world.snapshots import Snapshots
 from tumble.world.stepping import take_steps
 
 
-class World(Joining, Queries):
+class World(Joining, Queries, Snapshots):
     """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
 
     `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag
@@ -59,11 +61,7 @@ class World(Joining, Queries):
     ) -> None:
         if threads is not None and not (np.issubdtype(type(threads), np.integer) and threads >= 1):
             raise InputError(f"threads is {threads!r}. Give a whole number from 1 up, or None.")
-        self._threads = threads
-        self._depth = check.number("depth", depth, POSITIVE)
-        self._roster = Roster()
-        self._storage = self._roster.storage
-        self._running = False
+        self._start(Roster(), check.number("depth", depth, POSITIVE), threads)
         self.gravity, self.wind, self.sleep = gravity, wind, sleep
 
     @property
@@ -224,11 +222,11 @@ class World(Joining, Queries):
             check.number("strength", strength),
             check.number("radius", radius, NOT_NEGATIVE),
         )
-        self._roster.attractors_made += 1
+        serial = unique_number()
         index = self._storage.extend("attractors", 1).item()
-        self._storage.tables["attractors"][index] = self._roster.attractors_made, *values
+        self._storage.tables["attractors"][index] = serial, *values
         self._roster.disturb_all()
-        return Attractor(self._roster, self._roster.attractors_made)
+        return Attractor(self._roster, serial)
 
     def add_field(self, function: FieldFunction) -> Field:
         """Push all dynamic bodies with the (n, 2) forces `function(position, velocity, mass)`."""
@@ -296,6 +294,10 @@ class World(Joining, Queries):
     def profile(self) -> AbstractContextManager[dict[str, float]]:
         """Time the steps in a `with` block. Its dict then holds the seconds spent in each stage."""
         return profile_stages(self._storage)
+
+    def _start(self, roster: Roster, depth: float, threads: int | None) -> None:
+        self._roster, self._storage = roster, roster.storage
+        self._depth, self._threads, self._running = depth, threads, False
 
     def _refuse_inside_run(self, call: str) -> None:
         if self._running:

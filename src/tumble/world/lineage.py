@@ -1,0 +1,24 @@
+"""Which worlds are copies of one another, and which of them made a body or a joint."""
+
+import secrets
+
+Identity = tuple[int, int]
+"""A branch and a serial number. Twins count on from the same serial, so that alone is not enough."""
+
+
+def unique_number() -> int:
+    """Not from a seeded generator, which would repeat itself. It never reaches the physics."""
+    return secrets.randbits(63)
+
+
+class Lineage:
+    """A world and all its copies share a `root`, and each is a `branch` of its own."""
+
+    def __init__(self) -> None:
+        self.root, self.branch = unique_number(), unique_number()
+
+    def __getstate__(self) -> dict[str, int]:
+        return {"root": self.root}
+
+    def __setstate__(self, state: dict[str, int]) -> None:
+        self.root, self.branch = state["root"], unique_number()

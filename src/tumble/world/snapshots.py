@@ -1,0 +1,138 @@
+"""The calls of a `World` that copy it, rewind it, and keep it in a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, MutableMapping
+from typing import Self, TypeVar
+
+from tumble._checks import show
+from tumble._files import FilePath
+from tumble.errors import InputError
+from tumble.world.joint_table import JointEntry
+from tumble.world.lineage import Identity
+from tumble.world.roster import Entry, Roster
+from tumble.world.saving.world_file import read_world, write_world
+from tumble.world.storage import Storage
+
+Listed = TypeVar("Listed", Entry, JointEntry)
+
+
+class Snapshots(ABC):
+    """A snapshot is simply another world. However it was made, it goes on bit for bit."""
+
+    __slots__ = ()
+    _roster: Roster
+    _depth: float
+    _threads: int | None
+
+    @abstractmethod
+    def _start(self, roster: Roster, depth: float, threads: int | None) -> None: ...
+
+    @abstractmethod
+    def _refuse_inside_run(self, call: str) -> None: ...
+
+    def copy(self) -> Self:
+        """An independent twin. Only the objects in `body.data`, and force fields, are shared."""
+        roster = Roster(Storage.holding(self._roster.storage.__getstate__()))
+        _fill(roster, self._roster, Entry.copy, JointEntry.copy)
+        twin = type(self).__new__(type(self))
+        twin._start(roster, self._depth, self._threads)
+        if hasattr(self, "__dict__"):  # of a user's subclass
+            vars(twin).update(vars(self))
+        return twin
+
+    def restore(self, snapshot: "Snapshots") -> None:
+        """Become the same as `snapshot`, a copy of this world or one loaded from its file.
+
+        Handles on whatever exists in the snapshot work, even if it was removed since. All others
+        read as removed. The snapshot is left as it is, and can be used again.
+        """
+        self._refuse_inside_run("restore")
+        if not isinstance(snapshot, Snapshots):
+            raise InputError(
+                f"snapshot is {show(snapshot)}. Give what world.copy() or tb.World.load returned."
+            )
+        roster, source = self._roster, snapshot._roster
+        if source.lineage.root != roster.lineage.root:
+            raise InputError(
+                f"{snapshot!r} is not a copy of this world, so this world's handles mean nothing "
+                "in it. Give one from world.copy() or world.save, or use that world itself."
+            )
+        if source is roster:
+            return
+        storage = Storage.holding(source.storage.__getstate__())
+        bodies = _known(roster.entries.values(), roster.retired)
+        joints = _known(roster.joints.entries.values(), roster.joints.retired)
+        roster.storage.take_over(storage)
+        _fill(roster, source, _reviver(bodies), _reviver(joints))
+        roster.restores += 1
+        roster.retired.update(bodies)
+        roster.joints.retired.update(joints)
+        for joint in joints.values():  # its bodies' numbers may now stand for a twin's bodies
+            joint.body_serials = (-1, -1)
+
+    def save(self, path: FilePath) -> None:
+        """Write the world to a file that later releases can load too."""
+        write_world(path, self._roster, self._depth, self._threads)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a file that `save` wrote. No code in it is run."""
+        world = cls.__new__(cls)
+        world._start(*read_world(path))
+        return world
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[Roster, float, int | None, dict[str, object]]:
+        return self._roster, self._depth, self._threads, getattr(self, "__dict__", {})
+
+    def __setstate__(self, state: tuple[Roster, float, int | None, dict[str, object]]) -> None:
+        self._start(*state[:3])
+        getattr(self, "__dict__", {}).update(state[3])
+
+
+def _fill(
+    roster: Roster,
+    source: Roster,
+    body: Callable[[Entry], Entry],
+    joint: Callable[[JointEntry], JointEntry],
+) -> None:
+    """Give `roster` the lists of `source`. `body` and `joint` supply its own entries."""
+    roster.lineage.root = source.lineage.root
+    roster.entries = {slot: body(entry) for slot, entry in source.entries.items()}
+    roster.departing = {serial: body(entry) for serial, entry in source.departing.items()}
+    roster.departed = {serial: body(entry) for serial, entry in source.departed.items()}
+    roster.named, roster.curves = source.named.copy(), source.curves.copy()
+    roster.filters.layers = source.filters.layers.copy()
+    roster.filters.groups = source.filters.groups.copy()
+    roster.fields = source.fields.copy()
+    table, theirs = roster.joints, source.joints
+    table.refill([joint(entry) for entry in theirs.entries.values()])
+    table.departed = {serial: joint(entry) for serial, entry in theirs.departed.items()}
+    table.free_rows = theirs.free_rows.copy()
+    # Numbers are not rewound, so that an old handle never finds a new body in a recording.
+    roster.created = max(roster.created, source.created)
+    table.created = max(table.created, theirs.created)
+    roster.retire_departed()
+
+
+def _known(
+    present: Iterable[Listed], retired: MutableMapping[Identity, Listed]
+) -> dict[Identity, Listed]:
+    """Every entry that a handle might hold."""
+    return dict(retired.items()) | {(entry.branch, entry.serial): entry for entry in present}
+
+
+def _reviver(known: dict[Identity, Listed]) -> Callable[[Listed], Listed]:
+    """Handles hold entries, so a known one is overwritten, and taken out of `known`."""
+
+    def revive(theirs: Listed) -> Listed:
+        fresh, ours = theirs.copy(), known.pop((theirs.branch, theirs.serial), None)
+        if ours is None:
+            return fresh
+        for name in ours.__dataclass_fields__:
+            setattr(ours, name, getattr(fresh, name))
+        return ours
+
+    return revive
