@@ -112,3 +112,18 @@ def test_copies_keep_fields_and_any_data_and_pickle_keeps_handles():
     for each in (world, shallow, deep):
         each.step()
     assert fingerprint(shallow) == fingerprint(deep) == fingerprint(world)
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_a_heap_large_enough_to_grow_and_sort_its_tables(copier):
+    world = tb.World()
+    world.add_ground()
+    world.add_circles(
+        [(0.21 * (i % 60) + 1e-4 * i, 0.1 + 0.2 * (i // 60)) for i in range(900)], 0.1
+    )
+    twin = copier(world)
+    for _ in range(3):
+        for each in (world, twin):
+            each.step(0.2)
+        assert fingerprint(twin) == fingerprint(world)
+        twin = copier(world)

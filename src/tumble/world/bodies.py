@@ -80,7 +80,7 @@ class Bodies(Handle[Floats]):
         return len(self)
 
     def _find_generations(self) -> None:
-        """A serial number is not proof enough: a restored twin may have used it for its own body."""
+        """A serial number is no proof: a restored twin may have used it for another body."""
         present, self._restores = self._roster.entries, self._roster.restores
         members = zip(self._where.tolist(), self._entries, strict=True)
         self._generations = np.array(

@@ -3,7 +3,7 @@
 import secrets
 
 Identity = tuple[int, int]
-"""A branch and a serial number. Twins count on from the same serial, so that alone is not enough."""
+"""A branch and a serial number. Twins count on from the same serial, so that is not enough."""
 
 
 def unique_number() -> int:
