@@ -74,7 +74,8 @@ def check_roster(roster: Roster) -> None:
         owned += joint.parts.values()
         parts = rows[list(joint.parts.values())]
         sound = joint.kind in JOINT_CLASSES and joint.slots == (parts["a"][0], parts["b"][0])
-        require(sound and joint.shared.keys() <= {*rows.dtype.names}, f"{joint.label!r} is garbled")
+        sound &= joint.shared.keys() <= set(rows.dtype.names or ())
+        require(sound, f"{joint.label!r} is garbled")
     _same("the list of joints", owned, np.ones(len(rows), bool))
     for curve, first in roster.curves.items():
         require(0 <= first <= storage.count("curve") - len(curve), "a drag table is out of range")
