@@ -16,7 +16,6 @@ from tumble._files import FilePath, atomic_write
 from tumble.errors import InputError, NotFoundError
 from tumble.world.energy import Energy
 from tumble.world.outline import Subject, Tie
-from tumble.world.saving.recording_file import read_recording, write_recording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,11 +161,15 @@ class Recording:
 
     def save(self, path: FilePath) -> None:
         """Write all of it, with every bit, to a file that later releases can load too."""
+        from tumble.world.saving.recording_file import write_recording
+
         write_recording(path, self.time, self.subjects, self.frames, self.energy, self.ties)
 
     @classmethod
     def load(cls, path: FilePath) -> Recording:
         """Read a file that `save` wrote. No code in it is run."""
+        from tumble.world.saving.recording_file import read_recording
+
         return read_recording(path, cls)
 
     def to_frame(self) -> pd.DataFrame:
