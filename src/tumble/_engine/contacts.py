@@ -95,7 +95,9 @@ def _find_manifold(state: State, contact: Contact, a: Body, b: Body) -> None:
     )
     at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
     travel, contact.ahead = vec(0.0, 0.0), 0.0
-    if is_crowded(a, b) and not contact.sensor:
+    # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
+    watched = is_crowded(a, b) if contact.restitution == 0 else a.held or b.held
+    if watched and not contact.sensor:
         travel = state.tick * passing_velocity(a, b)
     if contact.loaded:
         turn = larger(_turning(a), _turning(b)) * state.tick * _SIZES_PER_RADIAN * contact.size

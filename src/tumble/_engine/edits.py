@@ -1,5 +1,7 @@
 """Take in the bodies that Python added, changed or removed since the last step."""
 
+import math
+
 from tumble._engine.filters import may_collide, mix_materials
 from tumble._engine.joints import relink_joints
 from tumble._engine.ledger import book_edits
@@ -43,6 +45,7 @@ def _refilter(state: State, body: Body) -> None:
             remove_contact(state, index)
     shape = body.first_shape
     while shape != NONE:
+        state.shapes[shape].paired_box *= math.nan
         seek_pairs(state, shape)
         shape = state.shapes[shape].next
 

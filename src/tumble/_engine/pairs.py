@@ -7,7 +7,7 @@ from tumble._engine.filters import may_collide, mix_materials
 from tumble._engine.plane import rotate
 from tumble._engine.state import DYNAMIC, NONE, Body, Shape, State, append
 from tumble._engine.tolerances import MARGIN, PADDING
-from tumble._engine.tree import box_between, first_overlap, next_overlap, place_leaf
+from tumble._engine.tree import box_between, first_overlap, next_overlap, overlaps, place_leaf
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.rows import clear
@@ -52,6 +52,8 @@ def _refit_boxes(state: State, body: Body, motion: float) -> bool:
         least = smaller(smaller(room.x, room.y), smaller(room.z, room.w))
         spare = room.x + room.y + room.z + room.w
         if shape.leaf == NONE or not least >= 0 or spare > 8 * (padding + motion):
+            if shape.leaf == NONE:
+                shape.paired_box = math.nan * needed
             shape.box = _sweep(needed, 2.0 * body.travel) - padding
             place_leaf(state, index)
             seek_pairs(state, index)
@@ -81,12 +83,15 @@ def find_pairs(state: State) -> bool:
             # A shape that is still marked will find this pair in its own turn.
             if (
                 not other.moved
+                and not overlaps(shape.paired_box, other.paired_box)  # or they are a pair already
                 and may_collide(state, shape, other)
                 and ensure_contact(state, index, other_index) == NONE
             ):
                 return False
             leaf = next_overlap(state, shape.box, leaf + 1)
         shape.moved = False
+    for index in state.moved:
+        state.shapes[index].paired_box = state.shapes[index].box
     state.moved.count = 0
     # Impacts may need to make a few more.
     spare = state.contacts.capacity - state.contacts.count + state.free_contacts.count

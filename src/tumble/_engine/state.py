@@ -1,6 +1,7 @@
 """The records that hold a world. Every kernel reads and writes these and nothing else."""
 
 from tumble._engine.air.drag import CurvePoint
+from tumble._engine.sand.rows import Bed, Grain, Mote, Pair, Pairs, Region, Speck, Tile, Touch
 from tumble._engine.solver.rows import Batch, Frame, Group, Knock, Lines, Link, Mover, Pins, Seat
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec
@@ -11,7 +12,7 @@ DYNAMIC, KINEMATIC, STATIC = range(3)
 
 PIN, AXIS, DISTANCE, ANGLE = range(4)  # what a constraint measures
 EQUAL, AT_LEAST, AT_MOST, MOTOR, SPRING = range(5)  # and what it does about it
-BEGIN, END, HIT, BREAK = range(4)
+BEGIN, END, HIT, BREAK, SQUEEZE = range(5)
 ANCHOR = 0
 """The slot of a hidden static body, which is the fixed world to a joint."""
 SEAM_AT_START, SEAM_AT_END = 1, 2
@@ -103,6 +104,7 @@ class Shape(Row):
     """A convex hull, rounded by `radius`. One vertex makes a circle, and two a capsule."""
 
     box: Lanes  # padded
+    paired_box: Lanes  # the box when pairs were last found, or NaN
     radius: float
     body: int
     first_vertex: int
@@ -368,6 +370,21 @@ class State(Row):
     cluster: Table[int]
     knocks: Table[Knock]
     probe: Manifold
+
+    wrap: Vec  # the left and right edges that are joined, or (0, 0)
+    bed: Bed
+    grains: Table[Grain]  # in order of creation
+    stirred: Table[Region]  # where Python has changed the sand since the last step
+    tiles: Table[Tile]
+    specks: Table[Speck]
+    motes: Table[Mote]
+    cells: Table[int]
+    pairs: Table[Pair]
+    pair_batches: Table[Pairs]
+    touches: Table[Touch]
+    pairs_needed: Long
+    pair_batches_needed: Long
+    touches_needed: Long
 
     clock: Long  # the address of a function that tells the time, or 0
     stage_seconds: Table[float]

@@ -1,4 +1,4 @@
-"""Explicit SIMD: values that are LLVM vectors of doubles, with the operators of numbers.
+"""Explicit SIMD: values that are LLVM vectors of floats, with the operators of numbers.
 
 `Lanes` holds WIDTH independent numbers and `Vec` one point in the plane. A plain number stands
 for itself in every lane, so the same source compiles for floats and for lanes. LLVM splits a
@@ -16,7 +16,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.core.typing.templates import infer_global as declare
 from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
 
-WIDTH = 4
+WIDTH, SINGLES = 4, 8
 _INT32 = ir.IntType(32)
 _COMPONENTS = "xyzw"
 
@@ -52,14 +52,23 @@ class Lanes(_Packed):
     w: float
 
 
+class Quad(Lanes):
+    """Four numbers in single precision. Build them with `quad(x, y, z, w)`."""
+
+
+class Singles(_Packed):
+    """SINGLES numbers in single precision, which go twice as fast."""
+
+
 class PackedType(types.Type):
-    def __init__(self, width: int) -> None:
-        super().__init__(f"packed{width}")
-        self.width = width
-        self.vector = ir.VectorType(ir.DoubleType(), width)
+    def __init__(self, width: int, single: bool = False) -> None:
+        super().__init__(f"packed{width}{'s' * single}")
+        self.width, self.element = width, types.float32 if single else types.float64
+        self.vector = ir.VectorType(ir.FloatType() if single else ir.DoubleType(), width)
 
 
 VEC, LANES = PackedType(2), PackedType(WIDTH)
+QUAD, EIGHT = PackedType(4, single=True), PackedType(SINGLES, single=True)
 
 
 @register_model(PackedType)
@@ -78,7 +87,8 @@ class _Components(AttributeTemplate):
 
 @lower_getattr_generic(PackedType)
 def _component(context: Any, builder: Any, packed: PackedType, value: Any, name: str) -> Any:
-    return builder.extract_element(value, _INT32(_COMPONENTS.index(name)))
+    number = builder.extract_element(value, _INT32(_COMPONENTS.index(name)))
+    return context.cast(builder, number, packed.element, types.float64)
 
 
 def _assemble(builder: Any, packed: PackedType, values: Any) -> Any:
@@ -91,7 +101,7 @@ def _assemble(builder: Any, packed: PackedType, values: Any) -> Any:
 def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
     if given == wanted:
         return value
-    number = context.cast(builder, value, given, types.float64)
+    number = context.cast(builder, value, given, getattr(wanted, "element", wanted))
     return (
         number if wanted == types.float64 else _assemble(builder, wanted, [number] * wanted.width)
     )
@@ -141,7 +151,8 @@ def root(a: Any) -> Any:
 def _llvm(name: str) -> Callable[..., Any]:
     def build(builder: Any, *args: Any) -> Any:
         kind = args[0].type
-        suffix = f"v{kind.count}f64" if isinstance(kind, ir.VectorType) else "f64"
+        packed = isinstance(kind, ir.VectorType)
+        suffix = f"v{kind.count}{kind.element.intrinsic_name}" if packed else kind.intrinsic_name
         function = ir.FunctionType(kind, [kind] * len(args))
         return builder.call(
             cgutils.get_or_insert_function(builder.module, function, f"llvm.{name}.{suffix}"), args
@@ -166,7 +177,7 @@ _define(_choose("<"), smaller, on_floats=True)
 
 
 def _constructor(packed: PackedType) -> Any:
-    signature = packed(*[types.float64] * packed.width)
+    signature = packed(*[packed.element] * packed.width)
     return signature, lambda context, builder, _, args: _assemble(builder, packed, args)
 
 
@@ -180,6 +191,12 @@ def _pack(_: Any, x: Any, y: Any, z: Any, w: Any) -> Any:
     return _constructor(LANES)
 
 
+@intrinsic
+def _quad(_: Any, x: Any, y: Any, z: Any, w: Any) -> Any:
+    return _constructor(QUAD)
+
+
+quad: Callable[[float, float, float, float], Quad] = _quad
 vec: Callable[[float, float], Vec] = _vec
 pack: Callable[[float, float, float, float], Lanes] = _pack
 

@@ -27,13 +27,15 @@ from numba.extending import (
 )
 
 from tumble._jit.cache import CHECK_BOUNDS
-from tumble._jit.lanes import LANES, VEC, WIDTH, Lanes, Vec
+from tumble._jit.lanes import EIGHT, LANES, QUAD, SINGLES, VEC, WIDTH, Lanes, Quad, Singles, Vec
 
 Item = TypeVar("Item")
 Long = Annotated[int, "64 bits"]
 """A plain `int` field takes 32 bits."""
 IndexLanes = Annotated[int, "one in each lane"]
 """Read and written through `lane(row, i)`."""
+IndexSingles = Annotated[int, "one in each of the Singles"]
+_Single = Annotated[float, "32 bits"]
 
 _BYTE_POINTER = ir.IntType(8).as_pointer()
 _INT64 = ir.IntType(64)
@@ -47,6 +49,10 @@ _PLAIN: dict[Any, tuple[Any, Any, Any]] = {
     bool: ("?", types.uint8, types.boolean),
     Vec: (("f8", 2), VEC, VEC),
     Lanes: (("f8", WIDTH), LANES, LANES),
+    Quad: (("f4", 4), QUAD, QUAD),
+    Singles: (("f4", SINGLES), EIGHT, EIGHT),
+    _Single: ("f4", types.float32, types.float64),
+    IndexSingles: (("i4", SINGLES), types.int32, types.int64),
     IndexLanes: (("i8", WIDTH), types.int64, types.int64),
 }
 
@@ -248,11 +254,12 @@ def _next_item(context: Any, builder: Any, signature: Any, args: Any, result: An
 @intrinsic
 def lane(_: Any, row: RowType, index: Any) -> Any:
     """One lane of a row of Lanes, as a row of plain numbers."""
-    plain = {Lanes: float, IndexLanes: Long}
+    plain = {Lanes: float, IndexLanes: Long, Singles: _Single, IndexSingles: int}
     fields = {name: (at, plain[kind]) for name, (at, kind) in row.fields.items() if kind in plain}
+    (stride,) = {dtype_of(kind).itemsize for _, kind in fields.values()}
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _offset(builder, args[0], builder.mul(args[1], _INT64(8)))
+        return _offset(builder, args[0], builder.mul(args[1], _INT64(stride)))
 
     return RowType(f"{row.name}Lane", fields)(row, types.int64), emit
 

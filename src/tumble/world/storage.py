@@ -31,14 +31,31 @@ _FAMILIES = {
     "batches": {},
     "bins": {},
     "knocks": {},
+    "grains": {"specks": 1, "motes": 1, "cells": 6},
+    "stirred": {},
+    "tiles": {},
+    "pairs": {},
+    "pair_batches": {},
+    "touches": {},
 }
-SCRATCH = ("events", "movers", "batches", "pins", "lines", "groups")
+SCRATCH = (
+    "events",
+    "movers",
+    "batches",
+    "pins",
+    "lines",
+    "groups",
+    "pairs",
+    "pair_batches",
+    "touches",
+)
 """The tables that a kernel asks to have grown."""
 _FIRST_CAPACITY = {"batches": MOST_KNOCKS, "bins": BINS, "groups": BINS, "knocks": MOST_KNOCKS}
 
 _REWRITTEN = {
     *("islands", "agenda", "cluster", "leaves", "links", "pin_links", "line_links", "knocks"),
     *("movers", "seats", "frames", "pins", "lines", "groups", "batches", "bins"),
+    *("specks", "motes", "cells", "pairs", "pair_batches", "touches"),
 }
 """A tick fills these before it reads them, so a snapshot leaves them out."""
 _LENT = ("clock", "last_lap", "steps_per_row", "steps_since_row", "keeps_events")

@@ -1,0 +1,1 @@
+"""Sand: small discs with a solver of their own, in single precision."""

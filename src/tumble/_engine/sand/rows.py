@@ -1,0 +1,152 @@
+"""The records of sand. `Grain`, `Region`, `Tile` and `Bed` last; the rest are a tick's scratch."""
+
+from tumble._jit.lanes import Lanes, Quad, Singles, Vec
+from tumble._jit.rows import IndexSingles, Long, Row
+
+TILES = 16_384
+WALL = 1 << 30
+"""Added to a shape's index where a grain's serial number would stand."""
+
+
+class Grips(Row):
+    """The forces on up to eight of a grain's contacts, to start the next solve from."""
+
+    other: IndexSingles  # 0 marks the end
+    normal: Singles
+    friction: Singles
+    rolling: Singles
+
+
+class Grain(Row):
+    position: Vec
+    velocity: Vec
+    radius: float
+    mass: float
+    angular_velocity: float
+    serial: int  # from 1, and below WALL
+    asleep: bool
+    friction: float
+    rolling: float
+    angle: float
+    passing: Long  # the serial number of a kinematic body that it is slipping through
+    sand: int  # which of the user's sands it belongs to
+    first_curve_point: int  # these six are as for a Body
+    curve_points: int
+    linear_drag: float
+    quadratic_drag: float
+    reynolds: float
+    buoyancy: float
+    grips: Grips
+
+
+class Region(Row):
+    low: Vec
+    high: Vec
+
+
+class Tile(Row):
+    """A patch of the plane, some eight grains wide. Far patches share a row."""
+
+    awake_until: float
+    stirred_at: float
+
+
+class Bed(Row):
+    """What holds for all the sand of a world."""
+
+    edited: bool  # Python has changed the grains
+    booked_energy: float
+    size: float  # of the typical grain
+    load: float  # the mean acceleration that a contact holds off, smoothed
+    substep: float
+    tempo: float  # how fast touching grains move, in sizes a second
+    awake_until: float
+    all_awake_until: float
+    active: bool  # it takes part in this tick
+    tile: float
+    cell: float
+    origin: Vec
+    columns: Long  # round a wrapped world, or 0
+    stride: Long
+    mask: Long
+    friction_loss: float
+
+
+class Mote(Row):
+    """A grain as the solver sees it: (x, y, angle, inverse mass or nothing)."""
+
+    velocity: Quad
+    moved: Quad
+    kick: Quad
+    coasting: Quad
+
+
+class Speck(Row):
+    """A grain as the search for neighbours sees it, in the order of the grid."""
+
+    position: Vec
+    travel: Vec
+    radius: float
+    reach: float
+    grain: int
+    column: int
+    row: int
+    colors: int
+    block: int
+    asleep: bool
+    wide: bool  # too fast or too large for the cells next to it to be enough
+    touched: bool
+    pull: Vec  # the acceleration from gravity and air
+    drag: Vec  # the air's share of it
+    passage: Quad  # the sum of its velocities at the start of each substep
+
+
+class Pair(Row):
+    a: int  # the smaller grain, which keeps the pair's grip
+    b: int
+    color: int
+    place: int
+
+
+class Pairs(Row):
+    """Eight contacts between grains."""
+
+    a: IndexSingles
+    b: IndexSingles
+    normal_x: Singles
+    normal_y: Singles
+    gap: Singles
+    radius_a: Singles
+    radius_b: Singles
+    inverse_inertia_a: Singles
+    inverse_inertia_b: Singles
+    mass: Singles
+    rolling_mass: Singles
+    friction: Singles
+    rolling_arm: Singles
+    impulse: Singles
+    friction_impulse: Singles
+    rolling_impulse: Singles
+    offset_x: Singles
+    offset_y: Singles
+
+
+class Touch(Row):
+    """A contact between a grain and a shape."""
+
+    speck: int
+    shape: int
+    body: int
+    mover: int
+    released: bool
+    start: Vec  # the grain's centre from the body's, at the start of the tick
+    normal: Vec  # towards the grain
+    arm: Vec
+    gap: float
+    friction: float
+    rolling_arm: float
+    inverse_inertia: float
+    impulse: float
+    friction_impulse: float
+    rolling_impulse: float
+    applied: Lanes  # on the grain: (x, y, its torque, the body's torque)
