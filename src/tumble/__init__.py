@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from tumble.world.joint import Joint
     from tumble.world.outline import Outline
     from tumble.world.recording import Recording
+    from tumble.world.sand.devices import Drain, Emitter, Repeller
+    from tumble.world.sand.handle import Sand
     from tumble.world.world import World
 
 __all__ = [
@@ -41,6 +43,8 @@ __all__ = [
     "Body",
     "Contact",
     "Drag",
+    "Drain",
+    "Emitter",
     "Energy",
     "Event",
     "Fit",
@@ -59,6 +63,8 @@ __all__ = [
     "QuadraticDrag",
     "Recording",
     "RemovedError",
+    "Repeller",
+    "Sand",
     "Scene",
     "SimulationError",
     "SphereDrag",
@@ -82,6 +88,8 @@ _HOMES = {
     "Body": "world.body",
     "Contact": "world.happenings",
     "Drag": "air.drag",
+    "Drain": "world.sand.devices",
+    "Emitter": "world.sand.devices",
     "Energy": "world.energy",
     "Event": "world.happenings",
     "Fit": "lab.fitting.result",
@@ -95,6 +103,8 @@ _HOMES = {
     "Outline": "world.outline",
     "QuadraticDrag": "air.drag",
     "Recording": "world.recording",
+    "Repeller": "world.sand.devices",
+    "Sand": "world.sand.handle",
     "Scene": "scenes.scene",
     "SphereDrag": "air.drag",
     "TableDrag": "air.drag",

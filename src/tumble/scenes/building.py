@@ -10,6 +10,7 @@ from tumble.scenes.tables import (
     ACTIONS,
     ADDITIONS,
     JOINTS,
+    SANDS,
     SETTINGS,
     TABLES,
     arguments,
@@ -37,10 +38,10 @@ def checked_arguments(entry: Entry) -> Table:
 
 
 def _in_order(entries: list[Entry]) -> Iterator[Entry]:
-    later = ["compound", *JOINTS, *ACTIONS]
+    later = ["compound", *JOINTS, *SANDS, *ACTIONS]
     yield from (entry for entry in entries if entry.table not in (*SETTINGS, *later))
     yield from _innermost_first([entry for entry in entries if entry.table == "compound"])
-    for tables in JOINTS, ACTIONS:
+    for tables in JOINTS, *([table] for table in SANDS), ACTIONS:
         yield from (entry for entry in entries if entry.table in tables)
 
 

@@ -46,7 +46,10 @@ ADDITIONS: dict[str, Callable[..., object]] = {
 JOINTS = [name for name, call in ADDITIONS.items() if "a" in inspect.signature(call).parameters]
 """The additions that join a body `a` to a body `b`."""
 
-ACTIONS: dict[str, Callable[..., object]] = {"impulse": _apply_impulse}
+SANDS = ["sand", "emitter"]
+"""The additions that come after the bodies, since sand fills what those leave free."""
+
+ACTIONS: dict[str, Callable[..., object]] = {"impulse": _apply_impulse, "kick": World.kick}
 """Tables that act on the finished world."""
 
 TABLES = SETTINGS | ADDITIONS | ACTIONS
@@ -90,6 +93,8 @@ def _fraction(value: object) -> object:
 
 
 def _drag(value: object) -> object:
+    if _lower_case(value) == "none":  # TOML has no None, and sand has drag unless told otherwise
+        return None
     if isinstance(value, str | int | float | list):
         raise InputError(f"drag is {value!r}. Give a law's values, as in drag = {{ b = 0.2 }}.")
     if not isinstance(value, dict):

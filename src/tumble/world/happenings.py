@@ -6,14 +6,14 @@ from typing import Any, Literal
 import numpy as np
 
 from tumble._checks import Floats
-from tumble._engine.state import ANCHOR, BREAK, HIT
+from tumble._engine.state import ANCHOR, BREAK, HIT, SQUEEZE
 from tumble._engine.tolerances import SLOP
 from tumble.world.body import Body
 from tumble.world.joint import Joint, joint_handle
 from tumble.world.roster import Roster
 
-EventKind = Literal["begin", "end", "hit", "break"]
-_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break")  # in the engine's order
+EventKind = Literal["begin", "end", "hit", "break", "squeeze"]
+_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break", "squeeze")  # as in the engine
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Contact(_Pair):
 
 @dataclass(frozen=True, eq=False)
 class Event(_Pair):
-    """Two bodies began or ended touching, or hit; or a joint broke."""
+    """Two bodies began or ended touching, or hit; a joint broke; or grains slipped through `a`."""
 
     kind: EventKind
     sensor: bool = False
@@ -53,6 +53,8 @@ class Event(_Pair):
     """At which a hit closed."""
     impulse: float = 0.0
     joint: Joint | None = None
+    grains: int = 0
+    """How many a kinematic body squeezed, with nowhere for them to go but through it."""
 
 
 def current_contacts(roster: Roster) -> list[Contact]:
@@ -92,6 +94,8 @@ def latest_events(roster: Roster) -> list[Event]:
                 "speed": float(row["speed"]),
                 "impulse": float(row["impulse"]),
             }
+        elif row["kind"] == SQUEEZE:
+            details = {"point": row["point"], "grains": int(row["impulse"])}
         elif row["kind"] == BREAK:
             serial, joints = int(row["joint"]), roster.joints
             details = {

@@ -162,8 +162,8 @@ def make_blueprint(
         drag=given.get("drag"),
         curve=curve,
         depth=dense,
-        names=_texts("name", given.get("name"), count, shared=False),
-        colors=_colors(given.get("color"), count),
+        names=checked_texts("name", given.get("name"), count, shared=False),
+        colors=checked_colors(given.get("color"), count),
     )
 
 
@@ -227,8 +227,8 @@ def _known_options(figures: Figures, given: Mapping[str, Any]) -> dict[str, Any]
     return given
 
 
-def _colors(value: Any, count: int | None) -> Sequence[str] | None:
-    colors = _texts("color", value, count, shared=True)
+def checked_colors(value: Any, count: int | None) -> Sequence[str] | None:
+    colors = checked_texts("color", value, count, shared=True)
     for color in set(colors or ()):
         from PIL import ImageColor
 
@@ -241,7 +241,7 @@ def _colors(value: Any, count: int | None) -> Sequence[str] | None:
     return colors
 
 
-def _texts(name: str, value: Any, count: int | None, shared: bool) -> Sequence[str] | None:
+def checked_texts(name: str, value: Any, count: int | None, shared: bool) -> Sequence[str] | None:
     if value is None:
         return None
     if isinstance(value, str) and (shared or count is None):

@@ -1,6 +1,7 @@
 """Which bodies a world has: adding and removing them, and what the engine need not know of them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,8 @@ from tumble.world.joint_table import JointTable
 from tumble.world.lineage import Identity, Lineage
 from tumble.world.options import KINDS, Blueprint, sphere_factor
 from tumble.world.outline import Subject
+from tumble.world.sand.catalog import Catalog
+from tumble.world.sand.grains import stir_everywhere
 from tumble.world.storage import Indices, Storage
 from tumble.world.surfaces import Filters
 
@@ -76,6 +79,7 @@ class Roster:
         self.filters = Filters()
         self.joints = JointTable(self.storage, self.lineage)
         self.fields: list[Field] = []
+        self.sand = Catalog()
         self.created = 0
         self.curves: dict[Curve, int] = {}
         if storage is None:
@@ -101,7 +105,7 @@ class Roster:
     def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Indices:
         """`adopted` are existing shapes for one new body to take over."""
         count, storage = len(blueprint.figures.centre), self.storage
-        self._check_names(blueprint)
+        self.check_names(blueprint.names or ())
         surface = blueprint.surface | self.filters.fields(**blueprint.filters)
         slots = storage.take("bodies", count)
         bodies = np.zeros(count, storage.tables["bodies"].dtype)
@@ -177,7 +181,8 @@ class Roster:
             self.departed, self.departing, self.joints.departed = self.departing, {}, {}
 
     def disturb_all(self, only: Any = True) -> None:
-        """Something that dynamic bodies feel has changed."""
+        """Something that dynamic bodies and grains feel has changed."""
+        stir_everywhere(self.storage)
         bodies = self.storage.used("bodies")
         self.storage.mark_edited(
             np.flatnonzero(bodies["alive"] & (bodies["kind"] == DYNAMIC) & only)
@@ -210,9 +215,12 @@ class Roster:
             color=entry.color,
         )
 
-    def _check_names(self, blueprint: Blueprint) -> None:
-        seen = set()
-        for name in blueprint.names or ():
+    def check_names(self, names: Iterable[str]) -> None:
+        """Bodies and sands share their names, since a recording finds both by them."""
+        seen, sands = set(), {sand.name for sand in self.sand.sands.values()}
+        for name in names:
+            if name in sands:
+                raise InputError(f"There is already a sand named {name!r}. Choose another name.")
             if name in self.named or name in seen:
                 raise InputError(f"There is already a body named {name!r}. Choose another name.")
             if _AUTOMATIC_LABEL.fullmatch(name):

@@ -106,7 +106,7 @@ def _fill(
     roster.named, roster.curves = source.named.copy(), source.curves.copy()
     roster.filters.layers = source.filters.layers.copy()
     roster.filters.groups = source.filters.groups.copy()
-    roster.fields = source.fields.copy()
+    roster.fields, roster.sand = source.fields.copy(), source.sand.copy()
     table, theirs = roster.joints, source.joints
     table.refill([joint(entry) for entry in theirs.entries.values()])
     table.departed = {serial: joint(entry) for serial, entry in theirs.departed.items()}

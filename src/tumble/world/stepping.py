@@ -7,6 +7,7 @@ from tumble._engine.step import MOST_TICKS, advance, observe
 from tumble.errors import InputError, SimulationError
 from tumble.world.field_stepping import step_in_fields
 from tumble.world.roster import Roster
+from tumble.world.sand.flow import after_step, before_step
 
 
 def take_steps(
@@ -14,8 +15,8 @@ def take_steps(
 ) -> None:
     try:
         roster.begin_step()
-        if roster.fields:
-            _take_steps_in_fields(roster, length, count, on_pause)
+        if roster.fields or roster.sand.acts_each_step:
+            _take_steps_one_by_one(roster, length, count, on_pause)
         else:
             _advance(roster, length, count, on_pause)
     except BaseException:
@@ -37,10 +38,10 @@ def _advance(
         status = advance(storage.address, length, 0)
 
 
-def _take_steps_in_fields(
+def _take_steps_one_by_one(
     roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
 ) -> None:
-    """The engine sees each part as a step, so the rows of a recording are counted here."""
+    """Python has work within and after each step, so the rows of a recording are counted here."""
     state = roster.storage.state
     per_row, since_row = int(state["steps_per_row"]), int(state["steps_since_row"])
 
@@ -51,7 +52,12 @@ def _take_steps_in_fields(
     try:
         state["steps_per_row"] = 0
         for _ in range(count):
-            step_in_fields(roster, length, take_part)
+            before_step(roster, length)
+            if roster.fields:
+                step_in_fields(roster, length, take_part)
+            else:
+                take_part(length, True)
+            after_step(roster, length)
             since_row += 1
             if since_row == per_row:
                 since_row = 0

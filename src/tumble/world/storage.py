@@ -136,6 +136,11 @@ class Storage:
             other.state["clock"] = self.state["clock"]
         vars(self).update(vars(other))
 
+    @property
+    def wrap_x(self) -> tuple[float, float] | None:
+        left, right = self.state["wrap"].tolist()
+        return (left, right) if left < right else None
+
     def count(self, name: str) -> int:
         return int(self._counts[name][0])
 

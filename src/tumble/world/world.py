@@ -35,16 +35,20 @@ from tumble.world.reading import reading
 from tumble.world.recorder import Progress, Recorder
 from tumble.world.recording import Recording
 from tumble.world.roster import Roster
+from tumble.world.sand.calls import SandCalls
+from tumble.world.sand.handle import Catalogued
+from tumble.world.sand.options import checked_wrap
 from tumble.world.schedule import plan_rows
 from tumble.world.snapshots import Snapshots
 from tumble.world.stepping import take_steps
 
 
-class World(Joining, Queries, Snapshots):
+class World(Joining, Queries, SandCalls, Snapshots):
     """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
 
     `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag
     laws act through. With `sleep`, bodies that have settled cost nothing until they are disturbed.
+    `wrap_x` (left, right) joins those two edges, for grains and for bodies without joints.
     `threads` is the most that a step may use; results never depend on it.
     """
 
@@ -55,6 +59,7 @@ class World(Joining, Queries, Snapshots):
         self,
         gravity: ArrayLike = 9.81,
         wind: ArrayLike = (0, 0),
+        wrap_x: ArrayLike | None = None,
         depth: float = 0.01,
         sleep: bool = True,
         threads: int | None = None,
@@ -63,6 +68,8 @@ class World(Joining, Queries, Snapshots):
             raise InputError(f"threads is {threads!r}. Give a whole number from 1 up, or None.")
         self._start(Roster(), check.number("depth", depth, POSITIVE), threads)
         self.gravity, self.wind, self.sleep = gravity, wind, sleep
+        if wrap_x is not None:
+            self._storage.state["wrap"] = checked_wrap(wrap_x)
 
     @property
     def gravity(self) -> Floats:
@@ -88,6 +95,10 @@ class World(Joining, Queries, Snapshots):
     @sleep.setter
     def sleep(self, value: bool) -> None:
         self._change("may_sleep", check.flag("sleep", value))
+
+    @property
+    def wrap_x(self) -> tuple[float, float] | None:
+        return self._storage.wrap_x
 
     @property
     def depth(self) -> float:
@@ -140,12 +151,14 @@ class World(Joining, Queries, Snapshots):
         return self._body(self._roster.named[name])
 
     def __contains__(self, item: object) -> bool:
-        if isinstance(item, Body | Joint | Attractor):
+        if isinstance(item, Body | Joint | Attractor | Catalogued):
             return item._roster is self._roster and not item.removed
         return isinstance(item, str) and item in self._roster.named
 
     def __repr__(self) -> str:
-        return f"<World of {len(self._roster.entries):,} bodies at t = {self.time:g} s>"
+        grains = self._storage.count("grains")
+        sand = f" and {grains:,} grains" if grains else ""
+        return f"<World of {len(self._roster.entries):,} bodies{sand} at t = {self.time:g} s>"
 
     def add_ground(self, y: float = 0.0, **options: Unpack[SurfaceOptions]) -> Body:
         """An endless floor, solid all the way down."""
@@ -237,17 +250,17 @@ class World(Joining, Queries, Snapshots):
         self._roster.fields.append(Field(function))
         return self._roster.fields[-1]
 
-    def remove(self, item: Body | Bodies | Joint | Attractor | Field) -> None:
+    def remove(self, item: Body | Bodies | Joint | Attractor | Field | Catalogued[Any]) -> None:
         """Take something out. A body takes its joints with it, and wakes what rested on it."""
         if isinstance(item, Field) and item in self._roster.fields:
             self._roster.fields.remove(item)
             return self._roster.disturb_all()
         if (
-            not isinstance(item, Body | Bodies | Joint | Attractor)
+            not isinstance(item, Body | Bodies | Joint | Attractor | Catalogued)
             or item._roster is not self._roster
         ):
             raise InputError(f"{item!r} is not of this world. Give something that it made.")
-        if isinstance(item, Attractor):
+        if isinstance(item, Attractor | Catalogued):
             item._remove()
         elif isinstance(item, Joint):
             item._check()

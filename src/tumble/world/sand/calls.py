@@ -1,0 +1,219 @@
+"""The calls of a `World` that make sand, and act on it."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble import _checks as check
+from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, show
+from tumble.errors import InputError, NotFoundError
+from tumble.world.polygon import simple_outline
+from tumble.world.roster import Roster
+from tumble.world.sand import pushing
+from tumble.world.sand.catalog import (
+    DrainEntry,
+    EmitterEntry,
+    KickEntry,
+    RepellerEntry,
+    SandEntry,
+    enlist,
+)
+from tumble.world.sand.devices import Drain, Emitter, Repeller, checked_rate
+from tumble.world.sand.filling import fill_box, fill_heap, fill_polygon
+from tumble.world.sand.grains import add_grains, check_count
+from tumble.world.sand.handle import Sand, per_grain
+from tumble.world.sand.options import (
+    MODEST,
+    SandOptions,
+    checked_point,
+    checked_region,
+    describe_sand,
+    whole,
+)
+from tumble.world.sand.packing import Discs
+
+_DEFAULT_MOUTH = 5  # diameters
+
+
+class SandCalls:
+    __slots__ = ()
+    _roster: Roster
+    _depth: float
+
+    @property
+    def sands(self) -> list[Sand]:
+        """In order of creation, as are `emitters`, `drains` and `repellers`."""
+        return [Sand(self._roster, key) for key in self._roster.sand.sands]
+
+    @property
+    def emitters(self) -> list[Emitter]:
+        return [Emitter(self._roster, key) for key in self._roster.sand.emitters]
+
+    @property
+    def drains(self) -> list[Drain]:
+        return [Drain(self._roster, key) for key in self._roster.sand.drains]
+
+    @property
+    def repellers(self) -> list[Repeller]:
+        return [Repeller(self._roster, key) for key in self._roster.sand.repellers]
+
+    def sand(self, name: str) -> Sand:
+        """The sand of that name."""
+        known = {sand.label: sand for sand in self.sands}
+        if not isinstance(name, str) or name not in known:
+            raise NotFoundError(f"No sand is named {name!r}. {check.suggest(name, known)}")
+        return known[name]
+
+    def add_sand(
+        self,
+        region: ArrayLike | None = None,
+        *,
+        polygon: ArrayLike | None = None,
+        positions: ArrayLike | None = None,
+        heap: ArrayLike | None = None,
+        count: int | None = None,
+        y: float | None = None,
+        velocity: ArrayLike = (0, 0),
+        seed: int = 0,
+        **options: Unpack[SandOptions],
+    ) -> Sand:
+        """Fill `region` (x0, y0, x1, y1) or `polygon`, or pile `count` grains in a bell-shaped
+        `heap` (x, sigma) on the level `y`, leaving out what bodies and other grains take up.
+
+        Grains at `positions` go just there. With no place, the sand starts empty.
+        """
+        _check_one_place(region=region, polygon=polygon, positions=positions, heap=heap)
+        roster, seed = self._roster, whole("seed", seed)
+        velocities = check.floats("velocity", velocity, MODEST)
+        if heap is None and (count is not None or y is not None):
+            name, value = ("y", y) if count is None else ("count", count)
+            raise InputError(f"{name} is {show(value)}. Give it only with heap=(x, sigma).")
+        if positions is not None:
+            entry, discs = self._given_grains(positions, seed, options)
+        else:
+            entry = describe_sand(roster, self._depth, options)
+            discs, job = Discs(np.empty((0, 2)), np.empty(0)), (roster, entry.material, seed)
+            if region is not None:
+                discs = fill_box(*job, checked_region(region))
+            elif polygon is not None:
+                discs = fill_polygon(*job, simple_outline(_points("polygon", polygon)))
+            elif heap is not None:
+                discs = fill_heap(*job, *_checked_heap(heap, y), whole("count", count))
+        check_count(roster, len(discs.radius))
+        add_grains(roster, entry, *discs, per_grain("velocity", velocities, discs.position.shape))
+        return self._list_sand(entry)
+
+    def add_emitter(
+        self,
+        at: ArrayLike,
+        *,
+        rate: float = 100.0,
+        width: float | None = None,
+        velocity: ArrayLike = (0, 0),
+        limit: int | None = None,
+        sand: Sand | str | None = None,
+        seed: int = 0,
+        **options: Unpack[SandOptions],
+    ) -> Emitter:
+        """Pour `rate` grains a second, `limit` in all, from a mouth that lies across `velocity`.
+
+        They join `sand`, or a new one that takes the options of `add_sand`.
+        """
+        roster = self._roster
+        sand = self.sand(sand) if isinstance(sand, str) else sand
+        if sand is not None and not (isinstance(sand, Sand) and sand._roster is roster):
+            raise InputError(f"sand is {show(sand)}. Give a sand of this world, or its name.")
+        if sand is not None and options:
+            raise InputError(
+                f"{sand!r} has its own {next(iter(options))}. Leave that out, or leave out sand=."
+            )
+        entry = describe_sand(roster, self._depth, options) if sand is None else sand._entry
+        diameter = 2 * entry.material.largest_radius
+        wrap = float(np.ptp(roster.storage.state["wrap"])) or np.inf
+        if width is None:
+            width = min(_DEFAULT_MOUTH * diameter, wrap)
+        width = check.number("width", width, LENGTH)
+        if width < diameter * (1 - 1e-9):
+            raise InputError(f"width is {width:g}. Give at least the largest grain's {diameter:g}.")
+        if width > wrap:
+            raise InputError(f"width is {width:g}. Give at most that of wrap_x, {wrap:g}.")
+        values = (
+            checked_point("at", at),
+            checked_point("velocity", velocity),
+            width,
+            checked_rate(rate),
+            None if limit is None else whole("limit", limit),
+            whole("seed", seed),
+        )
+        sand = self._list_sand(entry) if sand is None else sand
+        return Emitter(roster, enlist(roster.sand.emitters, EmitterEntry(sand._key, *values)))
+
+    def add_drain(self, region: ArrayLike) -> Drain:
+        """Remove every grain whose centre is in `region` (x0, y0, x1, y1) at the end of a step."""
+        entry = DrainEntry(tuple(checked_region(region).tolist()))
+        return Drain(self._roster, enlist(self._roster.sand.drains, entry))
+
+    def add_repeller(self, at: ArrayLike, radius: float, acceleration: float) -> Repeller:
+        """Steadily push grains away from `at`, most at the centre and not at all at `radius`."""
+        entry = RepellerEntry(
+            checked_point("at", at),
+            check.number("radius", radius, LENGTH),
+            check.number("acceleration", acceleration, MODEST),
+        )
+        return Repeller(self._roster, enlist(self._roster.sand.repellers, entry))
+
+    def kick(
+        self, at: ArrayLike, radius: float = 0.1, speed: float = 3.0, time: float | None = None
+    ) -> None:
+        """Throw the grains within `radius` up and away from `at`, the nearest with `speed`.
+
+        It happens now, or between the steps that are nearest to the world's `time`.
+        """
+        now = float(self._roster.storage.state["time"])
+        blow = KickEntry(
+            checked_point("at", at),
+            check.number("radius", radius, LENGTH),
+            check.number("speed", check.number("speed", speed, NOT_NEGATIVE), MODEST),
+            now if time is None else check.number("time", time),
+        )
+        if blow.time < now:
+            raise InputError(f"time is {blow.time:g}, which has passed. Give {now:g} or later.")
+        if time is None:
+            pushing.kick(self._roster.storage, blow)
+        else:
+            enlist(self._roster.sand.kicks, blow)
+
+    def _given_grains(
+        self, positions: ArrayLike, seed: int, options: Mapping[str, Any]
+    ) -> tuple[SandEntry, Discs]:
+        centres = _points("positions", positions)
+        radius = check.floats("radius", options.get("radius", 1), LENGTH)
+        radii = per_grain("radius", radius, (len(centres),)) if radius.ndim else None
+        entry = describe_sand(self._roster, self._depth, options, radii)
+        if radii is None:
+            spread = np.random.default_rng(seed).uniform(-1, 1, len(centres))
+            radii = entry.material.radius * (1 + entry.material.spread * spread)
+        return entry, Discs(centres, radii)
+
+    def _list_sand(self, entry: SandEntry) -> Sand:
+        self._roster.sand.sands_made = entry.number
+        return Sand(self._roster, enlist(self._roster.sand.sands, entry))
+
+
+def _check_one_place(**places: object) -> None:
+    given = [name for name, place in places.items() if place is not None]
+    if len(given) > 1:
+        raise InputError(f"Both {given[0]} and {given[1]} are given. Give only one of them.")
+
+
+def _points(name: str, value: ArrayLike) -> Floats:
+    return check.floats(name, check.pairs(name, value), MODEST)
+
+
+def _checked_heap(heap: ArrayLike, y: float | None) -> tuple[Floats, float]:
+    """The middle of its foot, and its sigma."""
+    x, sigma = checked_point("heap", heap)
+    level = 0.0 if y is None else check.number("y", y, MODEST)
+    return np.array([x, level]), check.number("The heap's sigma", sigma, LENGTH)

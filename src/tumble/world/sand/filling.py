@@ -1,0 +1,100 @@
+"""Where the grains of a box, a polygon or a heap go. They come from the bottom up."""
+
+import math
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble.errors import InputError
+from tumble.world.polygon import area_properties
+from tumble.world.roster import Roster
+from tumble.world.sand.catalog import Material
+from tumble.world.sand.grains import check_count
+from tumble.world.sand.packing import DENSITY, Discs, mean_area, packed, squares_needed
+from tumble.world.sand.room import clear_of_bodies, clear_of_grains, inside_outline
+
+_MOST_SQUARES = 100_000
+_HEAP_REACH = 4.0  # sigmas
+_HEAP_GROWTH = 1.5
+
+
+def fill_box(roster: Roster, material: Material, seed: int, region: Floats) -> Discs:
+    low, high = region[:2], region[2:]
+    return _fill(roster, material, seed, low, high, float(np.prod(high - low)), None)
+
+
+def fill_polygon(roster: Roster, material: Material, seed: int, outline: Floats) -> Discs:
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    return _fill(roster, material, seed, low, high, area_properties(outline)[0], outline)
+
+
+def fill_heap(
+    roster: Roster, material: Material, seed: int, foot: Floats, sigma: float, count: int
+) -> Discs:
+    """The `count` free places that lie under the lowest bell curve."""
+    check_count(roster, count)
+    reach = _HEAP_REACH * sigma + 2 * material.largest_radius
+    left, right = foot[0] - reach, foot[0] + reach
+    seam_left, seam_right = roster.storage.state["wrap"]
+    if width := seam_right - seam_left:
+        if left < seam_left or right > seam_right:
+            left, right = seam_left, seam_right
+    breadth = min(math.sqrt(2 * math.pi) * sigma, right - left)
+    height = 1.2 * count * mean_area(material) / DENSITY / breadth + 4 * material.radius
+    while True:
+        low, high = np.array([left, foot[1]]), np.array([right, foot[1] + height])
+        discs = _free_places(roster, material, seed, low, high, None)
+        x, y = (discs.position - foot).T
+        x = (x + width / 2) % width - width / 2 if width else x
+        log_peak = np.log(y) + (x / sigma) ** 2 / 2  # of the curve through each
+        if np.count_nonzero(log_peak <= math.log(height)) >= count:
+            return _bottom_up(discs.where(np.argsort(log_peak, kind="stable")[:count]))
+        height *= _HEAP_GROWTH
+
+
+def _fill(
+    roster: Roster,
+    material: Material,
+    seed: int,
+    low: Floats,
+    high: Floats,
+    area: float,
+    outline: Floats | None,
+) -> Discs:
+    left, right = roster.storage.state["wrap"]
+    if left < right and (low[0] < left or high[0] > right):
+        raise InputError(
+            f"The sand spans x = {low[0]:g} to {high[0]:g}, and wrap_x is ({left:g}, {right:g}). "
+            "Keep it between those edges."
+        )
+    check_count(roster, DENSITY * area / mean_area(material))
+    discs = _free_places(roster, material, seed, low, high, outline)
+    if not discs.radius.size:
+        raise InputError(
+            f"No grain of radius {material.radius:g} m has room between ({low[0]:g}, {low[1]:g}) "
+            f"and ({high[0]:g}, {high[1]:g}). Use a smaller radius, a larger place that is clear "
+            "of bodies and sand, or positions=."
+        )
+    return _bottom_up(discs)
+
+
+def _free_places(
+    roster: Roster, material: Material, seed: int, low: Floats, high: Floats, outline: Floats | None
+) -> Discs:
+    if squares_needed(material, low, high) > _MOST_SQUARES:
+        width, height = high - low
+        raise InputError(
+            f"The sand would be spread over {width:g} m by {height:g} m, too far for grains of "
+            f"radius {material.radius:g} m. Use a larger radius, a more compact place, or "
+            "positions=."
+        )
+    batches = []
+    for batch in packed(material, seed, low, high):
+        batches.append(batch if outline is None else batch.where(inside_outline(batch, outline)))
+    discs = Discs(*map(np.concatenate, zip(*batches, strict=True)))
+    discs = discs.where(clear_of_bodies(roster.storage, discs))
+    return discs.where(clear_of_grains(roster.storage, discs))
+
+
+def _bottom_up(discs: Discs) -> Discs:
+    return discs.where(np.argsort(discs.position[:, 1], kind="stable"))

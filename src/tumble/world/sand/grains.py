@@ -1,0 +1,124 @@
+"""Changes to the engine's table of grains, each with what the next step must be told of it."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._checks import Floats
+from tumble._engine.sand.rows import TILES, WALL, Grain
+from tumble.errors import InputError
+from tumble.world.options import drag_fields
+from tumble.world.sand.catalog import Material, SandEntry
+from tumble.world.storage import Indices, Storage
+
+if TYPE_CHECKING:
+    from tumble.world.roster import Roster
+
+MOST_GRAINS = 4_000_000
+_LEAST_CAPACITY = 1024
+
+
+def room_left(roster: "Roster") -> int:
+    return min(MOST_GRAINS - roster.storage.count("grains"), WALL - 1 - roster.sand.grains_made)
+
+
+def check_count(roster: "Roster", count: float) -> None:
+    if count > room_left(roster):
+        raise InputError(
+            f"That makes about {count:,.0f} grains, and the world has room for "
+            f"{room_left(roster):,} of its {MOST_GRAINS:,}. Use a larger radius, or less sand."
+        )
+
+
+def grain_mass(material: Material, radius: Floats) -> Floats:
+    return material.density * np.pi * radius**2 * material.depth
+
+
+def add_grains(
+    roster: "Roster", sand: SandEntry, position: Floats, radius: Floats, velocity: Floats
+) -> None:
+    storage, material, count = roster.storage, sand.material, len(radius)
+    if not count:
+        return
+    mass = grain_mass(material, radius)
+    air, curve = drag_fields(material.drag, radius, mass, material.depth)
+    values: dict[str, Any] = air | {
+        "position": position,
+        "velocity": velocity,
+        "radius": radius,
+        "mass": mass,
+        "serial": roster.sand.grains_made + 1 + np.arange(count),
+        "friction": material.friction,
+        "rolling": material.rolling,
+        "sand": sand.number,
+        "first_curve_point": roster.place_curve(curve),
+        "curve_points": len(curve),
+    }
+    if not storage.count("tiles"):
+        storage.extend("tiles", TILES)
+        storage.reserve("grains", _LEAST_CAPACITY)
+    new = slice(storage.extend("grains", count)[0], None)
+    rows = storage.used("grains")[new]
+    rows.view(np.uint8)[:] = 0
+    for field, value in values.items():
+        rows[field] = value
+    roster.sand.grains_made += count
+    _book(storage, rows, 1)
+    _stir_around(storage, position, radius)
+
+
+def remove_grains(storage: Storage, indices: Indices) -> None:
+    if not indices.size:
+        return
+    rows = storage.used("grains")
+    gone = rows[indices]
+    _book(storage, gone, -1)
+    _stir_around(storage, gone["position"], gone["radius"])
+    # As bytes, since NumPy would copy records a field at a time.
+    raw = rows.view(np.uint8).reshape(len(rows), Grain.dtype.itemsize)
+    first = indices.min()
+    kept = np.delete(raw[first:], indices - first, axis=0)
+    raw[first : first + len(kept)] = kept
+    storage.attach("grains", storage.tables["grains"], len(rows) - len(gone))
+
+
+def set_grains(storage: Storage, indices: Indices, field: str, values: Floats) -> None:
+    """Only grains whose value differs are woken."""
+    rows = storage.used("grains")
+    differs = rows[field][indices] != values
+    changed = differs.any(axis=1) if differs.ndim == 2 else differs
+    indices = indices[changed]
+    if not indices.size:
+        return
+    radius = rows["radius"][indices]
+    _stir_around(storage, rows["position"][indices], radius)
+    rows[field][indices] = values[changed]
+    if field == "position":
+        _stir_around(storage, values[changed], radius)
+
+
+def stir_everywhere(storage: Storage) -> None:
+    if storage.count("grains"):
+        storage.attach("stirred", storage.tables["stirred"], 0)  # it covers all the others
+        _stir(storage, np.full(2, -np.inf), np.full(2, np.inf))
+
+
+def _stir_around(storage: Storage, position: Floats, radius: Floats) -> None:
+    _stir(storage, position.min(axis=0) - radius.max(), position.max(axis=0) + radius.max())
+
+
+def _stir(storage: Storage, low: Floats, high: Floats) -> None:
+    index = storage.extend("stirred", 1).item()
+    storage.tables["stirred"][index] = low, high
+    storage.state["bed"]["edited"] = True
+
+
+def _book(storage: Storage, rows: NDArray[Any], sign: int) -> None:
+    """Energy that comes or goes with grains is `added`, and so must not be taken for work."""
+    state, rim_speed = storage.state, rows["radius"] * rows["angular_velocity"]
+    kinetic = (rows["velocity"] ** 2).sum(axis=1) / 2 + rim_speed**2 / 4
+    potential = (rows["buoyancy"] - 1) * (rows["position"] * state["gravity"]).sum(axis=1)
+    energy = sign * float((rows["mass"] * (kinetic + potential)).sum())
+    state["ledger"]["added"] += energy
+    state["bed"]["booked_energy"] += energy

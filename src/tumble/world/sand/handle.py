@@ -1,0 +1,166 @@
+"""The handle on one sand, and what it shares with those on emitters, drains and repellers."""
+
+from typing import Any, ClassVar, Generic
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tumble._checks import Floats, floats, show
+from tumble.errors import InputError, RemovedError
+from tumble.world.reading import reading
+from tumble.world.roster import Roster
+from tumble.world.sand.catalog import Listed, SandEntry
+from tumble.world.sand.grains import remove_grains, set_grains
+from tumble.world.sand.options import MODEST
+from tumble.world.storage import Indices
+
+
+class Catalogued(Generic[Listed]):
+    """It holds only a key, so it follows a restore."""
+
+    __slots__ = ("_key", "_roster")
+    _LIST: ClassVar[str]
+
+    def __init__(self, roster: Roster, key: int) -> None:
+        self._roster, self._key = roster, key
+
+    @property
+    def removed(self) -> bool:
+        return self._key not in getattr(self._roster.sand, self._LIST)
+
+    def __eq__(self, other: object) -> bool:
+        same_world = isinstance(other, Catalogued) and other._roster is self._roster
+        return same_world and getattr(other, "_key", None) == self._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {'(removed)' if self.removed else self._summary()}>"
+
+    def _summary(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def _entry(self) -> Listed:
+        self._check()
+        entry: Listed = getattr(self._roster.sand, self._LIST)[self._key]
+        return entry
+
+    def _check(self) -> None:
+        if self.removed:
+            kind = type(self).__name__.lower()
+            raise RemovedError(f"This {kind} was removed from its world. Add a new one.")
+
+    def _remove(self) -> None:
+        self._check()
+        del getattr(self._roster.sand, self._LIST)[self._key]
+
+
+class Sand(Catalogued[SandEntry]):
+    """Grains of one material. Each array has a row for each grain, in order of creation."""
+
+    __slots__ = ()
+    _LIST = "sands"
+
+    @property
+    def name(self) -> str | None:
+        return self._entry.name
+
+    @property
+    def label(self) -> str:
+        """Its name, or one such as `sand#2`."""
+        return self._entry.label
+
+    @property
+    def color(self) -> str | None:
+        return self._entry.color
+
+    @property
+    def position(self) -> Floats:
+        return self._get("position")
+
+    @position.setter
+    def position(self, value: ArrayLike) -> None:
+        self._set("position", value, (2,))
+
+    @property
+    def velocity(self) -> Floats:
+        return self._get("velocity")
+
+    @velocity.setter
+    def velocity(self, value: ArrayLike) -> None:
+        self._set("velocity", value, (2,))
+
+    @property
+    def angular_velocity(self) -> Floats:
+        return self._get("angular_velocity")
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: ArrayLike) -> None:
+        self._set("angular_velocity", value, ())
+
+    @property
+    def radius(self) -> Floats:
+        return self._get("radius")
+
+    @property
+    def mass(self) -> Floats:
+        return self._get("mass")
+
+    @property
+    def asleep(self) -> NDArray[np.bool_]:
+        """As the last step left them."""
+        return self._get("asleep")
+
+    @property
+    def serial(self) -> NDArray[np.int32]:
+        """A rising number that stays with each grain while others come and go."""
+        return self._get("serial")
+
+    def remove(self, mask: ArrayLike) -> None:
+        """Take out the grains where `mask` is true. The rest keep their order."""
+        indices = self._indices()
+        try:
+            chosen = np.asarray(mask)
+        except ValueError:
+            chosen = np.empty(())
+        if chosen.shape != indices.shape or (chosen.size and chosen.dtype != bool):
+            raise InputError(
+                f"mask is {show(mask)}. Give True or False for each of the {len(indices):,} "
+                "grains, as in sand.position[:, 1] < 0."
+            )
+        remove_grains(self._roster.storage, indices[chosen.astype(bool)])
+
+    def __len__(self) -> int:
+        return len(self._indices())
+
+    def _summary(self) -> str:
+        return f"{self.label!r} of {len(self):,} grains"
+
+    def _indices(self) -> Indices:
+        return np.flatnonzero(self._roster.storage.used("grains")["sand"] == self._entry.number)
+
+    def _get(self, field: str) -> NDArray[Any]:
+        return reading(self._roster.storage.used("grains")[field][self._indices()])
+
+    def _set(self, field: str, value: ArrayLike, shape: tuple[int, ...]) -> None:
+        indices = self._indices()
+        values = per_grain(field, floats(field, value, MODEST), (len(indices), *shape))
+        set_grains(self._roster.storage, indices, field, values)
+
+    def _remove(self) -> None:
+        """Its emitters go with it."""
+        remove_grains(self._roster.storage, self._indices())
+        catalog = self._roster.sand
+        catalog.emitters = {k: one for k, one in catalog.emitters.items() if one.sand != self._key}
+        super()._remove()
+
+
+def per_grain(name: str, values: Floats, shape: tuple[int, ...]) -> Floats:
+    if values.shape not in (shape, shape[1:]):
+        raise InputError(
+            f"{name} has shape {values.shape}, and there are {shape[0]:,} grains. "
+            f"Give one {'pair' if shape[1:] else 'number'} for all, or an array of shape {shape}."
+        )
+    return np.broadcast_to(values, shape)

@@ -1,0 +1,100 @@
+"""The keywords that describe a sand, and the checks on them."""
+
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble import _checks as check
+from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, Range, show
+from tumble.air.drag import Drag, SphereDrag
+from tumble.errors import InputError
+from tumble.world.options import checked_colors, checked_texts, drag_fields
+from tumble.world.roster import Roster
+from tumble.world.sand.catalog import Material, Point, SandEntry
+from tumble.world.sand.grains import grain_mass
+
+_SPREAD = Range(lambda x: (x >= 0) & (x <= 0.9), "a number from 0 to 0.9")
+_LEAST_WRAP = 4  # diameters, so that no grain touches another on both sides
+MODEST = Range(lambda x: abs(x) <= 1e20, "a finite number, of size 1e20 at most")
+
+
+class SandOptions(TypedDict, total=False):
+    radius: ArrayLike
+    spread: float
+    friction: float
+    rolling: float
+    density: float
+    drag: Drag | None
+    name: str | None
+    color: str | None
+
+
+def describe_sand(
+    roster: Roster, depth: float, given: Mapping[str, Any], radii: Floats | None = None
+) -> SandEntry:
+    """An entry that is not yet listed. `radii` are those of grains that are given one by one."""
+    for key in given:
+        if key not in SandOptions.__annotations__:
+            remedy = check.suggest(key, [*SandOptions.__annotations__, "velocity", "seed"])
+            raise InputError(f"Sand has no option {key!r}. {remedy}")
+    spread = check.number("spread", given.get("spread", 0.2), _SPREAD)
+    if radii is not None and radii.size:
+        radius = float(radii.max() + radii.min()) / 2
+        spread = float(radii.max()) / radius - 1
+    else:
+        radius = check.number("radius", given.get("radius", 0.005), LENGTH)
+    material = Material(
+        radius,
+        spread,
+        friction=check.number("friction", given.get("friction", 0.5), NOT_NEGATIVE),
+        rolling=check.number("rolling", given.get("rolling", 0.3), NOT_NEGATIVE),
+        density=check.number("density", given.get("density", 2650.0), LENGTH),
+        depth=depth,
+        drag=given.get("drag", SphereDrag()),
+    )
+    typical = np.array([radius])
+    drag_fields(material.drag, typical, grain_mass(material, typical), depth)  # refuses a bad law
+    _check_fits_wrap(roster, material)
+    (name,) = checked_texts("name", given.get("name"), None, shared=False) or [None]
+    (color,) = checked_colors(given.get("color"), None) or [None]
+    if name:
+        roster.check_names([name])
+    return SandEntry(roster.sand.sands_made + 1, material, name, color)
+
+
+def checked_wrap(value: object) -> Point:
+    left, right = check.pair("wrap_x", value, MODEST).tolist()
+    if left >= right:
+        raise InputError(f"wrap_x is {show(value)}. Give (left, right), with left below right.")
+    return left, right
+
+
+def checked_region(value: object) -> Floats:
+    region = check.floats("region", value, MODEST)
+    if region.shape != (4,) or not (region[:2] < region[2:]).all():
+        raise InputError(
+            f"region is {show(value)}. Give (x0, y0, x1, y1), with x0 below x1 and y0 below y1."
+        )
+    return region
+
+
+def checked_point(name: str, value: object) -> Point:
+    x, y = check.pair(name, value, MODEST).tolist()
+    return x, y
+
+
+def whole(name: str, value: Any) -> int:
+    if not (np.issubdtype(type(value), np.integer) and value >= 0):
+        raise InputError(f"{name} is {show(value)}. Give a whole number, 0 or more.")
+    return int(value)
+
+
+def _check_fits_wrap(roster: Roster, material: Material) -> None:
+    width = float(np.ptp(roster.storage.state["wrap"]))
+    if 0 < width < _LEAST_WRAP * 2 * material.largest_radius:
+        raise InputError(
+            f"wrap_x is {width:g} m wide, under {_LEAST_WRAP} grains of radius "
+            f"{material.largest_radius:g} m. Widen it, or use a smaller radius."
+        )
