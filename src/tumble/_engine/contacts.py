@@ -17,7 +17,8 @@ from tumble._engine.recycle import follow_discs, recycle, remember
 from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
 from tumble._engine.tolerances import MARGIN, SLOP, TOUCH, WALL_GIVE
-from tumble._engine.tree import overlaps
+from tumble._engine.tree import meets
+from tumble._engine.wrapping import bring_near
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.rows import prefetch
@@ -41,7 +42,9 @@ def update_contacts(state: State) -> float:
         if (
             contact.alive
             and not contact.loaded
-            and not overlaps(state.shapes[contact.shape_a].box, state.shapes[contact.shape_b].box)
+            and not meets(
+                state, state.shapes[contact.shape_a].box, state.shapes[contact.shape_b].box
+            )
         ):
             remove_contact(state, index)
         if not contact.alive or not (a.awake or b.awake):
@@ -50,6 +53,7 @@ def update_contacts(state: State) -> float:
         active[kept] = index
         kept += 1
 
+        home = bring_near(state, a, b)
         solid = _refresh(state, contact, a, b)
         if contact.solved:
             if not (a.awake and b.awake):
@@ -62,6 +66,7 @@ def update_contacts(state: State) -> float:
             closing = _deepest_closing(contact, a, b)
             if closing > 0:
                 next_bounce = smaller(next_bounce, contact.manifold.separation / closing)
+        b.position = home
     active.count = kept
     return next_bounce
 

@@ -6,6 +6,7 @@ from tumble._engine.filters import may_collide, mix_materials
 from tumble._engine.joints import relink_joints
 from tumble._engine.ledger import book_edits
 from tumble._engine.pairs import across, remove_contact, seek_pairs
+from tumble._engine.sand.waking import stir_around
 from tumble._engine.sleep import enlist, spread_waking, wake
 from tumble._engine.state import ANCHOR, NONE, Body, State, append
 from tumble._engine.tree import drop_leaf
@@ -25,6 +26,8 @@ def apply_edits(state: State) -> None:
         if not body.awake and index != ANCHOR:
             enlist(state, index)
             spread_waking(state, body.slot)
+        if state.grains.count and state.bed.tile:
+            stir_around(state, body, True)  # where it was
         if body.refilter:
             _refilter(state, body)
         removed |= not body.alive

@@ -1,6 +1,17 @@
 """What happened in a step, for Python to read after it."""
 
-from tumble._engine.state import BEGIN, BREAK, END, HIT, NONE, Contact, Event, State
+from tumble._engine.state import (
+    ANCHOR,
+    BEGIN,
+    BREAK,
+    END,
+    HIT,
+    NONE,
+    SQUEEZE,
+    Contact,
+    Event,
+    State,
+)
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec
 from tumble._jit.rows import clear
@@ -9,7 +20,7 @@ from tumble._jit.rows import clear
 @inline
 def has_room_for_events(state: State) -> bool:
     """Room for all that a tick can bring, but for hits, which have no bound."""
-    most = 3 * state.contacts.capacity + state.constraints.count
+    most = 3 * state.contacts.capacity + state.constraints.count + state.bodies.count
     state.events_needed = state.events.count + most + _room_for_hits(state)
     return state.events_needed < state.events.capacity
 
@@ -61,6 +72,17 @@ def note_hit(
         return
     event = _add(state, HIT, a, b)
     event.point, event.normal, event.speed, event.impulse = point, normal, speed, impulse
+
+
+@kernel
+def note_squeeze(state: State, body: int, point: Vec) -> None:
+    """One event for each body in a step counts the grains that slip through it."""
+    for event in state.events:
+        if event.kind == SQUEEZE and event.a == body:
+            event.impulse += 1
+            return
+    event = _add(state, SQUEEZE, body, ANCHOR)
+    event.point, event.impulse = point, 1.0
 
 
 @inline

@@ -9,28 +9,28 @@ from tumble._jit.lanes import Vec, larger, vec
 
 
 @inline
-def _core(radius: float, body: Body) -> float:
+def _core(radius: float, size: float) -> float:
     """Even a point pulls finitely on a body that covers it."""
-    return larger(radius, 0.5 * body.size)
+    return larger(radius, 0.5 * size)
 
 
 @kernel
-def attraction(state: State, body: Body, position: Vec) -> Vec:
+def attraction(state: State, size: float, position: Vec) -> Vec:
     pull = vec(0.0, 0.0)
     for attractor in state.attractors:
         offset = attractor.position - position
-        distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, body))
+        distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, size))
         pull += (attractor.strength / distance**3) * offset
     return pull
 
 
 @kernel
-def orbital_tempo(state: State, body: Body, position: Vec, velocity: Vec) -> float:
+def orbital_tempo(state: State, size: float, position: Vec, velocity: Vec) -> float:
     """How fast the attractors' pull changes, in radians a second."""
     squared = 0.0
     for attractor in state.attractors:
         offset = attractor.position - position
-        distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, body))
+        distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, size))
         if attractor.strength:
             squared = larger(
                 squared,
@@ -40,10 +40,10 @@ def orbital_tempo(state: State, body: Body, position: Vec, velocity: Vec) -> flo
 
 
 @kernel
-def _attractor_potential(state: State, body: Body) -> float:
+def attractor_potential(state: State, size: float, position: Vec) -> float:
     potential = 0.0
     for attractor in state.attractors:
-        offset, core = attractor.position - body.position, _core(attractor.radius, body)
+        offset, core = attractor.position - position, _core(attractor.radius, size)
         squared = dot(offset, offset)
         depth = (
             1 / math.sqrt(squared) if squared > core**2 else (1.5 - 0.5 * squared / core**2) / core
@@ -62,7 +62,7 @@ def energy_of(state: State, body: Body) -> tuple[float, float]:
     )
     potential = (body.buoyancy - 1) * dot(state.gravity, body.position)
     if state.attractors.count:
-        potential += _attractor_potential(state, body)
+        potential += attractor_potential(state, body.size, body.position)
     return 0.5 * kinetic, body.mass * potential
 
 

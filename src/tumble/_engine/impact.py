@@ -27,6 +27,7 @@ from tumble._engine.state import AT_MOST, DYNAMIC, EQUAL, MOTOR, NONE, PIN, Stat
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.touch import look
 from tumble._engine.tree import first_overlap, next_overlap
+from tumble._engine.wrapping import bring_near
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.rows import clear, lane
@@ -100,6 +101,7 @@ def _add_contact(state: State, index_a: int, index_b: int, time: float, struck: 
 
     knock, row = state.knocks[state.knocks.count], lane(state.batches[state.knocks.count], 0)
     state.knocks.count += 1
+    home = bring_near(state, a, b)
     prepare(row, a, b, probe, pair_friction(shape_a, shape_b), 0.0)
     row.a, row.b, row.belt_speed = (
         shape_a.body,
@@ -114,7 +116,7 @@ def _add_contact(state: State, index_a: int, index_b: int, time: float, struck: 
             0.5 * (point + probe.point2),
             larger(closing_speed(a, b, probe.point2, probe.normal), closing),
         )
-    knock.point_x, knock.point_y, knock.closing = point.x, point.y, closing
+    knock.point_x, knock.point_y, knock.closing, b.position = point.x, point.y, closing, home
 
     restitution = pair_restitution(shape_a, shape_b)
     slowest = least_bounce(state, a, b, probe.normal, size, restitution, 0.0)

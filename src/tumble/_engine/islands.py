@@ -11,6 +11,8 @@ from tumble._jit.lanes import larger, smaller
 from tumble._jit.rows import Table
 
 LEVELS = 16
+SAND_LEVEL = LEVELS
+"""Islands that touch grains are solved with them, in their substeps."""
 # Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps of discs.
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 54.0, 72.0, 68.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
@@ -75,17 +77,27 @@ def find_islands(state: State) -> int:
     islands.count = state.awake.count
     for slot in range(islands.count):
         island = islands[slot]
-        island.parent, island.restless, island.jointed = slot, False, False
+        island.parent, island.restless, island.jointed, island.sandy = slot, False, False, False
         island.joint_tempo = island.spring_tempo = 0.0
         island.bodies = island.contacts = island.supports = island.level = 0
         island.heaviest = island.tempo_sum = island.fastest_tempo = island.speed_drop = 0.0
         island.lightest = math.inf
-    if state.links.count + state.pin_links.count + state.line_links.count == 0:
+    if (
+        state.links.count + state.pin_links.count + state.line_links.count + state.touches.count
+        == 0
+    ):
         return 0
     _unite(state, state.links)
     _unite(state, state.pin_links)
     _unite(state, state.line_links)
     _note_joint_tempos(state)
+    for touch in state.touches:
+        body = bodies[touch.body]
+        if body.kind == DYNAMIC and body.awake:
+            islands[body.slot].sandy, islands[body.slot].contacts = (
+                True,
+                islands[body.slot].contacts + 1,
+            )
 
     gravity, linked = state.typical_gravity, 0
     root_gravity = math.sqrt(gravity)
@@ -97,6 +109,7 @@ def find_islands(state: State) -> int:
             island.contacts += member.contacts
             island.supports += member.supports
             island.restless |= member.restless
+            island.sandy |= member.sandy
             island.joint_tempo = larger(island.joint_tempo, member.joint_tempo)
             island.spring_tempo = larger(island.spring_tempo, member.spring_tempo)
         else:
@@ -127,8 +140,10 @@ def find_islands(state: State) -> int:
         island = islands[slot]
         if island.parent == slot:
             island.level = _choose_level(island, state.pace, budget) if island.contacts else 0
-            levels |= (island.contacts > 0) << island.level
-        island.level = bodies[state.awake[slot]].level = islands[island.parent].level
+            levels |= (island.contacts > 0 and not island.sandy) << island.level
+        root = islands[island.parent]
+        island.level = SAND_LEVEL if root.sandy else root.level
+        bodies[state.awake[slot]].level = 0 if root.sandy else root.level
     return levels
 
 

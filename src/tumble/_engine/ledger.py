@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.gravity import energy_of, total_energy_of
 from tumble._engine.joints import spring_energy
+from tumble._engine.sand.bed import sand_energy, unbooked_sand
 from tumble._engine.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import vec
@@ -53,7 +54,8 @@ def book_edits(state: State) -> None:
 def totals(state: State) -> Totals:
     """One for each of ENTRIES."""
     (added, work), ledger = _unbooked(state), state.ledger
-    kinetic = potential = 0.0
+    kinetic, potential = sand_energy(state)
+    work += unbooked_sand(state)
     for body in state.bodies:
         moving, raised = energy_of(state, body)
         kinetic, potential = kinetic + moving, potential + raised

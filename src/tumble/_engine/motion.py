@@ -34,7 +34,7 @@ def applied_acceleration(state: State, body: Body) -> Vec:
     pull = _pull(state, body) + body.drag_rate * state.wind
     if state.attractors.count:
         pull += attraction(
-            state, body, body.position + 0.5 * (state.tick - body.clock) * body.velocity
+            state, body.size, body.position + 0.5 * (state.tick - body.clock) * body.velocity
         )
     return pull
 
@@ -74,12 +74,12 @@ def _integrate(state: State, body: Body, air: Air, time: float) -> Phase:
     gone, velocity = vec(0.0, 0.0), body.velocity
     if not state.attractors.count:
         return fly(air, Phase(gone, velocity), time, 1.0)
-    pull, remaining = attraction(state, body, body.position), time
+    pull, remaining = attraction(state, body.size, body.position), time
     while remaining > 0:
-        tempo = orbital_tempo(state, body, body.position + gone, velocity)
+        tempo = orbital_tempo(state, body.size, body.position + gone, velocity)
         leap = remaining / larger(math.ceil(smaller(remaining * tempo / _ORBIT_STEP, 1e9)), 1.0)
         gone, velocity = fly(air, Phase(gone, velocity + 0.5 * leap * pull), leap, 1.0)
-        pull, remaining = attraction(state, body, body.position + gone), remaining - leap
+        pull, remaining = attraction(state, body.size, body.position + gone), remaining - leap
         velocity += 0.5 * leap * pull
     return Phase(gone, velocity)
 

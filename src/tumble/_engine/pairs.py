@@ -7,7 +7,7 @@ from tumble._engine.filters import may_collide, mix_materials
 from tumble._engine.plane import rotate
 from tumble._engine.state import DYNAMIC, NONE, Body, Shape, State, append
 from tumble._engine.tolerances import MARGIN, PADDING
-from tumble._engine.tree import box_between, first_overlap, next_overlap, overlaps, place_leaf
+from tumble._engine.tree import box_between, first_overlap, meets, next_overlap, place_leaf
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.rows import clear
@@ -83,7 +83,9 @@ def find_pairs(state: State) -> bool:
             # A shape that is still marked will find this pair in its own turn.
             if (
                 not other.moved
-                and not overlaps(shape.paired_box, other.paired_box)  # or they are a pair already
+                and not meets(
+                    state, shape.paired_box, other.paired_box
+                )  # or they are a pair already
                 and may_collide(state, shape, other)
                 and ensure_contact(state, index, other_index) == NONE
             ):

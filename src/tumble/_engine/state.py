@@ -209,6 +209,7 @@ class Island(Row):
     supports: int
     restless: bool
     jointed: bool
+    sandy: bool
     joint_tempo: float
     spring_tempo: float
     heaviest: float
@@ -349,6 +350,7 @@ class State(Row):
     line_links: Table[Link]
     pins: Table[Pins]
     lines: Table[Lines]
+    with_sand: bool  # the level that is being solved is the sand's
     rolls_or_conveys: bool  # some contact in the batches does
     has_moving_scenery: bool
     movers: Table[Mover]

@@ -12,6 +12,8 @@ from tumble._engine.ledger import Totals, totals
 from tumble._engine.motion import measure_path, move_to, plan_flight
 from tumble._engine.pairs import cover_path, find_pairs
 from tumble._engine.plane import extent, length
+from tumble._engine.sand.bed import sand_ticks_a_second, take_in_sand
+from tumble._engine.sand.stages import find_sand_contacts
 from tumble._engine.sleep import put_islands_to_sleep
 from tumble._engine.solver.coloring import has_room_to_solve
 from tumble._engine.solver.substeps import solve
@@ -40,6 +42,7 @@ from tumble._engine.stopwatch import (
 from tumble._engine.sweep import sweep
 from tumble._engine.tape import write_row
 from tumble._engine.tidy import tidy_contacts
+from tumble._engine.wrapping import wrap_width, wrapped
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
@@ -59,6 +62,8 @@ def _tick(state: State) -> int:
         return NEEDS_ROOM
     if state.edited.count or state.joints_changed:
         apply_edits(state)
+    if state.bed.edited:
+        take_in_sand(state)
     if not _choose_tick(state):
         return STEP_TOO_LONG
     if not _plan_flights(state):
@@ -67,6 +72,8 @@ def _tick(state: State) -> int:
     if not find_pairs(state):
         return NEEDS_CONTACTS
     tidy_contacts(state)
+    if not find_sand_contacts(state):
+        return NEEDS_ROOM
     lap(state, PAIRS)
     next_bounce = update_contacts(state)
     list_awake_joints(state)
@@ -129,8 +136,8 @@ def _choose_tick(state: State) -> bool:
         if body.kind == DYNAMIC:
             weight = uniform
             if state.attractors.count:
-                weight = length(state.gravity + attraction(state, body, body.position))
-                orbit += orbital_tempo(state, body, body.position, body.velocity)
+                weight = length(state.gravity + attraction(state, body.size, body.position))
+                orbit += orbital_tempo(state, body.size, body.position, body.velocity)
             gravity, count = gravity + weight, count + 1
             # In orbit, its size matters only when something is near.
             near = body.pair_count + body.joint_count > 0
@@ -144,6 +151,8 @@ def _choose_tick(state: State) -> bool:
     if state.last_sliding_tempo > 0:
         followed = _LONGEST_SLIDE / state.last_sliding_tempo
         longest = smaller(larger(followed, _SHORTEST_CUT * longest), longest)
+    if state.grains.count:
+        longest = smaller(larger(1 / sand_ticks_a_second(state), 2 * state.bed.substep), longest)
     state.tick = state.remaining / max(1, math.ceil(state.remaining / longest - 1e-6))
     # The pace sets the contacts' stiffness, so one odd short step must not change it.
     state.pace = larger(state.full_tick, 0.9 * state.last_pace)
@@ -173,7 +182,7 @@ def _commit_to_tick(state: State, next_bounce: float) -> None:
     planned_for = state.tick
     small = state.active.count + state.pin_links.count + state.line_links.count <= _CUT_BUDGET
     cut = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
-    if small and cut < state.remaining - _SHORTEST_CUT * state.full_tick:
+    if small and not state.bed.active and cut < state.remaining - _SHORTEST_CUT * state.full_tick:
         state.tick = smaller(state.tick, cut)
     state.last_pace, state.hits = state.pace, 0
     # A small world can also afford ticks short enough to follow fast sliding round a curve.
@@ -195,6 +204,9 @@ def _move_bodies(state: State) -> bool:
         body = state.bodies[index]
         body.slack -= extent(body.travel) + body.wobble
         move_to(state, body, state.tick)
+        if wrap_width(state) and body.kind == DYNAMIC and not body.joint_count:
+            body.slack *= state.wrap.x <= body.position.x < state.wrap.y
+            body.position = wrapped(state, body.position)
         body.booked_energy = total_energy_of(state, body)
         body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
         if not extent(body.position) + extent(body.velocity) + abs(body.angle) < _OVERFLOW:

@@ -10,9 +10,10 @@ from tumble._engine.bounce import least_bounce, passing_velocity
 from tumble._engine.collide import collide
 from tumble._engine.filters import is_solid, pair_restitution
 from tumble._engine.motion import Moment, moment_at
-from tumble._engine.plane import dot, left, length, rotate
-from tumble._engine.state import Body, Shape, State
+from tumble._engine.plane import Pose, dot, left, length, rotate
+from tumble._engine.state import DYNAMIC, Body, Shape, State
 from tumble._engine.tolerances import EXACT, SLOP, TOUCH
+from tumble._engine.wrapping import shortest, wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
@@ -24,6 +25,11 @@ def look(state: State, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Mom
     """Fill `state.probe` with how two shapes meet at `time`."""
     a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
     at_a, at_b = moment_at(a, time), moment_at(b, time)
+    if wrap_width(state) and a.kind == b.kind == DYNAMIC:
+        nearest = at_a.pose.position + shortest(state, at_b.pose.position - at_a.pose.position)
+        at_b = Moment(
+            Pose(nearest, at_b.pose.rotation), at_b.velocity, at_b.spin, at_b.acceleration
+        )
     travel = state.tick * passing_velocity(a, b) if a.held or b.held else vec(0.0, 0.0)
     collide(
         state, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), state.probe

@@ -8,6 +8,7 @@ so the tree is rebuilt once searching has cost a few times what building does.
 import math
 
 from tumble._engine.state import NONE, Leaf, Shape, State
+from tumble._engine.wrapping import wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, all_at_most, larger, pack, smaller, vec
 
@@ -26,13 +27,23 @@ def overlaps(a: Lanes, b: Lanes) -> bool:
 
 
 @inline
+def meets(state: State, a: Lanes, b: Lanes) -> bool:
+    """Whether two boxes overlap, perhaps across the seam of a wrapped world."""
+    width = wrap_width(state)
+    if width == 0:
+        return overlaps(a, b)
+    shift = pack(width, 0.0, -width, 0.0)
+    return overlaps(a, b) or overlaps(a + shift, b) or overlaps(a - shift, b)
+
+
+@inline
 def next_overlap(state: State, box: Lanes, start: int) -> int:
     """The first leaf from node `start` on that overlaps `box`, or NONE."""
     nodes, index, visits = state.nodes, start, 0
     while index < nodes.count:
         node = nodes[index]
         visits += 1
-        if not overlaps(node.box, box):
+        if not meets(state, node.box, box):
             index = node.skip
         elif node.shape == NONE:
             index += 1

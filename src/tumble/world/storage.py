@@ -31,7 +31,7 @@ _FAMILIES = {
     "batches": {},
     "bins": {},
     "knocks": {},
-    "grains": {"specks": 1, "motes": 1, "cells": 6},
+    "grains": {"specks": 1, "motes": 2, "cells": 6},
     "stirred": {},
     "tiles": {},
     "pairs": {},

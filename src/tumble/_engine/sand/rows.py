@@ -25,6 +25,8 @@ class Grain(Row):
     angular_velocity: float
     serial: int  # from 1, and below WALL
     asleep: bool
+    held: bool  # a contact pushed it in the last tick
+    sheltered: bool  # it had neighbours, which may keep the air off
     friction: float
     rolling: float
     angle: float
@@ -57,6 +59,8 @@ class Bed(Row):
     edited: bool  # Python has changed the grains
     booked_energy: float
     size: float  # of the typical grain
+    gravity: float
+    box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
     substep: float
     tempo: float  # how fast touching grains move, in sizes a second
@@ -65,11 +69,11 @@ class Bed(Row):
     active: bool  # it takes part in this tick
     tile: float
     cell: float
-    origin: Vec
+    per_cell: float
     columns: Long  # round a wrapped world, or 0
     stride: Long
     mask: Long
-    friction_loss: float
+    rubbed: Quad  # the work of friction between grains in this tick
 
 
 class Mote(Row):
@@ -79,6 +83,7 @@ class Mote(Row):
     moved: Quad
     kick: Quad
     coasting: Quad
+    passage: Quad  # the sum of its velocities at the start of each substep
 
 
 class Speck(Row):
@@ -95,10 +100,14 @@ class Speck(Row):
     block: int
     asleep: bool
     wide: bool  # too fast or too large for the cells next to it to be enough
-    touched: bool
-    pull: Vec  # the acceleration from gravity and air
-    drag: Vec  # the air's share of it
-    passage: Quad  # the sum of its velocities at the start of each substep
+    touched: bool  # a contact pushed it
+    crowded: bool  # it has neighbours
+    passing: bool
+    serial: int
+    friction: float  # its square root
+    rolling: float
+    pull: Vec  # the acceleration from gravity
+    drag: Vec  # and from the air
 
 
 class Pair(Row):
@@ -138,7 +147,17 @@ class Touch(Row):
     shape: int
     body: int
     mover: int
-    released: bool
+    released: bool  # the grain is slipping through
+    fixed: bool
+    radius: float
+    belt_speed: float
+    inverse_mass: float
+    body_inverse_mass: float
+    body_inverse_inertia: float
+    mass: float
+    friction_mass: float
+    rolling_mass: float
+    rubbed: float
     start: Vec  # the grain's centre from the body's, at the start of the tick
     normal: Vec  # towards the grain
     arm: Vec

@@ -45,7 +45,7 @@ def has_room_to_solve(state: State) -> bool:
 
 
 @inline
-def _seat(state: State, index: int) -> int:
+def seat(state: State, index: int) -> int:
     """A body's mover. A kinematic body has one for each link, so it never ties up a colour."""
     body = state.bodies[index]
     if not body.awake:
@@ -54,8 +54,8 @@ def _seat(state: State, index: int) -> int:
         return body.mover
     mover = state.seats.count
     state.seats.count = state.movers.count = state.frames.count = mover + 1
-    seat = state.seats[mover]
-    seat.body, seat.colors, seat.pushed = index, 0, False
+    taken = state.seats[mover]
+    taken.body, taken.colors, taken.pushed = index, 0, False
     if body.kind == DYNAMIC:
         body.mover = mover
     else:
@@ -88,8 +88,8 @@ def _color(state: State, links: Table[Link], level: int) -> int:
 
 
 @inline
-def _colors(seat: Seat, block: int) -> int:
-    return seat.colors if seat.block == block else 0
+def _colors(taken: Seat, block: int) -> int:
+    return taken.colors if taken.block == block else 0
 
 
 @inline
@@ -101,7 +101,7 @@ def _color_block(state: State, links: Table[Link], level: int, start: int, end: 
         link.group = NONE
         if state.islands[link.island].level != level:
             continue
-        link.mover_a, link.mover_b = _seat(state, link.a), _seat(state, link.b)
+        link.mover_a, link.mover_b = seat(state, link.a), seat(state, link.b)
         a, b = seats[link.mover_a], seats[link.mover_b]
         seats[IDLE].colors = 0
         free = ~(_colors(a, block) | _colors(b, block)) & ((1 << COLORS) - 1)

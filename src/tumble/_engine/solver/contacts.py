@@ -26,6 +26,7 @@ from tumble._engine.solver.timing import (
 )
 from tumble._engine.state import NONE, Contact, State
 from tumble._engine.tolerances import TOUCH
+from tumble._engine.wrapping import bring_near
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import WIDTH, Lanes, larger, pack
 from tumble._jit.rows import lane, prefetch
@@ -45,14 +46,10 @@ def fill_contacts(state: State, substep: float) -> None:
             prefetch(state.batches[soon.place // WIDTH], 17)
         row = lane(state.batches[link.place // WIDTH], link.place % WIDTH)
         contact = state.contacts[link.source]
-        prepare(
-            row,
-            state.bodies[link.a],
-            state.bodies[link.b],
-            contact.manifold,
-            contact.friction,
-            contact.ahead,
-        )
+        a, b = state.bodies[link.a], state.bodies[link.b]
+        home = bring_near(state, a, b)
+        prepare(row, a, b, contact.manifold, contact.friction, contact.ahead)
+        b.position = home
         row.a, row.b, row.push_speed = link.mover_a, link.mover_b, push_speed(state, contact.size)
         row.impulse1, row.sum1 = substep * contact.force1, 0.0
         row.friction_impulse, row.friction_sum = substep * contact.friction_force, 0.0
@@ -109,7 +106,8 @@ def _note_landing(state: State, contact: Contact, impulse: float, speed_scale: f
         else manifold.point1
     )
     note_touching(state, contact, True)
-    speed = closing_speed(a, b, point, manifold.normal)
+    home = bring_near(state, a, b)
+    speed, b.position = closing_speed(a, b, point, manifold.normal), home
     if speed > SETTLED_SPEED * speed_scale:
         note_hit(state, contact.a, contact.b, point, manifold.normal, speed, impulse)
 

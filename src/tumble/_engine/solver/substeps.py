@@ -6,7 +6,15 @@ kick makes motion under a steady force exact, and for joints is the RATTLE metho
 energy. The kick includes the impulses found so far, so only the first needs a warm start.
 """
 
-from tumble._engine.islands import LEVELS, substeps_at
+from tumble._engine.islands import LEVELS, SAND_LEVEL, substeps_at
+from tumble._engine.sand.bed import sand_substep
+from tumble._engine.sand.stages import finish_sand, move_sand, prepare_sand, soften_sand
+from tumble._engine.sand.touches import (
+    account_for_touches,
+    rigid_touch_pass,
+    seat_touches,
+    warm_start_touches,
+)
 from tumble._engine.solver.accounts import write_ledger
 from tumble._engine.solver.coloring import place_links
 from tumble._engine.solver.contacts import (
@@ -63,9 +71,12 @@ _SMALL = 32  # batches, for which the ledger is written after every substep
 @kernel
 def solve(state: State, levels: int) -> None:
     """Replace the path of every body that a contact or a joint holds."""
-    for level in range(LEVELS):
-        if levels >> level & 1:
-            timing = timing_for(state, substeps_at(level))
+    for level in range(LEVELS + 1):
+        state.with_sand = level == SAND_LEVEL and state.bed.active
+        if levels >> level & 1 or state.with_sand:
+            timing = timing_for(
+                state, sand_substep(state) if state.with_sand else state.pace / substeps_at(level)
+            )
             _prepare(state, level, timing)
             lap(state, PREPARE)
             _take_substeps(state, timing)
@@ -73,6 +84,8 @@ def solve(state: State, levels: int) -> None:
             keep_contact_forces(state, timing)
             keep_pin_forces(state, timing)
             keep_line_forces(state, timing)
+            if state.with_sand:
+                finish_sand(state, timing)
             finish_movers(state)
             lap(state, PREPARE)
 
@@ -84,6 +97,9 @@ def _prepare(state: State, level: int, timing: Timing) -> None:
     place_links(state, state.pin_links, state.pins, level)
     place_links(state, state.line_links, state.lines, level)
     place_links(state, state.links, state.batches, level)  # last, since contacts keep their groups
+    if state.with_sand:
+        seat_touches(state)
+        prepare_sand(state, timing.substep)
     fill_contacts(state, timing.substep)
     fill_pins(state, timing.substep)
     fill_lines(state, timing.substep)
@@ -95,9 +111,13 @@ def _prepare(state: State, level: int, timing: Timing) -> None:
 
 @inline
 def _take_substeps(state: State, timing: Timing) -> None:
-    jointed = state.pins.count + state.lines.count > 0
+    jointed = state.pins.count + state.lines.count > 0 or state.with_sand
     batches = state.batches.count + state.pins.count + state.lines.count
-    spare = _SPARE_BATCHES // batches if batches * _FEWEST_SPARE_PASSES <= _SPARE_BATCHES else 0
+    spare = (
+        _SPARE_BATCHES // max(batches, 1)
+        if not state.with_sand and batches * _FEWEST_SPARE_PASSES <= _SPARE_BATCHES
+        else 0
+    )
     # The fewer the batches, the closer we can afford to get.
     tolerance = SETTLED_SPEED * batches / 4 * min(batches / 8, 1.0)
     if spare:
@@ -109,7 +129,12 @@ def _take_substeps(state: State, timing: Timing) -> None:
             line_pass(state, timing, True, False)
             pin_pass(state, timing, True, False)
         soft_contact_pass(state, timing)
+        if state.with_sand:
+            soften_sand(state, timing)
         _move_and_kick(state, timing, jointed)
+        if state.with_sand:
+            move_sand(state, timing)
+            rigid_touch_pass(state, 1 / timing.substep)
 
         # After a blow one pass leaves bodies closing, and they would spring apart as if elastic.
         measure, blow = spare > 0, False
@@ -117,6 +142,8 @@ def _take_substeps(state: State, timing: Timing) -> None:
             if not blow:
                 _take_stock(state, BLOW_BEGINS)
             spare, blow = spare - 1, True
+        if state.with_sand:
+            account_for_touches(state)
         if measure:
             _take_stock(state, BLOW_ENDS if blow else CLOSE)
         if blow:
@@ -163,5 +190,7 @@ def _find_kicks(state: State, substep: float) -> None:
     warm_start_contacts(state)
     warm_start_pins(state)
     warm_start_lines(state)
+    if state.with_sand:
+        warm_start_touches(state)
     for mover in state.movers:
         mover.kick, mover.velocity = mover.velocity, mover.coasting

@@ -16,6 +16,7 @@ OPEN, BLOW_BEGINS, BLOW_ENDS, CLOSE = range(4)
 # Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
 _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
+GRAIN_STIFFNESS, _GRAIN_DAMPING = 1.3, 3.0
 _WEIGHTLESS_PUSH = 0.025  # sizes a tick
 
 
@@ -30,6 +31,7 @@ class Timing(NamedTuple):
     full_substep: float  # its length in a tick that is not cut short
     contacts: Softness
     joints: Softness
+    grains: Softness
 
 
 @inline
@@ -39,18 +41,13 @@ def _softness(frequency: float, damping: float, substep: float) -> Softness:
 
 
 @inline
-def timing_for(state: State, full_substeps: int) -> Timing:
-    full_substep = state.pace / full_substeps
+def timing_for(state: State, full_substep: float) -> Timing:
     substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
     substep = state.tick / substeps
     contacts = _softness(_CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, substep)
-    return Timing(
-        substeps,
-        substep,
-        full_substep,
-        contacts,
-        _softness(_JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, substep),
-    )
+    joints = _softness(_JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, substep)
+    grains = _softness(GRAIN_STIFFNESS / full_substep, _GRAIN_DAMPING, substep)
+    return Timing(substeps, substep, full_substep, contacts, joints, grains)
 
 
 @inline

@@ -1,0 +1,197 @@
+"""Sort the grains into a grid, and list the pairs that may touch in this tick.
+
+The grid's rows are laid end to end and wrap round a table a few times as long as there are grains,
+so it has no edges, and a grain that flies off costs nothing.
+"""
+
+import math
+
+from tumble._engine.plane import dot, extent, length
+from tumble._engine.sand.rows import Speck
+from tumble._engine.sand.waking import tile_at, whole
+from tumble._engine.state import State
+from tumble._engine.wrapping import shortest, wrap_width
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, smaller
+from tumble._jit.rows import prefetch
+
+_SKIN = 0.1  # of the radius
+_FARTHEST = 12.0  # cells that a fast grain looks ahead
+_FEWEST_CELLS = 4096
+
+
+@inline
+def _key(state: State, column: int, row: int) -> int:
+    return (row * state.bed.stride + column) & state.bed.mask
+
+
+@inline
+def _cell_of(state: State, point: Vec) -> tuple[int, int]:
+    scale = state.bed.per_cell
+    return whole((point.x - state.wrap.x) * scale), whole(point.y * scale)
+
+
+@inline
+def _home_of(state: State, point: Vec) -> tuple[int, int]:
+    column, row = _cell_of(state, point)
+    return (column % state.bed.columns if state.bed.columns else column), row
+
+
+@inline
+def _lay_out_grid(state: State) -> None:
+    bed, width = state.bed, wrap_width(state)
+    bed.columns = max(whole(width / bed.cell), 3) if width else 0
+    bed.per_cell = bed.columns / width if width else 1 / bed.cell
+    cells = _FEWEST_CELLS
+    while cells < 2 * state.grains.count:
+        cells *= 2
+    across, up = (
+        3 - (bed.box.x + bed.box.z) * bed.per_cell,
+        3 - (bed.box.y + bed.box.w) * bed.per_cell,
+    )
+    # If the rows do not fit, the golden ratio spreads them evenly round the table.
+    bed.stride, bed.mask = whole(across if across * up <= cells else 0.618034 * cells), cells - 1
+
+
+@kernel
+def sort_grains(state: State) -> None:
+    _lay_out_grid(state)
+    bed, grains, cells, specks = state.bed, state.grains, state.cells, state.specks
+    for key in range(bed.mask + 3):
+        cells[key] = 0
+    for index in range(grains.count):
+        prefetch(grains[min(index + 8, grains.count - 1)], 1)
+        cells[_key(state, *_home_of(state, grains[index].position)) + 2] += 1
+    for key in range(2, bed.mask + 3):
+        cells[key] += cells[key - 1]
+
+    specks.count = state.motes.count = grains.count
+    all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
+    fall = 0.5 * state.tick**2 * bed.gravity
+    for index in range(grains.count):
+        grain = grains[index]
+        prefetch(grains[min(index + 8, grains.count - 1)], 2)
+        column, row = _home_of(state, grain.position)
+        key = _key(state, column, row) + 1
+        speck = specks[cells[key]]
+        cells[key] += 1
+        speck.grain, speck.column, speck.row, speck.block = index, column, row, -1
+        speck.position, speck.travel, speck.radius = (
+            grain.position,
+            state.tick * grain.velocity,
+            grain.radius,
+        )
+        speck.serial, speck.friction, speck.rolling = (
+            grain.serial,
+            math.sqrt(grain.friction),
+            grain.rolling,
+        )
+        speck.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
+        speck.reach = grain.radius * (1 + _SKIN) + (0.0 if grain.held else fall)
+        speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
+        speck.wide = speck.reach + length(speck.travel) > roomy
+        if not speck.wide:
+            speck.reach += length(speck.travel)
+
+
+@inline
+def grains_in(state: State, column: int, row: int) -> int:
+    key = _key(state, column % state.bed.columns if state.bed.columns else column, row)
+    return state.cells[key + 1] - state.cells[key]
+
+
+@inline
+def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
+    """The specks of as many cells from `first` as lie side by side, and the next column."""
+    columns = state.bed.columns
+    column = first % columns if columns else first
+    key = _key(state, column, row)
+    count = min(last - first + 1, state.bed.mask + 1 - key)
+    if columns:
+        count = min(count, columns - column)
+    return state.cells[key], state.cells[key + count], first + count
+
+
+@inline
+def _add_pair(state: State, i: int, j: int, a: Speck, b: Speck, near: bool) -> None:
+    """Written whether or not it counts, which is faster than a branch that cannot be foreseen."""
+    pairs = state.pairs
+    pair = pairs[min(pairs.count, pairs.capacity - 1)]
+    first = a.radius < b.radius or (a.radius == b.radius and a.serial < b.serial)
+    pair.a, pair.b = i if first else j, j if first else i
+    pairs.count += near & ~(a.asleep & b.asleep)
+
+
+@kernel
+def find_neighbours(state: State) -> bool:
+    """Says whether the pairs fit."""
+    specks, farthest = state.specks, 0.0
+    state.pairs.count = 0
+    for i in range(specks.count):
+        a = specks[i]
+        if a.wide:
+            farthest = larger(farthest, extent(a.travel))
+            continue
+        for up in range(2):
+            column, row = a.column - up, a.row + up
+            while column <= a.column + 1:
+                start, end, column = _run(state, row, column, a.column + 1)
+                for j in range(i + 1 if start <= i < end and not up else start, end):
+                    b = specks[j]
+                    offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
+                    _add_pair(
+                        state,
+                        i,
+                        j,
+                        a,
+                        b,
+                        (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide,
+                    )
+    for i in range(specks.count):
+        if specks[i].wide:
+            _search_widely(state, i, smaller(farthest, _FARTHEST / state.bed.per_cell))
+    state.pairs_needed = state.pairs.count
+    fits = state.pairs.count < state.pairs.capacity
+    state.pairs.count *= fits
+    return fits
+
+
+@inline
+def _passes_within(offset: Vec, travel: Vec, reach: float) -> bool:
+    share = smaller(larger(dot(offset, travel) / dot(travel, travel), 0.0), 1.0)
+    miss = offset - share * travel
+    return dot(miss, miss) < reach * reach
+
+
+@inline
+def _rank(state: State, speck: Speck) -> float:
+    """Of two wide grains the higher looks for the other: a large one, or else the faster."""
+    large = 2 * speck.radius * state.bed.per_cell > 1
+    return 1e30 * speck.radius if large else extent(speck.travel)
+
+
+@kernel
+def _search_widely(state: State, i: int, farthest: float) -> None:
+    a, cell = state.specks[i], 1 / state.bed.per_cell
+    travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(state, a)
+    margin = a.reach + (a.reach + farthest if 2 * a.radius > cell else 0.5 * cell)
+    first, bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)
+    last, top = _cell_of(state, a.position + larger(travel, 0.0) + margin)
+    if state.bed.columns:
+        last = min(last, first + state.bed.columns - 1)
+    for row in range(bottom, top + 1):
+        column = first
+        while column <= min(last, first + state.bed.mask):
+            start, end, column = _run(state, row, column, min(last, first + state.bed.mask))
+            for j in range(start, end):
+                b = state.specks[j]
+                if b.row != row or j == i or (b.wide and (_rank(state, b), j) > (rank, i)):
+                    continue
+                # The other may go on as it is, or be stopped dead.
+                offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
+                near = _passes_within(offset, a.travel, reach)
+                if b.wide and not near:
+                    near = _passes_within(offset, a.travel - b.travel, reach) or _passes_within(
+                        offset, -b.travel, reach
+                    )
+                _add_pair(state, i, j, a, b, near)

@@ -1,0 +1,286 @@
+"""Contacts between grains, eight at a time. Their normals follow the grains in every substep."""
+
+from typing import NamedTuple
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from tumble._engine.sand.bed import blow_load, note_load
+from tumble._engine.sand.grips import forget, recall, remember
+from tumble._engine.sand.rows import Mote, Pairs
+from tumble._engine.solver.timing import Timing
+from tumble._engine.state import State
+from tumble._engine.wrapping import shortest
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import SINGLES, Quad, Singles, larger, multiply_add, root, smaller
+from tumble._jit.rows import Table, clear, lane, prefetch
+from tumble._jit.shuffles import halves, join, transpose
+
+_COLORS = 31
+_BLOCK = 4096
+Four = tuple[Mote, Mote, Mote, Mote]
+
+
+class Motes(NamedTuple):
+    x: Singles
+    y: Singles
+    turn: Singles
+    inverse_mass: Singles
+
+
+@kernel
+def color_pairs(state: State) -> bool:
+    """Give each pair a lane, so that no batch holds a grain twice. Says whether the batches fit."""
+    pairs, specks, bins, batches = state.pairs, state.specks, state.bins, 0
+    for start in range(0, pairs.count, _BLOCK):
+        end = min(start + _BLOCK, pairs.count)
+        for color in range(_COLORS + 1):
+            bins[color] = 0
+        for index in range(start, end):
+            pair = pairs[index]
+            a, b = specks[pair.a], specks[pair.b]
+            at_a, at_b = a.colors * (a.block == start), b.colors * (b.block == start)
+            pair.color = color = trailing_zeros(~(at_a | at_b))
+            bit = (1 << color) & ((1 << _COLORS) - 1)
+            a.colors, a.block, b.colors, b.block = at_a | bit, start, at_b | bit, start
+            pair.place = bins[color]
+            bins[color] += 1 if bit else SINGLES
+        for color in range(_COLORS + 1):
+            count, bins[color] = (bins[color] + SINGLES - 1) // SINGLES, batches
+            batches += count
+            for batch in range(
+                batches - count if color == _COLORS else batches - min(count, 1),
+                min(batches, state.pair_batches.capacity),
+            ):
+                _empty(state.pair_batches[batch], specks.count)
+        for index in range(start, end):
+            pairs[index].place += SINGLES * bins[pairs[index].color]
+    state.pair_batches_needed, fits = batches, batches <= state.pair_batches.capacity
+    state.pair_batches.count = batches * fits
+    return fits
+
+
+@kernel
+def _empty(batch: Pairs, idle: int) -> None:
+    clear(batch)
+    for index in range(SINGLES):
+        lane(batch, index).a = lane(batch, index).b = idle
+
+
+@inline
+def _prefetch_grips(state: State, index: int) -> None:
+    pair = state.pairs[min(index + 12, state.pairs.count - 1)]
+    prefetch(state.grains[state.specks[pair.a].grain].grips, 3)
+
+
+@kernel
+def fill_pairs(state: State, substep: float) -> None:
+    for index in range(state.pairs.count):
+        _prefetch_grips(state, index)
+        pair = state.pairs[index]
+        a, b = state.specks[pair.a], state.specks[pair.b]
+        row = lane(state.pair_batches[pair.place >> 3], pair.place & 7)
+        offset = shortest(state, b.position - a.position)
+        row.a, row.b, row.offset_x, row.offset_y = pair.a, pair.b, offset.x, offset.y
+        row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
+        row.rolling_arm = larger(a.rolling, b.rolling) * 0.5 * (a.radius + b.radius)
+        row.impulse, row.friction_impulse, row.rolling_impulse = recall(
+            state.grains[a.grain].grips, b.serial
+        )
+        a.crowded = b.crowded = True
+
+    for batch in state.pair_batches:
+        at_a, at_b = _ends(state.motes, batch)
+        va, vb = _velocities(at_a), _velocities(at_b)
+        batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
+        batch.inverse_inertia_b = 2.0 * vb.inverse_mass / (batch.radius_b * batch.radius_b + 1e-30)
+        batch.mass = _inverse(va.inverse_mass + vb.inverse_mass)
+        batch.rolling_mass = _inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
+        _aim(batch, batch.offset_x, batch.offset_y)
+        normal = batch.impulse = substep * batch.impulse
+        friction = batch.friction_impulse = substep * batch.friction_impulse
+        rolling = batch.rolling_impulse = substep * batch.rolling_impulse
+        x, y = _along(batch, normal, friction)
+        _apply(batch, at_a, at_b, va, vb, x, y, friction, rolling)
+
+
+@inline
+def _inverse(value: Singles) -> Singles:
+    """0 in an empty lane."""
+    return smaller(value * 1e30, 1.0) / (value + 1e-30)
+
+
+@kernel
+def keep_pairs(state: State, timing: Timing) -> None:
+    for speck in state.specks:
+        if not speck.asleep:
+            forget(state.grains[speck.grain].grips)
+    per_second, most, total, count = 1 / timing.substep, blow_load(state), 0.0, 0
+    for index in range(state.pairs.count):
+        _prefetch_grips(state, index)
+        pair = state.pairs[index]
+        row = lane(state.pair_batches[pair.place >> 3], pair.place & 7)
+        if row.impulse > 0:
+            a, b = state.specks[pair.a], state.specks[pair.b]
+            a.touched = b.touched = True
+            force, rubbing = per_second * row.impulse, per_second * row.friction_impulse
+            remember(
+                state.grains[a.grain].grips,
+                b.serial,
+                force,
+                rubbing,
+                per_second * row.rolling_impulse,
+            )
+            total, count = total + smaller(force / row.mass, most), count + 1
+    if count:
+        note_load(state, total / count)
+
+
+@inline
+def _ends(motes: Table[Mote], batch: Pairs) -> tuple[tuple[Four, Four], tuple[Four, Four]]:
+    p, q, r, s = lane(batch, 0), lane(batch, 1), lane(batch, 2), lane(batch, 3)
+    t, u, v, w = lane(batch, 4), lane(batch, 5), lane(batch, 6), lane(batch, 7)
+    at_a = (
+        (motes[p.a], motes[q.a], motes[r.a], motes[s.a]),
+        (motes[t.a], motes[u.a], motes[v.a], motes[w.a]),
+    )
+    at_b = (
+        (motes[p.b], motes[q.b], motes[r.b], motes[s.b]),
+        (motes[t.b], motes[u.b], motes[v.b], motes[w.b]),
+    )
+    return at_a, at_b
+
+
+@inline
+def _joined(low: tuple[Quad, Quad, Quad, Quad], high: tuple[Quad, Quad, Quad, Quad]) -> Motes:
+    return Motes(
+        join(low[0], high[0]), join(low[1], high[1]), join(low[2], high[2]), join(low[3], high[3])
+    )
+
+
+@inline
+def _velocities(eight: tuple[Four, Four]) -> Motes:
+    (p, q, r, s), (t, u, v, w) = eight
+    low = transpose(p.velocity, q.velocity, r.velocity, s.velocity)
+    return _joined(low, transpose(t.velocity, u.velocity, v.velocity, w.velocity))
+
+
+@inline
+def _displacements(eight: tuple[Four, Four]) -> Motes:
+    (p, q, r, s), (t, u, v, w) = eight
+    return _joined(
+        transpose(p.moved, q.moved, r.moved, s.moved), transpose(t.moved, u.moved, v.moved, w.moved)
+    )
+
+
+@inline
+def _set_velocities(eight: tuple[Four, Four], motes: Motes) -> None:
+    (p, q, r, s), (t, u, v, w) = eight
+    x, y, turn, inverse = (
+        halves(motes.x),
+        halves(motes.y),
+        halves(motes.turn),
+        halves(motes.inverse_mass),
+    )
+    p.velocity, q.velocity, r.velocity, s.velocity = transpose(x[0], y[0], turn[0], inverse[0])
+    t.velocity, u.velocity, v.velocity, w.velocity = transpose(x[1], y[1], turn[1], inverse[1])
+
+
+@inline
+def _aim(batch: Pairs, x: Singles, y: Singles) -> None:
+    y += 1e-15  # two grains in one place part upwards
+    distance = root(multiply_add(x, x, y * y))
+    scale = 1 / distance
+    batch.normal_x, batch.normal_y, batch.gap = (
+        scale * x,
+        scale * y,
+        distance - (batch.radius_a + batch.radius_b),
+    )
+
+
+@inline
+def _along(batch: Pairs, normal: Singles, tangent: Singles) -> tuple[Singles, Singles]:
+    x, y = batch.normal_x, batch.normal_y
+    return multiply_add(normal, x, -tangent * y), multiply_add(normal, y, tangent * x)
+
+
+@inline
+def _apply(
+    batch: Pairs,
+    at_a: tuple[Four, Four],
+    at_b: tuple[Four, Four],
+    a: Motes,
+    b: Motes,
+    x: Singles,
+    y: Singles,
+    friction: Singles,
+    rolling: Singles,
+) -> None:
+    on_a, on_b = -a.inverse_mass, b.inverse_mass
+    turn_a = multiply_add(
+        -batch.inverse_inertia_a, multiply_add(batch.radius_a, friction, rolling), a.turn
+    )
+    turn_b = multiply_add(
+        batch.inverse_inertia_b, multiply_add(-batch.radius_b, friction, rolling), b.turn
+    )
+    _set_velocities(
+        at_a, Motes(multiply_add(on_a, x, a.x), multiply_add(on_a, y, a.y), turn_a, a.inverse_mass)
+    )
+    _set_velocities(
+        at_b, Motes(multiply_add(on_b, x, b.x), multiply_add(on_b, y, b.y), turn_b, b.inverse_mass)
+    )
+
+
+@inline
+def _solve(
+    batch: Pairs, a: Motes, b: Motes, bias: Singles, firmness: float
+) -> tuple[Singles, Singles, Singles]:
+    """Update the three impulses. Returns the changes of friction and rolling, and their work."""
+    x, y = b.x - a.x, b.y - a.y
+    parting = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, bias))
+    batch.impulse = load = larger(firmness * multiply_add(-batch.mass, parting, batch.impulse), 0.0)
+
+    old, limit, turning = batch.rolling_impulse, batch.rolling_arm * load, b.turn - a.turn
+    batch.rolling_impulse = new = larger(
+        smaller(multiply_add(-batch.rolling_mass, turning, old), limit), -limit
+    )
+    rolling, work = new - old, new * turning
+
+    rim_a = batch.radius_a * multiply_add(-batch.inverse_inertia_a, rolling, a.turn)
+    rim = multiply_add(
+        batch.radius_b, multiply_add(batch.inverse_inertia_b, rolling, b.turn), rim_a
+    )
+    slip = multiply_add(y, batch.normal_x, multiply_add(-x, batch.normal_y, -rim))
+    old, limit = batch.friction_impulse, batch.friction * load
+    # At a disc's rim a tangent impulse meets a third of the mass.
+    batch.friction_impulse = new = larger(
+        smaller(multiply_add(batch.mass * (-1 / 3), slip, old), limit), -limit
+    )
+    return new - old, rolling, multiply_add(new, slip, work)
+
+
+@kernel
+def soft_pair_pass(state: State, timing: Timing, push_speed: float) -> None:
+    per_substep, (push_rate, firmness) = 1 / timing.substep, timing.grains
+    for index in range(state.pair_batches.count - 1, -1, -1):
+        batch = state.pair_batches[index]
+        at_a, at_b = _ends(state.motes, batch)
+        a, b, before = _velocities(at_a), _velocities(at_b), batch.impulse
+        bias = larger(larger(per_substep * batch.gap, push_rate * batch.gap), -push_speed)
+        friction, rolling, _ = _solve(batch, a, b, bias, firmness)
+        x, y = _along(batch, batch.impulse - before, friction)
+        _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
+
+
+@kernel
+def rigid_pair_pass(state: State, per_substep: float) -> None:
+    for batch in state.pair_batches:
+        at_a, at_b = _ends(state.motes, batch)
+        old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
+        a, b = _displacements(at_a), _displacements(at_b)
+        _aim(batch, batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y))
+        a, b = _velocities(at_a), _velocities(at_b)
+        friction, rolling, work = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        x, y = _along(batch, batch.impulse, batch.friction_impulse)
+        _apply(batch, at_a, at_b, a, b, x - old_x, y - old_y, friction, rolling)
+        low, high = halves(work)
+        state.bed.rubbed += low + high

@@ -1,0 +1,85 @@
+"""Sand's part in each stage of a tick."""
+
+from tumble._engine.sand.bed import sand_energy
+from tumble._engine.sand.motes import (
+    finish_motes,
+    kick_motes,
+    move_and_kick_motes,
+    release_motes,
+    start_motes,
+)
+from tumble._engine.sand.neighbours import find_neighbours, sort_grains
+from tumble._engine.sand.pairs import (
+    color_pairs,
+    fill_pairs,
+    keep_pairs,
+    rigid_pair_pass,
+    soft_pair_pass,
+)
+from tumble._engine.sand.touches import (
+    fill_touches,
+    find_touches,
+    follow_touches,
+    keep_touches,
+    soft_touch_pass,
+)
+from tumble._engine.sand.waking import rouse_sand
+from tumble._engine.solver.timing import Timing
+from tumble._engine.state import State
+from tumble._jit.compile import kernel
+from tumble._jit.lanes import quad
+
+_PUSH = 0.03  # the most overlap that a substep undoes, in sizes
+
+
+@kernel
+def find_sand_contacts(state: State) -> bool:
+    """Says whether they fit."""
+    bed = state.bed
+    was_active, bed.active = bed.active, state.grains.count > 0 and rouse_sand(state)
+    state.touches.count = 0
+    if not bed.active:
+        for index in range(state.grains.count if was_active else 0):
+            grain = state.grains[index]
+            grain.asleep, grain.velocity, grain.angular_velocity = True, 0.0 * grain.velocity, 0.0
+        return True
+    sort_grains(state)
+    return find_neighbours(state) and color_pairs(state) and find_touches(state)
+
+
+@kernel
+def prepare_sand(state: State, substep: float) -> None:
+    start_motes(state, substep)
+    fill_pairs(state, substep)
+    fill_touches(state, substep)
+    release_motes(state)
+    state.bed.rubbed = quad(0.0, 0.0, 0.0, 0.0)
+
+
+@kernel
+def soften_sand(state: State, timing: Timing) -> None:
+    speed = _PUSH * state.bed.size / timing.full_substep
+    kick_motes(state)
+    soft_pair_pass(state, timing, speed)
+    soft_touch_pass(state, timing, speed)
+
+
+@kernel
+def move_sand(state: State, timing: Timing) -> None:
+    """Once the bodies have moved."""
+    move_and_kick_motes(state, timing.substep)
+    follow_touches(state)
+    rigid_pair_pass(state, 1 / timing.substep)
+
+
+@kernel
+def finish_sand(state: State, timing: Timing) -> None:
+    keep_pairs(state, timing)
+    keep_touches(state, timing)
+    work, rubbed = finish_motes(state, timing.substep), state.bed.rubbed
+    friction = -(rubbed.x + rubbed.y + rubbed.z + rubbed.w)
+    state.ledger.friction += friction
+    state.ledger.impacts -= work + friction
+    kinetic, potential = sand_energy(state)
+    state.bed.booked_energy = kinetic + potential
+    state.work += state.grains.count + timing.substeps * state.pair_batches.count
