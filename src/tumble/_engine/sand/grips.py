@@ -20,7 +20,7 @@ def recall(grips: Grips, other: int) -> tuple[float, float, float]:
 
 @inline
 def remember(grips: Grips, other: int, normal: float, friction: float, rolling: float) -> None:
-    """A disc touches at most six that are as large. Any past eight start each solve from nothing."""
+    """A disc touches at most six as large. Any past eight start each solve from nothing."""
     for index in range(SINGLES):
         grip = lane(grips, index)
         if grip.other == 0 and index + 1 < SINGLES:
