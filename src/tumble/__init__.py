@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from tumble.world.recording import Recording
     from tumble.world.sand.devices import Drain, Emitter, Repeller
     from tumble.world.sand.handle import Sand
+    from tumble.world.sand.record import SandRecord
     from tumble.world.world import World
 
 __all__ = [
@@ -65,6 +66,7 @@ __all__ = [
     "RemovedError",
     "Repeller",
     "Sand",
+    "SandRecord",
     "Scene",
     "SimulationError",
     "SphereDrag",
@@ -105,6 +107,7 @@ _HOMES = {
     "Recording": "world.recording",
     "Repeller": "world.sand.devices",
     "Sand": "world.sand.handle",
+    "SandRecord": "world.sand.record",
     "Scene": "scenes.scene",
     "SphereDrag": "air.drag",
     "TableDrag": "air.drag",

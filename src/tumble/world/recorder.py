@@ -16,6 +16,7 @@ from tumble.world.joint_table import JointEntry
 from tumble.world.outline import Subject, Tie
 from tumble.world.recording import Recording
 from tumble.world.roster import Roster
+from tumble.world.sand.tape import SandTape
 from tumble.world.schedule import Stretch, check_memory, row_count, row_times
 from tumble.world.stepping import take_steps
 
@@ -36,7 +37,7 @@ class Recorder:
         self._seen = self._joints_seen = 0
         self._columns: dict[int, int] = {}
         self._joints: list[tuple[JointEntry, float]] = []
-        check_memory(self._rows, len(roster.entries), duration)
+        self._sand = SandTape(roster, self._rows, duration)  # checks memory, for the bodies too
         self._frames = np.empty((self._rows, len(roster.entries), COLUMNS))
         self._energy = np.empty((self._rows, len(ENTRIES)))
         self._tracked = _untracked(len(roster.entries))
@@ -55,16 +56,19 @@ class Recorder:
             self._track_new_bodies()
             self._track_new_joints()
             observe(storage.address, True)
+            self._sand.write_row()
             for rows, interval, steps in self._plan:
                 storage.state["steps_per_row"], storage.state["steps_since_row"] = steps, 0
                 if on_step is None:
-                    take_steps(self._roster, interval / steps, rows * steps, report)
+                    self._take_rows(rows, interval, steps, report)
                     continue
-                for _ in range(rows * steps):
+                for step in range(1, rows * steps + 1):
                     self._track_new_joints()
                     if self._seen != self._roster.created:
                         self._track_new_bodies()
                     take_steps(self._roster, interval / steps, 1)
+                    if step % steps == 0:
+                        self._sand.write_row()
                     on_step()
                     report()
         finally:
@@ -80,7 +84,20 @@ class Recorder:
             frames,
             Energy(*self._energy.T),
             self._ties(),
+            self._sand.records(self._labels),
+            storage.wrap_x,
         )
+
+    def _take_rows(
+        self, rows: int, interval: float, steps: int, report: Callable[[], None]
+    ) -> None:
+        """Without sand, the engine writes every row by itself."""
+        if not self._roster.sand.sands:
+            return take_steps(self._roster, interval / steps, rows * steps, report)
+        for _ in range(rows):
+            take_steps(self._roster, interval / steps, steps, report)
+            self._sand.write_row()
+            report()
 
     def _track_new_bodies(self) -> None:
         entries = self._roster.entries

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, overload, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,13 @@ from tumble._files import FilePath, atomic_write
 from tumble.errors import InputError, NotFoundError
 from tumble.world.energy import Energy
 from tumble.world.outline import Subject, Tie
+from tumble.world.sand.record import SandMotion, SandRecord, grain_table
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+    from tumble.world.sand.handle import Sand
 
 Floats = NDArray[np.float64]
 
@@ -94,6 +97,7 @@ class Recording:
 
     `frames` is (rows, subjects, 6), holding `COLUMNS`, and NaN where a body did not exist. Static
     bodies, chains and the ground are subjects too. The arrays are read-only views, not copies.
+    `sands` holds the grains row by row, and `run[sand]` lines them up as a `SandMotion`.
     """
 
     def __init__(
@@ -103,8 +107,10 @@ class Recording:
         frames: Floats,
         energy: Energy[Floats],
         ties: Sequence[Tie] = (),
+        sands: Sequence[SandRecord] = (),
+        wrap_x: tuple[float, float] | None = None,
     ) -> None:
-        self.ties = tuple(ties)
+        self.ties, self.sands, self.wrap_x = tuple(ties), tuple(sands), wrap_x
         self.time = _read_only(time)
         self.subjects = tuple(subjects)
         self.frames = _read_only(frames)
@@ -123,7 +129,19 @@ class Recording:
         """Seconds from the first row to the last."""
         return float(self.time[-1] - self.time[0])
 
-    def __getitem__(self, key: str | Labelled | LabelledGroup) -> Motion:
+    @overload
+    def __getitem__(self, key: Sand) -> SandMotion: ...
+    @overload
+    def __getitem__(self, key: Labelled | LabelledGroup) -> Motion: ...
+    @overload
+    def __getitem__(self, key: str) -> Any: ...
+    def __getitem__(self, key: Any) -> Any:
+        if record := self._sand(key):
+            return SandMotion(record)
+        if hasattr(key, "_key"):
+            raise NotFoundError(
+                f"{key!r} is not in the recording. Give a sand that was in the run."
+            )
         if isinstance(key, str):
             return Motion(self.frames[:, self._index(key)])
         if isinstance(key, LabelledGroup):
@@ -139,6 +157,8 @@ class Recording:
         )
 
     def __contains__(self, key: object) -> bool:
+        if self._sand(key) or hasattr(key, "_key"):
+            return self._sand(key) is not None
         label = getattr(key, "label", key)
         return isinstance(label, str) and label in self._indices
 
@@ -148,6 +168,7 @@ class Recording:
 
     def __repr__(self) -> str:
         labels = [repr(self.subjects[index].label) for index in self._movable]
+        labels += [repr(sand.label) for sand in self.sands]
         if len(labels) > 5:
             labels[4:] = [f"and {len(labels) - 4:,} more"]
         return (
@@ -157,13 +178,14 @@ class Recording:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that the arrays of a copy are read-only too."""
-        return type(self), (self.time, self.subjects, self.frames, self.energy, self.ties)
+        bodies = self.time, self.subjects, self.frames, self.energy, self.ties
+        return type(self), (*bodies, self.sands, self.wrap_x)
 
     def save(self, path: FilePath) -> None:
         """Write all of it, with every bit, to a file that later releases can load too."""
         from tumble.world.saving.recording_file import write_recording
 
-        write_recording(path, self.time, self.subjects, self.frames, self.energy, self.ties)
+        write_recording(path, self)
 
     @classmethod
     def load(cls, path: FilePath) -> Recording:
@@ -172,15 +194,24 @@ class Recording:
 
         return read_recording(path, cls)
 
-    def to_frame(self) -> pd.DataFrame:
-        """A table with one row for each time and each body, not static, that existed then."""
+    def to_frame(self, *, sand: bool = False) -> pd.DataFrame:
+        """A table with one row for each time and each body, not static, that existed then.
+
+        With `sand`, each grain has rows too, and its serial number and radius are two more columns.
+        """
         import pandas as pd
 
         time, body, states = self._tidy(slice(None))
         labels = np.array([subject.label for subject in self.subjects], dtype=object)
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {"time": time, "body": labels[body], **dict(zip(COLUMNS, states.T, strict=True))}
         )
+        if sand and self.sands:
+            grains = pd.DataFrame(grain_table(self.sands, self.time)).astype({"grain": "Int64"})
+            both = pd.concat([table, grains]) if len(table) else grains
+            both = both.reindex(columns=[*table.columns, "grain", "radius"])
+            return both.sort_values("time", kind="stable", ignore_index=True)
+        return table
 
     def to_csv(self, path: FilePath) -> None:
         """Write the table of `to_frame`, with every digit.
@@ -248,6 +279,11 @@ class Recording:
     def _movable(self) -> NDArray[np.intp]:
         return np.flatnonzero([subject.kind != "static" for subject in self.subjects])
 
+    def _sand(self, key: object) -> SandRecord | None:
+        """By its label, or by the key of its handle, which outlives a removal."""
+        wanted = key if isinstance(key, str) else getattr(key, "_key", None)
+        return next((one for one in self.sands if wanted in (one.label, one.key)), None)
+
     def _alias(self, label: str, serial: int) -> str:
         """A body that took the name of a removed one is recorded with its number added."""
         return f"{label}#{serial}" if f"{label}#{serial}" in self._indices else label
@@ -255,7 +291,7 @@ class Recording:
     def _index(self, label: str) -> int:
         if label in self._indices:
             return self._indices[label]
-        if close := difflib.get_close_matches(label, self._indices):
+        if close := difflib.get_close_matches(label, [*self, *(one.label for one in self.sands)]):
             hint = f"Did you mean {' or '.join(map(repr, close))}?"
         else:
             named_first = sorted(self.subjects, key=lambda subject: not subject.named)

@@ -56,8 +56,8 @@ def row_times(plan: list[Stretch], duration: float) -> Floats:
     return times
 
 
-def check_memory(rows: int, bodies: int, duration: float) -> None:
-    row_bytes = 48 * bodies + 128
+def check_memory(rows: int, bodies: int, duration: float, grains: int = 0) -> None:
+    row_bytes = 48 * bodies + 24 * grains + 128
     budget = spare_memory(rows * row_bytes)
     if rows * row_bytes > budget:
         interval = duration / max(1.0, 0.8 * budget / row_bytes)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tumble.world.roster import Roster
 
 MOST_GRAINS = 4_000_000
-_LEAST_CAPACITY = 1024
+LEAST_CAPACITY = 1024
 
 
 def room_left(roster: "Roster") -> int:
@@ -57,7 +57,7 @@ def add_grains(
     }
     if not storage.count("tiles"):
         storage.extend("tiles", TILES)
-        storage.reserve("grains", _LEAST_CAPACITY)
+        storage.reserve("grains", LEAST_CAPACITY)
     new = slice(storage.extend("grains", count)[0], None)
     rows = storage.used("grains")[new]
     rows.view(np.uint8)[:] = 0

@@ -1,31 +1,27 @@
 """The file of a recording."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import fields
 
 import numpy as np
 
-from tumble._checks import Floats
+from tumble._checks import pair
 from tumble._files import FilePath
 from tumble.world.energy import Energy
 from tumble.world.options import KINDS
-from tumble.world.outline import Subject, Tie
+from tumble.world.recording import Recording
 from tumble.world.saving.archive import Result, read_archive, require, write_archive
 from tumble.world.saving.migrations import DEFAULTS, Document
+from tumble.world.saving.sand_file import add_sand_records, read_sand_records
 from tumble.world.saving.values import decode, encode
 
 
-def write_recording(
-    path: FilePath,
-    time: Floats,
-    subjects: Sequence[Subject],
-    frames: Floats,
-    energy: Energy[Floats],
-    ties: Sequence[Tie],
-) -> None:
-    ledger = {f"energy/{name}": part for name, part in vars(energy).items()}
-    content = {"subjects": encode(subjects), "ties": encode(ties)}
-    write_archive(path, "recording", Document(content, {"time": time, "frames": frames} | ledger))
+def write_recording(path: FilePath, run: Recording) -> None:
+    ledger = {f"energy/{name}": part for name, part in vars(run.energy).items()}
+    content = {name: encode(getattr(run, name)) for name in ("subjects", "ties", "wrap_x")}
+    document = Document(content, {"time": run.time, "frames": run.frames} | ledger)
+    add_sand_records(document, run.sands)
+    write_archive(path, "recording", document)
 
 
 def read_recording(path: FilePath, make: Callable[..., Result]) -> Result:
@@ -45,6 +41,9 @@ def read_recording(path: FilePath, make: Callable[..., Result]) -> Result:
         for tie in ties:
             joined = tie.b in known and (tie.a is None or tie.a in known)
             require(joined and tie.anchors.shape == (2, 2), "a joint is garbled")
-        return make(time, subjects, document.arrays["frames"], Energy(**ledger), ties)
+        wrap_x = document.content.get("wrap_x")
+        wrap_x = None if wrap_x is None else tuple(pair("wrap_x", wrap_x).tolist())
+        frames, sands = document.arrays["frames"], read_sand_records(document)
+        return make(time, subjects, frames, Energy(**ledger), ties, sands, wrap_x)
 
     return read_archive(path, "recording", build)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tumble._engine.islands import LEVELS
 from tumble._engine.solver.rows import IDLE
-from tumble._engine.state import ANCHOR, ANGLE, BREAK, NONE, SPRING, STATIC
+from tumble._engine.state import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
 from tumble.air.drag import Drag
 from tumble.world.joint import JOINT_CLASSES
 from tumble.world.roster import Roster
@@ -39,7 +39,7 @@ RANGES: dict[str, tuple[int, str | int]] = {
     "constraints/sibling": (NONE, "constraints"),
     "nodes/shape": (NONE, "shapes"),
     "nodes/parent": (NONE, "nodes"),
-    "events/kind": (0, BREAK + 1),
+    "events/kind": (0, SQUEEZE + 1),
     "events/a": (0, "bodies"),
     "events/b": (0, "bodies"),
     "moved": (0, "shapes"),
@@ -56,6 +56,7 @@ def check_storage(storage: Storage) -> None:
     _check_tree(storage)
     _check_contacts(storage)
     _check_constraints(storage)
+    _runs("curve", found["grains/first_curve_point"], found["grains/curve_points"], 0, storage)
 
 
 def check_roster(roster: Roster) -> None:

@@ -14,6 +14,7 @@ from tumble.air.fluid import Fluid
 from tumble.errors import InputError
 from tumble.world.figures import Figures
 from tumble.world.outline import Outline, Subject, Tie
+from tumble.world.sand.catalog import Material
 from tumble.world.saving.archive import require
 from tumble.world.saving.migrations import DEFAULTS
 
@@ -21,7 +22,7 @@ Arrays = dict[str, NDArray[Any]]
 
 _LAWS = (LinearDrag, QuadraticDrag, SphereDrag, TableDrag, Fluid)
 _CLASSES: dict[str, Any] = {
-    kind.__name__: kind for kind in (*_LAWS, Figures, Outline, Subject, Tie)
+    kind.__name__: kind for kind in (*_LAWS, Figures, Material, Outline, Subject, Tie)
 }
 
 

@@ -13,6 +13,7 @@ from tumble.world.joint_table import JointEntry
 from tumble.world.roster import Entry, Roster
 from tumble.world.saving.archive import read_archive, require, write_archive
 from tumble.world.saving.migrations import Document
+from tumble.world.saving.sand_file import check_grains, decode_catalog, encode_catalog
 from tumble.world.saving.soundness import check_roster, check_storage
 from tumble.world.saving.values import (
     columns,
@@ -54,6 +55,7 @@ def write_world(path: FilePath, roster: Roster, depth: float, threads: int | Non
             "free_rows": joints.free_rows,
             "created": joints.created,
         },
+        "sand": encode_catalog(roster.sand),
         "layers": roster.filters.layers,
         "groups": list(roster.filters.groups.items()),
         "curves": encode(list(roster.curves.items())),
@@ -80,7 +82,9 @@ def _build(document: Document) -> tuple[Roster, float, int | None]:
     roster.filters.groups = {name: int(team) for name, team in content["groups"]}
     roster.curves = dict(decode(content["curves"]))
     roster.retire_departed()
+    roster.sand = decode_catalog(content.get("sand", {}))
     check_roster(roster)
+    check_grains(roster)
     threads = content["threads"]
     require(threads is None or (type(threads) is int and threads >= 1), "threads is garbled")
     return roster, number("depth", content["depth"], POSITIVE), threads
