@@ -55,7 +55,7 @@ def start_motes(state: State, substep: float) -> None:
         prefetch(state.grains[specks[min(index + 8, specks.count - 1)].grain], 3)
         speck, mote = specks[index], state.motes[index]
         grain = state.grains[speck.grain]
-        mote.velocity = mote.coasting = mote.moved = mote.passage = zero
+        mote.velocity = mote.coasting = mote.moved = mote.passage = mote.applied = zero
         speck.pull = speck.drag = vec(0.0, 0.0)
         if speck.asleep:
             continue
@@ -69,6 +69,7 @@ def start_motes(state: State, substep: float) -> None:
                 speck.drag = _drag(state, grain, speck.pull, exposure)
         kick, inverse_mass = substep * (speck.pull + speck.drag), 1 / grain.mass
         mote.velocity = quad(kick.x, kick.y, 0.0, inverse_mass)
+        mote.applied = quad(kick.x, kick.y, 0.0, grain.mass)
         mote.coasting = quad(
             grain.velocity.x, grain.velocity.y, grain.angular_velocity, inverse_mass
         )
@@ -81,21 +82,29 @@ def release_motes(state: State) -> None:
 
 
 @kernel
-def kick_motes(state: State) -> None:
+def kick_motes(state: State, kept: float) -> None:
+    """`kept` is the share of the contacts' impulses to start from."""
+    share = quad(kept, kept, kept, 1.0)
     for mote in state.motes:
-        mote.passage += mote.velocity
-        mote.kick += mote.velocity - mote.coasting
-        mote.velocity = mote.coasting = mote.velocity + 0.5 * mote.kick
+        velocity, applied = mote.velocity, mote.applied
+        mote.kick = kick = applied + share * (mote.kick + (velocity - mote.coasting) - applied)
+        mote.velocity = mote.coasting = velocity + 0.5 * kick
+        mote.passage += velocity
 
 
 @kernel
 def move_and_kick_motes(state: State, substep: float) -> None:
     step = quad(substep, substep, substep, 0.0)
+    power = vigour = quad(0.0, 0.0, 0.0, 0.0)
     for mote in state.motes:
-        correction = mote.velocity - mote.coasting
-        mote.moved += step * mote.velocity
-        mote.velocity = mote.coasting = mote.velocity + 0.5 * mote.kick
-        mote.kick += correction
+        velocity, kick = mote.velocity, mote.kick
+        mote.moved += step * velocity
+        mote.kick = kick + (velocity - mote.coasting)
+        mote.velocity = mote.coasting = velocity + 0.5 * kick
+        pushed = kick - mote.applied
+        impulse = mote.applied.w * pushed
+        power, vigour = power + impulse * velocity, vigour + impulse * pushed
+    state.bed.power, state.bed.vigour = power.x + power.y, vigour.x + vigour.y
 
 
 @kernel

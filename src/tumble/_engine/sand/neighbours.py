@@ -15,7 +15,7 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.rows import prefetch
 
-_SKIN = 0.1  # of the radius
+_CALM_SKIN, _BUSY_SKIN = 0.02, 0.15  # of the radius
 _FARTHEST = 12.0  # cells that a fast grain looks ahead
 _FEWEST_CELLS = 4096
 
@@ -67,6 +67,7 @@ def sort_grains(state: State) -> None:
 
     specks.count = state.motes.count = grains.count
     all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
+    skin = smaller(_CALM_SKIN + 2 * bed.tempo * state.tick, _BUSY_SKIN)
     fall = 0.5 * state.tick**2 * bed.gravity
     for index in range(grains.count):
         grain = grains[index]
@@ -87,7 +88,7 @@ def sort_grains(state: State) -> None:
             grain.rolling,
         )
         speck.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
-        speck.reach = grain.radius * (1 + _SKIN) + (0.0 if grain.held else fall)
+        speck.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
         speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
         speck.wide = speck.reach + length(speck.travel) > roomy
         if not speck.wide:

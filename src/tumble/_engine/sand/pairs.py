@@ -243,7 +243,7 @@ def _solve(
     batch.rolling_impulse = new = larger(
         smaller(multiply_add(-batch.rolling_mass, turning, old), limit), -limit
     )
-    rolling, work = new - old, new * turning
+    rolling, resisted = new - old, new
 
     rim_a = batch.radius_a * multiply_add(-batch.inverse_inertia_a, rolling, a.turn)
     rim = multiply_add(
@@ -255,16 +255,25 @@ def _solve(
     batch.friction_impulse = new = larger(
         smaller(multiply_add(batch.mass * (-1 / 3), slip, old), limit), -limit
     )
-    return new - old, rolling, multiply_add(new, slip, work)
+    # Only what still slips or rolls afterwards does work.
+    slip = multiply_add(batch.mass, slip, 3.0 * (new - old))
+    turning = multiply_add(batch.rolling_mass, turning, rolling)
+    slipping = new * slip * (a.inverse_mass + b.inverse_mass)
+    turned = resisted * turning * (batch.inverse_inertia_a + batch.inverse_inertia_b)
+    return new - old, rolling, slipping + turned
 
 
 @kernel
-def soft_pair_pass(state: State, timing: Timing, push_speed: float) -> None:
+def soft_pair_pass(state: State, timing: Timing, push_speed: float, kept: float) -> None:
     per_substep, (push_rate, firmness) = 1 / timing.substep, timing.grains
     for index in range(state.pair_batches.count - 1, -1, -1):
         batch = state.pair_batches[index]
+        prefetch(state.pair_batches[max(index - 4, 0)], 8)
         at_a, at_b = _ends(state.motes, batch)
-        a, b, before = _velocities(at_a), _velocities(at_b), batch.impulse
+        batch.impulse = before = kept * batch.impulse
+        batch.friction_impulse *= kept
+        batch.rolling_impulse *= kept
+        a, b = _velocities(at_a), _velocities(at_b)
         bias = larger(larger(per_substep * batch.gap, push_rate * batch.gap), -push_speed)
         friction, rolling, _ = _solve(batch, a, b, bias, firmness)
         x, y = _along(batch, batch.impulse - before, friction)
@@ -273,7 +282,9 @@ def soft_pair_pass(state: State, timing: Timing, push_speed: float) -> None:
 
 @kernel
 def rigid_pair_pass(state: State, per_substep: float) -> None:
-    for batch in state.pair_batches:
+    for index in range(state.pair_batches.count):
+        batch = state.pair_batches[index]
+        prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
         at_a, at_b = _ends(state.motes, batch)
         old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
         a, b = _displacements(at_a), _displacements(at_b)

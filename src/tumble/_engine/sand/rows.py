@@ -60,6 +60,8 @@ class Bed(Row):
     booked_energy: float
     size: float  # of the typical grain
     gravity: float
+    surveyed: int  # how many grains there were when the load was last guessed
+    tune: Lanes
     box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
     substep: float
@@ -73,6 +75,8 @@ class Bed(Row):
     columns: Long  # round a wrapped world, or 0
     stride: Long
     mask: Long
+    power: float  # of the contacts' impulses in the last substep
+    vigour: float  # and the energy that they would give to grains at rest, doubled
     rubbed: Quad  # the work of friction between grains in this tick
 
 
@@ -83,6 +87,7 @@ class Mote(Row):
     moved: Quad
     kick: Quad
     coasting: Quad
+    applied: Quad  # the kick from gravity and air, and (w) the mass
     passage: Quad  # the sum of its velocities at the start of each substep
 
 

@@ -26,9 +26,10 @@ from tumble._engine.sand.touches import (
 from tumble._engine.sand.waking import rouse_sand
 from tumble._engine.solver.timing import Timing
 from tumble._engine.state import State
-from tumble._jit.compile import kernel
-from tumble._jit.lanes import quad
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, quad
 
+_EASING, _LEAST_KEPT = 0.02, 0.7
 _PUSH = 0.03  # the most overlap that a substep undoes, in sizes
 
 
@@ -56,12 +57,24 @@ def prepare_sand(state: State, substep: float) -> None:
     state.bed.rubbed = quad(0.0, 0.0, 0.0, 0.0)
 
 
+@inline
+def _share_to_keep(state: State) -> float:
+    """A deep bed of soft contacts is a spring, and no rule for one contact can damp all of it.
+
+    Real sand gives no energy back. So while the contacts as a whole do positive work, all of their
+    impulses are eased together, which keeps momentum and leaves flow alone.
+    """
+    bed = state.bed
+    return larger(1 - (_EASING+bed.tune.w) * bed.power / bed.vigour, _LEAST_KEPT) if bed.power > 0 else 1.0
+
+
 @kernel
 def soften_sand(state: State, timing: Timing) -> None:
-    speed = _PUSH * state.bed.size / timing.full_substep
-    kick_motes(state)
-    soft_pair_pass(state, timing, speed)
-    soft_touch_pass(state, timing, speed)
+    speed = (_PUSH+state.bed.tune.z) * state.bed.size / timing.full_substep
+    kept = _share_to_keep(state)
+    kick_motes(state, kept)
+    soft_pair_pass(state, timing, speed, kept)
+    soft_touch_pass(state, timing, speed, kept)
 
 
 @kernel

@@ -15,7 +15,7 @@ from tumble._engine.state import DYNAMIC, KINEMATIC, NONE, STATIC, Shape, State
 from tumble._engine.tree import box_between, first_overlap, next_overlap
 from tumble._engine.wrapping import shortest
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, pack, quad, smaller, vec
+from tumble._jit.lanes import Lanes, Vec, larger, pack, quad, smaller, vec
 from tumble._jit.rows import clear
 
 # As shares of a grain's radius.
@@ -155,21 +155,30 @@ def _apply(state: State, touch: Touch, on_body: bool) -> None:
     state.motes[touch.speck].velocity += quad(
         linear * change.x, linear * change.y, touch.inverse_inertia * change.z, 0.0
     )
-    if on_body and touch.mover != IDLE:
-        linear = touch.body_inverse_mass
-        state.movers[touch.mover].velocity -= pack(
-            linear * change.x, linear * change.y, touch.body_inverse_inertia * change.w, 0.0
-        )
+    if on_body:
+        _push_body(state, touch, change)
+
+
+@inline
+def _push_body(state: State, touch: Touch, on_grain: Lanes) -> None:
+    if touch.body_inverse_mass:
+        linear, turning = touch.body_inverse_mass, touch.body_inverse_inertia
+        state.movers[touch.mover].velocity -= pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
+
+
+@inline
+def _ease(state: State, touch: Touch, kept: float) -> None:
+    """The grain's kick has been eased already."""
+    _push_body(state, touch, (kept - 1) * touch.applied)
+    touch.applied, touch.impulse = kept * touch.applied, kept * touch.impulse
+    touch.friction_impulse, touch.rolling_impulse = kept * touch.friction_impulse, kept * touch.rolling_impulse
 
 
 @kernel
 def warm_start_touches(state: State) -> None:
     """The bodies' share."""
     for touch in state.touches:
-        linear, applied = touch.body_inverse_mass, touch.applied
-        state.movers[touch.mover].velocity -= pack(
-            linear * applied.x, linear * applied.y, touch.body_inverse_inertia * applied.w, 0.0
-        )
+        _push_body(state, touch, touch.applied)
 
 
 @inline
@@ -184,17 +193,22 @@ def _solve(state: State, touch: Touch, bias: float, firmness: float) -> None:
     touch.rolling_impulse = larger(smaller(old - touch.rolling_mass * turning, limit), -limit)
     rim = touch.radius * (grain.z + touch.inverse_inertia * (touch.rolling_impulse - old))
     slip, limit = dot(relative, left(touch.normal)) - rim + touch.belt_speed, touch.friction * load
+    rubbed = touch.friction_impulse
     touch.friction_impulse = larger(
         smaller(touch.friction_impulse - touch.friction_mass * slip, limit), -limit
     )
+    slip += (touch.friction_impulse - rubbed) / touch.friction_mass
+    turning += (touch.rolling_impulse - old) / touch.rolling_mass
     touch.rubbed = touch.friction_impulse * slip + touch.rolling_impulse * turning
     _apply(state, touch, True)
 
 
 @kernel
-def soft_touch_pass(state: State, timing: Timing, push_speed: float) -> None:
+def soft_touch_pass(state: State, timing: Timing, push_speed: float, kept: float) -> None:
     per_substep, (push_rate, firmness) = 1 / timing.substep, timing.grains
     for touch in state.touches:
+        if kept < 1 and touch.impulse > 0:
+            _ease(state, touch, kept)
         if not touch.released:
             bias = larger(larger(per_substep * touch.gap, push_rate * touch.gap), -push_speed)
             _solve(state, touch, bias, firmness)
@@ -247,6 +261,7 @@ def account_for_touches(state: State) -> None:
             belt = -touch.friction_impulse * touch.belt_speed
             state.ledger.work += belt - (work if touch.body_inverse_mass == 0 else 0.0)
             state.ledger.impacts += belt - work + touch.rubbed
+            state.bed.power += work - belt
             state.ledger.friction -= touch.rubbed
             state.seats[touch.mover].pushed = True
 
