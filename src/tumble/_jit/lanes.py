@@ -162,7 +162,15 @@ def _llvm(name: str) -> Callable[..., Any]:
 
 
 def _choose(comparison: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
+    def build(builder: Any, a: Any, b: Any) -> Any:
+        # Single precision never relies on NaN, and without it this is one instruction.
+        single = getattr(a.type, "element", None) == ir.FloatType()
+        flags = ("nnan", "nsz") if single else ()
+        return builder.select(
+            builder.fcmp_ordered(comparison, a, b, flags=flags), a, b, flags=flags
+        )
+
+    return build
 
 
 _define(ir.IRBuilder.fadd, operator.add, operator.iadd)

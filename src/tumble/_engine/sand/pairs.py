@@ -1,4 +1,4 @@
-"""Contacts between grains, eight at a time. Their normals follow the grains in every substep."""
+"""Contacts between grains, eight at a time. Their normals follow the grains within a tick."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from tumble._jit.rows import Table, clear, lane, prefetch
 from tumble._jit.shuffles import halves, join, transpose
 
 _COLORS = 31
-_BLOCK = 4096
+_BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
 Four = tuple[Mote, Mote, Mote, Mote]
 
 
@@ -231,36 +231,34 @@ def _apply(
 
 
 @inline
+def _slip(batch: Pairs, a: Motes, b: Motes, rolling: Singles) -> Singles:
+    """Of one rim on the other, once a rolling impulse has acted."""
+    rims = multiply_add(batch.radius_a, a.turn, batch.radius_b * b.turn)
+    before = multiply_add(b.y - a.y, batch.normal_x, multiply_add(a.x - b.x, batch.normal_y, -rims))
+    give = multiply_add(
+        batch.radius_a, batch.inverse_inertia_a, -batch.radius_b * batch.inverse_inertia_b
+    )
+    return multiply_add(give, rolling, before)
+
+
+@inline
 def _solve(
     batch: Pairs, a: Motes, b: Motes, bias: Singles, firmness: float
-) -> tuple[Singles, Singles, Singles]:
-    """Update the three impulses. Returns the changes of friction and rolling, and their work."""
-    x, y = b.x - a.x, b.y - a.y
-    parting = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, bias))
+) -> tuple[Singles, Singles]:
+    """Update the three impulses. Returns the changes of friction and rolling."""
+    parting = multiply_add(b.x - a.x, batch.normal_x, multiply_add(b.y - a.y, batch.normal_y, bias))
     batch.impulse = load = larger(firmness * multiply_add(-batch.mass, parting, batch.impulse), 0.0)
 
-    old, limit, turning = batch.rolling_impulse, batch.rolling_arm * load, b.turn - a.turn
-    batch.rolling_impulse = new = larger(
-        smaller(multiply_add(-batch.rolling_mass, turning, old), limit), -limit
-    )
-    rolling, resisted = new - old, new
+    old, limit = batch.rolling_impulse, batch.rolling_arm * load
+    stopping = multiply_add(batch.rolling_mass, a.turn - b.turn, old)
+    batch.rolling_impulse = new = larger(smaller(stopping, limit), -limit)
+    rolling = new - old
 
-    rim_a = batch.radius_a * multiply_add(-batch.inverse_inertia_a, rolling, a.turn)
-    rim = multiply_add(
-        batch.radius_b, multiply_add(batch.inverse_inertia_b, rolling, b.turn), rim_a
-    )
-    slip = multiply_add(y, batch.normal_x, multiply_add(-x, batch.normal_y, -rim))
-    old, limit = batch.friction_impulse, batch.friction * load
     # At a disc's rim a tangent impulse meets a third of the mass.
-    batch.friction_impulse = new = larger(
-        smaller(multiply_add(batch.mass * (-1 / 3), slip, old), limit), -limit
-    )
-    # Only what still slips or rolls afterwards does work.
-    slip = multiply_add(batch.mass, slip, 3.0 * (new - old))
-    turning = multiply_add(batch.rolling_mass, turning, rolling)
-    slipping = new * slip * (a.inverse_mass + b.inverse_mass)
-    turned = resisted * turning * (batch.inverse_inertia_a + batch.inverse_inertia_b)
-    return new - old, rolling, slipping + turned
+    old, limit = batch.friction_impulse, batch.friction * load
+    stopping = multiply_add(batch.mass * (-1 / 3), _slip(batch, a, b, rolling), old)
+    batch.friction_impulse = new = larger(smaller(stopping, limit), -limit)
+    return new - old, rolling
 
 
 @kernel
@@ -275,7 +273,7 @@ def soft_pair_pass(state: State, timing: Timing, push_speed: float, kept: float)
         batch.rolling_impulse *= kept
         a, b = _velocities(at_a), _velocities(at_b)
         bias = larger(larger(per_substep * batch.gap, push_rate * batch.gap), -push_speed)
-        friction, rolling, _ = _solve(batch, a, b, bias, firmness)
+        friction, rolling = _solve(batch, a, b, bias, firmness)
         x, y = _along(batch, batch.impulse - before, friction)
         _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
 
@@ -286,12 +284,39 @@ def rigid_pair_pass(state: State, per_substep: float) -> None:
         batch = state.pair_batches[index]
         prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
         at_a, at_b = _ends(state.motes, batch)
-        old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
-        a, b = _displacements(at_a), _displacements(at_b)
-        _aim(batch, batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y))
+        x, y = _offsets(batch, at_a, at_b)
+        radii, before = batch.radius_a + batch.radius_b, batch.impulse
+        batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, -radii))
         a, b = _velocities(at_a), _velocities(at_b)
-        friction, rolling, work = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        friction, rolling = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        x, y = _along(batch, batch.impulse - before, friction)
+        _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
+
+
+@inline
+def _offsets(
+    batch: Pairs, at_a: tuple[Four, Four], at_b: tuple[Four, Four]
+) -> tuple[Singles, Singles]:
+    a, b = _displacements(at_a), _displacements(at_b)
+    return batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y)
+
+
+@kernel
+def turning_pair_pass(state: State, per_substep: float, substeps: float) -> None:
+    """A rigid pass that also turns the normals, and books friction for the last `substeps`."""
+    for index in range(state.pair_batches.count):
+        batch = state.pair_batches[index]
+        prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
+        at_a, at_b = _ends(state.motes, batch)
+        old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
+        _aim(batch, *_offsets(batch, at_a, at_b))
+        a, b = _velocities(at_a), _velocities(at_b)
+        friction, rolling = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
         x, y = _along(batch, batch.impulse, batch.friction_impulse)
         _apply(batch, at_a, at_b, a, b, x - old_x, y - old_y, friction, rolling)
-        low, high = halves(work)
-        state.bed.rubbed += low + high
+
+        # Only what still slips or rolls afterwards does work.
+        slip = _slip(batch, a, b, rolling) + 3.0 * friction * (a.inverse_mass + b.inverse_mass)
+        turning = b.turn - a.turn + rolling * (batch.inverse_inertia_a + batch.inverse_inertia_b)
+        low, high = halves(batch.friction_impulse * slip + batch.rolling_impulse * turning)
+        state.bed.rubbed += substeps * (low + high)

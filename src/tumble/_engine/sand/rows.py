@@ -61,7 +61,6 @@ class Bed(Row):
     size: float  # of the typical grain
     gravity: float
     surveyed: int  # how many grains there were when the load was last guessed
-    tune: Lanes
     box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
     substep: float

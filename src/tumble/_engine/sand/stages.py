@@ -15,6 +15,7 @@ from tumble._engine.sand.pairs import (
     keep_pairs,
     rigid_pair_pass,
     soft_pair_pass,
+    turning_pair_pass,
 )
 from tumble._engine.sand.touches import (
     fill_touches,
@@ -27,9 +28,10 @@ from tumble._engine.sand.waking import rouse_sand
 from tumble._engine.solver.timing import Timing
 from tumble._engine.state import State
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, quad
+from tumble._jit.lanes import larger, quad, smaller
 
-_EASING, _LEAST_KEPT = 0.02, 0.7
+_EASING, _LEAST_KEPT = 0.05, 0.7
+_TURN = 0.02  # sizes that grains typically move before their normals are found afresh
 _PUSH = 0.03  # the most overlap that a substep undoes, in sizes
 
 
@@ -65,12 +67,12 @@ def _share_to_keep(state: State) -> float:
     impulses are eased together, which keeps momentum and leaves flow alone.
     """
     bed = state.bed
-    return larger(1 - (_EASING+bed.tune.w) * bed.power / bed.vigour, _LEAST_KEPT) if bed.power > 0 else 1.0
+    return larger(1 - _EASING * bed.power / bed.vigour, _LEAST_KEPT) if bed.power > 0 else 1.0
 
 
 @kernel
 def soften_sand(state: State, timing: Timing) -> None:
-    speed = (_PUSH+state.bed.tune.z) * state.bed.size / timing.full_substep
+    speed = _PUSH * state.bed.size / timing.full_substep
     kept = _share_to_keep(state)
     kick_motes(state, kept)
     soft_pair_pass(state, timing, speed, kept)
@@ -78,11 +80,15 @@ def soften_sand(state: State, timing: Timing) -> None:
 
 
 @kernel
-def move_sand(state: State, timing: Timing) -> None:
+def move_sand(state: State, timing: Timing, done: int) -> None:
     """Once the bodies have moved."""
     move_and_kick_motes(state, timing.substep)
     follow_touches(state)
-    rigid_pair_pass(state, 1 / timing.substep)
+    every = int(larger(smaller(_TURN / (state.bed.tempo * timing.substep), timing.substeps), 1.0))
+    if done % every == 0 or done == timing.substeps:
+        turning_pair_pass(state, 1 / timing.substep, (done - 1) % every + 1.0)
+    else:
+        rigid_pair_pass(state, 1 / timing.substep)
 
 
 @kernel

@@ -133,7 +133,7 @@ def _take_substeps(state: State, timing: Timing) -> None:
             soften_sand(state, timing)
         _move_and_kick(state, timing, jointed)
         if state.with_sand:
-            move_sand(state, timing)
+            move_sand(state, timing, done)
             rigid_touch_pass(state, 1 / timing.substep)
 
         # After a blow one pass leaves bodies closing, and they would spring apart as if elastic.

@@ -16,7 +16,7 @@ OPEN, BLOW_BEGINS, BLOW_ENDS, CLOSE = range(4)
 # Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
 _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
-GRAIN_STIFFNESS, _GRAIN_DAMPING = 1.3, 3.0
+GRAIN_STIFFNESS, _GRAIN_DAMPING = 1.38, 3.0
 _WEIGHTLESS_PUSH = 0.025  # sizes a tick
 
 
@@ -46,7 +46,7 @@ def timing_for(state: State, full_substep: float) -> Timing:
     substep = state.tick / substeps
     contacts = _softness(_CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, substep)
     joints = _softness(_JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, substep)
-    grains = _softness((GRAIN_STIFFNESS+state.bed.tune.x) / full_substep, _GRAIN_DAMPING+state.bed.tune.y, substep)
+    grains = _softness(GRAIN_STIFFNESS / full_substep, _GRAIN_DAMPING, substep)
     return Timing(substeps, substep, full_substep, contacts, joints, grains)
 
 
