@@ -17,6 +17,7 @@ from tests.world.twins import fingerprint
 SEEDS = st.integers(0, 2**32)
 SHAPES = ["circle", "box", "capsule", "polygon", "chain", "compound", "circles", "boxes"]
 JOINTS = ["hinge", "slider", "wheel", "weld", "rod", "rope", "spring", "grab"]
+SAND = ["fill", "emitter", "drain", "repeller", "kick", "move", "thin"]
 done = Counter()
 
 
@@ -63,6 +64,28 @@ def add_joint(world, kind, random):
     return getattr(world, f"add_{kind}")(a, b, **options)
 
 
+def use_sand(world, action, random):
+    at, sand = random.uniform((-1.5, 0), (1.5, 2)), pick(world.sands, random)
+    if action == "fill":
+        world.add_sand(heap=(at[0], 0.3), count=20, y=at[1], radius=random.uniform(0.04, 0.1))
+    elif action == "emitter":
+        world.add_emitter(at, rate=30, velocity=random.normal(0, 2, 2), limit=20, radius=0.06)
+    elif action == "drain":
+        world.add_drain([*at - 0.4, *at + 0.4])
+    elif action == "repeller":
+        world.add_repeller(at, 0.5, 20)
+    elif action == "kick":
+        world.kick(at, 1, 3, time=pick([None, world.time + 0.05], random))
+    elif action == "move" and sand is not None:
+        sand.position += (0, 0.1)
+    elif sand is not None:
+        sand.remove(random.random(len(sand)) < 0.3)
+
+
+def sand_things(world):
+    return [*world.sands, *world.emitters, *world.drains, *world.repellers]
+
+
 def pick(items, random):
     return items[random.integers(len(items))] if len(items) else None
 
@@ -92,7 +115,7 @@ class Operations(RuleBasedStateMachine):
         return action(self.world, np.random.default_rng(number))
 
     def present(self):
-        return {*self.world.bodies, *self.world.joints}
+        return {*self.world.bodies, *self.world.joints, *sand_things(self.world)}
 
     @rule(form=st.sampled_from(SHAPES), number=SEEDS)
     def add(self, form, number):
@@ -104,10 +127,14 @@ class Operations(RuleBasedStateMachine):
     def join(self, kind, number):
         self.both(lambda world, random: add_joint(world, kind, random), number)
 
+    @rule(action=st.sampled_from(SAND), number=SEEDS)
+    def sand(self, action, number):
+        self.both(lambda world, random: use_sand(world, action, random), number)
+
     @rule(number=SEEDS)
     def remove(self, number):
         def remove(world, random):
-            if item := pick([*world.bodies, *world.joints], random):
+            if item := pick([*world.bodies, *world.joints, *sand_things(world)], random):
                 world.remove(item)
 
         self.both(remove, number)
@@ -168,7 +195,7 @@ class Operations(RuleBasedStateMachine):
             assert handle.removed == (handle not in present)
             if handle.removed:
                 with pytest.raises(tb.RemovedError):
-                    _ = handle.angle
+                    _ = handle.angle if isinstance(handle, tb.Body | tb.Joint) else handle._entry
         for group in self.groups:
             assert group.removed.tolist() == [body not in present for body in group]
 

@@ -34,6 +34,8 @@ def assert_follows_theory(run):
     assert run["wheel"].position[:, 0] == approx(3 + 2 * time, rel=0.01)
     assert run["drop"].velocity[:, 1] == approx(20 * np.expm1(-0.5 * time), rel=1e-3)
     assert run["bob"].position[:, 1] == approx(3.9 + 0.1 * np.cos(10 * time), abs=0.005)
+    heights = np.stack([np.full_like(time, 0.1), 100 - 5 * time**2], axis=1)
+    assert run["sand"].position[..., 1] == approx(heights, abs=0.01)
     assert run.energy.error == approx(0, abs=0.01 * run.energy.drag[-1])
     assert [tie.kind for tie in run.ties] == ["spring"]
 
@@ -44,6 +46,7 @@ def test_worlds_of_every_version_load_and_follow_theory(path):
     assert (world.time, world["crate"].data) == (approx(0.5), {"lives": 3})
     assert (world["drop"].drag, world.joint("spring").stiffness) == (tb.LinearDrag(0.5), 100)
     assert_follows_theory(world.run(1))
+    assert world.emitters[0].emitted == 15
 
 
 @pytest.mark.parametrize("path", sorted(GOLDEN.glob("recording-*")), ids=lambda path: path.name)
@@ -119,6 +122,7 @@ def test_a_cut_or_a_flipped_byte_is_refused_or_harmless(saved, tmp_path):
 
 LINKS = ["bodies/first_edge", "bodies/slot", "bodies/curve_points", "shapes/first_vertex", "awake"]
 LINKS += ["edges/next", "edges/previous", "nodes/skip", "active", "edited", "bodies/pair_count"]
+LINKS += ["grains/serial", "grains/sand", "grains/curve_points"]
 
 
 @pytest.mark.parametrize("name", [*(name for name in RANGES if name != "moved"), *LINKS])

@@ -17,6 +17,9 @@ def fingerprint(world):
         [(joint.kind, joint.force.tobytes(), joint.torque) for joint in world.joints],
         [(place[c.a], place[c.b], c.normal_force) for c in world.contacts],
         [(e.kind, place.get(e.a), place.get(e.b), e.impulse) for e in world.events],
+        [(s.position.tobytes(), s.velocity.tobytes(), s.asleep.tobytes()) for s in world.sands],
+        [(emitter.emitted, emitter.missed, emitter.blocked) for emitter in world.emitters],
+        [(drain.drained, drain.area) for drain in world.drains],
     )
 
 
@@ -34,9 +37,15 @@ def busy_world():
     bob = world.add_circle((-4, 3), 0.2, name="bob")
     world.add_spring(None, bob, at_a=(-5, 4), stiffness=90, name="spring")
     world.add_attractor((0, 30), 5)
+    sand = world.add_sand((12, 0, 13, 0.6), radius=0.05, name="sand", color="tan")
+    world.add_emitter((12.5, 1), rate=25, sand=sand)
+    world.add_drain((12, 0, 12.3, 0.2))
+    world.add_repeller((13, 0), 0.4, 5)
     world.run(0.7)
     world.add_hinge(None, world.add_circle((20, 5), 0.2), break_force=0.01)
     world.step()
     world.remove(world.bodies[3])
     bob.apply_force((3, 0))
+    world.kick((12.5, 0), 0.3, 1)
+    world.kick((12.5, 0), 0.3, 1, time=world.time + 0.05)
     return world

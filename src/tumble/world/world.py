@@ -37,10 +37,11 @@ from tumble.world.recording import Recording
 from tumble.world.roster import Roster
 from tumble.world.sand.calls import SandCalls
 from tumble.world.sand.handle import Catalogued
-from tumble.world.sand.options import checked_wrap
 from tumble.world.schedule import plan_rows
 from tumble.world.snapshots import Snapshots
 from tumble.world.stepping import take_steps
+from tumble.world.storage import Indices
+from tumble.world.wrapping import check_bodies_fit, checked_wrap
 
 
 class World(Joining, Queries, SandCalls, Snapshots):
@@ -329,10 +330,15 @@ class World(Joining, Queries, SandCalls, Snapshots):
         return Body(self._roster, slot, self._roster.entries[slot])
 
     def _add(self, shape: figures.Figures, options: Mapping[str, Any]) -> Body:
-        return self._body(
-            self._roster.add(make_blueprint(shape, options, None, self._depth)).item()
-        )
+        return self._body(self._add_figures(shape, options, None).item())
 
     def _add_many(self, shapes: figures.Figures, options: Mapping[str, Any]) -> Bodies:
-        blueprint = make_blueprint(shapes, options, len(shapes.centre), self._depth)
-        return Bodies(self._roster, self._roster.add(blueprint))
+        return Bodies(self._roster, self._add_figures(shapes, options, len(shapes.centre)))
+
+    def _add_figures(
+        self, shapes: figures.Figures, options: Mapping[str, Any], count: int | None
+    ) -> Indices:
+        blueprint = make_blueprint(shapes, options, count, self._depth)
+        if blueprint.kind == "dynamic":
+            check_bodies_fit(self.wrap_x, shapes)
+        return self._roster.add(blueprint)

@@ -14,6 +14,9 @@ def golden_world():
     world.add_circle((-9, 100), 0.1, mass=1, drag=tb.LinearDrag(0.5), name="drop")
     bob = world.add_circle((-4, 4), 0.1, mass=1, name="bob")
     world.add_spring(None, bob, at_a=(-4, 5), stiffness=100, name="spring")
+    world.add_sand(positions=[(9, 0.1), (10, 100)], radius=[0.1, 0.1], drag=None, name="sand")
+    world.add_drain((20, 0, 21, 1))
+    world.add_emitter((20.5, 0.5), rate=10, radius=0.1)
     return world
 
 

@@ -80,8 +80,9 @@ class SandCalls:
         **options: Unpack[SandOptions],
     ) -> Sand:
         """Fill `region` (x0, y0, x1, y1) or `polygon`, or pile `count` grains in a bell-shaped
-        `heap` (x, sigma) on the level `y`, leaving out what bodies and other grains take up.
+        `heap` (x, sigma) on the level `y` (by default the ground's, or 0).
 
+        These leave out what bodies and other grains take up.
         Grains at `positions` go just there. With no place, the sand starts empty.
         """
         _check_one_place(region=region, polygon=polygon, positions=positions, heap=heap)
@@ -100,7 +101,7 @@ class SandCalls:
             elif polygon is not None:
                 discs = fill_polygon(*job, simple_outline(_points("polygon", polygon)))
             elif heap is not None:
-                discs = fill_heap(*job, *_checked_heap(heap, y), whole("count", count))
+                discs = fill_heap(*job, *self._checked_heap(heap, y), whole("count", count))
         check_count(roster, len(discs.radius))
         add_grains(roster, entry, *discs, per_grain("velocity", velocities, discs.position.shape))
         return self._list_sand(entry)
@@ -197,6 +198,15 @@ class SandCalls:
             radii = entry.material.radius * (1 + entry.material.spread * spread)
         return entry, Discs(centres, radii)
 
+    def _checked_heap(self, heap: ArrayLike, y: float | None) -> tuple[Floats, float]:
+        """The middle of its foot, and its sigma."""
+        x, sigma = checked_point("heap", heap)
+        if y is None:
+            entries, position = self._roster.entries, self._roster.storage.columns["position"]
+            grounds = [slot for slot, entry in entries.items() if entry.figures.form == "ground"]
+            y = max(position[grounds, 1], default=0.0)
+        return np.array([x, check.number("y", y, MODEST)]), sigma
+
     def _list_sand(self, entry: SandEntry) -> Sand:
         self._roster.sand.sands_made = entry.number
         return Sand(self._roster, enlist(self._roster.sand.sands, entry))
@@ -210,10 +220,3 @@ def _check_one_place(**places: object) -> None:
 
 def _points(name: str, value: ArrayLike) -> Floats:
     return check.floats(name, check.pairs(name, value), MODEST)
-
-
-def _checked_heap(heap: ArrayLike, y: float | None) -> tuple[Floats, float]:
-    """The middle of its foot, and its sigma."""
-    x, sigma = checked_point("heap", heap)
-    level = 0.0 if y is None else check.number("y", y, MODEST)
-    return np.array([x, level]), check.number("The heap's sigma", sigma, LENGTH)

@@ -33,12 +33,16 @@ def fill_heap(
 ) -> Discs:
     """The `count` free places that lie under the lowest bell curve."""
     check_count(roster, count)
+    if sigma < 2 * material.radius:
+        raise InputError(
+            f"The heap's sigma is {sigma:g}. Give at least a grain's {2 * material.radius:g}."
+        )
     reach = _HEAP_REACH * sigma + 2 * material.largest_radius
     left, right = foot[0] - reach, foot[0] + reach
     seam_left, seam_right = roster.storage.state["wrap"]
-    if width := seam_right - seam_left:
-        if left < seam_left or right > seam_right:
-            left, right = seam_left, seam_right
+    width = seam_right - seam_left
+    if width and (left < seam_left or right > seam_right):
+        left, right = seam_left, seam_right
     breadth = min(math.sqrt(2 * math.pi) * sigma, right - left)
     height = 1.2 * count * mean_area(material) / DENSITY / breadth + 4 * material.radius
     while True:
@@ -90,9 +94,9 @@ def _free_places(
         )
     batches = []
     for batch in packed(material, seed, low, high):
-        batches.append(batch if outline is None else batch.where(inside_outline(batch, outline)))
+        inside = batch if outline is None else batch.where(inside_outline(batch, outline))
+        batches.append(inside.where(clear_of_bodies(roster.storage, inside)))
     discs = Discs(*map(np.concatenate, zip(*batches, strict=True)))
-    discs = discs.where(clear_of_bodies(roster.storage, discs))
     return discs.where(clear_of_grains(roster.storage, discs))
 
 

@@ -1,5 +1,6 @@
 """The handle on one sand, and what it shares with those on emitters, drains and repellers."""
 
+from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic
 
 import numpy as np
@@ -15,7 +16,7 @@ from tumble.world.sand.options import MODEST
 from tumble.world.storage import Indices
 
 
-class Catalogued(Generic[Listed]):
+class Catalogued(ABC, Generic[Listed]):
     """It holds only a key, so it follows a restore."""
 
     __slots__ = ("_key", "_roster")
@@ -38,8 +39,8 @@ class Catalogued(Generic[Listed]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'(removed)' if self.removed else self._summary()}>"
 
-    def _summary(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def _summary(self) -> str: ...
 
     @property
     def _entry(self) -> Listed:

@@ -14,9 +14,9 @@ from tumble.world.options import checked_colors, checked_texts, drag_fields
 from tumble.world.roster import Roster
 from tumble.world.sand.catalog import Material, Point, SandEntry
 from tumble.world.sand.grains import grain_mass
+from tumble.world.wrapping import check_grains_fit
 
 _SPREAD = Range(lambda x: (x >= 0) & (x <= 0.9), "a number from 0 to 0.9")
-_LEAST_WRAP = 4  # diameters, so that no grain touches another on both sides
 MODEST = Range(lambda x: abs(x) <= 1e20, "a finite number, of size 1e20 at most")
 
 
@@ -56,19 +56,12 @@ def describe_sand(
     )
     typical = np.array([radius])
     drag_fields(material.drag, typical, grain_mass(material, typical), depth)  # refuses a bad law
-    _check_fits_wrap(roster, material)
+    check_grains_fit(roster.storage.wrap_x, material.largest_radius)
     (name,) = checked_texts("name", given.get("name"), None, shared=False) or [None]
     (color,) = checked_colors(given.get("color"), None) or [None]
     if name:
         roster.check_names([name])
     return SandEntry(roster.sand.sands_made + 1, material, name, color)
-
-
-def checked_wrap(value: object) -> Point:
-    left, right = check.pair("wrap_x", value, MODEST).tolist()
-    if left >= right:
-        raise InputError(f"wrap_x is {show(value)}. Give (left, right), with left below right.")
-    return left, right
 
 
 def checked_region(value: object) -> Floats:
@@ -89,12 +82,3 @@ def whole(name: str, value: Any) -> int:
     if not (np.issubdtype(type(value), np.integer) and value >= 0):
         raise InputError(f"{name} is {show(value)}. Give a whole number, 0 or more.")
     return int(value)
-
-
-def _check_fits_wrap(roster: Roster, material: Material) -> None:
-    width = float(np.ptp(roster.storage.state["wrap"]))
-    if 0 < width < _LEAST_WRAP * 2 * material.largest_radius:
-        raise InputError(
-            f"wrap_x is {width:g} m wide, under {_LEAST_WRAP} grains of radius "
-            f"{material.largest_radius:g} m. Widen it, or use a smaller radius."
-        )
