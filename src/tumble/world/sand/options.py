@@ -57,10 +57,10 @@ def describe_sand(
     typical = np.array([radius])
     drag_fields(material.drag, typical, grain_mass(material, typical), depth)  # refuses a bad law
     check_grains_fit(roster.storage.wrap_x, material.largest_radius)
-    (name,) = checked_texts("name", given.get("name"), None, shared=False) or [None]
-    (color,) = checked_colors(given.get("color"), None) or [None]
-    if name:
-        roster.check_names([name])
+    names = checked_texts("name", given.get("name"), None, shared=False)
+    colors = checked_colors(given.get("color"), None)
+    roster.check_names(names or ())
+    name, color = (texts[0] if texts else None for texts in (names, colors))
     return SandEntry(roster.sand.sands_made + 1, material, name, color)
 
 

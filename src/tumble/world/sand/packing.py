@@ -83,5 +83,6 @@ def _neighbours(position: Floats, reach: float, side: float) -> tuple[Indices, I
     """Both discs of each near pair, and the jump between them where an edge parts them."""
     from scipy.spatial import KDTree
 
-    a, b = KDTree(position.T, boxsize=side).query_pairs(reach, output_type="ndarray").T.copy()
+    tree = KDTree(position.T, boxsize=[side, side])
+    a, b = tree.query_pairs(reach, output_type="ndarray").T.copy()
     return a, b, side * np.rint((position[:, a] - position[:, b]) / side)

@@ -64,7 +64,7 @@ def clear_of_grains(storage: Storage, discs: Discs) -> Mask:
         while unsure.size:  # a large grain may reach past many small ones that are nearer
             distance, index = tree.query(image.position[unsure], count, distance_upper_bound=reach)
             clear[unsure] = (distance - radius[index]).min(axis=1) >= image.radius[unsure]
-            unsure, count = unsure[clear[unsure] & np.isfinite(distance[:, -1])], 4 * count
+            unsure, count = unsure[clear[unsure] & np.isfinite(distance).all(axis=1)], 4 * count
     return clear
 
 
