@@ -83,6 +83,6 @@ def _neighbours(position: Floats, reach: float, side: float) -> tuple[Indices, I
     """Both discs of each near pair, and the jump between them where an edge parts them."""
     from scipy.spatial import KDTree
 
-    tree = KDTree(position.T, boxsize=[side, side])
+    tree = KDTree(position.T, boxsize=np.full(2, side))
     a, b = tree.query_pairs(reach, output_type="ndarray").T.copy()
     return a, b, side * np.rint((position[:, a] - position[:, b]) / side)
