@@ -42,7 +42,7 @@ from tumble._engine.stopwatch import (
 from tumble._engine.sweep import sweep
 from tumble._engine.tape import write_row
 from tumble._engine.tidy import tidy_contacts
-from tumble._engine.wrapping import wrap_width, wrapped
+from tumble._engine.wrapping import wrap_round, wrap_width
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
@@ -206,7 +206,7 @@ def _move_bodies(state: State) -> bool:
         move_to(state, body, state.tick)
         if wrap_width(state) and body.kind == DYNAMIC and not body.joint_count:
             body.slack *= state.wrap.x <= body.position.x < state.wrap.y
-            body.position = wrapped(state, body.position)
+            body.position = wrap_round(state, body.position, body.mass * (1 - body.buoyancy))
         body.booked_energy = total_energy_of(state, body)
         body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
         if not extent(body.position) + extent(body.velocity) + abs(body.angle) < _OVERFLOW:

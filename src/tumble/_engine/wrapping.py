@@ -13,12 +13,14 @@ def wrap_width(state: State) -> float:
 
 
 @inline
-def wrapped(state: State, point: Vec) -> Vec:
-    """The same place, between the edges."""
+def wrap_round(state: State, point: Vec, weighing: float) -> Vec:
+    """The same place, between the edges. Under sideways gravity the jump is work on the mass."""
     width = wrap_width(state)
     if width == 0 or state.wrap.x <= point.x < state.wrap.y:
         return point
-    return vec(point.x - width * math.floor((point.x - state.wrap.x) / width), point.y)
+    jump = width * math.floor((point.x - state.wrap.x) / width)
+    state.ledger.work += weighing * state.gravity.x * jump
+    return vec(point.x - jump, point.y)
 
 
 @inline

@@ -17,6 +17,7 @@ _LOAD_RISES, _LOAD_FALLS = 5.0, 50.0  # × √(size/g)
 _LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
 _CELL_MARGIN = 0.4  # of the size
 _TRAVEL = 1.0  # sizes that touching grains typically move in a tick
+_SUBSTEP_TRAVEL = 0.15  # and in a substep
 _TILE = 8.0  # sizes
 
 
@@ -76,11 +77,8 @@ def _survey(state: State) -> None:
     bed.cell, bed.box = widest + _CELL_MARGIN * bed.size, box_between(low, high)
     if not 0.8 * bed.surveyed < state.grains.count < 1.25 * bed.surveyed:
         # Until it has been measured, the load is guessed from the depth.
-        depth = state.grains.count * bed.size / (high.x - low.x)
-        bed.surveyed, bed.load = (
-            state.grains.count,
-            larger(bed.load, bed.gravity * smaller(depth, _MOST_LOAD)),
-        )
+        bed.depth = smaller(state.grains.count * bed.size / (high.x - low.x), _MOST_LOAD)
+        bed.surveyed, bed.load = state.grains.count, larger(bed.load, bed.gravity * bed.depth)
     if not 0.5 < bed.tile / (_TILE * bed.size) < 2:
         bed.tile = _TILE * bed.size
         stir(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
@@ -101,6 +99,7 @@ def sand_substep(state: State) -> float:
     bed = state.bed
     load = larger(bed.load, _LEAST_LOAD * bed.gravity)
     wanted = GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
+    wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
     # A change of stiffness shakes the bed, so it waits until it is worth it.
     if not 0.96 < wanted / bed.substep < 1.06:
         bed.substep = wanted

@@ -11,7 +11,7 @@ from tumble._engine.sand.touches import stop_at_walls
 from tumble._engine.sand.waking import calm_speed, stir_at
 from tumble._engine.state import State
 from tumble._engine.tree import box_between
-from tumble._engine.wrapping import wrapped
+from tumble._engine.wrapping import wrap_round
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, quad, smaller, vec
 from tumble._jit.rows import clear, prefetch
@@ -112,6 +112,7 @@ def finish_motes(state: State, substep: float) -> float:
     """Move the grains. Returns the work that contacts did on them."""
     specks, calm = state.specks, calm_speed(state)
     low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+    crushed, state.bed.crushed = state.bed.crushed, False
     work = squares = fastest = touched = 0.0
     for index in range(specks.count):
         prefetch(state.grains[specks[min(index + 8, specks.count - 1)].grain], 2)
@@ -126,7 +127,15 @@ def finish_motes(state: State, substep: float) -> float:
             if extent(moved) > extent(speck.travel) + grain.radius:
                 share = stop_at_walls(state, grain.position, moved, grain.radius)
                 moved, after = share * moved, after if share == 1 else vec(0.0, 0.0)
-            grain.position, grain.velocity = wrapped(state, grain.position + moved), after
+            grain.slowed = grain.passing != 0 or (speck.squashed and (grain.slowed or crushed))
+            state.bed.crushed |= speck.pinched or grain.passing != 0
+            if grain.slowed:  # or the grains behind would shoot it out like a pip
+                after *= smaller(state.bed.crushing_speed / length(after), 1.0)
+            grain.pinched *= speck.pinched
+            grain.position, grain.velocity = (
+                wrap_round(state, grain.position + moved, grain.mass * (1 - grain.buoyancy)),
+                after,
+            )
             grain.angle, grain.angular_velocity = grain.angle + mote.moved.z, mote.velocity.z
             grain.held, grain.sheltered = speck.touched, speck.crowded
 

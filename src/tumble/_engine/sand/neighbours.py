@@ -90,6 +90,7 @@ def sort_grains(state: State) -> None:
         speck.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
         speck.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
         speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
+        speck.inverse_mass, speck.pinched, speck.squashed = 1 / grain.mass, False, False
         speck.wide = speck.reach + length(speck.travel) > roomy
         if not speck.wide:
             speck.reach += length(speck.travel)
@@ -114,7 +115,7 @@ def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
 
 
 @inline
-def _add_pair(state: State, i: int, j: int, a: Speck, b: Speck, near: bool) -> None:
+def _add_pair(state: State, i: int, j: int, a: Speck, b: Speck, near: int) -> None:
     """Written whether or not it counts, which is faster than a branch that cannot be foreseen."""
     pairs = state.pairs
     pair = pairs[min(pairs.count, pairs.capacity - 1)]

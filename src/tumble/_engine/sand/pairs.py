@@ -15,6 +15,7 @@ from tumble._jit.lanes import SINGLES, Quad, Singles, larger, multiply_add, root
 from tumble._jit.rows import Table, clear, lane, prefetch
 from tumble._jit.shuffles import halves, join, transpose
 
+_SQUASHED = 0.2  # of the radius
 _COLORS = 31
 _BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
 Four = tuple[Mote, Mote, Mote, Mote]
@@ -86,6 +87,8 @@ def fill_pairs(state: State, substep: float) -> None:
         row.impulse, row.friction_impulse, row.rolling_impulse = recall(
             state.grains[a.grain].grips, b.serial
         )
+        # A sleeper counts with its mass here, so that the contact stays as stiff as it was.
+        row.mass = a.inverse_mass + b.inverse_mass
         a.crowded = b.crowded = True
 
     for batch in state.pair_batches:
@@ -93,7 +96,7 @@ def fill_pairs(state: State, substep: float) -> None:
         va, vb = _velocities(at_a), _velocities(at_b)
         batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
         batch.inverse_inertia_b = 2.0 * vb.inverse_mass / (batch.radius_b * batch.radius_b + 1e-30)
-        batch.mass = _inverse(va.inverse_mass + vb.inverse_mass)
+        batch.mass = _inverse(batch.mass)
         batch.rolling_mass = _inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
         _aim(batch, batch.offset_x, batch.offset_y)
         normal = batch.impulse = substep * batch.impulse
@@ -119,8 +122,10 @@ def keep_pairs(state: State, timing: Timing) -> None:
         _prefetch_grips(state, index)
         pair = state.pairs[index]
         row = lane(state.pair_batches[pair.place >> 3], pair.place & 7)
+        a, b = state.specks[pair.a], state.specks[pair.b]
+        if row.gap < -_SQUASHED * a.radius:
+            a.squashed = b.squashed = True
         if row.impulse > 0:
-            a, b = state.specks[pair.a], state.specks[pair.b]
             a.touched = b.touched = True
             force, rubbing = per_second * row.impulse, per_second * row.friction_impulse
             remember(
@@ -131,7 +136,7 @@ def keep_pairs(state: State, timing: Timing) -> None:
                 per_second * row.rolling_impulse,
             )
             total, count = total + smaller(force / row.mass, most), count + 1
-    if count:
+    if count and not state.bed.crushed:  # stiffer grains would only be shot out harder
         note_load(state, total / count)
 
 

@@ -25,11 +25,13 @@ class Grain(Row):
     angular_velocity: float
     serial: int  # from 1, and below WALL
     asleep: bool
+    slowed: bool  # it is slipping through a body, or still squashed from that
     held: bool  # a contact pushed it in the last tick
     sheltered: bool  # it had neighbours, which may keep the air off
     friction: float
     rolling: float
     angle: float
+    pinched: float  # for how long a kinematic body has pressed it hard
     passing: Long  # the serial number of a kinematic body that it is slipping through
     sand: int  # which of the user's sands it belongs to
     first_curve_point: int  # these six are as for a Body
@@ -60,13 +62,16 @@ class Bed(Row):
     booked_energy: float
     size: float  # of the typical grain
     gravity: float
-    surveyed: int  # how many grains there were when the load was last guessed
+    surveyed: int  # how many grains there were when the depth was last guessed
+    depth: float  # in grains
     box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
     substep: float
     tempo: float  # how fast touching grains move, in sizes a second
     awake_until: float
     all_awake_until: float
+    crushed: bool  # a kinematic body is trapping grains
+    crushing_speed: float  # that body's, which is the most that they may go on the way out
     active: bool  # it takes part in this tick
     tile: float
     cell: float
@@ -107,6 +112,9 @@ class Speck(Row):
     touched: bool  # a contact pushed it
     crowded: bool  # it has neighbours
     passing: bool
+    pinched: bool
+    squashed: bool
+    inverse_mass: float
     serial: int
     friction: float  # its square root
     rolling: float
@@ -153,6 +161,7 @@ class Touch(Row):
     mover: int
     released: bool  # the grain is slipping through
     fixed: bool
+    own_inverse_mass: float  # the grain's, even if it sleeps
     radius: float
     belt_speed: float
     inverse_mass: float

@@ -21,6 +21,8 @@ from tumble._jit.rows import clear
 # As shares of a grain's radius.
 _WALL_DEPTH = 0.8  # no grain goes deeper into a static shape
 _SQUEEZE_DEPTH = 0.35  # deeper into a kinematic one, it slips through
+# It also does after this long under this many times the weight of the bed's depth.
+_SQUEEZE_TIME, _SQUEEZE_LOAD = 0.7, 25.0
 
 
 @inline
@@ -123,7 +125,7 @@ def fill_touches(state: State, substep: float) -> None:
             body.inverse_mass * moves,
             body.inverse_inertia * moves,
         )
-        touch.fixed = body.kind == STATIC
+        touch.own_inverse_mass, touch.fixed = speck.inverse_mass, body.kind == STATIC
         normal, friction, rolling = recall(state.grains[speck.grain].grips, WALL + touch.shape)
         touch.impulse, touch.friction_impulse, touch.rolling_impulse = (
             substep * normal,
@@ -136,7 +138,7 @@ def fill_touches(state: State, substep: float) -> None:
 
 @inline
 def _find_masses(touch: Touch) -> None:
-    linear, turning = touch.inverse_mass + touch.body_inverse_mass, touch.body_inverse_inertia
+    linear, turning = touch.own_inverse_mass + touch.body_inverse_mass, touch.body_inverse_inertia
     touch.mass = 1 / (linear + turning * cross(touch.arm, touch.normal) ** 2)
     touch.friction_mass = 1 / (
         linear + 2 * touch.inverse_mass + turning * dot(touch.arm, touch.normal) ** 2
@@ -257,8 +259,9 @@ def rigid_touch_pass(state: State, per_substep: float) -> None:
 
 
 @kernel
-def account_for_touches(state: State) -> None:
+def account_for_touches(state: State, substep: float) -> None:
     """The work of one substep's impulses on bodies and belts."""
+    weight = state.bed.gravity * substep  # about what a resting body gets from its grains
     for touch in state.touches:
         if touch.impulse > 0:
             velocity, applied = state.movers[touch.mover].velocity, touch.applied
@@ -267,16 +270,29 @@ def account_for_touches(state: State) -> None:
             state.ledger.work += belt - (work if touch.body_inverse_mass == 0 else 0.0)
             state.ledger.impacts += belt - work + touch.rubbed
             state.bed.power += work - belt
+            state.bed.vigour += touch.impulse * weight * (touch.body_inverse_mass > 0)
             state.ledger.friction -= touch.rubbed
             state.seats[touch.mover].pushed = True
 
 
 @kernel
 def keep_touches(state: State, timing: Timing) -> None:
-    per_second = 1 / timing.substep
+    per_second, bed = 1 / timing.substep, state.bed
+    crushing = _SQUEEZE_LOAD * bed.gravity * larger(bed.depth, 10.0)
     for touch in state.touches:
         speck, body = state.specks[touch.speck], state.bodies[touch.body]
         grain = state.grains[speck.grain]
+        if (
+            body.kind == KINEMATIC
+            and touch.impulse * per_second * speck.inverse_mass > crushing
+            and not speck.pinched
+        ):
+            speck.pinched, grain.pinched = True, grain.pinched + state.tick
+            touch.released = grain.pinched**2 * bed.gravity > _SQUEEZE_TIME**2 * bed.size
+        if touch.released or (speck.pinched and body.kind == KINEMATIC):
+            bed.crushing_speed = length(body.velocity) + abs(body.angular_velocity) * length(
+                touch.arm
+            )
         if touch.released and grain.passing != body.serial:
             grain.passing = body.serial
             note_squeeze(state, touch.body, speck.position)

@@ -42,7 +42,9 @@ def tile_at(state: State, point: Vec) -> Tile:
 def stir(state: State, low: Vec, high: Vec) -> None:
     bed, width = state.bed, wrap_width(state)
     calm_time = _CALM_TIME * math.sqrt(bed.size / bed.gravity) if bed.gravity > 0 else 0.0
-    until = bed.awake_until = larger(bed.awake_until, state.time + state.step_length + calm_time)
+    until = bed.awake_until = larger(
+        bed.awake_until, state.time + 2 * state.step_length + calm_time
+    )
     low, high = low / bed.tile - 1, high / bed.tile + 1
     if not (high.x - low.x < _SIDE and high.y - low.y < _SIDE):
         bed.all_awake_until = until

@@ -143,7 +143,7 @@ def _take_substeps(state: State, timing: Timing) -> None:
                 _take_stock(state, BLOW_BEGINS)
             spare, blow = spare - 1, True
         if state.with_sand:
-            account_for_touches(state)
+            account_for_touches(state, timing.substep)
         if measure:
             _take_stock(state, BLOW_ENDS if blow else CLOSE)
         if blow:
