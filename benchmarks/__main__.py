@@ -7,7 +7,17 @@ Examples:
 
 import argparse
 
-from benchmarks import core, fitting, flight, hard, ledger, scaling, speed
+from benchmarks import (
+    core,
+    fitting,
+    flight,
+    hard,
+    ledger,
+    sand_speed,
+    sand_validation,
+    scaling,
+    speed,
+)
 from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
 
@@ -17,11 +27,13 @@ ROWS = {
     "ledger": ledger.CASES,
     "speed": list(speed.CASES),
     "scaling": ["circles_5000"],
+    "sand": list(sand_speed.CASES),
+    "sand-laws": list(sand_validation.LAWS),
     "flight": [],
     "fitting": [],
 }
 """Each table, and the rows that can be asked for by name."""
-WITH_PEERS = ("core", "hard", "speed", "scaling")
+WITH_PEERS = ("core", "hard", "speed", "scaling", "sand")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -88,6 +100,10 @@ def main() -> None:
         scaling.report(
             [name for name in engines if options.engine or name != "pymunk"], options.steps
         )
+    if chosen.get("sand") and "tumble" in engines:
+        sand_speed.report(chosen["sand"], "Box2D" in engines, min(options.steps, 60))
+    if chosen.get("sand-laws") and "tumble" in engines:
+        sand_validation.report(chosen["sand-laws"])
     if not options.scene and "tumble" in engines:
         if "flight" in chosen:
             flight.report()
