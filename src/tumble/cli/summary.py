@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rich.table import Column, Table
 
 from tumble.cli.terminal import show
 from tumble.scenes.scene import Scene
 from tumble.world.recording import Recording
+from tumble.world.sand_record import SandRecord
 
 _MOST_ROWS = 6
 _HEADINGS = ("x (m)", "y (m)", "vx (m/s)", "vy (m/s)", "spin (rad/s)")
@@ -24,6 +26,7 @@ def summarise(scene: Scene, run: Recording, folder: Path, files: Sequence[str]) 
         "records": len(run.time),
         "energy": {"start": float(run.energy.total[0]), "end": float(run.energy.total[-1])},
         "bodies": {subject.label: _final_state(run, subject.label) for subject in named_first},
+        "sands": [_final_sand(sand, len(run.time) - 1) for sand in run.sands],
         "folder": str(folder),
         "files": list(files),
     }
@@ -43,12 +46,32 @@ def print_summary(summary: dict[str, Any]) -> None:
         table.add_row(label, *(f"{one:.5g}" if abs(one) > noise else "0" for one in numbers))
     if len(bodies) > _MOST_ROWS:
         table.add_row(f"and {len(bodies) - _MOST_ROWS:,} more")
+    movers = [*([table] if bodies else []), *map(_sand_line, summary["sands"])]
     show(
         summary["title"],
-        table if bodies else "Nothing in this scene can move.",
+        *(movers or ["Nothing in this scene can move."]),
         f"Energy: {energy['start']:.5g} J at the start, {energy['end']:.5g} J at the end.",
         f"Wrote {', '.join(summary['files'])} in {summary['folder']}",
     )
+
+
+def _final_sand(sand: SandRecord, last: int) -> dict[str, Any]:
+    position, velocity = sand.position(last), sand.velocity(last)
+    count = len(position)
+    return {
+        "name": sand.name,
+        "grains": {"start": len(sand.position(0)), "end": count},
+        "centre": position.mean(axis=0).tolist() if count else None,
+        "rms_speed": float(np.sqrt(np.sum(velocity**2) / count)) if count else None,
+    }
+
+
+def _sand_line(sand: dict[str, Any]) -> str:
+    name = "Sand" if sand["name"] is None else f"Sand {sand['name']!r}"
+    start, end = sand["grains"]["start"], sand["grains"]["end"]
+    change = "" if start == end else f" ({start:,} at the start)"
+    motion = f", at {sand['rms_speed']:.2g} m/s RMS" if end else ""
+    return f"{name}: ends with {end:,} grain{'s' * (end != 1)}{change}{motion}."
 
 
 def _final_state(run: Recording, label: str) -> dict[str, Any]:

@@ -24,6 +24,7 @@ _FINE_DELAY, _COARSE_DELAY = 2, 4
 _SHORTEST = 0.04  # seconds of play: two frames
 _LONGEST, _LONGEST_FOR_ANY_CROWD = 120, 10
 _MOST_BODY_SECONDS = 100_000
+_GRAINS_A_BODY = 5
 _TRAIL_SAMPLES = 4  # to a frame, so that a bounce keeps its corner
 _BORDER = 14  # pixels
 
@@ -35,6 +36,7 @@ def animate(
     title: str | None = None,
     speed: float = 1.0,
     region: Sequence[float] | None = None,
+    background: str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Path:
     """Write a GIF that plays in real time, or `speed` times as fast, and return its path.
@@ -44,7 +46,7 @@ def animate(
     path = figure.checked_path(path, (".gif",))
     speed = positive("speed", speed)
     times, delays = _schedule(run, speed)
-    stage = Stage(run, region)
+    stage = Stage(run, region, background)
 
     def frames(camera: _Camera) -> Iterator[tuple[Pixels, int]]:
         for index, pixels in enumerate(camera.film(times)):
@@ -74,7 +76,10 @@ def _longest_play(run: Recording) -> float:
 
 
 def _movable(run: Recording) -> int:
-    return sum(subject.kind != "static" for subject in run.subjects)
+    """How many bodies there are to draw, with grains counted by their cost."""
+    rows = (0, len(run.time) // 2, len(run.time) - 1)
+    grains = sum(max(len(sand.serial(row)) for row in rows) for sand in run.sands)
+    return sum(subject.kind != "static" for subject in run.subjects) + grains // _GRAINS_A_BODY
 
 
 def _schedule(run: Recording, speed: float) -> tuple[Floats, Indices]:
@@ -126,10 +131,12 @@ class _Camera:
                 ax.draw_artist(self._clock)
             canvas.restore_region(backdrop)
             if colors.size:  # trails grow on the backdrop, so a frame's cost stays the same
-                repaint(self._layer, [trails(path, colors, theme.TRAIL_WIDTH * 0.75)])
+                width = theme.TRAIL_WIDTH * 0.75
+                repaint(self._layer, [trails(path, colors, width, stage.run.wrap_x)])
                 ax.draw_artist(self._layer)
                 backdrop = canvas.copy_from_bbox(picture)
-            repaint(self._layer, stage.cast(poses, time, self._pixel))
+            sand = stage.sand(time, self._pixel)
+            repaint(self._layer, [*sand, *stage.cast(poses, time, self._pixel)])
             ax.draw_artist(self._layer)
             yield np.array(canvas.buffer_rgba()).view(np.uint32)[..., 0]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -34,12 +35,13 @@ def strobe(
     title: str | None = None,
     every: float | None = None,
     region: Sequence[float] | None = None,
+    background: str | None = None,
 ) -> Axes:
     """Draw the bodies `every` so many seconds, the older exposures fainter.
 
     By default the interval is chosen so that exposures of a typical body just overlap.
     """
-    stage = Stage(run, region)
+    stage = Stage(run, region, background)
     interval = _interval(stage, every)
     return _draw(stage, figure.axes_for(stage.view, ax), title, interval)
 
@@ -51,10 +53,11 @@ def save_strobe(
     title: str | None = None,
     every: float | None = None,
     region: Sequence[float] | None = None,
+    background: str | None = None,
 ) -> Path:
     """Write the picture of `strobe` to a file, without pyplot."""
     path = figure.checked_path(path, figure.STILL_SUFFIXES)
-    stage = Stage(run, region)
+    stage = Stage(run, region, background)
     interval = _interval(stage, every)
     return figure.save_still(path, stage.view, lambda ax: _draw(stage, ax, title, interval))
 
@@ -64,9 +67,11 @@ def _draw(stage: Stage, ax: Axes, title: str | None, interval: float) -> Axes:
     run = stage.run
     flashes = run.time[0] + interval * np.arange(math.ceil(run.duration / interval - 1e-9))
     ghosts = list(_ghosts(stage, flashes, pixel))
-    paint(ax, [*ghosts, *stage.last_cast(pixel)])
+    spray = list(_spray(stage, flashes, pixel))
+    sand = stage.sand(run.time[-1], pixel)
+    paint(ax, [*spray, *sand, *ghosts, *stage.last_cast(pixel)])
     figure.add_caption(
-        ax, f"a flash every {interval:g} s" if ghosts else f"at {run.time[-1]:.4g} s"
+        ax, f"a flash every {interval:g} s" if ghosts or spray else f"at {run.time[-1]:.4g} s"
     )
     return ax
 
@@ -94,11 +99,26 @@ def _ghosts(stage: Stage, flashes: Floats, pixel: float) -> Iterator[Primitive]:
                 yield from stage.cast(visible, flashes[flash], pixel, opacity * share)
 
 
+def _spray(stage: Stage, flashes: Floats, pixel: float) -> Iterator[Primitive]:
+    """Exposures of the grains that are on the move. A flowing mass gets only some flashes."""
+    end, grains = stage.run.time[-1], sum(sand.most for sand in stage.sands)
+    most = max(_FEWEST_FLASHES, _MOST_EXPOSURES // max(1, grains))
+    flashes = flashes[:: max(1, math.ceil(len(flashes) / most))]
+    for start, stop in pairwise([*flashes, end]):
+        opacity = _CROWD_OPACITY * float(np.interp(start, (flashes[0], end), _OPACITIES))
+        for sand in stage.sands:
+            if (moving := sand.moving(start, stop, pixel)).serial.size:
+                yield sand.primitive(moving, pixel, opacity)
+
+
 def _interval(stage: Stage, every: float | None) -> float:
     duration = stage.run.duration
     most = min(_MOST_FLASHES, max(_FEWEST_FLASHES, _MOST_EXPOSURES // max(1, len(stage.actors))))
     if every is None:
-        return round_up(max(duration / most, _readable_interval(stage)) or 1)
+        readable = _readable_interval(stage)
+        if stage.sands:
+            readable = min(readable, duration / _FEWEST_FLASHES)
+        return round_up(max(duration / most, readable) or 1)
     every = positive("every", every)
     if duration / every > most:
         raise InputError(

@@ -57,6 +57,9 @@ def set_scene(ax: Axes, stage: Stage, title: str | None) -> float:
     """Frame and label `ax`, paint the scenery, and return the metres to a CSS pixel."""
     view = stage.view
     frame(ax, view)
+    if stage.background is not None:
+        ax.set_facecolor(tuple(stage.background))
+        ax.grid(visible=False)
     legend_rows = _add_legend(ax, stage)
     if title:
         pad = 9 + 17 * legend_rows

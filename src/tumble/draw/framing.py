@@ -75,6 +75,11 @@ def fitted_view(motion: Floats, scenery: Iterable[Floats], ground_levels: Floats
     return _padded(np.concatenate(shown + floors), size, grounded=bool(floors))
 
 
+def between_seams(view: View, left: float, right: float) -> View:
+    """`view` with the width of a wrapped world, so that what leaves one side enters the other."""
+    return View(left, view.bottom, right, max(view.top, view.bottom + (right - left) / _WIDEST))
+
+
 def _closest_point(path: Floats, target: Floats) -> Floats:
     start, along = path[:-1], np.diff(path, axis=0)
     length_squared = np.maximum((along**2).sum(axis=1), np.finfo(float).tiny)

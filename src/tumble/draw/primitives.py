@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble.draw.seam import Seam, cut
 from tumble.world.recording import Floats
 
 Indices = NDArray[np.intp]
@@ -56,8 +57,9 @@ Primitive = Discs | Polygons | Lines
 """A picture is a list of these, from back to front."""
 
 
-def trails(poses: Floats, colors: Floats, width: float | Floats) -> Lines:
+def trails(poses: Floats, colors: Floats, width: float | Floats, seam: Seam = None) -> Lines:
     """A line through the positions of each body in `poses`, which is (times, bodies, 3)."""
+    poses = cut(poses, seam)
     times, bodies, _ = poses.shape
     points = poses[..., :2].swapaxes(0, 1).reshape(-1, 2)
     return Lines(points, np.full(bodies, times), Style.of_lines(colors, width))

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tumble.draw import theme
-from tumble.draw.framing import View, chosen_view, fitted_view
+from tumble.draw import seam, theme
+from tumble.draw.framing import View, between_seams, chosen_view, fitted_view
+from tumble.draw.grains import Grains
 from tumble.draw.interpolation import dense_poses, poses_at
 from tumble.draw.primitives import Indices, Primitive
 from tumble.draw.shapes import Shapes
@@ -19,9 +20,10 @@ _FRAMING_SAMPLES = 200
 class Stage:
     """What the three views share, whatever renders them."""
 
-    def __init__(self, run: Recording, region: Sequence[float] | None = None) -> None:
+    def __init__(self, run: Recording, region: Sequence[float] | None = None, background: str | None = None) -> None:
         require_recording(run)
         self.run = run
+        self.background = None if background is None else theme.checked_rgba("background", background)
         first_row = np.isnan(run.frames[..., 0]).argmin(axis=0)
         first = run.frames[first_row, np.arange(len(run.subjects)), :3]
         colors = theme.body_colors(run.subjects, first[:, :2])
@@ -54,6 +56,13 @@ class Stage:
         featured = theme.featured(run.subjects)
         self.is_featured = np.isin(self.actors, featured)
         self.legend = {run.subjects[i].label: colors[i] for i in featured if run.subjects[i].named}
+        self.sands = [
+            Grains(run, sand, theme.sand_color(index, sand.color))
+            for index, sand in enumerate(run.sands)
+        ]
+        for sand, grains in zip(run.sands, self.sands, strict=True):
+            if sand.name is not None and 1 < len(run.sands) <= theme.FEW:
+                self.legend[sand.name] = grains.color
         self.view = self._fit_view() if region is None else chosen_view(region)
 
     def poses_at(self, times: Floats) -> Floats:
@@ -64,12 +73,20 @@ class Stage:
     ) -> list[Primitive]:
         """The actors in `poses`, with the joints that hold them at `time`."""
         bodies = self.shapes.primitives(poses, pixel, opacity)
+        if self.run.wrap_x is not None:
+            echoes = poses.copy()
+            echoes[:, 0] = seam.echoes(poses[:, 0], self.shapes.reach, self.run.wrap_x)
+            echoes[self.is_joined] = np.nan  # only free bodies wrap
+            bodies += self.shapes.primitives(echoes, pixel, opacity)
         if not self.run.ties:
             return bodies
         everyone = self._resting_poses.copy()
         everyone[self.actors] = poses
         behind, in_front = self._ties.primitives(everyone, time, pixel, opacity)
         return [*behind, *bodies, *in_front]
+
+    def sand(self, time: float, pixel: float, opacity: float = 1.0) -> list[Primitive]:
+        return [sand.primitive(sand.at(time), pixel, opacity) for sand in self.sands]
 
     def last_cast(self, pixel: float) -> list[Primitive]:
         return self.cast(self.last_poses, self.run.time[-1], pixel)
@@ -90,10 +107,11 @@ class Stage:
 
     def _fit_view(self) -> View:
         anchors = self._ties.fixed_points(self._fixed, self._resting_poses)
-        motion = np.concatenate([anchors, *self._motion_bounds()])
+        motion = np.concatenate([anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)])
         outlines = self._scenery.paths(self._scenery_poses)
         levels = self._scenery.ground_levels(self._scenery_poses)
-        return fitted_view(motion, outlines, levels)
+        view = fitted_view(motion, outlines, levels)
+        return view if self.run.wrap_x is None else between_seams(view, *self.run.wrap_x)
 
     def _motion_bounds(self) -> Iterator[Floats]:
         if not self.actors.size:

@@ -25,6 +25,8 @@ ACCENTS = ("#ee5a36", "#2b7bd6", "#f2ac1d", "#18a57d", "#9061d4", "#e066a6", "#3
 CROWD = ("#3a6cc0", "#2f9fc9", "#4cc3ae", "#b4dc8c", "#f7d774")
 """A ramp by starting height, so that layers show how a crowd mixes."""
 CROWD_BANDS = 24
+SANDS = ("#d2b07a", "#b5653d", "#6f7480", "#e8dcc0", "#7d9468")
+"""For sands that have no colour of their own, in order of creation."""
 
 FEW = len(ACCENTS)
 
@@ -47,6 +49,15 @@ CROWD_DOT_RADIUS = 0.7
 def rgba(color: str) -> Floats:
     """Red, green, blue and opacity, from 0 to 1, of a CSS name or #hex."""
     return np.array((*ImageColor.getrgb(color), 255)[:4]) / 255
+
+
+def checked_rgba(what: str, color: str) -> Floats:
+    try:
+        return rgba(color)
+    except (ValueError, TypeError, AttributeError):
+        raise InputError(
+            f"{what} is {color!r}. Give a CSS name such as 'tomato', or hex such as '#ff6347'."
+        ) from None
 
 
 def mix(colors: Floats, other: str, share: float) -> Floats:
@@ -79,14 +90,18 @@ def body_colors(subjects: Sequence[Subject], start: Floats) -> Floats:
         colors[index] = rgba(accent)
     for index, subject in enumerate(subjects):
         if subject.color is not None:
-            try:
-                colors[index] = rgba(subject.color)
-            except (ValueError, TypeError, AttributeError):
-                raise InputError(
-                    f"The color of {subject.label!r} is {subject.color!r}. "
-                    "Give a CSS name such as 'tomato', or hex such as '#ff6347'."
-                ) from None
+            colors[index] = checked_rgba(f"The color of {subject.label!r}", subject.color)
     return colors
+
+
+def sand_color(index: int, color: str | None) -> Floats:
+    return checked_rgba(f"The color of sand {index + 1}", color or SANDS[index % len(SANDS)])
+
+
+def grain_tones(color: Floats) -> Floats:
+    """Darker and lighter kinds of `color`. Without them a bed is a blot that shows no flow."""
+    darker = [color * (shade, shade, shade, 1) for shade in (0.8, 0.9)]
+    return np.array([*darker, color, color, mix(color, PAPER, 0.2)])
 
 
 def _ramp(positions: Floats) -> Floats:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from tumble._files import FilePath
 from tumble.draw import figure, theme
+from tumble.draw.grains import Grains
 from tumble.draw.interpolation import dense_poses
 from tumble.draw.paint import paint
 from tumble.draw.primitives import Indices, Lines, trails
@@ -15,6 +16,7 @@ from tumble.draw.stage import Stage
 from tumble.world.recording import Recording
 
 _MOST_TRAILS = 200  # more would be a solid tangle
+_MOST_GRAIN_TRAILS = 60  # fewer, since they lie over the sand
 
 
 def plot(
@@ -23,9 +25,10 @@ def plot(
     *,
     title: str | None = None,
     region: Sequence[float] | None = None,
+    background: str | None = None,
 ) -> Axes:
     """Draw each body's path, the body where it ends, and faintly where it starts."""
-    stage = Stage(run, region)
+    stage = Stage(run, region, background)
     return _draw(stage, figure.axes_for(stage.view, ax), title)
 
 
@@ -35,10 +38,11 @@ def save_plot(
     *,
     title: str | None = None,
     region: Sequence[float] | None = None,
+    background: str | None = None,
 ) -> Path:
     """Write the picture of `plot` to a file, without pyplot."""
     path = figure.checked_path(path, figure.STILL_SUFFIXES)
-    stage = Stage(run, region)
+    stage = Stage(run, region, background)
     return figure.save_still(path, stage.view, lambda ax: _draw(stage, ax, title))
 
 
@@ -55,6 +59,9 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
     paint(
         ax,
         [
+            *stage.sand(stage.run.time[0], pixel, opacity=0.2),
+            *stage.sand(stage.run.time[-1], pixel),
+            *(_grain_trails(stage, sand, pixel) for sand in stage.sands),
             *stage.cast(starts, stage.run.time[0], pixel, opacity=0.2),
             _trails(stage, sample, shade=0.15, width=theme.TRAIL_WIDTH / 2),
             _trails(stage, featured, shade=0, width=theme.TRAIL_WIDTH),
@@ -70,4 +77,10 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
 
 def _trails(stage: Stage, actors: Indices, shade: float, width: float) -> Lines:
     _, poses = dense_poses(stage.run, stage.actors[actors])
-    return trails(poses, theme.mix(stage.shapes.colors[actors], theme.INK, shade), width)
+    return trails(poses, theme.mix(stage.shapes.colors[actors], theme.INK, shade), width, stage.run.wrap_x)
+
+
+def _grain_trails(stage: Stage, sand: Grains, pixel: float) -> Lines:
+    paths = sand.paths(max(1, _MOST_GRAIN_TRAILS // len(stage.sands)), pixel)
+    colors = np.tile(theme.mix(sand.color, theme.INK, 0.5), (paths.shape[1], 1))
+    return trails(paths, theme.fade(colors, 0.6), theme.TRAIL_WIDTH / 3, stage.run.wrap_x)
