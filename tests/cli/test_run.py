@@ -91,3 +91,18 @@ def test_help_has_an_example_and_loads_nothing_heavy(arguments):
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "tumble run ball\n" in result.stdout
     assert not any(name in result.stderr for name in ("numba", "numpy", "matplotlib"))
+
+
+def test_sand_is_counted_and_drawn_under_the_scenes_sky(capsys):
+    assert main(["run", "sand", *SHORT]) == 0
+    assert "ends with 1,000 grains" in capsys.readouterr().out
+    with Image.open("tumble-sand/animation.gif") as gif:
+        assert gif.convert("RGB").getpixel((gif.width // 2, gif.height // 3)) == (135, 206, 235)
+    assert main(["run", "sand", *SHORT, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sands"][0]["grains"] == {"start": 1000, "end": 1000}
+
+
+@pytest.mark.parametrize("setting", ["picture.background=skye", "picture.region=0,0,0,1"])
+def test_a_bad_picture_is_refused_with_its_table(capsys, setting):
+    assert main(["run", "ball", "--set", setting]) == 1
+    assert "[picture]" in capsys.readouterr().err

@@ -64,10 +64,11 @@ def run(
         with progress_bar("Simulating") as report:
             recording = scene.run(progress=report)
         with progress_bar("Drawing") as report:
-            draw.save_plot(recording, trajectory, title=scene.title)
-            draw.save_strobe(recording, strobe, title=scene.title)
+            look = {"title": scene.title, **vars(scene.picture)}
+            draw.save_plot(recording, trajectory, **look)
+            draw.save_strobe(recording, strobe, **look)
             recording.animate(
-                animation, title=scene.title, speed=draw.fitting_speed(recording), progress=report
+                animation, speed=draw.fitting_speed(recording), progress=report, **look
             )
         with progress_bar("Writing the table"):
             recording.to_csv(table)

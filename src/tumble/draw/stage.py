@@ -20,10 +20,14 @@ _FRAMING_SAMPLES = 200
 class Stage:
     """What the three views share, whatever renders them."""
 
-    def __init__(self, run: Recording, region: Sequence[float] | None = None, background: str | None = None) -> None:
+    def __init__(
+        self, run: Recording, region: Sequence[float] | None = None, background: str | None = None
+    ) -> None:
         require_recording(run)
         self.run = run
-        self.background = None if background is None else theme.checked_rgba("background", background)
+        self.background = (
+            None if background is None else theme.checked_rgba("background", background)
+        )
         first_row = np.isnan(run.frames[..., 0]).argmin(axis=0)
         first = run.frames[first_row, np.arange(len(run.subjects)), :3]
         colors = theme.body_colors(run.subjects, first[:, :2])
@@ -107,7 +111,9 @@ class Stage:
 
     def _fit_view(self) -> View:
         anchors = self._ties.fixed_points(self._fixed, self._resting_poses)
-        motion = np.concatenate([anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)])
+        motion = np.concatenate(
+            [anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)]
+        )
         outlines = self._scenery.paths(self._scenery_poses)
         levels = self._scenery.ground_levels(self._scenery_poses)
         view = fitted_view(motion, outlines, levels)

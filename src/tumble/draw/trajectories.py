@@ -77,7 +77,9 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
 
 def _trails(stage: Stage, actors: Indices, shade: float, width: float) -> Lines:
     _, poses = dense_poses(stage.run, stage.actors[actors])
-    return trails(poses, theme.mix(stage.shapes.colors[actors], theme.INK, shade), width, stage.run.wrap_x)
+    return trails(
+        poses, theme.mix(stage.shapes.colors[actors], theme.INK, shade), width, stage.run.wrap_x
+    )
 
 
 def _grain_trails(stage: Stage, sand: Grains, pixel: float) -> Lines:

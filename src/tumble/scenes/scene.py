@@ -13,7 +13,7 @@ from tumble.scenes.description import describe
 from tumble.scenes.keywords import blame
 from tumble.scenes.overrides import apply_override
 from tumble.scenes.source import locate, read_toml
-from tumble.scenes.tables import RunSettings
+from tumble.scenes.tables import PictureSettings, RunSettings
 from tumble.world.world import World
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Scene:
     """What `load_scene` was given."""
     world: World
     settings: RunSettings
+    picture: PictureSettings
 
     def run(self, progress: Callable[[float, float], object] | None = None) -> Recording:
         """Run the world on from where it is, as the `[run]` table says."""
@@ -57,4 +58,6 @@ def load_scene(source: FilePath, overrides: Mapping[str, object] | None = None) 
             raise InputError(f'title is {title!r}. Give text, as in title = "A thrown ball".')
         with blame("[run]"):
             settings = RunSettings(**checked_arguments(description.settings("run")))
-        return Scene(path.stem, title, str(source), build_world(description), settings)
+        with blame("[picture]"):
+            picture = PictureSettings(**checked_arguments(description.settings("picture")))
+        return Scene(path.stem, title, str(source), build_world(description), settings, picture)

@@ -1,7 +1,7 @@
 """The tables that a scene can hold, and the call that each one makes."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -29,11 +29,32 @@ class RunSettings:
                 number(name, value, POSITIVE)
 
 
+@dataclass(frozen=True)
+class PictureSettings:
+    """The `[picture]` table: options that all three views take."""
+
+    region: Sequence[float] | None = None
+    background: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.region is not None or self.background is not None:
+            from tumble.draw import framing, theme  # loads Matplotlib
+
+            if self.region is not None:
+                framing.chosen_view(self.region)
+            if self.background is not None:
+                theme.checked_rgba("background", self.background)
+
+
 def _apply_impulse(world: World, body: Body, impulse: Any, at: Any = None) -> None:
     body.apply_impulse(impulse, at=at)
 
 
-SETTINGS: dict[str, Callable[..., object]] = {"world": World, "run": RunSettings}
+SETTINGS: dict[str, Callable[..., object]] = {
+    "world": World,
+    "run": RunSettings,
+    "picture": PictureSettings,
+}
 """Tables that appear at most once."""
 
 ADDITIONS: dict[str, Callable[..., object]] = {

@@ -207,11 +207,12 @@ class Recording:
         *,
         title: str | None = None,
         region: Sequence[float] | None = None,
+        background: str | None = None,
     ) -> Axes:
         """Draw each body's path. `region` is (x0, y0, x1, y1), and by default fits the motion."""
         from tumble import draw
 
-        return draw.plot(self, ax, title=title, region=region)
+        return draw.plot(self, ax, title=title, region=region, background=background)
 
     def strobe(
         self,
@@ -220,11 +221,12 @@ class Recording:
         title: str | None = None,
         every: float | None = None,
         region: Sequence[float] | None = None,
+        background: str | None = None,
     ) -> Axes:
         """Draw many exposures in one picture, `every` so many seconds, the older ones fainter."""
         from tumble import draw
 
-        return draw.strobe(self, ax, title=title, every=every, region=region)
+        return draw.strobe(self, ax, title=title, every=every, region=region, background=background)
 
     def animate(
         self,
@@ -233,12 +235,21 @@ class Recording:
         title: str | None = None,
         speed: float = 1.0,
         region: Sequence[float] | None = None,
+        background: str | None = None,
         progress: Callable[[int, int], object] | None = None,
     ) -> Path:
         """Write a GIF that plays in real time, or `speed` times as fast, and return its path."""
         from tumble import draw
 
-        return draw.animate(self, path, title=title, speed=speed, region=region, progress=progress)
+        return draw.animate(
+            self,
+            path,
+            title=title,
+            speed=speed,
+            region=region,
+            background=background,
+            progress=progress,
+        )
 
     @cached_property
     def _indices(self) -> dict[str, int]:
