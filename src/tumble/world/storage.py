@@ -31,7 +31,7 @@ _FAMILIES = {
     "batches": {},
     "bins": {},
     "knocks": {},
-    "grains": {"specks": 1, "motes": 1, "cells": 6},
+    "grains": {"specks": 1, "motes": 2, "cells": 6},
     "stirred": {},
     "tiles": {},
     "pairs": {},
@@ -135,6 +135,11 @@ class Storage:
             other.attach("stage_seconds", self.tables["stage_seconds"], 0)
             other.state["clock"] = self.state["clock"]
         vars(self).update(vars(other))
+
+    @property
+    def wrap_x(self) -> tuple[float, float] | None:
+        left, right = self.state["wrap"].tolist()
+        return (left, right) if left < right else None
 
     def count(self, name: str) -> int:
         return int(self._counts[name][0])
