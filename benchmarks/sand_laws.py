@@ -37,9 +37,11 @@ def heap(rolling: float, count: int = 3000) -> Heap:
     rate = 150
     world = tb.World()
     add_rough_floor(world, 3 * tallest)
-    sand = add_column(world, 6 * DIAMETER, 4, rolling)
+    sand = world.add_sand(rolling=rolling, drag=None)
     spout = (0, tallest + 3 * DIAMETER)
-    world.add_emitter(spout, 6 * DIAMETER, rate, (0, -0.6), sand=sand, limit=count)
+    world.add_emitter(
+        spout, width=6 * DIAMETER, rate=rate, velocity=(0, -0.6), sand=sand, limit=count
+    )
     advance(world, count / rate + 3)
     surface = _surface(sand.position[_main_mass(sand)])
     x, y = surface.T

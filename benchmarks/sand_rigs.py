@@ -41,7 +41,10 @@ def add_rough_floor(world: tb.World, half_width: float) -> None:
 def add_column(world: tb.World, width: float, count: int, rolling: float = 0.3) -> tb.Sand:
     """Loose grains above y = 0 and either side of x = 0, about to fall."""
     region = (-width / 2, 0, width / 2, loose_height(width, count))
-    return world.add_sand(region=region, count=count, rolling=rolling, drag=None)
+    sand = world.add_sand(region=region, rolling=rolling, drag=None)
+    sand.remove(np.arange(len(sand)) >= count)  # a region fills from the bottom up
+    sand.position = sand.position * (1, 1.5)
+    return sand
 
 
 def loose_height(width: float, count: int) -> float:
