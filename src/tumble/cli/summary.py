@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich.table import Column, Table
@@ -10,7 +10,9 @@ from rich.table import Column, Table
 from tumble.cli.terminal import show
 from tumble.scenes.scene import Scene
 from tumble.world.recording import Recording
-from tumble.world.sand_record import SandRecord
+
+if TYPE_CHECKING:
+    from tumble.world.sand_record import SandRecord
 
 _MOST_ROWS = 6
 _HEADINGS = ("x (m)", "y (m)", "vx (m/s)", "vy (m/s)", "spin (rad/s)")
@@ -55,7 +57,7 @@ def print_summary(summary: dict[str, Any]) -> None:
     )
 
 
-def _final_sand(sand: SandRecord, last: int) -> dict[str, Any]:
+def _final_sand(sand: "SandRecord", last: int) -> dict[str, Any]:
     position, velocity = sand.position(last), sand.velocity(last)
     count = len(position)
     return {

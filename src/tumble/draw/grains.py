@@ -1,13 +1,16 @@
 """How one recorded sand looks. Grains come and go, so rows are matched by serial number."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tumble.draw import seam, theme
 from tumble.draw.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
 from tumble.world.recording import Floats, Recording
-from tumble.world.sand_record import SandRecord
+
+if TYPE_CHECKING:
+    from tumble.world.sand_record import SandRecord
 
 _ROUND_FROM = 4  # pixels of radius; below it a hexagon looks the same and is far quicker
 _TURNS = np.linspace(0, 2 * np.pi, 7)
@@ -35,7 +38,7 @@ class Scatter:
 
 
 class Grains:
-    def __init__(self, run: Recording, sand: SandRecord, color: Floats) -> None:
+    def __init__(self, run: Recording, sand: "SandRecord", color: Floats) -> None:
         self._time, self._seam, self._sand = run.time, run.wrap_x, sand
         self.color = color
         self._tones = theme.grain_tones(color)
