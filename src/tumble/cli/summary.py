@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from rich.table import Column, Table
@@ -10,9 +10,7 @@ from rich.table import Column, Table
 from tumble.cli.terminal import show
 from tumble.scenes.scene import Scene
 from tumble.world.recording import Recording
-
-if TYPE_CHECKING:
-    from tumble.world.sand_record import SandRecord
+from tumble.world.sand.record import SandRecord
 
 _MOST_ROWS = 6
 _HEADINGS = ("x (m)", "y (m)", "vx (m/s)", "vy (m/s)", "spin (rad/s)")
@@ -28,7 +26,7 @@ def summarise(scene: Scene, run: Recording, folder: Path, files: Sequence[str]) 
         "records": len(run.time),
         "energy": {"start": float(run.energy.total[0]), "end": float(run.energy.total[-1])},
         "bodies": {subject.label: _final_state(run, subject.label) for subject in named_first},
-        "sands": [_final_sand(sand, len(run.time) - 1) for sand in run.sands],
+        "sands": [_final_sand(sand) for sand in run.sands],
         "folder": str(folder),
         "files": list(files),
     }
@@ -57,13 +55,13 @@ def print_summary(summary: dict[str, Any]) -> None:
     )
 
 
-def _final_sand(sand: "SandRecord", last: int) -> dict[str, Any]:
-    position, velocity = sand.position(last), sand.velocity(last)
+def _final_sand(sand: SandRecord) -> dict[str, Any]:
+    position, velocity = sand.position(-1), sand.velocity(-1)
     count = len(position)
     return {
         "name": sand.name,
         "grains": {"start": len(sand.position(0)), "end": count},
-        "centre": position.mean(axis=0).tolist() if count else None,
+        "centre": position.mean(axis=0, dtype=float).tolist() if count else None,
         "rms_speed": float(np.sqrt(np.sum(velocity**2) / count)) if count else None,
     }
 

@@ -77,8 +77,7 @@ def _longest_play(run: Recording) -> float:
 
 def _movable(run: Recording) -> int:
     """How many bodies there are to draw, with grains counted by their cost."""
-    rows = (0, len(run.time) // 2, len(run.time) - 1)
-    grains = sum(max(len(sand.serial(row)) for row in rows) for sand in run.sands)
+    grains = sum(int(sand.counts.max()) for sand in run.sands)
     return sum(subject.kind != "static" for subject in run.subjects) + grains // _GRAINS_A_BODY
 
 

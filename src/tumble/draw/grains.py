@@ -1,16 +1,13 @@
 """How one recorded sand looks. Grains come and go, so rows are matched by serial number."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tumble.draw import seam, theme
 from tumble.draw.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
 from tumble.world.recording import Floats, Recording
-
-if TYPE_CHECKING:
-    from tumble.world.sand_record import SandRecord
+from tumble.world.sand.record import SandRecord
 
 _ROUND_FROM = 4  # pixels of radius; below it a hexagon looks the same and is far quicker
 _TURNS = np.linspace(0, 2 * np.pi, 7)
@@ -38,14 +35,14 @@ class Scatter:
 
 
 class Grains:
-    def __init__(self, run: Recording, sand: "SandRecord", color: Floats) -> None:
+    def __init__(self, run: Recording, sand: SandRecord, color: Floats) -> None:
         self._time, self._seam, self._sand = run.time, run.wrap_x, sand
         self.color = color
         self._tones = theme.grain_tones(color)
         rows = np.unique(np.linspace(0, len(run.time) - 1, _FRAMING_ROWS).round().astype(int))
         self._samples = [self._row(row) for row in rows.tolist()]
-        self.most = max(len(sample.serial) for sample in self._samples)
-        """About the largest number there at once."""
+        self.most = int(sand.counts.max())
+        """The largest number there at once."""
 
     def at(self, time: float) -> Scatter:
         """Between rows grains go straight, which is the path least likely to cross a wall."""
