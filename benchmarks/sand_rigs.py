@@ -16,7 +16,7 @@ GRAINS_PER_SQUARE = 1.03
 
 @dataclass(frozen=True)
 class Bed:
-    """Grains at rest, to be put in any number of worlds."""
+    """Grains, to be put in any number of worlds."""
 
     position: Floats
     radius: Floats
@@ -40,11 +40,14 @@ def add_rough_floor(world: tb.World, half_width: float) -> None:
 
 def add_column(world: tb.World, width: float, count: int, rolling: float = 0.3) -> tb.Sand:
     """Loose grains above y = 0 and either side of x = 0, about to fall."""
-    region = (-width / 2, 0, width / 2, loose_height(width, count))
-    sand = world.add_sand(region=region, rolling=rolling, drag=None)
-    sand.remove(np.arange(len(sand)) >= count)  # a region fills from the bottom up
-    sand.position = sand.position * (1, 1.5)
-    return sand
+    return _loose_bed(width, count).add_to(world, rolling)
+
+
+@cache
+def _loose_bed(width: float, count: int) -> Bed:
+    """The lowest grains of a filled region, drawn apart to half as tall again."""
+    sand = tb.World().add_sand(region=(-width / 2, 0, width / 2, loose_height(width, count)))
+    return Bed(sand.position[:count] * (1, 1.5), sand.radius[:count])
 
 
 def loose_height(width: float, count: int) -> float:

@@ -6,8 +6,8 @@ from benchmarks import sand_laws as laws
 
 
 def test_a_heap_stands_like_dry_sand_and_free_discs_lie_flatter():
-    # Dry sand stands at about 34°. A heap this small is good to some 5°.
-    usual, free = (laws.heap(rolling, count=1200).angle_deg for rolling in (0.3, 0))
+    # Dry sand stands at about 34°. One small heap is good to some 5°.
+    usual, free = (laws.heap(rolling, count=2500).angle_deg for rolling in (0.3, 0))
     assert usual == pytest.approx(34, abs=5)
     assert free < usual - 5
 
@@ -22,11 +22,12 @@ def test_a_slot_passes_beverloos_flow_whatever_the_level():
 def test_a_silos_floor_bears_a_shallow_bed_but_the_walls_take_what_a_deep_one_adds():
     assert laws.janssen(60, width=20) == pytest.approx(60, rel=0.1)
     half, full = (laws.janssen(count, width=10) for count in (800, 1600))
+    assert 0 < full < 800
     assert full - half < 0.15 * 800
 
 
 def test_columns_run_out_about_as_far_as_published():
-    run = laws.run_out(aspects=(1.5, 5), half_width=12)
+    run = laws.run_out(aspects=(1.5, 5), half_width=20)
     assert ((run.shares >= 0.5) & (run.shares <= 1.1)).all()
 
 

@@ -25,6 +25,7 @@ _LEAST_STRIDE = 0.4  # a body that has moved less is not exposed again
 _CLEAR_STRIDE = 8  # pixels, which are enough however large the body
 _OPACITIES = (0.18, 0.36)  # of the oldest exposure and the newest
 _CROWD_OPACITY = 0.55  # times that, since the exposures of a crowd pile up
+_SPRAY_OPACITIES = (0.25, 0.5)  # stronger, since a grain has no edge
 _INK = 0.8  # the share of the picture that exposures may cover
 
 
@@ -105,7 +106,7 @@ def _spray(stage: Stage, flashes: Floats, pixel: float) -> Iterator[Primitive]:
     most = max(_FEWEST_FLASHES, _MOST_EXPOSURES // max(1, grains))
     flashes = flashes[:: max(1, math.ceil(len(flashes) / most))]
     for start, stop in pairwise([*flashes, end]):
-        opacity = _CROWD_OPACITY * float(np.interp(start, (flashes[0], end), _OPACITIES))
+        opacity = float(np.interp(start, (flashes[0], end), _SPRAY_OPACITIES))
         for sand in stage.sands:
             if (moving := sand.moving(start, stop, pixel)).serial.size:
                 yield sand.primitive(moving, pixel, opacity)
