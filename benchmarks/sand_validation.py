@@ -118,7 +118,9 @@ LAWS: dict[str, Callable[[Axes], Rows]] = {
 def report(names: Sequence[str]) -> None:
     """Print the table. A run of every law also redraws the figure."""
     page = Figure(figsize=(11, 6.4), layout="constrained")
-    panels = page.subplot_mosaic([["heap", "heap", "beverloo"], list(LAWS)[2:]])
+    panels = page.subplot_mosaic(
+        [["heap", "heap", "beverloo"], ["janssen", "run_out", "stillness"]]
+    )
     for ax in panels.values():
         ax.spines[["top", "right"]].set_visible(False)
     note = (

@@ -30,7 +30,7 @@ def add_grains(world, positions, velocity=(0, 0), radius=0.05, **options):
 
 @pytest.mark.parametrize("view", ["plot", "strobe"])
 def test_each_sand_has_its_colour_and_the_first_is_tan(ax, view):
-    world = tb.World(gravity=0)
+    world = tb.World(sleep=False, gravity=0)
     add_grains(world, [(0, 0)])
     add_grains(world, [(1, 0)], color="blue", name="wet")
     getattr(world.run(0.1), view)(ax, background="#00ff00")
@@ -43,7 +43,7 @@ def test_each_sand_has_its_colour_and_the_first_is_tan(ax, view):
 
 
 def test_between_rows_a_grain_keeps_its_own_path_when_another_is_drained():
-    world = tb.World(gravity=0)
+    world = tb.World(sleep=False, gravity=0)
     add_grains(world, [(0, 0), (0, 1)], velocity=(1, 0))
     world.add_drain((0.2, -0.2, 0.6, 0.2))
     (sand,) = Stage(world.run(1, record_every=1)).sands
@@ -54,7 +54,7 @@ def test_between_rows_a_grain_keeps_its_own_path_when_another_is_drained():
 @pytest.fixture(scope="module")
 def crossing():
     """A grain and a ball that each go from x = 0.7 over the seam to x = -0.7."""
-    world = tb.World(gravity=0, wrap_x=(-1, 1))
+    world = tb.World(sleep=False, gravity=0, wrap_x=(-1, 1))
     add_grains(world, [(0.7, 0)], velocity=(0.6, 0))
     world.add_circle(position=(0.7, 0.4), radius=0.05, velocity=(0.6, 0))
     return world.run(1, record_every=1)
@@ -75,7 +75,7 @@ def test_nothing_streaks_across_a_wrapped_world(ax, crossing, view):
 
 
 def test_what_lies_on_the_seam_shows_on_both_sides(ax):
-    world = tb.World(gravity=0, wrap_x=(-1, 1))
+    world = tb.World(sleep=False, gravity=0, wrap_x=(-1, 1))
     add_grains(world, [(0.99, 0)], color="red")
     world.add_circle(position=(-0.99, 0.4), radius=0.05, color="red")
     world.run(0.1).plot(ax)
@@ -83,7 +83,7 @@ def test_what_lies_on_the_seam_shows_on_both_sides(ax):
 
 
 def test_a_runaway_grain_does_not_shrink_the_picture():
-    world = tb.World(gravity=0)
+    world = tb.World(sleep=False, gravity=0)
     row = [(x, 0) for x in np.linspace(0, 3, 200)]
     add_grains(world, [*row, (0, -1)], [(0, 0)] * 200 + [(0, -30)], radius=0.005)
     view = Stage(world.run(1)).view

@@ -46,7 +46,7 @@ def print_summary(summary: dict[str, Any]) -> None:
         table.add_row(label, *(f"{one:.5g}" if abs(one) > noise else "0" for one in numbers))
     if len(bodies) > _MOST_ROWS:
         table.add_row(f"and {len(bodies) - _MOST_ROWS:,} more")
-    movers = [*([table] if bodies else []), *map(_sand_line, summary["sands"])]
+    movers: list[Table | str] = [*([table] if bodies else []), *map(_sand_line, summary["sands"])]
     show(
         summary["title"],
         *(movers or ["Nothing in this scene can move."]),
