@@ -130,7 +130,7 @@ def _discharge(slot: float, width: int, count: int) -> Floats:
     return np.asarray(-np.diff(marks) / np.diff(times))
 
 
-def janssen(count: int, width: int = 20) -> float:
+def janssen(count: int, width: int = 20, seed: int = 0) -> float:
     """The load on a silo's floor, in grains' weights."""
     half = width * DIAMETER / 2
     world = tb.World(sleep=False)
@@ -138,7 +138,7 @@ def janssen(count: int, width: int = 20) -> float:
         world.add_chain([(x, 0.2 * DIAMETER), (x, loose_height(2 * half, count))])
     plate = world.add_box(position=(0, -half / 2), size=(3 * half, half), density=8000)
     scales = world.add_weld(None, plate)
-    sand = add_column(world, 2 * half, count)
+    sand = add_column(world, 2 * half, count, seed=seed)
     advance(world, 3)
     loads = []
     for _ in range(30):

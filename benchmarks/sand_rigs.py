@@ -38,15 +38,18 @@ def add_rough_floor(world: tb.World, half_width: float) -> None:
     world.add_chain(np.column_stack([steps / 2, -0.4 * (steps % 2)]) * DIAMETER, friction=1)
 
 
-def add_column(world: tb.World, width: float, count: int, rolling: float = 0.3) -> tb.Sand:
+def add_column(
+    world: tb.World, width: float, count: int, rolling: float = 0.3, seed: int = 0
+) -> tb.Sand:
     """Loose grains above y = 0 and either side of x = 0, about to fall."""
-    return _loose_bed(width, count).add_to(world, rolling)
+    return _loose_bed(width, count, seed).add_to(world, rolling)
 
 
 @cache
-def _loose_bed(width: float, count: int) -> Bed:
+def _loose_bed(width: float, count: int, seed: int) -> Bed:
     """The lowest grains of a filled region, drawn apart to half as tall again."""
-    sand = tb.World().add_sand(region=(-width / 2, 0, width / 2, loose_height(width, count)))
+    region = (-width / 2, 0, width / 2, loose_height(width, count))
+    sand = tb.World().add_sand(region=region, seed=seed)
     return Bed(sand.position[:count] * (1, 1.5), sand.radius[:count])
 
 

@@ -56,12 +56,13 @@ def _beverloo(ax: Axes) -> Rows:
 
 def _janssen(ax: Axes) -> Rows:
     counts = [250, 500, 1000, 2000, 3000]
-    loads = [laws.janssen(count) for count in counts]
+    # Arches differ from one filling to the next, and the load with them.
+    loads = [float(np.mean([laws.janssen(count, seed=s) for s in range(4)])) for count in counts]
     _compare(ax, ([0, 3000], [0, 3000]), (counts, loads), "a liquid")
     ax.set(title="Load on a silo's floor", xlabel="grains in it", ylabel="grains' weights")
     rise = 100 * (loads[-1] / loads[-2] - 1)
     yield _row(
-        "floor load in a silo 20 d wide, from 2,000 grains to 3,000",
+        "floor load in a silo 20 d wide, from 2,000 grains to 3,000, mean of 4 fillings",
         "saturates",
         f"{figure(loads[-2])} to {figure(loads[-1])} grains' weight, {rise:+.1f} %",
         "rises under 15 %",
@@ -124,7 +125,7 @@ def report(names: Sequence[str]) -> None:
     for ax in panels.values():
         ax.spines[["top", "right"]].set_visible(False)
     note = (
-        "Grains of mean diameter d = 10 mm and friction 0.5, in vacuum, one run each. The slot and "
+        "Grains of mean diameter d = 10 mm and friction 0.5, in vacuum, one run a point. The slot and "
         "the column use `rolling=0`, like the simulations of discs that their laws come from. "
         "Published values are as commonly quoted."
     )

@@ -84,3 +84,26 @@ def test_ragdoll_reaches_the_foot_of_the_stairs_in_one_piece():
 def test_the_ledger_accounts_for_all_but_a_hundredth_of_the_energy(name):
     run = load_scene(name).run()
     assert left_over(run) < 0.01 * energy_in_play(run)
+
+
+def test_the_kicked_sand_flies_stays_between_the_edges_and_lands():
+    (sand,) = load_scene("sand").run().sands
+    x, y = np.transpose([sand.position(row) for row in range(len(sand.counts))])
+    assert np.abs(x).max() <= 0.2 + 1e-6
+    assert y[:, 0].max() < 0.1 < 0.2 < y.max()
+    assert y[:, -1].max() < 0.1
+
+
+def test_the_hourglass_empties_at_a_steady_rate():
+    run = load_scene("hourglass").run()
+    (sand,) = run.sands
+    fallen = np.array([np.mean(sand.position(row)[:, 1] < 0.64) for row in range(len(run.time))])
+    early, late = np.diff(run.time[[np.argmax(fallen > share) for share in (0.1, 0.45, 0.8)]])
+    assert late == pytest.approx(early, rel=0.15)
+    assert fallen[-1] > 0.99
+
+
+def test_the_ball_comes_to_rest_below_the_beds_surface():
+    ball = load_scene("crater").run()["ball"]
+    assert 0.08 < ball.position[-1, 1] < 0.4
+    assert ball.speed[-1] < 0.01

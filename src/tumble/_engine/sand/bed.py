@@ -77,7 +77,10 @@ def _survey(state: State) -> None:
     if not 0.8 * bed.surveyed < state.grains.count < 1.25 * bed.surveyed:
         # Until it has been measured, the load is guessed from the depth.
         depth = state.grains.count * bed.size / (high.x - low.x)
-        bed.surveyed, bed.load = state.grains.count, larger(bed.load, bed.gravity * smaller(depth, _MOST_LOAD))
+        bed.surveyed, bed.load = (
+            state.grains.count,
+            larger(bed.load, bed.gravity * smaller(depth, _MOST_LOAD)),
+        )
     if not 0.5 < bed.tile / (_TILE * bed.size) < 2:
         bed.tile = _TILE * bed.size
         stir(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
@@ -97,7 +100,11 @@ def sand_substep(state: State) -> float:
     """Soft contacts overlap by load / frequency², so a deeper bed needs shorter substeps."""
     bed = state.bed
     load = larger(bed.load, _LEAST_LOAD * bed.gravity)
-    wanted = (GRAIN_STIFFNESS+bed.tune.x) * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
+    wanted = (
+        (GRAIN_STIFFNESS + bed.tune.x) * math.sqrt(_OVERLAP * bed.size / load)
+        if load > 0
+        else state.pace / 8
+    )
     # A change of stiffness shakes the bed, so it waits until it is worth it.
     if not 0.96 < wanted / bed.substep < 1.06:
         bed.substep = wanted

@@ -65,12 +65,16 @@ def _share_to_keep(state: State) -> float:
     impulses are eased together, which keeps momentum and leaves flow alone.
     """
     bed = state.bed
-    return larger(1 - (_EASING+bed.tune.w) * bed.power / bed.vigour, _LEAST_KEPT) if bed.power > 0 else 1.0
+    return (
+        larger(1 - (_EASING + bed.tune.w) * bed.power / bed.vigour, _LEAST_KEPT)
+        if bed.power > 0
+        else 1.0
+    )
 
 
 @kernel
 def soften_sand(state: State, timing: Timing) -> None:
-    speed = (_PUSH+state.bed.tune.z) * state.bed.size / timing.full_substep
+    speed = (_PUSH + state.bed.tune.z) * state.bed.size / timing.full_substep
     kept = _share_to_keep(state)
     kick_motes(state, kept)
     soft_pair_pass(state, timing, speed, kept)

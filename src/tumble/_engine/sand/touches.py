@@ -163,7 +163,9 @@ def _apply(state: State, touch: Touch, on_body: bool) -> None:
 def _push_body(state: State, touch: Touch, on_grain: Lanes) -> None:
     if touch.body_inverse_mass:
         linear, turning = touch.body_inverse_mass, touch.body_inverse_inertia
-        state.movers[touch.mover].velocity -= pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
+        state.movers[touch.mover].velocity -= pack(
+            linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0
+        )
 
 
 @inline
@@ -171,7 +173,10 @@ def _ease(state: State, touch: Touch, kept: float) -> None:
     """The grain's kick has been eased already."""
     _push_body(state, touch, (kept - 1) * touch.applied)
     touch.applied, touch.impulse = kept * touch.applied, kept * touch.impulse
-    touch.friction_impulse, touch.rolling_impulse = kept * touch.friction_impulse, kept * touch.rolling_impulse
+    touch.friction_impulse, touch.rolling_impulse = (
+        kept * touch.friction_impulse,
+        kept * touch.rolling_impulse,
+    )
 
 
 @kernel

@@ -46,7 +46,11 @@ def timing_for(state: State, full_substep: float) -> Timing:
     substep = state.tick / substeps
     contacts = _softness(_CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, substep)
     joints = _softness(_JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, substep)
-    grains = _softness((GRAIN_STIFFNESS+state.bed.tune.x) / full_substep, _GRAIN_DAMPING+state.bed.tune.y, substep)
+    grains = _softness(
+        (GRAIN_STIFFNESS + state.bed.tune.x) / full_substep,
+        _GRAIN_DAMPING + state.bed.tune.y,
+        substep,
+    )
     return Timing(substeps, substep, full_substep, contacts, joints, grains)
 
 
