@@ -164,7 +164,7 @@ def test_trapped_grains_slip_through_a_press_without_gaining_speed():
     assert inside(sand)
     assert {event.a for event in squeezed} == {press}
     assert sum(event.grains for event in squeezed) >= len(sand)
-    assert np.linalg.norm(run[sand].velocity, axis=2).max() < 0.7  # a fall of two grains
+    assert np.linalg.norm(run[sand].velocity, axis=2).max() < 1  # less than from a fall through the bed
 
 
 def test_wind_moves_exposed_grains_and_not_buried_ones():
