@@ -1,3 +1,7 @@
+import os
+import shutil
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 # No deadline, since the first example may wait for the compiler.
@@ -10,3 +14,17 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def system_program():
+    """Find a program on PATH by any of its names. Without it a test skips, except in CI."""
+
+    def find(*names):
+        for name in names:
+            if path := shutil.which(name):
+                return path
+        stop = pytest.fail if os.environ.get("TUMBLE_NO_SKIPS") else pytest.skip
+        stop(f"{names[0]} is not installed")
+
+    return find
