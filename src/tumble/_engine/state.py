@@ -384,6 +384,7 @@ class State(Row):
     pairs: Table[Pair]
     pair_batches: Table[Pairs]
     touches: Table[Touch]
+    motes_needed: Long
     pairs_needed: Long
     pair_batches_needed: Long
     touches_needed: Long

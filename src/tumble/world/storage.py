@@ -31,7 +31,8 @@ _FAMILIES = {
     "batches": {},
     "bins": {},
     "knocks": {},
-    "grains": {"specks": 1, "motes": 2, "cells": 6},
+    "grains": {"specks": 1, "cells": 5},
+    "motes": {},
     "stirred": {},
     "tiles": {},
     "pairs": {},
@@ -39,15 +40,8 @@ _FAMILIES = {
     "touches": {},
 }
 SCRATCH = (
-    "events",
-    "movers",
-    "batches",
-    "pins",
-    "lines",
-    "groups",
-    "pairs",
-    "pair_batches",
-    "touches",
+    *("events", "movers", "batches", "pins", "lines", "groups"),
+    *("motes", "pairs", "pair_batches", "touches"),
 )
 """The tables that a kernel asks to have grown."""
 _FIRST_CAPACITY = {"batches": MOST_KNOCKS, "bins": BINS, "groups": BINS, "knocks": MOST_KNOCKS}
@@ -158,7 +152,8 @@ class Storage:
         present = len(self.tables.get(name, ()))
         if capacity <= present:
             return
-        capacity = max(capacity, present * 3 // 2)
+        # Scratch is large and has nothing to copy, so it grows in small steps.
+        capacity = capacity * 8 // 7 if name in _REWRITTEN else max(capacity, present * 3 // 2)
         # The first table goes last, so that an interrupted call is simply made again.
         for member, share in (_FAMILIES[name] | {name: 1}).items():
             array = _aligned_zeros(share * capacity, _DTYPES[member])

@@ -4,16 +4,16 @@ import math
 
 from tumble._engine.gravity import attraction, attractor_potential
 from tumble._engine.plane import dot, length
-from tumble._engine.sand.waking import stir
+from tumble._engine.sand.waking import calm_speed, stir
 from tumble._engine.solver.timing import GRAIN_STIFFNESS
 from tumble._engine.state import State
 from tumble._engine.tree import box_between
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
-_OVERLAP = 0.012  # of the size: the mean that the substep is chosen for
+_OVERLAP = 0.0128  # of the size: that of a contact under the mean load
 _LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
-_LOAD_RISES, _LOAD_FALLS = 5.0, 50.0  # × √(size/g)
+_LOAD_RISES, _LOAD_FALLS = 5.0, 6.0  # × √(size/g)
 _LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
 _CELL_MARGIN = 0.4  # of the size
 _TRAVEL = 1.0  # sizes that touching grains typically move in a tick
@@ -101,7 +101,8 @@ def sand_substep(state: State) -> float:
     wanted = GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
     wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
     # A change of stiffness shakes the bed, so it waits until it is worth it.
-    if not 0.96 < wanted / bed.substep < 1.06:
+    may_soften = bed.tempo * bed.size > 0.2 * calm_speed(state) and not bed.has_sleepers
+    if not 0.95 < wanted / bed.substep < (1.04 if may_soften else math.inf):
         bed.substep = wanted
     return bed.substep
 
@@ -109,6 +110,8 @@ def sand_substep(state: State) -> float:
 @inline
 def note_load(state: State, mean_load: float) -> None:
     bed = state.bed
+    if bed.has_sleepers and mean_load < bed.load:
+        return  # the deepest grains may be the ones that sleep
     lag = _LOAD_RISES if mean_load > bed.load else _LOAD_FALLS
     share = smaller(state.tick * math.sqrt(bed.gravity / bed.size) / lag, 1.0)
     bed.load = smaller(bed.load + share * (mean_load - bed.load), _MOST_LOAD * bed.gravity)

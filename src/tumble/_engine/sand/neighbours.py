@@ -68,6 +68,7 @@ def sort_grains(state: State) -> None:
     specks.count = state.motes.count = grains.count
     all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
     skin = smaller(_CALM_SKIN + 2 * bed.tempo * state.tick, _BUSY_SKIN)
+    bed.has_sleepers = False
     fall = 0.5 * state.tick**2 * bed.gravity
     for index in range(grains.count):
         grain = grains[index]
@@ -88,6 +89,7 @@ def sort_grains(state: State) -> None:
             grain.rolling,
         )
         speck.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
+        bed.has_sleepers |= speck.asleep
         speck.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
         speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
         speck.inverse_mass, speck.pinched, speck.squashed = 1 / grain.mass, False, False

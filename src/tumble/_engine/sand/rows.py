@@ -72,6 +72,7 @@ class Bed(Row):
     all_awake_until: float
     crushed: bool  # a kinematic body is trapping grains
     crushing_speed: float  # that body's, which is the most that they may go on the way out
+    has_sleepers: bool
     active: bool  # it takes part in this tick
     tile: float
     cell: float

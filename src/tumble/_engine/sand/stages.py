@@ -46,6 +46,9 @@ def find_sand_contacts(state: State) -> bool:
             grain = state.grains[index]
             grain.asleep, grain.velocity, grain.angular_velocity = True, 0.0 * grain.velocity, 0.0
         return True
+    state.motes_needed = state.grains.count + 1
+    if state.motes_needed > state.motes.capacity:
+        return False
     sort_grains(state)
     return find_neighbours(state) and color_pairs(state) and find_touches(state)
 

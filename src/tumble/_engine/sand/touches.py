@@ -264,7 +264,8 @@ def account_for_touches(state: State, substep: float) -> None:
     weight = state.bed.gravity * substep  # about what a resting body gets from its grains
     for touch in state.touches:
         if touch.impulse > 0:
-            velocity, applied = state.movers[touch.mover].velocity, touch.applied
+            mover, applied = state.movers[touch.mover], touch.applied
+            velocity = 0.5 * (mover.velocity + mover.coasting - mover.kick)  # the substep's mean
             work = -(applied.x * velocity.x + applied.y * velocity.y + applied.w * velocity.z)
             belt = -touch.friction_impulse * touch.belt_speed
             state.ledger.work += belt - (work if touch.body_inverse_mass == 0 else 0.0)
