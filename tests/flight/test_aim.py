@@ -87,3 +87,8 @@ def test_no_speed_may_be_enough():
 def test_what_never_lands_cannot_be_aimed():
     with pytest.raises(tb.NeverLands):
         tb.best_angle(10, gravity=0)
+
+
+def test_two_targets_as_rows_are_refused_as_ambiguous():
+    with pytest.raises(tb.InputError, match="two points"):
+        tb.aim(np.array([[3, 0], [4, 1]]), 20)

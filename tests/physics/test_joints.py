@@ -261,3 +261,21 @@ def test_a_bad_joint_is_refused(space, call, message):
     with pytest.raises(tb.InputError, match=re.escape(message)):
         call(space, *space.add_circles([(0, 0), (3, 0)], 1))
     assert space.joints == []
+
+
+@pytest.mark.parametrize("kind", ["rod", "rope"])
+def test_reeling_in_keeps_angular_momentum_and_is_work(space, kind):
+    puck = space.add_circle((2, 0), 0.1, mass=1, velocity=(0, 1))
+    line = getattr(space, f"add_{kind}")(None, puck, at_a=(0, 0))
+    space.run(10, on_step=lambda world: setattr(line, "length", 2 - world.time / 10))
+    space.run(0.2)
+    assert (puck.speed, space.energy.work) == approx((2, 1.5), rel=5e-3)
+
+
+@pytest.mark.parametrize("links", [10, 20, 50])
+def test_a_long_welded_beam_holds_itself_up(links):
+    world = tb.World()
+    boxes = world.add_boxes([(0.5 * i + 0.25, 0) for i in range(links)], (0.5, 0.1))
+    for i, box in enumerate(boxes):
+        world.add_weld(boxes[i - 1] if i else None, box, at=(0.5 * i, 0))
+    assert world.run(2)[boxes[-1]].position[:, 1].min() > -0.015 * 0.5 * links

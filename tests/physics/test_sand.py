@@ -164,7 +164,9 @@ def test_trapped_grains_slip_through_a_press_without_gaining_speed():
     assert inside(sand)
     assert {event.a for event in squeezed} == {press}
     assert sum(event.grains for event in squeezed) >= len(sand)
-    assert np.linalg.norm(run[sand].velocity, axis=2).max() < 1  # less than from a fall through the bed
+    assert (
+        np.linalg.norm(run[sand].velocity, axis=2).max() < 1
+    )  # less than from a fall through the bed
 
 
 def test_wind_moves_exposed_grains_and_not_buried_ones():
@@ -230,3 +232,24 @@ def test_a_runaway_grain_changes_nothing_else():
     start = sand.position
     world.run(1)
     assert sand.position == approx(start, abs=1e-3)
+
+
+@pytest.mark.parametrize("strength", [1, 100])
+def test_a_grain_keeps_to_its_orbit(strength):
+    world = tb.World(gravity=0)
+    world.add_attractor((0, 0), strength)
+    grain = world.add_sand(positions=[(1, 0)], velocity=(0, math.sqrt(strength)), drag=None)
+    world.run(20 / math.sqrt(strength))
+    assert math.hypot(*grain.position[0]) == approx(1, abs=5e-3)
+
+
+@pytest.mark.parametrize("heading", [(1, 0), (0, -1), (-0.6, 0.8)])
+@pytest.mark.parametrize("start", [0.31, 0.77])
+def test_fast_grains_and_bats_do_not_miss(start, heading):
+    world, way = tb.World(gravity=0), np.array(heading)
+    grains = world.add_sand(positions=[-start * way, (0, 0), (9, 9)], radius=[0.005] * 3, drag=None)
+    grains.velocity = [40 * way, (0, 0), (0, 0)]
+    angle = math.atan2(way[1], way[0])
+    world.add_box(9 - start * way, (0.01, 0.2), angle=angle, kind="kinematic", velocity=80 * way)
+    world.run(0.1)
+    assert grains.velocity @ way == approx([20, 20, 80], rel=0.1)

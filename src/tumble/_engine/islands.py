@@ -5,7 +5,7 @@ import math
 from tumble._engine.plane import extent, length
 from tumble._engine.solver.lines import response
 from tumble._engine.solver.rows import Link
-from tumble._engine.state import DISTANCE, DYNAMIC, SPRING, Island, State
+from tumble._engine.state import ANGLE, DISTANCE, DYNAMIC, EQUAL, SPRING, Island, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.rows import Table
@@ -61,6 +61,7 @@ def _note_joint_tempos(state: State) -> None:
     for link in state.line_links:
         line, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
         island = state.islands[link.island]
+        island.welds += line.kind == ANGLE and line.role == EQUAL
         if line.kind == DISTANCE:
             swing = length(b.velocity - a.velocity) / larger(line.target, smaller(a.size, b.size))
             island.joint_tempo = larger(island.joint_tempo, swing)
@@ -79,7 +80,7 @@ def find_islands(state: State) -> int:
         island = islands[slot]
         island.parent, island.restless, island.jointed, island.sandy = slot, False, False, False
         island.joint_tempo = island.spring_tempo = 0.0
-        island.bodies = island.contacts = island.supports = island.level = 0
+        island.bodies = island.contacts = island.supports = island.level = island.welds = 0
         island.heaviest = island.tempo_sum = island.fastest_tempo = island.speed_drop = 0.0
         island.lightest = math.inf
     if (
@@ -109,6 +110,7 @@ def find_islands(state: State) -> int:
             island.contacts += member.contacts
             island.supports += member.supports
             island.restless |= member.restless
+            island.welds += member.welds
             island.sandy |= member.sandy
             island.joint_tempo = larger(island.joint_tempo, member.joint_tempo)
             island.spring_tempo = larger(island.spring_tempo, member.spring_tempo)
@@ -165,6 +167,7 @@ def _choose_level(island: Island, pace: float, budget: float) -> int:
     tall = smaller(fine, budget / island.contacts)
     uneven = finest * 0.5 * math.sqrt(island.heaviest / island.lightest)
     uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * pace * island.spring_tempo)
+    uneven = larger(uneven, finest * (island.welds / 5) ** 2)  # a beam sags as its length⁴
     wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.contacts))
     level = 0
     while level < LEVELS - 1 and substeps_at(level) < wanted:

@@ -210,6 +210,7 @@ class Island(Row):
     restless: bool
     jointed: bool
     sandy: bool
+    welds: int
     joint_tempo: float
     spring_tempo: float
     heaviest: float

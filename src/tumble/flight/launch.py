@@ -80,6 +80,11 @@ def make_setting(others: dict[str, Floats], /, **options: Unpack[LaunchOptions])
 
 def halves(name: str, value: Any) -> tuple[Floats, Floats]:
     """A pair, each half of which may be an array."""
+    if isinstance(value, np.ndarray) and value.shape == (2, 2):
+        raise InputError(
+            f"{name} is {show(value)}, which could be two points or the halves of one pair. "
+            "Give a tuple (xs, ys)."
+        )
     try:
         x, y = value
     except (TypeError, ValueError):

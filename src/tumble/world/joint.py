@@ -214,7 +214,19 @@ class Tether(Joint):
     """A rod or a rope."""
 
     __slots__ = ()
-    length = _Setting("line", "target", POSITIVE)
+
+    @property
+    def length(self) -> float:
+        return float(self._row("line")["target"])
+
+    @length.setter
+    def length(self, value: float) -> None:
+        is_spring = self.kind == "spring"
+        length = number("length", value, NOT_NEGATIVE if is_spring else POSITIVE)
+        if not is_spring:  # reeling in is work, which for a spring shows in its energy
+            self._roster.storage.state["ledger"]["work"] += self.tension * (self.length - length)
+        self._row("line")["target"] = length
+        self._table.wake(self._entry)
 
     @property
     def distance(self) -> float:
@@ -232,7 +244,6 @@ class Tether(Joint):
 
 class Spring(Tether):
     __slots__ = ()
-    length = _Setting("line", "target", NOT_NEGATIVE)
     stiffness = _Setting("line", "stiffness", NOT_NEGATIVE)
     damping = _Setting("line", "damping", NOT_NEGATIVE)
 

@@ -61,7 +61,7 @@ def start_motes(state: State, substep: float) -> None:
             continue
         speck.pull = (1 - grain.buoyancy) * state.gravity
         if state.attractors.count:
-            speck.pull += attraction(state, 2 * grain.radius, grain.position)
+            speck.pull += attraction(state, 2 * grain.radius, grain.position + 0.5 * speck.travel)
         resting = still and grain.held and extent(speck.travel) < 0.01 * grain.radius
         if grain.linear_drag + grain.quadratic_drag > 0 and not resting:
             exposure = _exposure(state, speck) if grain.sheltered else 1.0

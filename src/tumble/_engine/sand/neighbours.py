@@ -16,7 +16,7 @@ from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.rows import prefetch
 
 _CALM_SKIN, _BUSY_SKIN = 0.02, 0.15  # of the radius
-_FARTHEST = 12.0  # cells that a fast grain looks ahead
+_FARTHEST = 48.0  # cells that a fast grain looks ahead
 _FEWEST_CELLS = 4096
 
 
@@ -153,7 +153,7 @@ def find_neighbours(state: State) -> bool:
                     )
     for i in range(specks.count):
         if specks[i].wide:
-            _search_widely(state, i, smaller(farthest, _FARTHEST / state.bed.per_cell))
+            _search_widely(state, i, smaller(farthest, _FARTHEST / 4 / state.bed.per_cell))
     state.pairs_needed = state.pairs.count
     fits = state.pairs.count < state.pairs.capacity
     state.pairs.count *= fits
@@ -179,11 +179,20 @@ def _search_widely(state: State, i: int, farthest: float) -> None:
     a, cell = state.specks[i], 1 / state.bed.per_cell
     travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(state, a)
     margin = a.reach + (a.reach + farthest if 2 * a.radius > cell else 0.5 * cell)
-    first, bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)
-    last, top = _cell_of(state, a.position + larger(travel, 0.0) + margin)
-    if state.bed.columns:
-        last = min(last, first + state.bed.columns - 1)
+    bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)[1]
+    top = _cell_of(state, a.position + larger(travel, 0.0) + margin)[1]
     for row in range(bottom, top + 1):
+        # Only the stretch of the path that comes near this row.
+        enters = (row * cell - margin - a.position.y) / travel.y
+        leaves = ((row + 1) * cell + margin - a.position.y) / travel.y
+        one, other = (
+            smaller(larger(enters, 0.0), 1.0) * travel,
+            larger(smaller(leaves, 1.0), 0.0) * travel,
+        )
+        first = _cell_of(state, a.position + smaller(one, other) - margin)[0]
+        last = _cell_of(state, a.position + larger(one, other) + margin)[0]
+        if state.bed.columns:
+            last = min(last, first + state.bed.columns - 1)
         column = first
         while column <= min(last, first + state.bed.mask):
             start, end, column = _run(state, row, column, min(last, first + state.bed.mask))

@@ -218,7 +218,7 @@ def soft_touch_pass(state: State, timing: Timing, push_speed: float, kept: float
             _ease(state, touch, kept)
         if not touch.released:
             bias = larger(larger(per_substep * touch.gap, push_rate * touch.gap), -push_speed)
-            _solve(state, touch, bias, firmness)
+            _solve(state, touch, bias, firmness if touch.gap < 0.1 * touch.radius else 1.0)
     # The solver yields, but a wall does not: a grain that would go too deep waits this substep.
     for touch in state.touches:
         mote = state.motes[touch.speck]

@@ -47,6 +47,11 @@ def kicks(four: Four) -> Motion:
 
 
 @inline
+def coastings(four: Four) -> Motion:
+    return _transpose(four[0].coasting, four[1].coasting, four[2].coasting, four[3].coasting)
+
+
+@inline
 def turns(four: Four) -> Motion:
     return _transpose(four[0].turned, four[1].turned, four[2].turned, four[3].turned)
 
@@ -64,6 +69,11 @@ def set_velocities(four: tuple[Mover, Mover, Mover, Mover], motion: Motion) -> N
 @inline
 def set_kicks(four: tuple[Mover, Mover, Mover, Mover], motion: Motion) -> None:
     four[0].kick, four[1].kick, four[2].kick, four[3].kick = _rows(motion)
+
+
+@inline
+def set_coastings(four: tuple[Mover, Mover, Mover, Mover], motion: Motion) -> None:
+    four[0].coasting, four[1].coasting, four[2].coasting, four[3].coasting = _rows(motion)
 
 
 @inline

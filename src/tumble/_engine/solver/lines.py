@@ -9,9 +9,11 @@ import math
 from tumble._engine.plane import rotate
 from tumble._engine.solver.contact_row import Motion, Rows, parting1, push1, set_masses, sliding
 from tumble._engine.solver.gather import (
+    coastings,
     displacements,
     ends,
     kicks,
+    set_coastings,
     set_kicks,
     set_velocities,
     turns,
@@ -133,14 +135,20 @@ def aim_lines(state: State, timing: Timing) -> None:
         )
         error = row.sign * (value + row.start + row.is_angle * (moved_b.turn - moved_a.turn))
 
-        kick_a, kick_b = push1(row, kicks(at_a), kicks(at_b), -(row.impulse1 + row.elastic))
+        # The soft pass has had its whole effect, so its share turns only after this half kick.
+        early = row.impulse1 - row.nudge
+        kick_a, kick_b = push1(row, kicks(at_a), kicks(at_b), -(early + row.elastic))
+        late_a, late_b = push1(row, coastings(at_a), coastings(at_b), row.nudge)
         row.normal_x, row.normal_y = x, y = Point(row.sign * normal.x, row.sign * normal.y)
         row.arm1_a, row.arm1_b, row.elastic = (
             row.sign * arm_a,
             row.sign * arm_b,
             -row.stiffness * error,
         )
-        kick_a, kick_b = push1(row, kick_a, kick_b, row.impulse1 + row.elastic)
+        kick_a, kick_b = push1(row, kick_a, kick_b, early + row.elastic)
+        late_a, late_b = push1(row, late_a, late_b, -row.nudge)
+        set_coastings(at_a, late_a)
+        set_coastings(at_b, late_b)
         set_kicks(at_a, kick_a)
         set_kicks(at_b, kick_b)
 
@@ -197,9 +205,11 @@ def line_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
         a, b = push1(row, a, b, new - old)
         set_velocities(at_a, a)
         set_velocities(at_b, b)
-        if measure:
+        if soft:
+            row.nudge = new - old
+        elif measure:
             change = larger(row.is_rigid * abs(new - old) / (row.mass1 * row.push_speed), change)
-        elif not soft:
+        else:
             row.sum1 += new
     return change
 

@@ -10,7 +10,7 @@ from tumble._engine.solver.gather import (
     velocities,
 )
 from tumble._engine.solver.joint_row import moved_anchors, set_anchors
-from tumble._engine.solver.rows import Pins
+from tumble._engine.solver.rows import Mover, Pins
 from tumble._engine.solver.timing import (
     BLOW_ENDS,
     Timing,
@@ -71,9 +71,12 @@ def aim_pins(state: State) -> None:
             pins, displacements(at_a), displacements(at_b), turns(frames_a), turns(frames_b)
         )
         spin_a, spin_b = pins.inverse_inertia_a, pins.inverse_inertia_b
-        x, y = pins.impulse_x, pins.impulse_y
-        _twist(at_a, spin_a * ((a.y - pins.arm_ay) * x - (a.x - pins.arm_ax) * y))
-        _twist(at_b, spin_b * ((b.x - pins.arm_bx) * y - (b.y - pins.arm_by) * x))
+        ax, ay = spin_a * (a.x - pins.arm_ax), spin_a * (a.y - pins.arm_ay)
+        bx, by = spin_b * (b.x - pins.arm_bx), spin_b * (b.y - pins.arm_by)
+        late_x, late_y = pins.nudge_x, pins.nudge_y
+        x, y = pins.impulse_x - late_x, pins.impulse_y - late_y
+        _twist(at_a, ay * x - ax * y, ay * late_x - ax * late_y)
+        _twist(at_b, bx * y - by * x, bx * late_y - by * late_x)
         pins.arm_ax, pins.arm_ay, pins.arm_bx, pins.arm_by = a.x, a.y, b.x, b.y
         pins.gap_x, pins.gap_y = gap
 
@@ -86,11 +89,18 @@ def aim_pins(state: State) -> None:
 
 
 @inline
-def _twist(four: Four, change: Lanes) -> None:
-    four[0].kick += pack(0.0, 0.0, change.x, 0.0)
-    four[1].kick += pack(0.0, 0.0, change.y, 0.0)
-    four[2].kick += pack(0.0, 0.0, change.z, 0.0)
-    four[3].kick += pack(0.0, 0.0, change.w, 0.0)
+def _twist(four: Four, now: Lanes, later: Lanes) -> None:
+    _twist_one(four[0], now.x, later.x)
+    _twist_one(four[1], now.y, later.y)
+    _twist_one(four[2], now.z, later.z)
+    _twist_one(four[3], now.w, later.w)
+
+
+@inline
+def _twist_one(mover: Mover, now: float, later: float) -> None:
+    """The soft pass has had its whole effect, so its share turns only after this half kick."""
+    mover.kick += pack(0.0, 0.0, now, 0.0)
+    mover.coasting -= pack(0.0, 0.0, later, 0.0)
 
 
 @inline
@@ -149,9 +159,11 @@ def pin_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
         a, b = _pull(pins, a, b, new_x - old_x, new_y - old_y)
         set_velocities(at_a, a)
         set_velocities(at_b, b)
-        if measure:
+        if soft:
+            pins.nudge_x, pins.nudge_y = new_x - old_x, new_y - old_y
+        elif measure:
             change = larger((abs(x) + abs(y)) / pins.push_speed, change)
-        elif not soft:
+        else:
             pins.sum_x += new_x
             pins.sum_y += new_y
     return change

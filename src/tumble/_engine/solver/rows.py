@@ -117,6 +117,8 @@ class Pins(Row):
     impulse_y: Lanes
     sum_x: Lanes
     sum_y: Lanes
+    nudge_x: Lanes  # what the soft pass added
+    nudge_y: Lanes
 
     anchor_ax: Lanes  # these three are as at the start of the tick, in the world's axes
     anchor_ay: Lanes
@@ -174,6 +176,7 @@ class Lines(Row):
     servo: Lanes
     push_speed: Lanes
     stiffness: Lanes  # × the substep
+    nudge: Lanes  # what the soft pass added
     elastic: Lanes  # the spring's impulse
     total: Lanes
     earlier_load: Lanes

@@ -110,7 +110,7 @@ class SandCalls:
         self,
         at: ArrayLike,
         *,
-        rate: float = 100.0,
+        rate: float = 50.0,
         width: float | None = None,
         velocity: ArrayLike = (0, 0),
         limit: int | None = None,
