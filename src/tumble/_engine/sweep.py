@@ -20,6 +20,7 @@ from tumble._engine.touch import first_touch
 from tumble._engine.tree import first_overlap, next_overlap
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
+from tumble._jit.rows import prefetch
 
 MOST_ROUNDS = 100_000
 _WORK_BUDGET = 10_000  # a millisecond or two
@@ -85,18 +86,20 @@ def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float)
 
 @kernel
 def _schedule_first_impacts(state: State) -> None:
+    farthest, active = 0.0, state.active
     for index in state.awake:
         body = state.bodies[index]
-        body.escaped = (
-            cover_path(state, body, measure_path(body, state.tick)) and body.kind == DYNAMIC
-        )
-    for index in state.active:
-        contact = state.contacts[index]
-        a, b, separation = (
-            state.bodies[contact.a],
-            state.bodies[contact.b],
-            contact.manifold.separation,
-        )
+        motion = measure_path(body, state.tick)
+        farthest = larger(farthest, motion)
+        body.escaped = cover_path(state, body, motion) and body.kind == DYNAMIC
+    for listed in range(active.count):
+        prefetch(state.contacts[active[min(listed + 12, active.count - 1)]], 3)
+        contact = state.contacts[active[listed]]
+        separation = contact.manifold.separation
+        # In a calm pile this settles nearly every contact, without a look at its bodies.
+        if 2 * farthest < separation + WALL_GIVE * contact.size * contact.solved:
+            continue
+        a, b = state.bodies[contact.a], state.bodies[contact.b]
         give = _give(a, b, contact.solved, contact.restitution, separation)
         motion = extent(a.travel - b.travel) + a.wobble + b.wobble
         give *= not contact.sensor

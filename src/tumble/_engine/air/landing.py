@@ -27,9 +27,37 @@ class Crossing(NamedTuple):
     top: float  # the highest y on the way
 
 
-@kernel
+@inline
 def cross_level(air: Air, start: Phase) -> Crossing:
     """The first time that y is 0 again. That is at once, if it starts there and does not rise."""
+    weight = -(air.pull.y + air.linear * air.wind.y)
+    if air.quadratic == 0 and weight > 0 and start.velocity.y > 0 and start.position.y >= 0:
+        return _plain_throw(air, start, weight)
+    return _cross_by_legs(air, start)
+
+
+@inline
+def _plain_throw(air: Air, start: Phase, weight: float) -> Crossing:
+    """Up and down again under linear drag. Any time past the top leads Newton's method home."""
+    rate, height, stop = air.linear, start.position.y, start.velocity.y / weight
+    if rate * stop > 1:  # mostly at terminal speed: start on the asymptote
+        memory = 1 / rate
+        top = height + weight * memory * (stop - memory * math.log(1 + rate * stop))
+        guess = rate * height / weight + stop + memory
+    else:
+        top = linear_flight(air, start, _time_to_stop(rate, stop)).position.y
+        guess = stop + math.sqrt(stop * stop + 2 * height / weight)
+    time, end, _ = _linear_crossing(air, start, guess)
+    return Crossing(time, end, top) if time < math.inf else Crossing(math.inf, start, top)
+
+
+@inline
+def _time_to_stop(rate: float, without_drag: float) -> float:
+    return math.log1p(rate * without_drag) / rate if rate * without_drag != 0 else without_drag
+
+
+@kernel
+def _cross_by_legs(air: Air, start: Phase) -> Crossing:
     time, top = 0.0, start.position.y
     if top == 0 and _heading(air, start) <= 0:
         return Crossing(time, start, top)
@@ -73,8 +101,7 @@ def _linear_leg(air: Air, start: Phase) -> Leg:
     distance, speed = -heading * start.position.y, heading * start.velocity.y
     push = heading * (air.pull.y + rate * air.wind.y)
     if push < 0:
-        stop = -speed / push
-        stop = math.log1p(rate * stop) / rate if rate * stop != 0 else stop
+        stop = _time_to_stop(rate, -speed / push)
         if not stop < math.inf:
             return Leg(0.0, start, ENDLESS)
         end = linear_flight(air, start, stop)
@@ -87,13 +114,18 @@ def _linear_leg(air: Air, start: Phase) -> Leg:
     time = _time_at_steady_acceleration(distance, speed, push - rate * speed)
     if rate * time > 2 and push > rate * speed:  # mostly at terminal speed: start on the asymptote
         time = (rate * distance - speed) / push + 1 / rate
+    return _linear_crossing(air, start, time)
+
+
+@inline
+def _linear_crossing(air: Air, start: Phase, time: float) -> Leg:
     for _ in range(100):
         end = linear_flight(air, start, time)
         last = -end.position.y / end.velocity.y if end.position.y != 0 else 0.0
         if not abs(last) > 1e-8 * time:
             break
         time += last
-    if rate * abs(last) > 1e-6:  # too stiff for the series
+    if air.linear * abs(last) > 1e-6:  # too stiff for the series
         return _arrive(air, linear_flight(air, start, time + last), time + last, 0.0, CROSSED)
     return _arrive(air, end, time, last, CROSSED)
 

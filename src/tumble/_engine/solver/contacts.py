@@ -43,7 +43,7 @@ def fill_contacts(state: State, substep: float) -> None:
         prefetch(state.bodies[soon.b], 2)
         prefetch(state.contacts[soon.source], 3)
         if soon.group != NONE and soon.place % WIDTH == 0:
-            prefetch(state.batches[soon.place // WIDTH], 17)
+            _prefetch_batch(state.batches[soon.place // WIDTH], soon.two_points)
         row = lane(state.batches[link.place // WIDTH], link.place % WIDTH)
         contact = state.contacts[link.source]
         a, b = state.bodies[link.a], state.bodies[link.b]
