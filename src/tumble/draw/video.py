@@ -1,0 +1,68 @@
+"""Writing frames to an MP4 file, through ffmpeg."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._extras import require
+from tumble._files import FilePath, as_path, atomic_write
+from tumble.draw.quantities import positive
+from tumble.errors import InputError
+
+Frame = NDArray[np.uint8]
+
+# H.264 in 4:2:0 is what browsers, phones and slide programs all play.
+_ENCODING = "-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -movflags +faststart -f mp4"
+
+
+def write_video(path: FilePath, frames: Iterable[Frame], fps: float) -> Path:
+    """Write (height, width, 3) RGB frames as they come, and return the path."""
+    fps = positive("fps", fps)
+    ffmpeg = _find_ffmpeg()
+    with atomic_write(path) as temporary, tempfile.TemporaryFile() as log:
+        pictures = _evenly_sized(frames)
+        if (first := next(pictures, None)) is None:
+            raise InputError(f"There are no frames to write to {path}. Give at least one.")
+        height, width, _ = first.shape
+        source = f"-y -loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+        command = [ffmpeg, *source.split(), *_ENCODING.split(), str(temporary)]
+        with (
+            suppress(BrokenPipeError),  # ffmpeg has stopped, and its log says why
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as encoder,
+        ):
+            assert encoder.stdin is not None
+            for picture in chain([first], pictures):
+                encoder.stdin.write(picture.tobytes())
+        if encoder.wait():
+            log.seek(0)
+            reason = log.read().decode(errors="replace").strip()[-300:]
+            raise InputError(f"ffmpeg could not write {path}: {reason} Try a .gif instead.")
+    return as_path(path)
+
+
+def _find_ffmpeg() -> str:
+    try:
+        return str(require("imageio_ffmpeg", "video").get_ffmpeg_exe())
+    except RuntimeError:
+        raise InputError(
+            "imageio-ffmpeg has no ffmpeg for this system. Install ffmpeg, or write a .gif."
+        ) from None
+
+
+def _evenly_sized(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Checked frames, with the last row or column repeated where 4:2:0 needs an even count."""
+    shape = None
+    for index, frame in enumerate(map(np.asarray, frames)):
+        shape = shape or frame.shape
+        if frame.dtype != np.uint8 or frame.shape != shape or shape[2:] != (3,) or not frame.size:
+            raise InputError(
+                f"Frame {index} is {frame.dtype} of shape {frame.shape}. "
+                "Give uint8 arrays of shape (height, width, 3), all of one size."
+            )
+        yield np.pad(frame, ((0, shape[0] % 2), (0, shape[1] % 2), (0, 0)), "edge")
