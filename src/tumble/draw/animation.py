@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tumble._files import FilePath, atomic_write
 from tumble.draw import figure, theme
@@ -39,11 +40,11 @@ def animate(
     background: str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Path:
-    """Write a GIF that plays in real time, or `speed` times as fast, and return its path.
+    """Write a .gif, .mp4 or .html that plays `speed` times as fast as life; return its path.
 
     `progress(done, total)` is called after each frame.
     """
-    path = figure.checked_path(path, (".gif",))
+    path = figure.checked_path(path, (".gif", ".mp4", ".html"))
     speed = positive("speed", speed)
     times, delays = _schedule(run, speed)
     stage = Stage(run, region, background)
@@ -54,6 +55,12 @@ def animate(
             if progress:
                 progress(index + 1, len(times))
 
+    if path.suffix.lower() == ".mp4":
+        from tumble.draw.video import write_video
+
+        film = (_rgb(pixels) for pixels, _ in frames(_Camera(stage, title, speed)))
+        write_video(path, film, _TICKS_A_SECOND // int(delays[0]))
+        return path
     with atomic_write(path) as temporary, temporary.open("wb") as file:
         camera = _Camera(stage, title, speed)
         samples = list(camera.film(np.linspace(times[0], times[-1], 6)))
@@ -71,6 +78,10 @@ def fitting_speed(run: Recording) -> float:
     return max(1.0, round_up(run.duration / _longest_play(run)))
 
 
+def _rgb(pixels: Pixels) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(pixels[..., None].view(np.uint8)[..., :3])
+
+
 def _longest_play(run: Recording) -> float:
     return min(_LONGEST, max(_LONGEST_FOR_ANY_CROWD, _MOST_BODY_SECONDS / max(1, _movable(run))))
 
@@ -86,8 +97,8 @@ def _schedule(run: Recording, speed: float) -> tuple[Floats, Indices]:
     fitting, play, longest = fitting_speed(run), run.duration / speed, _longest_play(run)
     if not _SHORTEST <= play <= longest * (1 + 1e-9):
         raise InputError(
-            f"At speed={speed:g} this GIF would play for {play:.4g} s, and one of this scene can "
-            f"play for {_SHORTEST:g} to {longest:.4g} s. Use speed={fitting:g}."
+            f"At speed={speed:g} this animation would play for {play:.4g} s, and one of this scene "
+            f"can play for {_SHORTEST:g} to {longest:.4g} s. Use speed={fitting:g}."
         )
     is_light = play <= 20.5 and _movable(run) <= 300
     ticks = round(play * _TICKS_A_SECOND)

@@ -259,6 +259,12 @@ class Recording:
 
         return draw.strobe(self, ax, title=title, every=every, region=region, background=background)
 
+    def graphs(self, bodies: Any = None, ax: Any = None, *, title: str | None = None) -> Any:
+        """Graph position, velocity and acceleration against time, and the energy ledger."""
+        from tumble.draw.graphs import graphs
+
+        return graphs(self, bodies=bodies, ax=ax, title=title)
+
     def animate(
         self,
         path: FilePath,
@@ -269,7 +275,7 @@ class Recording:
         background: str | None = None,
         progress: Callable[[int, int], object] | None = None,
     ) -> Path:
-        """Write a GIF that plays in real time, or `speed` times as fast, and return its path."""
+        """Write a .gif, .mp4 or .html that plays `speed` times as fast as life."""
         from tumble import draw
 
         return draw.animate(
