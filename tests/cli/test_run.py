@@ -18,12 +18,13 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_run_writes_four_files_and_can_be_repeated(capsys):
+def test_run_writes_five_files_and_can_be_repeated(capsys):
     assert main(["run", "ball", *SHORT]) == 0
     assert "in tumble-ball" in capsys.readouterr().out
     for name, kind in [("trajectory.png", "PNG"), ("strobe.png", "PNG"), ("animation.gif", "GIF")]:
         with Image.open(Path("tumble-ball", name)) as image:
             assert image.format == kind
+    assert Path("tumble-ball/replay.html").read_text("utf-8").startswith("<!doctype html>")
 
     settings = ["--set", "ball.heading_deg=60", "--set", "ball.drag=none"]
     assert main(["run", "ball", *SHORT, *settings, "--json"]) == 0

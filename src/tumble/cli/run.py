@@ -10,7 +10,7 @@ from tumble._files import as_path
 from tumble.cli.folder import output_folder
 from tumble.scenes.source import built_in_names
 
-FILES = ("trajectory.png", "strobe.png", "animation.gif", "recording.csv")
+FILES = ("trajectory.png", "strobe.png", "animation.gif", "replay.html", "recording.csv")
 
 
 def run(
@@ -37,8 +37,8 @@ def run(
 ) -> None:
     """Simulate a scene and draw it.
 
-    Writes trajectory.png, strobe.png, animation.gif and recording.csv. Replaces only files that
-    it wrote itself, and that have not changed since.
+    Writes trajectory.png, strobe.png, animation.gif, replay.html and recording.csv. Replaces only
+    files that it wrote itself, and that have not changed since.
 
     \b
     Examples:
@@ -60,7 +60,7 @@ def run(
     scene = load_scene(source, overrides)
     folder = Path(f"tumble-{scene.name}") if out is None else as_path(out)
     with output_folder(folder, FILES) as staging:
-        trajectory, strobe, animation, table = (staging / name for name in FILES)
+        trajectory, strobe, animation, replay, table = (staging / name for name in FILES)
         with progress_bar("Simulating") as report:
             recording = scene.run(progress=report)
         with progress_bar("Drawing") as report:
@@ -70,6 +70,8 @@ def run(
             recording.animate(
                 animation, speed=draw.fitting_speed(recording), progress=report, **look
             )
+        with progress_bar("Writing the replay"):
+            recording.animate(replay, speed=draw.replay_speed(recording), **look)
         with progress_bar("Writing the table"):
             recording.to_csv(table)
     summary = summarise(scene, recording, folder, FILES)

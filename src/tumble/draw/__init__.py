@@ -1,11 +1,23 @@
 """Pictures of a recording.
 
 `stage` turns a recording into `primitives` in the colours of one `theme`, and knows no renderer.
-`figure` paints primitives with Matplotlib, for the three views.
+`figure` paints primitives with Matplotlib, for the three views. `replay` paints them in a browser.
 """
 
 from tumble.draw.animation import animate, fitting_speed
 from tumble.draw.exposures import save_strobe, strobe
+from tumble.draw.graphs import graphs
+from tumble.draw.replay import notebook_html, replay_speed
 from tumble.draw.trajectories import plot, save_plot
 
-__all__ = ["animate", "fitting_speed", "plot", "save_plot", "save_strobe", "strobe"]
+__all__ = [
+    "animate",
+    "fitting_speed",
+    "graphs",
+    "notebook_html",
+    "plot",
+    "replay_speed",
+    "save_plot",
+    "save_strobe",
+    "strobe",
+]

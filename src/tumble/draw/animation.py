@@ -42,10 +42,17 @@ def animate(
 ) -> Path:
     """Write a .gif, .mp4 or .html that plays `speed` times as fast as life; return its path.
 
-    `progress(done, total)` is called after each frame.
+    `progress(done, total)` is called after each frame, or once for a page.
     """
     path = figure.checked_path(path, (".gif", ".mp4", ".html"))
     speed = positive("speed", speed)
+    if path.suffix.lower() == ".html":
+        from tumble.draw.replay import write_replay
+
+        write_replay(run, path, title=title, speed=speed, region=region, background=background)
+        if progress:
+            progress(1, 1)
+        return path
     times, delays = _schedule(run, speed)
     stage = Stage(run, region, background)
 

@@ -176,6 +176,12 @@ class Recording:
             f"from {self.time[0]:g} s to {self.time[-1]:g} s>"
         )
 
+    def _repr_html_(self) -> str | None:
+        """In a notebook, a recording shows as its replay page."""
+        from tumble import draw
+
+        return draw.notebook_html(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """So that the arrays of a copy are read-only too."""
         bodies = self.time, self.subjects, self.frames, self.energy, self.ties
@@ -259,11 +265,13 @@ class Recording:
 
         return draw.strobe(self, ax, title=title, every=every, region=region, background=background)
 
-    def graphs(self, bodies: Any = None, ax: Any = None, *, title: str | None = None) -> Any:
+    def graphs(
+        self, bodies: Any = None, ax: Any = None, *, title: str | None = None
+    ) -> tuple[Axes, ...]:
         """Graph position, velocity and acceleration against time, and the energy ledger."""
-        from tumble.draw.graphs import graphs
+        from tumble import draw
 
-        return graphs(self, bodies=bodies, ax=ax, title=title)
+        return draw.graphs(self, bodies=bodies, ax=ax, title=title)
 
     def animate(
         self,

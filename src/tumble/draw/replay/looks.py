@@ -1,0 +1,99 @@
+"""The primitives and the theme, in the form that the page's script paints."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tumble.draw import theme, ties
+from tumble.draw.grains import Grains, Scatter
+from tumble.draw.primitives import Discs, Indices, Lines, Primitive
+from tumble.draw.replay.packing import Json
+from tumble.draw.shapes import Shapes
+from tumble.world.outline import Subject
+from tumble.world.recording import Floats, Recording
+
+_CLOSE_UP = 100  # pixels of reach, at which a body shows all its detail
+
+
+def css(color: Floats) -> str:
+    return "#" + bytes(round(255 * part) for part in color.tolist()).hex()
+
+
+def theme_constants() -> Json:
+    named = {name: value for name, value in vars(theme).items() if name.isupper()}
+    coil = np.column_stack([ties._COIL_ALONG, ties._COIL_ACROSS])
+    return named | {"COIL": coil.tolist(), "BRACKET": ties._BRACKET.tolist()}
+
+
+def body_looks(
+    subjects: Sequence[Subject], colors: Floats, pixel: float
+) -> tuple[list[Json], list[int]]:
+    """The distinct looks, and which one each subject has."""
+    looks: list[Json] = []
+    known: dict[object, int] = {}
+    chosen = []
+    for subject, color in zip(subjects, colors, strict=True):
+        outlines = tuple((o.form, o.points.tobytes(), o.radius) for o in subject.outlines)
+        key = outlines, subject.kind, subject.color, color.tobytes()
+        if key not in known:
+            known[key] = len(looks)
+            looks.append(_look(subject, color, pixel))
+        chosen.append(known[key])
+    return looks, chosen
+
+
+def grain_tones(grains: Grains, serials: Indices) -> tuple[list[str], Indices]:
+    """The colours of a sand, and which one each of these grains has."""
+    # The primitive reorders its grains, so each carries its index as its radius.
+    nowhere = np.full((len(serials), 2), np.nan)
+    discs = grains.primitive(Scatter(nowhere, np.arange(len(serials), dtype=float), serials), 0)
+    assert isinstance(discs, Discs)
+    tones, chosen = np.unique(discs.style.fill[discs.radii.argsort()], axis=0, return_inverse=True)
+    return [css(tone) for tone in tones], chosen.ravel()
+
+
+def joints(run: Recording) -> list[Json]:
+    first, last = run.time[[0, -1]].tolist()
+    return [
+        {
+            "kind": tie.kind,
+            "bodies": [None if tie.a is None else int(tie.a), int(tie.b)],
+            "anchors": tie.anchors.tolist(),
+            "rail": ties._travel(run, tie).tolist() if tie.kind in ("slider", "wheel") else None,
+            "start": None if tie.start <= first else float(tie.start),
+            "end": None if tie.end > last else float(tie.end),
+        }
+        for tie in run.ties
+    ]
+
+
+def _look(subject: Subject, color: Floats, pixel: float) -> Json:
+    """A body's primitives in its own frame, measured in a `unit` that suits its size."""
+    shapes = Shapes([subject], color[None])
+    reach, is_ground = float(shapes.reach[0]), bool(shapes.is_ground[0])
+    unit = pixel if is_ground or not reach else reach / _CLOSE_UP
+    batches = shapes.primitives(np.zeros((1, 3)), unit)
+    return {
+        "reach": reach,
+        "unit": unit,
+        "isGround": is_ground,
+        "color": css(color),
+        "parts": [part for batch in batches for part in _parts(batch, unit)],
+    }
+
+
+def _parts(batch: Primitive, unit: float) -> Iterator[Json]:
+    if isinstance(batch, Discs):
+        form, items = "disc", list(np.column_stack([batch.centers, batch.radii]))
+    else:
+        form = "line" if isinstance(batch, Lines) else "polygon"
+        items = np.split(batch.points, batch.counts.cumsum())[:-1]
+    style = batch.style
+    for item, fill, stroke, width in zip(items, style.fill, style.stroke, style.width, strict=True):
+        yield {
+            "form": form,
+            "numbers": (item / unit).round(4).tolist(),
+            "fill": css(fill),
+            "stroke": css(stroke),
+            "width": float(width),
+        }
