@@ -9,6 +9,7 @@ import argparse
 
 from benchmarks import (
     core,
+    drawing,
     fitting,
     flight,
     hard,
@@ -31,6 +32,7 @@ ROWS = {
     "sand-laws": list(sand_validation.LAWS),
     "flight": [],
     "fitting": [],
+    "drawing": [],
 }
 """Each table, and the rows that can be asked for by name."""
 WITH_PEERS = ("core", "hard", "speed", "scaling", "sand")
@@ -109,6 +111,8 @@ def main() -> None:
             flight.report()
         if "fitting" in chosen:
             fitting.report(options.tracks)
+        if "drawing" in chosen:
+            drawing.report()
 
 
 if __name__ == "__main__":

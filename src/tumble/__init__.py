@@ -16,6 +16,9 @@ from tumble.errors import (
 if TYPE_CHECKING:
     from tumble.air.drag import Drag, LinearDrag, QuadraticDrag, SphereDrag, TableDrag
     from tumble.air.fluid import AIR, WATER, Fluid
+    from tumble.draw.window.camera import Camera
+    from tumble.draw.window.opening import view
+    from tumble.draw.window.surface import draw_world
     from tumble.flight.aim import aim, best_angle
     from tumble.flight.throw import Flight, throw
     from tumble.lab.fitting.analysis import fit
@@ -42,6 +45,7 @@ __all__ = [
     "WATER",
     "Bodies",
     "Body",
+    "Camera",
     "Contact",
     "Drag",
     "Drain",
@@ -76,11 +80,13 @@ __all__ = [
     "World",
     "aim",
     "best_angle",
+    "draw_world",
     "fit",
     "load_scene",
     "read_track",
     "read_tracks",
     "throw",
+    "view",
 ]
 
 # Names load on first use, so that `tumble --help` does not wait for Numba.
@@ -88,6 +94,7 @@ _HOMES = {
     "AIR": "air.fluid",
     "Bodies": "world.bodies",
     "Body": "world.body",
+    "Camera": "draw.window.camera",
     "Contact": "world.happenings",
     "Drag": "air.drag",
     "Drain": "world.sand.devices",
@@ -116,11 +123,13 @@ _HOMES = {
     "World": "world.world",
     "aim": "flight.aim",
     "best_angle": "flight.aim",
+    "draw_world": "draw.window.surface",
     "fit": "lab.fitting.analysis",
     "load_scene": "scenes.scene",
     "read_track": "lab.reading.tracks",
     "read_tracks": "lab.reading.tracks",
     "throw": "flight.throw",
+    "view": "draw.window.opening",
 }
 
 if not TYPE_CHECKING:

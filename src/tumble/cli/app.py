@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tumble.cli import fit, run, throw
+from tumble.cli import fit, run, throw, view
 from tumble.errors import TumbleError
 
 _INTERRUPTED = 130
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(run.run)
+app.command("view")(view.view)
 app.command("fit")(fit.fit)
 app.command("throw")(throw.throw)
 

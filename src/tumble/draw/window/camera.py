@@ -1,0 +1,89 @@
+"""Between metres with y up, and pixels with y down."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble import _checks as check
+from tumble._checks import POSITIVE, Floats
+from tumble.draw.framing import View, chosen_view
+from tumble.draw.live import world_view
+from tumble.world.world import World
+
+_SCALES = (1e-15, 1e12)  # zooming stops here, long before pixels overflow
+
+
+class Camera:
+    """Shows the world point `center` in the middle of `size` pixels, `scale` to the metre."""
+
+    __slots__ = ("_center", "_scale", "_size")
+
+    def __init__(
+        self, center: ArrayLike = (0, 0), scale: float = 100.0, size: ArrayLike = (960, 600)
+    ) -> None:
+        self.center, self.scale, self.size = center, scale, size
+
+    @classmethod
+    def fit(cls, subject: World | Sequence[float], size: ArrayLike = (960, 600)) -> "Camera":
+        """One that shows a world as it is now, or a region (x0, y0, x1, y1)."""
+        view = world_view(subject) if isinstance(subject, World) else chosen_view(subject)
+        width, height = check.pair("size", size, POSITIVE)
+        center = (view.left + view.right) / 2, (view.bottom + view.top) / 2
+        return cls(center, min(width / view.width, height / view.height), size)
+
+    @property
+    def center(self) -> Floats:
+        return self._center
+
+    @center.setter
+    def center(self, value: ArrayLike) -> None:
+        self._center = np.array(check.pair("center", value))
+
+    @property
+    def scale(self) -> float:
+        return self._scale
+
+    @scale.setter
+    def scale(self, value: float) -> None:
+        self._scale = check.number("scale", value, POSITIVE)
+
+    @property
+    def size(self) -> Floats:
+        return self._size
+
+    @size.setter
+    def size(self, value: ArrayLike) -> None:
+        self._size = np.array(check.pair("size", value, POSITIVE))
+
+    @property
+    def region(self) -> View:
+        """(x0, y0, x1, y1) of what it shows."""
+        return View(*self.to_world([(0, self.size[1]), (self.size[0], 0)]).ravel().tolist())
+
+    def to_screen(self, points: ArrayLike) -> Floats:
+        """The pixels of a world point, or of an array of them."""
+        return (np.asarray(points, float) - self.center) * self._stretch + self.size / 2
+
+    def to_world(self, pixels: ArrayLike) -> Floats:
+        """The world point under a pixel, or under an array of them."""
+        return (np.asarray(pixels, float) - self.size / 2) / self._stretch + self.center
+
+    def pan(self, pixels: ArrayLike) -> None:
+        """Slide the picture by so many pixels."""
+        self.center = self.center - check.pair("pixels", pixels) / self._stretch
+
+    def zoom(self, factor: float, about: ArrayLike | None = None) -> None:
+        """Magnify, keeping still what is under the pixel `about`, by default the middle one."""
+        pixel = self.size / 2 if about is None else check.pair("about", about)
+        point = self.to_world(pixel)
+        self.scale = np.clip(self.scale * check.number("factor", factor, POSITIVE), *_SCALES)
+        self.pan(pixel - self.to_screen(point))
+
+    def __repr__(self) -> str:
+        (x, y), (width, height) = self.center, self.size
+        return f"Camera(center=({x:g}, {y:g}), scale={self.scale:g}, size=({width:g}, {height:g}))"
+
+    @property
+    def _stretch(self) -> Floats:
+        return np.array([self.scale, -self.scale])

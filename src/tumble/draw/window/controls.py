@@ -1,0 +1,98 @@
+"""What each key and mouse button does to the window."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pygame
+
+if TYPE_CHECKING:
+    from tumble.draw.window.window import Window
+
+_TOGGLES = {"v": "velocity", "f": "force", "c": "contacts", "t": "trails", "e": "energy"}
+_ZOOM = 1.2
+_SLOWEST, _FASTEST = 1 / 32, 8
+_WIND_STEP = 1.0  # m/s
+
+
+def handle(window: Window, event: pygame.event.Event) -> None:
+    world, hooks = window.world, window.hooks
+    window.mouse = getattr(event, "pos", window.mouse)
+    if event.type == pygame.QUIT:
+        window.close()
+    elif event.type == pygame.KEYDOWN:
+        key = pygame.key.name(event.key)
+        window.held.add(key)
+        if not (hooks.on_key and hooks.on_key(world, key)):
+            _press_key(window, key)
+    elif event.type == pygame.KEYUP:
+        key = pygame.key.name(event.key)
+        window.held.discard(key)
+        if key == "s":
+            window.hand.stop_pouring()
+        elif key == "backspace":
+            window.is_rewinding = False
+    elif event.type == pygame.MOUSEBUTTONDOWN:
+        _press_button(window, event.button)
+    elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_MIDDLE:
+        was_panning, window.is_panning = window.is_panning, False
+        if event.button == pygame.BUTTON_LEFT:
+            window.hand.release()
+            if hooks.on_release and not was_panning:
+                hooks.on_release(world, window.pointer)
+    elif event.type == pygame.MOUSEMOTION and window.is_panning:
+        window.camera.pan(event.rel)
+    elif event.type == pygame.MOUSEWHEEL:
+        window.camera.zoom(_ZOOM**event.y, window.mouse)
+
+
+def _press_button(window: Window, button: int) -> None:
+    on_click, pixel = window.hooks.on_click, 1 / window.camera.scale
+    is_left, is_shifted = button == pygame.BUTTON_LEFT, window.held & {"left shift", "right shift"}
+    if button == pygame.BUTTON_MIDDLE or (is_left and is_shifted):
+        window.is_panning = True
+    elif button == pygame.BUTTON_RIGHT:
+        window.hand.kick(window.pointer, pixel)
+    elif is_left and not (on_click and on_click(window.world, window.pointer)):
+        window.hand.press(window.pointer, pixel)
+
+
+def _press_key(window: Window, key: str) -> None:
+    playback, world, pixel = window.playback, window.world, 1 / window.camera.scale
+    match key:
+        case "escape":
+            window.close()
+        case "space":
+            playback.paused = not playback.paused
+        case ".":
+            playback.paused = True
+            playback.step()
+        case "[":
+            playback.speed = max(_SLOWEST, playback.speed / 2)
+        case "]":
+            playback.speed = min(_FASTEST, playback.speed * 2)
+        case "backspace":
+            window.is_rewinding = True
+            window.rewind()
+        case "r":
+            window.reset()
+        case "k":
+            window.hand.kick(window.pointer, pixel)
+        case "s":
+            window.hand.start_pouring(window.pointer, pixel)
+        case "left" | "right":
+            world.wind += (_WIND_STEP if key == "right" else -_WIND_STEP, 0)
+        case "down":
+            world.wind = (0, 0)
+        case "=" | "+" | "[+]":
+            window.camera.zoom(_ZOOM)
+        case "-" | "[-]":
+            window.camera.zoom(1 / _ZOOM)
+        case "home":
+            window.show_first_view()
+        case "g":
+            window.toggle_filming()
+        case "h":
+            window.overlays.toggle("help")
+        case _ if key in _TOGGLES:
+            window.overlays.toggle(_TOGGLES[key])

@@ -1,0 +1,97 @@
+"""`view`: check the arguments, get everything ready, and only then open the window."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from tumble import _checks as check
+from tumble._checks import POSITIVE, Floats
+from tumble.draw import theme
+from tumble.draw.framing import View, chosen_view
+from tumble.draw.stage import Stage
+from tumble.draw.window.display import load_pygame, start_display
+from tumble.draw.window.hand import Hand
+from tumble.draw.window.hooks import Hooks
+from tumble.draw.window.surface import draw_world
+from tumble.errors import InputError
+from tumble.world.world import World
+
+_LOOK_AHEAD = 3.0  # seconds
+_MOST_WORK = 300_000  # steps times bodies and grains, which takes about a second
+_MOST_STEPS = 3000
+_SIDES = (100, 8192)  # pixels
+
+
+def view(
+    world: World,
+    *,
+    on_key: Callable[[World, str], object] | None = None,
+    on_click: Callable[[World, Floats], object] | None = None,
+    on_release: Callable[[World, Floats], object] | None = None,
+    on_step: Callable[[World], object] | None = None,
+    on_draw: Callable[[Any], object] | None = None,
+    dt: float = 1 / 60,
+    region: Sequence[float] | None = None,
+    size: ArrayLike = (960, 600),
+    title: str = "tumble",
+    background: str | None = None,
+    paused: bool = False,
+    duration: float | None = None,
+) -> None:
+    """Play `world` in a window, in steps of `dt`, until that is closed or `duration` has passed.
+
+    `on_key(world, name)` and `on_click(world, point)` come before the window's own answer, and
+    stop it by returning True. `on_release(world, point)` ends a click, `on_step(world)` follows
+    each step, and `on_draw(window)` adds to each frame. Press H in the window for the keys.
+    """
+    if not isinstance(world, World):
+        raise InputError(f"Cannot view {check.show(world)}. Give a tb.World, such as scene.world.")
+    hooks = Hooks(on_key, on_click, on_release, on_step, on_draw)
+    dt, paused = check.number("dt", dt, POSITIVE), check.flag("paused", paused)
+    duration = math.inf if duration is None else check.number("duration", duration, POSITIVE)
+    sides = check.pair("size", size)
+    if not _SIDES[0] <= sides.min() <= sides.max() <= _SIDES[1]:
+        raise InputError(
+            f"size is {check.show(size)}. Give {_SIDES[0]} to {_SIDES[1]} pixels a side."
+        )
+    if background is not None:
+        theme.checked_rgba("background", background)
+    region = None if region is None else chosen_view(region)
+
+    pygame = load_pygame()
+    from tumble.draw.window.window import Window
+
+    start_display()
+    try:
+        _warm_up()
+        region = region or view_ahead(world, _LOOK_AHEAD, dt)
+        pygame.display.set_caption(str(title))
+        surface = pygame.display.set_mode(sides.astype(int).tolist(), pygame.RESIZABLE)
+        window = Window(world, surface, region, dt, hooks, background)
+        window.playback.paused = paused
+        window.run(duration)
+    finally:
+        pygame.display.quit()
+
+
+def view_ahead(world: World, seconds: float, dt: float) -> View:
+    """A view of where things will go, found by running a copy. A crowd is run for less long."""
+    items = len(world.bodies) + sum(map(len, world.sands))
+    seconds = min(seconds, dt * min(_MOST_STEPS, max(1, _MOST_WORK // max(1, items))))
+    return Stage(world.copy().run(seconds, dt, max(dt, seconds / 60))).view
+
+
+def _warm_up() -> None:
+    """Use every kernel that a key or a click can call, so that none compiles in mid-play."""
+    world = World()
+    world.add_ground()
+    ball = world.add_circle((0, 1), 0.1)
+    world.add_sand(region=(1, 0, 1.05, 0.05))
+    hand = Hand(world)
+    hand.press(ball.position, 0.01)
+    hand.start_pouring(ball.position + 1, 0.01)
+    hand.kick(world.sands[0].position[0], 0.01)
+    world.run(1 / 30)
+    draw_world(load_pygame().Surface((8, 8), depth=32), world)
