@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
@@ -22,7 +23,8 @@ _LABELS = ("position (m)", "velocity (m/s)", "acceleration (m/s²)", "energy (J)
 _DASHES = {"x": (0, (4, 2)), "y": "-"}
 _LEDGER = {"kinetic": 0, "potential": 1, "spring": 3, "drag": 6, "friction": 2, "impacts": 4}
 _LEDGER |= {"damping": 5, "work": 7}
-_SPIKE = 8  # times the usual acceleration: such a blow would flatten the rest of the graph
+_LASTING = 7  # rows
+_SPIKE = 4  # times the span of the lasting accelerations
 
 
 def graphs(
@@ -124,7 +126,7 @@ def _draw_motions(run: Recording, motions: dict[str, Motion], panels: Sequence[A
         components = {k: Line2D([], [], ls=ls, color=theme.CAPTION) for k, ls in _DASHES.items()}
     for panel in panels[1:3]:
         _legend(panel, components)
-    _look_past_impacts(panels[2], np.concatenate(accelerations).ravel())
+    _look_past_impacts(panels[2], np.hstack(accelerations))
 
 
 def _colors(run: Recording, labels: Iterable[str]) -> list[Any]:
@@ -135,17 +137,16 @@ def _colors(run: Recording, labels: Iterable[str]) -> list[Any]:
     return chosen if all(chosen) else list(theme.ACCENTS[: len(chosen)])
 
 
-def _look_past_impacts(panel: Axes, values: Floats) -> None:
-    values = values[np.isfinite(values)]
-    sizes = np.abs(values)
-    felt = sizes[sizes > 1e-6 * sizes.max(initial=0)]
-    if not felt.size:
+def _look_past_impacts(panel: Axes, accelerations: Floats) -> None:
+    """Scale to what lasts for several rows, where a blow would flatten the rest of the graph."""
+    values = np.nan_to_num(accelerations)
+    if len(values) < _LASTING:
         return
-    usual = values[sizes <= _SPIKE * np.median(felt)]
-    low, high = min(usual.min(), 0), max(usual.max(), 0)
-    if len(usual) < len(values):
-        reach = 1.5 * np.quantile(felt[felt <= max(-low, high)], 0.95)
-        panel.set_ylim(-reach, reach)
+    lasting = np.median(sliding_window_view(values, _LASTING, axis=0), axis=-1)
+    low, high = min(lasting.min(), 0), max(lasting.max(), 0)
+    peak = np.abs(values).max()
+    if 1e-6 * peak < high - low < peak / _SPIKE:
+        panel.set_ylim(low - 0.3 * (high - low), high + 0.3 * (high - low))
         _remark(panel, "impacts run off the scale")
 
 

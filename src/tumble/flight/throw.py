@@ -36,6 +36,7 @@ from tumble.world.recording import Recording
 from tumble.world.schedule import check_memory, plan_rows, row_count, row_times
 
 SPEED = Range(lambda x: (x >= 0) & (x <= 1e50), "a number from 0 to 1e50")
+_MOST_PICTURED = 200  # throws of a batch
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,14 @@ class Flight:
         if not self.lands:
             return "<Flight that never lands>"
         return f"<Flight: range {self.range:g} m, apex {self.apex:g} m, {self.air_time:g} s>"
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
+        """The path up to the first landing. A notebook shows the text where there is none."""
+        if not 0 < self._batch.count <= _MOST_PICTURED or not np.all(self.lands):
+            return None
+        from tumble.draw.notebook import paths_png
+
+        return paths_png(self.record(), repr(self).strip("<>"))
 
     @cached_property
     def _first(self) -> Floats:

@@ -29,6 +29,8 @@ from tumble.world.options import (
     SurfaceOptions,
     make_blueprint,
 )
+from tumble.world.outlines import Outlining
+from tumble.world.pictures import Pictures
 from tumble.world.profile import profile_stages
 from tumble.world.queries import Queries
 from tumble.world.reading import reading
@@ -44,7 +46,7 @@ from tumble.world.storage import Indices
 from tumble.world.wrapping import check_bodies_fit, checked_wrap
 
 
-class World(Joining, Queries, SandCalls, Snapshots):
+class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
 
     `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag

@@ -12,6 +12,7 @@ from mpl_toolkits.axes_grid1 import make_axes_locatable  # type: ignore[import-u
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
 from tumble.draw.figure import DPI, STILL_SUFFIXES, checked_path
+from tumble.draw.notebook import Png, as_png
 from tumble.errors import InputError
 from tumble.lab.fitting.report import verdict
 from tumble.lab.fitting.result import Fit
@@ -47,6 +48,12 @@ def save_plot(fit: Fit, path: FilePath, title: str | None) -> Path:
             temporary, dpi=1.5 * DPI, bbox_inches="tight", pad_inches=0.15, facecolor=theme.PAPER
         )
     return path
+
+
+def png(fit: Fit) -> Png:
+    figure = Figure(figsize=_SIZE)
+    plot(fit, figure.add_axes(_MARGINS), None)
+    return as_png(figure)
 
 
 def _draw_paths(fit: Fit, ax: Axes, against_time: bool) -> None:

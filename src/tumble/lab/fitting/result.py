@@ -81,3 +81,8 @@ class Fit:
 
     def __repr__(self) -> str:
         return report(self)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        from tumble.lab.fitting.figure import png
+
+        return png(self)

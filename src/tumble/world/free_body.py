@@ -1,0 +1,127 @@
+"""The separate forces on a body, as a free-body diagram shows them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tumble._checks import Floats, pair_each
+from tumble.world.body import Body
+from tumble.world.joint import Joint
+
+if TYPE_CHECKING:
+    from tumble.world.world import World
+
+_USUAL_STEP = 1 / 60
+_PROBE = 1e-3  # of the time in which the smallest body falls, or travels, its own size
+_NEGLIGIBLE, _UNEXPLAINED = 1e-3, 0.02  # of the largest force on the body
+
+
+class Force(NamedTuple):
+    name: str
+    vector: Floats
+    point: Floats
+
+
+@dataclass(frozen=True)
+class FreeBody:
+    body: Body
+    forces: list[Force]
+    net: Floats
+    """m·a, from the change in velocity and not from the forces."""
+
+
+def free_bodies(world: "World", bodies: Sequence[Body]) -> list[FreeBody]:
+    """Contacts and joints have forces only once they are solved, so a twin takes a step."""
+    if not bodies:
+        return []
+    # A changed step makes a stack's contacts settle anew, so steady motion keeps the usual one.
+    dt = _USUAL_STEP if _is_steady(world, bodies) else _probe_time(world, bodies)
+    twin = _stepped(world, dt)
+    twins = {body.serial: body for body in twin.bodies}
+    fields, diagrams = _field_forces(world), []
+    for body in bodies:
+        later, centre = twins[body.serial], body.position
+        central = _central_forces(world, body, later) | {"field": fields.get(body._slot, (0, 0))}
+        forces = [Force(name, np.array(vector, float), centre) for name, vector in central.items()]
+        for force in *_contact_forces(twin, later), *_joint_forces(twin.joints, later):
+            forces.append(force._replace(point=force.point + centre - later.position))
+        net = body.mass * (later.velocity - body.velocity) / dt
+        largest = max(np.hypot(*vector) for vector in [net, *(one.vector for one in forces)])
+        rest = net - sum(force.vector for force in forces)
+        if np.hypot(*rest) > _UNEXPLAINED * largest:  # from sand, or a blow at this instant
+            forces.append(Force("other", rest, centre))
+        felt = [force for force in forces if np.hypot(*force.vector) > _NEGLIGIBLE * largest]
+        diagrams.append(FreeBody(body, felt, net * (np.hypot(*net) > _NEGLIGIBLE * largest)))
+    return diagrams
+
+
+def _stepped(world: "World", dt: float) -> "World":
+    twin = world.copy()
+    twin.sleep = False
+    twin.step(dt)
+    return twin
+
+
+def _is_steady(world: "World", bodies: Sequence[Body]) -> bool:
+    """Whether the bodies' accelerations stay as they are through two usual steps."""
+    once = _stepped(world, _USUAL_STEP)
+    chosen = np.isin(world.bodies.serials, [body.serial for body in bodies])
+    velocities = [one.bodies.velocity[chosen] for one in (world, once, _stepped(once, _USUAL_STEP))]
+    first, second = np.diff(velocities, axis=0) / _USUAL_STEP
+    scale = max(np.abs(first).max(), np.hypot(*world.gravity))
+    return bool(np.abs(second - first).max() <= _NEGLIGIBLE * scale)
+
+
+def _probe_time(world: "World", bodies: Sequence[Body]) -> float:
+    size = min(float(body._get("size")) for body in bodies)
+    speed = max(np.sqrt(np.hypot(*world.gravity) * size), *(body.speed for body in bodies))
+    return min(_PROBE * size / speed, _USUAL_STEP) if speed else _PROBE
+
+
+def _central_forces(world: "World", body: Body, later: Body) -> dict[str, Floats]:
+    weight = body.mass * world.gravity
+    return {
+        "weight": weight,
+        "buoyancy": -body._get("buoyancy") * weight,
+        "attraction": body.mass * _attraction(world, body),
+        "applied": body.force + body._get("step_force"),
+        "drag": body.mass * later._get("drag_rate") * (world.wind - body.velocity),
+    }
+
+
+def _attraction(world: "World", body: Body) -> Floats:
+    attractors = world._roster.storage.used("attractors")
+    towards = attractors["position"] - body.position
+    distance = np.maximum(np.hypot(*towards.T), np.maximum(attractors["radius"], body._get("size")))
+    return (attractors["strength"] / distance**3) @ towards
+
+
+def _field_forces(world: "World") -> dict[int, Floats]:
+    """By slot. A field is asked about all the dynamic bodies at once, as in a step."""
+    if not world._roster.fields:
+        return {}
+    slots = sorted(body._slot for body in world.bodies if body.kind == "dynamic")
+    columns, total = world._roster.storage.columns, np.zeros((len(slots), 2))
+    for field in world._roster.fields:
+        force = field.function(*(columns[name][slots] for name in ("position", "velocity", "mass")))
+        total += pair_each("The field's force", force, len(slots))
+    return dict(zip(slots, total, strict=True))
+
+
+def _contact_forces(world: "World", body: Body) -> Iterator[Force]:
+    for contact in world.contacts:
+        if body in contact:
+            sign, point = 1 if contact.b == body else -1, contact.points.mean(axis=0)
+            normal = contact.normal_force * contact.normal
+            yield Force("normal", sign * normal, point)
+            yield Force("friction", sign * (contact.force - normal), point)
+
+
+def _joint_forces(joints: Sequence[Joint], body: Body) -> Iterator[Force]:
+    for joint in joints:
+        if not joint.removed and body in (joint.a, joint.b):
+            is_b = joint.b == body
+            force = joint.force if is_b else -joint.force
+            yield Force(joint.name or joint.kind, force, joint.anchors[int(is_b)])

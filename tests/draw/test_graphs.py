@@ -1,0 +1,73 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import tumble as tb
+from tumble.draw.graphs import graphs, save_graphs
+
+
+def four():
+    return Figure().subplots(2, 2)
+
+
+def curves(ax):
+    return {line.get_label(): line.get_ydata() for line in ax.get_lines()}
+
+
+def bouncing(name="ball", duration=2):
+    world = tb.World()
+    world.add_ground()
+    world.add_circle((0, 2), 0.1, velocity=(1, 0), restitution=0.8, friction=0, name=name)
+    return world.run(duration)
+
+
+def test_the_curves_are_those_of_the_run():
+    run = bouncing(duration=0.5)
+    position, velocity, acceleration, energy = map(curves, graphs(run, ax=four()))
+    assert np.array_equal(position["ball y"], run["ball"].position[:, 1])
+    assert np.array_equal(velocity["ball x"], run["ball"].velocity[:, 0])
+    assert acceleration["ball y"] == pytest.approx(-9.81)
+    assert set(energy) == {"kinetic", "potential", "total"}
+
+
+def test_a_bounce_neither_flattens_gravity_nor_leaves_the_ledger():
+    _, _, acceleration, energy = graphs(bouncing(), ax=four())
+    low, high = acceleration.get_ylim()
+    assert -20 < low < -9.81 < 0 < high < 20
+    lines = curves(energy)
+    assert lines["total"] + lines["lost to impacts"] == pytest.approx(lines["total"][0])
+
+
+def test_names_stay_text(tmp_path):
+    name = r"_$\nonsense$"
+    run = bouncing(name)
+    assert save_graphs(run, tmp_path / "graphs.png", title=name).stat().st_size
+    assert graphs(run, ax=four())[0].get_legend().get_texts()[0].get_text() == f"{name} x"
+
+
+def test_a_new_figure_or_a_divided_axes():
+    plt.switch_backend("agg")
+    panels = graphs(bouncing(), title=r"$\nonsense$")
+    panels[0].figure.canvas.draw()
+    plt.close(panels[0].figure)
+    assert len(graphs(bouncing(), ax=Figure().subplots())) == len(panels) == 4
+
+
+def test_choosing_bodies():
+    world = tb.World()
+    crowd = world.add_circles([(x, 0) for x in range(12)], 0.1)
+    run = world.run(0.1)
+    for bodies, count in (None, 3), (crowd[0], 1), (crowd[:2], 2), ([crowd[1].label], 1), ([], 0):
+        assert len(graphs(run, bodies, four())[0].get_lines()) == 2 * count
+    with pytest.raises(tb.InputError, match="at most 8"):
+        graphs(run, crowd)
+
+
+def test_bad_input():
+    with pytest.raises(tb.InputError, match="Did you mean 'ball'"):
+        graphs(bouncing(), "bal")
+    with pytest.raises(tb.InputError, match="four Matplotlib Axes"):
+        graphs(bouncing(), ax=Figure().subplots(2))
+    with pytest.raises(tb.InputError, match="one instant"):
+        graphs(bouncing(duration=0))

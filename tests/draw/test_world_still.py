@@ -1,0 +1,113 @@
+import io
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image
+from pytest import approx
+
+import tumble as tb
+from tumble.world.free_body import free_bodies
+
+G = 9.81
+
+
+def forces_on(world, body):
+    """The forces' sizes by name, once they are known to add up to m·a with no remainder."""
+    (diagram,) = free_bodies(world, [body])
+    sizes = {force.name: np.hypot(*force.vector) for force in diagram.forces}
+    total = sum(force.vector for force in diagram.forces)
+    assert total == approx(diagram.net, abs=5e-3 * max(sizes.values()))
+    assert "other" not in sizes
+    return sizes
+
+
+def pulled_crate(force, scale=1.0, name="crate"):
+    world = tb.World()
+    world.add_ground()
+    crate = world.add_box((0, scale / 4), (scale, scale / 2), mass=2, force=(force, 0), name=name)
+    world.run(1)
+    return world, crate
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 100])
+@pytest.mark.parametrize(("pull", "friction"), [(4, 4), (15, G)])
+def test_a_crate_that_holds_or_slides(scale, pull, friction):
+    expected = {"weight": 2 * G, "normal": 2 * G, "applied": pull, "friction": friction}
+    assert forces_on(*pulled_crate(pull, scale)) == approx(expected, rel=0.01)
+
+
+def test_a_pendulum_in_air():
+    world = tb.World()
+    bob = world.add_circle((1, 0), 0.1, mass=2, drag=tb.QuadraticDrag(0.5))
+    world.add_rod(None, bob, at_a=(0, 0))
+    world.run(0.4)
+    tension = 2 * (bob.speed**2 - G * bob.position[1])
+    expected = {"weight": 2 * G, "rod": tension, "drag": 0.5 * bob.speed**2}
+    assert forces_on(world, bob) == approx(expected, rel=0.01)
+
+
+def test_attractors_fields_and_a_force_for_one_step():
+    world = tb.World(gravity=0)
+    world.add_attractor((0, 0), strength=32)
+    world.add_field(lambda position, velocity, mass: 0 * position + (0, 3))
+    moon = world.add_circle((4, 0), 0.1, mass=2)
+    moon.apply_force((1, 0))
+    assert forces_on(world, moon) == approx({"attraction": 4, "field": 3, "applied": 1})
+
+
+def test_arrows_share_a_scale_and_the_world_is_left_alone():
+    world, crate = pulled_crate(15, name=r"$\nonsense$")
+    before = world.time, crate.position.tolist()
+    ax = world.plot(Figure().subplots(), forces=True)
+    ax.figure.savefig(io.BytesIO())
+    labels = [text.get_text() for text in ax.texts[1:]]
+    assert labels == [
+        "weight 19.6 N",
+        "applied 15 N",
+        "normal 19.6 N",
+        "friction 9.81 N",
+        "m·a 5.19 N",
+    ]
+    lengths = np.array([np.hypot(*np.subtract(*arrow._posA_posB)) for arrow in ax.patches])
+    assert lengths / lengths[0] * 2 * G == approx([2 * G, 15, 2 * G, G, 15 - G], rel=0.01)
+    assert (world.time, crate.position.tolist()) == before
+
+
+def test_arrows_stay_inside_a_chosen_region():
+    world, _ = pulled_crate(4)
+    ax = world.plot(Figure().subplots(), forces=True, region=(-5, -1, 5, 1))
+    assert np.abs([arrow._posA_posB[1][1] for arrow in ax.patches]).max() < 1
+
+
+def test_a_body_without_forces_has_no_arrows():
+    world = tb.World(gravity=0)
+    world.add_circle((0, 0), 1)
+    assert not world.plot(Figure().subplots(), forces=True).patches
+
+
+def test_bad_choices_of_bodies():
+    world, _ = pulled_crate(0)
+    for forces in 3, world.bodies[0], pulled_crate(0)[1]:
+        with pytest.raises(tb.InputError, match="dynamic bodies of this world"):
+            world.plot(forces=forces)
+    world.add_circles([(x, 5) for x in range(9)], 0.1)
+    with pytest.raises(tb.InputError, match="Choose up to 8"):
+        world.plot(forces=True)
+    assert world.plot(Figure().subplots(), forces="crate").patches
+
+
+def test_notebook_pictures():
+    flight, time = tb.throw(speed=9, angle_deg=50), np.arange(30) / 30
+    noise = np.random.default_rng(0).normal(0, 0.003, (30, 2))
+    fit = tb.fit(tb.Track(time, flight.at(time).position + noise, name=r"$\nonsense$"))
+    sandy = tb.World()
+    sandy.add_sand(region=(0, 0, 0.1, 0.1))
+    for thing in tb.World(), sandy, flight, tb.throw(speed=9, angle_deg=[30, 60]), fit:
+        data, size = thing._repr_png_()
+        assert Image.open(io.BytesIO(data)).width // 2 == size["width"] > 200
+
+
+def test_a_flight_with_no_picture_falls_back_on_text():
+    assert tb.throw(speed=1, angle_deg=45, gravity=0)._repr_png_() is None
+    assert tb.throw(speed=np.arange(1000), angle_deg=45)._repr_png_() is None
