@@ -8,6 +8,7 @@ Examples:
 import argparse
 
 from benchmarks import (
+    company,
     core,
     drawing,
     fitting,
@@ -27,6 +28,7 @@ ROWS = {
     "hard": list(hard.CASES),
     "ledger": ledger.CASES,
     "speed": list(speed.CASES),
+    "company": [],
     "scaling": ["circles_5000"],
     "sand": list(sand_speed.CASES),
     "sand-laws": list(sand_validation.LAWS),
@@ -107,6 +109,8 @@ def main() -> None:
     if chosen.get("sand-laws") and "tumble" in engines:
         sand_validation.report(chosen["sand-laws"])
     if not options.scene and "tumble" in engines:
+        if "company" in chosen:
+            company.report(min(options.steps, 200))
         if "flight" in chosen:
             flight.report()
         if "fitting" in chosen:

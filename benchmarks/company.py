@@ -31,5 +31,10 @@ def report(steps: int) -> None:
                 world.step()
             seconds[index] += time.perf_counter() - start
     note = "`pyramid_5050` alone, and with the cradle, the pendulum and the 1000 kg pair beside it."
-    row = [*(figure(1000 * total / steps) for total in seconds), f"{seconds[1] / seconds[0] - 1:.0%}"]
-    print_table("Company", note, ["ms a step alone", "in company", "added; the limit is 20%"], [row])
+    row = [
+        *(figure(1000 * total / steps) for total in seconds),
+        f"{seconds[1] / seconds[0] - 1:.0%}",
+    ]
+    print_table(
+        "Company", note, ["ms a step alone", "in company", "added; the limit is 20%"], [row]
+    )

@@ -11,9 +11,9 @@ from tumble.world.recording import Floats, Recording
 _WORLD = -1  # the row that `_with_world` adds
 _TURNS = 8
 # A coil as shares of the way along it, and of its radius to the side.
-_COIL_ALONG = np.array([0, 0.12, *np.linspace(0.12, 0.88, 4 * _TURNS + 1)[1::2], 0.88, 1])
-_COIL_ACROSS = np.array([0, 0, *[1, -1] * _TURNS, 0, 0])
-_BRACKET = np.array([(0, 0), (0.7, 1), (-0.7, 1), (0, 0)])
+COIL_ALONG = np.array([0, 0.12, *np.linspace(0.12, 0.88, 4 * _TURNS + 1)[1::2], 0.88, 1])
+COIL_ACROSS = np.array([0, 0, *[1, -1] * _TURNS, 0, 0])
+BRACKET = np.array([(0, 0), (0.7, 1), (-0.7, 1), (0, 0)])
 _MANY = 200  # pins, beyond which they shrink so as not to hide their bodies
 _GHOST_OPACITY = 0.6  # times the body's, since joints are darker
 
@@ -30,7 +30,7 @@ class Ties:
         self._start, self._end = np.array([(tie.start, tie.end) for tie in ties]).reshape(-1, 2).T
         self._rails = np.zeros_like(self._anchors)
         for index in np.flatnonzero(self._are("slider", "wheel")):
-            self._rails[index] = _travel(run, ties[index])
+            self._rails[index] = rail_travel(run, ties[index])
 
     def joins(self, subjects: Indices) -> Mask:
         return np.isin(subjects, self._bodies)
@@ -93,7 +93,7 @@ def _repeat(color: str, count: int) -> Floats:
     return np.tile(theme.rgba(color), (count, 1))
 
 
-def _travel(run: Recording, tie: Tie) -> Floats:
+def rail_travel(run: Recording, tie: Tie) -> Floats:
     """The two ends of the stretch of rail that `b` uses in this run, in the frame of `a`."""
     frames = run.frames[(tie.start <= run.time) & (run.time < tie.end)]
     points = to_world(tie.anchors[1], frames[:, tie.b, :3])
@@ -109,20 +109,20 @@ def _coils(ends: Floats, pixel: float) -> Floats:
     start, span = ends[:, :1], np.diff(ends, axis=1)
     length = np.linalg.norm(span, axis=2, keepdims=True)
     side = span[..., ::-1] * (-1, 1) / np.maximum(length, pixel) * theme.COIL_RADIUS * pixel
-    points: Floats = start + _COIL_ALONG[:, None] * span + _COIL_ACROSS[:, None] * side
+    points: Floats = start + COIL_ALONG[:, None] * span + COIL_ACROSS[:, None] * side
     return points
 
 
 def _brackets(tips: Floats, pixel: float) -> Polygons:
     """The triangle that marks a fixed pivot."""
-    points = tips[:, None] + _BRACKET * theme.PIVOT_SIZE * pixel
+    points = tips[:, None] + BRACKET * theme.PIVOT_SIZE * pixel
     count = len(tips)
     style = Style(
         _repeat(theme.SCENERY, count),
         _repeat(theme.SCENERY_EDGE, count),
         np.full(count, theme.EDGE_WIDTH),
     )
-    return Polygons(points.reshape(-1, 2), np.full(count, len(_BRACKET)), style)
+    return Polygons(points.reshape(-1, 2), np.full(count, len(BRACKET)), style)
 
 
 def _pins(centers: Floats, is_solid: Mask, pixel: float, joints: int) -> Discs:

@@ -21,8 +21,8 @@ def css(color: Floats) -> str:
 
 def theme_constants() -> Json:
     named = {name: value for name, value in vars(theme).items() if name.isupper()}
-    coil = np.column_stack([ties._COIL_ALONG, ties._COIL_ACROSS])
-    return named | {"COIL": coil.tolist(), "BRACKET": ties._BRACKET.tolist()}
+    coil = np.column_stack([ties.COIL_ALONG, ties.COIL_ACROSS])
+    return named | {"COIL": coil.tolist(), "BRACKET": ties.BRACKET.tolist()}
 
 
 def body_looks(
@@ -59,7 +59,9 @@ def joints(run: Recording) -> list[Json]:
             "kind": tie.kind,
             "bodies": [None if tie.a is None else int(tie.a), int(tie.b)],
             "anchors": tie.anchors.tolist(),
-            "rail": ties._travel(run, tie).tolist() if tie.kind in ("slider", "wheel") else None,
+            "rail": ties.rail_travel(run, tie).tolist()
+            if tie.kind in ("slider", "wheel")
+            else None,
             "start": None if tie.start <= first else float(tie.start),
             "end": None if tie.end > last else float(tie.end),
         }
