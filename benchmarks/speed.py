@@ -33,13 +33,14 @@ def _sag(positions: Floats) -> str:
 class Case:
     scene: Callable[[], Scene]
     quality: Callable[[Floats], str]
+    left_out: tuple[str, ...] = ()
 
 
 CASES = {
     "pyramid_210": Case(partial(pyramid, 20), _drift),
     "pyramid_5050": Case(partial(pyramid, 100), _drift),
     "circles_5000": Case(circles_in_bin, _overlap),
-    "joint_grid": Case(joint_grid, _sag),
+    "joint_grid": Case(joint_grid, _sag, left_out=("pymunk",)),
 }
 
 
@@ -57,7 +58,10 @@ def seconds_for(simulation: Simulation, steps: int) -> float:
 
 
 def report(names: Sequence[str], engines: Sequence[str], steps: int) -> None:
-    note = f"Mean over the first {steps} steps, one thread, sleep off, friction 0.5."
+    note = (
+        f"Mean over the first {steps} steps, one thread, sleep off, friction 0.5. "
+        "`joint_grid` leaves out pymunk, which does not finish it in minutes."
+    )
     header = ["scene", "engine", "ms a step", "over Box2D's", f"quality at step {steps}"]
     print_table("Speed", note, header, _rows(names, engines, steps))
 
@@ -67,8 +71,9 @@ def _rows(names: Sequence[str], engines: Sequence[str], steps: int) -> Iterator[
         warm_up(load_engine(engine))
     for name in names:
         case = CASES[name]
-        simulations = {engine: load_engine(engine)(case.scene()) for engine in engines}
-        seconds = dict.fromkeys(engines, 0.0)
+        entered = [engine for engine in engines if engine not in case.left_out]
+        simulations = {engine: load_engine(engine)(case.scene()) for engine in entered}
+        seconds = dict.fromkeys(entered, 0.0)
         for done in range(0, steps, _TURN):
             for engine, simulation in simulations.items():
                 seconds[engine] += seconds_for(simulation, min(_TURN, steps - done))

@@ -156,6 +156,9 @@ class Storage:
         capacity = capacity * 8 // 7 if name in _REWRITTEN else max(capacity, present * 3 // 2)
         # The first table goes last, so that an interrupted call is simply made again.
         for member, share in (_FAMILIES[name] | {name: 1}).items():
+            if member == name and name in SCRATCH and not self.count(name):
+                # Let go of the old table first, so that the two are never held together.
+                self.attach(name, _aligned_zeros(least_capacities()[name], _DTYPES[name]), 0)
             array = _aligned_zeros(share * capacity, _DTYPES[member])
             if member in self.tables:
                 # Pages that are never written take no memory, so copy only what is in use.

@@ -11,7 +11,7 @@ from tumble._engine.tree import box_between
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 
-_OVERLAP = 0.0128  # of the size: that of a contact under the mean load
+_OVERLAP = 0.0122  # of the size: that of a contact under the mean load
 _LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
 _LOAD_RISES, _LOAD_FALLS = 5.0, 6.0  # × √(size/g)
 _LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
