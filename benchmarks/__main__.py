@@ -90,7 +90,7 @@ def main() -> None:
             parser.error(f"{options.table} has no {name}. {remedy}")
 
     print("# Speed and accuracy\n")
-    print("`python -m benchmarks > docs/benchmarks.md` makes this page, all in one run.\n")
+    print("`python -m benchmarks` prints these tables. Each measures its engines in one run.\n")
     print(machine())
     if chosen.get("core"):
         core.report(chosen["core"], engines)
