@@ -149,6 +149,18 @@ def find_islands(state: State) -> int:
     return levels
 
 
+@kernel
+def longest_substep_in_sand(state: State) -> float:
+    """Joints that share the sand's substeps need them as short as they would have had alone."""
+    substeps = 0
+    for slot in range(state.islands.count):
+        island = state.islands[slot]
+        if island.parent == slot and island.sandy and island.jointed:
+            level = min(_choose_level(island, state.pace, _SMALL_BUDGET), LEVELS - 1)
+            substeps = max(substeps, substeps_at(level))
+    return state.pace / substeps if substeps else math.inf
+
+
 @inline
 def _choose_level(island: Island, pace: float, budget: float) -> int:
     """Contacts stiffen with the substeps. Every island gets enough for its typical body.

@@ -3,6 +3,7 @@
 import math
 
 from tumble._engine.gravity import attraction, attractor_potential
+from tumble._engine.islands import longest_substep_in_sand
 from tumble._engine.plane import dot, length
 from tumble._engine.sand.waking import calm_speed, stir
 from tumble._engine.solver.timing import GRAIN_STIFFNESS
@@ -100,6 +101,7 @@ def sand_substep(state: State) -> float:
     load = larger(bed.load, _LEAST_LOAD * bed.gravity)
     wanted = GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
     wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
+    wanted = smaller(wanted, longest_substep_in_sand(state))
     # A change of stiffness shakes the bed, so it waits until it is worth it.
     may_soften = bed.tempo * bed.size > 0.2 * calm_speed(state) and not bed.has_sleepers
     if not 0.95 < wanted / bed.substep < (1.04 if may_soften else math.inf):
