@@ -253,3 +253,18 @@ def test_fast_grains_and_bats_do_not_miss(start, heading):
     world.add_box(9 - start * way, (0.01, 0.2), angle=angle, kind="kinematic", velocity=80 * way)
     world.run(0.1)
     assert grains.velocity @ way == approx([20, 20, 80], rel=0.1)
+
+
+def test_a_pendulum_that_touches_a_grain_keeps_its_energy():
+    world = tb.World(sleep=False)
+    bob = world.add_circle((0.5, 0), radius=0.1, mass=100, friction=0, velocity=(0, -15))
+    world.add_rod(None, bob, at_a=(0, 0))
+    grain = world.add_sand(positions=[(0.5, -0.19)], radius=0.1, density=1e-3)
+
+    for _ in range(60):  # the grain, too light to matter, is kept against the bob
+        grain.position = [np.add(bob.position, (0, -0.199))]
+        grain.velocity = [bob.velocity]
+        world.step(1 / 60)
+
+    speed_squared = np.sum(np.square(bob.velocity))
+    assert speed_squared + 2 * 9.81 * bob.position[1] == pytest.approx(15**2, rel=0.01)
