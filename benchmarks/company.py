@@ -1,12 +1,9 @@
 """The Company table: what small hard cases add to the step of a large pile beside them."""
 
-import time
-
 import tumble as tb
 from benchmarks.piles import pyramid
 from benchmarks.report import figure, print_table
-
-_TURN = 10  # steps; the worlds take turns, so that a busy spell on the machine slows both alike
+from benchmarks.timing import seconds_a_step
 
 
 def _world(company: bool) -> tb.World:
@@ -23,18 +20,9 @@ def _world(company: bool) -> tb.World:
 
 def report(steps: int) -> None:
     _world(True).step()  # loading the kernels is not part of a step's cost
-    worlds, seconds = [_world(False), _world(True)], [0.0, 0.0]
-    for done in range(0, steps, _TURN):
-        for index, world in enumerate(worlds):
-            start = time.perf_counter()
-            for _ in range(min(_TURN, steps - done)):
-                world.step()
-            seconds[index] += time.perf_counter() - start
+    alone, together = seconds_a_step([_world(False).step, _world(True).step], steps)
     note = "`pyramid_5050` alone, and with the cradle, the pendulum and the 1000 kg pair beside it."
-    row = [
-        *(figure(1000 * total / steps) for total in seconds),
-        f"{seconds[1] / seconds[0] - 1:.0%}",
-    ]
+    row = [figure(1000 * alone), figure(1000 * together), f"{together / alone - 1:.0%}"]
     print_table(
         "Company", note, ["ms a step alone", "in company", "added; the limit is 20%"], [row]
     )

@@ -1,8 +1,7 @@
 """The Speed of sand table: a deep bed here and in Box2D, with the overlap that each allows."""
 
-import time
 import tracemalloc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,10 +10,10 @@ from scipy.spatial import KDTree
 from benchmarks.report import figure, print_table
 from benchmarks.sand_rigs import Bed, advance, dropped_bed, twice_as_wide_as_deep
 from benchmarks.scene import DT, Floats
+from benchmarks.timing import seconds_a_step
 
 CASES = {"sand_10000": 10_000, "sand_100000": 100_000}
 _COMPARED_UP_TO = 10_000  # beyond it Box2D takes a second a step
-_TURN = 10  # steps; engines take turns, so that a busy spell on the machine slows them alike
 
 
 def overlap(position: Floats, radius: Floats) -> Floats:
@@ -50,15 +49,15 @@ def report(names: Sequence[str], with_box2d: bool, steps: int) -> None:
 def _rows(count: int, with_box2d: bool, steps: int) -> Iterator[list[str]]:
     world, sand = dropped_bed(count)
     ours = partial(world.step, DT)
-    falling = _seconds_a_step([ours], 60)[0]
+    falling = seconds_a_step([ours], 60)[0]
     advance(world, 3)
     peer = None
     if with_box2d and count <= _COMPARED_UP_TO:
         from benchmarks.engines.sand_in_box2d import TunedBed
 
         peer = TunedBed(Bed(sand.position, sand.radius), twice_as_wide_as_deep(count))
-        _seconds_a_step([peer.step], 30)  # it has yet to find its contacts and their loads
-    settled, *theirs = _seconds_a_step([ours, peer.step] if peer else [ours], steps)
+        seconds_a_step([peer.step], 30)  # it has yet to find its contacts and their loads
+    settled, *theirs = seconds_a_step([ours, peer.step] if peer else [ours], steps)
 
     def row(engine: str, state: str, seconds: float, notes: str) -> list[str]:
         return [
@@ -79,19 +78,8 @@ def _rows(count: int, with_box2d: bool, steps: int) -> Iterator[list[str]]:
     if count <= _COMPARED_UP_TO:
         world, sand = dropped_bed(count, sleep=True)
         advance(world, 6)
-        asleep = _seconds_a_step([partial(world.step, DT)], steps)[0]
+        asleep = seconds_a_step([partial(world.step, DT)], steps)[0]
         yield row("tumble", "asleep", asleep, f"{100 * sand.asleep.mean():.0f} % of grains asleep")
-
-
-def _seconds_a_step(steppers: Sequence[Callable[[], object]], steps: int) -> list[float]:
-    seconds = [0.0] * len(steppers)
-    for done in range(0, steps, _TURN):
-        for index, step in enumerate(steppers):
-            start = time.perf_counter()
-            for _ in range(min(_TURN, steps - done)):
-                step()
-            seconds[index] += time.perf_counter() - start
-    return [total / steps for total in seconds]
 
 
 def _overlaps(position: Floats, radius: Floats) -> str:

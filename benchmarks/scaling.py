@@ -10,7 +10,8 @@ import psutil
 from benchmarks.engines import load_engine
 from benchmarks.piles import circles_in_bin
 from benchmarks.report import figure, print_table
-from benchmarks.speed import seconds_for, warm_up
+from benchmarks.speed import warm_up
+from benchmarks.timing import seconds_a_step
 
 
 def measure(engine_name: str, widths: int, steps: int) -> tuple[float, float]:
@@ -21,7 +22,7 @@ def measure(engine_name: str, widths: int, steps: int) -> tuple[float, float]:
     baseline = most = process.memory_info().rss
     simulation, seconds = engine(scene), 0.0
     for _ in range(steps):
-        seconds += seconds_for(simulation, 1)
+        seconds += seconds_a_step([simulation.step], 1)[0]
         most = max(most, process.memory_info().rss)
     return 1000 * seconds / steps, (most - baseline) / 2**20
 

@@ -1,6 +1,5 @@
 """The Speed table: time a step, with the quality that the time bought."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,9 +8,8 @@ from benchmarks.engines import load_engine
 from benchmarks.linkages import grid_sag, joint_grid
 from benchmarks.piles import circles_in_bin, floor, overlaps, pyramid, top_drift
 from benchmarks.report import figure, print_table
-from benchmarks.scene import Box, Circle, Engine, Floats, Group, Scene, Simulation, advance
-
-_TURN = 25  # steps; engines take turns, so that a busy spell on the machine slows them alike
+from benchmarks.scene import Box, Circle, Engine, Floats, Group, Scene, advance
+from benchmarks.timing import seconds_a_step
 
 
 def _drift(positions: Floats) -> str:
@@ -50,13 +48,6 @@ def warm_up(engine: Engine) -> None:
     advance(engine(Scene([floor(10), *bodies], sleep=False)), 1)
 
 
-def seconds_for(simulation: Simulation, steps: int) -> float:
-    start = time.perf_counter()
-    for _ in range(steps):
-        simulation.step()
-    return time.perf_counter() - start
-
-
 def report(names: Sequence[str], engines: Sequence[str], steps: int) -> None:
     note = (
         f"Mean over the first {steps} steps, one thread, sleep off, friction 0.5. "
@@ -73,11 +64,9 @@ def _rows(names: Sequence[str], engines: Sequence[str], steps: int) -> Iterator[
         case = CASES[name]
         entered = [engine for engine in engines if engine not in case.left_out]
         simulations = {engine: load_engine(engine)(case.scene()) for engine in entered}
-        seconds = dict.fromkeys(entered, 0.0)
-        for done in range(0, steps, _TURN):
-            for engine, simulation in simulations.items():
-                seconds[engine] += seconds_for(simulation, min(_TURN, steps - done))
+        steppers = [simulation.step for simulation in simulations.values()]
+        seconds = dict(zip(entered, seconds_a_step(steppers, steps, turn=25), strict=True))
         for engine, simulation in simulations.items():
             ratio = f"{seconds[engine] / seconds['Box2D']:.2f}" if "Box2D" in seconds else ""
-            each = figure(1000 * seconds[engine] / steps)
+            each = figure(1000 * seconds[engine])
             yield [f"`{name}`", engine, each, ratio, case.quality(simulation.positions())]

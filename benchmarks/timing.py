@@ -1,0 +1,18 @@
+"""Timing steps side by side."""
+
+import time
+from collections.abc import Callable, Sequence
+
+
+def seconds_a_step(
+    steppers: Sequence[Callable[[], object]], steps: int, turn: int = 10
+) -> list[float]:
+    """Each takes `turn` steps in turn, so that a busy spell on the machine slows them alike."""
+    seconds = [0.0] * len(steppers)
+    for done in range(0, steps, turn):
+        for index, step in enumerate(steppers):
+            start = time.perf_counter()
+            for _ in range(min(turn, steps - done)):
+                step()
+            seconds[index] += time.perf_counter() - start
+    return [total / steps for total in seconds]
