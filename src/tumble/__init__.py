@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     from tumble.lab.fitting.analysis import fit
     from tumble.lab.fitting.model import ModelFit
     from tumble.lab.fitting.result import Fit
+    from tumble.lab.learning.learn import learn
+    from tumble.lab.learning.surrogate import Surrogate
     from tumble.lab.reading.tracks import read_track, read_tracks
+    from tumble.lab.sweeping.sweep import sweep
     from tumble.lab.track import Track
     from tumble.scenes.scene import Scene, load_scene
     from tumble.world.bodies import Bodies
@@ -74,6 +77,7 @@ __all__ = [
     "Scene",
     "SimulationError",
     "SphereDrag",
+    "Surrogate",
     "TableDrag",
     "Track",
     "TumbleError",
@@ -82,9 +86,11 @@ __all__ = [
     "best_angle",
     "draw_world",
     "fit",
+    "learn",
     "load_scene",
     "read_track",
     "read_tracks",
+    "sweep",
     "throw",
     "view",
 ]
@@ -117,6 +123,7 @@ _HOMES = {
     "SandRecord": "world.sand.record",
     "Scene": "scenes.scene",
     "SphereDrag": "air.drag",
+    "Surrogate": "lab.learning.surrogate",
     "TableDrag": "air.drag",
     "Track": "lab.track",
     "WATER": "air.fluid",
@@ -125,9 +132,11 @@ _HOMES = {
     "best_angle": "flight.aim",
     "draw_world": "draw.window.surface",
     "fit": "lab.fitting.analysis",
+    "learn": "lab.learning.learn",
     "load_scene": "scenes.scene",
     "read_track": "lab.reading.tracks",
     "read_tracks": "lab.reading.tracks",
+    "sweep": "lab.sweeping.sweep",
     "throw": "flight.throw",
     "view": "draw.window.opening",
 }

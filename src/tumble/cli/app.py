@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tumble.cli import fit, run, throw, view
+from tumble.cli import fit, learn, paper, predict, run, sweep, throw, view
 from tumble.errors import TumbleError
 
 _INTERRUPTED = 130
@@ -22,6 +22,10 @@ app.command("run")(run.run)
 app.command("view")(view.view)
 app.command("fit")(fit.fit)
 app.command("throw")(throw.throw)
+app.command("sweep")(sweep.sweep)
+app.command("learn")(learn.learn)
+app.command("predict")(predict.predict)
+app.command("paper")(paper.paper)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,5 @@
+"""`tumble learn`."""
+
+
+def learn() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`tumble paper`."""
+
+
+def paper() -> None:
+    raise NotImplementedError

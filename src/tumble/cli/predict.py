@@ -1,0 +1,5 @@
+"""`tumble predict`."""
+
+
+def predict() -> None:
+    raise NotImplementedError

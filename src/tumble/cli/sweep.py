@@ -1,0 +1,5 @@
+"""`tumble sweep`."""
+
+
+def sweep() -> None:
+    raise NotImplementedError
