@@ -8,28 +8,18 @@ import typer
 
 from tumble._files import as_path
 from tumble.cli.folder import output_folder
-from tumble.scenes.source import built_in_names
+from tumble.cli.scene_options import SceneSettings, SceneSource
 
 FILES = ("trajectory.png", "strobe.png", "animation.gif", "replay.html", "recording.csv")
 
 
 def run(
-    source: Annotated[
-        str,
-        typer.Argument(
-            metavar="SCENE", help=f"A .toml file, or one of: {', '.join(built_in_names())}."
-        ),
-    ],
+    source: SceneSource,
     out: Annotated[
         str | None,
         typer.Option(metavar="DIR", help="The folder to write to. [default: tumble-SCENE]"),
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="KEY=VALUE", help="Change a value of a body, a joint, world or run."
-        ),
-    ] = None,
+    settings: SceneSettings = None,
     duration: Annotated[
         str | None, typer.Option(metavar="SECONDS", help="Short for --set run.duration=SECONDS.")
     ] = None,
@@ -49,15 +39,11 @@ def run(
     from tumble import draw
     from tumble.cli.summary import print_summary, summarise
     from tumble.cli.terminal import progress_bar
-    from tumble.scenes.overrides import parse_setting
+    from tumble.scenes.overrides import parse_settings
     from tumble.scenes.scene import load_scene
 
     shorthands = [] if duration is None else [f"run.duration={duration}"]
-    overrides: dict[str, object] = {}
-    for key, value in map(parse_setting, [*(settings or []), *shorthands]):
-        overrides.pop(key, None)  # they apply in order, so a repeated key takes its last place
-        overrides[key] = value
-    scene = load_scene(source, overrides)
+    scene = load_scene(source, parse_settings([*(settings or []), *shorthands]))
     folder = Path(f"tumble-{scene.name}") if out is None else as_path(out)
     with output_folder(folder, FILES) as staging:
         trajectory, strobe, animation, replay, table = (staging / name for name in FILES)

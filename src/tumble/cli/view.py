@@ -4,22 +4,12 @@ from typing import Annotated
 
 import typer
 
-from tumble.scenes.source import built_in_names
+from tumble.cli.scene_options import SceneSettings, SceneSource
 
 
 def view(
-    source: Annotated[
-        str,
-        typer.Argument(
-            metavar="SCENE", help=f"A .toml file, or one of: {', '.join(built_in_names())}."
-        ),
-    ],
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="KEY=VALUE", help="Change a value of a body, a joint, world or run."
-        ),
-    ] = None,
+    source: SceneSource,
+    settings: SceneSettings = None,
     paused: Annotated[bool, typer.Option("--paused", help="Wait for Space to start.")] = False,
     duration: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Close after this much simulated time.")
@@ -35,15 +25,11 @@ def view(
       tumble view pyramid --set world.gravity=1.62 --paused
     """
     from tumble.draw.window import display, opening
-    from tumble.scenes.overrides import parse_setting
+    from tumble.scenes.overrides import parse_settings
     from tumble.scenes.scene import load_scene
 
     display.start_display()  # before a scene that may take a minute to compile
-    overrides: dict[str, object] = {}
-    for key, value in map(parse_setting, settings or []):
-        overrides.pop(key, None)  # they apply in order, so a repeated key takes its last place
-        overrides[key] = value
-    scene = load_scene(source, overrides)
+    scene = load_scene(source, parse_settings(settings or []))
     run, picture = scene.settings, scene.picture
     opening.view(
         scene.world,

@@ -3,7 +3,7 @@
 import ast
 import tomllib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 
@@ -30,6 +30,15 @@ _NOTATIONS: tuple[Callable[[str], object], ...] = (
     ast.literal_eval,  # 1,2 and (1, 2) and .5
     lambda text: float(Fraction(text)),
 )
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, object]:
+    """Overrides apply in order, so a repeated key takes its last place."""
+    overrides: dict[str, object] = {}
+    for key, value in map(parse_setting, settings):
+        overrides.pop(key, None)
+        overrides[key] = value
+    return overrides
 
 
 def parse_setting(setting: str) -> tuple[str, object]:
