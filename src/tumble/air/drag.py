@@ -63,7 +63,7 @@ class QuadraticDrag(Drag):
     def of(cls, cd: ArrayLike, area: ArrayLike, fluid: Fluid = AIR) -> "QuadraticDrag":
         """From a drag coefficient and the area, in m², that faces the flow."""
         cd, area = floats("cd", cd, NOT_NEGATIVE), floats("area", area, POSITIVE)
-        return cls(0.5 * check_fluid(fluid).density * cd * area)
+        return cls(cd * _per_cd(check_fluid(fluid), area))
 
     def _force(self, radius: Floats | None) -> Force:
         return Force(quadratic=self.c)
@@ -81,7 +81,7 @@ class SphereDrag(Drag):
     def _force(self, radius: Floats | None) -> Force:
         radius, density = _needs_radius(self, radius, ""), self.fluid.density
         return Force(
-            quadratic=0.5 * density * np.pi * radius**2,
+            quadratic=_per_cd(self.fluid, np.pi * radius**2),
             reynolds=2 * radius * density / self.fluid.viscosity,
             displaced=density * sphere_volume(radius),
         )
@@ -126,7 +126,7 @@ class TableDrag(Drag):
         if area is None:
             area = np.pi * _needs_radius(self, radius, ", or give the law an area=") ** 2
         curve = tuple(zip(self.speeds, self.cd, strict=True))
-        return Force(quadratic=0.5 * self.fluid.density * area, curve=curve)
+        return Force(quadratic=_per_cd(self.fluid, area), curve=curve)
 
 
 def force_of(drag: object, radius: Floats | None) -> Force:
@@ -139,6 +139,11 @@ def force_of(drag: object, radius: Floats | None) -> Force:
 
 def sphere_volume(radius: Floats) -> Floats:
     return 4 / 3 * np.pi * radius**3
+
+
+def _per_cd(fluid: Fluid, area: Floats) -> Floats:
+    """The quadratic coefficient that a Cd of 1 gives."""
+    return 0.5 * fluid.density * area
 
 
 def _needs_radius(law: Drag, radius: Floats | None, alternative: str) -> Floats:

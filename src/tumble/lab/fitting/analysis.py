@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from tumble._checks import POSITIVE, Range, flag, number, show
-from tumble.air.fluid import AIR, Fluid
+from tumble.air.drag import QuadraticDrag
+from tumble.air.fluid import AIR, Fluid, check_fluid
 from tumble.errors import InputError
 from tumble.lab.fitting.bounces import find_arcs
 from tumble.lab.fitting.choice import contenders
@@ -91,13 +92,14 @@ def checked_object(
     mass: float | None, radius: float | None, area: float | None, fluid: Fluid = AIR
 ) -> tuple[float, float | None]:
     """The mass, and the quadratic coefficient that a Cd of 1 would give if the size is known."""
-    if not isinstance(fluid, Fluid):
-        raise InputError(f"fluid is {show(fluid)}. Give tumble.AIR, tumble.WATER or a Fluid.")
+    check_fluid(fluid)
     if radius is not None:
         if area is not None:
             raise InputError(f"radius is {show(radius)} and area is {show(area)}. Give only one.")
         area = math.pi * number("radius", radius, POSITIVE) ** 2
-    unit_cd = None if area is None else fluid.density * number("area", area, POSITIVE) / 2
+    unit_cd = None
+    if area is not None:
+        unit_cd = QuadraticDrag.of(1, number("area", area, POSITIVE), fluid).c
     if mass is None and unit_cd is not None:
         raise InputError("Cd needs the object's mass as well as its size. Give mass= in kg.")
     return 1.0 if mass is None else number("mass", mass, POSITIVE), unit_cd
