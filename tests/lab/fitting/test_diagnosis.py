@@ -1,5 +1,7 @@
 """Simulated tracks that should not be believed, and arguments that cannot be used."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -39,6 +41,14 @@ def test_wrong_scale_is_named(experiment, factor, words):
     assert words in result.reason
     with pytest.raises(tb.InputError, match=words):
         _ = result.drag
+
+
+@pytest.mark.parametrize("factor", [0.5, (30 / 25) ** 2], ids=["half size", "25 fps read as 30"])
+def test_wrong_scale_is_named_in_a_noisy_drop(factor):
+    """Drag can stand in for part of the error, so the fitted gravity has a wide interval."""
+    drop = replace(DROP, noise=0.03, correlation=0.8)
+    for seed in range(10):
+        assert "scale=" in fit(Track(TIME, drop.track(seed).position[:, 1] * factor)).reason
 
 
 @each_motion

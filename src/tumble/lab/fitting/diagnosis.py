@@ -13,6 +13,7 @@ from tumble.lab.fitting.solve import Solution, solve_laws
 EARTH_GRAVITY = 9.81
 
 _WRONG_GRAVITY = 1.25  # as a factor; taking 25 frames a second for 30 makes 1.44
+_CLEARLY_OFF = 1.1  # for the nearer end of its interval, which is wide in a noisy drop
 _DOUBTFUL_GRAVITY = 1.03
 _WORST_MISFIT = 0.03  # of the track's extent
 _MOST_SPEED_GAIN = 0.15  # as the logarithm of a factor, over the whole track
@@ -44,7 +45,7 @@ def reason_to_reject(
             return _flipped(-best_free["gravity"], expected)
         if low <= 0 and high < expected / _WRONG_GRAVITY:
             return _NOT_FLIGHT.format("the object does not fall")
-        if gravity and _differs(best_free, gravity, _WRONG_GRAVITY):
+        if gravity and _is_wrong(best_free, gravity):
             return _wrong_scale(best_free["gravity"], gravity)
     if _speeds_up(models):
         return _SPEEDS_UP
@@ -57,7 +58,7 @@ def cautions(
     best: Solution, best_free: Solution, gravity: float | None, start: float
 ) -> Iterator[str]:
     """What may bias a fit that was accepted. `start` is the time of the first sample."""
-    if gravity is None and _differs(best, EARTH_GRAVITY, _WRONG_GRAVITY):
+    if gravity is None and _is_wrong(best, EARTH_GRAVITY):
         yield (
             f"The fitted gravity is {best['gravity'] / EARTH_GRAVITY:.3g} times the Earth's. "
             "If that is not expected, check the scale and the frame rate."
@@ -95,6 +96,11 @@ def _stray_sample(solution: Solution) -> int | None:
 def _speeds_up(solutions: Mapping[Law, Solution]) -> bool:
     linear = solutions["linear"]
     return linear.interval("rate")[1] * linear.samples.duration < -_MOST_SPEED_GAIN
+
+
+def _is_wrong(solution: Solution, gravity: float) -> bool:
+    is_near = 1 / _WRONG_GRAVITY <= solution["gravity"] / gravity <= _WRONG_GRAVITY
+    return not is_near and _differs(solution, gravity, _CLEARLY_OFF)
 
 
 def _differs(solution: Solution, gravity: float, factor: float) -> bool:
