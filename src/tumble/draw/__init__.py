@@ -6,7 +6,7 @@
 
 from tumble.draw.animation import animate, fitting_speed
 from tumble.draw.exposures import save_strobe, strobe
-from tumble.draw.graphs import graphs
+from tumble.draw.graphs import graphs, save_graphs
 from tumble.draw.replay import notebook_html, replay_speed
 from tumble.draw.trajectories import plot, save_plot
 
@@ -17,6 +17,7 @@ __all__ = [
     "notebook_html",
     "plot",
     "replay_speed",
+    "save_graphs",
     "save_plot",
     "save_strobe",
     "strobe",

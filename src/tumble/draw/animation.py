@@ -8,16 +8,17 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble._checks import POSITIVE, Floats, number
 from tumble._files import FilePath, atomic_write
 from tumble.draw import figure, theme
 from tumble.draw.gif import Pixels, write_gif
 from tumble.draw.interpolation import BATCH, poses_at
 from tumble.draw.paint import paint, repaint
 from tumble.draw.primitives import Indices, trails
-from tumble.draw.quantities import positive, round_up
-from tumble.draw.stage import Stage, require_recording
+from tumble.draw.quantities import round_up
+from tumble.draw.stage import Stage, require_duration
 from tumble.errors import InputError
-from tumble.world.recording import Floats, Recording
+from tumble.world.recording import Recording
 
 # A GIF counts in hundredths of a second, and browsers stretch a delay of one to ten.
 _TICKS_A_SECOND = 100
@@ -45,7 +46,7 @@ def animate(
     `progress(done, total)` is called after each frame, or once for a page.
     """
     path = figure.checked_path(path, (".gif", ".mp4", ".html"))
-    speed = positive("speed", speed)
+    speed = number("speed", speed, POSITIVE)
     if path.suffix.lower() == ".html":
         from tumble.draw.replay import write_replay
 
@@ -77,9 +78,7 @@ def animate(
 
 def fitting_speed(run: Recording) -> float:
     """1 if `animate` takes this run in real time, or else a round `speed` at which it does."""
-    require_recording(run)
-    if not run.duration:
-        raise InputError("This recording is of one instant. Run for longer, or use plot().")
+    require_duration(run)
     if run.duration < _SHORTEST:
         return round_up(run.duration / 4)
     return max(1.0, round_up(run.duration / _longest_play(run)))

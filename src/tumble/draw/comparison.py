@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from tumble._checks import Floats
 from tumble.draw import figure, theme
 from tumble.draw.framing import fitted_view
+from tumble.draw.styling import TITLE
 
 
 class Curve(NamedTuple):
@@ -36,6 +37,6 @@ def save_paths(
         if target:
             ax.plot(*target, "x", color=theme.INK, markersize=9, markeredgewidth=2, label="target")
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, labelcolor=theme.CAPTION)
-        ax.set_title(title, loc="left", size=13, weight="bold")
+        ax.set_title(title, loc="left", **TITLE)
 
     return figure.save_still(path, view, draw)

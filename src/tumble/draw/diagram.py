@@ -1,16 +1,16 @@
 """Free-body arrows: all to one scale, each with a label where there is room."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
+from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.framing import View
+from tumble.draw.styling import VERBATIM
 from tumble.world.free_body import Force, FreeBody
-from tumble.world.recording import Floats
 
 _NET = "m·a"
 _COLORS = {
@@ -30,7 +30,6 @@ _LONGEST = 0.33  # of the picture's longer side
 _APART = 9  # pixels
 _LETTER, _LINE = 6.8, 17  # pixels that a label takes
 _BACKING = {"boxstyle": "round,pad=0.15", "facecolor": theme.PAPER, "linewidth": 0, "alpha": 0.9}
-_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$` is a user's own text
 
 
 class Diagram:
@@ -81,7 +80,7 @@ class Diagram:
             across, up = np.meshgrid(np.linspace(-1, 1, 15), (-0.8, 0, 0.8))
             taken.append(centre + half * np.column_stack([across.ravel(), up.ravel()]))
             x, y = centre * pixel
-            label = ax.text(x, y, text, ha="center", va="center", size=9.5, **_VERBATIM)
+            label = ax.text(x, y, text, ha="center", va="center", size=9.5, **VERBATIM)
             label.set(color=color, zorder=5, bbox=_BACKING, clip_on=True)
 
     def _tip(self, arrow: Force) -> Floats:

@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
+from tumble._checks import POSITIVE, Floats, number
 from tumble._files import FilePath
 from tumble.draw import figure, theme
 from tumble.draw.paint import paint
 from tumble.draw.primitives import Primitive
-from tumble.draw.quantities import positive, round_up
+from tumble.draw.quantities import round_up
 from tumble.draw.stage import Stage
 from tumble.errors import InputError
-from tumble.world.recording import Floats, Recording
+from tumble.world.recording import Recording
 
 _MOST_FLASHES = 4000
 _MOST_EXPOSURES = 200_000
@@ -109,7 +110,7 @@ def _spray(stage: Stage, flashes: Floats, pixel: float) -> Iterator[Primitive]:
         opacity = float(np.interp(start, (flashes[0], end), _SPRAY_OPACITIES))
         for sand in stage.sands:
             if (moving := sand.moving(start, stop, pixel)).serial.size:
-                yield sand.primitive(moving, pixel, opacity)
+                yield sand.look.primitive(moving, pixel, opacity)
 
 
 def _interval(stage: Stage, every: float | None) -> float:
@@ -120,7 +121,7 @@ def _interval(stage: Stage, every: float | None) -> float:
         if stage.sands:
             readable = min(readable, duration / _FEWEST_FLASHES)
         return round_up(max(duration / most, readable) or 1)
-    every = positive("every", every)
+    every = number("every", every, POSITIVE)
     if duration / every > most:
         raise InputError(
             f"every={every:g} makes {duration / every:,.0f} flashes, and this picture holds "

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,14 +16,13 @@ from tumble.draw import theme
 from tumble.draw.framing import View
 from tumble.draw.paint import paint
 from tumble.draw.stage import Stage
+from tumble.draw.styling import TEXT_SIZE, TITLE, VERBATIM, legend_above, style_axes
 from tumble.errors import InputError
 
 DPI = 96
 STILL_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp")
 
 _SURROUND = (90, 120)  # pixels for the labels, title and legend
-_TEXT_SIZE = 10
-_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$` is a user's own text
 
 
 def axes_for(view: View, ax: Axes | None) -> Axes:
@@ -32,6 +31,10 @@ def axes_for(view: View, ax: Axes | None) -> Axes:
         from matplotlib import pyplot
 
         return _themed_axes(pyplot.figure(), view)
+    return checked_axes(ax)
+
+
+def checked_axes(ax: object) -> Axes:
     if not isinstance(ax, Axes):
         raise InputError(f"ax is {ax!r}. Give one Matplotlib Axes, or None for a new figure.")
     return ax
@@ -63,7 +66,7 @@ def set_scene(ax: Axes, stage: Stage, title: str | None) -> float:
     legend_rows = _add_legend(ax, stage)
     if title:
         pad = 9 + 17 * legend_rows
-        ax.set_title(title, loc="left", pad=pad, size=13, weight="bold", **_VERBATIM)
+        ax.set_title(title, loc="left", pad=pad, **TITLE)
     box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
     pixel = max(view.width / box.width, view.height / box.height) * ax.figure.dpi / DPI
     paint(ax, stage.scenery(pixel))
@@ -79,9 +82,9 @@ def add_caption(ax: Axes, text: str) -> Annotation:
         xytext=(0, 9),
         textcoords="offset points",
         ha="right",
-        size=_TEXT_SIZE,
+        size=TEXT_SIZE,
         color=theme.CAPTION,
-        **_VERBATIM,
+        **VERBATIM,
     )
 
 
@@ -108,10 +111,22 @@ def save_still(path: Path, view: View, draw: Callable[[Axes], object]) -> Path:
     with atomic_write(path) as temporary:
         ax = offscreen_axes(view)
         draw(ax)
-        ax.figure.figure.savefig(
-            temporary, dpi=2 * DPI, bbox_inches="tight", pad_inches=0.15, facecolor=theme.PAPER
-        )
+        save_cropped(ax.figure.figure, temporary)
     return path
+
+
+def save_cropped(
+    figure: Figure, file: Path | BinaryIO, density: float = 2, border: float = 0.15
+) -> None:
+    """With `density` dots to a CSS pixel, and `border` inches round it. An open file gets a PNG."""
+    figure.savefig(
+        file,
+        format=None if isinstance(file, Path) else "png",
+        dpi=density * DPI,
+        bbox_inches="tight",
+        pad_inches=border,
+        facecolor=theme.PAPER,
+    )
 
 
 def _themed_axes(figure: Figure, view: View) -> Axes:
@@ -121,13 +136,8 @@ def _themed_axes(figure: Figure, view: View) -> Axes:
     figure.set_facecolor(theme.PAPER)
     figure.set_layout_engine("none")
     ax = figure.add_axes((70 / across, 52 / down, 1 - _SURROUND[0] / across, height / down))
-    ax.set(facecolor=theme.PAPER, axisbelow=True)
+    style_axes(ax)
     ax.set_title("", loc="left", color=theme.INK)
-    ax.grid(color=theme.GRID, linewidth=0.75, linestyle="-")
-    ax.spines[:].set(color=theme.RULE, linewidth=0.75)
-    ax.tick_params(color=theme.RULE, labelcolor=theme.CAPTION, labelsize=_TEXT_SIZE - 1)
-    for axis in ax.xaxis, ax.yaxis:
-        axis.label.set(color=theme.CAPTION, size=_TEXT_SIZE)
     return ax
 
 
@@ -147,20 +157,10 @@ def _add_legend(ax: Axes, stage: Stage) -> int:
         return 0
     room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * DPI - 170
     columns = max(1, int(room // (40 + 8 * max(map(len, stage.legend)))))
-    legend = ax.legend(
-        [Line2D([], [], ls="", marker="o", ms=7, color=tuple(c)) for c in stage.legend.values()],
-        [" "] * len(stage.legend),  # Matplotlib would drop a name that starts with `_`
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=columns,
-        frameon=False,
-        fontsize=_TEXT_SIZE,
-        borderpad=0.65,
-        borderaxespad=0,
-        handlelength=0.4,
-        handletextpad=0.6,
-        columnspacing=1.6,
-    )
-    for text, name in zip(legend.get_texts(), stage.legend, strict=True):
-        text.set(text=name, color=theme.CAPTION, **_VERBATIM)
-    return -(-len(stage.legend) // columns)
+    dots = {
+        name: Line2D([], [], ls="", marker="o", ms=7, color=tuple(color))
+        for name, color in stage.legend.items()
+    }
+    spacing = {"borderpad": 0.65, "handlelength": 0.4, "handletextpad": 0.6, "columnspacing": 1.6}
+    legend_above(ax, dots, ncols=columns, fontsize=TEXT_SIZE, **spacing)
+    return math.ceil(len(dots) / columns)

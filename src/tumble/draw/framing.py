@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.errors import InputError
-from tumble.world.recording import Floats
 
 _MARGIN = 0.04
 _WIDEST, _TALLEST = 3.2, 0.6  # width over height

@@ -1,45 +1,24 @@
-"""How one recorded sand looks. Grains come and go, so rows are matched by serial number."""
-
-from dataclasses import dataclass
+"""Where one recorded sand was. Grains come and go, so rows are matched by serial number."""
 
 import numpy as np
 
-from tumble.draw import seam, theme
-from tumble.draw.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
-from tumble.world.recording import Floats, Recording
+from tumble._checks import Floats
+from tumble.draw import seam
+from tumble.draw.quantities import spread
+from tumble.draw.scatter import SandLook, Scatter
+from tumble.world.recording import Recording
 from tumble.world.sand.record import SandRecord
 
-_ROUND_FROM = 4  # pixels of radius; below it a hexagon looks the same and is far quicker
-_TURNS = np.linspace(0, 2 * np.pi, 7)
-_HEXAGON = 1.1 * np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])  # of a unit disc's area
-_BLEED = 0.25  # pixels, so that the background does not wash out a bed of fine grains
-_FRAMING_ROWS = 60
+_FRAMING_ROWS, _PATH_ROWS = 60, 600
 _STRAYS = 0.01  # the share of grains, on each side, that may be left out of the picture
 _NEAR = 0.25  # of the picture's size: strays this close are shown after all
-
-
-@dataclass(frozen=True)
-class Scatter:
-    """Some grains at one instant."""
-
-    position: Floats
-    radius: Floats
-    serial: Indices
-
-    def __getitem__(self, items: Indices | Mask) -> "Scatter":
-        return Scatter(self.position[items], self.radius[items], self.serial[items])
-
-    def find(self, serials: Indices) -> Floats:
-        """The positions of these grains, or NaN for those that are not here."""
-        return _pick(self.position, self.serial, serials)
 
 
 class Grains:
     def __init__(self, run: Recording, sand: SandRecord, color: Floats) -> None:
         self._time, self._seam, self._sand = run.time, run.wrap_x, sand
-        self.color = color
-        self._tones = theme.grain_tones(color)
-        rows = np.unique(np.linspace(0, len(run.time) - 1, _FRAMING_ROWS).round().astype(int))
+        self.look = SandLook(color, run.wrap_x)
+        rows = spread(len(run.time), _FRAMING_ROWS)
         self._samples = [self._row(row) for row in rows.tolist()]
         self.most = int(sand.counts.max())
         """The largest number there at once."""
@@ -73,7 +52,7 @@ class Grains:
         travel = np.hypot(*(self._samples[-1].find(seen) - first.find(seen)).T)
         least = 4 * max(pixel, first.radius.max(initial=0))
         chosen = np.random.default_rng(0).permutation(seen[~(travel < least)])[:most]
-        rows = np.unique(np.linspace(0, len(self._time) - 1, 600).round().astype(int))
+        rows = spread(len(self._time), _PATH_ROWS)
         return np.array([self._row(row).find(chosen) for row in rows.tolist()])
 
     def bounds(self) -> Floats:
@@ -90,42 +69,10 @@ class Grains:
         rim = max(sample.radius.max() for sample in samples)
         return np.array([points.min(axis=0) - rim, points.max(axis=0) + rim])
 
-    def primitive(self, grains: Scatter, pixel: float, opacity: float = 1.0) -> Primitive:
-        """The grains, as they should look at `pixel` metres to the pixel."""
-        grains = self._with_echoes(grains)
-        # Scrambling the serial keeps a grain's tone for life, and leaves no stripes in a fill.
-        scrambled = np.modf(np.abs(np.sin(grains.serial * 12.9898)) * 43758.5453)[0]
-        tone = (scrambled * len(self._tones)).astype(np.intp)
-        order = np.argsort(tone, kind="stable")  # renderers draw neighbours of one colour together
-        grains, fill = grains[order], theme.fade(self._tones, opacity)[tone[order]]
-        style = Style(fill, np.zeros_like(fill), np.zeros(len(fill)))
-        radius = np.maximum(grains.radius + _BLEED * pixel, theme.CROWD_DOT_RADIUS * pixel)
-        if radius.max(initial=0) >= _ROUND_FROM * pixel:
-            return Discs(grains.position, radius, style)
-        corners = grains.position[:, None] + radius[:, None, None] * _HEXAGON
-        return Polygons(corners.reshape(-1, 2), np.full(len(fill), len(_HEXAGON)), style)
-
-    def _with_echoes(self, grains: Scatter) -> Scatter:
-        if self._seam is None:
-            return grains
-        x = seam.echoes(grains.position[:, 0], grains.radius, self._seam)
-        twice = np.flatnonzero(~np.isnan(x))
-        both = grains[np.concatenate([twice, np.arange(len(x))])]
-        both.position[: len(twice), 0] = x[twice]
-        return both
-
     def _row(self, row: int) -> Scatter:
         sand = self._sand
         position, radius = (np.asarray(a, float) for a in (sand.position(row), sand.radius(row)))
         return Scatter(position, radius, np.asarray(sand.serial(row), np.intp))
-
-
-def _pick(points: Floats, serials: Indices, wanted: Indices) -> Floats:
-    """`serials` rise, since grains are listed in order of creation."""
-    if not serials.size:
-        return np.full((len(wanted), 2), np.nan)
-    index = np.minimum(np.searchsorted(serials, wanted), len(serials) - 1)
-    return np.where((serials[index] == wanted)[:, None], points[index], np.nan)
 
 
 def _core(points: Floats) -> Floats:

@@ -10,15 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.lib.stride_tricks import sliding_window_view
 
+from tumble._checks import Floats
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
 from tumble.draw.figure import DPI, STILL_SUFFIXES, checked_path
-from tumble.draw.stage import require_recording
+from tumble.draw.stage import require_duration
+from tumble.draw.styling import TITLE, legend_above, style_axes
 from tumble.errors import InputError
-from tumble.world.recording import Floats, LabelledGroup, Motion, Recording
+from tumble.world.recording import LabelledGroup, Motion, Recording
 
 _SIZE = (9.5, 6.4)
-_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$` is a user's own text
 _LABELS = ("position (m)", "velocity (m/s)", "acceleration (m/s²)", "energy (J)")
 _DASHES = {"x": (0, (4, 2)), "y": "-"}
 _LEDGER = {"kinetic": 0, "potential": 1, "spring": 3, "drag": 6, "friction": 2, "impacts": 4}
@@ -34,21 +35,18 @@ def graphs(
 
     `bodies` is a name, a body, a group or a list of them. `ax` is four Axes, or one to divide.
     """
-    require_recording(run)
-    if not run.duration:
-        raise InputError("This recording is of one instant. Run for longer, or use plot().")
+    require_duration(run)
     motions = _chosen_motions(run, bodies)
     panels = _panels(ax)
     for panel, label in zip(panels, _LABELS, strict=True):
-        _style(panel, label, run.time)
+        style_axes(panel, "time (s)", label)
+        panel.set_xlim(run.time[0], run.time[-1])
     _draw_motions(run, motions, panels)
     _draw_ledger(run, panels[3])
     if title and ax is None:
-        panels[0].figure.suptitle(
-            title, x=0.01, ha="left", size=13, weight="bold", color=theme.INK, **_VERBATIM
-        )
+        panels[0].figure.suptitle(title, x=0.01, ha="left", color=theme.INK, **TITLE)
     elif title:
-        panels[0].set_title(title, loc="left", pad=26, size=13, weight="bold", **_VERBATIM)
+        panels[0].set_title(title, loc="left", pad=26, **TITLE)
     return panels
 
 
@@ -168,29 +166,8 @@ def _draw_ledger(run: Recording, panel: Axes) -> None:
 
 
 def _legend(panel: Axes, entries: dict[str, Line2D]) -> None:
-    legend = panel.legend(
-        entries.values(),
-        [" "] * len(entries),  # Matplotlib would drop a name that starts with `_`
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=3,
-        frameon=False,
-        fontsize=9,
-        borderaxespad=0,
-        columnspacing=1.2,
-    )
-    for text, name in zip(legend.get_texts(), entries, strict=True):
-        text.set(text=name, color=theme.CAPTION, **_VERBATIM)
+    legend_above(panel, entries, ncols=3, fontsize=9, columnspacing=1.2)
 
 
 def _remark(panel: Axes, text: str) -> None:
     panel.text(1, 1.025, text, transform=panel.transAxes, ha="right", size=9, color=theme.CAPTION)
-
-
-def _style(panel: Axes, label: str, time: Floats) -> None:
-    panel.set(facecolor=theme.PAPER, axisbelow=True, xlim=(time[0], time[-1]))
-    panel.grid(color=theme.GRID, linewidth=0.75)
-    panel.spines[:].set(color=theme.RULE, linewidth=0.75)
-    panel.tick_params(color=theme.RULE, labelcolor=theme.CAPTION, labelsize=9)
-    panel.set_xlabel("time (s)", color=theme.CAPTION, size=10)
-    panel.set_ylabel(label, color=theme.CAPTION, size=10)

@@ -7,9 +7,11 @@ taken as free flight broken by one impulse, at the instant that makes the two ro
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw import seam
 from tumble.draw.primitives import Indices, Mask
-from tumble.world.recording import Floats, Recording
+from tumble.draw.quantities import spread
+from tumble.world.recording import Recording
 
 BATCH = 20_000  # poses worked out at once, to bound the temporaries
 _ALIKE = 0.4  # accelerations that differ by less than this share belong to one smooth motion
@@ -30,7 +32,7 @@ def dense_poses(run: Recording, bodies: Indices, budget: int = 200_000) -> tuple
     rows, affordable = len(run.time), max(2, budget // max(1, len(bodies)))
     pieces = min(64, affordable // rows)
     if pieces <= 1:
-        kept = np.linspace(0, rows - 1, min(rows, affordable)).round().astype(np.intp)
+        kept = spread(rows, affordable)
         return run.time[kept], run.frames[kept[:, None], bodies, :3]
     times = np.interp(np.arange((rows - 1) * pieces + 1) / pieces, np.arange(rows), run.time)
     return times, poses_at(run, times, bodies)

@@ -1,28 +1,25 @@
 """The primitives of a world as it is now, with no recording."""
 
-from collections.abc import Sequence
-from dataclasses import fields
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tumble._checks import show
+from tumble._checks import Floats, show
 from tumble.draw import seam, theme
+from tumble.draw.fixtures import Fixtures
 from tumble.draw.framing import View, between_seams, fitted_view
-from tumble.draw.grains import Grains, Scatter
-from tumble.draw.primitives import Discs, Primitive
+from tumble.draw.primitives import Primitive
+from tumble.draw.scatter import SandLook, Scatter
 from tumble.draw.shapes import Shapes
 from tumble.draw.ties import Ties
 from tumble.errors import InputError
-from tumble.world.energy import Energy
+from tumble.world.joint import joint_handle
 from tumble.world.lineage import Identity
 from tumble.world.outline import Subject, Tie
-from tumble.world.recording import Floats, Recording
-from tumble.world.sand.record import GRAIN, SandRecord
 from tumble.world.world import World
 
-_GRAIN_BLEED = 0.25  # pixels, so that the background does not wash out a bed
+_RAIL_BEYOND = 1.5  # times a body's reach
 
 
 class Moment(NamedTuple):
@@ -97,7 +94,7 @@ def moment_of(world: World) -> Moment:
 def world_primitives(
     world: World, pixel: float, middle_x: float = 0.0, moment: Moment | None = None
 ) -> list[Primitive]:
-    """Sand, bodies and joints from back to front, at `pixel` metres to the pixel.
+    """Sand, bodies and fixtures from back to front, at `pixel` metres to the pixel.
 
     The endless ground is drawn about `middle_x`.
     """
@@ -105,31 +102,41 @@ def world_primitives(
     shapes, shown = sketch.shapes, poses.copy()
     shown[shapes.is_ground, 0] = middle_x
     bodies = shapes.primitives(shown, pixel)
-    run = _instant(world, sketch, poses)
+    fixtures = fixtures_of(world)
     if world.wrap_x is not None:
         shown[:, 0] = seam.echoes(poses[:, 0], shapes.reach, world.wrap_x)
-        shown[~sketch.is_dynamic | Ties(run).joins(np.arange(len(poses)))] = np.nan
+        shown[~sketch.is_dynamic | fixtures.ties.joins(np.arange(len(poses)))] = np.nan
         bodies += shapes.primitives(shown, pixel)
-    behind, in_front = Ties(run).primitives(poses, 0, pixel, 1) if run.ties else ([], [])
-    grains = [_grains(world, run, key, scatter, pixel) for key, scatter in sands.items()]
-    return [*grains, *behind, *bodies, *in_front]
+    behind, in_front = fixtures.ties.primitives(poses, 0, pixel, 1)
+    grains = [
+        SandLook(theme.sand_color(index, entry.color), world.wrap_x).discs(sands[key], pixel)
+        for index, (key, entry) in enumerate(world._roster.sand.sands.items())
+        if key in sands
+    ]
+    return [*grains, *behind, *bodies, fixtures.crosses(pixel), *in_front]
 
 
 def world_view(world: World) -> View:
     """A view of all that can move, and of the scenery near it."""
     sketch, poses, sands = moment_of(world)
     is_fixed = np.array([one.kind == "static" for one in sketch.subjects], dtype=bool)
-    shapes, ties = sketch.shapes, Ties(_instant(world, sketch, poses))
+    shapes, fixtures = sketch.shapes, fixtures_of(world)
     motion = [
         shapes.extremes(np.where(is_fixed[:, None], np.nan, poses)),
-        ties.fixed_points(np.flatnonzero(is_fixed), poses),
+        fixtures.ties.fixed_points(np.flatnonzero(is_fixed), poses),
         *(scatter.position for scatter in sands.values()),
         *(emitter.position[None] for emitter in world.emitters),
     ]
     paths = shapes.paths(np.where(is_fixed[:, None], poses, np.nan))
     scenery = [path for path in paths if not np.isnan(path).any()]
+    scenery += fixtures.paths(poses)
     view = fitted_view(np.concatenate(motion), scenery, shapes.ground_levels(poses))
     return view if world.wrap_x is None else between_seams(view, *world.wrap_x)
+
+
+def fixtures_of(world: World) -> Fixtures:
+    attractors = world._storage.used("attractors")["position"].copy()
+    return Fixtures(_ties(world, _sketch_of(world)), attractors)
 
 
 def _version(world: World) -> tuple[int, int, int]:
@@ -150,31 +157,24 @@ def _sketch_of(world: World) -> Sketch:
     return sketch
 
 
-def _instant(world: World, sketch: Sketch, poses: Floats) -> Recording:
-    """A recording of one row, which is what joints and grains are drawn from."""
-    frames = np.zeros((1, len(poses), 6))
-    frames[0, :, :3] = poses
-    energy = Energy(*np.zeros((len(fields(Energy)), 1)))
-    return Recording(
-        np.zeros(1), sketch.subjects, frames, energy, _ties(world, sketch), wrap_x=world.wrap_x
-    )
-
-
-def _ties(world: World, sketch: Sketch) -> Sequence[Tie]:
-    table, ties = world._roster.joints, []
+def _ties(world: World, sketch: Sketch) -> Ties:
+    table, ties, entries = world._roster.joints, [], []
     for entry in table.entries.values():
         a, b = map(sketch.index_of_serial.get, entry.body_serials)
         if entry.kind != "grab" and b is not None and table.is_whole(entry):
             anchors = np.array([entry.shared["anchor_a"], entry.shared["anchor_b"]])
             ties.append(Tie(entry.kind, a, b, anchors, -np.inf, np.inf))
-    return ties
+            entries.append(entry)
 
+    def rail(index: int) -> Floats:
+        """From limit to limit, or else from where it began. A slider's shows beyond its body."""
+        entry, tie = entries[index], ties[index]
+        stops = [entry.parts[part] for part in ("lower", "upper") if part in entry.parts]
+        along = table.rows["target"][stops]
+        if not stops:
+            slid = joint_handle(world._roster, entry).translation
+            beyond = _RAIL_BEYOND * sketch.shapes.reach[tie.b] if tie.kind == "slider" else 0
+            along = np.array([min(0, slid - beyond), max(0, slid + beyond)])
+        return tie.anchors[0] + np.outer(along[[0, -1]], entry.shared["axis"])
 
-def _grains(world: World, run: Recording, key: int, scatter: Scatter, pixel: float) -> Primitive:
-    sands = world._roster.sand.sands
-    color = theme.sand_color(list(sands).index(key), sands[key].color)
-    look = Grains(run, SandRecord(key, "", None, None, [np.empty(0, GRAIN)]), color)
-    discs = look.primitive(scatter, pixel=0)  # at no scale every grain is a disc of its true size
-    assert isinstance(discs, Discs)
-    radii = np.maximum(discs.radii + _GRAIN_BLEED * pixel, theme.CROWD_DOT_RADIUS * pixel)
-    return Discs(discs.centers, radii, discs.style)
+    return Ties(ties, rail)

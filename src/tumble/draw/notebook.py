@@ -5,7 +5,7 @@ import io
 from matplotlib.figure import Figure
 from PIL import Image
 
-from tumble.draw import figure, theme
+from tumble.draw import figure
 from tumble.draw.stage import Stage
 from tumble.draw.trajectories import plot
 from tumble.world.recording import Recording
@@ -16,14 +16,7 @@ Png = tuple[bytes, dict[str, int]]
 
 def as_png(drawn: Figure) -> Png:
     file = io.BytesIO()
-    drawn.savefig(
-        file,
-        format="png",
-        dpi=2 * figure.DPI,
-        bbox_inches="tight",
-        pad_inches=0.1,
-        facecolor=theme.PAPER,
-    )
+    figure.save_cropped(drawn, file, border=0.1)
     with Image.open(file) as image:
         return file.getvalue(), {"width": image.width // 2, "height": image.height // 2}
 

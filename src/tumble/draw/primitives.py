@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble._checks import Floats
 from tumble.draw.seam import Seam, cut
-from tumble.world.recording import Floats
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tumble.world.recording import Floats
+from tumble._checks import Floats
 
 Seam = tuple[float, float] | None
 

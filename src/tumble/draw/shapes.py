@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.frames import to_world
 from tumble.draw.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.world.outline import Outline, Subject
-from tumble.world.recording import Floats
 
 _CAP = np.linspace(0, np.pi, 33)
 _ENDLESS = 50_000  # pixels of ground, enough to zoom out on

@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw import seam, theme
+from tumble.draw.fixtures import Fixtures
 from tumble.draw.framing import View, between_seams, chosen_view, fitted_view
 from tumble.draw.grains import Grains
 from tumble.draw.interpolation import dense_poses, poses_at
 from tumble.draw.primitives import Indices, Primitive
+from tumble.draw.quantities import spread
 from tumble.draw.shapes import Shapes
 from tumble.draw.ties import Ties
 from tumble.errors import InputError
-from tumble.world.recording import Floats, Recording
+from tumble.world.recording import Recording
 
 _FRAMING_SAMPLES = 200
 
@@ -21,9 +24,14 @@ class Stage:
     """What the three views share, whatever renders them."""
 
     def __init__(
-        self, run: Recording, region: Sequence[float] | None = None, background: str | None = None
+        self,
+        run: Recording,
+        region: Sequence[float] | None = None,
+        background: str | None = None,
+        fixtures: Fixtures | None = None,
     ) -> None:
-        require_recording(run)
+        """A recording knows no attractors and no limits, so a world can give its `fixtures`."""
+        _require_recording(run)
         self.run = run
         self.background = (
             None if background is None else theme.checked_rgba("background", background)
@@ -54,7 +62,8 @@ class Stage:
         self.times, self.poses = dense_poses(run, self.actors)
 
         self._resting_poses = first
-        self._ties = Ties(run)
+        self._fixtures = fixtures or Fixtures(Ties.of(run), np.empty((0, 2)))
+        self._ties = self._fixtures.ties
         self.is_joined = self._ties.joins(self.actors)
 
         featured = theme.featured(run.subjects)
@@ -66,7 +75,7 @@ class Stage:
         ]
         for sand, grains in zip(run.sands, self.sands, strict=True):
             if sand.name is not None and 1 < len(run.sands) <= theme.FEW:
-                self.legend[sand.name] = grains.color
+                self.legend[sand.name] = grains.look.color
         self.view = self._fit_view() if region is None else chosen_view(region)
 
     def poses_at(self, times: Floats) -> Floats:
@@ -82,7 +91,7 @@ class Stage:
             echoes[:, 0] = seam.echoes(poses[:, 0], self.shapes.reach, self.run.wrap_x)
             echoes[self.is_joined] = np.nan  # only free bodies wrap
             bodies += self.shapes.primitives(echoes, pixel, opacity)
-        if not self.run.ties:
+        if not self._ties:
             return bodies
         everyone = self._resting_poses.copy()
         everyone[self.actors] = poses
@@ -90,7 +99,7 @@ class Stage:
         return [*behind, *bodies, *in_front]
 
     def sand(self, time: float, pixel: float, opacity: float = 1.0) -> list[Primitive]:
-        return [sand.primitive(sand.at(time), pixel, opacity) for sand in self.sands]
+        return [sand.look.primitive(sand.at(time), pixel, opacity) for sand in self.sands]
 
     def last_cast(self, pixel: float) -> list[Primitive]:
         return self.cast(self.last_poses, self.run.time[-1], pixel)
@@ -98,7 +107,7 @@ class Stage:
     def scenery(self, pixel: float) -> list[Primitive]:
         poses = self._scenery_poses.copy()
         poses[self._scenery.is_ground, 0] = (self.view.left + self.view.right) / 2
-        return self._scenery.primitives(poses, pixel)
+        return [*self._scenery.primitives(poses, pixel), self._fixtures.crosses(pixel)]
 
     def separation(self, a: Floats, b: Floats) -> Floats:
         """About how far each actor's outline moves between two poses, or 0 if it misses one."""
@@ -114,7 +123,10 @@ class Stage:
         motion = np.concatenate(
             [anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)]
         )
-        outlines = self._scenery.paths(self._scenery_poses)
+        outlines = [
+            *self._scenery.paths(self._scenery_poses),
+            *self._fixtures.paths(self._resting_poses),
+        ]
         levels = self._scenery.ground_levels(self._scenery_poses)
         view = fitted_view(motion, outlines, levels)
         return view if self.run.wrap_x is None else between_seams(view, *self.run.wrap_x)
@@ -126,12 +138,17 @@ class Stage:
         solid = ~self.shapes.is_ground
         for extreme in np.fmin, np.fmax:
             yield extreme.reduce(self.run.frames[..., :2])[self.actors[solid]]
-        samples = np.linspace(0, len(self.poses) - 1, _FRAMING_SAMPLES).round().astype(np.intp)
-        for poses in self.poses[np.unique(samples)]:
+        for poses in self.poses[spread(len(self.poses), _FRAMING_SAMPLES)]:
             if (points := self.shapes.extremes(poses)).size:
                 yield np.array([np.fmin.reduce(points), np.fmax.reduce(points)])
 
 
-def require_recording(run: object) -> None:
+def _require_recording(run: object) -> None:
     if not isinstance(run, Recording):
         raise InputError(f"Cannot draw {run!r}. Give the Recording that world.run() returns.")
+
+
+def require_duration(run: Recording) -> None:
+    _require_recording(run)
+    if not run.duration:
+        raise InputError("This recording is of one instant. Run for longer, or use plot().")

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from tumble._checks import show
 from tumble.draw import figure, theme
 from tumble.draw.diagram import Diagram
+from tumble.draw.live import fixtures_of
 from tumble.draw.notebook import Png, as_png
 from tumble.draw.paint import paint
 from tumble.draw.primitives import Primitive
@@ -28,7 +29,7 @@ def plot_world(
     background: str | None,
 ) -> Axes:
     bodies = _chosen_bodies(world, forces)
-    stage = Stage(world.copy().run(0), region, background)
+    stage = Stage(world.copy().run(0), region, background, fixtures_of(world))
     diagram = Diagram(free_bodies(world, bodies), stage.view)
     if region is None:
         stage.view = diagram.widened_view()
@@ -40,7 +41,7 @@ def plot_world(
 
 
 def world_png(world: World) -> Png:
-    stage = Stage(world.copy().run(0))
+    stage = Stage(world.copy().run(0), fixtures=fixtures_of(world))
     ax = figure.offscreen_axes(stage.view)
     _draw(stage, ax, None, Diagram([], stage.view))
     return as_png(ax.figure.figure)

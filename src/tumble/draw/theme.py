@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import ImageColor
 
+from tumble._checks import Floats
 from tumble.errors import InputError
 from tumble.world.outline import Subject
-from tumble.world.recording import Floats
 
 PAPER = "#ffffff"
 GRID = "#edf0f4"
@@ -41,9 +41,13 @@ RAIL_WIDTH = 5.0
 PIN_RADIUS = 2.6
 COIL_RADIUS = 5.0
 PIVOT_SIZE = 9.0
+CROSS_SIZE = 5.0
+"""Of each arm of the cross that marks an attractor."""
 DOT_RADIUS = 3.0
 """Of the dot that stands for a body too small to see."""
 CROWD_DOT_RADIUS = 0.7
+GRAIN_BLEED = 0.25
+"""Added to a grain's radius, so that the background does not wash out a bed of fine ones."""
 
 
 def rgba(color: str) -> Floats:

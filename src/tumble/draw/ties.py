@@ -1,14 +1,18 @@
 """How joints look: rods, ropes, coils and rails behind the bodies, and pins in front."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.frames import to_body, to_world
 from tumble.draw.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.world.outline import Tie
-from tumble.world.recording import Floats, Recording
+from tumble.world.recording import Recording
 
 _WORLD = -1  # the row that `_with_world` adds
+SLIDING = ("slider", "wheel")
 _TURNS = 8
 # A coil as shares of the way along it, and of its radius to the side.
 COIL_ALONG = np.array([0, 0.12, *np.linspace(0.12, 0.88, 4 * _TURNS + 1)[1::2], 0.88, 1])
@@ -19,18 +23,25 @@ _GHOST_OPACITY = 0.6  # times the body's, since joints are darker
 
 
 class Ties:
-    """A recording's joints. Methods take the poses of all its subjects, (subjects, 3)."""
+    """Some joints. Methods take the poses of all the subjects, (subjects, 3)."""
 
-    def __init__(self, run: Recording) -> None:
-        ties = run.ties
+    def __init__(self, ties: Sequence[Tie], rail: Callable[[int], Floats]) -> None:
+        """`rail(index)` gives the two ends of a slider's or a wheel's, in the frame of its `a`."""
         self._kinds = np.array([tie.kind for tie in ties], dtype=str)
         bodies = [(_WORLD if tie.a is None else tie.a, tie.b) for tie in ties]
         self._bodies = np.array(bodies, dtype=np.intp).reshape(-1, 2)
         self._anchors = np.array([tie.anchors for tie in ties]).reshape(-1, 2, 2)
         self._start, self._end = np.array([(tie.start, tie.end) for tie in ties]).reshape(-1, 2).T
         self._rails = np.zeros_like(self._anchors)
-        for index in np.flatnonzero(self._are("slider", "wheel")):
-            self._rails[index] = rail_travel(run, ties[index])
+        for index in np.flatnonzero(self._are(*SLIDING)):
+            self._rails[index] = rail(int(index))
+
+    @classmethod
+    def of(cls, run: Recording) -> "Ties":
+        return cls(run.ties, lambda index: rail_travel(run, run.ties[index]))
+
+    def __len__(self) -> int:
+        return len(self._kinds)
 
     def joins(self, subjects: Indices) -> Mask:
         return np.isin(subjects, self._bodies)
@@ -40,10 +51,16 @@ class Ties:
         anchors = to_world(self._anchors, _with_world(poses)[self._bodies])
         return anchors[np.isin(self._bodies, [_WORLD, *scenery])]
 
+    def rails(self, poses: Floats) -> Floats:
+        """The two ends of each slider's and wheel's."""
+        return to_world(self._rails, _with_world(poses)[self._bodies[:, :1]])[self._are(*SLIDING)]
+
     def primitives(
         self, poses: Floats, time: float, pixel: float, opacity: float
     ) -> tuple[list[Primitive], list[Primitive]]:
         """What goes behind the bodies, and what in front. A body's NaN pose hides its joints."""
+        if not self:
+            return [], []
         frames = _with_world(poses)[self._bodies]
         ends = to_world(self._anchors, frames)
         holds = (self._start <= time) & (time < self._end) & ~np.isnan(ends).any(axis=(1, 2))
@@ -63,8 +80,8 @@ class Ties:
         if is_ghost:
             return links, []
 
-        slides = self._are("slider", "wheel")
-        rails = to_world(self._rails, frames[:, :1])[holds & slides]
+        slides = self._are(*SLIDING)
+        rails = self.rails(poses)[holds[slides]]
         pivots = holds & ~slides & (self._bodies[:, 0] == _WORLD)
         # A hinge far from its body would otherwise leave that hanging from nothing.
         pinned = holds & self._are("hinge", "weld")
@@ -79,7 +96,7 @@ class Ties:
         pins = np.concatenate([ends[holds, 1], ends[holds & has_two_ends, 0]])
         is_weld = np.zeros(len(pins), dtype=bool)
         is_weld[: holds.sum()] = self._are("weld")[holds]
-        return behind, [_pins(pins, is_weld, pixel, len(self._kinds))]
+        return behind, [_pins(pins, is_weld, pixel, len(self))]
 
     def _are(self, *kinds: str) -> Mask:
         return np.isin(self._kinds, kinds)

@@ -84,5 +84,5 @@ def _trails(stage: Stage, actors: Indices, shade: float, width: float) -> Lines:
 
 def _grain_trails(stage: Stage, sand: Grains, pixel: float) -> Lines:
     paths = sand.paths(max(1, _MOST_GRAIN_TRAILS // len(stage.sands)), pixel)
-    colors = np.tile(theme.mix(sand.color, theme.INK, 0.5), (paths.shape[1], 1))
+    colors = np.tile(theme.mix(sand.look.color, theme.INK, 0.5), (paths.shape[1], 1))
     return trails(paths, theme.fade(colors, 0.6), theme.TRAIL_WIDTH / 3, stage.run.wrap_x)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble._checks import POSITIVE, number
 from tumble._extras import require
 from tumble._files import FilePath, as_path, atomic_write
-from tumble.draw.quantities import positive
 from tumble.errors import InputError
 
 Frame = NDArray[np.uint8]
@@ -23,7 +23,7 @@ _ENCODING = "-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -movflags +f
 
 def write_video(path: FilePath, frames: Iterable[Frame], fps: float) -> Path:
     """Write (height, width, 3) RGB frames as they come, and return the path."""
-    fps = positive("fps", fps)
+    fps = number("fps", fps, POSITIVE)
     ffmpeg = _find_ffmpeg()
     with atomic_write(path) as temporary, tempfile.TemporaryFile() as log:
         pictures = _evenly_sized(frames)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.grains import Grains
 from tumble.draw.primitives import Indices
@@ -9,7 +10,6 @@ from tumble.draw.replay import looks
 from tumble.draw.replay.packing import Json, pack
 from tumble.draw.replay.schedule import Schedule
 from tumble.draw.stage import Stage
-from tumble.world.recording import Floats
 from tumble.world.sand.record import SandRecord
 
 _EXACT, _FINE, _COARSE = 29, 20, 14  # bits of a range
@@ -92,11 +92,11 @@ def _sand(sand: SandRecord, grains: Grains, rows: Indices) -> Json:
     is_birth = (np.diff(kept["serial"], prepend=-1) != 0) | (np.diff(frame, prepend=-1) != 1)
     births = np.flatnonzero(is_birth)
     radius: Floats = kept["radius"][births].astype(float)
-    tones, tone = looks.grain_tones(grains, kept["serial"][births].astype(np.intp))
+    tone = grains.look.tone_of(kept["serial"][births].astype(np.intp))
     lives = np.array([frame[births], np.diff(births, append=len(kept)), tone], dtype=float)
     step = radius.min(initial=np.inf) / _STEPS_A_GRAIN
     return {
-        "tones": tones,
+        "tones": [looks.css(one) for one in grains.look.tones],
         "lives": pack(lives, step=1),
         "radius": pack(radius[None], bits=8),
         "position": pack(kept["position"].T.astype(float), step=step),

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw import theme, ties
-from tumble.draw.grains import Grains, Scatter
-from tumble.draw.primitives import Discs, Indices, Lines, Primitive
+from tumble.draw.primitives import Discs, Lines, Primitive
 from tumble.draw.replay.packing import Json
 from tumble.draw.shapes import Shapes
 from tumble.world.outline import Subject
-from tumble.world.recording import Floats, Recording
+from tumble.world.recording import Recording
 
 _CLOSE_UP = 100  # pixels of reach, at which a body shows all its detail
 
@@ -42,16 +42,6 @@ def body_looks(
     return looks, chosen
 
 
-def grain_tones(grains: Grains, serials: Indices) -> tuple[list[str], Indices]:
-    """The colours of a sand, and which one each of these grains has."""
-    # The primitive reorders its grains, so each carries its index as its radius.
-    nowhere = np.full((len(serials), 2), np.nan)
-    discs = grains.primitive(Scatter(nowhere, np.arange(len(serials), dtype=float), serials), 0)
-    assert isinstance(discs, Discs)
-    tones, chosen = np.unique(discs.style.fill[discs.radii.argsort()], axis=0, return_inverse=True)
-    return [css(tone) for tone in tones], chosen.ravel()
-
-
 def joints(run: Recording) -> list[Json]:
     first, last = run.time[[0, -1]].tolist()
     return [
@@ -59,9 +49,7 @@ def joints(run: Recording) -> list[Json]:
             "kind": tie.kind,
             "bodies": [None if tie.a is None else int(tie.a), int(tie.b)],
             "anchors": tie.anchors.tolist(),
-            "rail": ties.rail_travel(run, tie).tolist()
-            if tie.kind in ("slider", "wheel")
-            else None,
+            "rail": ties.rail_travel(run, tie).tolist() if tie.kind in ties.SLIDING else None,
             "start": None if tie.start <= first else float(tie.start),
             "end": None if tie.end > last else float(tie.end),
         }

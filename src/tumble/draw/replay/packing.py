@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tumble.world.recording import Floats
+from tumble._checks import Floats
 
 Json = dict[str, Any]
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.draw.animation import fitting_speed
 from tumble.draw.primitives import Indices
-from tumble.draw.quantities import round_up
+from tumble.draw.quantities import round_up, spread
 from tumble.errors import InputError
-from tumble.world.recording import Floats, Recording
+from tumble.world.recording import Recording
 
 # Sizes count stored numbers, each of which takes about a byte of the file and four of memory.
 FILE_SIZE, NOTEBOOK_SIZE = 30_000_000, 4_000_000
@@ -46,8 +47,8 @@ def schedule(run: Recording, speed: float) -> Schedule:
         frames = max(least, (frames + 1) // 2)
     return Schedule(
         np.linspace(run.time[0], run.time[-1], frames),
-        _spread(rows, frames),
-        _spread(rows, min(frames, _MOST_GRAPH_ROWS)),
+        spread(rows, frames),
+        spread(rows, min(frames, _MOST_GRAPH_ROWS)),
     )
 
 
@@ -71,7 +72,3 @@ def _size(run: Recording, frames: int) -> float:
     bodies = int(np.count_nonzero(~(is_static & stays)))
     grains = sum(float(sand.counts.mean()) for sand in run.sands)
     return _PER_BODY * bodies * frames + _PER_GRAIN * grains * min(frames, len(run.time))
-
-
-def _spread(rows: int, most: int) -> Indices:
-    return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.intp)

@@ -9,6 +9,7 @@ import pygame
 
 from tumble._files import atomic_write
 from tumble.draw.gif import Pixels, write_gif
+from tumble.draw.quantities import spread
 
 _TICKS = 4  # hundredths of a second to a frame
 _LONGEST = 20  # seconds
@@ -40,7 +41,7 @@ class Clip:
         path = next(path for n in count(1) if not (path := Path(f"tumble-{n}.gif")).exists())
         ticks = [tick for _, tick in self._frames]
         delays = np.diff(ticks, append=ticks[-1] + _TICKS).tolist()
-        samples = np.linspace(0, len(ticks) - 1, 6).astype(int).tolist()
+        samples = spread(len(ticks), 6).tolist()
         with atomic_write(path) as temporary, temporary.open("wb") as file:
             frames = ((self._pixels(index), delay) for index, delay in enumerate(delays))
             write_gif(file, frames, map(self._pixels, samples))

@@ -11,16 +11,15 @@ from mpl_toolkits.axes_grid1 import make_axes_locatable  # type: ignore[import-u
 
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
-from tumble.draw.figure import DPI, STILL_SUFFIXES, checked_path
+from tumble.draw.figure import STILL_SUFFIXES, checked_axes, checked_path, save_cropped
 from tumble.draw.notebook import Png, as_png
-from tumble.errors import InputError
+from tumble.draw.styling import TEXT_SIZE, TITLE, VERBATIM, style_axes
 from tumble.lab.fitting.report import verdict
 from tumble.lab.fitting.result import Fit
 
 _SIZE = (8, 7.5)
 _MARGINS = (0.1, 0.07, 0.87, 0.8)
 _COLORS = {"vacuum": theme.ACCENTS[2], "linear": theme.ACCENTS[1], "quadratic": theme.ACCENTS[0]}
-_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$` is a user's own text
 _CURVE_POINTS = 800
 
 
@@ -29,8 +28,7 @@ def plot(fit: Fit, ax: Axes | None, title: str | None) -> Axes:
         from matplotlib import pyplot
 
         ax = pyplot.figure(figsize=_SIZE, facecolor=theme.PAPER).add_axes(_MARGINS)
-    elif not isinstance(ax, Axes):
-        raise InputError(f"ax is {ax!r}. Give one Matplotlib Axes, or None for a new figure.")
+    ax = checked_axes(ax)
     # A nearly vertical path would hide its own ups and downs.
     width, height = np.ptp(fit.track.position, axis=0)
     _draw_paths(fit, ax, against_time=fit.height_only or width < 0.2 * height)
@@ -42,18 +40,18 @@ def plot(fit: Fit, ax: Axes | None, title: str | None) -> Axes:
 def save_plot(fit: Fit, path: FilePath, title: str | None) -> Path:
     path = checked_path(path, STILL_SUFFIXES)
     with atomic_write(path) as temporary:
-        figure = Figure(figsize=_SIZE)
-        plot(fit, figure.add_axes(_MARGINS), title)
-        figure.savefig(
-            temporary, dpi=1.5 * DPI, bbox_inches="tight", pad_inches=0.15, facecolor=theme.PAPER
-        )
+        save_cropped(_offscreen(fit, title), temporary, density=1.5)
     return path
 
 
 def png(fit: Fit) -> Png:
+    return as_png(_offscreen(fit, None))
+
+
+def _offscreen(fit: Fit, title: str | None) -> Figure:
     figure = Figure(figsize=_SIZE)
-    plot(fit, figure.add_axes(_MARGINS), None)
-    return as_png(figure)
+    plot(fit, figure.add_axes(_MARGINS), title)
+    return figure
 
 
 def _draw_paths(fit: Fit, ax: Axes, against_time: bool) -> None:
@@ -71,7 +69,7 @@ def _draw_paths(fit: Fit, ax: Axes, against_time: bool) -> None:
         label = f"{name}, RMS {model.rms:.3g} m"
         ax.plot(time if against_time else x, y, label=label, **_line(fit, name))
     ax.set(**limits)
-    _style(ax, "time (s)" if against_time else "x (m)", "y (m)")
+    style_axes(ax, "time (s)" if against_time else "x (m)", "y (m)")
     ax.legend(fontsize=9, labelcolor=theme.CAPTION, edgecolor="none", framealpha=0.85)
 
 
@@ -88,7 +86,7 @@ def _draw_residuals(fit: Fit, ax: Axes) -> None:
         panel.set(ylim=(-limit, limit))
         if fit.height_only:
             panel.set(xlim=ax.get_xlim())
-        _style(panel, "time (s)" if axis == "y" else "", f"{axis} residual (m)")
+        style_axes(panel, "time (s)" if axis == "y" else "", f"{axis} residual (m)")
         panel.tick_params(labelbottom=axis == "y")
 
 
@@ -102,23 +100,14 @@ def _add_heading(fit: Fit, ax: Axes, title: str) -> None:
         xytext=(0, 6),
         textcoords="offset points",
         va="bottom",
-        size=10,
+        size=TEXT_SIZE,
         color=theme.CAPTION,
-        **_VERBATIM,
+        **VERBATIM,
     )
     pad = 14 + 12 * len(lines)
-    ax.set_title(title, loc="left", pad=pad, size=13, weight="bold", color=theme.INK, **_VERBATIM)
+    ax.set_title(title, loc="left", pad=pad, color=theme.INK, **TITLE)
 
 
 def _line(fit: Fit, name: str) -> dict[str, Any]:
     is_best = name == fit.best
     return {"color": _COLORS[name], "lw": 2 if is_best else 1.1, "zorder": 3 if is_best else 2}
-
-
-def _style(ax: Axes, across: str, up: str) -> None:
-    ax.set(facecolor=theme.PAPER, axisbelow=True)
-    ax.grid(color=theme.GRID, linewidth=0.75)
-    ax.spines[:].set(color=theme.RULE, linewidth=0.75)
-    ax.tick_params(color=theme.RULE, labelcolor=theme.CAPTION, labelsize=9)
-    ax.set_xlabel(across, color=theme.CAPTION, size=10)
-    ax.set_ylabel(up, color=theme.CAPTION, size=10)

@@ -168,7 +168,7 @@ class Picture {
     };
     const add = (worldX, worldY, radius) => {
       const [x, y] = [camera.screenX(worldX), camera.screenY(worldY)];
-      const r = Math.max(radius * camera.scale + 0.25, this.theme.CROWD_DOT_RADIUS);
+      const r = Math.max(radius * camera.scale + this.theme.GRAIN_BLEED, this.theme.CROWD_DOT_RADIUS);
       if (!(x > -r && x < camera.width + r && y > -r && y < camera.height + r)) return;
       pen.moveTo(x + r, y);
       pen.arc(x, y, r, 0, TURN);
