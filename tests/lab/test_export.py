@@ -7,7 +7,7 @@ import tumble as tb
 from tumble.lab.export import write_table
 
 READERS = {
-    ".csv": lambda path: pd.read_csv(path, float_precision="round_trip"),
+    ".csv": lambda path: pd.read_csv(path, engine="pyarrow"),
     ".parquet": pd.read_parquet,
     ".xlsx": pd.read_excel,
 }

@@ -1,0 +1,1 @@
+"""Running a function over many rows, on many cores or machines."""

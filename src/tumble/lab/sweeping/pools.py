@@ -1,0 +1,183 @@
+"""Where chunks run: in this process, in processes on this machine, or on a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from typing import Any
+
+import cloudpickle
+import loky
+import psutil
+
+from tumble._checks import show
+from tumble._extras import require
+from tumble.errors import InputError, SimulationError
+from tumble.lab.sweeping.chunk import Columns, Function, Outcome, run_chunk, run_packed
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+class WorkerDied(Exception):
+    """A chunk was lost with the process that ran it."""
+
+
+class Pool(ABC):
+    @abstractmethod
+    def room(self) -> int:
+        """How many chunks may be in flight."""
+
+    @abstractmethod
+    def submit(self, inputs: Columns) -> Future[Any]: ...
+
+    @abstractmethod
+    def collect(self, future: Future[Any]) -> Outcome:
+        """The outcome of a future that is done. Raises `WorkerDied`."""
+
+    def close(self) -> None:  # noqa: B027
+        """Stop whatever is still running."""
+
+
+class ThisProcess(Pool):
+    """A chunk runs when it is collected, so the one before has been saved by then."""
+
+    def __init__(self, function: Function, vectorized: bool) -> None:
+        self._job = function, vectorized
+
+    def room(self) -> int:
+        return 1
+
+    def submit(self, inputs: Columns) -> Future[Any]:
+        future: Future[Columns] = Future()
+        future.set_result(inputs)
+        return future
+
+    def collect(self, future: Future[Any]) -> Outcome:
+        return run_chunk(*self._job, future.result())
+
+
+class Processes(Pool):
+    """Each worker has an executor to itself, since one death breaks a whole executor."""
+
+    def __init__(self, packed: bytes, vectorized: bool, workers: int | None) -> None:
+        self._job, self._workers = (packed, vectorized), workers or loky.cpu_count()
+        self._idle: list[Any] = []
+        self._busy: dict[Future[Any], Any] = {}
+
+    def room(self) -> int:
+        return self._workers
+
+    def submit(self, inputs: Columns) -> Future[Any]:
+        executor = self._idle.pop() if self._idle else self._start()
+        try:
+            future: Future[Any] = executor.submit(run_packed, *self._job, inputs)
+        except BrokenExecutor:  # it died between two chunks
+            return self.submit(inputs)
+        self._busy[future] = executor
+        return future
+
+    def collect(self, future: Future[Any]) -> Outcome:
+        executor = self._busy.pop(future)
+        if isinstance(future.exception(), BrokenExecutor):
+            executor.shutdown()
+            raise WorkerDied
+        self._idle.append(executor)
+        return future.result()
+
+    def close(self) -> None:
+        for executor in (*self._busy.values(), *self._idle):
+            executor.shutdown(kill_workers=True)
+
+    def _start(self) -> Any:
+        threads = str(max(1, loky.cpu_count() // self._workers))
+        limits = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
+        return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=limits)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+class Cluster(Pool):
+    """Rows and results travel through the client, so workers need no shared disk."""
+
+    def __init__(self, packed: bytes, vectorized: bool, client: Any) -> None:
+        self._dask = require("distributed", "cluster")
+        if not isinstance(client, self._dask.Client) or client.status != "running":
+            raise InputError(f"client is {show(client)}. Give an open dask.distributed.Client.")
+        self._job, self._client = (packed, vectorized), client
+        self._executor = client.get_executor(pure=False)
+        self._threads, self._counted_at = 0, -1.0
+
+    def room(self) -> int:
+        if time.monotonic() > self._counted_at + 1:  # workers come and go
+            try:
+                self._threads = sum(self._client.nthreads().values())
+            except Exception as error:
+                raise _lost(error) from error
+            self._counted_at = time.monotonic()
+        # A spare chunk hides the network's delay, and asks an adaptive cluster to grow.
+        return 2 * self._threads + 1
+
+    def submit(self, inputs: Columns) -> Future[Any]:
+        try:
+            return self._executor.submit(run_packed, *self._job, inputs)
+        except Exception as error:
+            raise _lost(error) from error
+
+    def collect(self, future: Future[Any]) -> Outcome:
+        try:
+            return future.result()
+        except self._dask.KilledWorker:  # Dask has already tried it on other workers
+            raise WorkerDied from None
+        except InputError:
+            raise
+        except Exception as error:
+            raise _lost(error) from error
+
+    def close(self) -> None:
+        with suppress(Exception):  # there is nothing to cancel on a scheduler that is gone
+            self._executor.shutdown(wait=False)
+
+
+def _lost(error: Exception) -> SimulationError:
+    return SimulationError(
+        f"The cluster stopped working ({error!r}). Check that its scheduler is up and that its "
+        "workers have this version of tumble, then run the sweep again."
+    )
+
+
+def pack(function: Function, own_modules: Iterable[str]) -> bytes:
+    """The user's own modules go along whole where they can, as a worker may not have the files."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    modules = [sys.modules[name] for name in own_modules if name not in registered]
+    try:
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        with suppress(Exception):  # one holds a lock, say, so workers must import it
+            return cloudpickle.dumps(function)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(function)
+    except Exception as error:
+        raise InputError(
+            f"The function cannot be sent to workers ({error}). Create that object inside the "
+            "function, or give workers=1 to run it in this process."
+        ) from error
