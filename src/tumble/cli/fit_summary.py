@@ -1,15 +1,16 @@
 """What `tumble fit` reports: the same outcomes as JSON, as CSV and for people."""
 
-import csv
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from rich.table import Column, Table
 
 from tumble.cli.fit_batch import Outcome
 from tumble.cli.terminal import show
+from tumble.lab import export
 from tumble.lab.fitting.motion import LAWS
 from tumble.lab.fitting.report import COEFFICIENTS, counted, with_interval
 from tumble.lab.fitting.result import Fit
@@ -41,12 +42,9 @@ def summarise(outcomes: Sequence[Outcome], folder: Path, files: Sequence[str]) -
 
 
 def write_table(outcomes: Sequence[Outcome], path: Path) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        writer = csv.DictWriter(file, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writeheader()
-        for outcome in outcomes:
-            row = _identity(outcome) | (_numbers(outcome.fit) if outcome.fit else {})
-            writer.writerow({column: _inert(value) for column, value in row.items()})
+    rows = [_identity(one) | (_numbers(one.fit) if one.fit else {}) for one in outcomes]
+    cells = [[_encodable(row.get(column)) for column in _COLUMNS] for row in rows]
+    export.write_table(pd.DataFrame(cells, columns=_COLUMNS), path)
 
 
 def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
@@ -95,10 +93,9 @@ def _numbers(fit: Fit) -> dict[str, Any]:
     return row
 
 
-def _inert(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if is_formula else value
+def _encodable(value: object) -> object:
+    """A file's name need not be text."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _cells(fit: Fit | None) -> list[str]:
