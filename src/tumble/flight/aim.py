@@ -24,6 +24,8 @@ class Aim:
 
 @dataclass(frozen=True)
 class BestAngle:
+    """The launch that lands farthest, and its x there."""
+
     angle_deg: Any
     range: Any
 

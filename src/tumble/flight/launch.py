@@ -34,6 +34,10 @@ class Setting:
     curve: Curve
     shape: tuple[int, ...]
 
+    def each(self, values: Floats) -> Floats:
+        """One of `values` for each throw, in a row."""
+        return np.broadcast_to(values, self.shape).ravel()
+
     def batch(self, level: Floats, **columns: ArrayLike) -> Batch:
         """Throws that come down to where the centre is at `level`."""
         return Batch(self.shape, self.curve, y=self.height - level, **self.air, **columns)

@@ -30,8 +30,7 @@ from tumble.flight.launch import (
     make_setting,
     result,
 )
-from tumble.world.energy import Energy
-from tumble.world.outline import Outline, Subject
+from tumble.flight.recorded import recording_of
 from tumble.world.recording import Recording
 from tumble.world.schedule import check_memory, plan_rows, row_count, row_times
 
@@ -165,12 +164,8 @@ class Flight:
         plan, count = plan_rows(duration, math.inf, every), self._batch.count
         check_memory(row_count(plan), 2 * count + 1, duration)
         times = row_times(plan, duration)
-
-        x, y, vx, vy = self._phases(times).T
-        frames = np.zeros((len(times), 1 + count, 6))
-        frames[:, 1:] = np.stack([x, y, 0 * x, vx, vy, 0 * x], axis=-1)
-        energy = self._ledger(times, y, vx, vy)
-        return Recording(times, self._subjects(), frames, energy)
+        phases, losses = self._phases(times), self._batch.landing_losses(times)
+        return recording_of(self._setting, times, phases, losses)
 
     def __repr__(self) -> str:
         if self.shape:
@@ -200,9 +195,6 @@ class Flight:
             )
         return self._first
 
-    def _each(self, values: Floats) -> Floats:
-        return np.broadcast_to(values, self.shape).ravel()
-
     def _phases(self, times: Floats) -> Floats:
         phases = self._batch.phases(times)
         if np.isnan(phases).any():
@@ -210,25 +202,5 @@ class Flight:
                 f"By t = {times.max():g} s the throw has overflowed, or bounced over "
                 f"{MOST_BOUNCES:,} times. Ask for an earlier time."
             )
-        phases[..., 1] += self._each(self._setting.radius)[:, None]
+        phases[..., 1] += self._setting.each(self._setting.radius)[:, None]
         return phases
-
-    def _ledger(self, times: Floats, y: Floats, vx: Floats, vy: Floats) -> Energy[Floats]:
-        """The path is exact, so what its landings do not take is the drag's."""
-        setting = self._setting
-        mass, gravity = self._each(setting.mass), self._each(setting.air["gravity"])
-        kinetic, potential = (vx**2 + vy**2) @ mass / 2, y @ (mass * gravity)
-        start = np.full_like(times, kinetic[0] + potential[0])
-        impacts = self._batch.landing_losses(times).T @ mass
-        lost, none = start - kinetic - potential - impacts, np.zeros_like(times)
-        drag = lost if np.any(setting.air["linear"] + setting.air["quadratic"]) else none
-        return Energy(kinetic, potential, none, start, none, drag, none, impacts, none)
-
-    def _subjects(self) -> list[Subject]:
-        origin = np.zeros((1, 2))
-        subjects = [Subject("ground", False, "static", (Outline("ground", origin),), math.inf)]
-        masses, radii = self._each(self._setting.mass), self._each(self._setting.radius)
-        for index, mass, radius in zip(np.ndindex(self.shape), masses, radii, strict=True):
-            disc = Outline("circle", origin, float(radius))
-            subjects.append(Subject(f"ball{label(index)}", True, "dynamic", (disc,), float(mass)))
-        return subjects
