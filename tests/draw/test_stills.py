@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 from scipy import ndimage
 
+import tumble as tb
 from tests.draw.recordings import (
     at_rest,
     ball,
@@ -21,6 +22,8 @@ from tests.draw.recordings import (
     subject,
 )
 from tumble import InputError, draw
+from tumble.draw.primitives import Discs
+from tumble.draw.stage import Stage
 
 TIME = np.linspace(0, 1, 11)
 RED, WHITE = (255, 0, 0), (255, 255, 255)
@@ -190,3 +193,11 @@ def test_only_a_picture_without_axes_goes_through_pyplot(tmp_path, request):
 def test_bad_input_is_named_with_the_remedy(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(("kind", "shown_at"), [("dynamic", [1.9, -2.1]), ("kinematic", [1.9])])
+def test_only_a_body_that_wraps_shows_on_both_sides_of_the_seam(kind, shown_at):
+    world = tb.World(gravity=0, wrap_x=(-2, 2))
+    world.add_circle((1.9, 0), 0.3, kind=kind)
+    discs = [one for one in Stage(world.run(0)).last_cast(0.01) if isinstance(one, Discs)]
+    assert [x for one in discs for x in one.centers[:, 0]] == pytest.approx(shown_at)

@@ -78,7 +78,7 @@ class Shapes:
         self._edges[plain] = theme.rgba(theme.SCENERY_EDGE)
         self._ghost_edges = theme.mix(colors, theme.INK, 0.12)
         self._walls = np.where(plain[:, None], self._edges, colors)
-        self._dot = theme.DOT_RADIUS if len(subjects) <= 100 else theme.CROWD_DOT_RADIUS
+        self._dot = theme.DOT_RADIUS if len(subjects) <= theme.MANY_DOTS else theme.CROWD_DOT_RADIUS
 
     def extremes(self, poses: Floats) -> Floats:
         """Points whose bounding box is that of the bodies, the endless ground apart."""

@@ -65,6 +65,8 @@ class Stage:
         self._fixtures = fixtures or Fixtures(Ties.of(run), np.empty((0, 2)))
         self._ties = self._fixtures.ties
         self.is_joined = self._ties.joins(self.actors)
+        is_dynamic = np.array([run.subjects[i].kind == "dynamic" for i in self.actors], dtype=bool)
+        self.wraps = is_dynamic & ~self.is_joined & (run.wrap_x is not None)
 
         featured = theme.featured(run.subjects)
         self.is_featured = np.isin(self.actors, featured)
@@ -89,7 +91,7 @@ class Stage:
         if self.run.wrap_x is not None:
             echoes = poses.copy()
             echoes[:, 0] = seam.echoes(poses[:, 0], self.shapes.reach, self.run.wrap_x)
-            echoes[self.is_joined] = np.nan  # only free bodies wrap
+            echoes[~self.wraps] = np.nan
             bodies += self.shapes.primitives(echoes, pixel, opacity)
         if not self._ties:
             return bodies

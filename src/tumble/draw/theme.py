@@ -29,6 +29,10 @@ SANDS = ("#d2b07a", "#b5653d", "#6f7480", "#e8dcc0", "#7d9468")
 """For sands that have no colour of their own, in order of creation."""
 
 FEW = len(ACCENTS)
+MANY_DOTS = 100
+"""Bodies, beyond which one too small to see is a smaller dot."""
+MANY_PINS = 200
+"""Joints, beyond which their pins shrink so as not to hide their bodies."""
 
 # Sizes are in CSS pixels, 96 to the inch.
 EDGE_WIDTH = 1.2

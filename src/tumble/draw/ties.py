@@ -18,7 +18,6 @@ _TURNS = 8
 COIL_ALONG = np.array([0, 0.12, *np.linspace(0.12, 0.88, 4 * _TURNS + 1)[1::2], 0.88, 1])
 COIL_ACROSS = np.array([0, 0, *[1, -1] * _TURNS, 0, 0])
 BRACKET = np.array([(0, 0), (0.7, 1), (-0.7, 1), (0, 0)])
-_MANY = 200  # pins, beyond which they shrink so as not to hide their bodies
 _GHOST_OPACITY = 0.6  # times the body's, since joints are darker
 
 
@@ -143,7 +142,7 @@ def _brackets(tips: Floats, pixel: float) -> Polygons:
 
 
 def _pins(centers: Floats, is_solid: Mask, pixel: float, joints: int) -> Discs:
-    count, scale = len(centers), min(1.0, (_MANY / joints) ** 0.5)
+    count, scale = len(centers), min(1.0, (theme.MANY_PINS / joints) ** 0.5)
     edges = _repeat(theme.JOINT, count)
     fill = np.where(is_solid[:, None], edges, theme.rgba(theme.PAPER))
     style = Style(fill, edges, np.full(count, scale * theme.EDGE_WIDTH))

@@ -62,7 +62,7 @@ def _cast(stage: Stage) -> Json:
                 "track": track,
                 "mass": float(subject.mass) if subject.kind == "dynamic" else None,
                 "isFeatured": bool(stage.is_featured[track]),
-                "wraps": run.wrap_x is not None and not stage.is_joined[track],
+                "wraps": bool(stage.wraps[track]),
             }
         bodies.append(body)
     return {"looks": distinct, "bodies": bodies}

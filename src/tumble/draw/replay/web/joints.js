@@ -1,7 +1,6 @@
 // Joints as ties.py draws them. Their sizes are in pixels, so they are laid out for each zoom.
 
 const WORLD_POSE = [0, 0, 0];
-const MANY_PINS = 200;
 
 /** The joints that hold at `time`, with their points on the screen. */
 function placeJoints(run, poses, time, camera) {
@@ -46,7 +45,7 @@ function paintLinks(pen, joints, theme) {
 }
 
 function paintPins(pen, joints, theme) {
-  const scale = Math.min(1, Math.sqrt(MANY_PINS / joints.length));
+  const scale = Math.min(1, Math.sqrt(theme.MANY_PINS / joints.length));
   for (const { kind, ends } of joints) {
     const fill = kind === "weld" ? theme.JOINT : theme.PAPER;
     for (const end of ["rod", "rope", "spring"].includes(kind) ? ends : [ends[1]]) {

@@ -18,7 +18,7 @@ class Picture {
     Object.assign(this, { run, camera, theme: run.theme });
     for (const part of run.looks.flatMap((look) => look.parts)) part.path = pathOf(part);
     this.actors = run.bodies.filter((body) => !body.pose);
-    this.dot = this.actors.length <= 100 ? run.theme.DOT_RADIUS : run.theme.CROWD_DOT_RADIUS;
+    this.dot = this.actors.length <= run.theme.MANY_DOTS ? run.theme.DOT_RADIUS : run.theme.CROWD_DOT_RADIUS;
     this.grains = run.sands.map(grainsByTone);
     this.sandTimes = run.sandTimes.row(0);
     this.poses = posesAt(run, run.start);
