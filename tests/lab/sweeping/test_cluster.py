@@ -5,10 +5,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from pytest import approx
 
 import tumble as tb
+from tumble.cli import main
 
 
 @pytest.fixture
@@ -69,3 +72,14 @@ def test_losing_the_scheduler_is_an_error_and_keeps_the_finished_rows(scheduler,
     table = tb.sweep(stalls, {"x": range(50)}, workers=1, out=tmp_path / "runs")
     assert table["y"].tolist() == list(range(50))
     assert table.attrs["summary"]["kept"] > 0
+
+
+def test_the_command_sends_a_scene_to_workers_that_cannot_see_its_file(
+    scheduler, workers, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "drop.toml").write_text('[[circle]]\nname = "ball"\nposition = [0, 0]\nradius = 1')
+    line = f"sweep drop.toml --vary run.duration=1,2,3 --scheduler {scheduler.scheduler_address}"
+    assert main(line.split()) == 0
+    fallen = pd.read_csv("drop-sweep.csv")["ball.final_y"]
+    assert fallen.tolist() == approx([-9.81 * time**2 / 2 for time in (1, 2, 3)])

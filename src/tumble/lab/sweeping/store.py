@@ -22,6 +22,7 @@ PART_ROWS = 2**16
 # Readers of Parquet folders pass over names that start with "_" or ".".
 MANIFEST = "_sweep.json"
 _LOCK = ".sweep.lock"
+_PARTS = f"part-{'[0-9]' * 8}.parquet"
 _TEMPORARY = ".tumble-*"
 _FORMAT = "tumble sweep 1"
 
@@ -61,8 +62,7 @@ class Folder(Store):
             self._check_same_sweep(keep_finished)
 
     def saved(self) -> list[int]:
-        digits = "[0-9]" * 8
-        return sorted(int(part.stem[5:]) for part in self._path.glob(f"part-{digits}.parquet"))
+        return sorted(int(part.stem[5:]) for part in self._path.glob(_PARTS))
 
     def read(self, index: int) -> pa.Table:
         path, inputs = self._part(index), self._plan.names
@@ -145,6 +145,14 @@ def open_folder(path: Path, plan: Plan, function: str, keep_finished: bool) -> I
         folder.sign()
     finally:
         lock.release()
+
+
+def remove_folder(path: Path) -> None:
+    """Remove a sweep's own files, and the folder unless it holds anything else."""
+    for file in (*path.glob(_PARTS), path / MANIFEST, path / _LOCK):
+        file.unlink(missing_ok=True)
+    with suppress(OSError):
+        path.rmdir()
 
 
 def _check_usable(path: Path, plan: Plan) -> None:

@@ -1,0 +1,154 @@
+"""The functions that `tumble sweep` runs. Each holds all it needs, so workers read no files."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tumble._checks import POSITIVE, floats, show
+from tumble._extras import require
+from tumble.air.drag import Drag, LinearDrag, QuadraticDrag, SphereDrag
+from tumble.air.fluid import FLUIDS
+from tumble.cli.sweep_measures import Measure, Watch, choose_measures
+from tumble.errors import InputError
+from tumble.flight.throw import Flight, throw
+from tumble.lab.sweeping.chunk import Function
+from tumble.scenes.building import build_world, checked_arguments
+from tumble.scenes.description import Description, describe
+from tumble.scenes.keywords import blame, check_known
+from tumble.scenes.overrides import apply_override
+from tumble.scenes.source import locate, read_toml
+from tumble.scenes.tables import RunSettings
+from tumble.world.world import World
+
+if TYPE_CHECKING:
+    from tumble.lab.sweeping.plan import Plan
+
+Values = dict[str, Any]
+
+_LAWS = ("b", "c", "cd", "sphere")
+_THROW_KEYS = ("speed", "angle_deg", "height", "mass", "radius", "gravity", "wind", "wind_y")
+_THROW_MEASURES: dict[str, Callable[[Flight], Any]] = {
+    "range": lambda flight: flight.range,
+    "air_time": lambda flight: flight.air_time,
+    "apex": lambda flight: flight.apex,
+    "landing_speed": lambda flight: flight.at(flight.air_time).speed,
+}
+
+
+class Job(NamedTuple):
+    name: str
+    function: Function
+    outputs: list[str]
+    vectorized: bool
+
+
+def choose_job(source: str, plan: "Plan", settings: Values, measures: list[str]) -> Job:
+    """A mistake that would fail every row is refused here."""
+    if both := [key for key in plan.names if key in settings]:
+        raise InputError(f"{both[0]} is both varied and set. Leave one out.")
+    if source.lower() == "throw":
+        return _throw_job(plan, settings, list(dict.fromkeys(measures)))
+    path = locate(source)
+    with blame(source):
+        description = _changed(describe(read_toml(path)), settings)
+        world, _ = _try_a_row(plan, partial(_build, description))
+    chosen = choose_measures(world, measures)
+    outputs = [measure.name for measure in chosen]
+    return Job(path.stem, partial(_run_scene, description, chosen), outputs, False)
+
+
+@contextmanager
+def connect(address: str | None) -> Iterator[Any]:
+    """Yield a Dask client, or None without an address."""
+    if address is None:
+        yield None
+        return
+    dask = require("distributed", "cluster")
+    try:
+        client = dask.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot reach a scheduler at {address!r} ({error}). Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from None
+    with client:
+        yield client
+
+
+def _try_a_row(plan: "Plan", attempt: Callable[[Values], Any]) -> Any:
+    """The ends of a range may be out of bounds, so one good row of three is enough."""
+    for index in plan.count // 2, plan.count - 1:
+        with suppress(InputError):
+            return attempt(plan.row(index))
+    return attempt(plan.row(0))
+
+
+def _changed(description: Description, values: Values) -> Description:
+    description = deepcopy(description)
+    for key, value in values.items():
+        with blame(f"cannot set {key}"):
+            apply_override(description, key, value)
+    return description
+
+
+def _build(description: Description, row: Values) -> tuple[World, RunSettings]:
+    description = _changed(description, row)
+    with blame("[run]"):
+        settings = RunSettings(**checked_arguments(description.settings("run")))
+    return build_world(description), settings
+
+
+def _run_scene(description: Description, measures: list[Measure], /, **row: Any) -> Values:
+    world, settings = _build(description, row)
+    watch = Watch(world, measures)
+    world.run(**vars(settings), on_step=watch.look if watch.follows_steps else None)
+    return watch.results()
+
+
+def _throw_job(plan: "Plan", settings: Values, measures: list[str]) -> Job:
+    keys = [*settings, *plan.names]
+    for key in keys:
+        check_known(key, _THROW_KEYS + _LAWS, "key")
+    for measure in measures:
+        check_known(measure, _THROW_MEASURES, "measure")
+    for key, value in settings.items():
+        if not np.isscalar(value):
+            raise InputError(f"{key} is set to {show(value)}. Give one value, or use --vary.")
+    if "speed" not in keys:
+        raise InputError("a throw needs a speed. Add --set speed=20, or --vary speed=10:30:5.")
+    if len(laws := [key for key in _LAWS if key in keys]) > 1:
+        raise InputError(f"{' and '.join(laws)} are different drag laws. Choose one.")
+    if "sphere" in plan.names:
+        raise InputError("sphere cannot vary. Sweep each fluid with --set sphere=air or water.")
+    outputs = measures or ["range", "air_time", "apex"]
+    function = partial(_throws, settings, outputs)
+    _try_a_row(plan, lambda row: function(**row))
+    return Job("throw", function, outputs, True)
+
+
+def _throws(settings: Values, measures: list[str], /, **rows: Any) -> Values:
+    values = {"angle_deg": 45} | settings | rows
+    wind = values.pop("wind", 0), values.pop("wind_y", 0)
+    drag = _take_drag(values)
+    flight = throw(**values, wind=wind, drag=drag)
+    return {name: _THROW_MEASURES[name](flight) for name in measures}
+
+
+def _take_drag(values: Values) -> Drag | None:
+    if "b" in values:
+        return LinearDrag(values.pop("b"))
+    if "c" in values:
+        return QuadraticDrag(values.pop("c"))
+    if "cd" in values:
+        radius = floats("With cd, radius", values.get("radius", 0), POSITIVE)
+        return QuadraticDrag.of(values.pop("cd"), math.pi * radius**2)
+    if "sphere" in values:
+        fluid = str(values.pop("sphere")).lower()
+        check_known(fluid, FLUIDS, "fluid")
+        return SphereDrag(FLUIDS[fluid])
+    return None
