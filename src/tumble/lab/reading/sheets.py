@@ -17,7 +17,7 @@ _EXPORT = "Export the table as .csv, .txt or .xlsx."
 
 
 def read_sheets(path: Path, decimal: str | None) -> list[Sheet]:
-    data = _read_bytes(path)
+    data = read_bytes(path)
     if not data.strip():
         raise InputError(f"{path} is empty. Export it again.")
     if path.suffix.lower() in _NEED_EXPORT:
@@ -33,7 +33,7 @@ def read_sheets(path: Path, decimal: str | None) -> list[Sheet]:
     return [split_text(str(text), str(path), decimal)]
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except FileNotFoundError:

@@ -1,6 +1,7 @@
 """A table of numbers under its headings. Knows nothing of tracks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from tumble._checks import Floats, show
 from tumble.errors import InputError
 from tumble.lab.reading.headings import Heading
-from tumble.lab.reading.numerals import NumeralError, Numerals, decimal_marks
+from tumble.lab.reading.numerals import Cell, NumeralError, Numerals, decimal_marks
 from tumble.lab.reading.rows import Row
 
 
@@ -54,6 +55,15 @@ class Table:
                 cell = f"{show(row[column])} in {self.column_name(column)}"
                 raise self.error(row.number, f"{cell} {fault}") from None
         return values
+
+    def numbers_or_text(self, column: int) -> list[Cell]:
+        """Like `numbers`, but a cell that is not one sure number stays as it is written."""
+        cells = [row[column] for row in self.records]
+        numerals = Numerals(cells, self._decimal_marks, self.decimal)
+        for i, cell in enumerate(cells):
+            with suppress(NumeralError):
+                cells[i] = numerals.read(cell)
+        return cells
 
     def error(self, row: int | None, message: str) -> InputError:
         place = self.where if row is None else f"{self.where}, row {row}"

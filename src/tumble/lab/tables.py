@@ -1,0 +1,131 @@
+"""Reading a table of numbers from a text file, a workbook, Parquet, or a sweep's folder."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+from tumble._checks import show, suggest
+from tumble._files import FilePath, as_path
+from tumble.errors import InputError, NotFoundError
+from tumble.lab.reading.layout import read_tables
+from tumble.lab.reading.numerals import looks_numeric
+from tumble.lab.reading.sheets import read_bytes
+from tumble.lab.reading.table import Table
+from tumble.lab.sweeping.store import MANIFEST
+
+
+def read_table(
+    path: FilePath, *, decimal: str | None = None, sheet: str | None = None
+) -> pd.DataFrame:
+    """The one table at `path`. Text and workbooks are read as tracks are.
+
+    Their rows are indexed as an editor numbers them. A column that is not all numbers keeps its
+    other cells as text, and `attrs["faults"]` says what is wrong with the first.
+
+    Args:
+        decimal: "." or ",", for a file that leaves open what 1,234 means.
+        sheet: The name of a workbook's sheet, if several have tables.
+    """
+    source = as_path(path)
+    if source.is_dir():
+        return _read_folder(source)
+    if source.suffix.lower() in (".parquet", ".pq"):
+        return _read_parquet(source).to_pandas()
+    return _as_frame(_pieces_of_one(read_tables(source, decimal=decimal), sheet))
+
+
+def _read_parquet(path: Path) -> pa.Table:
+    try:
+        return parquet.ParquetFile(pa.BufferReader(read_bytes(path))).read()
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} is damaged, or not Parquet ({error}). Write it again.") from None
+
+
+def _read_folder(folder: Path) -> pd.DataFrame:
+    parts = sorted(part for part in folder.glob("*.parquet") if part.name[0] not in "._")
+    if not parts:
+        raise InputError(f"{folder} holds no Parquet files. Name a table, or a sweep's folder.")
+    try:
+        # A part whose rows all failed may lack the outputs.
+        joined = pa.concat_tables(map(_read_parquet, parts), promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"{folder} holds more than one table ({error}). Name a file.") from None
+    frame: pd.DataFrame = joined.to_pandas()
+    if (folder / MANIFEST).exists():
+        rows, frame.attrs["inputs"] = _read_manifest(folder / MANIFEST)
+        if len(frame) != rows:
+            raise InputError(
+                f"{folder} holds {len(frame):,} of its sweep's {rows:,} rows. "
+                "Run the sweep again to finish it."
+            )
+    return frame
+
+
+def _read_manifest(path: Path) -> tuple[int, list[str]]:
+    try:
+        manifest = json.loads(read_bytes(path))
+        return int(manifest["rows"]), [str(name) for name in manifest["inputs"]]
+    except (ValueError, TypeError, KeyError):
+        raise InputError(f"{path} is damaged. Delete it to read the parts as they are.") from None
+
+
+def _pieces_of_one(tables: list[Table], sheet: str | None) -> list[Table]:
+    """The file's table, in several pieces if its header is repeated."""
+    if sheet is not None:
+        sheets = {table.sheet: None for table in tables if table.sheet}
+        tables = [table for table in tables if table.sheet.casefold() == str(sheet).casefold()]
+        if not tables:
+            raise NotFoundError(f"No sheet {show(sheet)} has a table. {suggest(sheet, sheets)}")
+    first = next(filter(_has_samples, tables), tables[0])
+    # Notes may come before the table or on other sheets. What follows it may be its faulty rest.
+    rest = tables[next(i for i, table in enumerate(tables) if table is first) + 1 :]
+    rest = [table for table in rest if table.sheet == first.sheet or _has_samples(table)]
+    for table in rest:
+        if table.sheet != first.sheet:
+            raise InputError(
+                f"{first.where} and sheet {table.sheet!r} both have tables. "
+                "Choose one with sheet= (--sheet)."
+            )
+        if [name.casefold() for name in _names(table)] != [n.casefold() for n in _names(first)]:
+            raise table.error(
+                table.header_row,
+                "this row has no numbers, so it starts a second table, with other columns. "
+                "Correct or delete it, or give each table its own file.",
+            )
+    if first.header_row is None:
+        raise first.error(first.rows[0].number, "there is no header. Add a row of names above.")
+    return [first, *rest]
+
+
+def _has_samples(table: Table) -> bool:
+    return any(sum(map(looks_numeric, row.filled)) > 1 for row in table.records)
+
+
+def _names(table: Table) -> list[str]:
+    return [" ".join(heading.text.split()) for heading in table.headings if heading.text]
+
+
+def _as_frame(pieces: list[Table]) -> pd.DataFrame:
+    faults: dict[str, str] = {}
+    frame = pd.concat([_piece(table, faults) for table in pieces])
+    frame.attrs["faults"] = faults
+    return frame
+
+
+def _piece(table: Table, faults: dict[str, str]) -> pd.DataFrame:
+    # A column with no name is the index that pandas or a spreadsheet put there, or a margin.
+    named = [column for column, heading in enumerate(table.headings) if heading.text]
+    columns = {}
+    for column, name in zip(named, _names(table), strict=True):
+        if name in columns:
+            raise table.error(table.header_row, f"two columns are called {name!r}. Rename one.")
+        try:
+            columns[name] = table.numbers(column)
+        except InputError as fault:
+            faults.setdefault(name, str(fault))
+            columns[name] = np.array(table.numbers_or_text(column), object)
+    return pd.DataFrame(columns, index=[row.number for row in table.records])
