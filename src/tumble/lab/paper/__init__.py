@@ -1,0 +1,1 @@
+"""A paper on learning the range of a throw: reproduced, checked against physics, and redone."""
