@@ -14,7 +14,7 @@ from pyarrow import dataset
 
 from benchmarks.report import figure, print_table
 
-_THROWS = "throw --vary speed=5:54.5:0.5 --vary angle_deg=5:84.2:0.8 --vary c=0.001:0.1:0.001"
+_THROWS = "throw --vary angle_deg=5:84.2:0.8 --vary c=0.001:0.1:0.001 --vary speed=5:54.99:{step}"
 _WORLDS = "crater --vary ball.speed=1:12:1 --vary sand.seed=0:2:1"
 
 
@@ -38,8 +38,8 @@ def _sweep(line: str, out: str, rows: int) -> tuple[float, float]:
 def throw_rows() -> Iterator[list[str]]:
     _sweep("throw --vary speed=1 --set c=1", "runs", 1)  # so that compiling is not timed
     for job, line, out, rows in (
-        ("1,000,000 throws to one Parquet file", _THROWS, "runs.parquet", 10**6),
-        ("10,000,000 throws to a folder", f"{_THROWS} --vary wind=-9:9:2", "runs", 10**7),
+        ("1,000,000 throws to one Parquet file", _THROWS.format(step=0.5), "runs.parquet", 10**6),
+        ("10,000,000 throws to a folder", _THROWS.format(step=0.05), "runs", 10**7),
     ):
         seconds, gigabytes = _sweep(line, out, rows)
         yield [job, figure(seconds), f"{gigabytes:.2f}", ""]

@@ -70,7 +70,7 @@ def connect(address: str | None) -> Iterator[Any]:
         return
     dask = require("distributed", "cluster")
     try:
-        client = dask.Client(address, set_as_default=False)
+        client = dask.Client(address, timeout="10s", set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"cannot reach a scheduler at {address!r} ({error}). Start one with `dask scheduler`, "

@@ -47,9 +47,8 @@ def test_a_label_that_is_off_by_one_digit_does_not(label):
 def test_the_true_ranges_are_those_of_lamberts_w(grid):
     rate, angle = grid["b"] / grid["mass"], np.radians(grid["angle_deg"])
     u = 1 + rate * grid["speed"] * np.sin(angle) / 9.8
-    expected = (
-        grid["speed"] * np.cos(angle) / rate * (1 + lambertw(-u * np.exp(-u)).to_numpy().real / u)
-    )
+    w = lambertw(-u * np.exp(-u)).to_numpy().real
+    expected = grid["speed"] * np.cos(angle) / rate * (1 + w / u)
     assert np.allclose(grid["true_range"], expected, rtol=1e-12, atol=0)
 
 

@@ -10,9 +10,8 @@ def test_its_steps_are_rmsprop_on_the_mean_squared_error():
     rows = build_grid().sample(32, random_state=0)
     x, y = rows[INPUTS].to_numpy(), rows["series"].to_numpy()
     x = (x - x.mean(0)) / x.std(0)
-    weights = {
-        name: np.array(value, float) for name, value in train(rows, rows, 0, 0).weights.items()
-    }
+    start = train(rows, rows, epochs=0, seed=0).weights
+    weights = {name: np.array(value, float) for name, value in start.items()}
     assert weights["hidden"].shape == (4, 100)
     squares = dict.fromkeys(weights, 0)
     for _ in range(10):

@@ -1,3 +1,4 @@
+import functools
 import math
 import os
 import subprocess
@@ -106,6 +107,16 @@ def test_a_worker_that_dies_once_costs_no_row(tmp_path):
         return {"y": x}
 
     assert tb.sweep(unlucky, {"x": range(4)}, workers=2)["y"].tolist() == [0, 1, 2, 3]
+
+
+def test_what_a_function_caches_lasts_in_each_worker():
+    @functools.cache
+    def prepared(depth):
+        return prepared(depth - 1) if depth else time.perf_counter()
+
+    table = tb.sweep(lambda x: {"when": prepared(3)}, {"x": range(200)}, workers=2)
+    assert table["when"].count() == 200
+    assert table["when"].nunique() <= 2
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

@@ -53,7 +53,7 @@ def _network(study: Study, figure: Figure) -> None:
     ax.add_collection(LineCollection(wires, color=theme.RULE, linewidth=0.6))
     captions = "z-scored inputs", f"{published.HIDDEN_UNITS} ReLU units", "one linear unit"
     for column, (layer, caption) in enumerate(zip(layers, captions, strict=True)):
-        ax.scatter(*np.transpose(layer), s=200, color=_THEIRS, zorder=3)
+        ax.plot(*np.transpose(layer), "o", markersize=14, color=_THEIRS)
         ax.text(column, -1.3, caption, ha="center", color=theme.CAPTION)
     for y, heading in zip(heights[0], HEADINGS.values(), strict=True):
         ax.text(-0.08, y, heading, ha="right", va="center", color=theme.INK)

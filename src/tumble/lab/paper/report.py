@@ -56,7 +56,7 @@ def write_report(study: Study, path: Path) -> None:
         late_high=f"{late.max():.2g}",
         middle=", ".join(f"{HEADINGS[name]} {value}" for name, value in MIDDLE.items()),
         findings="\n".join(f"<li>{html.escape(line)}</li>" for line in findings(study)),
-        labels=_labels(published.LABELS, ".17g").to_html(index=False, border=0),
+        labels=_labels(published.LABELS, "#.17g").to_html(index=False, border=0),
         predictions=_predictions(study).to_html(index=False, border=0),
         scores=_scores(study).to_html(index=False, border=0),
     )
@@ -66,14 +66,13 @@ def write_report(study: Study, path: Path) -> None:
 def _labels(rows: Sequence[published.Row], digits: str) -> pd.DataFrame:
     ours = recompute(rows)
     inputs = {heading: ours[name].map("{:g}".format) for name, heading in HEADINGS.items()}
-    return pd.DataFrame(inputs).assign(
-        **{
-            "paper's label": [row.label for row in rows],
-            "our label": [format(label, digits) for label in ours[SERIES]],
-            "same digits": ["yes" if reproduces(row) else "no" for row in rows],
-            "true range": ours[TRUE_RANGE].map("{:.6f}".format),
-        }
-    )
+    results: dict[str, object] = {
+        "paper's label": [row.label for row in rows],
+        "our label": [format(label, digits) for label in ours[SERIES]],
+        "same digits": ["yes" if reproduces(row) else "no" for row in rows],
+        "true range": ours[TRUE_RANGE].map("{:.6f}".format),
+    }
+    return pd.DataFrame(inputs | results)
 
 
 def _predictions(study: Study) -> pd.DataFrame:

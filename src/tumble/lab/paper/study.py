@@ -96,8 +96,8 @@ def run_study(grid: pd.DataFrame, epochs: int, seed: int, stage: Stage) -> Study
 
     def trial(model: str, labels: str, predict: Callable[..., Any], began: float) -> Trial:
         seconds = time.perf_counter() - began
-        predictions = (np.asarray(predict(rows)).ravel() for rows in (test, tabulated))
-        return Trial(model, labels, test[labels].to_numpy(), *predictions, seconds=seconds)
+        on_test, on_table = (np.asarray(predict(rows)).ravel() for rows in (test, tabulated))
+        return Trial(model, labels, test[labels].to_numpy(), on_test, on_table, seconds)
 
     def by_learn(labels: str) -> Trial:
         most, began = min(epochs, _DEFAULT_EPOCHS), time.perf_counter()

@@ -1,6 +1,5 @@
 """What a worker does with a few rows. It loads nothing heavy, so that workers start quickly."""
 
-import pickle
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -34,18 +33,6 @@ class Outcome:
     seconds: float = 0.0
 
 
-def run_packed(packed: bytes, vectorized: bool, inputs: Columns) -> Outcome:
-    """The function is unpacked here, so that a failure is a message and not a broken worker."""
-    try:
-        function = pickle.loads(packed)
-    except Exception as error:
-        raise InputError(
-            f"A worker cannot load the function ({_describe(error)}). Install the same packages "
-            "wherever the workers run, or give workers=1 to run it in this process."
-        ) from None
-    return run_chunk(function, vectorized, inputs)
-
-
 def run_chunk(function: Function, vectorized: bool, inputs: Columns) -> Outcome:
     size = len(next(iter(inputs.values())))
     outcome, began = Outcome(), time.perf_counter()
@@ -63,7 +50,7 @@ def run_chunk(function: Function, vectorized: bool, inputs: Columns) -> Outcome:
             if end - first > 1:  # close in on the rows that are to blame
                 halved += [end, (first + end) // 2]
                 continue
-            found, outcome.errors[first] = {}, _describe(error)
+            found, outcome.errors[first] = {}, describe(error)
         for name, values in found.items():
             if name not in outcome.outputs:
                 outcome.outputs[name] = np.full(size, np.nan)
@@ -90,7 +77,7 @@ def _checked(result: object, inputs: Columns, shape: tuple[int, ...]) -> Columns
     return outputs
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
     text = text.encode(errors="backslashreplace").decode()
     return text if len(text) <= _LONGEST_ERROR else f"{text[:_LONGEST_ERROR]}…"

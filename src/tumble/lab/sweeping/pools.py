@@ -2,23 +2,21 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from typing import Any
 
-import cloudpickle
 import loky
 import psutil
 
 from tumble._checks import show
 from tumble._extras import require
 from tumble.errors import InputError, SimulationError
-from tumble.lab.sweeping.chunk import Columns, Function, Outcome, run_chunk, run_packed
+from tumble.lab.sweeping.chunk import Columns, Function, Outcome, run_chunk
+from tumble.lab.sweeping.parcel import Parcel, run_parcel
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -64,8 +62,8 @@ class ThisProcess(Pool):
 class Processes(Pool):
     """Each worker has an executor to itself, since one death breaks a whole executor."""
 
-    def __init__(self, packed: bytes, vectorized: bool, workers: int | None) -> None:
-        self._job, self._workers = (packed, vectorized), workers or loky.cpu_count()
+    def __init__(self, parcel: Parcel, workers: int | None) -> None:
+        self._parcel, self._workers = parcel, workers or loky.cpu_count()
         self._idle: list[Any] = []
         self._busy: dict[Future[Any], Any] = {}
 
@@ -75,7 +73,7 @@ class Processes(Pool):
     def submit(self, inputs: Columns) -> Future[Any]:
         executor = self._idle.pop() if self._idle else self._start()
         try:
-            future: Future[Any] = executor.submit(run_packed, *self._job, inputs)
+            future: Future[Any] = executor.submit(run_parcel, self._parcel, inputs)
         except BrokenExecutor:  # it died between two chunks
             return self.submit(inputs)
         self._busy[future] = executor
@@ -116,11 +114,11 @@ def _serve(parent: int) -> None:
 class Cluster(Pool):
     """Rows and results travel through the client, so workers need no shared disk."""
 
-    def __init__(self, packed: bytes, vectorized: bool, client: Any) -> None:
+    def __init__(self, parcel: Parcel, client: Any) -> None:
         self._dask = require("distributed", "cluster")
         if not isinstance(client, self._dask.Client) or client.status != "running":
             raise InputError(f"client is {show(client)}. Give an open dask.distributed.Client.")
-        self._job, self._client = (packed, vectorized), client
+        self._parcel, self._client = parcel, client
         self._executor = client.get_executor(pure=False)
         self._threads, self._counted_at = 0, -1.0
 
@@ -136,7 +134,7 @@ class Cluster(Pool):
 
     def submit(self, inputs: Columns) -> Future[Any]:
         try:
-            return self._executor.submit(run_packed, *self._job, inputs)
+            return self._executor.submit(run_parcel, self._parcel, inputs)
         except Exception as error:
             raise _lost(error) from error
 
@@ -160,24 +158,3 @@ def _lost(error: Exception) -> SimulationError:
         f"The cluster stopped working ({error!r}). Check that its scheduler is up and that its "
         "workers have this version of tumble, then run the sweep again."
     )
-
-
-def pack(function: Function, own_modules: Iterable[str]) -> bytes:
-    """The user's own modules go along whole where they can, as a worker may not have the files."""
-    registered = cloudpickle.list_registry_pickle_by_value()
-    modules = [sys.modules[name] for name in own_modules if name not in registered]
-    try:
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-        with suppress(Exception):  # one holds a lock, say, so workers must import it
-            return cloudpickle.dumps(function)
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(function)
-    except Exception as error:
-        raise InputError(
-            f"The function cannot be sent to workers ({error}). Create that object inside the "
-            "function, or give workers=1 to run it in this process."
-        ) from error

@@ -19,8 +19,9 @@ from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import Function
 from tumble.lab.sweeping.dispatch import Dispatcher
 from tumble.lab.sweeping.identity import Identity
+from tumble.lab.sweeping.parcel import pack
 from tumble.lab.sweeping.plan import Plan, make_plan, whole_number
-from tumble.lab.sweeping.pools import Cluster, Pool, Processes, ThisProcess, pack
+from tumble.lab.sweeping.pools import Cluster, Pool, Processes, ThisProcess
 from tumble.lab.sweeping.progress import Summary, progress_bar, summarise
 from tumble.lab.sweeping.results import Results
 from tumble.lab.sweeping.store import Store, open_folder
@@ -124,10 +125,10 @@ def _choose_pool(
             raise InputError("A cluster has workers of its own. Leave out the number of workers.")
         if whole_number("workers", workers, 1) == 1:
             return ThisProcess(function, vectorized)
-    packed = pack(function, identity.modules)
+    parcel = pack(function, identity.modules, vectorized)
     if client is None:
-        return Processes(packed, vectorized, workers)
-    return Cluster(packed, vectorized, client)
+        return Processes(parcel, workers)
+    return Cluster(parcel, client)
 
 
 def _check_signature(function: Function, names: list[str]) -> None:
