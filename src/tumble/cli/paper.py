@@ -27,7 +27,7 @@ def paper(
 
     Builds its 140,800 throws as grid.xlsx and trains its network. Then report.html sets its tables
     beside ours, its labels beside the true ranges, and its network beside `tumble learn`. In full
-    this takes a few minutes.
+    this takes a minute or two.
 
     \b
     Examples:

@@ -102,7 +102,7 @@ def _learned(study: Study, figure: Figure) -> None:
     ):
         label = f"{trial.model}: RMSE {trial.rmse:.2g} m"
         ax.scatter(trial.true, trial.errors, color=color, label=label, **_DOTS)
-    left.set(yscale="log", ylim=(min(trial.rmse for trial in study.trials) / 100, None))
+    left.set(yscale="log", ylim=(min(trial.rmse for trial in study.trials) / 1000, None))
     left.set_ylim(top=30 * max(trial.errors.max() for trial in study.trials))  # for the legend
     style_axes(left, "the paper's label (m)", "size of the error (m)")
     style_axes(right, "true range (m)")

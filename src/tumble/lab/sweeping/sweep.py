@@ -99,10 +99,9 @@ def run_sweep(
     """Run every row, and yield the results while the folder is still held."""
     began = time.perf_counter()
     _check_signature(function, plan.names)
-    identity = Identity((function, version("tumble")))
-    pool = _choose_pool(function, identity, vectorized, workers, client)
+    pool = _choose_pool(function, vectorized, workers, client)
     opening: AbstractContextManager[Store] = (
-        open_folder(folder, plan, identity.digest, keep_finished)
+        open_folder(folder, plan, Identity((function, version("tumble"))).digest, keep_finished)
         if folder
         else nullcontext(Store())
     )
@@ -117,15 +116,13 @@ def run_sweep(
         yield results, summarise(results, time.perf_counter() - began)
 
 
-def _choose_pool(
-    function: Function, identity: Identity, vectorized: bool, workers: int | None, client: Any
-) -> Pool:
+def _choose_pool(function: Function, vectorized: bool, workers: int | None, client: Any) -> Pool:
     if workers is not None:
         if client is not None:
             raise InputError("A cluster has workers of its own. Leave out the number of workers.")
         if whole_number("workers", workers, 1) == 1:
             return ThisProcess(function, vectorized)
-    parcel = pack(function, identity.modules, vectorized)
+    parcel = pack(function, Identity(function).modules, vectorized)
     if client is None:
         return Processes(parcel, workers)
     return Cluster(parcel, client)
