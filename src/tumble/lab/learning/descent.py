@@ -1,5 +1,7 @@
 """Levenberg–Marquardt steps, with a weight decay that the data set."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import LinAlgError, cho_solve, cholesky
 from scipy.linalg.lapack import dtrtri
@@ -10,13 +12,28 @@ from tumble.lab.learning.network import Layout
 
 _FIRST_DAMPING = 10.0
 _LEAST_DAMPING, _MOST_DAMPING = 1e-12, 1e12
+# The evidence rule takes the network for linear in its weights, and alone lets it follow noise.
+_EXTRA_DECAY = 3
+
+
+class Start(NamedTuple):
+    sharpness: float
+    """Of the first layer's units."""
+    free_epochs: int
+    """Before the decay sets in."""
+
+
+SMOOTH = Start(sharpness=1, free_epochs=0)
+BOLDER = (Start(sharpness=1, free_epochs=10), Start(sharpness=5, free_epochs=15))
+"""For bends between few rows, and for fine detail. A smooth start may take either for noise."""
 
 
 class Descent:
     """Lowers Σ error² + Σ decay·weight²."""
 
-    def __init__(self, layout: Layout, seed: int) -> None:
-        self.weights = layout.first_weights(np.random.default_rng(seed))
+    def __init__(self, layout: Layout, seed: int, start: Start) -> None:
+        self.weights = layout.first_weights(np.random.default_rng(seed), start.sharpness)
+        self._free_epochs = start.free_epochs
         self._families = layout.families()
         self._decay = np.zeros(layout.size)
         self._damping = _FIRST_DAMPING
@@ -37,7 +54,9 @@ class Descent:
                 left = errors(weights)
                 if self._cost(left, weights) < cost:
                     self.weights = weights
-                    self._reconsider_decay(left, factor, damping)
+                    self._free_epochs -= 1
+                    if self._free_epochs < 0:
+                        self._reconsider_decay(left, factor, damping)
                     self._damping = max(damping / 3, _LEAST_DAMPING)
                     return True
             damping, growth = damping * growth, growth * 2
@@ -65,7 +84,7 @@ class Descent:
         # From 0 for a weight that the decay holds in place, to 1 for one that the data determine.
         determined = np.maximum(1 - (self._decay + damping) * (inverse**2).sum(axis=1), 0)
         noise = errors @ errors / max(len(errors) - determined.sum(), 1)
-        # One imagined weight of size 1 in each family keeps it from being silenced for good.
+        # The small terms keep a silenced family's ratio finite, so that it can come back.
         count = np.bincount(self._families, determined) + 0.1
         size = np.bincount(self._families, self.weights**2) + 0.001
-        self._decay = (noise * count / size)[self._families]
+        self._decay = (_EXTRA_DECAY * noise * count / size)[self._families]

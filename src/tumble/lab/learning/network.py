@@ -46,11 +46,13 @@ class Layout:
             units = xp.tanh(units @ layer[:-1] + layer[-1])
         return xp.concat([units, x], axis=-1) @ last[:-1, 0] + last[-1, 0]
 
-    def first_weights(self, random: np.random.Generator) -> Floats:
+    def first_weights(self, random: np.random.Generator, sharpness: float) -> Floats:
+        """Sharper units turn over within a shorter span of the inputs."""
         weights = random.normal(size=self.size)
         *inner, last = self.layers(weights)
         for layer in inner:
             layer /= np.sqrt(len(layer))
+        inner[0] *= sharpness
         last *= 0.1 / np.sqrt(len(last))
         return weights
 
