@@ -5,7 +5,7 @@ import os
 import pandas as pd
 
 from tumble.errors import InputError
-from tumble.lab.learning.columns import as_frame, find
+from tumble.lab.learning.columns import as_frame, find, fold
 from tumble.lab.learning.surrogate import Surrogate
 from tumble.lab.tables import read_table
 
@@ -25,7 +25,7 @@ def read_inputs(
             continue
         name, _, text = word.rpartition("=")
         name = find(name, model.inputs)
-        if name.casefold() in map(str.casefold, frame.columns):
+        if fold(name) in map(fold, frame.columns):
             raise InputError(f"{name} is given twice. Take out {word!r}.")
         try:
             frame[name] = float(text)
@@ -38,7 +38,7 @@ def predicted_table(model: Surrogate, frame: pd.DataFrame, extrapolate: bool) ->
     """`frame` with the predictions, which never replace a column of true values."""
     table = frame.copy()
     for name, values in model.predict(frame, extrapolate=extrapolate).items():
-        while str(name).casefold() in map(str.casefold, table.columns):
+        while fold(str(name)) in map(fold, table.columns):
             name = f"predicted {name}"
         table[name] = values.to_numpy()
     return table

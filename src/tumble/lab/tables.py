@@ -90,7 +90,7 @@ def _pieces_of_one(tables: list[Table], sheet: str | None) -> list[Table]:
                 f"{first.where} and sheet {table.sheet!r} both have tables. "
                 "Choose one with sheet= (--sheet)."
             )
-        if [name.casefold() for name in _names(table)] != [n.casefold() for n in _names(first)]:
+        if _folded_names(table) != _folded_names(first):
             raise table.error(
                 table.header_row,
                 "this row has no numbers, so it starts a second table, with other columns. "
@@ -105,27 +105,35 @@ def _has_samples(table: Table) -> bool:
     return any(sum(map(looks_numeric, row.filled)) > 1 for row in table.records)
 
 
-def _names(table: Table) -> list[str]:
-    return [" ".join(heading.text.split()) for heading in table.headings if heading.text]
+def _columns(table: Table) -> list[tuple[int, str]]:
+    """Each column's place and name. A first one with no name numbers the rows, as pandas does."""
+    return [
+        (place, " ".join(heading.text.split()) or f"column {place + 1}")
+        for place, heading in enumerate(table.headings)
+        if heading.text or place in table.used_columns[1:]
+    ]
+
+
+def _folded_names(table: Table) -> list[str]:
+    return [name.casefold() for _, name in _columns(table)]
 
 
 def _as_frame(pieces: list[Table]) -> pd.DataFrame:
-    faults: dict[str, str] = {}
-    frame = pd.concat([_piece(table, faults) for table in pieces])
+    first, faults = pieces[0], dict[str, str]()
+    names = [name for _, name in _columns(first)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise first.error(first.header_row, f"two columns are called {twice[0]!r}. Rename one.")
+    frame = pd.concat([_piece(table, names, faults) for table in pieces])
     frame.attrs["faults"] = faults
     return frame
 
 
-def _piece(table: Table, faults: dict[str, str]) -> pd.DataFrame:
-    # A column with no name is the index that pandas or a spreadsheet put there, or a margin.
-    named = [column for column, heading in enumerate(table.headings) if heading.text]
+def _piece(table: Table, names: list[str], faults: dict[str, str]) -> pd.DataFrame:
     columns = {}
-    for column, name in zip(named, _names(table), strict=True):
-        if name in columns:
-            raise table.error(table.header_row, f"two columns are called {name!r}. Rename one.")
+    for name, (place, _) in zip(names, _columns(table), strict=True):
         try:
-            columns[name] = table.numbers(column)
+            columns[name] = table.numbers(place)
         except InputError as fault:
             faults.setdefault(name, str(fault))
-            columns[name] = np.array(table.numbers_or_text(column), object)
+            columns[name] = np.array(table.numbers_or_text(place), object)
     return pd.DataFrame(columns, index=[row.number for row in table.records])

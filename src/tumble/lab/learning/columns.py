@@ -45,9 +45,9 @@ def _is_lone(value: object) -> bool:
 
 
 def find(name: str, columns: Iterable[str]) -> str:
-    """The column that `name` means. Letter case may differ, and one of the two may lack a unit."""
-    columns, wanted = list(columns), name.strip().casefold()
-    folded = {column: column.strip().casefold() for column in columns}
+    """The column that `name` means. Their spelling may differ, and one may lack a unit."""
+    columns, wanted = list(columns), fold(name)
+    folded = {column: fold(column) for column in columns}
     found = (
         [column for column in columns if column == name]
         or [column for column in columns if folded[column] == wanted]
@@ -58,6 +58,11 @@ def find(name: str, columns: Iterable[str]) -> str:
     if len(found) > 1:
         raise InputError(f"{name!r} could mean {len(found)} columns, {show(found)}. Rename one.")
     return found[0]
+
+
+def fold(name: str) -> str:
+    """The same for "angle_deg" and "Angle deg"."""
+    return " ".join(name.replace("_", " ").casefold().split())
 
 
 def _bare(name: str) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tumble._checks import Floats, show
 from tumble.errors import InputError
-from tumble.lab.learning.columns import count, find, gaps, numbers
+from tumble.lab.learning.columns import count, find, fold, gaps, numbers
 from tumble.lab.learning.split import FEWEST_ROWS, Rows
 from tumble.lab.sweeping.chunk import ERROR
 
@@ -94,9 +94,7 @@ def _named(role: str, names: Names, frame: pd.DataFrame) -> tuple[str, ...] | No
         raise InputError(f"{role} is {show(names)}. Name at least one column.")
     found = [find(name, frame.columns) for name in asked]
     # The caller's spelling is kept, unless it would lose the column's unit.
-    return tuple(
-        a if a.casefold() == f.casefold() else f for a, f in zip(asked, found, strict=True)
-    )
+    return tuple(a if fold(a) == fold(f) else f for a, f in zip(asked, found, strict=True))
 
 
 def _has_error_column(frame: pd.DataFrame) -> bool:

@@ -27,26 +27,31 @@ def looks_numeric(cell: Cell) -> bool:
     """Whether the writer meant a number, even one that `Numerals.read` will refuse."""
     if not isinstance(cell, str):
         return True
-    text = cell.translate(_TYPOGRAPHY)
+    text = _typed(cell)
     return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text) or _WITH_UNIT.fullmatch(text))
 
 
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:
     """The marks that these cells show, beyond doubt, to be decimal."""
-    marks = set()
-    for text in _texts(cells):
-        # Some programs write zero as 0.000 whatever the locale.
-        if not text.strip("+-0.,eE") or _EITHER.fullmatch(text):
-            continue
-        if _PLAIN.fullmatch(text):
-            marks |= set(text) & {".", ","}
-        elif grouped := _GROUPED.fullmatch(text):
-            marks |= set(text) & {".", ","} - {grouped[1]}
-    return marks
+    texts = list(_texts(cells))
+    return {mark for mark in ".," if any(mark in t and _is_decimal(mark, t) for t in texts)}
+
+
+def _is_decimal(mark: str, text: str) -> bool:
+    # Some programs write zero as 0.000 whatever the locale.
+    if not text.strip("+-0.,eE") or _EITHER.fullmatch(text):
+        return False
+    grouped = _GROUPED.fullmatch(text)
+    return mark != grouped[1] if grouped else bool(_PLAIN.fullmatch(text))
 
 
 def _texts(cells: Iterable[Cell]) -> Iterable[str]:
-    return (cell.translate(_TYPOGRAPHY) for cell in cells if isinstance(cell, str))
+    return (_typed(cell) for cell in cells if isinstance(cell, str))
+
+
+def _typed(text: str) -> str:
+    """With the signs of a plain keyboard."""
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 class Numerals:
@@ -63,7 +68,7 @@ class Numerals:
         """The cell's value, or NaN if it has none."""
         if is_missing(cell):
             return math.nan
-        value = self._parse(cell.translate(_TYPOGRAPHY)) if isinstance(cell, str) else cell
+        value = self._parse(_typed(cell)) if isinstance(cell, str) else cell
         if not math.isfinite(value):
             raise NumeralError("is not finite. Correct it, or leave the cell empty.")
         return value

@@ -46,15 +46,16 @@ class Table:
     def numbers(self, column: int, rows: Sequence[Row] | None = None) -> Floats:
         """A column's values in `rows`, or in all records. NaN where a cell has no value."""
         rows = self.records if rows is None else rows
-        numerals = Numerals([row[column] for row in rows], self._decimal_marks, self.decimal)
-        values = np.empty(len(rows))
-        for i, row in enumerate(rows):
+        cells = [row[column] for row in rows]
+        numerals = Numerals(cells, self._decimal_marks, self.decimal)
+        values = dict.fromkeys(cells, 0.0)  # a grid has few different ones
+        for cell in values:
             try:
-                values[i] = numerals.read(row[column])
+                values[cell] = numerals.read(cell)
             except NumeralError as fault:
-                cell = f"{show(row[column])} in {self.column_name(column)}"
-                raise self.error(row.number, f"{cell} {fault}") from None
-        return values
+                problem = f"{show(cell)} in {self.column_name(column)} {fault}"
+                raise self.error(rows[cells.index(cell)].number, problem) from None
+        return np.array([values[cell] for cell in cells])
 
     def numbers_or_text(self, column: int) -> list[Cell]:
         """Like `numbers`, but a cell that is not one sure number stays as it is written."""
