@@ -26,20 +26,18 @@ def double_precision_on_cpu() -> Iterator[None]:
 class _Block(NamedTuple):
     x: Array
     y: Array
-    real: Array
-    """1 for a row of the table, and 0 for padding."""
+    factor: Array
+    """On each row's error; 0 for padding."""
 
 
 class Errors:
     """Predicted minus true on some scaled rows, as a function of the weights."""
 
-    def __init__(self, layout: Layout, x: Floats, y: Floats) -> None:
+    def __init__(self, layout: Layout, x: Floats, y: Floats, factor: Floats | float = 1) -> None:
         self.layout, self.count = layout, len(x)
         spare = -len(x) % _BLOCK
-        padded = (
-            np.pad(x, ((0, spare), (0, 0))),
-            *np.pad([y, np.ones(len(y))], ((0, 0), (0, spare))),
-        )
+        columns = np.pad([y, np.broadcast_to(factor, len(y))], ((0, 0), (0, spare)))
+        padded = np.pad(x, ((0, spare), (0, 0))), *columns
         self._blocks = [
             _Block(*(jax.device_put(array[start : start + _BLOCK]) for array in padded))
             for start in range(0, len(x), _BLOCK)
@@ -65,7 +63,7 @@ class Errors:
 
 @partial(jax.jit, static_argnums=0)
 def _errors(layout: Layout, weights: Array, block: _Block) -> Array:
-    return (layout.evaluate(weights, block.x) - block.y) * block.real
+    return (layout.evaluate(weights, block.x) - block.y) * block.factor
 
 
 @partial(jax.jit, static_argnums=0)

@@ -21,6 +21,7 @@ _SCALINGS = {
     "linear": (Scaling.linear,),
     "log": (Scaling.logarithmic,),
 }
+_HIDDEN = ((2000, (11, 11, 11, 11)), (50, (12, 12, 12)), (0, (12,)))  # by training rows
 _MOST_WEIGHTS = 2500  # an epoch costs their square
 _PLOTTED_ROWS = 1000
 
@@ -32,7 +33,7 @@ def learn(
     *,
     seed: int = 0,
     skip_incomplete: bool = False,
-    hidden: Sequence[int] = (12, 12, 12),
+    hidden: Sequence[int] | None = None,
     scaling: str = "auto",
     epochs: int = 300,
     progress: Callable[[float, float], None] | None = None,
@@ -44,7 +45,7 @@ def learn(
     Args:
         seed: Draws the held-out rows and the first weights. The same seed gives the same model.
         skip_incomplete: Leave out rows that failed or lack a value, which are otherwise refused.
-        hidden: The number of tanh units in each layer.
+        hidden: The number of tanh units in each layer. By default, more rows get more layers.
         scaling: "linear" or "log". "auto" tries both, for the inputs and for each output.
         epochs: The most for one output. Training stops sooner if it makes no progress.
         progress: Called with the outputs done, as a fraction, and their number.
@@ -53,8 +54,10 @@ def learn(
     if not isinstance(scaling, str) or scaling not in _SCALINGS:
         raise InputError(f"scaling is {show(scaling)}. {suggest(scaling, _SCALINGS)}")
     examples = gather(as_frame(table), inputs, outputs, flag("skip_incomplete", skip_incomplete))
-    layout = _layout(len(examples.inputs), hidden)
     parts = split(examples.rows, seed)
+    if hidden is None:
+        hidden = next(widths for rows, widths in _HIDDEN if len(parts.training.x) >= rows)
+    layout = _layout(len(examples.inputs), hidden)
     require("jax", "learn")
     from tumble.lab.learning.training import Plan, train
 

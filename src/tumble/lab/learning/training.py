@@ -25,6 +25,7 @@ class _Stage(NamedTuple):
 
 # An epoch costs by its rows, so the long way down is made on few, and the last steps on many.
 _STAGES = (_Stage(4096, 0.85, 30), _Stage(16_384, 0.13, 6), _Stage(131_072, 0.02, 2))
+_MOST_ROWS = 262_144
 _TRIAL_ROWS, _TRIAL_EPOCHS = 2048, 20
 _CLEARLY_BETTER = 0.7
 
@@ -42,9 +43,10 @@ def train(
     """The network, and its errors by epoch. `report` hears the share that is done."""
     # Threads would change the rounding, and with it the model.
     with double_precision_on_cpu(), threadpool_limits(1, user_api="blas"):
-        run = Run(plan.layout, _choose_setup(training, stopping, plan), stopping, plan.seed)
+        setup = _choose_setup(training, stopping, plan)
+        run = Run(plan.layout, setup, training.first(_MOST_ROWS), stopping, plan.seed)
         for stage, epochs in _stages(len(training.x), plan.epochs):
-            for _ in run.train(training.first(stage.rows), epochs, stage.patience):
+            for _ in run.train(stage.rows, epochs, stage.patience):
                 report(len(run.history) / plan.epochs)
     return run.kept, np.array(run.history).reshape(-1, 2)
 
@@ -80,8 +82,8 @@ def _distinct(plan: Plan, values: Floats) -> list[Scaling]:
 
 def _trial(training: Rows, stopping: Rows, plan: Plan, setup: Setup) -> float:
     """The mean size of the errors after a few epochs. In squares, one outlier would decide."""
-    run = Run(plan.layout, setup, stopping, plan.seed)
-    for _ in run.train(training, min(_TRIAL_EPOCHS, plan.epochs), patience=_TRIAL_EPOCHS):
+    run = Run(plan.layout, setup, training, stopping, plan.seed)
+    for _ in run.train(_TRIAL_ROWS, min(_TRIAL_EPOCHS, plan.epochs), patience=_TRIAL_EPOCHS):
         pass
     with np.errstate(over="ignore"):
         return float(np.abs(run.kept(stopping.x) - stopping.y).mean())
