@@ -24,12 +24,8 @@ def tumble(tmp_path, monkeypatch, capsys):
 
 
 def test_from_a_sweep_to_a_prediction(tumble):
-    assert (
-        tumble(
-            "sweep throw --vary speed=5:30:5 --vary angle_deg=10:80:5 --measure range --workers 1 --out t.csv"
-        )[0]
-        == 0
-    )
+    grid = "--vary speed=5:30:5 --vary angle_deg=10:80:5"
+    assert tumble(f"sweep throw {grid} --measure range --workers 1 --out t.csv")[0] == 0
     status, out, _ = tumble("learn t.csv --inputs speed,angle_deg --epochs 40 --json")
     summary = json.loads(out)
     assert (status, summary["score"]["outputs"]["range"]["learned"]) == (0, True)

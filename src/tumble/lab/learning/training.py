@@ -68,7 +68,7 @@ def _choose_setup(training: Rows, stopping: Rows, plan: Plan) -> Setup:
 
     def best(setups: Sequence[Setup]) -> tuple[Setup, float]:
         errors = [_trial(*few, plan, setup) for setup in setups]
-        return setups[np.argmin(errors)], min(errors)
+        return setups[int(np.argmin(errors))], min(errors)
 
     smooth, smooth_error = best([Setup(inputs, output, SMOOTH) for inputs, output in scalings])
     bold, bold_error = best([smooth._replace(start=start) for start in BOLDER])
