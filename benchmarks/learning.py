@@ -44,7 +44,9 @@ def windy_throws(count: int = 20_000) -> pd.DataFrame:
 
 def _peers() -> dict[str, Any]:
     """Each with the usual care: z-scores for the network, and more trees than the default."""
-    network = neural_network.MLPRegressor((64, 64), tol=1e-7, early_stopping=True, random_state=0)
+    network = neural_network.MLPRegressor(
+        hidden_layer_sizes=(64, 64), tol=1e-7, early_stopping=True, random_state=0
+    )
     return {
         "scikit-learn MLP": compose.TransformedTargetRegressor(
             pipeline.make_pipeline(preprocessing.StandardScaler(), network),
