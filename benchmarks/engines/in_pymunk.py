@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pymunk
 
-from benchmarks.scene import DT, Circle, Floats, Group, Pair, Scene
+from benchmarks.scene import DT, Box, Circle, Floats, Group, Pair, Scene
 
 SLOP = 0.005
 
@@ -33,6 +33,7 @@ class Simulation:
             shape = pymunk.Circle(body, group.shape.radius)
             inertia = pymunk.moment_for_circle(group.mass, 0, group.shape.radius)
         else:
+            assert isinstance(group.shape, Box), "pymunk enters only scenes of circles and boxes"
             size = (group.shape.width, group.shape.height)
             shape = pymunk.Poly.create_box(body, size)
             inertia = pymunk.moment_for_box(group.mass, size)
