@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from tumble.lab.sweeping.sweep import sweep
     from tumble.lab.track import Track
     from tumble.scenes.scene import Scene, load_scene
+    from tumble.warming import warm_up
     from tumble.world.bodies import Bodies
     from tumble.world.body import Body
     from tumble.world.energy import Energy
@@ -93,6 +94,7 @@ __all__ = [
     "sweep",
     "throw",
     "view",
+    "warm_up",
 ]
 
 # Names load on first use, so that `tumble --help` does not wait for Numba.
@@ -139,6 +141,7 @@ _HOMES = {
     "sweep": "lab.sweeping.sweep",
     "throw": "flight.throw",
     "view": "draw.window.opening",
+    "warm_up": "warming",
 }
 
 if not TYPE_CHECKING:

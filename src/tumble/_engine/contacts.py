@@ -9,19 +9,22 @@ from tumble._engine.bounce import (
     pressing,
 )
 from tumble._engine.collide import collide
+from tumble._engine.crew import cut, share
 from tumble._engine.events import note_touching
 from tumble._engine.filters import is_solid
+from tumble._engine.links import list_if_solved, note_ends
 from tumble._engine.pairs import remove_contact
 from tumble._engine.plane import Pose, dot, extent, length, rotate
-from tumble._engine.recycle import follow_discs, recycle, remember
+from tumble._engine.recycle import follow_discs, recycle, remember, stays_apart, watched_gap
+from tumble._engine.scratch import ASLEEP, ONE_POINT, PARTED, QUIET, TOUCHES, UNSOLVED, Chunk, Link
 from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
-from tumble._engine.tolerances import MARGIN, SLOP, TOUCH, WALL_GIVE
+from tumble._engine.tolerances import BODY_GIVE, MARGIN, SLOP, TOUCH, WALL_GIVE
 from tumble._engine.tree import meets
-from tumble._engine.wrapping import bring_near
+from tumble._engine.wrapping import bring_near, put_back, wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
-from tumble._jit.rows import prefetch
+from tumble._jit.memory import copy, prefetch
 
 CROWD = 3  # neighbours
 _SIZES_PER_RADIAN = 4.0
@@ -30,54 +33,88 @@ _STEADY = 2e-3  # sizes a tick
 
 @kernel
 def update_contacts(state: State) -> float:
-    """List the solver's contacts in `links`. Returns about when a held body next bounces."""
-    kept, place, next_bounce, active = 0, 0, state.tick, state.active
-    state.links.count, state.sliding_tempo = 0, 0.0
-    for index in active:
-        place += 1
-        prefetch(state.contacts[active[min(place + 16, active.count - 1)]], 4)
-        _prefetch_bodies(state, state.contacts[active[min(place + 8, active.count - 1)]])
-        contact = state.contacts[index]
-        a, b = state.bodies[contact.a], state.bodies[contact.b]
-        if (
-            contact.alive
-            and not contact.loaded
-            and not meets(
-                state, state.shapes[contact.shape_a].box, state.shapes[contact.shape_b].box
-            )
-        ):
-            remove_contact(state, index)
-        if not contact.alive or not (a.awake or b.awake):
-            contact.listed = False
-            continue
-        active[kept] = index
-        kept += 1
+    """Give each active contact its link. Returns about when a held body next bounces."""
+    state.solved.count, state.sliding_tempo, soonest, done = 0, 0.0, 0.0, 0
+    while done < state.active.count:  # those of bodies that it wakes join the end
+        chunks = cut(state, done, state.active.count, 256)
+        share(state, _look_at_contacts, chunks, wrap_width(state) == 0)
+        for chunk in chunks:
+            state.sliding_tempo = larger(state.sliding_tempo, chunk.most)
+            soonest = smaller(soonest, chunk.least)
+        done = _take_news(state, done)
+    state.links.count = done
+    return state.tick + soonest
 
-        home = bring_near(state, a, b)
-        solid = _refresh(state, contact, a, b)
-        if contact.solved:
-            if not (a.awake and b.awake):
-                wake(state, contact.b if a.awake else contact.a)
-            link = state.links[state.links.count]
-            link.source, link.a, link.b = index, contact.a, contact.b
-            link.two_points = contact.manifold.count == 2
-            state.links.count += 1
-        elif contact.restitution > 0 and (a.held or b.held) and solid:
-            closing = _deepest_closing(contact, a, b)
-            if closing > 0:
-                next_bounce = smaller(next_bounce, contact.manifold.separation / closing)
-        b.position = home
-    active.count = kept
-    return next_bounce
+
+@kernel
+def _look_at_contacts(state: State, chunk: Chunk) -> None:
+    """`most` becomes the sliding tempo, and `least` the next bounce, from the end of the tick."""
+    active, last = state.active, chunk.end - 1
+    for place in range(chunk.first, chunk.end):
+        prefetch(state.contacts[active[min(place + 16, last)]], 4)
+        _prefetch_bodies(state, state.contacts[active[min(place + 8, last)]])
+        contact, link = state.contacts[active[place]], state.links[place]
+        a, b = state.bodies[contact.a], state.bodies[contact.b]
+        link.source, link.a, link.b = active[place], contact.a, contact.b
+        if not (contact.alive and (contact.loaded or _boxes_meet(state, contact))):
+            link.news = PARTED
+        elif not (a.awake or b.awake):
+            link.news = ASLEEP
+        else:
+            home = bring_near(state, a, b)
+            if (
+                contact.apart
+                and not (contact.solved or contact.touching)
+                and stays_apart(contact, a, b)
+            ):
+                link.kind, link.news, link.room = UNSOLVED, QUIET, contact.manifold.separation
+            else:
+                _refresh(state, chunk, contact, link, a, b)
+            put_back(state, b, home)
 
 
 @inline
-def _refresh(state: State, contact: Contact, a: Body, b: Body) -> bool:
-    """Says whether the two would stop each other."""
+def _boxes_meet(state: State, contact: Contact) -> bool:
+    return meets(state, state.shapes[contact.shape_a].box, state.shapes[contact.shape_b].box)
+
+
+@inline
+def _take_news(state: State, first: int) -> int:
+    """Drop the contacts that have parted or fallen asleep. Returns how many are left."""
+    links, kept, first_solved, wakes = state.links, first, state.solved.count, False
+    for place in range(first, state.active.count):
+        link = links[place]
+        if link.news != QUIET:
+            contact = state.contacts[link.source]
+            if link.news == TOUCHES:
+                note_touching(state, contact, not contact.touching)
+            else:
+                if link.news == PARTED and contact.alive:
+                    remove_contact(state, link.source)
+                contact.listed = False
+                continue
+        wakes |= link.wakes & (link.kind != UNSOLVED)
+        if kept < place:
+            state.active[kept] = link.source
+            copy(link, links[kept])
+        list_if_solved(state, kept)
+        kept += 1
+    state.active.count = kept
+    for place in range(first_solved, state.solved.count if wakes else 0):
+        link = links[state.solved[place]]
+        if link.wakes:
+            wake(state, link.a)
+            wake(state, link.b)
+            note_ends(link, state.bodies[link.a], state.bodies[link.b])
+    return kept
+
+
+@inline
+def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, b: Body) -> None:
     manifold = contact.manifold
     old_normal, old_count = manifold.normal, manifold.count
     if not (recycle(contact, a, b) if contact.recyclable else follow_discs(state, contact, a, b)):
-        _find_manifold(state, contact, a, b)
+        _find_manifold(state, chunk, contact, a, b)
     solid = manifold.count > 0 and not (contact.sensor or contact.passing)
     contact.solved = solid and _suits_solver(state, contact, a, b)
     if not (contact.solved and contact.loaded and dot(old_normal, manifold.normal) > 0.8):
@@ -85,14 +122,32 @@ def _refresh(state: State, contact: Contact, a: Body, b: Body) -> bool:
         contact.loaded = False
     elif manifold.count < old_count:
         contact.force1, contact.force2 = contact.force1 + contact.force2, 0.0
-    _update_touching(state, contact, solid)
-    if contact.solved and contact.restitution > 0:
-        _forgive_overlap(state, contact)
-    return solid
+    link.news = QUIET if _touches(contact, solid) == contact.touching else TOUCHES
+    if contact.solved:
+        if contact.restitution > 0:
+            _forgive_overlap(state, contact)
+        note_ends(link, a, b)
+        link.kind = ONE_POINT + manifold.count - 1
+        link.room = manifold.separation + solver_give(a, b, manifold.separation)
+        return
+    link.kind, link.room = UNSOLVED, manifold.separation
+    if contact.restitution > 0 and (a.held or b.held) and solid:
+        closing = _deepest_closing(contact, a, b)
+        if closing > 0:
+            chunk.least = smaller(chunk.least, manifold.separation / closing - state.tick)
 
 
 @inline
-def _find_manifold(state: State, contact: Contact, a: Body, b: Body) -> None:
+def solver_give(a: Body, b: Body, separation: float) -> float:
+    """How deep an overlap the impact stage leaves to the solver, where that has the contact."""
+    size = smaller(a.size, b.size)
+    if a.kind != DYNAMIC or b.kind != DYNAMIC:
+        return WALL_GIVE * size
+    return BODY_GIVE * size + larger(-separation, 0.0)
+
+
+@inline
+def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Body) -> None:
     shape_a, shape_b, manifold = (
         state.shapes[contact.shape_a],
         state.shapes[contact.shape_b],
@@ -110,7 +165,7 @@ def _find_manifold(state: State, contact: Contact, a: Body, b: Body) -> None:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            state.sliding_tempo = larger(state.sliding_tempo, change / state.tick)
+            chunk.most = larger(chunk.most, change / state.tick)
             if change < 2:
                 contact.ahead = 0.5 * state.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
@@ -128,10 +183,10 @@ def _find_manifold(state: State, contact: Contact, a: Body, b: Body) -> None:
 
 
 @inline
-def _update_touching(state: State, contact: Contact, solid: bool) -> None:
+def _touches(contact: Contact, solid: bool) -> bool:
     """Parting takes a wider gap than meeting, so that a contact does not flicker."""
     near = contact.manifold.separation < (SLOP if contact.touching else TOUCH) * contact.size
-    note_touching(state, contact, contact.loaded or (near and (solid or contact.sensor)))
+    return contact.loaded or (near and (solid or contact.sensor))
 
 
 @inline
@@ -190,9 +245,8 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
             return True
         # In a crowd the solver also watches gaps that may close. A lone body is left to the
         # impact stage, which is exact.
-        closing = larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble
-        sudden_stop = smaller(extent(a.travel + b.travel), 0.1 * size)
-        return is_crowded(a, b) and gap < MARGIN * size + smaller(closing, size) + sudden_stop
+        closing = smaller(larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble, size)
+        return is_crowded(a, b) and gap < watched_gap(contact, a, b, closing)
 
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
     if closing <= 0 and gap < -SLOP * size:

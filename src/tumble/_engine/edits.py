@@ -2,10 +2,11 @@
 
 import math
 
+from tumble._engine.boxes import seek_pairs
 from tumble._engine.filters import may_collide, mix_materials
 from tumble._engine.joints import relink_joints
 from tumble._engine.ledger import book_edits
-from tumble._engine.pairs import across, remove_contact, seek_pairs
+from tumble._engine.pairs import remove_contact
 from tumble._engine.sand.waking import stir_around
 from tumble._engine.sleep import enlist, spread_waking, wake
 from tumble._engine.state import ANCHOR, NONE, Body, State, append
@@ -22,6 +23,7 @@ def apply_edits(state: State) -> None:
     for index in state.edited:
         body = state.bodies[index]
         body.edited, body.slack = False, 0.0
+        state.has_quadratic_drag |= body.quadratic_drag > 0
         state.jerked |= body.joint_count > 0
         if not body.awake and index != ANCHOR:
             enlist(state, index)
@@ -60,7 +62,7 @@ def _remove_bodies(state: State) -> None:
         if body.alive:
             continue
         while body.first_edge != NONE:
-            wake(state, across(state, body.first_edge))
+            wake(state, state.edges[body.first_edge].body)
             remove_contact(state, body.first_edge >> 1)
         while body.first_shape != NONE:
             shape = state.shapes[body.first_shape]

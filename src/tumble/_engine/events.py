@@ -14,7 +14,7 @@ from tumble._engine.state import (
 )
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec
-from tumble._jit.rows import clear
+from tumble._jit.memory import clear
 
 
 @inline
@@ -51,13 +51,15 @@ def note_touching(state: State, contact: Contact, touching: bool) -> None:
 def _note_change(state: State, contact: Contact) -> None:
     """Events are of bodies, so a ball that rolls along a chain begins only once."""
     a, b = state.bodies[contact.a], state.bodies[contact.b]
-    edge = a.first_edge if a.pair_count < b.pair_count else b.first_edge
+    edge, far = (
+        (a.first_edge, contact.b) if a.pair_count < b.pair_count else (b.first_edge, contact.a)
+    )
     while edge != NONE:
-        other = state.contacts[edge >> 1]
-        same_bodies = other.a + other.b == contact.a + contact.b
-        same_shapes = other.shape_a == contact.shape_a and other.shape_b == contact.shape_b
-        if other.touching and same_bodies and not same_shapes and other.sensor == contact.sensor:
-            return
+        if state.edges[edge].body == far:
+            other = state.contacts[edge >> 1]
+            same_shapes = other.shape_a == contact.shape_a and other.shape_b == contact.shape_b
+            if other.touching and not same_shapes and other.sensor == contact.sensor:
+                return
         edge = state.edges[edge].next
     _add(state, BEGIN if contact.touching else END, contact.a, contact.b).sensor = contact.sensor
 

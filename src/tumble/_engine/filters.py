@@ -54,6 +54,17 @@ def pair_restitution(a: Shape, b: Shape) -> float:
 
 
 @inline
+def pair_rolling_arm(a: Shape, b: Shape) -> float:
+    mean_radius = (a.radius + b.radius) / (2 if a.radius > 0 and b.radius > 0 else 1)
+    return larger(a.rolling, b.rolling) * mean_radius
+
+
+@inline
+def pair_belt_speed(a: Shape, b: Shape) -> float:
+    return a.surface_speed + b.surface_speed
+
+
+@inline
 def is_one_way(shape: Shape) -> bool:
     return shape.one_way.x != 0 or shape.one_way.y != 0
 
@@ -62,9 +73,7 @@ def is_one_way(shape: Shape) -> bool:
 def mix_materials(state: State, contact: Contact) -> None:
     a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
     contact.friction, contact.restitution = pair_friction(a, b), pair_restitution(a, b)
-    mean_radius = (a.radius + b.radius) / (2 if a.radius > 0 and b.radius > 0 else 1)
-    contact.rolling_arm = larger(a.rolling, b.rolling) * mean_radius
-    contact.belt_speed = a.surface_speed + b.surface_speed
+    contact.rolls_or_conveys = pair_rolling_arm(a, b) + abs(pair_belt_speed(a, b)) > 0
     contact.sensor, contact.one_way = a.sensor or b.sensor, is_one_way(a) or is_one_way(b)
     centred = state.bodies[a.body].reach + state.bodies[b.body].reach == 0
     discs = centred and not (a.endless or b.endless or contact.one_way)

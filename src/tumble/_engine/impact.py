@@ -13,24 +13,26 @@ from tumble._engine.filters import (
     is_solid,
     may_collide,
     next_joint,
+    pair_belt_speed,
     pair_friction,
     pair_restitution,
 )
 from tumble._engine.knocks import MOST_KNOCKS, close_accounts, compress, expand, open_accounts
 from tumble._engine.motion import move_to, plan_flight, straighten
-from tumble._engine.pairs import across, ensure_contact
+from tumble._engine.pairs import ensure_contact
 from tumble._engine.plane import length, rotate
 from tumble._engine.sleep import wake
-from tumble._engine.solver.contact_row import prepare, set_masses
+from tumble._engine.solver.contact_row import find_masses, set_geometry, set_masses
 from tumble._engine.solver.joint_row import measure
 from tumble._engine.state import AT_MOST, DYNAMIC, EQUAL, MOTOR, NONE, PIN, State, append
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.touch import look
 from tumble._engine.tree import first_overlap, next_overlap
-from tumble._engine.wrapping import bring_near
+from tumble._engine.wrapping import bring_near, put_back
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
-from tumble._jit.rows import clear, lane
+from tumble._jit.memory import clear
+from tumble._jit.rows import lane
 
 _ROUND_IN_PLACE = 100
 _KNOCKS_IN_A_HURRY = 4
@@ -69,13 +71,15 @@ def _join(state: State, index: int, time: float) -> None:
     if body.kind == DYNAMIC and not body.in_cluster:
         wake(state, index)
         start = body.position
-        move_to(state, body, time)
+        move_to(state, body, time, state.ledger)
         # Rounds that go nowhere are the ones that may never end, so they count for more.
         body.rounds += 1 if length(body.position - start) > TOUCH * body.size else _ROUND_IN_PLACE
         body.in_cluster = True
         append(state.cluster, index)
     elif body.awake:
-        move_to(state, body, time)  # a kinematic body keeps its path, but levers start from here
+        move_to(
+            state, body, time, state.ledger
+        )  # a kinematic body keeps its path, but levers start from here
 
 
 @kernel
@@ -102,12 +106,10 @@ def _add_contact(state: State, index_a: int, index_b: int, time: float, struck: 
     knock, row = state.knocks[state.knocks.count], lane(state.batches[state.knocks.count], 0)
     state.knocks.count += 1
     home = bring_near(state, a, b)
-    prepare(row, a, b, probe, pair_friction(shape_a, shape_b), 0.0)
-    row.a, row.b, row.belt_speed = (
-        shape_a.body,
-        shape_b.body,
-        shape_a.surface_speed + shape_b.surface_speed,
-    )
+    set_geometry(row, a, b, probe, 0.0)
+    find_masses(row, probe.count == 2)
+    row.friction = pair_friction(shape_a, shape_b)
+    row.a, row.b, row.belt_speed = shape_a.body, shape_b.body, pair_belt_speed(shape_a, shape_b)
     knock.shape_a, knock.shape_b, knock.constraint = index_a, index_b, NONE
     knock.two_points, knock.two_way = probe.count == 2, False
     point, closing = probe.point1, larger(closing_speed(a, b, probe.point1, probe.normal), 0.0)
@@ -116,7 +118,8 @@ def _add_contact(state: State, index_a: int, index_b: int, time: float, struck: 
             0.5 * (point + probe.point2),
             larger(closing_speed(a, b, probe.point2, probe.normal), closing),
         )
-    knock.point_x, knock.point_y, knock.closing, b.position = point.x, point.y, closing, home
+    knock.point_x, knock.point_y, knock.closing = point.x, point.y, closing
+    put_back(state, b, home)
 
     restitution = pair_restitution(shape_a, shape_b)
     slowest = least_bounce(state, a, b, probe.normal, size, restitution, 0.0)
@@ -161,7 +164,7 @@ def _add_supports(state: State, time: float) -> None:
             edge = next_joint(state, edge)
         edge = state.bodies[index].first_edge
         while edge != NONE and state.knocks.count < most:
-            contact, other = state.contacts[edge >> 1], across(state, edge)
+            contact, other = state.contacts[edge >> 1], state.edges[edge].body
             supports = contact.loaded and (contact.restitution == 0 or bears_weight(state, contact))
             if supports and not _has_knock(state, index, other, earlier):
                 _join(state, other, time)

@@ -2,12 +2,32 @@
 
 import math
 
+from tumble._engine.crew import cut, share
 from tumble._engine.events import note_break
+from tumble._engine.links import list_if_solved, note_ends
+from tumble._engine.parts import JOINTS
 from tumble._engine.plane import length
+from tumble._engine.scratch import LINE, POINT, UNSOLVED, Chunk
 from tumble._engine.solver.joint_row import measure
-from tumble._engine.state import ANCHOR, NONE, PIN, SPRING, State, append
+from tumble._engine.state import (
+    ANCHOR,
+    ANGLE,
+    AT_LEAST,
+    AT_MOST,
+    NONE,
+    PIN,
+    SPRING,
+    Body,
+    Constraint,
+    State,
+    append,
+)
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
+from tumble._jit.memory import prefetch
+from tumble._jit.parts import part_of
+
+_FAR_STOP = 0.75  # radians: a crowd's solver leaves out a hinge's limit that is farther off
 
 
 @kernel
@@ -31,18 +51,40 @@ def relink_joints(state: State) -> None:
     state.joints_changed = False
 
 
+@part_of(JOINTS)
+def link_joints(state: State) -> int:
+    """Give each constraint its link, after those of the contacts. Returns how many are solved."""
+    first, before = state.links.count, state.solved.count
+    share(state, _look_at_joints, cut(state, 0, state.constraints.count, 512), True)
+    for place in range(first, first + state.constraints.count):
+        list_if_solved(state, place)
+    return state.solved.count - before
+
+
 @kernel
-def list_awake_joints(state: State) -> None:
-    state.pin_links.count = state.line_links.count = 0
-    for index in range(state.constraints.count):
-        constraint = state.constraints[index]
-        if constraint.alive and (
-            state.bodies[constraint.a].awake or state.bodies[constraint.b].awake
-        ):
-            links = state.pin_links if constraint.kind == PIN else state.line_links
-            link = links[links.count]
-            link.source, link.a, link.b, link.two_points = index, constraint.a, constraint.b, False
-            links.count += 1
+def _look_at_joints(state: State, chunk: Chunk) -> None:
+    for index in range(chunk.first, chunk.end):
+        prefetch(state.constraints[min(index + 12, chunk.end - 1)], 2)
+        soon = state.constraints[min(index + 6, chunk.end - 1)]
+        prefetch(state.bodies[soon.b], 2)
+        constraint, link = state.constraints[index], state.links[state.links.count + index]
+        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+        link.source, link.a, link.b, link.kind = index, constraint.a, constraint.b, UNSOLVED
+        if not (constraint.alive and (a.awake or b.awake)):
+            continue
+        if state.thrift == 1 and _is_far_stop(state, constraint, a, b):
+            constraint.torque = constraint.mean_torque = 0.0
+        else:
+            link.kind = POINT if constraint.kind == PIN else LINE
+            note_ends(link, a, b)
+
+
+@inline
+def _is_far_stop(state: State, stop: Constraint, a: Body, b: Body) -> bool:
+    if stop.kind != ANGLE or not AT_LEAST <= stop.role <= AT_MOST:
+        return False
+    gap = (b.angle - a.angle - stop.target) * (1.0 if stop.role == AT_LEAST else -1.0)
+    return gap > _FAR_STOP + 2 * state.tick * abs(b.angular_velocity - a.angular_velocity)
 
 
 @kernel

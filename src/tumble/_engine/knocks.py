@@ -3,13 +3,14 @@
 Compression stops every contact from closing. Expansion gives back e times the impulse that took.
 """
 
-from tumble._engine.solver.accounts import normal_work, scenery_only
 from tumble._engine.solver.contact_row import (
     Motion,
+    normal_work,
     parting1,
     parting2,
     push,
     push1,
+    scenery_only,
     sliding,
     solve_friction,
     solve_normal,

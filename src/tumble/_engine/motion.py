@@ -11,10 +11,13 @@ from typing import NamedTuple
 from tumble._engine.air.drag import Air, coast, drag_rate
 from tumble._engine.air.path import Phase, fly
 from tumble._engine.gravity import attraction, orbital_tempo, total_energy_of
+from tumble._engine.ledger_row import Ledger
+from tumble._engine.parts import CURVES
 from tumble._engine.plane import Pose, dot, extent, length
 from tumble._engine.state import DYNAMIC, Body, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
+from tumble._jit.parts import part_of
 
 _ORBIT_STEP = 0.002  # radians
 
@@ -84,7 +87,7 @@ def _integrate(state: State, body: Body, air: Air, time: float) -> Phase:
     return Phase(gone, velocity)
 
 
-@kernel
+@part_of(CURVES)
 def _fit_path(state: State, body: Body) -> None:
     """Integrate what has no closed form, and bend the path to end in the same state."""
     air = Air(
@@ -160,13 +163,13 @@ def _or_zero(after: float, before: float) -> float:
 
 
 @kernel
-def move_to(state: State, body: Body, when: float) -> None:
+def move_to(state: State, body: Body, when: float, ledger: Ledger) -> None:
     """Advance the body along its path, and book the work done on it."""
     time = when - body.clock
     moment = moment_at(body, when)
     work = dot(body.force + body.step_force, moment.pose.position - body.position)
     work += (body.torque + body.step_torque) * _turn(body, time) * (body.inverse_inertia > 0)
-    state.ledger.work += work
+    ledger.work += work
     in_air = body.linear_drag + body.quadratic_drag > 0 and not body.held
     before = total_energy_of(state, body) if in_air else 0.0
 
@@ -180,4 +183,4 @@ def move_to(state: State, body: Body, when: float) -> None:
     body.acceleration = moment.acceleration
     body.clock = when
     if in_air:
-        state.ledger.drag += before + work - total_energy_of(state, body)
+        ledger.drag += before + work - total_energy_of(state, body)

@@ -1,115 +1,99 @@
-"""The broad phase: padded boxes around the shapes, and a contact for each pair that overlaps."""
+"""The broad phase: a contact for each pair of shapes whose padded boxes overlap."""
 
 import math
 
+from tumble._engine.crew import cut, share
 from tumble._engine.events import note_touching
 from tumble._engine.filters import may_collide, mix_materials
-from tumble._engine.plane import rotate
-from tumble._engine.state import DYNAMIC, NONE, Body, Shape, State, append
-from tumble._engine.tolerances import MARGIN, PADDING
-from tumble._engine.tree import box_between, first_overlap, meets, next_overlap, place_leaf
+from tumble._engine.scratch import Chunk
+from tumble._engine.state import NONE, State, append
+from tumble._engine.tree import first_overlap, meets, next_overlap, renew_tree, walk
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
-from tumble._jit.rows import clear
+from tumble._jit.lanes import smaller
+from tumble._jit.memory import clear
+
+PICKS = 8
+"""Numbers in `picked_pairs` for each shape that moved."""
+_MOST_VISITS = 400  # for each shape; past it the tree is in such a state that it must be rebuilt
 
 
 @inline
-def _sweep(box: Lanes, travel: Vec) -> Lanes:
-    return box + smaller(box_between(travel, travel), 0.0)
+def _is_new_pair(state: State, index: int, other_index: int) -> bool:
+    shape, other = state.shapes[index], state.shapes[other_index]
+    return (
+        (other_index > index or not other.moved)  # or the other finds it
+        and not meets(state, shape.paired_box, other.paired_box)
+        and may_collide(state, shape, other)
+        and find_contact(state, index, other_index) == NONE
+    )
 
 
 @kernel
-def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
-    """The box around a shape on the rest of its path."""
-    low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
-    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-        point = body.position + rotate(body.rotation, state.vertices[index].point)
-        low, high = smaller(low, point), larger(high, point)
-    if shape.endless:
-        low, high = vec(-math.inf, -math.inf), vec(math.inf, high.y)
-    margin = MARGIN * body.size if body.kind == DYNAMIC else 0.0
-    return _sweep(box_between(low, high), body.travel) - (shape.radius + body.wobble + margin)
-
-
-@inline
-def seek_pairs(state: State, shape: int) -> None:
-    if not state.shapes[shape].moved:
-        state.shapes[shape].moved = True
-        append(state.moved, shape)
-
-
-@kernel
-def _refit_boxes(state: State, body: Body, motion: float) -> bool:
-    padding = PADDING * body.size if body.kind == DYNAMIC else 0.0
-    refitted = False
-    # A fast body is looked at again next tick, so that its box shrinks when it stops.
-    body.slack = padding if motion < padding else 0.0
-    index = body.first_shape
-    while index != NONE:
-        shape = state.shapes[index]
-        needed = swept_box(state, body, shape)
-        room = needed - shape.box
-        least = smaller(smaller(room.x, room.y), smaller(room.z, room.w))
-        spare = room.x + room.y + room.z + room.w
-        if shape.leaf == NONE or not least >= 0 or spare > 8 * (padding + motion):
-            if shape.leaf == NONE:
-                shape.paired_box = math.nan * needed
-            shape.box = _sweep(needed, 2.0 * body.travel) - padding
-            place_leaf(state, index)
-            seek_pairs(state, index)
-            least, refitted = padding, True
-        body.slack = smaller(body.slack, least)
-        index = shape.next
-    return refitted
-
-
-@inline
-def cover_path(state: State, body: Body, motion: float) -> bool:
-    """See that the padded boxes hold the rest of the body's path. Says whether any changed."""
-    return motion >= body.slack and _refit_boxes(state, body, motion)
+def _search(state: State, chunk: Chunk) -> None:
+    """Lists new pairs, and leaves `first` at the shape where it had to give up."""
+    start, count = PICKS * chunk.first, chunk.end - chunk.first
+    while chunk.first < chunk.end and chunk.visits < _MOST_VISITS * count:
+        index, leaf = state.moved[chunk.first], NONE
+        while True:
+            leaf, visits = walk(state, state.shapes[index].box, leaf + 1)
+            chunk.visits += visits
+            if leaf == NONE:
+                break
+            if _is_new_pair(state, index, state.nodes[leaf].shape):
+                if chunk.picked == PICKS * count:
+                    return
+                state.picked_pairs[start + chunk.picked] = index
+                state.picked_pairs[start + chunk.picked + 1] = state.nodes[leaf].shape
+                chunk.picked += 2
+        chunk.first += 1
 
 
 @kernel
 def find_pairs(state: State) -> bool:
     """Make contacts around the shapes that moved. Returns False if they do not fit."""
-    for index in state.moved:
-        shape = state.shapes[index]
-        if not shape.moved:
-            continue
-        leaf = first_overlap(state, shape.box)
-        while leaf != NONE:
-            other_index = state.nodes[leaf].shape
-            other = state.shapes[other_index]
-            # A shape that is still marked will find this pair in its own turn.
-            if (
-                not other.moved
-                and not meets(
-                    state, shape.paired_box, other.paired_box
-                )  # or they are a pair already
-                and may_collide(state, shape, other)
-                and ensure_contact(state, index, other_index) == NONE
-            ):
-                return False
-            leaf = next_overlap(state, shape.box, leaf + 1)
-        shape.moved = False
-    for index in state.moved:
-        state.shapes[index].paired_box = state.shapes[index].box
-    state.moved.count = 0
+    if state.moved.count:
+        renew_tree(state)
+        share(state, _search, cut(state, 0, state.moved.count, 64), True)
+        start = 0
+        for chunk in state.chunks:
+            state.tree_work += chunk.visits
+            for place in range(start, start + chunk.picked, 2):
+                if _add(state, state.picked_pairs[place], state.picked_pairs[place + 1]) == NONE:
+                    return False
+            start = PICKS * chunk.end
+            for place in range(chunk.first, chunk.end):
+                if not _pair_up(state, state.moved[place]):
+                    return False
+        for index in state.moved:
+            shape = state.shapes[index]
+            shape.paired_box, shape.moved = shape.box, False
+        state.moved.count = 0
     # Impacts may need to make a few more.
     spare = state.contacts.capacity - state.contacts.count + state.free_contacts.count
     return spare >= 8 + state.awake.count // 8
+
+
+@inline
+def _pair_up(state: State, index: int) -> bool:
+    box = state.shapes[index].box
+    leaf = first_overlap(state, box)
+    while leaf != NONE:
+        other = state.nodes[leaf].shape
+        if _is_new_pair(state, index, other) and _add(state, index, other) == NONE:
+            return False
+        leaf = next_overlap(state, box, leaf + 1)
+    return True
 
 
 @kernel
 def find_contact(state: State, shape_a: int, shape_b: int) -> int:
     """The contact between two shapes, or NONE."""
     a, b = state.bodies[state.shapes[shape_a].body], state.bodies[state.shapes[shape_b].body]
-    edge = a.first_edge if a.pair_count < b.pair_count else b.first_edge
+    if b.pair_count < a.pair_count:
+        a, shape_a, shape_b = b, shape_b, shape_a
+    edge = a.first_edge
     while edge != NONE:
-        contact = state.contacts[edge >> 1]
-        if (contact.shape_a == shape_a and contact.shape_b == shape_b) or (
-            contact.shape_a == shape_b and contact.shape_b == shape_a
-        ):
+        if state.edges[edge].shape == shape_b and state.edges[edge ^ 1].shape == shape_a:
             return edge >> 1
         edge = state.edges[edge].next
     return NONE
@@ -119,7 +103,7 @@ def find_contact(state: State, shape_a: int, shape_b: int) -> int:
 def ensure_contact(state: State, shape_a: int, shape_b: int) -> int:
     """The contact between two shapes, made if need be. NONE if there is no room."""
     index = find_contact(state, shape_a, shape_b)
-    return _add_contact(state, shape_a, shape_b) if index == NONE else index
+    return _add(state, shape_a, shape_b) if index == NONE else index
 
 
 @inline
@@ -131,7 +115,7 @@ def activate(state: State, index: int) -> None:
 
 
 @kernel
-def _add_contact(state: State, shape_a: int, shape_b: int) -> int:
+def _add(state: State, shape_a: int, shape_b: int) -> int:
     if state.free_contacts.count:
         state.free_contacts.count -= 1
         index = state.free_contacts[state.free_contacts.count]
@@ -160,7 +144,10 @@ def link_contact(state: State, index: int) -> None:
     contact = state.contacts[index]
     for edge in range(2 * index, 2 * index + 2):
         body = state.bodies[contact.b if edge & 1 else contact.a]
-        state.edges[edge].previous, state.edges[edge].next = NONE, body.first_edge
+        link = state.edges[edge]
+        link.previous, link.next = NONE, body.first_edge
+        link.shape = contact.shape_a if edge & 1 else contact.shape_b
+        link.body = contact.a if edge & 1 else contact.b
         if body.first_edge != NONE:
             state.edges[body.first_edge].previous = edge
         body.first_edge = edge
@@ -183,10 +170,3 @@ def remove_contact(state: State, index: int) -> None:
     contact.alive = False
     note_touching(state, contact, False)
     append(state.free_contacts, index)
-
-
-@inline
-def across(state: State, edge: int) -> int:
-    """The body at the far end of an edge."""
-    contact = state.contacts[edge >> 1]
-    return contact.a if edge & 1 else contact.b

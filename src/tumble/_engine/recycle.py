@@ -27,6 +27,41 @@ def follow_discs(state: State, contact: Contact, a: Body, b: Body) -> bool:
     manifold.normal = normal = offset / distance
     manifold.separation = manifold.gap1 = distance - contact.radii
     manifold.point1, manifold.count, contact.ahead = a.position + contact.radius_a * normal, 1, 0.0
+    contact.apart = False
+    return True
+
+
+@inline
+def watched_gap(contact: Contact, a: Body, b: Body, closing: float) -> float:
+    """The widest that may close in this tick, even if one of the two is suddenly stopped."""
+    sudden_stop = smaller(extent(a.travel + b.travel), 0.1 * contact.size)
+    return MARGIN * contact.size + closing + sudden_stop
+
+
+@inline
+def _catch_up(contact: Contact, a: Body, b: Body) -> None:
+    contact.seen_a, contact.seen_b = a.position, b.position
+    contact.angle_a, contact.angle_b = a.angle, b.angle
+
+
+@inline
+def _most_slid(contact: Contact, a: Body, b: Body) -> float:
+    """How far any point of one has moved against the other since they were last seen."""
+    slid = extent((b.position - contact.seen_b) - (a.position - contact.seen_a))
+    return (
+        slid + abs(a.angle - contact.angle_a) * a.reach + abs(b.angle - contact.angle_b) * b.reach
+    )
+
+
+@inline
+def stays_apart(contact: Contact, a: Body, b: Body) -> bool:
+    """Whether the gap is sure to be too wide to matter in this tick. Then it keeps that bound."""
+    least = contact.manifold.separation - _most_slid(contact, a, b)
+    closing = extent(a.travel - b.travel) + a.wobble + b.wobble
+    if not least > watched_gap(contact, a, b, closing):
+        return False
+    contact.manifold.separation, contact.recyclable = least, False
+    _catch_up(contact, a, b)
     return True
 
 
@@ -35,9 +70,10 @@ def remember(contact: Contact, a: Body, b: Body) -> None:
     manifold = contact.manifold
     flat = manifold.count == 2 and abs(manifold.gap1 - manifold.gap2) < MARGIN * contact.size
     contact.recyclable = flat and contact.ahead == 0
-    if contact.recyclable:
-        contact.seen_a, contact.seen_b = a.position, b.position
-        contact.angle_a, contact.angle_b, contact.wear = a.angle, b.angle, 0.0
+    contact.apart = manifold.separation > MARGIN * contact.size and contact.ahead == 0
+    if contact.recyclable or contact.apart:
+        contact.wear = 0.0
+        _catch_up(contact, a, b)
 
 
 @inline
@@ -47,7 +83,7 @@ def recycle(contact: Contact, a: Body, b: Body) -> bool:
     turn_a, turn_b = a.angle - contact.angle_a, b.angle - contact.angle_b
     moved_a, moved_b = a.position - contact.seen_a, b.position - contact.seen_b
     slid = moved_b - moved_a
-    contact.wear += extent(slid) + abs(turn_a) * a.reach + abs(turn_b) * b.reach
+    contact.wear += _most_slid(contact, a, b)
     if not contact.wear < _BARELY * contact.size:
         return False
     normal = manifold.normal
@@ -57,10 +93,5 @@ def recycle(contact: Contact, a: Body, b: Body) -> bool:
     manifold.gap2 += parting + (turn_b - turn_a) * cross(manifold.point2, normal)
     manifold.separation = smaller(manifold.gap1, manifold.gap2)
     manifold.point1, manifold.point2 = manifold.point1 + moved_a, manifold.point2 + moved_a
-    contact.seen_a, contact.seen_b, contact.angle_a, contact.angle_b = (
-        a.position,
-        b.position,
-        a.angle,
-        b.angle,
-    )
+    _catch_up(contact, a, b)
     return True

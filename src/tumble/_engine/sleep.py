@@ -4,8 +4,9 @@ import math
 
 from tumble._engine.filters import across_joint, next_joint
 from tumble._engine.motion import straighten
-from tumble._engine.pairs import across, activate
+from tumble._engine.pairs import activate
 from tumble._engine.plane import dot, length
+from tumble._engine.scratch import Island
 from tumble._engine.state import DYNAMIC, NONE, Body, State, append
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
@@ -38,9 +39,9 @@ def spread_waking(state: State, slot: int) -> None:
         edge = state.bodies[state.awake[slot]].first_edge
         while edge != NONE:
             activate(state, edge >> 1)
-            other = state.bodies[across(state, edge)]
+            other = state.bodies[state.edges[edge].body]
             if state.contacts[edge >> 1].solved and other.kind == DYNAMIC and not other.awake:
-                enlist(state, across(state, edge))
+                enlist(state, state.edges[edge].body)
             edge = state.edges[edge].next
         edge = state.bodies[state.awake[slot]].first_joint
         while edge != NONE:
@@ -58,13 +59,15 @@ def is_still(body: Body) -> bool:
 
 
 @inline
-def _note_calm(state: State, body: Body, root: int) -> None:
-    island = state.islands[root]
-    if island.contacts == 0:
-        island.restless = body.held or not is_still(
-            body
-        )  # one that has just landed has no support yet
+def note_calm(state: State, body: Body, member: Island) -> None:
+    """Its part in whether its island sleeps."""
+    if body.kind != DYNAMIC or not state.may_sleep:
+        member.restless = body.kind == DYNAMIC or not is_still(body)
         return
+    if member.block == NONE:  # one that has just landed has no support yet
+        member.restless = body.held or not is_still(body)
+        return
+    jointed = state.islands[member.parent].jointed
     pull = state.typical_gravity + length(body.force) * body.inverse_mass
     unit = pull * body.size
     speed = (
@@ -73,7 +76,7 @@ def _note_calm(state: State, body: Body, root: int) -> None:
     )
     speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
     # A slow pendulum or spring seems calm for a long while at the end of each swing.
-    calm_speed = _CALM_SPEED * (0.003 if island.jointed else 1.0)
+    calm_speed = _CALM_SPEED * (0.003 if jointed else 1.0)
     body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
     calm = (
         body.calm_time * math.sqrt(pull / body.size) / _CALM_TIME
@@ -81,31 +84,33 @@ def _note_calm(state: State, body: Body, root: int) -> None:
         else body.calm_time / state.pace / 30
     )
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
-    island.restless |= calm < 1
+    member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
-    island.speed_drop += 0.5 * body.calm_speed + _STILL_SPEED**2 * unit - speed
+    member.speed_drop = 0.5 * body.calm_speed + _STILL_SPEED**2 * unit - speed
 
 
 @kernel
 def put_islands_to_sleep(state: State) -> None:
-    if state.may_sleep:
-        for slot in range(state.islands.count):
-            body = state.bodies[state.awake[slot]]
-            if body.kind == DYNAMIC:
-                _note_calm(state, body, state.islands[slot].parent)
-    kept = 0
-    for index in state.awake:
-        body = state.bodies[index]
-        if body.kind != DYNAMIC:
-            body.awake = not is_still(body)
-        elif state.may_sleep and body.slot < state.islands.count:
-            island = state.islands[state.islands[body.slot].parent]
-            body.awake = island.restless or island.speed_drop < 0
-        if body.awake:
-            state.awake[kept], body.slot = index, kept
-            kept += 1
-        else:
+    islands, kept = state.islands, 0
+    for slot in range(islands.count if state.may_sleep else 0):
+        member = islands[slot]
+        if member.parent != slot:
+            islands[member.parent].restless |= member.restless
+            islands[member.parent].speed_drop += member.speed_drop
+    for slot in range(state.awake.count):
+        body = state.bodies[state.awake[slot]]
+        if slot < islands.count and _has_settled(islands[islands[slot].parent]):
             straighten(body)
-            body.velocity = body.travel = body.trend = vec(0.0, 0.0)
-            body.angular_velocity = body.wobble = 0.0
+            body.velocity = body.travel = body.trend = body.step_force = vec(0.0, 0.0)
+            body.angular_velocity = body.wobble = body.step_torque = 0.0
+            body.awake = False
+            continue
+        if kept < slot:
+            state.awake[kept], body.slot = state.awake[slot], kept
+        kept += 1
     state.awake.count = kept
+
+
+@inline
+def _has_settled(island: Island) -> bool:
+    return not (island.restless or island.speed_drop < 0)

@@ -1,8 +1,10 @@
-"""The records that hold a world. Every kernel reads and writes these and nothing else."""
+"""The records that hold a world. Every kernel starts from its `State`."""
 
 from tumble._engine.air.drag import CurvePoint
+from tumble._engine.ledger_row import Ledger
 from tumble._engine.sand.rows import Bed, Grain, Mote, Pair, Pairs, Region, Speck, Tile, Touch
-from tumble._engine.solver.rows import Batch, Frame, Group, Knock, Lines, Link, Mover, Pins, Seat
+from tumble._engine.scratch import Chunk, Crew, Island, Knock, Leaf, Link
+from tumble._engine.solver.rows import Batch, Block, Frame, Level, Lines, Mover, Pins, Placed, Seat
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Long, Row, Table, opener
@@ -18,80 +20,81 @@ ANCHOR = 0
 SEAM_AT_START, SEAM_AT_END = 1, 2
 
 # What a kernel tells Python.
-DONE, PAUSED, NEEDS_CONTACTS, NEEDS_ROOM, NOT_FINITE, STEP_TOO_LONG = range(6)
+DONE, PAUSED, WANTS_HELP, NEEDS_PART, NEEDS_CONTACTS, NEEDS_ROOM = range(6)
+NOT_FINITE, STEP_TOO_LONG = 6, 7
 
 
-class Body(Row):
+class Body(Row, padded=True):
+    """Each paragraph is a cache line, and most stages read only the first few."""
+
     position: Vec
     rotation: Vec  # cosine and sine of the angle; kept only where reach > 0, or it has joints
     velocity: Vec
     angular_velocity: float
     angle: float
+
     inverse_mass: float
     inverse_inertia: float
     size: float  # 4 × area / perimeter, the unit of its tolerances; infinite unless dynamic
     reach: float  # from the centre to the farthest vertex
-
     kind: int
     slot: int  # its place in State.awake
-    mover: int  # its place in State.movers, during a solve
     pair_count: int
+    joint_count: int
     level: int  # of its island, in the last tick
+    first_shape: int
     alive: bool
     awake: bool
     edited: bool
     held: bool  # the contact solver pushed it, so its path is not free flight
     jammed: bool  # it ran out of impacts, and the contact solver takes over
-    escaped: bool  # it left its padded box after the pairs were found
+    refilter: bool  # what it collides with, or how, has changed
+    unjoined: bool  # it has just lost a joint
+    in_cluster: bool
 
     # Its path from `clock` to the end of the tick: see motion.py.
-    clock: float
     travel: Vec
     wobble: float
     slack: float  # how far it can move before a shape may leave its padded box
-    acceleration: Vec
-    angular_acceleration: float
-    damping: float
-    drift: Vec
-    angular_drift: float
     trend: Vec  # the acceleration it is expected to keep
+    clock: float
+    damping: float
 
+    acceleration: Vec
+    drift: Vec
+    angular_acceleration: float
+    angular_drift: float
     mass: float
     inertia: float
-    drag_rate: float  # the linear drag that stands in for its law during this tick
-    linear_drag: float  # these five are its Air
-    quadratic_drag: float
-    reynolds: float
-    first_curve_point: int
-    curve_points: int
-    buoyancy: float  # as a share of its weight
-    force: Vec
-    torque: float
-    step_force: Vec
-    step_torque: float
 
+    force: Vec
+    step_force: Vec
+    torque: float
+    step_torque: float
+    drag_rate: float  # the linear drag that stands in for its law during this tick
+    buoyancy: float  # as a share of its weight
+
+    linear_drag: float
+    quadratic_drag: float
     calm_time: float
     calm_speed: float  # squared, the highest in the second half of its calm spell
     booked_energy: float  # as the last step left it; NaN for a new body
-    generation: Long  # its serial number, or 0 once removed
-    serial: Long
-    refilter: bool  # what it collides with, or how, has changed
-    unjoined: bool  # it has just lost a joint
-    first_joint: int
-    joint_count: int
-    first_shape: int
     first_edge: int  # an edge is 2 × contact + side
+    first_joint: int
+    version: int  # changes with its path
+    rounds: int
+    losses: int  # impacts in this tick that were not perfectly elastic
+    agenda_place: int
 
-    # Its next impact: see agenda.py.
-    impact_time: float
+    impact_time: float  # its next impact: see agenda.py
     impact_shape: int
     impact_other: int
     other_version: int
-    version: int  # changes with its path
-    agenda_place: int
-    rounds: int
-    losses: int  # impacts in this tick that were not perfectly elastic
-    in_cluster: bool
+    first_curve_point: int  # these three and the two drags are its Air
+    curve_points: int
+    reynolds: float
+    generation: Long  # its serial number, or 0 once removed
+    serial: Long
 
 
 class Vertex(Row):
@@ -100,7 +103,7 @@ class Vertex(Row):
     seams: int  # the ends of that edge past which the surface goes on, flat or hollow
 
 
-class Shape(Row):
+class Shape(Row, padded=True):
     """A convex hull, rounded by `radius`. One vertex makes a circle, and two a capsule."""
 
     box: Lanes  # padded
@@ -111,6 +114,7 @@ class Shape(Row):
     vertex_count: int
     endless: bool  # the ground: everything behind its one vertex's normal
     has_seams: bool
+    refitted: bool  # its box has changed, and the tree has yet to learn of it
     moved: bool
     alive: bool
     next: int
@@ -139,7 +143,7 @@ class Manifold(Row):
     gap2: float
 
 
-class Contact(Row):
+class Contact(Row, padded=True):
     """Two shapes whose padded boxes overlap."""
 
     a: int
@@ -155,6 +159,8 @@ class Contact(Row):
     one_way: bool
     unjoined: bool
     recyclable: bool
+    apart: bool  # by so much that a bound on the separation will do
+    rolls_or_conveys: bool
     passing: bool  # through a one-way shape, or out of a body that it was joined to
     size: float
     friction: float
@@ -167,8 +173,6 @@ class Contact(Row):
     force2: float
     friction_force: float
     rolling_torque: float
-    rolling_arm: float
-    belt_speed: float
     seen_a: Vec  # where the bodies were when the manifold was last brought up to date
     seen_b: Vec
     angle_a: float
@@ -181,6 +185,8 @@ class Edge(Row):
 
     previous: int
     next: int
+    shape: int  # at the far end
+    body: int
 
 
 class Node(Row):
@@ -193,34 +199,7 @@ class Node(Row):
     tally: int  # scratch: the first leaf during a rebuild, or a count during a sort
 
 
-class Leaf(Row):
-    centre: Vec
-    extent: float
-    shape: int
-
-
-class Island(Row):
-    """Bodies that rest on each other. The totals count at the root of the union-find."""
-
-    parent: int
-    level: int
-    bodies: int
-    contacts: int
-    supports: int
-    restless: bool
-    jointed: bool
-    sandy: bool
-    welds: int
-    joint_tempo: float
-    spring_tempo: float
-    heaviest: float
-    lightest: float
-    tempo_sum: float
-    fastest_tempo: float
-    speed_drop: float
-
-
-class Constraint(Row):
+class Constraint(Row, padded=True):
     """One condition of a joint. A joint is a few of these, and the first is their `owner`."""
 
     kind: int
@@ -275,18 +254,6 @@ class Event(Row):
     impulse: float
 
 
-class Ledger(Row):
-    """Joules since the world began."""
-
-    added: float
-    work: float
-    drag: float
-    friction: float
-    impacts: float
-    damping: float
-    booked_springs: float
-
-
 class Tracked(Row):
     body: int
     generation: Long
@@ -299,6 +266,7 @@ class State(Row):
     typical_gravity: float  # with the attractors, where the awake bodies are
     ledger: Ledger
     may_sleep: bool
+    has_quadratic_drag: bool  # some body has had
     time: float
     time_error: float  # what rounding took from `time`
 
@@ -311,9 +279,11 @@ class State(Row):
     last_pace: float
     sliding_tempo: float  # the fastest that a loaded contact changes, in sizes or radians a second
     last_sliding_tempo: float
+    thrift: float  # from 0 in a small world to 1 in a crowd, which gets no more than it needs
     planned: int  # how many bodies were awake when the tick began
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
+    part_needed: int
 
     bodies: Table[Body]
     shapes: Table[Shape]
@@ -344,28 +314,35 @@ class State(Row):
     nodes: Table[Node]
     leaves: Table[Leaf]
     tree_work: Long  # nodes visited since the tree was built
+    tree_is_new: bool  # `awake` is not yet in its order
+
+    crew: Table[Crew]
+    chunks: Table[Chunk]
+    asked_for_help: bool
+    backwards: bool
+    picked_bodies: Table[int]  # what each chunk leaves for one thread to finish
+    picked_links: Table[int]
+    picked_pairs: Table[int]
 
     islands: Table[Island]
-    links: Table[Link]
-    pin_links: Table[Link]
-    line_links: Table[Link]
-    pins: Table[Pins]
-    lines: Table[Lines]
-    with_sand: bool  # the level that is being solved is the sand's
-    rolls_or_conveys: bool  # some contact in the batches does
-    has_moving_scenery: bool
+    links: Table[Link]  # one for each active contact, and then for each constraint
+    solved: Table[int]  # the links that the solver takes
+    placed: Table[Placed]  # and those again, block by block
+    levels: Table[Level]
+    blocks: Table[Block]
+    bins: Table[int]
     movers: Table[Mover]
     frames: Table[Frame]
     seats: Table[Seat]
     batches: Table[Batch]
-    groups: Table[Group]
-    blocks: int  # that this level has coloured
-    bins: Table[int]  # for each colour and number of points: a count, then the first batch
+    pins: Table[Pins]
+    lines: Table[Lines]
+    links_needed: Long
+    blocks_needed: Long
     movers_needed: Long
     batches_needed: Long
     pins_needed: Long
     lines_needed: Long
-    groups_needed: Long
     events_needed: Long
 
     hurried: bool  # this tick's impacts have used up their budget

@@ -7,20 +7,27 @@ import math
 
 from tumble._engine.agenda import cancel, propose
 from tumble._engine.bounce import least_bounce, load_of
-from tumble._engine.contacts import CROWD, is_crowded
+from tumble._engine.boxes import (
+    cover_path,
+    cover_path_in,
+    finish_covering,
+    prefetch_body,
+    swept_box,
+)
+from tumble._engine.contacts import CROWD, is_crowded, solver_give
+from tumble._engine.crew import cut, share
 from tumble._engine.events import note_touching
 from tumble._engine.filters import may_collide, pair_restitution
 from tumble._engine.impact import resolve_impact
 from tumble._engine.motion import measure_path, moment_at, move_to, straighten
-from tumble._engine.pairs import cover_path, ensure_contact, find_contact, swept_box
+from tumble._engine.pairs import ensure_contact, find_contact
 from tumble._engine.plane import Pose, dot, extent, place, seen_from
+from tumble._engine.scratch import Chunk
 from tumble._engine.state import DYNAMIC, NONE, Body, Contact, State
-from tumble._engine.tolerances import BODY_GIVE, WALL_GIVE
 from tumble._engine.touch import first_touch
 from tumble._engine.tree import first_overlap, next_overlap
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller
-from tumble._jit.rows import prefetch
+from tumble._jit.lanes import larger
 
 MOST_ROUNDS = 100_000
 _WORK_BUDGET = 10_000  # a millisecond or two
@@ -54,8 +61,8 @@ def _strike(state: State, shape_a: int, shape_b: int, time: float) -> None:
     resolve_impact(state, shape_a, shape_b, time)
     for index in state.cluster:
         body = state.bodies[index]
-        body.in_cluster, body.slack, body.version = False, 0.0, body.version + 1
-        cover_path(state, body, measure_path(body, state.tick))
+        body.in_cluster, body.version = False, body.version + 1
+        cover_path(state, index, measure_path(body, state.tick))
         body.slack = 0.0
         # A crowd that loses energy collapses in ever more impacts. The solver ends that.
         body.losses += lossy or body.held
@@ -76,48 +83,68 @@ def _is_inside(contact: Contact) -> bool:
 @inline
 def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float) -> float:
     """How deep an overlap is left to the contact solver."""
-    size = smaller(a.size, b.size)
-    if a.kind != DYNAMIC or b.kind != DYNAMIC:
-        return WALL_GIVE * size if solved else 0.0
-    if solved or a.jammed or b.jammed or (restitution == 0 and is_crowded(a, b)):
-        return BODY_GIVE * size + larger(-separation, 0.0)
-    return 0.0
+    if not solved and a.kind == b.kind == DYNAMIC:
+        solved = a.jammed or b.jammed or (restitution == 0 and is_crowded(a, b))
+    return solver_give(a, b, separation) if solved else 0.0
+
+
+@kernel
+def _measure_paths(state: State, chunk: Chunk) -> None:
+    for slot in range(chunk.first, chunk.end):
+        prefetch_body(state, slot)
+        motion = measure_path(state.bodies[state.awake[slot]], state.tick)
+        chunk.most = larger(chunk.most, motion)
+        cover_path_in(state, chunk, state.awake[slot], motion)
+
+
+@kernel
+def _pick_close_calls(state: State, chunk: Chunk) -> None:
+    """The contacts whose bodies move far enough to strike. None moves more than `most`."""
+    for listed in range(chunk.first, chunk.end):
+        link = state.links[listed]
+        if 2 * chunk.most < link.room:  # in a calm pile this settles nearly every contact
+            continue
+        a, b = state.bodies[link.a], state.bodies[link.b]
+        motion = extent(a.travel - b.travel) + a.wobble + b.wobble
+        if motion < link.room:
+            continue
+        contact = state.contacts[link.source]
+        if not (
+            motion < contact.manifold.separation + _give_of(contact, a, b) or _is_inside(contact)
+        ):
+            state.picked_links[chunk.first + chunk.picked] = link.source
+            chunk.picked += 1
+
+
+@inline
+def _give_of(contact: Contact, a: Body, b: Body) -> float:
+    separation = contact.manifold.separation
+    return 0.0 if contact.sensor else _give(a, b, contact.solved, contact.restitution, separation)
 
 
 @kernel
 def _schedule_first_impacts(state: State) -> None:
-    farthest, active = 0.0, state.active
-    for index in state.awake:
-        body = state.bodies[index]
-        motion = measure_path(body, state.tick)
-        farthest = larger(farthest, motion)
-        body.escaped = cover_path(state, body, motion) and body.kind == DYNAMIC
-    for listed in range(active.count):
-        prefetch(state.contacts[active[min(listed + 12, active.count - 1)]], 3)
-        contact = state.contacts[active[listed]]
-        separation = contact.manifold.separation
-        # In a calm pile this settles nearly every contact, without a look at its bodies.
-        if 2 * farthest < separation + WALL_GIVE * contact.size * contact.solved:
-            continue
-        a, b = state.bodies[contact.a], state.bodies[contact.b]
-        give = _give(a, b, contact.solved, contact.restitution, separation)
-        motion = extent(a.travel - b.travel) + a.wobble + b.wobble
-        give *= not contact.sensor
-        if motion < separation + give or _is_inside(contact):
-            continue
-        first, second = contact.shape_a, contact.shape_b
-        if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
-            first, second = second, first
-        propose(
-            state,
-            first_touch(state, state.shapes[first], state.shapes[second], 0.0, give),
-            first,
-            second,
-        )
+    share(state, _measure_paths, cut(state, 0, state.awake.count, 128), True)
+    farthest = 0.0
+    for chunk in state.chunks:
+        farthest = larger(farthest, chunk.most)
+    finish_covering(state)
+    for chunk in cut(state, 0, state.links.count, 1024):
+        chunk.most = farthest
+    share(state, _pick_close_calls, state.chunks, True)
+    for chunk in state.chunks:
+        for listed in range(chunk.first, chunk.first + chunk.picked):
+            contact = state.contacts[state.picked_links[listed]]
+            a, b = state.bodies[contact.a], state.bodies[contact.b]
+            first, second = contact.shape_a, contact.shape_b
+            if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
+                first, second = second, first
+            give = _give_of(contact, a, b)
+            time = first_touch(state, state.shapes[first], state.shapes[second], 0.0, give)
+            propose(state, time, first, second)
     # A body that the solver threw out of its box may meet shapes that it has no contact with.
-    for index in state.awake:
-        if state.bodies[index].escaped:
-            _predict(state, index, 0.0)
+    for index in state.picked_bodies:
+        _predict(state, index, 0.0)
 
 
 @inline
@@ -180,7 +207,7 @@ def _ride_out_tick(state: State, index: int, wall: Body, time: float) -> None:
     """Impacts need not end, as for a ball in a vice. Keep beside the wall until the next solve."""
     body = state.bodies[index]
     cancel(state, index)
-    move_to(state, body, time)
+    move_to(state, body, time, state.ledger)
     straighten(body)
     carried = place(
         moment_at(wall, state.tick).pose,

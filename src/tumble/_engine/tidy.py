@@ -1,11 +1,12 @@
-"""Keep contacts in the order of the box tree, so that neighbours in space are near in memory."""
+"""Keep bodies and contacts in the order of the box tree, so that neighbours in space are near in memory."""
 
 from tumble._engine.pairs import activate, link_contact
-from tumble._engine.state import NONE, Contact, State
+from tumble._engine.state import NONE, Contact, State, append
 from tumble._jit.compile import inline, kernel
-from tumble._jit.rows import swap
+from tumble._jit.memory import swap
 
-_SMALL = 2000  # contacts; fewer fit the processor's cache in any order
+_SEVERAL_BLOCKS = 500  # awake bodies
+_PAST_THE_CACHE = 3000  # fewer fit the processor's cache in any order
 
 
 @inline
@@ -15,37 +16,55 @@ def _place_in_tree(state: State, contact: Contact) -> int:
     return state.shapes[contact.shape_a if smaller_is_a else contact.shape_b].leaf
 
 
+@inline
+def tidy(state: State) -> None:
+    if state.tree_is_new and state.awake.count > _SEVERAL_BLOCKS:
+        _sort_awake(state)
+    if state.awake.count > _PAST_THE_CACHE and 3 * state.new_contacts > state.contacts.count:
+        _sort_contacts(state)
+
+
 @kernel
-def tidy_contacts(state: State) -> None:
-    """A counting sort, once a good share of the contacts are new."""
-    contacts, links, nodes = state.contacts, state.links, state.nodes
-    if contacts.count < _SMALL or 3 * state.new_contacts < contacts.count:
-        return
+def _sort_awake(state: State) -> None:
+    state.awake.count, state.tree_is_new = 0, False
+    for node in state.nodes:
+        if node.shape != NONE:
+            index = state.shapes[node.shape].body
+            body = state.bodies[index]
+            if body.awake and body.first_shape == node.shape:
+                body.slot = state.awake.count
+                append(state.awake, index)
+
+
+@kernel
+def _sort_contacts(state: State) -> None:
+    """A counting sort."""
+    contacts, places, nodes = state.contacts, state.picked_links, state.nodes
     for node in nodes:
         node.tally = 0
     for index in range(contacts.count):
         contact = contacts[index]
         if contact.alive:
-            links[index].group = _place_in_tree(state, contact)
-            nodes[links[index].group].tally += 1
+            places[index] = _place_in_tree(state, contact)
+            nodes[places[index]].tally += 1
     alive = 0
     for node in nodes:
         node.tally, alive = alive, alive + node.tally
     dead = alive
     for index in range(contacts.count):
         if contacts[index].alive:
-            node = nodes[links[index].group]
-            links[index].place = node.tally
+            node = nodes[places[index]]
+            places[index] = node.tally
             node.tally += 1
         else:
-            links[index].place = dead
+            places[index] = dead
             contacts[index].listed = False
             dead += 1
     for index in range(contacts.count):
-        while links[index].place != index:
-            place = links[index].place
+        while places[index] != index:
+            place = places[index]
             swap(contacts[index], contacts[place])
-            links[index].place, links[place].place = links[place].place, place
+            places[index], places[place] = places[place], place
 
     contacts.count = alive
     state.active.count = state.free_contacts.count = state.new_contacts = 0

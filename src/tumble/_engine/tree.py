@@ -7,7 +7,8 @@ so the tree is rebuilt once searching has cost a few times what building does.
 
 import math
 
-from tumble._engine.state import NONE, Leaf, Shape, State
+from tumble._engine.scratch import Leaf
+from tumble._engine.state import NONE, Shape, State
 from tumble._engine.wrapping import wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, all_at_most, larger, pack, smaller, vec
@@ -37,8 +38,8 @@ def meets(state: State, a: Lanes, b: Lanes) -> bool:
 
 
 @inline
-def next_overlap(state: State, box: Lanes, start: int) -> int:
-    """The first leaf from node `start` on that overlaps `box`, or NONE."""
+def walk(state: State, box: Lanes, start: int) -> tuple[int, int]:
+    """The first leaf from node `start` on that overlaps `box`, or NONE, and the nodes visited."""
     nodes, index, visits = state.nodes, start, 0
     while index < nodes.count:
         node = nodes[index]
@@ -49,14 +50,25 @@ def next_overlap(state: State, box: Lanes, start: int) -> int:
             index += 1
         else:
             break
+    return index if index < nodes.count else NONE, visits
+
+
+@inline
+def next_overlap(state: State, box: Lanes, start: int) -> int:
+    leaf, visits = walk(state, box, start)
     state.tree_work += visits
-    return index if index < nodes.count else NONE
+    return leaf
+
+
+@inline
+def renew_tree(state: State) -> None:
+    if state.tree_work > _VISITS_PER_SHAPE * state.shapes.count + 2000:
+        _rebuild(state)
 
 
 @kernel
 def first_overlap(state: State, box: Lanes) -> int:
-    if state.tree_work > _VISITS_PER_SHAPE * state.shapes.count + 2000:
-        _rebuild(state)
+    renew_tree(state)
     return next_overlap(state, box, 0)
 
 
@@ -97,7 +109,7 @@ def _rebuild(state: State) -> None:
             leaf.extent = -smaller(box.x + box.z, box.y + box.w)
             leaf.shape = node.shape
             count += 1
-    state.tree_work = 0
+    state.tree_work, state.tree_is_new = 0, True
     nodes.count = 2 * count - 1 if count else 0
     root = nodes[0]
     root.tally, root.skip, root.parent = 0, nodes.count, NONE

@@ -44,7 +44,12 @@ def inline(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compile a kernel that Python calls. It releases the GIL and is cached on disk."""
-    options = _OPTIONS | {"nogil": True}
-    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=EntryCompiler)
+    return cast(Function, whole_program(function, nogil=True))
+
+
+def whole_program(function: Callable[..., Any], **options: object) -> Any:
+    dispatcher = CPUDispatcher(
+        function, targetoptions=_OPTIONS | options, pipeline_class=EntryCompiler
+    )
     dispatcher._cache = KernelCache(function)
-    return cast(Function, dispatcher)
+    return dispatcher

@@ -12,9 +12,17 @@ from typing import TYPE_CHECKING, Any, Self
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.core.typing.templates import infer_global as declare
-from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    lower_getattr_generic,
+    models,
+    register_model,
+)
 
 WIDTH, SINGLES = 4, 8
 _INT32 = ir.IntType(32)
@@ -66,6 +74,11 @@ class PackedType(types.Type):
         self.width, self.element = width, types.float32 if single else types.float64
         self.vector = ir.VectorType(ir.FloatType() if single else ir.DoubleType(), width)
 
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        """So that a field of any precision takes a number, or as many numbers in double."""
+        narrows = other == LANES and self == QUAD
+        return Conversion.unsafe if narrows or isinstance(other, types.Float) else None
+
 
 VEC, LANES = PackedType(2), PackedType(WIDTH)
 QUAD, EIGHT = PackedType(4, single=True), PackedType(SINGLES, single=True)
@@ -107,6 +120,14 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> 
     )
 
 
+@lower_cast(types.Float, PackedType)
+@lower_cast(PackedType, PackedType)
+def _convert(context: Any, builder: Any, given: Any, wanted: PackedType, value: Any) -> Any:
+    if isinstance(given, PackedType):
+        return builder.fptrunc(value, wanted.vector)
+    return _spread(context, builder, value, given, wanted)
+
+
 def _define(build: Callable[..., Any], *functions: Any, on_floats: bool = False) -> None:
     """Give operators a meaning on vectors, and on vectors mixed with numbers."""
 
@@ -143,6 +164,11 @@ def smaller(a: Any, b: Any) -> Any:
     return a if a < b else b
 
 
+def if_positive(a: Any, b: Any) -> Any:
+    """`b` in each lane where `a` is above zero, and zero in the others."""
+    return b if a > 0 else 0.0
+
+
 def root(a: Any) -> Any:
     """The square root in each lane."""
     return a**0.5
@@ -173,6 +199,12 @@ def _choose(comparison: str) -> Callable[..., Any]:
     return build
 
 
+def _if_positive(builder: Any, a: Any, b: Any) -> Any:
+    zero = ir.Constant(a.type, None)
+    return builder.select(builder.fcmp_ordered(">", a, zero), b, zero)
+
+
+_define(_if_positive, if_positive, on_floats=True)
 _define(ir.IRBuilder.fadd, operator.add, operator.iadd)
 _define(ir.IRBuilder.fsub, operator.sub, operator.isub)
 _define(ir.IRBuilder.fmul, operator.mul, operator.imul)
@@ -225,3 +257,21 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the machine has it."""
 
     return a(a, a, a), lambda context, builder, _, args: _llvm("fmuladd")(builder, *args)
+
+
+def _across(combine: Callable[..., Any]) -> Callable[[Any], float]:
+    @intrinsic
+    def across(_: Any, packed: PackedType) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            lanes = [builder.extract_element(args[0], _INT32(i)) for i in range(packed.width)]
+            while len(lanes) > 1:
+                lanes = lanes[2:] + [combine(builder, *lanes[:2])]
+            return context.cast(builder, lanes[0], packed.element, types.float64)
+
+        return types.float64(packed), emit
+
+    return across
+
+
+lane_sum = _across(ir.IRBuilder.fadd)
+largest_lane = _across(_choose(">"))

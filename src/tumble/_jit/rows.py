@@ -37,8 +37,9 @@ IndexLanes = Annotated[int, "one in each lane"]
 IndexSingles = Annotated[int, "one in each of the Singles"]
 _Single = Annotated[float, "32 bits"]
 
-_BYTE_POINTER = ir.IntType(8).as_pointer()
-_INT64 = ir.IntType(64)
+CACHE_LINE = 64
+BYTE_POINTER = ir.IntType(8).as_pointer()
+INT64 = ir.IntType(64)
 _TABLE_HEADER = np.dtype([("address", "i8"), ("capacity", "i8"), ("count", "i8")])
 
 # annotation: (dtype, type in memory, type in a kernel)
@@ -70,6 +71,10 @@ class Table(Generic[Item]):
         def __iter__(self) -> Iterator[Item]: ...
 
 
+class View(Table[Item]):
+    """The annotation of a field that a kernel points at part of a table, with `carve`."""
+
+
 class RowType(types.Type):
     """A pointer to a record. `fields` maps a name to its offset and annotation."""
 
@@ -77,11 +82,16 @@ class RowType(types.Type):
         super().__init__(name)
         self.fields = fields
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The cache needs only the name, which is the type's identity."""
+        return {"name": self.name}
+
 
 class TableType(RowType, types.IterableType):
-    def __init__(self, item: Any) -> None:
-        super().__init__(f"Table_{item.__name__}", {"capacity": (8, Long), "count": (16, Long)})
-        self.item = item
+    def __init__(self, kind: Any) -> None:
+        (self.item,), self.is_view = get_args(kind), get_origin(kind) is View
+        name = f"{get_origin(kind).__name__}_{self.item.__name__}"
+        super().__init__(name, {"capacity": (8, Long), "count": (16, Long)})
 
     @property
     def iterator_type(self) -> Any:
@@ -90,21 +100,22 @@ class TableType(RowType, types.IterableType):
 
 class _Cursor(types.SimpleIteratorType):
     def __init__(self, table: TableType) -> None:
-        super().__init__(f"Cursor_{table.name}", _kernel_type(table.item))
+        super().__init__(f"Cursor_{table.name}", kernel_type(table.item))
         self.table = table
 
 
 class Row:
-    """The base of a record's declaration."""
+    """The base of a record's declaration. A `padded` one takes whole cache lines."""
 
     dtype: ClassVar[np.dtype[np.void]]
     numba_type: ClassVar[RowType]
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, padded: bool = False) -> None:
         declared = inspect.get_annotations(cls)
-        cls.dtype = np.dtype(
-            [(name, dtype_of(kind)) for name, kind in declared.items()], align=True
-        )
+        formats = {"names": list(declared), "formats": list(map(dtype_of, declared.values()))}
+        size = np.dtype(formats, align=True).itemsize  # type: ignore[call-overload]
+        size += -size % CACHE_LINE * padded
+        cls.dtype = np.dtype(formats | {"itemsize": size}, align=True)  # type: ignore[call-overload]
         layout: Any = cls.dtype.fields
         fields = {name: (layout[name][1], kind) for name, kind in declared.items()}
         cls.numba_type = RowType(cls.__name__, fields)
@@ -116,8 +127,16 @@ class Row:
         return {n: dtype_of(get_args(kind)[0]) for n, kind in declared if _is_table(kind)}
 
 
+def retyped(row: type[Row], swaps: dict[Any, Any]) -> Any:
+    """A row with the same fields, of other kinds where `swaps` says so, in views too."""
+    swaps = swaps | {View[old]: View[new] for old, new in swaps.items()}  # type: ignore[valid-type]
+    fields = {name: swaps.get(kind, kind) for name, kind in inspect.get_annotations(row).items()}
+    padded = row.dtype.itemsize % CACHE_LINE == 0
+    return type(f"Single{row.__name__}", (Row,), {"__annotations__": fields}, padded=padded)
+
+
 def _is_table(kind: Any) -> bool:
-    return get_origin(kind) is Table
+    return get_origin(kind) in (Table, View)
 
 
 def dtype_of(kind: Any) -> np.dtype[Any]:
@@ -126,14 +145,14 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
     return _TABLE_HEADER if _is_table(kind) else kind.dtype
 
 
-def _kernel_type(kind: Any) -> Any:
+def kernel_type(kind: Any) -> Any:
     if kind in _PLAIN:
         return _PLAIN[kind][2]
-    return TableType(*get_args(kind)) if _is_table(kind) else kind.numba_type
+    return TableType(kind) if _is_table(kind) else kind.numba_type
 
 
-def _offset(builder: Any, pointer: Any, size: Any) -> Any:
-    return builder.gep(pointer, [_INT64(size) if isinstance(size, int) else size], inbounds=True)
+def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
+    return builder.gep(pointer, [INT64(size) if isinstance(size, int) else size], inbounds=True)
 
 
 def _load(context: Any, builder: Any, pointer: Any, kind: Any) -> Any:
@@ -156,7 +175,7 @@ def _store(context: Any, builder: Any, pointer: Any, kind: Any, value: Any, give
 @register_model(TableType)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: RowType) -> None:
-        super().__init__(manager, row, _BYTE_POINTER)
+        super().__init__(manager, row, BYTE_POINTER)
 
 
 @infer_getattr
@@ -164,38 +183,38 @@ class _Fields(AttributeTemplate):
     key = RowType
 
     def generic_resolve(self, row: RowType, name: str) -> Any:
-        return _kernel_type(row.fields[name][1]) if name in row.fields else None
+        return kernel_type(row.fields[name][1]) if name in row.fields else None
 
 
 @lower_getattr_generic(RowType)
 def _get_field(context: Any, builder: Any, row: RowType, pointer: Any, name: str) -> Any:
     offset, kind = row.fields[name]
-    return _load(context, builder, _offset(builder, pointer, offset), kind)
+    return _load(context, builder, offset_by(builder, pointer, offset), kind)
 
 
 @lower_setattr_generic(RowType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> Any:
     offset, kind = signature.args[0].fields[name]
-    pointer = _offset(builder, args[0], offset)
+    pointer = offset_by(builder, args[0], offset)
     return _store(context, builder, pointer, kind, args[1], signature.args[1])
 
 
-def _item(context: Any, builder: Any, table: TableType, header: Any, index: Any) -> Any:
+def find_item(context: Any, builder: Any, table: TableType, header: Any, index: Any) -> Any:
     if CHECK_BOUNDS:
         capacity = _get_field(context, builder, table, header, "capacity")
         with builder.if_then(builder.icmp_unsigned(">=", index, capacity), likely=False):
             context.call_conv.return_user_exc(builder, IndexError, (f"outside a {table}",))
-    first = builder.load(builder.bitcast(header, _BYTE_POINTER.as_pointer()))
-    # Only Python moves a table, so LLVM may keep its address in a register.
-    first.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return _offset(builder, first, builder.mul(index, _INT64(dtype_of(table.item).itemsize)))
+    first = builder.load(builder.bitcast(header, BYTE_POINTER.as_pointer()))
+    if not table.is_view:  # only Python moves it, so LLVM may keep its address in a register
+        first.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return offset_by(builder, first, builder.mul(index, INT64(dtype_of(table.item).itemsize)))
 
 
 @declare(operator.getitem)
 class _GetItem(AbstractTemplate):
     def generic(self, args: Any, keywords: Any) -> Any:
         if isinstance(args[0], TableType):
-            return _kernel_type(args[0].item)(args[0], types.int64)
+            return kernel_type(args[0].item)(args[0], types.int64)
         return None
 
 
@@ -203,20 +222,20 @@ class _GetItem(AbstractTemplate):
 class _SetItem(AbstractTemplate):
     def generic(self, args: Any, keywords: Any) -> Any:
         if isinstance(args[0], TableType):
-            return types.none(args[0], types.int64, _kernel_type(args[0].item))
+            return types.none(args[0], types.int64, kernel_type(args[0].item))
         return None
 
 
 @lower_builtin(operator.getitem, TableType, types.int64)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table = signature.args[0]
-    return _load(context, builder, _item(context, builder, table, *args), table.item)
+    return _load(context, builder, find_item(context, builder, table, *args), table.item)
 
 
 @lower_builtin(operator.setitem, TableType, types.int64, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table, _, given = signature.args
-    pointer = _item(context, builder, table, *args[:2])
+    pointer = find_item(context, builder, table, *args[:2])
     return _store(context, builder, pointer, table.item, args[2], given)
 
 
@@ -230,7 +249,7 @@ class _CursorModel(models.StructModel):
 @lower_builtin("getiter", TableType)
 def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     cursor = context.make_helper(builder, signature.return_type)
-    cursor.table, cursor.index = args[0], cgutils.alloca_once_value(builder, _INT64(0))
+    cursor.table, cursor.index = args[0], cgutils.alloca_once_value(builder, INT64(0))
     return cursor._getvalue()
 
 
@@ -246,9 +265,9 @@ def _next_item(context: Any, builder: Any, signature: Any, args: Any, result: An
     )
     result.set_valid(more)
     with builder.if_then(more):
-        pointer = _item(context, builder, table, cursor.table, index)
+        pointer = find_item(context, builder, table, cursor.table, index)
         result.yield_(_load(context, builder, pointer, table.item))
-        builder.store(builder.add(index, _INT64(1)), cursor.index)
+        builder.store(builder.add(index, INT64(1)), cursor.index)
 
 
 @intrinsic
@@ -259,65 +278,27 @@ def lane(_: Any, row: RowType, index: Any) -> Any:
     (stride,) = {dtype_of(kind).itemsize for _, kind in fields.values()}
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _offset(builder, args[0], builder.mul(args[1], _INT64(stride)))
+        return offset_by(builder, args[0], builder.mul(args[1], INT64(stride)))
 
     return RowType(f"{row.name}Lane", fields)(row, types.int64), emit
 
 
-def _size_of(row: RowType) -> int:
-    return max(at + dtype_of(kind).itemsize for at, kind in row.fields.values())
+def recaster(row: Any) -> Callable[[Item], Item]:
+    """Make the kernel function that sees a row as the `row` that `retyped` made from it."""
 
+    @intrinsic
+    def recast(_: Any, given: RowType) -> Any:
+        return row.numba_type(given), lambda context, builder, _, args: args[0]
 
-@intrinsic
-def clear(_: Any, row: RowType) -> Any:
-    """Set every field to zero."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cgutils.memset(builder, args[0], _INT64(_size_of(row)), 0)
-        return context.get_dummy_value()
-
-    return types.none(row), emit
-
-
-@intrinsic
-def swap(_: Any, a: RowType, b: RowType) -> Any:
-    """Exchange the contents of two rows."""
-    size = _size_of(a)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        spare = builder.bitcast(cgutils.alloca_once(builder, ir.IntType(8), size), _BYTE_POINTER)
-        for target, source in ((spare, args[0]), args, (args[1], spare)):
-            cgutils.raw_memcpy(builder, target, source, _INT64(size), 1)
-        return context.get_dummy_value()
-
-    return types.none(a, a), emit
-
-
-@intrinsic
-def prefetch(_: Any, row: RowType, lines: Any) -> Any:
-    """Start to load the first `lines` cache lines of a row that will be needed soon."""
-    if not isinstance(lines, types.IntegerLiteral):
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, flag, flag, flag])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for line in range(lines.literal_value):
-            builder.call(
-                function, [_offset(builder, args[0], 64 * line), flag(0), flag(3), flag(1)]
-            )
-        return context.get_dummy_value()
-
-    return types.none(row, lines), emit
+    return recast
 
 
 def opener(row: type[Item]) -> Callable[[int], Item]:
     """Make the kernel function that finds a `row` at an address."""
-    signature = _kernel_type(row)(types.int64)
+    signature = kernel_type(row)(types.int64)
 
     @intrinsic
     def open_row(_: Any, address: Any) -> Any:
-        return signature, lambda context, builder, _, args: builder.inttoptr(args[0], _BYTE_POINTER)
+        return signature, lambda context, builder, _, args: builder.inttoptr(args[0], BYTE_POINTER)
 
     return open_row

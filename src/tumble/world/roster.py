@@ -68,6 +68,7 @@ class Roster:
         self.storage = storage or Storage()
         self.lineage = Lineage()
         self.restores = 0
+        self.threads: int | None = None
         self.entries: dict[int, Entry] = {}
         """By slot, in order of creation."""
         self.named: dict[str, int] = {}

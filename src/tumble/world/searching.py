@@ -10,7 +10,8 @@ from tumble._checks import Floats, flag, show, suggest
 from tumble._engine.queries.fresh_tree import plant_tree
 from tumble._engine.queries.records import OVERLAP, Cast, Query, Visit
 from tumble._engine.queries.search import search
-from tumble._engine.state import Leaf, Node, Shape, State
+from tumble._engine.scratch import Leaf
+from tumble._engine.state import Node, Shape, State
 from tumble.errors import InputError, NotFoundError
 from tumble.world.bodies import Bodies
 from tumble.world.body import Body

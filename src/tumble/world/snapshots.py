@@ -22,7 +22,6 @@ class Snapshots(ABC):
     __slots__ = ()
     _roster: Roster
     _depth: float
-    _threads: int | None
 
     @abstractmethod
     def _start(self, roster: Roster, depth: float, threads: int | None) -> None: ...
@@ -35,7 +34,7 @@ class Snapshots(ABC):
         roster = Roster(Storage.holding(self._roster.storage.__getstate__()))
         _fill(roster, self._roster, Entry.copy, JointEntry.copy)
         twin = type(self).__new__(type(self))
-        twin._start(roster, self._depth, self._threads)
+        twin._start(roster, self._depth, self._roster.threads)
         if hasattr(self, "__dict__"):  # of a user's subclass
             vars(twin).update(vars(self))
         return twin
@@ -72,7 +71,7 @@ class Snapshots(ABC):
 
     def save(self, path: FilePath) -> None:
         """Write the world to a file that later releases can load too."""
-        write_world(path, self._roster, self._depth, self._threads)
+        write_world(path, self._roster, self._depth, self._roster.threads)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -85,7 +84,7 @@ class Snapshots(ABC):
         return self.copy()
 
     def __getstate__(self) -> tuple[Roster, float, int | None, dict[str, object]]:
-        return self._roster, self._depth, self._threads, getattr(self, "__dict__", {})
+        return self._roster, self._depth, self._roster.threads, getattr(self, "__dict__", {})
 
     def __setstate__(self, state: tuple[Roster, float, int | None, dict[str, object]]) -> None:
         self._start(*state[:3])

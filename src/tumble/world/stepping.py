@@ -1,10 +1,14 @@
 """Drive the compiled step: give it room when it asks, and explain when it cannot go on."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 
-from tumble._engine.state import DONE, NOT_FINITE, STEP_TOO_LONG
-from tumble._engine.step import MOST_TICKS, advance, observe
+from tumble._engine.parts import PARTS
+from tumble._engine.state import DONE, NEEDS_PART, NOT_FINITE, STEP_TOO_LONG, WANTS_HELP
+from tumble._engine.step import advance, observe
+from tumble._engine.ticks import MOST_TICKS
 from tumble.errors import InputError, SimulationError
+from tumble.world.crew import helpers
 from tumble.world.field_stepping import step_in_fields
 from tumble.world.roster import Roster
 from tumble.world.sand.flow import after_step, before_step
@@ -28,14 +32,21 @@ def take_steps(
 def _advance(
     roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
 ) -> None:
-    storage = roster.storage
-    status = advance(storage.address, length, count)
-    while status != DONE:
-        _raise_if_stuck(roster, status, length)
-        storage.make_room(status)
-        if on_pause:
-            on_pause()
-        status = advance(storage.address, length, 0)
+    status = advance(roster.storage.address, length, count)
+    if status == DONE:
+        return
+    with ExitStack() as stack:
+        while status != DONE:
+            _raise_if_stuck(roster, status, length)
+            if status == WANTS_HELP:
+                stack.enter_context(helpers(roster.storage, roster.threads))
+            elif status == NEEDS_PART:
+                PARTS[roster.storage.state["part_needed"]].load()
+            else:
+                roster.storage.make_room(status)
+                if on_pause:
+                    on_pause()
+            status = advance(roster.storage.address, length, 0)
 
 
 def _take_steps_one_by_one(

@@ -5,31 +5,45 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble._engine.crew import MOST_CHUNKS
 from tumble._engine.knocks import MOST_KNOCKS
+from tumble._engine.levels import SAND_LEVEL
+from tumble._engine.pairs import PICKS
 from tumble._engine.solver.coloring import BINS
 from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
+from tumble._jit.rows import CACHE_LINE
 
 Indices = NDArray[np.intp]
 
 _DTYPES = State.tables()
-_CACHE_LINE = 64
 
 # Tables that grow together, and how many items each needs for one of the first.
 _FAMILIES = {
-    "bodies": {"free_bodies": 1, "edited": 1, "awake": 1, "islands": 1, "agenda": 1, "cluster": 1},
-    "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3},
+    "bodies": {
+        "free_bodies": 1,
+        "edited": 1,
+        "awake": 1,
+        "islands": 1,
+        "agenda": 1,
+        "cluster": 1,
+        "picked_bodies": 1,
+    },
+    "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3, "picked_pairs": PICKS},
     "vertices": {},
     "curve": {},
-    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "links": 1},
-    "constraints": {"pin_links": 1, "line_links": 1},
+    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "picked_links": 1},
+    "constraints": {},
+    "links": {"solved": 1, "placed": 1},
+    "blocks": {"bins": BINS},
+    "levels": {},
+    "chunks": {},
+    "crew": {},
     "attractors": {},
     "events": {},
     "movers": {"seats": 1, "frames": 1},
     "pins": {},
     "lines": {},
-    "groups": {},
     "batches": {},
-    "bins": {},
     "knocks": {},
     "grains": {"specks": 1, "cells": 5},
     "motes": {},
@@ -40,19 +54,36 @@ _FAMILIES = {
     "touches": {},
 }
 SCRATCH = (
-    *("events", "movers", "batches", "pins", "lines", "groups"),
+    *("events", "movers", "batches", "pins", "lines", "links", "blocks"),
     *("motes", "pairs", "pair_batches", "touches"),
 )
 """The tables that a kernel asks to have grown."""
-_FIRST_CAPACITY = {"batches": MOST_KNOCKS, "bins": BINS, "groups": BINS, "knocks": MOST_KNOCKS}
+_FIRST_CAPACITY = {
+    "batches": MOST_KNOCKS,
+    "knocks": MOST_KNOCKS,
+    "levels": SAND_LEVEL + 1,
+    "chunks": MOST_CHUNKS,
+    "crew": 1,
+    "blocks": 2,
+}
 
 _REWRITTEN = {
-    *("islands", "agenda", "cluster", "leaves", "links", "pin_links", "line_links", "knocks"),
-    *("movers", "seats", "frames", "pins", "lines", "groups", "batches", "bins"),
+    *("islands", "agenda", "cluster", "leaves", "links", "solved", "placed", "knocks"),
+    *("crew", "chunks", "picked_bodies", "picked_links", "picked_pairs"),
+    *("levels", "blocks", "bins", "movers", "seats", "frames", "pins", "lines", "batches"),
     *("specks", "motes", "cells", "pairs", "pair_batches", "touches"),
 }
 """A tick fills these before it reads them, so a snapshot leaves them out."""
-_LENT = ("clock", "last_lap", "steps_per_row", "steps_since_row", "keeps_events")
+_LENT = (
+    "clock",
+    "last_lap",
+    "steps_per_row",
+    "steps_since_row",
+    "keeps_events",
+    "backwards",
+    "asked_for_help",
+    "part_needed",
+)
 """These belong to the run or the profile that is under way, as do the tables of no family."""
 KEPT_TABLES = {
     member: (family, share)
@@ -217,6 +248,6 @@ class Storage:
 
 def _aligned_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     size = count * dtype.itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype)

@@ -56,7 +56,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     """
 
     # Slots make a misspelt attribute an error.
-    __slots__ = ("__weakref__", "_depth", "_roster", "_running", "_storage", "_threads")
+    __slots__ = ("__weakref__", "_depth", "_roster", "_running", "_storage")
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     @property
     def threads(self) -> int | None:
-        return self._threads
+        return self._roster.threads
 
     @property
     def time(self) -> float:
@@ -313,7 +313,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def _start(self, roster: Roster, depth: float, threads: int | None) -> None:
         self._roster, self._storage = roster, roster.storage
-        self._depth, self._threads, self._running = depth, threads, False
+        self._depth, roster.threads, self._running = depth, threads, False
 
     def _refuse_inside_run(self, call: str) -> None:
         if self._running:

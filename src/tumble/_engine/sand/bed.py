@@ -3,7 +3,7 @@
 import math
 
 from tumble._engine.gravity import attraction, attractor_potential
-from tumble._engine.islands import longest_substep_in_sand
+from tumble._engine.parts import SAND
 from tumble._engine.plane import dot, length
 from tumble._engine.sand.waking import calm_speed, stir
 from tumble._engine.solver.timing import GRAIN_STIFFNESS
@@ -11,6 +11,7 @@ from tumble._engine.state import State
 from tumble._engine.tree import box_between
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.parts import part_of
 
 _OVERLAP = 0.0122  # of the size: that of a contact under the mean load
 _LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
@@ -43,7 +44,7 @@ def unbooked_sand(state: State) -> float:
     return kinetic + potential - state.bed.booked_energy
 
 
-@kernel
+@part_of(SAND)
 def take_in_sand(state: State) -> None:
     """After Python has changed the grains."""
     bed, grains = state.bed, state.grains
@@ -101,7 +102,7 @@ def sand_substep(state: State) -> float:
     load = larger(bed.load, _LEAST_LOAD * bed.gravity)
     wanted = GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
     wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
-    wanted = smaller(wanted, longest_substep_in_sand(state))
+    wanted = smaller(wanted, state.pace / bed.joint_substeps)
     # A change of stiffness shakes the bed, so it waits until it is worth it.
     may_soften = bed.tempo * bed.size > 0.2 * calm_speed(state) and not bed.has_sleepers
     if not 0.95 < wanted / bed.substep < (1.04 if may_soften else math.inf):

@@ -14,7 +14,7 @@ from tumble._engine.tree import box_between
 from tumble._engine.wrapping import wrap_round
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, quad, smaller, vec
-from tumble._jit.rows import clear, prefetch
+from tumble._jit.memory import clear, prefetch
 
 _SHELTER = 4.0  # grains in the six cells above one that keep the air from it
 
@@ -133,7 +133,9 @@ def finish_motes(state: State, substep: float) -> float:
                 after *= smaller(state.bed.crushing_speed / length(after), 1.0)
             grain.pinched *= speck.pinched
             grain.position, grain.velocity = (
-                wrap_round(state, grain.position + moved, grain.mass * (1 - grain.buoyancy)),
+                wrap_round(
+                    state, grain.position + moved, grain.mass * (1 - grain.buoyancy), state.ledger
+                ),
                 after,
             )
             grain.angle, grain.angular_velocity = grain.angle + mote.moved.z, mote.velocity.z

@@ -13,7 +13,7 @@ from tumble._engine.state import State
 from tumble._engine.wrapping import shortest, wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
-from tumble._jit.rows import prefetch
+from tumble._jit.memory import prefetch
 
 _CALM_SKIN, _BUSY_SKIN = 0.02, 0.15  # of the radius
 _FARTHEST = 48.0  # cells that a fast grain looks ahead

@@ -6,19 +6,21 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tumble._engine.sand.bed import blow_load, note_load
 from tumble._engine.sand.grips import forget, recall, remember
-from tumble._engine.sand.rows import Mote, Pairs
-from tumble._engine.solver.timing import Timing
+from tumble._engine.sand.rows import Pairs
+from tumble._engine.solver.contact_row import inverse
+from tumble._engine.solver.gather import End, displacements, ends
+from tumble._engine.solver.rows import Timing
 from tumble._engine.state import State
 from tumble._engine.wrapping import shortest
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import SINGLES, Quad, Singles, larger, multiply_add, root, smaller
-from tumble._jit.rows import Table, clear, lane, prefetch
-from tumble._jit.shuffles import halves, join, transpose
+from tumble._jit.lanes import SINGLES, Singles, lane_sum, larger, multiply_add, root, smaller
+from tumble._jit.memory import clear, prefetch
+from tumble._jit.rows import lane
+from tumble._jit.shuffles import columns, set_columns
 
 _SQUASHED = 0.2  # of the radius
 _COLORS = 31
 _BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
-Four = tuple[Mote, Mote, Mote, Mote]
 
 
 class Motes(NamedTuple):
@@ -92,24 +94,18 @@ def fill_pairs(state: State, substep: float) -> None:
         a.crowded = b.crowded = True
 
     for batch in state.pair_batches:
-        at_a, at_b = _ends(state.motes, batch)
+        at_a, at_b = ends(state.motes, batch)
         va, vb = _velocities(at_a), _velocities(at_b)
         batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
         batch.inverse_inertia_b = 2.0 * vb.inverse_mass / (batch.radius_b * batch.radius_b + 1e-30)
-        batch.mass = _inverse(batch.mass)
-        batch.rolling_mass = _inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
+        batch.mass = inverse(batch.mass)
+        batch.rolling_mass = inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
         _aim(batch, batch.offset_x, batch.offset_y)
         normal = batch.impulse = substep * batch.impulse
         friction = batch.friction_impulse = substep * batch.friction_impulse
         rolling = batch.rolling_impulse = substep * batch.rolling_impulse
         x, y = _along(batch, normal, friction)
         _apply(batch, at_a, at_b, va, vb, x, y, friction, rolling)
-
-
-@inline
-def _inverse(value: Singles) -> Singles:
-    """0 in an empty lane."""
-    return smaller(value * 1e30, 1.0) / (value + 1e-30)
 
 
 @kernel
@@ -141,53 +137,13 @@ def keep_pairs(state: State, timing: Timing) -> None:
 
 
 @inline
-def _ends(motes: Table[Mote], batch: Pairs) -> tuple[tuple[Four, Four], tuple[Four, Four]]:
-    p, q, r, s = lane(batch, 0), lane(batch, 1), lane(batch, 2), lane(batch, 3)
-    t, u, v, w = lane(batch, 4), lane(batch, 5), lane(batch, 6), lane(batch, 7)
-    at_a = (
-        (motes[p.a], motes[q.a], motes[r.a], motes[s.a]),
-        (motes[t.a], motes[u.a], motes[v.a], motes[w.a]),
-    )
-    at_b = (
-        (motes[p.b], motes[q.b], motes[r.b], motes[s.b]),
-        (motes[t.b], motes[u.b], motes[v.b], motes[w.b]),
-    )
-    return at_a, at_b
+def _velocities(end: End) -> Motes:
+    return Motes(*columns(end, "velocity"))
 
 
 @inline
-def _joined(low: tuple[Quad, Quad, Quad, Quad], high: tuple[Quad, Quad, Quad, Quad]) -> Motes:
-    return Motes(
-        join(low[0], high[0]), join(low[1], high[1]), join(low[2], high[2]), join(low[3], high[3])
-    )
-
-
-@inline
-def _velocities(eight: tuple[Four, Four]) -> Motes:
-    (p, q, r, s), (t, u, v, w) = eight
-    low = transpose(p.velocity, q.velocity, r.velocity, s.velocity)
-    return _joined(low, transpose(t.velocity, u.velocity, v.velocity, w.velocity))
-
-
-@inline
-def _displacements(eight: tuple[Four, Four]) -> Motes:
-    (p, q, r, s), (t, u, v, w) = eight
-    return _joined(
-        transpose(p.moved, q.moved, r.moved, s.moved), transpose(t.moved, u.moved, v.moved, w.moved)
-    )
-
-
-@inline
-def _set_velocities(eight: tuple[Four, Four], motes: Motes) -> None:
-    (p, q, r, s), (t, u, v, w) = eight
-    x, y, turn, inverse = (
-        halves(motes.x),
-        halves(motes.y),
-        halves(motes.turn),
-        halves(motes.inverse_mass),
-    )
-    p.velocity, q.velocity, r.velocity, s.velocity = transpose(x[0], y[0], turn[0], inverse[0])
-    t.velocity, u.velocity, v.velocity, w.velocity = transpose(x[1], y[1], turn[1], inverse[1])
+def _set_velocities(end: End, motes: Motes) -> None:
+    set_columns(end, "velocity", motes.x, motes.y, motes.turn, motes.inverse_mass)
 
 
 @inline
@@ -211,8 +167,8 @@ def _along(batch: Pairs, normal: Singles, tangent: Singles) -> tuple[Singles, Si
 @inline
 def _apply(
     batch: Pairs,
-    at_a: tuple[Four, Four],
-    at_b: tuple[Four, Four],
+    at_a: End,
+    at_b: End,
     a: Motes,
     b: Motes,
     x: Singles,
@@ -268,11 +224,12 @@ def _solve(
 
 @kernel
 def soft_pair_pass(state: State, timing: Timing, push_speed: float, kept: float) -> None:
-    per_substep, (push_rate, firmness) = 1 / timing.substep, timing.grains
+    per_substep = 1 / timing.substep
+    push_rate, firmness = timing.grains.push_rate, timing.grains.firmness
     for index in range(state.pair_batches.count - 1, -1, -1):
         batch = state.pair_batches[index]
         prefetch(state.pair_batches[max(index - 4, 0)], 8)
-        at_a, at_b = _ends(state.motes, batch)
+        at_a, at_b = ends(state.motes, batch)
         batch.impulse = before = kept * batch.impulse
         batch.friction_impulse *= kept
         batch.rolling_impulse *= kept
@@ -288,7 +245,7 @@ def rigid_pair_pass(state: State, per_substep: float) -> None:
     for index in range(state.pair_batches.count):
         batch = state.pair_batches[index]
         prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
-        at_a, at_b = _ends(state.motes, batch)
+        at_a, at_b = ends(state.motes, batch)
         x, y = _offsets(batch, at_a, at_b)
         radii, before = batch.radius_a + batch.radius_b, batch.impulse
         batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, -radii))
@@ -299,10 +256,8 @@ def rigid_pair_pass(state: State, per_substep: float) -> None:
 
 
 @inline
-def _offsets(
-    batch: Pairs, at_a: tuple[Four, Four], at_b: tuple[Four, Four]
-) -> tuple[Singles, Singles]:
-    a, b = _displacements(at_a), _displacements(at_b)
+def _offsets(batch: Pairs, at_a: End, at_b: End) -> tuple[Singles, Singles]:
+    a, b = displacements(at_a), displacements(at_b)
     return batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y)
 
 
@@ -312,7 +267,7 @@ def turning_pair_pass(state: State, per_substep: float, substeps: float) -> None
     for index in range(state.pair_batches.count):
         batch = state.pair_batches[index]
         prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
-        at_a, at_b = _ends(state.motes, batch)
+        at_a, at_b = ends(state.motes, batch)
         old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
         _aim(batch, *_offsets(batch, at_a, at_b))
         a, b = _velocities(at_a), _velocities(at_b)
@@ -323,5 +278,5 @@ def turning_pair_pass(state: State, per_substep: float, substeps: float) -> None
         # Only what still slips or rolls afterwards does work.
         slip = _slip(batch, a, b, rolling) + 3.0 * friction * (a.inverse_mass + b.inverse_mass)
         turning = b.turn - a.turn + rolling * (batch.inverse_inertia_a + batch.inverse_inertia_b)
-        low, high = halves(batch.friction_impulse * slip + batch.rolling_impulse * turning)
-        state.bed.rubbed += substeps * (low + high)
+        rubbed = batch.friction_impulse * slip + batch.rolling_impulse * turning
+        state.bed.rubbed += substeps * lane_sum(rubbed)

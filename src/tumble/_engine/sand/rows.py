@@ -67,6 +67,7 @@ class Bed(Row):
     box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
     substep: float
+    joint_substeps: int  # the most that a linkage which touches the sand needs in a tick
     tempo: float  # how fast touching grains move, in sizes a second
     awake_until: float
     all_awake_until: float
@@ -82,7 +83,7 @@ class Bed(Row):
     mask: Long
     power: float  # of the contacts' impulses in the last substep
     vigour: float  # and the energy that they would give to grains at rest, doubled
-    rubbed: Quad  # the work of friction between grains in this tick
+    rubbed: float  # the work of friction between grains in this tick
 
 
 class Mote(Row):

@@ -1,5 +1,6 @@
 """Sand's part in each stage of a tick."""
 
+from tumble._engine.parts import SAND
 from tumble._engine.sand.bed import sand_energy
 from tumble._engine.sand.motes import (
     finish_motes,
@@ -18,24 +19,27 @@ from tumble._engine.sand.pairs import (
     turning_pair_pass,
 )
 from tumble._engine.sand.touches import (
+    account_for_touches,
     fill_touches,
     find_touches,
     follow_touches,
     keep_touches,
+    rigid_touch_pass,
     soft_touch_pass,
 )
 from tumble._engine.sand.waking import rouse_sand
-from tumble._engine.solver.timing import Timing
+from tumble._engine.solver.rows import Timing
 from tumble._engine.state import State
-from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, quad, smaller
+from tumble._jit.compile import inline
+from tumble._jit.lanes import larger, smaller
+from tumble._jit.parts import part_of
 
 _EASING, _LEAST_KEPT = 0.05, 0.7
 _TURN = 0.02  # sizes that grains typically move before their normals are found afresh
 _PUSH = 0.03  # the most overlap that a substep undoes, in sizes
 
 
-@kernel
+@part_of(SAND)
 def find_sand_contacts(state: State) -> bool:
     """Says whether they fit."""
     bed = state.bed
@@ -53,13 +57,14 @@ def find_sand_contacts(state: State) -> bool:
     return find_neighbours(state) and color_pairs(state) and find_touches(state)
 
 
-@kernel
-def prepare_sand(state: State, substep: float) -> None:
+@part_of(SAND)
+def prepare_sand(state: State, timing: Timing) -> None:
+    substep = timing.substep
     start_motes(state, substep)
     fill_pairs(state, substep)
     fill_touches(state, substep)
     release_motes(state)
-    state.bed.rubbed = quad(0.0, 0.0, 0.0, 0.0)
+    state.bed.rubbed = 0.0
 
 
 @inline
@@ -73,7 +78,7 @@ def _share_to_keep(state: State) -> float:
     return larger(1 - _EASING * bed.power / bed.vigour, _LEAST_KEPT) if bed.power > 0 else 1.0
 
 
-@kernel
+@part_of(SAND)
 def soften_sand(state: State, timing: Timing) -> None:
     speed = _PUSH * state.bed.size / timing.full_substep
     kept = _share_to_keep(state)
@@ -82,7 +87,7 @@ def soften_sand(state: State, timing: Timing) -> None:
     soft_touch_pass(state, timing, speed, kept)
 
 
-@kernel
+@part_of(SAND)
 def move_sand(state: State, timing: Timing, done: int) -> None:
     """Once the bodies have moved."""
     move_and_kick_motes(state, timing.substep)
@@ -92,14 +97,19 @@ def move_sand(state: State, timing: Timing, done: int) -> None:
         turning_pair_pass(state, 1 / timing.substep, (done - 1) % every + 1.0)
     else:
         rigid_pair_pass(state, 1 / timing.substep)
+    rigid_touch_pass(state, 1 / timing.substep)
 
 
-@kernel
+@part_of(SAND)
+def account_for_sand(state: State, timing: Timing) -> None:
+    account_for_touches(state, timing.substep)
+
+
+@part_of(SAND)
 def finish_sand(state: State, timing: Timing) -> None:
     keep_pairs(state, timing)
     keep_touches(state, timing)
-    work, rubbed = finish_motes(state, timing.substep), state.bed.rubbed
-    friction = -(rubbed.x + rubbed.y + rubbed.z + rubbed.w)
+    work, friction = finish_motes(state, timing.substep), -state.bed.rubbed
     state.ledger.friction += friction
     state.ledger.impacts -= work + friction
     kinetic, potential = sand_energy(state)

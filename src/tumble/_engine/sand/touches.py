@@ -8,15 +8,13 @@ from tumble._engine.sand.grips import recall, remember
 from tumble._engine.sand.rows import WALL, Touch
 from tumble._engine.seams import edge_end
 from tumble._engine.sleep import wake
-from tumble._engine.solver.coloring import seat
-from tumble._engine.solver.rows import IDLE
-from tumble._engine.solver.timing import Timing
+from tumble._engine.solver.rows import IDLE, Timing
 from tumble._engine.state import DYNAMIC, KINEMATIC, NONE, STATIC, Shape, State
 from tumble._engine.tree import box_between, first_overlap, next_overlap
 from tumble._engine.wrapping import shortest
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, pack, quad, smaller, vec
-from tumble._jit.rows import clear
+from tumble._jit.memory import clear
 
 # As shares of a grain's radius.
 _WALL_DEPTH = 0.8  # no grain goes deeper into a static shape
@@ -98,13 +96,6 @@ def find_touches(state: State) -> bool:
 
 
 @kernel
-def seat_touches(state: State) -> None:
-    for touch in state.touches:
-        body = state.bodies[touch.body]
-        touch.mover = body.mover = seat(state, touch.body) if body.kind != STATIC else IDLE
-
-
-@kernel
 def fill_touches(state: State, substep: float) -> None:
     for touch in state.touches:
         speck, shape, body = (
@@ -120,7 +111,8 @@ def fill_touches(state: State, substep: float) -> None:
         touch.rolling_arm = larger(speck.rolling, shape.rolling) * speck.radius
         touch.inverse_mass = state.motes[touch.speck].velocity.w
         touch.inverse_inertia = 2 * touch.inverse_mass / speck.radius**2
-        moves = touch.mover != IDLE
+        moves = body.awake and body.kind != STATIC
+        touch.mover = state.islands[body.slot].mover if moves else IDLE
         touch.body_inverse_mass, touch.body_inverse_inertia = (
             body.inverse_mass * moves,
             body.inverse_inertia * moves,
@@ -134,6 +126,7 @@ def fill_touches(state: State, substep: float) -> None:
         )
         _find_masses(touch)
         _apply(state, touch, False)
+        state.movers[touch.mover].kick += _reaction(touch, touch.applied)
 
 
 @inline
@@ -162,12 +155,15 @@ def _apply(state: State, touch: Touch, on_body: bool) -> None:
 
 
 @inline
+def _reaction(touch: Touch, on_grain: Lanes) -> Lanes:
+    linear, turning = -touch.body_inverse_mass, -touch.body_inverse_inertia
+    return pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
+
+
+@inline
 def _push_body(state: State, touch: Touch, on_grain: Lanes) -> None:
     if touch.body_inverse_mass:
-        linear, turning = touch.body_inverse_mass, touch.body_inverse_inertia
-        state.movers[touch.mover].velocity -= pack(
-            linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0
-        )
+        state.movers[touch.mover].velocity += _reaction(touch, on_grain)
 
 
 @inline
@@ -179,13 +175,6 @@ def _ease(state: State, touch: Touch, kept: float) -> None:
         kept * touch.friction_impulse,
         kept * touch.rolling_impulse,
     )
-
-
-@kernel
-def warm_start_touches(state: State) -> None:
-    """The bodies' share."""
-    for touch in state.touches:
-        _push_body(state, touch, touch.applied)
 
 
 @inline
@@ -212,7 +201,8 @@ def _solve(state: State, touch: Touch, bias: float, firmness: float) -> None:
 
 @kernel
 def soft_touch_pass(state: State, timing: Timing, push_speed: float, kept: float) -> None:
-    per_substep, (push_rate, firmness) = 1 / timing.substep, timing.grains
+    per_substep = 1 / timing.substep
+    push_rate, firmness = timing.grains.push_rate, timing.grains.firmness
     for touch in state.touches:
         if kept < 1 and touch.impulse > 0:
             _ease(state, touch, kept)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tumble._engine.plane import cross, dot
 from tumble._engine.state import Body, Manifold
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger, multiply_add, smaller
+from tumble._jit.lanes import if_positive, larger, multiply_add, smaller
 
 Number = Any
 """A float, or Lanes."""
@@ -32,40 +32,53 @@ def set_masses(row: Rows, a: Body, b: Body) -> None:
 
 
 @inline
-def prepare(row: Rows, a: Body, b: Body, manifold: Manifold, friction: float, ahead: float) -> None:
-    """Fill in the geometry and masses of one lane, from a manifold found `ahead` seconds on."""
+def set_geometry(row: Rows, a: Body, b: Body, manifold: Manifold, ahead: float) -> None:
+    """Fill in one lane, from a manifold found `ahead` seconds on."""
     centre_a, centre_b = a.position + ahead * a.velocity, b.position + ahead * b.velocity
-    parting = dot(b.velocity - a.velocity, manifold.normal)
-    normal = manifold.normal
-    row.normal_x, row.normal_y, row.friction = normal.x, normal.y, friction
-    set_masses(row, a, b)
-    linear, turn_a, turn_b = a.inverse_mass + b.inverse_mass, a.inverse_inertia, b.inverse_inertia
-
-    point = manifold.point1
-    arm1_a, arm1_b = cross(point - centre_a, normal), cross(point - centre_b, normal)
-    response11 = linear + turn_a * arm1_a**2 + turn_b * arm1_b**2
-    row.arm1_a, row.arm1_b, row.mass1 = arm1_a, arm1_b, 1 / response11
-    row.start_gap1 = row.gap1 = manifold.gap1 - ahead * (
-        parting + b.angular_velocity * arm1_b - a.angular_velocity * arm1_a
+    normal, point = manifold.normal, manifold.point1
+    parting, spin_a, spin_b = (
+        dot(b.velocity - a.velocity, normal),
+        a.angular_velocity,
+        b.angular_velocity,
     )
+    row.normal_x, row.normal_y = normal.x, normal.y
+    set_masses(row, a, b)
+    row.arm1_a = arm_a = cross(point - centre_a, normal)
+    row.arm1_b = arm_b = cross(point - centre_b, normal)
+    row.start_gap1 = manifold.gap1 - ahead * (parting + spin_b * arm_b - spin_a * arm_a)
     if manifold.count == 2:
-        point = manifold.point2
-        arm2_a, arm2_b = cross(point - centre_a, normal), cross(point - centre_b, normal)
-        response22 = linear + turn_a * arm2_a**2 + turn_b * arm2_b**2
-        response12 = linear + turn_a * arm1_a * arm2_a + turn_b * arm1_b * arm2_b
-        row.arm2_a, row.arm2_b, row.mass2 = arm2_a, arm2_b, 1 / response22
-        row.coupling1, row.coupling2 = response12 * row.mass1, response12 * row.mass2
-        row.uncoupling = 1 / larger(1 - row.coupling1 * row.coupling2, 1e-12)
-        row.start_gap2 = row.gap2 = manifold.gap2 - ahead * (
-            parting + b.angular_velocity * arm2_b - a.angular_velocity * arm2_a
-        )
-        if manifold.gap1 < manifold.gap2:
-            point = manifold.point1
-
+        row.arm2_a = arm_a = cross(manifold.point2 - centre_a, normal)
+        row.arm2_b = arm_b = cross(manifold.point2 - centre_b, normal)
+        row.start_gap2 = manifold.gap2 - ahead * (parting + spin_b * arm_b - spin_a * arm_a)
+        point = point if manifold.gap1 < manifold.gap2 else manifold.point2
     # Points that touch lie on one tangent, so one friction impulse serves them both.
-    arm_a, arm_b = dot(point - centre_a, normal), dot(point - centre_b, normal)
-    row.friction_arm_a, row.friction_arm_b = arm_a, arm_b
-    row.friction_mass = 1 / (linear + turn_a * arm_a**2 + turn_b * arm_b**2)
+    row.friction_arm_a = dot(point - centre_a, normal)
+    row.friction_arm_b = dot(point - centre_b, normal)
+
+
+@inline
+def inverse(value: Number) -> Number:
+    """0 in an empty lane."""
+    return if_positive(value, 1 / value)
+
+
+@inline
+def _response(row: Rows, arms_a: Number, arms_b: Number) -> Number:
+    linear = row.inverse_mass_a + row.inverse_mass_b
+    return linear + row.inverse_inertia_a * arms_a + row.inverse_inertia_b * arms_b
+
+
+@inline
+def find_masses(row: Rows, two_points: bool) -> None:
+    """The impulse that changes the speed at each point by one."""
+    arm_a, arm_b = row.friction_arm_a, row.friction_arm_b
+    row.friction_mass = inverse(_response(row, arm_a * arm_a, arm_b * arm_b))
+    row.mass1 = inverse(_response(row, row.arm1_a * row.arm1_a, row.arm1_b * row.arm1_b))
+    if two_points:
+        row.mass2 = inverse(_response(row, row.arm2_a * row.arm2_a, row.arm2_b * row.arm2_b))
+        between = _response(row, row.arm1_a * row.arm2_a, row.arm1_b * row.arm2_b)
+        row.coupling1, row.coupling2 = between * row.mass1, between * row.mass2
+        row.uncoupling = 1 / larger(1 - row.coupling1 * row.coupling2, 1e-12)
 
 
 @inline
@@ -181,6 +194,21 @@ def solve_friction(
 @inline
 def solve_rolling(row: Rows, a: Motion, b: Motion, load: Number) -> tuple[Motion, Motion]:
     old, limit = row.rolling_impulse, row.rolling_arm * load
-    stopping = (b.turn - a.turn) / (row.inverse_inertia_a + row.inverse_inertia_b + 1e-200)
+    stopping = (b.turn - a.turn) * inverse(row.inverse_inertia_a + row.inverse_inertia_b)
     row.rolling_impulse = new = larger(smaller(old - stopping, limit), -limit)
     return roll(row, a, b, new - old)
+
+
+@inline
+def scenery_only(row: Rows, a: Motion, b: Motion) -> tuple[Motion, Motion]:
+    """The motions with those of dynamic bodies left out. Impulses along them are outside work."""
+    at_a = 1 - if_positive(row.inverse_mass_a, 1.0)
+    at_b = 1 - if_positive(row.inverse_mass_b, 1.0)
+    only_a = Motion(at_a * a.x, at_a * a.y, at_a * a.turn)
+    return only_a, Motion(at_b * b.x, at_b * b.y, at_b * b.turn)
+
+
+@inline
+def normal_work(row: Rows, two_points: bool, a: Motion, b: Motion) -> Number:
+    work = row.sum1 * parting1(row, a, b)
+    return work + row.sum2 * parting2(row, a, b) if two_points else work

@@ -1,82 +1,75 @@
-"""Between the rows of four movers and the lanes of a batch."""
+"""Between the rows of movers and the lanes of a batch."""
 
 from typing import Any
 
-from tumble._engine.solver.contact_row import Motion, Rows
-from tumble._engine.solver.rows import Mover
+from tumble._engine.solver.contact_row import Motion, Number, Rows
+from tumble._engine.solver.rows import Block
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, pack
-from tumble._jit.rows import Table, lane
+from tumble._jit.rows import Table
+from tumble._jit.shuffles import columns, rows_at, set_columns
 
-Four = tuple[Any, Any, Any, Any]
-
-
-@inline
-def ends(table: Table[Any], batch: Rows) -> tuple[Four, Four]:
-    """The movers or frames at either end of each lane."""
-    p, q, r, s = lane(batch, 0), lane(batch, 1), lane(batch, 2), lane(batch, 3)
-    at_a = table[p.a], table[q.a], table[r.a], table[s.a]
-    return at_a, (table[p.b], table[q.b], table[r.b], table[s.b])
+End = Any
+"""A tuple of the mover or frame at one end of each lane."""
 
 
 @inline
-def _transpose(p: Lanes, q: Lanes, r: Lanes, s: Lanes) -> Motion:
-    return Motion(pack(p.x, q.x, r.x, s.x), pack(p.y, q.y, r.y, s.y), pack(p.z, q.z, r.z, s.z))
+def ends(table: Table[Any], batch: Rows) -> tuple[End, End]:
+    return rows_at(table, batch, "a"), rows_at(table, batch, "b")
 
 
 @inline
-def _rows(motion: Motion) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    x, y, turn = motion
-    first, second = pack(x.x, y.x, turn.x, 0.0), pack(x.y, y.y, turn.y, 0.0)
-    return first, second, pack(x.z, y.z, turn.z, 0.0), pack(x.w, y.w, turn.w, 0.0)
+def _motion(four: tuple[Number, Number, Number, Number]) -> Motion:
+    return Motion(four[0], four[1], four[2])
 
 
 @inline
-def velocities(four: Four) -> Motion:
-    return _transpose(four[0].velocity, four[1].velocity, four[2].velocity, four[3].velocity)
+def velocities(end: End) -> Motion:
+    return _motion(columns(end, "velocity"))
 
 
 @inline
-def displacements(four: Four) -> Motion:
-    return _transpose(four[0].moved, four[1].moved, four[2].moved, four[3].moved)
+def displacements(end: End) -> Motion:
+    return _motion(columns(end, "moved"))
 
 
 @inline
-def kicks(four: Four) -> Motion:
-    return _transpose(four[0].kick, four[1].kick, four[2].kick, four[3].kick)
+def kicks(end: End) -> Motion:
+    return _motion(columns(end, "kick"))
 
 
 @inline
-def coastings(four: Four) -> Motion:
-    return _transpose(four[0].coasting, four[1].coasting, four[2].coasting, four[3].coasting)
+def coastings(end: End) -> Motion:
+    return _motion(columns(end, "coasting"))
 
 
 @inline
-def turns(four: Four) -> Motion:
-    return _transpose(four[0].turned, four[1].turned, four[2].turned, four[3].turned)
+def turns(end: End) -> Motion:
+    return _motion(columns(end, "turned"))
 
 
 @inline
-def mean_velocities(four: Four) -> Motion:
-    return _transpose(four[0].since, four[1].since, four[2].since, four[3].since)
+def _means(movers: End, frames: End) -> Motion:
+    now, since = velocities(movers), _motion(columns(frames, "since"))
+    return Motion(0.5 * (now.x + since.x), 0.5 * (now.y + since.y), 0.5 * (now.turn + since.turn))
 
 
 @inline
-def set_velocities(four: tuple[Mover, Mover, Mover, Mover], motion: Motion) -> None:
-    four[0].velocity, four[1].velocity, four[2].velocity, four[3].velocity = _rows(motion)
+def mean_velocities(block: Block, batch: Rows) -> tuple[Motion, Motion]:
+    """Of both ends, since the ledger was last written."""
+    (at_a, at_b), (frames_a, frames_b) = ends(block.movers, batch), ends(block.frames, batch)
+    return _means(at_a, frames_a), _means(at_b, frames_b)
 
 
 @inline
-def set_kicks(four: tuple[Mover, Mover, Mover, Mover], motion: Motion) -> None:
-    four[0].kick, four[1].kick, four[2].kick, four[3].kick = _rows(motion)
+def set_velocities(end: End, motion: Motion) -> None:
+    set_columns(end, "velocity", motion.x, motion.y, motion.turn, 0.0)
 
 
 @inline
-def set_coastings(four: tuple[Mover, Mover, Mover, Mover], motion: Motion) -> None:
-    four[0].coasting, four[1].coasting, four[2].coasting, four[3].coasting = _rows(motion)
+def set_kicks(end: End, motion: Motion) -> None:
+    set_columns(end, "kick", motion.x, motion.y, motion.turn, 0.0)
 
 
 @inline
-def across_lanes(values: Lanes) -> float:
-    """Their sum."""
-    return (values.x + values.y) + (values.z + values.w)
+def set_coastings(end: End, motion: Motion) -> None:
+    set_columns(end, "coasting", motion.x, motion.y, motion.turn, 0.0)

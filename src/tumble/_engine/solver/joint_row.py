@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tumble._engine.plane import rotate
-from tumble._engine.solver.contact_row import Motion, Number, Rows
+from tumble._engine.solver.contact_row import Motion, Number, Rows, inverse
 from tumble._engine.state import ANGLE, AXIS, DISTANCE, Body, Constraint
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import root
@@ -39,7 +39,7 @@ def find_line(
     is_angle: Number,
 ) -> Line:
     """`a` and `b` are the anchors from each centre, and `gap` leads from one to the other."""
-    scale = is_distance / root(gap.x * gap.x + gap.y * gap.y + 1e-300)
+    scale = is_distance * inverse(root(gap.x * gap.x + gap.y * gap.y))
     x, y = scale * gap.x + is_axis * axis.x, scale * gap.y + is_axis * axis.y
     # An axis turns with a, so a's lever reaches all the way to b's anchor.
     arm_a = (a.x + gap.x) * y - (a.y + gap.y) * x + is_angle
@@ -69,6 +69,14 @@ def measure(constraint: Constraint, a: Body, b: Body) -> Line:
 
 
 @inline
+def response(line: Constraint, a: Body, b: Body) -> float:
+    """The acceleration of the coordinate for a unit of force."""
+    _, _, arm_a, arm_b = measure(line, a, b)
+    linear = 0.0 if line.kind == ANGLE else a.inverse_mass + b.inverse_mass
+    return linear + a.inverse_inertia * arm_a**2 + b.inverse_inertia * arm_b**2
+
+
+@inline
 def set_anchors(row: Rows, constraint: Constraint, a: Body, b: Body) -> None:
     at_a, at_b = rotate(a.rotation, constraint.anchor_a), rotate(b.rotation, constraint.anchor_b)
     row.anchor_ax, row.anchor_ay, row.anchor_bx, row.anchor_by = at_a.x, at_a.y, at_b.x, at_b.y
@@ -76,10 +84,17 @@ def set_anchors(row: Rows, constraint: Constraint, a: Body, b: Body) -> None:
 
 
 @inline
+def unmoved_anchors(row: Rows) -> tuple[Point, Point, Point]:
+    """Each anchor from its centre, and the gap between them."""
+    a, b = Point(row.anchor_ax, row.anchor_ay), Point(row.anchor_bx, row.anchor_by)
+    return a, b, Point(row.offset_x + (b.x - a.x), row.offset_y + (b.y - a.y))
+
+
+@inline
 def moved_anchors(
     row: Rows, a: Motion, b: Motion, turn_a: Motion, turn_b: Motion
 ) -> tuple[Point, Point, Point]:
-    """Each anchor from its centre, and the gap between them, once the bodies have moved."""
+    """The same, once the bodies have moved."""
     at_a, at_b = (
         turn(turn_a, row.anchor_ax, row.anchor_ay),
         turn(turn_b, row.anchor_bx, row.anchor_by),

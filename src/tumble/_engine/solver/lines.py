@@ -7,12 +7,23 @@ Verlet's method, which keeps its energy. Its damper is solved like a motor that 
 import math
 
 from tumble._engine.plane import rotate
-from tumble._engine.solver.contact_row import Motion, Rows, parting1, push1, set_masses, sliding
+from tumble._engine.solver.coloring import lane_of, open_lane
+from tumble._engine.solver.contact_row import (
+    Motion,
+    Rows,
+    inverse,
+    parting1,
+    push1,
+    scenery_only,
+    set_masses,
+    sliding,
+)
 from tumble._engine.solver.gather import (
     coastings,
     displacements,
     ends,
     kicks,
+    mean_velocities,
     set_coastings,
     set_kicks,
     set_velocities,
@@ -22,18 +33,19 @@ from tumble._engine.solver.gather import (
 from tumble._engine.solver.joint_row import (
     Point,
     find_line,
-    measure,
     moved_anchors,
+    response,
     set_anchors,
     turn,
+    unmoved_anchors,
 )
-from tumble._engine.solver.pins import JOINT_PUSH
+from tumble._engine.solver.rows import Block, Lines, Timing
 from tumble._engine.solver.timing import (
     BLOW_ENDS,
-    Timing,
+    JOINT_PUSH,
     lasting_force,
     push_speed,
-    take_stock,
+    share_to_keep,
 )
 from tumble._engine.state import (
     ANGLE,
@@ -43,30 +55,27 @@ from tumble._engine.state import (
     DISTANCE,
     DYNAMIC,
     MOTOR,
-    NONE,
     SPRING,
     Body,
     Constraint,
     State,
 )
-from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import WIDTH, Lanes, larger, pack, smaller, vec
-from tumble._jit.rows import clear, lane
+from tumble._jit.compile import inline
+from tumble._jit.lanes import Lanes, if_positive, lane_sum, larger, largest_lane, smaller, vec
+from tumble._jit.memory import clear
 
 
-@kernel
-def fill_lines(state: State, substep: float) -> None:
-    for lines in state.lines:
+@inline
+def fill(state: State, block: Block) -> None:
+    substep = block.timing.substep
+    for lines in block.lines:
         clear(lines)
-    for link in state.line_links:
-        if link.group == NONE:
-            continue
-        row = lane(state.lines[link.place // WIDTH], link.place % WIDTH)
-        line, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
+    for link in block.line_links:
+        row, line = open_lane(block.lines, link), state.constraints[link.source]
+        a, b = state.bodies[link.a], state.bodies[link.b]
         set_masses(row, a, b)
         set_anchors(row, line, a, b)
-        row.a, row.b, row.impulse1 = link.mover_a, link.mover_b, substep * line.load.x
-        state.seats[link.mover_a].pushed = state.seats[link.mover_b].pushed = True
+        row.impulse1 = substep * line.load.x
 
         axis, size, kind, role = (
             rotate(a.rotation, line.axis),
@@ -89,14 +98,9 @@ def fill_lines(state: State, substep: float) -> None:
             row.is_rigid = 1.0
             if role == AT_LEAST or role == AT_MOST:  # noqa: SIM109
                 row.is_stop, row.least = 1.0, 0.0
-
-
-@inline
-def response(line: Constraint, a: Body, b: Body) -> float:
-    """The acceleration of the coordinate for a unit of force."""
-    _, _, arm_a, arm_b = measure(line, a, b)
-    linear = 0.0 if line.kind == ANGLE else a.inverse_mass + b.inverse_mass
-    return linear + a.inverse_inertia * arm_a**2 + b.inverse_inertia * arm_b**2
+    for lines in block.lines:
+        (at_a, at_b, gap), along = unmoved_anchors(lines), Point(lines.axis_x, lines.axis_y)
+        _set_line(lines, block.timing, at_a, at_b, gap, along, 0.0)
 
 
 @inline
@@ -109,74 +113,71 @@ def _fill_spring(row: Rows, line: Constraint, a: Body, b: Body, substep: float) 
     row.stiffness = substep * line.stiffness / math.sqrt(1 + strain * strain)
 
 
-@kernel
-def keep_line_forces(state: State, timing: Timing) -> None:
-    for link in state.line_links:
-        if link.group != NONE:
-            row = lane(state.lines[link.place // WIDTH], link.place % WIDTH)
-            line = state.constraints[link.source]
-            line.load = vec(lasting_force(timing, line.load.x, row.impulse1), 0.0)
-            now, mean = line.load.x + row.elastic / timing.substep, row.total / state.pace
-            normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign
-            line.force, line.torque = now * normal, now * twist
-            line.mean_force, line.mean_torque = mean * normal, mean * twist
+@inline
+def keep_forces(state: State, block: Block) -> None:
+    for link in block.line_links:
+        row, line = lane_of(block.lines, link), state.constraints[link.source]
+        line.load = vec(lasting_force(block.timing, line.load.x, row.impulse1), 0.0)
+        now, mean = line.load.x + row.elastic / block.timing.substep, row.total / state.pace
+        normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign
+        line.force, line.torque = now * normal, now * twist
+        line.mean_force, line.mean_torque = mean * normal, mean * twist
+        block.seats[link.mover_a].pushed = block.seats[link.mover_b].pushed = True
 
 
-@kernel
-def aim_lines(state: State, timing: Timing) -> None:
-    """Follow the bodies to where they are now, and turn the lines' share of the kick with them."""
-    for row in state.lines:
-        (at_a, at_b), (frames_a, frames_b) = ends(state.movers, row), ends(state.frames, row)
+@inline
+def aim(block: Block) -> None:
+    """Take back the lines' share of the half kick just given, and give it along the new lines."""
+    for row in block.lines:
+        (at_a, at_b), (frames_a, frames_b) = ends(block.movers, row), ends(block.frames, row)
         moved_a, moved_b, turn_a = displacements(at_a), displacements(at_b), turns(frames_a)
         a, b, gap = moved_anchors(row, moved_a, moved_b, turn_a, turns(frames_b))
-        axis = turn(turn_a, row.axis_x, row.axis_y)
-        value, normal, arm_a, arm_b = find_line(
-            a, b, gap, axis, row.is_axis, row.is_distance, row.is_angle
-        )
-        error = row.sign * (value + row.start + row.is_angle * (moved_b.turn - moved_a.turn))
 
-        # The soft pass has had its whole effect, so its share turns only after this half kick.
-        early = row.impulse1 - row.nudge
-        kick_a, kick_b = push1(row, kicks(at_a), kicks(at_b), -(early + row.elastic))
-        late_a, late_b = push1(row, coastings(at_a), coastings(at_b), row.nudge)
-        row.normal_x, row.normal_y = x, y = Point(row.sign * normal.x, row.sign * normal.y)
-        row.arm1_a, row.arm1_b, row.elastic = (
-            row.sign * arm_a,
-            row.sign * arm_b,
-            -row.stiffness * error,
-        )
-        kick_a, kick_b = push1(row, kick_a, kick_b, early + row.elastic)
-        late_a, late_b = push1(row, late_a, late_b, -row.nudge)
+        # The soft pass has had its whole effect, so its share turns only with the next half kick.
+        half = 0.5 * (row.impulse1 - row.nudge + row.elastic)
+        now_a, now_b = push1(row, velocities(at_a), velocities(at_b), -half)
+        late_a, late_b = push1(row, coastings(at_a), coastings(at_b), half + row.nudge)
+        axis = turn(turn_a, row.axis_x, row.axis_y)
+        _set_line(row, block.timing, a, b, gap, axis, moved_b.turn - moved_a.turn)
+        half = 0.5 * (row.impulse1 - row.nudge + row.elastic)
+        now_a, now_b = push1(row, now_a, now_b, half)
+        late_a, late_b = push1(row, late_a, late_b, -(half + row.nudge))
+        set_velocities(at_a, now_a)
+        set_velocities(at_b, now_b)
         set_coastings(at_a, late_a)
         set_coastings(at_b, late_b)
-        set_kicks(at_a, kick_a)
-        set_kicks(at_b, kick_b)
-
-        gives = (1 - row.is_angle) * (row.inverse_mass_a + row.inverse_mass_b)
-        gives += row.inverse_inertia_a * arm_a * arm_a + row.inverse_inertia_b * arm_b * arm_b
-        row.mass1 = gives / (gives * gives + 1e-300)
-        row.friction_arm_a, row.friction_arm_b = a.x * x + a.y * y, b.x * x + b.y * y
-        row.bend = row.sign * row.is_distance / larger(value, 1e-100)
-
-        # A stop's open gap may close within the substep; any other error is eased away.
-        driven, free = (
-            row.servo * error - row.speed,
-            row.is_stop * larger(error, 0.0) / timing.substep,
-        )
-        eased = timing.joints.push_rate * (error - row.is_stop * larger(error, 0.0))
-        row.rigid_bias = driven + free
-        row.soft_bias = row.rigid_bias + row.is_rigid * larger(
-            smaller(eased, row.push_speed), -row.push_speed
-        )
 
 
-@kernel
-def warm_start_lines(state: State) -> None:
-    for row in state.lines:
-        at_a, at_b = ends(state.movers, row)
-        a, b = push1(row, velocities(at_a), velocities(at_b), row.impulse1 + row.elastic)
-        set_velocities(at_a, a)
-        set_velocities(at_b, b)
+@inline
+def _set_line(
+    row: Lines, timing: Timing, a: Point, b: Point, gap: Point, axis: Point, turned: Lanes | float
+) -> None:
+    value, normal, arm_a, arm_b = find_line(
+        a, b, gap, axis, row.is_axis, row.is_distance, row.is_angle
+    )
+    error = row.sign * (value + row.start + row.is_angle * turned)
+    row.normal_x, row.normal_y = x, y = Point(row.sign * normal.x, row.sign * normal.y)
+    row.arm1_a, row.arm1_b, row.elastic = row.sign * arm_a, row.sign * arm_b, -row.stiffness * error
+    gives = (1 - row.is_angle) * (row.inverse_mass_a + row.inverse_mass_b)
+    gives += row.inverse_inertia_a * arm_a * arm_a + row.inverse_inertia_b * arm_b * arm_b
+    row.mass1 = inverse(gives)
+    row.friction_arm_a, row.friction_arm_b = a.x * x + a.y * y, b.x * x + b.y * y
+    row.bend = row.sign * row.is_distance * inverse(value)
+
+    # A stop's open gap may close within the substep; any other error is eased away.
+    open_gap = row.is_stop * larger(error, 0.0)
+    eased, most = timing.joints.push_rate * (error - open_gap), row.push_speed
+    row.rigid_bias = row.servo * error - row.speed + open_gap * (1 / timing.substep)
+    row.soft_bias = row.rigid_bias + row.is_rigid * larger(smaller(eased, most), -most)
+
+
+@inline
+def warm_start(block: Block) -> None:
+    for row in block.lines:
+        at_a, at_b = ends(block.movers, row)
+        a, b = push1(row, kicks(at_a), kicks(at_b), row.impulse1 + row.elastic)
+        set_kicks(at_a, a)
+        set_kicks(at_b, b)
 
 
 @inline
@@ -187,11 +188,11 @@ def _curvature(row: Rows, a: Motion, b: Motion) -> Lanes:
     return arcs + across * (row.bend * across + 2.0 * row.is_axis * a.turn)
 
 
-@kernel
-def line_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
-    change = pack(0.0, 0.0, 0.0, 0.0)
-    for row in state.lines:
-        at_a, at_b = ends(state.movers, row)
+@inline
+def solve(block: Block, soft: bool, measure: bool) -> float:
+    change, timing = 0.0, block.timing
+    for row in block.lines:
+        at_a, at_b = ends(block.movers, row)
         a, b, bias, firmness = velocities(at_a), velocities(at_b), row.rigid_bias, row.firmness
         if soft:
             bias = row.soft_bias + (0.5 * timing.substep) * row.is_rigid * _curvature(row, a, b)
@@ -208,17 +209,33 @@ def line_pass(state: State, timing: Timing, soft: bool, measure: bool) -> Lanes:
         if soft:
             row.nudge = new - old
         elif measure:
-            change = larger(row.is_rigid * abs(new - old) / (row.mass1 * row.push_speed), change)
+            changes = row.is_rigid * abs(new - old) * inverse(row.mass1 * row.push_speed)
+            change = larger(largest_lane(changes), change)
         else:
             row.sum1 += new
     return change
 
 
-@kernel
-def take_stock_of_lines(state: State, moment: int) -> None:
-    for row in state.lines:
+@inline
+def take_stock(block: Block, moment: int) -> None:
+    for row in block.lines:
         if moment >= BLOW_ENDS:
             row.sum1 += row.impulse1
         least = row.mass1 * row.push_speed
-        share, row.earlier_load = take_stock(moment, abs(row.impulse1), row.earlier_load, least)
+        share, row.earlier_load = share_to_keep(moment, abs(row.impulse1), row.earlier_load, least)
         row.impulse1 *= share
+
+
+@inline
+def account(block: Block, jerked: bool) -> None:
+    ledger = block.ledger
+    for row in block.lines:
+        a, b = mean_velocities(block, row)
+        done = row.sum1 * parting1(row, a, b)
+        impulse = row.sum1 + (block.done - block.written) * row.elastic
+        drives = if_positive(abs(row.speed) + row.servo, 1.0)
+        ledger.friction -= lane_sum((row.is_motor - drives) * done)
+        ledger.work += lane_sum(drives * done - impulse * parting1(row, *scenery_only(row, a, b)))
+        ledger.impacts -= lane_sum((row.is_rigid if jerked else row.is_stop) * done)
+        ledger.damping -= lane_sum((1 - row.is_rigid - row.is_motor) * done)
+        row.total, row.sum1 = row.total + impulse, 0.0

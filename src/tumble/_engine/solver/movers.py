@@ -3,88 +3,92 @@
 from tumble._engine.air.drag import coast
 from tumble._engine.motion import applied_acceleration, applied_angular_acceleration, straighten
 from tumble._engine.plane import dot, rotate
-from tumble._engine.solver.rows import IDLE, Mover
+from tumble._engine.solver.rows import IDLE, Block, Frame, Mover
 from tumble._engine.state import DYNAMIC, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, pack, vec
+from tumble._jit.memory import clear, prefetch
 
 
 @kernel
-def start_movers(state: State, substep: float) -> None:
+def start_movers(state: State, block: Block) -> None:
     zero, unturned = pack(0.0, 0.0, 0.0, 0.0), pack(1.0, 0.0, 0.0, 0.0)
-    idle = state.movers[IDLE]
-    idle.velocity = idle.applied = idle.moved = state.frames[IDLE].since = zero
-    state.frames[IDLE].turned = unturned
-    for index in range(1, state.movers.count):
-        mover, body = state.movers[index], state.bodies[state.seats[index].body]
-        mover.velocity = pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
-        linear = applied_acceleration(state, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
-        mover.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
-        gained = coast(body.drag_rate, 0.5 * substep)[0]
-        mover.drag = pack(larger(1 - body.drag_rate * gained, 0.0), gained / substep, 0.0, 0.0)
-        mover.moved, state.frames[index].turned, state.frames[index].since = (
-            zero,
-            unturned,
-            mover.velocity,
+    substep, last = block.timing.substep, block.movers.count - 1
+    clear(block.movers[IDLE])
+    clear(block.frames[IDLE])
+    block.frames[IDLE].turned = unturned
+    for index in range(1, last + 1):
+        prefetch(state.bodies[block.seats[min(index + 6, last)].body], 5)
+        mover, frame, seat = block.movers[index], block.frames[index], block.seats[index]
+        body = state.bodies[seat.body]
+        mover.velocity = frame.since = pack(
+            body.velocity.x, body.velocity.y, body.angular_velocity, 0.0
         )
+        linear = applied_acceleration(state, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
+        frame.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
+        gained = coast(body.drag_rate, 0.5 * substep)[0]
+        decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep
+        mover.decay, mover.weight = pack(decay, decay, 1.0, 0.0), pack(weight, weight, 0.5, 0.0)
+        mover.moved, frame.turned, seat.pushed = zero, unturned, False
+
+
+@inline
+def restart_kicks(block: Block) -> None:
+    substep = block.timing.substep
+    for index in range(block.movers.count):
+        mover = block.movers[index]
+        mover.kick, mover.coasting = substep * block.frames[index].applied, mover.velocity
 
 
 @inline
 def _half_kick(mover: Mover) -> Lanes:
-    decay, weight = mover.drag.x, mover.drag.y
-    return (
-        pack(decay, decay, 1.0, 0.0) * mover.velocity + pack(weight, weight, 0.5, 0.0) * mover.kick
-    )
+    return mover.decay * mover.velocity + mover.weight * mover.kick
 
 
-@inline
-def first_half_kick(state: State) -> None:
+@kernel
+def first_half_kick(_state: State, block: Block) -> None:
     """What the last pass changed becomes part of the kick."""
-    for mover in state.movers:
+    for mover in block.movers:
         mover.kick += mover.velocity - mover.coasting
         mover.velocity = mover.coasting = _half_kick(mover)
 
 
-@inline
-def drift(mover: Mover, substep: float) -> None:
-    mover.moved += substep * mover.velocity
+@kernel
+def move_and_kick(block: Block, turning: bool) -> None:
+    substep = block.timing.substep
+    for index in range(block.movers.count):
+        mover = block.movers[index]
+        mover.moved += substep * mover.velocity
+        if turning:
+            _turn(block.frames[index], 0.5 * substep * mover.velocity.z)
+        correction = mover.velocity - mover.coasting
+        mover.velocity = mover.coasting = _half_kick(mover)
+        mover.kick += correction
 
 
 @inline
-def second_half_kick(mover: Mover) -> None:
-    correction = mover.velocity - mover.coasting
-    mover.velocity = mover.coasting = _half_kick(mover)
-    mover.kick += correction
+def _turn(frame: Frame, half: float) -> None:
+    tangent = half * (1 + half * half * (1 / 3 + half * half * (2 / 15)))
+    step = vec(1 - tangent * tangent, 2 * tangent) / (1 + tangent * tangent)
+    turned = rotate(step, vec(frame.turned.x, frame.turned.y))
+    frame.turned = pack(turned.x, turned.y, 0.0, 0.0)
 
 
 @kernel
-def drift_and_turn(state: State, substep: float) -> None:
-    for index in range(state.movers.count):
-        mover, frame = state.movers[index], state.frames[index]
-        drift(mover, substep)
-        half = 0.5 * substep * mover.velocity.z
-        tangent = half * (1 + half * half * (1 / 3 + half * half * (2 / 15)))
-        step = vec(1 - tangent * tangent, 2 * tangent) / (1 + tangent * tangent)
-        turned = rotate(step, vec(frame.turned.x, frame.turned.y))
-        frame.turned = pack(turned.x, turned.y, 0.0, 0.0)
-
-
-@kernel
-def finish_movers(state: State) -> None:
-    per_second = 1 / state.tick
-    for index in range(1, state.movers.count):
-        mover, seat = state.movers[index], state.seats[index]
+def finish_movers(state: State, block: Block) -> None:
+    per_second, last = 1 / state.tick, block.movers.count - 1
+    for index in range(1, last + 1):
+        prefetch(state.bodies[block.seats[min(index + 6, last)].body], 5)
+        mover, seat = block.movers[index], block.seats[index]
         body = state.bodies[seat.body]
-        body.mover = IDLE
         if seat.pushed and body.kind == DYNAMIC:
             straighten(body)
-            velocity, mean = vec(mover.velocity.x, mover.velocity.y), per_second * mover.moved
+            velocity = vec(mover.velocity.x, mover.velocity.y)
+            mean = per_second * vec(mover.moved.x, mover.moved.y)
             body.held, body.trend = True, (velocity - body.velocity) * per_second
             body.velocity, body.angular_velocity = velocity, mover.velocity.z
-            body.drift, body.angular_drift = (
-                vec(mean.x, mean.y) - velocity,
-                mean.z - mover.velocity.z,
-            )
+            body.drift = mean - velocity
+            body.angular_drift = per_second * mover.moved.z - mover.velocity.z
             if body.drag_rate:
-                power = dot(vec(mean.x, mean.y) - state.wind, vec(mean.x, mean.y))
-                state.ledger.drag += body.mass * body.drag_rate * power * state.tick
+                power = dot(mean - state.wind, mean)
+                block.ledger.drag += body.mass * body.drag_rate * power * state.tick

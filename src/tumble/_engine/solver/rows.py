@@ -1,13 +1,14 @@
 """The solver's scratch records. Nothing in them outlasts a tick."""
 
+from tumble._engine.ledger_row import Ledger
 from tumble._jit.lanes import Lanes
-from tumble._jit.rows import IndexLanes, Row
+from tumble._jit.rows import IndexLanes, Row, View
 
 IDLE = 0
-"""The mover of every body at rest, and of the lanes that hold nothing."""
+"""A block's mover for every body at rest, and for the lanes that hold nothing."""
 
 
-class Link(Row):
+class Placed(Row):
     """A contact or a constraint on its way into a batch."""
 
     source: int
@@ -15,10 +16,12 @@ class Link(Row):
     b: int
     mover_a: int
     mover_b: int
-    island: int
-    group: int
-    place: int  # batch × WIDTH + lane
+    bin: int
+    batch: int
+    lane: int
     two_points: bool
+    opens_gap: bool  # it is the first in a batch that will not be full
+    landed: bool  # it has just begun to push
 
 
 class Mover(Row):
@@ -28,8 +31,8 @@ class Mover(Row):
     moved: Lanes
     kick: Lanes  # what forces, contacts and joints add to the velocity in one substep
     coasting: Lanes  # the velocity before the latest pass
-    applied: Lanes  # the acceleration from forces
-    drag: Lanes  # (x) what half a substep leaves of the velocity, and (y) adds of the kick
+    decay: Lanes  # what drag leaves of the velocity in half a substep
+    weight: Lanes  # and the share of the kick that it gains
 
 
 class Frame(Row):
@@ -37,6 +40,7 @@ class Frame(Row):
 
     turned: Lanes  # cosine and sine of the angle moved
     since: Lanes  # the velocity when the ledger was last written
+    applied: Lanes  # the acceleration from forces
 
 
 class Seat(Row):
@@ -44,15 +48,15 @@ class Seat(Row):
 
     body: int
     colors: int
-    block: int  # of links, in which it has those colours
     pushed: bool
 
 
-class Batch(Row):
-    """WIDTH contacts that share no dynamic body. An arm is the lever of an impulse."""
+class Batch(Row, padded=True):
+    """Contacts, one in each lane, that share no dynamic body. An arm is the lever of an impulse."""
 
     a: IndexLanes
     b: IndexLanes
+    points: IndexLanes  # 1 or 2, the same in every lane that is in use
     normal_x: Lanes
     normal_y: Lanes
     inverse_mass_a: Lanes
@@ -66,7 +70,6 @@ class Batch(Row):
     friction_impulse: Lanes
     friction_sum: Lanes  # sums are of the impulses that the ledger has yet to see
     push_speed: Lanes
-    total_impulse: Lanes
 
     arm1_a: Lanes
     arm1_b: Lanes
@@ -87,6 +90,7 @@ class Batch(Row):
     coupling2: Lanes
     uncoupling: Lanes
 
+    total_impulse: Lanes
     earlier_load: Lanes  # at the start of the substep
     belt_speed: Lanes
     rolling_arm: Lanes
@@ -95,7 +99,7 @@ class Batch(Row):
 
 
 class Pins(Row):
-    """WIDTH constraints that each hold two points together."""
+    """Constraints that each hold two points together."""
 
     a: IndexLanes
     b: IndexLanes
@@ -132,7 +136,7 @@ class Pins(Row):
 
 
 class Lines(Row):
-    """WIDTH constraints that each act on one coordinate: a length, a slide or an angle."""
+    """Constraints that each act on one coordinate: a length, a slide or an angle."""
 
     a: IndexLanes
     b: IndexLanes
@@ -182,28 +186,57 @@ class Lines(Row):
     earlier_load: Lanes
 
 
-class Group(Row):
-    """The batches of one colour and one number of points."""
-
-    first: int
-    end: int
-    two_points: bool
-    crowded: bool  # it found no colour, so each batch holds one
+class Softness(Row):
+    push_rate: float  # the share of an error that is undone in a second
+    firmness: float
 
 
-class Knock(Row):
-    """One contact or joint in an impact."""
+class Timing(Row):
+    substeps: int
+    substep: float
+    full_substep: float  # its length in a tick that is not cut short
+    contacts: Softness
+    joints: Softness
+    grains: Softness
 
-    shape_a: int  # NONE for a joint
-    shape_b: int
-    constraint: int
-    two_points: bool
-    two_way: bool  # it can pull as well as push
-    restitution: float
-    rebound: float
-    closing: float
-    point_x: float
-    point_y: float
-    start1: float  # speeds before the impact, for the ledger
-    start2: float
-    start_slip: float
+
+class Block(Row, padded=True):
+    """Neighbouring bodies and the links among them: few enough to stay in the processor's cache.
+
+    A seam is a block of the links between blocks. It has no bodies, and sees every mover.
+    """
+
+    timing: Timing
+    ledger: Ledger
+    shift: int  # a batch has 2 to this power of lanes
+    is_seam: bool
+    jointed: bool
+    rolls_or_conveys: bool  # some contact in it does
+    has_moving_scenery: bool
+    landings: int
+    done: int  # substeps
+    written: int  # of those, into the ledger
+    first_mover: int  # within its level
+    seated: int
+    movers: View[Mover]
+    frames: View[Frame]
+    seats: View[Seat]
+    bins: View[int]  # for each colour and number of points: a count, then the first batch
+    line_links: View[Placed]
+    pin_links: View[Placed]
+    contact_links: View[Placed]
+    lines: View[Lines]
+    pins: View[Pins]
+    batches: View[Batch]
+
+
+class Level(Row):
+    """The islands that take the same number of substeps."""
+
+    bodies: int
+    links: int
+    seated: int
+    first_block: int
+    needs_doubles: bool
+    blocks: View[Block]
+    with_seam: View[Block]  # the same, and last their seam if there are several

@@ -1,11 +1,12 @@
 """The substep of one level, and the softness that follows from it."""
 
 import math
-from typing import NamedTuple
 
+from tumble._engine.solver.contact_row import Number
+from tumble._engine.solver.rows import Softness, Timing
 from tumble._engine.state import State
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, larger, pack, smaller
+from tumble._jit.lanes import Lanes, larger, pack, root, smaller
 
 SETTLED_SPEED = 4e-3
 """A pass that changes speeds by less than this share of the push speed has converged."""
@@ -18,46 +19,33 @@ _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
 GRAIN_STIFFNESS, _GRAIN_DAMPING = 1.38, 3.0
 _WEIGHTLESS_PUSH = 0.025  # sizes a tick
-
-
-class Softness(NamedTuple):
-    push_rate: float  # the share of an error that is undone in a second
-    firmness: float
-
-
-class Timing(NamedTuple):
-    substeps: int
-    substep: float
-    full_substep: float  # its length in a tick that is not cut short
-    contacts: Softness
-    joints: Softness
-    grains: Softness
+JOINT_PUSH = 4.0  # times a contact's push speed
 
 
 @inline
-def _softness(frequency: float, damping: float, substep: float) -> Softness:
+def _soften(softness: Softness, frequency: float, damping: float, substep: float) -> None:
     resistance = 2 * damping + substep * frequency
-    return Softness(frequency / resistance, 1 - 1 / (1 + substep * frequency * resistance))
+    softness.push_rate = frequency / resistance
+    softness.firmness = 1 - 1 / (1 + substep * frequency * resistance)
 
 
 @inline
-def timing_for(state: State, full_substep: float) -> Timing:
-    substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
-    substep = state.tick / substeps
-    contacts = _softness(_CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, substep)
-    joints = _softness(_JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, substep)
-    grains = _softness(GRAIN_STIFFNESS / full_substep, _GRAIN_DAMPING, substep)
-    return Timing(substeps, substep, full_substep, contacts, joints, grains)
+def set_timing(state: State, timing: Timing, full_substep: float) -> None:
+    timing.substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
+    timing.substep, timing.full_substep = state.tick / timing.substeps, full_substep
+    _soften(timing.contacts, _CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, timing.substep)
+    _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
+    _soften(timing.grains, GRAIN_STIFFNESS / full_substep, _GRAIN_DAMPING, timing.substep)
 
 
 @inline
-def push_speed(state: State, size: float) -> float:
+def push_speed(state: State, size: Number) -> Number:
     """An error is undone no faster than a body falls its own size."""
-    return larger(math.sqrt(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.pace))
+    return larger(root(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.pace))
 
 
 @inline
-def take_stock(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tuple[Lanes, Lanes]:
+def share_to_keep(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tuple[Lanes, Lanes]:
     """The share of an impulse to keep for the next kick, and the load to remember.
 
     A blow must not be repeated. What is kept is no more than one ordinary pass found, and at most

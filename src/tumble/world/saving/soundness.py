@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._engine.islands import LEVELS
-from tumble._engine.solver.rows import IDLE
+from tumble._engine.levels import LEVELS
 from tumble._engine.state import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
 from tumble.air.drag import Drag
 from tumble.world.joint import JOINT_CLASSES
@@ -21,7 +20,6 @@ Array = NDArray[Any]
 RANGES: dict[str, tuple[int, str | int]] = {
     "bodies/kind": (0, STATIC + 1),
     "bodies/level": (0, LEVELS),
-    "bodies/mover": (IDLE, IDLE + 1),
     "bodies/first_shape": (NONE, "shapes"),
     "shapes/body": (0, "bodies"),
     "shapes/next": (NONE, "shapes"),
@@ -103,8 +101,6 @@ def _check_shapes(storage: Storage) -> None:
     _chains("shapes", bodies["first_shape"], shapes["next"], shapes["body"], alive)
     require((bodies["alive"] | bodies["edited"])[shapes["body"][alive]].all(), "a shape is astray")
     moved = storage.used("moved")
-    if storage.state["steps_left"]:  # a step that stopped short has dealt with some of them
-        moved = np.unique(moved[shapes["moved"][moved]])
     _same("moved", moved, shapes["moved"] & alive)
 
 
@@ -129,6 +125,10 @@ def _check_contacts(storage: Storage) -> None:
     _tally("bodies/pair_count", bodies["pair_count"], owners[linked])
     previous, followed = np.full(len(edges), NONE), np.flatnonzero(linked & (edges["next"] != NONE))
     previous[edges["next"][followed]] = followed
+    far = (edges["body"] == _both_sides(contacts, "b", "a")) & (
+        edges["shape"] == _both_sides(contacts, "shape_b", "shape_a")
+    )
+    require(far[linked].all(), "an edge leads astray")
     require((edges["previous"] == previous)[linked].all(), "edges/previous is garbled")
 
 

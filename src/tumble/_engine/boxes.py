@@ -1,0 +1,116 @@
+"""The padded box around each shape, which holds it for all of its path through the tick."""
+
+import math
+
+from tumble._engine.plane import rotate
+from tumble._engine.scratch import Chunk
+from tumble._engine.state import DYNAMIC, NONE, Body, Shape, State, append
+from tumble._engine.tolerances import MARGIN, PADDING
+from tumble._engine.tree import box_between, place_leaf
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
+from tumble._jit.memory import prefetch
+
+KEPT, SHRUNK, OUTGROWN = range(3)
+
+
+@inline
+def _sweep(box: Lanes, travel: Vec) -> Lanes:
+    return box + smaller(box_between(travel, travel), 0.0)
+
+
+@inline
+def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
+    """The box around a shape on the rest of its path."""
+    low = high = body.position
+    if body.reach > 0:
+        low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+        for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+            point = body.position + rotate(body.rotation, state.vertices[index].point)
+            low, high = smaller(low, point), larger(high, point)
+    if shape.endless:
+        low, high = vec(-math.inf, -math.inf), vec(math.inf, high.y)
+    margin = MARGIN * body.size if body.kind == DYNAMIC else 0.0
+    return _sweep(box_between(low, high), body.travel) - (shape.radius + body.wobble + margin)
+
+
+@inline
+def seek_pairs(state: State, shape: int) -> None:
+    if not state.shapes[shape].moved:
+        state.shapes[shape].moved = True
+        append(state.moved, shape)
+
+
+@kernel
+def _refit(state: State, body: Body, motion: float) -> int:
+    padding = PADDING * body.size if body.kind == DYNAMIC else 0.0
+    change = KEPT
+    # A fast body is looked at again next tick, so that its box shrinks when it stops.
+    body.slack = padding if motion < padding else 0.0
+    index = body.first_shape
+    while index != NONE:
+        shape = state.shapes[index]
+        needed = swept_box(state, body, shape)
+        room = needed - shape.box
+        least = smaller(smaller(room.x, room.y), smaller(room.z, room.w))
+        outgrown = shape.leaf == NONE or not least >= 0
+        if outgrown or room.x + room.y + room.z + room.w > 8 * (padding + motion):
+            if shape.leaf == NONE:
+                shape.paired_box = math.nan * needed
+            shape.box, shape.refitted = _sweep(needed, 2.0 * body.travel) - padding, True
+            least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
+        body.slack = smaller(body.slack, least)
+        index = shape.next
+    return change
+
+
+@kernel
+def _tell_tree(state: State, index: int) -> None:
+    index = state.bodies[index].first_shape
+    while index != NONE:
+        shape = state.shapes[index]
+        if shape.refitted:
+            shape.refitted = False
+            place_leaf(state, index)
+            seek_pairs(state, index)
+        index = shape.next
+
+
+@inline
+def cover_path(state: State, index: int, motion: float) -> None:
+    """See that a body's boxes hold the rest of its path."""
+    if _refit(state, state.bodies[index], motion) != KEPT:
+        _tell_tree(state, index)
+
+
+@inline
+def cover_path_in(state: State, chunk: Chunk, index: int, motion: float) -> None:
+    """As `cover_path`, from any thread. `finish_covering` must follow."""
+    body = state.bodies[index]
+    change = _refit(state, body, motion) if motion >= body.slack else KEPT
+    if change != KEPT:
+        state.picked_bodies[chunk.first + chunk.picked] = index << 1 | (change == OUTGROWN)
+        chunk.picked += 1
+
+
+@inline
+def finish_covering(state: State) -> None:
+    """Leaves the dynamic bodies that had outgrown their boxes in `picked_bodies`."""
+    picked, count = state.picked_bodies, 0
+    for chunk in state.chunks:
+        for place in range(chunk.first, chunk.first + chunk.picked):
+            index, outgrown = picked[place] >> 1, picked[place] & 1
+            _tell_tree(state, index)
+            picked[count] = index
+            count += outgrown and state.bodies[index].kind == DYNAMIC
+    picked.count = count
+
+
+@inline
+def prefetch_body(state: State, slot: int) -> None:
+    """For a loop over the awake bodies, which lie in any order."""
+    last = state.awake.count - 1
+    prefetch(state.bodies[state.awake[min(slot + 8, last)]], 6)
+    soon = state.bodies[state.awake[min(slot + 4, last)]]
+    if soon.slack < 0.5 * PADDING * soon.size:
+        prefetch(state.shapes[soon.first_shape], 2)

@@ -1,0 +1,101 @@
+"""The stages that take every awake body: planning its path, and moving it to the end of it."""
+
+from tumble._engine.boxes import cover_path_in, finish_covering, prefetch_body
+from tumble._engine.crew import cut, share
+from tumble._engine.gravity import total_energy_of
+from tumble._engine.ledger_row import post
+from tumble._engine.levels import SAND_LEVEL
+from tumble._engine.motion import measure_path, move_to, plan_flight
+from tumble._engine.plane import extent
+from tumble._engine.scratch import Chunk
+from tumble._engine.sleep import note_calm
+from tumble._engine.state import DYNAMIC, State
+from tumble._engine.wrapping import wrap_round, wrap_width
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import vec
+from tumble._jit.memory import prefetch
+
+_OVERFLOW = 1e150  # its square must be finite
+_BODIES = 128  # in a chunk
+
+
+@kernel
+def plan_flights(state: State) -> bool:
+    """Says whether they are all finite."""
+    share(state, _plan, cut(state, 0, state.awake.count, _BODIES), True)
+    finish_covering(state)
+    state.planned = state.awake.count
+    return _all_finite(state)
+
+
+@kernel
+def _plan(state: State, chunk: Chunk) -> None:
+    for slot in range(chunk.first, chunk.end):
+        prefetch_body(state, slot)
+        index = state.awake[slot]
+        body = state.bodies[index]
+        plan_flight(state, body)
+        if not body.held:
+            body.trend = body.acceleration
+        turn = body.angle + state.tick * (body.angular_velocity + body.angular_acceleration)
+        motion = measure_path(body, state.tick)
+        if motion + extent(body.position) + abs(turn) < _OVERFLOW:
+            cover_path_in(state, chunk, index, motion)
+        else:
+            chunk.culprit = index
+
+
+@inline
+def _all_finite(state: State) -> bool:
+    for chunk in state.chunks:
+        if chunk.culprit:
+            state.culprit = chunk.culprit
+            return False
+    return True
+
+
+@kernel
+def release_bodies(state: State) -> None:
+    """Every body is in free flight until the solver says otherwise."""
+    share(state, _release, cut(state, 0, state.awake.count, 2 * _BODIES), True)
+
+
+@kernel
+def _release(state: State, chunk: Chunk) -> None:
+    for slot in range(chunk.first, chunk.end):
+        prefetch(state.bodies[state.awake[min(slot + 8, chunk.end - 1)]], 4)
+        body, level = state.bodies[state.awake[slot]], state.islands[slot].level
+        if slot >= state.planned:  # just woken, or the tick was cut
+            plan_flight(state, body)
+        body.held = body.jammed = body.unjoined = False
+        body.trend, body.level = body.acceleration, 0 if level == SAND_LEVEL else level
+
+
+@kernel
+def move_bodies(state: State) -> bool:
+    """Says whether they are all finite."""
+    share(state, _move, cut(state, 0, state.awake.count, _BODIES), True)
+    for chunk in state.chunks:
+        post(chunk.ledger, state.ledger)
+    return _all_finite(state)
+
+
+@kernel
+def _move(state: State, chunk: Chunk) -> None:
+    for slot in range(chunk.first, chunk.end):
+        prefetch(state.bodies[state.awake[min(slot + 6, chunk.end - 1)]], 6)
+        body = state.bodies[state.awake[slot]]
+        body.slack -= extent(body.travel) + body.wobble
+        move_to(state, body, state.tick, chunk.ledger)
+        if wrap_width(state) and body.kind == DYNAMIC and not body.joint_count:
+            body.slack *= state.wrap.x <= body.position.x < state.wrap.y
+            weighing = body.mass * (1 - body.buoyancy)
+            body.position = wrap_round(state, body.position, weighing, chunk.ledger)
+        body.booked_energy = total_energy_of(state, body)
+        body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
+        if state.remaining == state.tick:
+            body.step_force, body.step_torque = vec(0.0, 0.0), 0.0
+        if slot < state.islands.count:
+            note_calm(state, body, state.islands[slot])
+        if not extent(body.position) + extent(body.velocity) + abs(body.angle) < _OVERFLOW:
+            chunk.culprit = state.awake[slot]

@@ -1,0 +1,15 @@
+"""Compile all that a world can need."""
+
+from tumble._engine.parts import PARTS
+from tumble.world.crew import hire_helpers
+from tumble.world.world import World
+
+
+def warm_up_worlds() -> None:
+    world = World()
+    world.add_circle((0, 0), 1)
+    world.run(0.01)
+    world.raycast([(-2, 0)] * 100, (2, 0))
+    for part in PARTS:
+        part.load()
+    hire_helpers()
