@@ -1,8 +1,8 @@
 """Turn users' arguments into numbers and arrays, or say what is wrong with them."""
 
 import difflib
-import math
 import reprlib
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from tumble.errors import InputError
 
 Floats = NDArray[np.float64]
+Point = tuple[float, float]
+Each = Any
+"""A plain number or pair for a body on its own, or an array with one for each of many."""
 
 
 class Range(NamedTuple):
@@ -26,6 +29,8 @@ POSITIVE = Range(lambda x: x > 0, "a finite number above 0")
 NOT_NEGATIVE = Range(lambda x: x >= 0, "a finite number, 0 or more")
 LENGTH = Range(lambda x: (x >= 1e-20) & (x <= 1e20), "a finite number above 0, from 1e-20 to 1e20")
 FRACTION = Range(lambda x: (x >= 0) & (x <= 1), "a number from 0 to 1")
+
+_PLAIN, _LARGEST = (float, int, np.float64), sys.float_info.max
 
 
 def show(value: object) -> str:
@@ -63,9 +68,9 @@ def floats(name: str, value: object, allowed: Range = ANY) -> Floats:
     return array
 
 
-def number(name: str, value: object, allowed: Range = ANY) -> float:
-    if type(value) is float and math.isfinite(value) and allowed.holds(value):
-        return value
+def number(name: str, value: Any, allowed: Range = ANY) -> float:
+    if type(value) in _PLAIN and -_LARGEST <= value <= _LARGEST and allowed.holds(value):
+        return float(value)
     array = floats(name, value, allowed)
     if array.ndim:
         raise InputError(f"{name} is {show(value)}. Give {allowed.wanted}, not several.")
@@ -77,6 +82,24 @@ def pair(name: str, value: object, allowed: Range = ANY) -> Floats:
     if array.shape != (2,):
         raise InputError(f"{name} is {show(value)}. Give a pair of numbers, as in (1, 2).")
     return array
+
+
+def point(name: str, value: Any, allowed: Range = ANY) -> Point:
+    """As `pair`, in plain numbers, which for one pair are many times faster than an array."""
+    if type(value) in (tuple, list) and len(value) == 2:
+        x, y = value
+        plain = type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= _LARGEST >= abs(y)
+        if plain and (allowed is ANY or (allowed.holds(x) and allowed.holds(y))):
+            return float(x), float(y)
+    x, y = pair(name, value, allowed).tolist()
+    return x, y
+
+
+def each(name: str, value: Each, allowed: Range) -> Each:
+    """Check a number or an array that was worked out from the arguments."""
+    return (
+        number(name, value, allowed) if isinstance(value, float) else floats(name, value, allowed)
+    )
 
 
 def pairs(name: str, value: object) -> Floats:

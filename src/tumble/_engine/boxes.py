@@ -107,10 +107,11 @@ def finish_covering(state: State) -> None:
 
 
 @inline
-def prefetch_body(state: State, slot: int) -> None:
+def prefetch_body(state: State, slot: int, with_forces: bool) -> None:
     """For a loop over the awake bodies, which lie in any order."""
     last = state.awake.count - 1
-    prefetch(state.bodies[state.awake[min(slot + 8, last)]], 6)
+    later = state.bodies[state.awake[min(slot + 8, last)]]
+    prefetch(later, 6) if with_forces else prefetch(later, 4)
     soon = state.bodies[state.awake[min(slot + 4, last)]]
     if soon.slack < 0.5 * PADDING * soon.size:
         prefetch(state.shapes[soon.first_shape], 2)

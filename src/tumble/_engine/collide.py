@@ -8,7 +8,7 @@ import math
 
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.seams import edge_end, glide_over_seam
-from tumble._engine.state import NONE, Manifold, Shape, State
+from tumble._engine.state import Manifold, Shape, State
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
@@ -31,7 +31,14 @@ def collide(
         centre_b = place(at_b, state.vertices[b.first_vertex].point)
         _meet_at_vertices(centre_a, a.radius, centre_b, b.radius, travel, size, out)
     else:
-        _collide_hulls(state, a, at_a, b, at_b, travel, size, out)
+        if _is_circle(a) or _is_circle(b):
+            out.flipped = _is_circle(a)
+            hull, at_hull, circle, at_circle = (
+                (b, at_b, a, at_a) if out.flipped else (a, at_a, b, at_b)
+            )
+            _collide_circle(state, hull, at_hull, circle, at_circle, travel, size, out)
+        else:
+            _collide_hulls(state, a, at_a, b, at_b, travel, size, out)
         if a.has_seams:
             glide_over_seam(state, a, at_a, b, at_b, travel, size, False, out)
         elif b.has_seams:
@@ -68,6 +75,54 @@ def _meet_at_vertices(
 
 
 @inline
+def nearest_feature(state: State, shape: Shape, point: Vec) -> tuple[float, Vec, bool, Vec]:
+    """In the frame of the shape's body: the point's height over the face that it is farthest
+    outside, that face's normal, whether a corner is nearer than the face, and the corner."""
+    best, face = -math.inf, shape.first_vertex
+    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+        vertex = state.vertices[index]
+        height = dot(vertex.normal, point - vertex.point)
+        if height > best:
+            best, face = height, index
+    start, normal = state.vertices[face].point, state.vertices[face].normal
+    end, tangent = edge_end(state, shape, face), left(normal)
+    before, past = dot(point - start, tangent) <= 0, dot(point - end, tangent) >= 0
+    inside = shape.endless | ((best <= 0) & (shape.vertex_count > 2))
+    return best, normal, (before | past) & ~inside, start if before else end
+
+
+@kernel
+def _collide_circle(
+    state: State,
+    hull: Shape,
+    at_hull: Pose,
+    circle: Shape,
+    at_circle: Pose,
+    travel: Vec,
+    size: float,
+    out: Manifold,
+) -> None:
+    """`out.flipped` says whether the circle is the first of the two."""
+    centre = place(at_circle, state.vertices[circle.first_vertex].point)
+    local = unrotate(at_hull.rotation, centre - at_hull.position)
+    height, normal, at_corner, corner = nearest_feature(state, hull, local)
+    if at_corner and length(local - corner) > height + 1e-12 * size:
+        corner = place(at_hull, corner)
+        if out.flipped:
+            _meet_at_vertices(centre, circle.radius, corner, hull.radius, travel, size, out)
+        else:
+            _meet_at_vertices(corner, hull.radius, centre, circle.radius, travel, size, out)
+        return
+    normal = rotate(at_hull.rotation, normal)
+    out.normal, out.point1, out.count = (
+        -normal if out.flipped else normal,
+        centre - circle.radius * normal,
+        1,
+    )
+    out.separation = out.gap1 = height - hull.radius - circle.radius
+
+
+@inline
 def _lowest(state: State, shape: Shape, direction: Vec) -> float:
     lowest = math.inf
     for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
@@ -78,8 +133,8 @@ def _lowest(state: State, shape: Shape, direction: Vec) -> float:
 @inline
 def _best_face(state: State, shape: Shape, other: Shape, other_pose: Pose) -> tuple[float, int]:
     """The face of `shape` that the other hull is farthest outside, and how far."""
-    best, best_index = -math.inf, NONE
-    if not _is_circle(shape) and not other.endless:
+    best, best_index = -math.inf, shape.first_vertex
+    if not other.endless:
         for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
             face = state.vertices[index]
             distance = _lowest(state, other, unrotate(other_pose.rotation, face.normal))
@@ -154,9 +209,9 @@ def _clip_to_face(
     # Facing edges run opposite ways, so `high` is farther along the face than `low`.
     high = place(pose, state.vertices[edge].point) - origin
     low = place(pose, edge_end(state, other, edge)) - origin
-    out.count = 1 if other.vertex_count == 1 else 2
+    out.count = 2
 
-    if out.count == 2 and not shape.endless:
+    if not shape.endless:
         width = dot(tangent, edge_end(state, shape, face) - origin)
         start, end = dot(tangent, low), dot(tangent, high)
         slop = smaller(SLOP * size, 0.25 * width) if shape.radius + other.radius == 0 else 0.0

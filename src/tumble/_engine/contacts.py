@@ -56,17 +56,13 @@ def _look_at_contacts(state: State, chunk: Chunk) -> None:
         contact, link = state.contacts[active[place]], state.links[place]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
         link.source, link.a, link.b = active[place], contact.a, contact.b
-        if not (contact.alive and (contact.loaded or _boxes_meet(state, contact))):
+        if not (contact.alive and (contact.loaded or _stay_paired(state, contact, place))):
             link.news = PARTED
         elif not (a.awake or b.awake):
             link.news = ASLEEP
         else:
             home = bring_near(state, a, b)
-            if (
-                contact.apart
-                and not (contact.solved or contact.touching)
-                and stays_apart(contact, a, b)
-            ):
+            if not (contact.solved | contact.touching) and stays_apart(contact, a, b):
                 link.kind, link.news, link.room = UNSOLVED, QUIET, contact.manifold.separation
             else:
                 _refresh(state, chunk, contact, link, a, b)
@@ -74,7 +70,10 @@ def _look_at_contacts(state: State, chunk: Chunk) -> None:
 
 
 @inline
-def _boxes_meet(state: State, contact: Contact) -> bool:
+def _stay_paired(state: State, contact: Contact, place: int) -> bool:
+    """In a crowd, boxes that part often meet again soon, so they are seldom checked."""
+    if state.thrift == 1 and (place + state.ticks) & 7:
+        return True
     return meets(state, state.shapes[contact.shape_a].box, state.shapes[contact.shape_b].box)
 
 
@@ -127,6 +126,7 @@ def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, 
         if contact.restitution > 0:
             _forgive_overlap(state, contact)
         note_ends(link, a, b)
+        contact.sunk = manifold.separation < -TOUCH * contact.size
         link.kind = ONE_POINT + manifold.count - 1
         link.room = manifold.separation + solver_give(a, b, manifold.separation)
         return
@@ -217,9 +217,9 @@ def _pose_after(body: Body, time: float) -> Pose:
 def _prefetch_bodies(state: State, contact: Contact) -> None:
     prefetch(state.bodies[contact.a], 3)
     prefetch(state.bodies[contact.b], 3)
-    if not (contact.loaded and (contact.recyclable or contact.radius_a > 0)):
-        prefetch(state.shapes[contact.shape_a], 1)
-        prefetch(state.shapes[contact.shape_b], 1)
+    if contact.solved & ~contact.recyclable & (contact.radius_a == 0):
+        prefetch(state.shapes[contact.shape_a], 2)
+        prefetch(state.shapes[contact.shape_b], 2)
 
 
 @inline

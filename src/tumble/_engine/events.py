@@ -54,7 +54,7 @@ def _note_change(state: State, contact: Contact) -> None:
     edge, far = (
         (a.first_edge, contact.b) if a.pair_count < b.pair_count else (b.first_edge, contact.a)
     )
-    while edge != NONE:
+    while edge != NONE and contact.has_twins:
         if state.edges[edge].body == far:
             other = state.contacts[edge >> 1]
             same_shapes = other.shape_a == contact.shape_a and other.shape_b == contact.shape_b

@@ -75,9 +75,13 @@ def mix_materials(state: State, contact: Contact) -> None:
     contact.friction, contact.restitution = pair_friction(a, b), pair_restitution(a, b)
     contact.rolls_or_conveys = pair_rolling_arm(a, b) + abs(pair_belt_speed(a, b)) > 0
     contact.sensor, contact.one_way = a.sensor or b.sensor, is_one_way(a) or is_one_way(b)
-    centred = state.bodies[a.body].reach + state.bodies[b.body].reach == 0
-    discs = centred and not (a.endless or b.endless or contact.one_way)
-    contact.radius_a, contact.radii = a.radius * discs, a.radius + b.radius
+    one, other = state.bodies[a.body], state.bodies[b.body]
+    contact.has_twins = (
+        state.shapes[one.first_shape].next != NONE or state.shapes[other.first_shape].next != NONE
+    )
+    reaches = math.inf if a.endless or b.endless else one.reach + other.reach
+    contact.radius_a = a.radius if reaches == 0 and not contact.one_way else 0.0
+    contact.outer_radii = reaches + a.radius + b.radius
 
 
 @inline

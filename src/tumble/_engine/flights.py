@@ -3,6 +3,7 @@
 from tumble._engine.boxes import cover_path_in, finish_covering, prefetch_body
 from tumble._engine.crew import cut, share
 from tumble._engine.gravity import total_energy_of
+from tumble._engine.islands import start_island
 from tumble._engine.ledger_row import post
 from tumble._engine.levels import SAND_LEVEL
 from tumble._engine.motion import measure_path, move_to, plan_flight
@@ -12,7 +13,7 @@ from tumble._engine.sleep import note_calm
 from tumble._engine.state import DYNAMIC, State
 from tumble._engine.wrapping import wrap_round, wrap_width
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import vec
+from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
 
 _OVERFLOW = 1e150  # its square must be finite
@@ -31,9 +32,10 @@ def plan_flights(state: State) -> bool:
 @kernel
 def _plan(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch_body(state, slot)
+        prefetch_body(state, slot, True)
         index = state.awake[slot]
         body = state.bodies[index]
+        start_island(state, body, slot)
         plan_flight(state, body)
         if not body.held:
             body.trend = body.acceleration
@@ -54,21 +56,35 @@ def _all_finite(state: State) -> bool:
     return True
 
 
-@kernel
-def release_bodies(state: State) -> None:
-    """Every body is in free flight until the solver says otherwise."""
-    share(state, _release, cut(state, 0, state.awake.count, 2 * _BODIES), True)
+@inline
+def replan_flights(state: State, first: int) -> None:
+    for slot in range(first, state.awake.count):
+        plan_flight(state, state.bodies[state.awake[slot]])
 
 
 @kernel
-def _release(state: State, chunk: Chunk) -> None:
+def settle_paths(state: State) -> float:
+    """After the solve. Returns the most that any vertex moves."""
+    share(state, _settle, cut(state, 0, state.awake.count, _BODIES), True)
+    farthest = 0.0
+    for chunk in state.chunks:
+        farthest = larger(farthest, chunk.most)
+    finish_covering(state)
+    return farthest
+
+
+@kernel
+def _settle(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 8, chunk.end - 1)]], 4)
-        body, level = state.bodies[state.awake[slot]], state.islands[slot].level
-        if slot >= state.planned:  # just woken, or the tick was cut
-            plan_flight(state, body)
-        body.held = body.jammed = body.unjoined = False
-        body.trend, body.level = body.acceleration, 0 if level == SAND_LEVEL else level
+        prefetch_body(state, slot, False)
+        body, member = state.bodies[state.awake[slot]], state.islands[slot]
+        body.held, body.level = member.pushed, 0 if member.level == SAND_LEVEL else member.level
+        body.jammed = body.unjoined = False
+        if not body.held:
+            body.trend = body.acceleration
+        motion = measure_path(body, state.tick)
+        chunk.most = larger(chunk.most, motion)
+        cover_path_in(state, chunk, state.awake[slot], motion)
 
 
 @kernel

@@ -2,22 +2,22 @@
 
 import math
 
-from tumble._engine.crew import cut, share
 from tumble._engine.levels import SAND_LEVEL, choose_level, substeps_at, substeps_per_root_size
 from tumble._engine.plane import extent, length
-from tumble._engine.scratch import LINE, Chunk, Island, Link
+from tumble._engine.scratch import LINE, Island, Link
 from tumble._engine.solver.joint_row import response
 from tumble._engine.state import ANGLE, DISTANCE, DYNAMIC, EQUAL, NONE, SPRING, STATIC, Body, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
-from tumble._jit.memory import clear, prefetch
+from tumble._jit.memory import clear
 
 
 @kernel
 def find_islands(state: State) -> int:
     """Returns a bit for each level in use."""
     state.islands.count = state.awake.count
-    share(state, _start_islands, cut(state, 0, state.awake.count, 256), True)
+    for slot in range(state.planned, state.awake.count):  # just woken
+        start_island(state, state.bodies[state.awake[slot]], slot)
     if not (state.solved.count or state.bed.active):
         return 0
     for place in state.solved:
@@ -30,24 +30,20 @@ def find_islands(state: State) -> int:
     return _assign_levels(state, _add_up(state))
 
 
-@kernel
-def _start_islands(state: State, chunk: Chunk) -> None:
-    """Each body is an island of its own."""
-    gravity = state.typical_gravity
-    for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 8, chunk.end - 1)]], 5)
-        body, island = state.bodies[state.awake[slot]], state.islands[slot]
-        clear(island)
-        island.parent, island.level, island.block, island.bodies = slot, body.level, NONE, 1
-        island.dynamic, island.jointed = body.kind == DYNAMIC, body.joint_count > 0
-        island.linked = body.pair_count + body.joint_count > 0
-        island.heaviest = island.lightest = body.mass
-        island.needs_doubles = not _fits_singles(body)
-        island.joint_tempo = abs(body.angular_velocity) * island.jointed
-        tempo, pushed = substeps_per_root_size(body), extent(body.force + body.step_force)
-        island.tempo_sum = island.fastest_tempo = tempo * math.sqrt(gravity / body.size)
-        if pushed:
-            island.fastest_tempo = tempo * math.sqrt((gravity + pushed / body.mass) / body.size)
+@inline
+def start_island(state: State, body: Body, slot: int) -> None:
+    """Each body begins a tick as an island of its own."""
+    island, gravity = state.islands[slot], state.typical_gravity
+    clear(island)
+    island.parent, island.level, island.block, island.bodies = slot, body.level, NONE, 1
+    island.dynamic, island.jointed = body.kind == DYNAMIC, body.joint_count > 0
+    island.heaviest = island.lightest = body.mass
+    island.needs_doubles = not _fits_singles(body)
+    island.joint_tempo = abs(body.angular_velocity) * island.jointed
+    tempo, pushed = substeps_per_root_size(body), extent(body.force + body.step_force)
+    island.tempo_sum = island.fastest_tempo = tempo * math.sqrt(gravity / body.size)
+    if pushed:
+        island.fastest_tempo = tempo * math.sqrt((gravity + pushed / body.mass) / body.size)
 
 
 @inline
@@ -98,15 +94,16 @@ def _note_line(state: State, link: Link, island: Island) -> None:
 
 @inline
 def _add_up(state: State) -> int:
-    """Gather the totals at each root. Returns how many islands have anything near them."""
+    """Gather the totals at each root. Returns how many islands the solver will take."""
     islands, linked = state.islands, 0
     for slot in range(islands.count):
         member = islands[slot]
         member.parent = islands[member.parent].parent
         if member.parent == slot:
-            linked += member.linked
+            linked += member.contacts > 0
             continue
         island = islands[member.parent]
+        linked += (island.contacts == 0) & (member.contacts > 0)
         island.bodies += 1
         island.contacts += member.contacts
         island.supports += member.supports

@@ -32,21 +32,22 @@ _FAR_STOP = 0.75  # radians: a crowd's solver leaves out a hinge's limit that is
 
 @kernel
 def relink_joints(state: State) -> None:
-    """Rebuild each body's list. Python empties those of the bodies that lost a joint."""
-    for constraint in state.constraints:
-        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
-        a.first_joint = b.first_joint = NONE
-        a.joint_count = b.joint_count = 0
-    state.breakable = False
+    """Rebuild the lists of the bodies that have gained or lost a joint. All are to be refiltered."""
+    for index in state.edited:
+        body = state.bodies[index]
+        if body.refilter:
+            body.first_joint, body.joint_count = NONE, 0
     for index in range(state.constraints.count):
         constraint = state.constraints[index]
         a, b = state.bodies[constraint.a], state.bodies[constraint.b]
-        if constraint.alive:
-            constraint.next_at_a, constraint.next_at_b = a.first_joint, b.first_joint
-            a.first_joint, b.first_joint = 2 * index, 2 * index + 1
+        if constraint.alive and (a.refilter or b.refilter):
             state.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
-            a.joint_count += 1
-            b.joint_count += 1
+            if a.refilter:
+                constraint.next_at_a, a.first_joint = a.first_joint, 2 * index
+                a.joint_count += 1
+            if b.refilter:
+                constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
+                b.joint_count += 1
     state.bodies[ANCHOR].first_joint = NONE
     state.joints_changed = False
 

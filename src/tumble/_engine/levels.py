@@ -16,7 +16,7 @@ _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 54.0, 72.0, 68.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
 # Those figures suit a pile this many bodies deep. In a crowd, a lower one gets down to this share.
-_FULL_HEIGHT, _LEAST_SHARE = 10.0, 0.4
+_FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
 # Links × substeps that an island may spend beyond its basic need.
 _SMALL_BUDGET = 1000.0  # shared out once there are more than a few islands
 _UNEVEN_BUDGET = 30_000.0

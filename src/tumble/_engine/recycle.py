@@ -7,7 +7,7 @@ from tumble._engine.plane import cross, dot, extent, length
 from tumble._engine.state import Body, Contact, State
 from tumble._engine.tolerances import MARGIN
 from tumble._jit.compile import inline
-from tumble._jit.lanes import smaller
+from tumble._jit.lanes import larger, smaller
 
 _BARELY = 2e-3  # of the size
 
@@ -25,7 +25,7 @@ def follow_discs(state: State, contact: Contact, a: Body, b: Body) -> bool:
     if distance == 0 or contact.passing or contact.unjoined:
         return False
     manifold.normal = normal = offset / distance
-    manifold.separation = manifold.gap1 = distance - contact.radii
+    manifold.separation = manifold.gap1 = distance - contact.outer_radii
     manifold.point1, manifold.count, contact.ahead = a.position + contact.radius_a * normal, 1, 0.0
     contact.apart = False
     return True
@@ -56,11 +56,14 @@ def _most_slid(contact: Contact, a: Body, b: Body) -> float:
 @inline
 def stays_apart(contact: Contact, a: Body, b: Body) -> bool:
     """Whether the gap is sure to be too wide to matter in this tick. Then it keeps that bound."""
-    least = contact.manifold.separation - _most_slid(contact, a, b)
+    least = length(b.position - a.position) - contact.outer_radii
+    if contact.apart:
+        least = larger(least, contact.manifold.separation - _most_slid(contact, a, b))
     closing = extent(a.travel - b.travel) + a.wobble + b.wobble
     if not least > watched_gap(contact, a, b, closing):
         return False
-    contact.manifold.separation, contact.recyclable = least, False
+    contact.manifold.separation, contact.apart, contact.recyclable = least, True, False
+    contact.passing = contact.unjoined = False
     _catch_up(contact, a, b)
     return True
 

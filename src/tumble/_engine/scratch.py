@@ -69,7 +69,7 @@ class Island(Row):
     supports: int
     welds: int
     dynamic: bool
-    linked: bool
+    pushed: bool  # the solver has given this body its path
     restless: bool
     jointed: bool
     sandy: bool

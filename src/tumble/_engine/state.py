@@ -162,17 +162,21 @@ class Contact(Row, padded=True):
     apart: bool  # by so much that a bound on the separation will do
     rolls_or_conveys: bool
     passing: bool  # through a one-way shape, or out of a body that it was joined to
-    size: float
-    friction: float
-    restitution: float
-    radius_a: float  # 0 unless both bodies are plain discs
-    radii: float
-    ahead: float  # the time into the tick that the manifold was found for
-    manifold: Manifold
+    sunk: bool  # they overlap by more than a touch
+    has_twins: bool  # other shapes of the same two bodies may touch too
     force1: float
     force2: float
     friction_force: float
     rolling_torque: float
+
+    size: float
+    friction: float
+    restitution: float
+    radius_a: float  # 0 unless both bodies are plain discs
+    outer_radii: float  # of two circles, about the centres, that hold the shapes
+    ahead: float  # the time into the tick that the manifold was found for
+    manifold: Manifold
+
     seen_a: Vec  # where the bodies were when the manifold was last brought up to date
     seen_b: Vec
     angle_a: float
@@ -273,6 +277,7 @@ class State(Row):
     step_length: float
     steps_left: Long
     remaining: float  # of the current step
+    ticks: Long  # since the world began
     tick: float  # the length of this round of collision and solving
     full_tick: float  # its length when no bounce cuts it short
     pace: float  # full_tick, but slow to follow it downwards
@@ -293,7 +298,7 @@ class State(Row):
     edges: Table[Edge]
     constraints: Table[Constraint]
     joints_changed: bool
-    breakable: bool  # some joint is
+    breakable: bool  # some joint has been
     jerked: bool  # the user has just changed a jointed body
     springs: int
     broken: int  # joints since Python last looked

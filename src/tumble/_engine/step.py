@@ -3,7 +3,7 @@
 from tumble._engine.contacts import update_contacts
 from tumble._engine.edits import apply_edits
 from tumble._engine.events import has_room_for_events
-from tumble._engine.flights import move_bodies, plan_flights, release_bodies
+from tumble._engine.flights import move_bodies, plan_flights, replan_flights, settle_paths
 from tumble._engine.islands import find_islands
 from tumble._engine.joints import break_joints, link_joints, spring_energy
 from tumble._engine.ledger import Totals, totals
@@ -58,7 +58,6 @@ def _tick(state: State) -> int:
     lap(state, PLAN)
     if not find_pairs(state):
         return NEEDS_CONTACTS
-    tidy(state)
     if not (has_room_for_links(state) and _finds_sand_contacts(state)):
         return NEEDS_ROOM
     lap(state, PAIRS)
@@ -71,7 +70,7 @@ def _tick(state: State) -> int:
     _commit_to_tick(state, next_bounce, joints)
     lap(state, ISLANDS)
     solve(state, levels)
-    sweep(state)
+    sweep(state, settle_paths(state))
     lap(state, IMPACTS)
     finite = move_bodies(state)
     pass_time(state)
@@ -79,6 +78,7 @@ def _tick(state: State) -> int:
     state.ledger.booked_springs = spring_energy(state)
     lap(state, MOVE)
     put_islands_to_sleep(state)
+    tidy(state)
     lap(state, SLEEP)
     return DONE if finite else NOT_FINITE
 
@@ -144,8 +144,7 @@ def _finds_sand_contacts(state: State) -> bool:
 def _commit_to_tick(state: State, next_bounce: float, joints: int) -> None:
     planned_for = state.tick
     cut_tick(state, next_bounce, state.active.count + joints)
-    state.planned *= state.tick == planned_for
-    release_bodies(state)
+    replan_flights(state, state.planned if state.tick == planned_for else 0)
     state.hits = 0
     state.work += 4 + state.awake.count + state.active.count // 2
 

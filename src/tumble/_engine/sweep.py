@@ -9,9 +9,6 @@ from tumble._engine.agenda import cancel, propose
 from tumble._engine.bounce import least_bounce, load_of
 from tumble._engine.boxes import (
     cover_path,
-    cover_path_in,
-    finish_covering,
-    prefetch_body,
     swept_box,
 )
 from tumble._engine.contacts import CROWD, is_crowded, solver_give
@@ -30,14 +27,18 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
 
 MOST_ROUNDS = 100_000
-_WORK_BUDGET = 10_000  # a millisecond or two
+_WORK_BUDGET, _CROWD_BUDGET = (
+    10_000,
+    300,
+)  # of a tick, before it hurries; 10,000 is a millisecond or two
 _LOSSES_IN_A_HURRY = 3
 
 
 @kernel
-def sweep(state: State) -> None:
-    _schedule_first_impacts(state)
-    budget = state.work + _WORK_BUDGET
+def sweep(state: State, farthest: float) -> None:
+    """`farthest` is the most that any vertex moves."""
+    _schedule_first_impacts(state, farthest)
+    budget = state.work + _WORK_BUDGET + state.thrift * (_CROWD_BUDGET - _WORK_BUDGET)
     while state.agenda.count:
         state.hurried = state.work > budget
         index = state.agenda[0]
@@ -89,15 +90,6 @@ def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float)
 
 
 @kernel
-def _measure_paths(state: State, chunk: Chunk) -> None:
-    for slot in range(chunk.first, chunk.end):
-        prefetch_body(state, slot)
-        motion = measure_path(state.bodies[state.awake[slot]], state.tick)
-        chunk.most = larger(chunk.most, motion)
-        cover_path_in(state, chunk, state.awake[slot], motion)
-
-
-@kernel
 def _pick_close_calls(state: State, chunk: Chunk) -> None:
     """The contacts whose bodies move far enough to strike. None moves more than `most`."""
     for listed in range(chunk.first, chunk.end):
@@ -123,12 +115,7 @@ def _give_of(contact: Contact, a: Body, b: Body) -> float:
 
 
 @kernel
-def _schedule_first_impacts(state: State) -> None:
-    share(state, _measure_paths, cut(state, 0, state.awake.count, 128), True)
-    farthest = 0.0
-    for chunk in state.chunks:
-        farthest = larger(farthest, chunk.most)
-    finish_covering(state)
+def _schedule_first_impacts(state: State, farthest: float) -> None:
     for chunk in cut(state, 0, state.links.count, 1024):
         chunk.most = farthest
     share(state, _pick_close_calls, state.chunks, True)

@@ -87,3 +87,4 @@ def pass_time(state: State) -> None:
     time = state.time + elapsed
     state.time, state.time_error = time, elapsed - (time - state.time)
     state.remaining -= state.tick
+    state.ticks += 1

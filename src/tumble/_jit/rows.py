@@ -40,7 +40,7 @@ _Single = Annotated[float, "32 bits"]
 CACHE_LINE = 64
 BYTE_POINTER = ir.IntType(8).as_pointer()
 INT64 = ir.IntType(64)
-_TABLE_HEADER = np.dtype([("address", "i8"), ("capacity", "i8"), ("count", "i8")])
+_TABLE_HEADER = np.dtype([("address", "i8"), ("capacity", "i8"), ("count", "i8")], align=True)
 
 # annotation: (dtype, type in memory, type in a kernel)
 _PLAIN: dict[Any, tuple[Any, Any, Any]] = {

@@ -97,18 +97,19 @@ class Body(Handle[float]):
     def _count(self) -> None:
         return None
 
-    def _get(self, field: str) -> Any:
-        roster = self._roster
-        if roster.entries.get(self._slot) is not self._entry:
+    def _live_slot(self) -> int:
+        if self._roster.entries.get(self._slot) is not self._entry:
             raise RemovedError(
                 f"The body {self.label!r} was removed from its world. "
                 "Check body.removed before using it, or add a new one."
             )
-        return roster.storage.columns[field][self._slot]
+        return self._slot
+
+    def _get(self, field: str) -> Any:
+        return self._roster.storage.columns[field][self._live_slot()]
 
     def _number(self, field: str) -> float:
         return float(self._get(field))
 
     def _slots(self) -> Indices:
-        self._get("alive")
-        return np.array([self._slot])
+        return np.array([self._live_slot()])

@@ -63,21 +63,21 @@ def fuse(roster: Roster, parts: Indices, options: Mapping[str, Any], depth: floa
         for part, (angle, offset) in zip(parts.tolist(), placed, strict=True)
         for outline in roster.subject(part).outlines
     )
-    size = np.array([bodies["size"][solid].min() if dynamic else 1.0])
+    size = float(bodies["size"][solid].min()) if dynamic else 1.0
     figures = Figures(
         "compound",
-        centre[None],
+        centre,
         points[None],
         (),
-        np.zeros(1),
+        0.0,
         size**2,
         4 * size,
-        np.array([gyration]),
+        float(gyration),
         parts=outlines,
     )
     blueprint = make_blueprint(figures, given | dict(options), None, depth)
 
-    slot = roster.add(blueprint, adopted=np.concatenate(shapes)).item()
+    slot = roster.add(blueprint, adopted=np.concatenate(shapes))
     for rows, (angle, _) in zip(vertices, placed, strict=True):
         tables["vertices"]["normal"][rows] = turned(tables["vertices"]["normal"][rows], angle)
     for rows, (angle, _) in zip(shapes, placed, strict=True):

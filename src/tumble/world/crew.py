@@ -19,6 +19,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _default_threads() -> int:
+    """OMP_NUM_THREADS is how sweeps, Dask and batch systems tell a process its share."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return int(share) if share.isdecimal() and int(share) else _DEFAULT_MOST
+
+
 @cache
 def _helpers_of(process: int) -> tuple[ThreadPoolExecutor, Lock]:
     """By process, since threads do not survive a fork."""
@@ -33,7 +39,7 @@ def hire_helpers() -> tuple[ThreadPoolExecutor, Lock]:
 @contextmanager
 def helpers(storage: Storage, threads: int | None) -> Iterator[None]:
     """While one world has the helpers, others step on their own threads alone."""
-    count = 0 if threads == 1 else min(threads or _DEFAULT_MOST, usable_cores()) - 1
+    count = 0 if threads == 1 else min(threads or _default_threads(), usable_cores()) - 1
     if not (count and hire_helpers()[1].acquire(blocking=False)):
         yield
         return

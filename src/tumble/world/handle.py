@@ -33,7 +33,7 @@ class _Material:
 
     def __set__(self, handle: "Handle[Any]", value: ArrayLike) -> None:
         values, roster = (
-            number_each(self._name, value, handle._count, MATERIALS[self._name][1]),
+            number_each(self._name, value, handle._count, MATERIALS[self._name]),
             handle._roster,
         )
         for slot, one in zip(handle._slots().tolist(), values, strict=True):

@@ -7,7 +7,18 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tumble._checks import NOT_NEGATIVE, POSITIVE, Floats, flag, number, pair, show, suggest
+from tumble._checks import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    Floats,
+    Point,
+    flag,
+    number,
+    pair,
+    point,
+    show,
+    suggest,
+)
 from tumble._engine.state import (
     ANCHOR,
     ANGLE,
@@ -15,6 +26,7 @@ from tumble._engine.state import (
     AT_MOST,
     AXIS,
     DISTANCE,
+    DYNAMIC,
     EQUAL,
     MOTOR,
     PIN,
@@ -22,7 +34,7 @@ from tumble._engine.state import (
 )
 from tumble.errors import InputError
 from tumble.world.body import Body
-from tumble.world.figures import turned
+from tumble.world.figures import turned, turned_point
 from tumble.world.joint import Grab, Hinge, Joint, Slider, Spring, Tether, Wheel, joint_handle
 from tumble.world.roster import Roster
 
@@ -50,29 +62,31 @@ class _Ends:
                     f"{name} is {show(body)}, which is not a body of this world. "
                     "Give one that it made, or None for the fixed world."
                 )
-        if a == b:
+        self.swapped = b is None
+        first, second = (None, a) if self.swapped else (a, b)
+        one = ANCHOR if first is None else first._live_slot()
+        other = ANCHOR if second is None else second._live_slot()
+        if one == other:
             raise InputError(f"a and b are both {a!r}. A joint needs two different bodies.")
-        if "dynamic" not in [body.kind for body in (a, b) if body is not None]:
+        columns = roster.storage.columns
+        if columns["kind"].item(other) != DYNAMIC and columns["kind"].item(one) != DYNAMIC:
             raise InputError(
                 f"Neither {a!r} nor {b!r} is dynamic. A joint needs a body it can move."
             )
-        self.swapped = b is None
-        self._roster, self.bodies = roster, (b, a) if self.swapped else (a, b)
-        first, second = (ANCHOR if body is None else body._slots().item() for body in self.bodies)
-        self._slots = first, second
-        self._centres = roster.storage.columns["position"][[first, second]]
-        self._angles = roster.storage.columns["angle"][[first, second]]
-        self.angle = float(self._angles[1] - self._angles[0])
+        self._roster, self._slots = roster, (one, other)
+        self._centres = columns["position"][one].tolist(), columns["position"][other].tolist()
+        self._angles = columns["angle"].item(one), columns["angle"].item(other)
+        self.angle = self._angles[1] - self._angles[0]
 
-    def point(self, at: ArrayLike | None) -> Floats:
-        return self._centres[1] if at is None else pair("at", at)
+    def point(self, at: ArrayLike | None) -> Point:
+        return self._centres[1] if at is None else point("at", at)
 
-    def points(self, at_a: ArrayLike | None, at_b: ArrayLike | None) -> list[Floats]:
+    def points(self, at_a: ArrayLike | None, at_b: ArrayLike | None) -> list[Point]:
         given = [("at_a", at_a), ("at_b", at_b)][:: -1 if self.swapped else 1]
-        if self.bodies[0] is None and given[0][1] is None:
+        if self._slots[0] == ANCHOR and given[0][1] is None:
             raise InputError(f"{given[0][0]} is missing. Say where on the fixed world it is tied.")
         ends = zip(given, self._centres, strict=True)
-        return [centre if at is None else pair(name, at) for (name, at), centre in ends]
+        return [centre if at is None else point(name, at) for (name, at), centre in ends]
 
     def axis(self, axis: ArrayLike) -> Floats:
         direction = pair("axis", axis)
@@ -83,7 +97,7 @@ class _Ends:
     def join(
         self,
         kind: str,
-        points: list[Floats],
+        points: list[Point],
         parts: Parts,
         options: Mapping[str, Any],
         **shared: Any,
@@ -98,14 +112,12 @@ class _Ends:
         name = options.get("name")
         if name is not None and not (isinstance(name, str) and name):
             raise InputError(f"name is {show(name)}. Give some text.")
-        local = zip(points, self._centres, self._angles, strict=True)
-        shared["anchor_a"], shared["anchor_b"] = (
-            turned(at - centre, -angle) for at, centre, angle in local
-        )
-        shared |= {
-            "collide": flag("collide", options.get("collide", False)),
-            "start_angle": self.angle,
-        }
+        for end, (x, y), (centre_x, centre_y), angle in zip(
+            ("anchor_a", "anchor_b"), points, self._centres, self._angles, strict=True
+        ):
+            shared[end] = turned_point(x - centre_x, y - centre_y, -angle)
+        shared["collide"] = "collide" in options and flag("collide", options["collide"])
+        shared["start_angle"] = self.angle
         return joint_handle(
             self._roster, self._roster.joints.add(kind, name, self._slots, shared, parts)
         )
@@ -119,7 +131,7 @@ def _limits(
 ) -> Parts:
     if limits is None:
         return {}
-    low, high = pair(name, limits)
+    low, high = point(name, limits)
     if low > high:
         raise InputError(
             f"{name} is {show(limits)}. Give the lower first, as in ({high:g}, {low:g})."

@@ -157,7 +157,7 @@ class _Motorised(Joint):
     def _set_motor(self, field: str, value: float) -> None:
         self._check()
         if "motor" not in self._entry.parts:
-            self._table.add_part(self._entry, "motor", {"kind": self._MOTOR_KIND, "role": MOTOR})
+            self._table.add_parts(self._entry, {"motor": {"kind": self._MOTOR_KIND, "role": MOTOR}})
         self._row("motor")[field] = value
         self._table.wake(self._entry)
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from tumble._engine.state import NONE, SPRING
 from tumble.errors import InputError
 from tumble.world.lineage import Identity, Lineage
-from tumble.world.storage import Storage
+from tumble.world.storage import Storage, blank
+
+_NEW_ROW = blank("constraints", alive=True, sibling=NONE)
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -84,12 +84,10 @@ class JointTable:
         if name in self.named:
             raise InputError(f"There is already a joint named {name!r}. Choose another name.")
         self.created += 1
-        first, second = (int(self.storage.columns["serial"][slot]) for slot in slots)
-        entry = JointEntry(
-            self.created, self.lineage.branch, kind, name, slots, (first, second), shared
-        )
-        for part, fields in parts.items():
-            self.add_part(entry, part, fields)
+        serials = self.storage.columns["serial"]
+        bodies = serials.item(slots[0]), serials.item(slots[1])
+        entry = JointEntry(self.created, self.lineage.branch, kind, name, slots, bodies, shared)
+        self.add_parts(entry, parts)
         self.enter(entry)
         return entry
 
@@ -100,33 +98,31 @@ class JointTable:
         for body in entry.body_serials:
             self._by_body.setdefault(body, {})[entry.serial] = None
 
-    def add_part(self, entry: JointEntry, part: str, fields: dict[str, Any]) -> None:
-        index = (
-            self.free_rows.pop() if self.free_rows else self.storage.extend("constraints", 1).item()
-        )
-        self.rows[index] = np.zeros((), self.rows.dtype)
-        row = self.rows[index]
-        for name, value in (entry.shared | fields).items():
-            row[name] = value
-        if entry.parts:
-            self.rows["sibling"][next(reversed(entry.parts.values()))] = index
-        entry.parts[part] = index
-        row["a"], row["b"] = entry.slots
-        row["alive"], row["serial"], row["owner"], row["sibling"] = (
-            True,
-            entry.serial,
-            entry.owner,
-            NONE,
-        )
-        self.storage.state["springs"] += fields["role"] == SPRING
+    def add_parts(self, entry: JointEntry, parts: dict[str, dict[str, Any]]) -> None:
+        storage, free = self.storage, self.free_rows
+        last = next(reversed(entry.parts.values()), NONE)
+        rows = [free.pop() if free else storage.grow("constraints", 1) for _ in parts]
+        entry.parts.update(zip(parts, rows, strict=True))
+        (a, b), columns = entry.slots, storage.fields["constraints"]
+        common = {"a": a, "b": b, "serial": entry.serial, "owner": entry.owner, **entry.shared}
+        storage.write("constraints", rows[0], common, over=_NEW_ROW)
+        start = storage.row_bytes("constraints", rows[0])
+        for row, fields in zip(rows, parts.values(), strict=True):
+            storage.write("constraints", row, fields, over=start)
+            if last != NONE:
+                columns["sibling"][last] = row
+            if fields["role"] == SPRING:
+                storage.state["springs"] += 1
+            last = row
         self._relink(entry)
 
     def is_whole(self, entry: JointEntry) -> bool:
-        return self.entries.get(entry.serial) is entry and bool(self.rows["alive"][entry.owner])
+        alive = self.storage.fields["constraints"]["alive"]
+        return self.entries.get(entry.serial) is entry and bool(alive[entry.owner])
 
     def at(self, body_serial: int) -> list[JointEntry]:
-        entries = (self.entries[serial] for serial in self._by_body.get(body_serial, ()))
-        return [entry for entry in entries if self.is_whole(entry)]
+        serials, entries = self._by_body.get(body_serial, ()), self.entries
+        return [entries[serial] for serial in serials if self.is_whole(entries[serial])]
 
     def wake(self, entry: JointEntry) -> None:
         for slot in entry.slots:
@@ -137,7 +133,8 @@ class JointTable:
         entry.ended_at = float(self.storage.state["time"])
         self._forget(entry)
         self._relink(entry)
-        self.storage.columns["unjoined"][list(entry.slots)] = True
+        for slot in entry.slots:
+            self.storage.columns["unjoined"][slot] = True
 
     def reap(self) -> None:
         """Free the rows of broken joints. Only changes do this, so that looking changes nothing."""
@@ -147,12 +144,13 @@ class JointTable:
                 entry.broken, entry.ended_at = True, float(self.rows["broken_at"][entry.owner])
                 self.departed[entry.serial] = entry
                 self._forget(entry)
-                self._unlink_bodies(entry)
 
     def _forget(self, entry: JointEntry) -> None:
+        columns = self.storage.fields["constraints"]
         for index in entry.parts.values():
-            self.rows["alive"][index] = False
-            self.storage.state["springs"] -= self.rows["role"][index] == SPRING
+            columns["alive"][index] = False
+            if columns["role"].item(index) == SPRING:
+                self.storage.state["springs"] -= 1
             self.free_rows.append(index)
         self.retired[entry.branch, entry.serial] = self.entries.pop(entry.serial)
         self.named.pop(entry.name or "", None)
@@ -161,15 +159,11 @@ class JointTable:
             if not self._by_body[body]:
                 del self._by_body[body]
 
-    def _unlink_bodies(self, entry: JointEntry) -> None:
-        """Its rows may be used again before the engine rebuilds these lists."""
-        columns = self.storage.columns
+    def _relink(self, entry: JointEntry) -> None:
+        """Empty its bodies' lists, since rows may be used again before the engine rebuilds them."""
+        storage, columns = self.storage, self.storage.columns
         for slot in entry.slots:
             columns["first_joint"][slot], columns["joint_count"][slot] = NONE, 0
-        self.storage.state["joints_changed"] = True
-
-    def _relink(self, entry: JointEntry) -> None:
-        self._unlink_bodies(entry)
-        for slot in entry.slots:
-            self.storage.columns["refilter"][slot] = True
-        self.wake(entry)
+            columns["refilter"][slot] = True
+            storage.mark_edited(slot)
+        storage.state["joints_changed"] = True

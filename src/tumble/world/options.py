@@ -1,6 +1,7 @@
 """The keywords that the `add_*` calls share, and what they come to once checked."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -11,11 +12,15 @@ from tumble._checks import (
     ANY,
     NOT_NEGATIVE,
     POSITIVE,
+    Each,
     Floats,
     Range,
+    each,
     flag,
+    number,
     number_each,
     pair_each,
+    point,
     show,
     suggest,
 )
@@ -26,6 +31,9 @@ from tumble.world.outline import Kind
 from tumble.world.surfaces import surface_fields
 
 KINDS: tuple[Kind, ...] = ("dynamic", "kinematic", "static")  # in the engine's order
+Check = Callable[..., Each]
+_WATER = 1000.0  # kg/m³, the default density
+_FILTERS = ("layer", "ignores", "group")
 _EXCLUSIVE = [
     ("velocity", "speed"),
     ("velocity", "heading_deg"),
@@ -78,14 +86,19 @@ class BodyOptions(ChainOptions, CompoundOptions, total=False):
     density: ArrayLike
 
 
-@dataclass(frozen=True, eq=False)
+_DECLARED = {"ground": SurfaceOptions, "chain": ChainOptions}
+
+
+@dataclass(slots=True, eq=False)
 class Blueprint:
     """n bodies that have passed every check."""
 
     figures: Figures
     kind: Kind
-    fields: dict[str, Floats]
-    """Values for the engine's Body record."""
+    count: int | None
+    """None for a body on its own."""
+    fields: dict[str, Each]
+    """Values for the engine's Body record. Those left out are 0."""
     surface: dict[str, Any]
     """And for its Shape record."""
     filters: dict[str, Any]
@@ -103,77 +116,95 @@ def make_blueprint(
 ) -> Blueprint:
     """Check the options for `count` bodies, or with None for a body on its own."""
     given = _known_options(figures, given)
-
-    def numbers(name: str, default: float, allowed: Range = ANY) -> Floats:
-        return number_each(name, given.get(name, default), count, allowed)
-
+    numbers, pairs = (number, point) if count is None else _checks_for(count)
     hollow = figures.form in ("chain", "ground")
     kind = given.get("kind", "static" if hollow else "dynamic")
     kinds = KINDS[1:] if hollow else KINDS
     if not isinstance(kind, str) or kind not in kinds:
         raise InputError(f"kind is {show(kind)}. {suggest(kind, kinds)}")
 
-    velocity = pair_each("velocity", given.get("velocity", (0, 0)), count)
-    if "speed" in given:
-        heading = np.radians(numbers("heading_deg", 0.0))
-        direction = np.stack([np.cos(heading), np.sin(heading)], axis=1)
-        velocity = numbers("speed", 0.0, NOT_NEGATIVE)[:, None] * direction
-    elif "heading_deg" in given:
-        raise InputError(f"heading_deg is {show(given['heading_deg'])}. Give a speed with it.")
-    fields = {
-        "position": figures.centre,
-        "velocity": velocity,
-        "angle": numbers("angle", 0.0) + np.radians(numbers("angle_deg", 0.0)),
-        "angular_velocity": numbers("angular_velocity", 0.0),
-        "force": pair_each("force", given.get("force", (0, 0)), count),
-        "torque": numbers("torque", 0.0),
-    }
-    for name, values in fields.items():
-        if values.any():
-            check_kind_allows(kind, name)
-
-    mass = numbers("density", 1000.0, POSITIVE) * depth * figures.area
-    mass = numbers("mass", 0.0, POSITIVE) if "mass" in given else mass
-    inertia = numbers("inertia", 0.0, POSITIVE) if "inertia" in given else mass * figures.gyration
-    fixed = flag("fixed_rotation", given.get("fixed_rotation", False))
-    if fixed and fields["angular_velocity"].any():
+    fields = _motion_fields(given, numbers, pairs)
+    if kind != "dynamic":
+        for name, values in fields.items():
+            if np.any(values):
+                check_kind_allows(kind, name)
+    fixed = "fixed_rotation" in given and flag("fixed_rotation", given["fixed_rotation"])
+    if fixed and np.any(fields.get("angular_velocity", 0)):
         raise InputError(
             "A body with fixed_rotation has no angular_velocity. Leave one of them out."
         )
-    dense, curve = None if "mass" in given else depth, Curve()
+    fields["position"] = figures.centre
+
+    if "mass" in given:
+        mass, dense = numbers("mass", given["mass"], POSITIVE), None
+    else:
+        density = numbers("density", given.get("density", _WATER), POSITIVE)
+        mass, dense = density * depth * figures.area, depth
+    inertia = mass * figures.gyration
+    if "inertia" in given:
+        inertia = numbers("inertia", given["inertia"], POSITIVE)
+    drag, curve = given.get("drag"), Curve()
     if kind == "dynamic":
-        fields["size"] = number_each("size", 4 * figures.area / figures.perimeter, len(mass), _SANE)
+        fields["size"] = each("size", 4 * figures.area / figures.perimeter, _SANE)
         fields |= mass_fields(mass, inertia)
         fields["inverse_inertia"] *= not fixed
-        radius = figures.radius if figures.form == "circle" else None
-        air, curve = drag_fields(given.get("drag"), radius, mass, dense)
-        fields |= air
+        if drag is not None:
+            radius = np.atleast_1d(figures.radius) if figures.form == "circle" else None
+            air, curve = drag_fields(drag, radius, np.atleast_1d(mass), dense)
+            fields |= {
+                name: value.item() if count is None else value for name, value in air.items()
+            }
     else:
-        force_of(given.get("drag"), np.ones(1))
-        fields |= dict.fromkeys(["size", "mass", "inertia"], np.full(len(mass), np.inf))
+        force_of(drag, np.ones(1))
+        fields["size"] = fields["mass"] = fields["inertia"] = math.inf
 
     return Blueprint(
         figures,
         kind,
+        count,
         fields,
-        surface=surface_fields(given, count),
-        filters={name: given[name] for name in ("layer", "ignores", "group") if name in given},
-        data=given.get("data"),
-        drag=given.get("drag"),
-        curve=curve,
-        depth=dense,
-        names=checked_texts("name", given.get("name"), count, shared=False),
-        colors=checked_colors(given.get("color"), count),
+        surface_fields(given, numbers),
+        {name: given[name] for name in _FILTERS if name in given},
+        given.get("data"),
+        drag,
+        curve,
+        dense,
+        checked_texts("name", given["name"], count, shared=False) if "name" in given else None,
+        checked_colors(given["color"], count) if "color" in given else None,
     )
+
+
+def _checks_for(count: int) -> tuple[Check, Check]:
+    return (
+        lambda name, value, allowed=ANY: number_each(name, value, count, allowed),
+        lambda name, value: pair_each(name, value, count),
+    )
+
+
+def _motion_fields(given: Mapping[str, Any], numbers: Check, pairs: Check) -> dict[str, Each]:
+    fields = {}
+    for name, value in given.items():
+        if name in ("velocity", "force"):
+            fields[name] = pairs(name, value)
+        elif name in ("angle", "angular_velocity", "torque"):
+            fields[name] = numbers(name, value)
+        elif name == "angle_deg":
+            fields["angle"] = np.radians(numbers(name, value))
+    if "speed" in given:
+        heading = np.radians(numbers("heading_deg", given.get("heading_deg", 0)))
+        speed = numbers("speed", given["speed"], NOT_NEGATIVE)
+        fields["velocity"] = np.transpose([speed * np.cos(heading), speed * np.sin(heading)])
+    elif "heading_deg" in given:
+        raise InputError(f"heading_deg is {show(given['heading_deg'])}. Give a speed with it.")
+    return fields
 
 
 # Squares and inverses of these must not overflow.
 _SANE = Range(lambda x: (x > 1e-100) & (x < 1e100), "values that keep it from 1e-100 to 1e100")
 
 
-def mass_fields(mass: Floats, inertia: Floats) -> dict[str, Floats]:
-    mass = number_each("mass", mass, len(mass), _SANE)
-    inertia = number_each("inertia", inertia, len(mass), _SANE)
+def mass_fields(mass: Each, inertia: Each) -> dict[str, Each]:
+    mass, inertia = each("mass", mass, _SANE), each("inertia", inertia, _SANE)
     return {
         "mass": mass,
         "inertia": inertia,
@@ -212,11 +243,10 @@ def check_kind_allows(kind: Kind, field: str) -> None:
 
 
 def _known_options(figures: Figures, given: Mapping[str, Any]) -> dict[str, Any]:
-    declared = {"ground": SurfaceOptions, "chain": ChainOptions}.get(figures.form, BodyOptions)
-    for name in given:
-        if name not in declared.__annotations__:
-            remedy = suggest(name, declared.__annotations__)
-            raise InputError(f"A {figures.form} has no option {name!r}. {remedy}")
+    declared = _DECLARED.get(figures.form, BodyOptions).__annotations__
+    if not given.keys() <= declared.keys():
+        name = next(name for name in given if name not in declared)
+        raise InputError(f"A {figures.form} has no option {name!r}. {suggest(name, declared)}")
     given = {name: value for name, value in given.items() if value is not None}
     for first, second in _EXCLUSIVE:
         if first in given and second in given:

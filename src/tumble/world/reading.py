@@ -40,6 +40,4 @@ for _operation in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "ma
 
 
 def reading(values: NDArray[Any]) -> NDArray[Any]:
-    copy = values.view(Reading).copy()
-    copy.setflags(write=False)
-    return copy
+    return Reading(values.shape, values.dtype, values.tobytes())  # bytes cannot be written to

@@ -20,13 +20,26 @@ from tumble.world.options import KINDS, Blueprint, sphere_factor
 from tumble.world.outline import Subject
 from tumble.world.sand.catalog import Catalog
 from tumble.world.sand.grains import stir_everywhere
-from tumble.world.storage import Indices, Storage
+from tumble.world.storage import Indices, Slots, Storage, blank
 from tumble.world.surfaces import Filters
 
 if TYPE_CHECKING:
     from tumble.world.forces import Field
 
 _AUTOMATIC_LABEL = re.compile(r".+#\d+")
+_NEW_BODIES = {
+    name: blank(
+        "bodies",
+        kind=kind,
+        alive=True,
+        booked_energy=np.nan,
+        first_edge=NONE,
+        first_joint=NONE,
+        agenda_place=NONE,
+    )
+    for kind, name in enumerate(KINDS)
+}
+_NEW_SHAPE = blank("shapes", alive=True, leaf=NONE, layer=1)
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -49,7 +62,11 @@ class Entry:
 
     @property
     def radius(self) -> Floats | None:
-        return self.figures.radius[[self.ordinal]] if self.figures.form == "circle" else None
+        return (
+            np.array([self.figures.radius_of(self.ordinal)])
+            if self.figures.form == "circle"
+            else None
+        )
 
     @property
     def dragged_share(self) -> float:
@@ -103,40 +120,37 @@ class Roster:
         )
         anchor["first_shape"] = anchor["first_edge"] = anchor["first_joint"] = NONE
 
-    def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Indices:
+    def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Slots:
         """`adopted` are existing shapes for one new body to take over."""
-        count, storage = len(blueprint.figures.centre), self.storage
-        self.check_names(blueprint.names or ())
-        surface = blueprint.surface | self.filters.fields(**blueprint.filters)
-        slots = storage.take("bodies", count)
-        bodies = np.zeros(count, storage.tables["bodies"].dtype)
-        for field, values in blueprint.fields.items():
-            bodies[field] = values
-        points = blueprint.figures.points
-        bodies["reach"] = np.hypot(points[..., 0], points[..., 1]).max(axis=1)
-        bodies["kind"], bodies["alive"] = KINDS.index(blueprint.kind), True
-        bodies["first_curve_point"] = self.place_curve(blueprint.curve)
-        bodies["curve_points"] = len(blueprint.curve)
-        bodies["booked_energy"] = np.nan
-        bodies["first_edge"] = bodies["first_joint"] = bodies["agenda_place"] = NONE
-        bodies["generation"] = bodies["serial"] = serials = range(
-            self.created + 1, self.created + count + 1
+        count, storage, fields = blueprint.count, self.storage, blueprint.fields
+        if blueprint.names:
+            self.check_names(blueprint.names)
+        if blueprint.filters:
+            blueprint.surface |= self.filters.fields(**blueprint.filters)
+        if count == 0:
+            return np.zeros(0, np.intp)
+        if blueprint.curve:
+            fields["first_curve_point"] = self.place_curve(blueprint.curve)
+            fields["curve_points"] = len(blueprint.curve)
+        slots, first = storage.take("bodies", count), self.created + 1
+        fields["generation"] = fields["serial"] = (
+            first if count is None else first + np.arange(count)
         )
+        fields["reach"] = blueprint.figures.reach()
         if adopted is None:
-            bodies["first_shape"] = self._add_shapes(blueprint.figures, surface, slots)
+            fields["first_shape"] = self._add_shapes(blueprint, slots)
         else:
-            storage.tables["shapes"]["body"][adopted] = slots
-            storage.tables["shapes"]["next"][adopted] = [*adopted[1:], NONE]
-            bodies["first_shape"], bodies["refilter"] = adopted[0], True
-        storage.tables["bodies"][slots] = bodies
+            storage.write("shapes", adopted, {"body": slots, "next": [*adopted[1:], NONE]})
+            fields["first_shape"], fields["refilter"] = adopted[0], True
+        storage.write("bodies", slots, fields, over=_NEW_BODIES[blueprint.kind])
         storage.mark_edited(slots)
 
-        self.created += count
-        for ordinal, slot in enumerate(slots.tolist()):
+        self.created += count or 1
+        for ordinal, slot in enumerate([slots] if count is None else slots.tolist()):
             name = blueprint.names[ordinal] if blueprint.names else None
             color = blueprint.colors[ordinal] if blueprint.colors else None
             self.entries[slot] = Entry(
-                serials[ordinal],
+                first + ordinal,
                 self.lineage.branch,
                 blueprint.figures,
                 ordinal,
@@ -150,14 +164,15 @@ class Roster:
                 self.named[name] = slot
         return slots
 
-    def remove(self, slots: Indices) -> None:
+    def remove(self, slots: Slots) -> None:
         """Handles go stale at once. The next step frees the slots and wakes the neighbours."""
         self.storage.columns["alive"][slots] = False
         self.storage.columns["generation"][slots] = 0
         self.storage.mark_edited(slots)
-        for slot in slots.tolist():
+        for slot in [slots] if isinstance(slots, int) else slots.tolist():
             entry = self.entries.pop(slot)
-            self.named.pop(entry.name or "", None)
+            if entry.name:
+                del self.named[entry.name]
             self.departing[entry.serial] = self.retired[entry.branch, entry.serial] = entry
             for joint in self.joints.at(entry.serial):
                 self.joints.remove(joint)
@@ -228,24 +243,28 @@ class Roster:
                 raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
             seen.add(name)
 
-    def _add_shapes(self, figures: Figures, surface: dict[str, Any], bodies: Indices) -> Indices:
+    def _add_shapes(self, blueprint: Blueprint, bodies: Slots) -> Slots:
         """Returns each body's first shape."""
-        storage = self.storage
-        sizes = np.array(figures.hull_sizes)
-        vertices = storage.take_vertices(figures.points.size // 2).reshape(figures.points.shape[:2])
-        storage.tables["vertices"]["point"][vertices] = figures.points
-        storage.tables["vertices"]["normal"][vertices] = figures.normals()
-        storage.tables["vertices"]["seams"][vertices] = seams = figures.seams()
+        storage, figures, fields = self.storage, blueprint.figures, blueprint.surface
+        (count, each, _), seams = figures.points.shape, figures.seams()
+        first = storage.take_vertices(count * each)
+        run, vertices = slice(first, first + count * each), storage.fields["vertices"]
+        vertices["point"][run] = figures.points.reshape(-1, 2)
+        if count == 1:
+            vertices["normal"][run], vertices["seams"][run] = figures.normals(), seams
+        else:
+            vertices["normal"][run], vertices["seams"][run] = (
+                np.tile(figures.normals(), (count, 1)),
+                0,
+            )
+        starts = first if blueprint.count is None else first + each * np.arange(count)
 
-        slots = storage.take("shapes", len(bodies) * len(sizes)).reshape(len(bodies), len(sizes))
-        shapes = np.zeros(slots.shape, storage.tables["shapes"].dtype)
-        shapes["body"], shapes["radius"] = bodies[:, None], figures.radius[:, None]
-        shapes["first_vertex"], shapes["vertex_count"] = vertices[:, sizes.cumsum() - sizes], sizes
-        for field, values in surface.items():
-            shapes[field] = values
-        shapes["endless"], shapes["alive"] = figures.form == "ground", True
-        shapes["has_seams"] = np.add.reduceat(seams, sizes.cumsum() - sizes) > 0
-        shapes["leaf"] = shapes["next"] = NONE
-        shapes["next"][:, :-1] = slots[:, 1:]
-        storage.tables["shapes"][slots] = shapes
-        return slots[:, 0]
+        fields["body"], fields["radius"] = bodies, figures.radius
+        fields["endless"], shapes, end = figures.form == "ground", NONE, each
+        for size in reversed(figures.hull_sizes):
+            end -= size
+            fields["first_vertex"], fields["vertex_count"] = starts + end, size
+            fields["has_seams"], fields["next"] = any(seams[end : end + size]), shapes
+            shapes = storage.take("shapes", blueprint.count)
+            storage.write("shapes", shapes, fields, over=_NEW_SHAPE)
+        return shapes

@@ -1,5 +1,6 @@
 """The arrays behind a world. Kernels cannot allocate, so everything that grows does so here."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,12 @@ from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
 from tumble._jit.rows import CACHE_LINE
 
 Indices = NDArray[np.intp]
+Slots = Any
+"""One index, or Indices."""
 
 _DTYPES = State.tables()
+_WRITTEN = ("bodies", "shapes", "vertices", "constraints")
+_COUNT_AT = {name: State.dtype.fields[name][1] // 8 + 2 for name in _DTYPES}  # type: ignore[index]
 
 # Tables that grow together, and how many items each needs for one of the first.
 _FAMILIES = {
@@ -53,9 +58,11 @@ _FAMILIES = {
     "pair_batches": {},
     "touches": {},
 }
+_SAND_SCRATCH = ("motes", "pairs", "pair_batches", "touches")
+"""Large, and with nothing to copy, so it grows in small steps."""
 SCRATCH = (
     *("events", "movers", "batches", "pins", "lines", "links", "blocks"),
-    *("motes", "pairs", "pair_batches", "touches"),
+    *_SAND_SCRATCH,
 )
 """The tables that a kernel asks to have grown."""
 _FIRST_CAPACITY = {
@@ -108,6 +115,14 @@ def least_capacities() -> dict[str, int]:
     return {name: _FIRST_CAPACITY.get(name, 16) for name in _FAMILIES}
 
 
+def blank(name: str, **fields: Any) -> np.void:
+    """A row of a table as plain bytes, for `Storage.write`. Fields that are not given are 0."""
+    row = np.zeros(1, _DTYPES[name])
+    for field, value in fields.items():
+        row[field] = value
+    return row.view(f"V{row.itemsize}")[0]
+
+
 class Storage:
     """One `State` record, and the arrays that its tables point to."""
 
@@ -123,7 +138,10 @@ class Storage:
         self.tables: dict[str, NDArray[Any]] = {}
         self.columns: dict[str, NDArray[Any]] = {}
         """A view of each field of the bodies."""
-        self._counts = {name: record[name]["count"] for name in _DTYPES}
+        self.fields: dict[str, dict[str, NDArray[Any]]] = {}
+        """The same for each table that Python writes to."""
+        self._raw: dict[str, NDArray[np.void]] = {}
+        self._words = record.view(np.int64).data  # reads and writes faster than an array
 
     def __getstate__(self) -> Contents:
         """The rows are views."""
@@ -167,7 +185,7 @@ class Storage:
         return (left, right) if left < right else None
 
     def count(self, name: str) -> int:
-        return int(self._counts[name][0])
+        return self._words[_COUNT_AT[name]]
 
     def used(self, name: str) -> NDArray[Any]:
         return self.tables[name][: self.count(name)]
@@ -175,16 +193,32 @@ class Storage:
     def attach(self, name: str, array: NDArray[Any], count: int) -> None:
         """Point a table at an array."""
         self.state[name], self.tables[name] = (array.ctypes.data, array.size, count), array
-        if name == "bodies":
-            self.columns = {field: array[field] for field in array.dtype.names or ()}
+        if name in _WRITTEN:
+            self.fields[name] = {field: array[field] for field in array.dtype.names or ()}
+            self._raw[name] = array.view(f"V{array.itemsize}")
+            self.columns = self.fields.get("bodies", {})
+
+    def write(self, name: str, slots: Slots, fields: Mapping[str, Any], over: Any = None) -> None:
+        """Set some fields of rows. The others first become those of `over`: see `blank`."""
+        if over is not None:
+            self._raw[name][slots] = over
+        columns = self.fields[name]
+        for field, values in fields.items():
+            columns[field][slots] = values
+
+    def row_bytes(self, name: str, slot: int) -> np.void:
+        return self._raw[name][slot].copy()
 
     def reserve(self, name: str, capacity: int) -> None:
         """Make room for at least `capacity` items."""
         present = len(self.tables.get(name, ()))
         if capacity <= present:
             return
-        # Scratch is large and has nothing to copy, so it grows in small steps.
-        capacity = capacity * 8 // 7 if name in _REWRITTEN else max(capacity, present * 3 // 2)
+        capacity = (
+            capacity * 8 // 7
+            if name in _SAND_SCRATCH
+            else max(capacity, present * (3 if name == "grains" else 4) // 2)
+        )
         # The first table goes last, so that an interrupted call is simply made again.
         for member, share in (_FAMILIES[name] | {name: 1}).items():
             if member == name and name in SCRATCH and not self.count(name):
@@ -205,22 +239,31 @@ class Storage:
             for name in SCRATCH:
                 self.reserve(name, int(self.state[f"{name}_needed"]) + 1)
 
-    def take(self, name: str, count: int) -> Indices:
-        """Slots for new bodies or shapes, using those of removed ones first."""
-        reused = min(count, self.count(f"free_{name}"))
-        fresh = self.extend(name, count - reused)
-        self._counts[f"free_{name}"][0] -= reused
-        start = self.count(f"free_{name}")
-        return np.concatenate([self.tables[f"free_{name}"][start : start + reused], fresh])
+    def take(self, name: str, count: int | None) -> Slots:
+        """Slots for new bodies or shapes, using those of removed ones first. None takes just one."""
+        free = "free_" + name
+        spare = self._words[_COUNT_AT[free]]
+        if count is None:
+            self._words[_COUNT_AT[free]] = max(spare - 1, 0)
+            return self.tables[free].item(spare - 1) if spare else self.grow(name, 1)
+        kept = max(spare - count, 0)
+        fresh = self.extend(name, count - (spare - kept))
+        self._words[_COUNT_AT[free]] = kept
+        return np.concatenate([self.tables[free][kept:spare], fresh])
+
+    def grow(self, name: str, count: int) -> int:
+        """Add rows to a table, and return the first."""
+        start = self._words[_COUNT_AT[name]]
+        if start + count > len(self.tables[name]):
+            self.reserve(name, start + count)
+        self._words[_COUNT_AT[name]] = start + count
+        return start
 
     def extend(self, name: str, count: int) -> Indices:
-        start = self.count(name)
-        self.reserve(name, start + count)
-        self._counts[name][0] = start + count
-        return np.arange(start, start + count)
+        return self.grow(name, count) + np.arange(count)
 
-    def take_vertices(self, count: int) -> Indices:
-        """A run of new vertices. Before the table grows, it drops those of removed shapes."""
+    def take_vertices(self, count: int) -> int:
+        """The first of a run of new vertices. Before the table grows, it drops those of removed shapes."""
         if self.count("vertices") + count > len(self.tables["vertices"]):
             shapes = self.used("shapes")
             alive = np.flatnonzero(shapes["alive"])
@@ -229,21 +272,21 @@ class Storage:
             kept = np.repeat(shapes["first_vertex"][alive] - starts, sizes) + np.arange(sizes.sum())
             self.tables["vertices"][: kept.size] = self.tables["vertices"][kept]
             shapes["first_vertex"][alive] = starts
-            self._counts["vertices"][0] = kept.size
+            self._words[_COUNT_AT["vertices"]] = kept.size
             self.reserve("vertices", kept.size * 3 // 2 + count)
-        return self.extend("vertices", count)
+        return self.grow("vertices", count)
 
     def mark_edited(self, index: int | Indices) -> None:
         """Have the next step look at these bodies afresh."""
-        edited, count = self.columns["edited"], self._counts["edited"]
+        edited, count = self.columns["edited"], self._words[_COUNT_AT["edited"]]
         if isinstance(index, int):
             if not edited[index]:
-                self.tables["edited"][count[0]], edited[index] = index, True
-                count[0] += 1
+                self.tables["edited"][count], edited[index] = index, True
+                self._words[_COUNT_AT["edited"]] = count + 1
         else:
             fresh = index[~edited[index]]
-            self.tables["edited"][count[0] : count[0] + fresh.size], edited[fresh] = fresh, True
-            count[0] += fresh.size
+            self.tables["edited"][count : count + fresh.size], edited[fresh] = fresh, True
+            self._words[_COUNT_AT["edited"]] = count + fresh.size
 
 
 def _aligned_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:

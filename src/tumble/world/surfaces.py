@@ -1,32 +1,34 @@
 """The options that belong to a body's shapes: materials, and what they collide with."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
 
-from tumble._checks import ANY, FRACTION, NOT_NEGATIVE, Floats, flag, number_each, pair, show
+from tumble._checks import ANY, FRACTION, NOT_NEGATIVE, Each, Floats, flag, pair, show
 from tumble.errors import InputError
 
 MATERIALS = {
-    "friction": (0.5, NOT_NEGATIVE),
-    "restitution": (0.0, FRACTION),
-    "rolling": (0.0, NOT_NEGATIVE),
-    "surface_speed": (0.0, ANY),
+    "friction": NOT_NEGATIVE,
+    "restitution": FRACTION,
+    "rolling": NOT_NEGATIVE,
+    "surface_speed": ANY,
 }
+_DEFAULT_FRICTION = 0.5
 MOST_LAYERS = 63
 
 
-def surface_fields(given: Mapping[str, Any], count: int | None) -> dict[str, Any]:
-    """Values for the engine's Shape record, with one row for each body."""
-    fields: dict[str, Any] = {
-        name: number_each(name, given.get(name, default), count, allowed)[:, None]
-        for name, (default, allowed) in MATERIALS.items()
-    }
-    return fields | {
-        "sensor": flag("sensor", given.get("sensor", False)),
-        "one_way": _solid_side(given.get("one_way", False)),
-    }
+def surface_fields(given: Mapping[str, Any], numbers: Callable[..., Each]) -> dict[str, Each]:
+    """Values for the engine's Shape record. Those left out are 0."""
+    fields: dict[str, Each] = {"friction": _DEFAULT_FRICTION}
+    for name, value in given.items():
+        if name in MATERIALS:
+            fields[name] = numbers(name, value, MATERIALS[name])
+        elif name == "sensor":
+            fields[name] = flag(name, value)
+        elif name == "one_way":
+            fields[name] = _solid_side(value)
+    return fields
 
 
 def _solid_side(value: Any) -> Floats:

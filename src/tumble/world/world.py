@@ -42,7 +42,6 @@ from tumble.world.sand.handle import Catalogued
 from tumble.world.schedule import plan_rows
 from tumble.world.snapshots import Snapshots
 from tumble.world.stepping import take_steps
-from tumble.world.storage import Indices
 from tumble.world.wrapping import check_bodies_fit, checked_wrap
 
 
@@ -178,24 +177,20 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         self, position: ArrayLike, radius: float, **options: Unpack[BodyOptions]
     ) -> Body:
         """A solid disc."""
-        centre = check.pair_each("position", position, None)
-        radii = check.number_each("radius", radius, None, LENGTH)
-        return self._add(figures.circles(centre, radii), options)
+        centre, radius = check.point("position", position), check.number("radius", radius, LENGTH)
+        return self._add(figures.circles(centre, radius), options)
 
     def add_box(self, position: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """A rectangle of `size` (width, height)."""
-        centre = check.pair_each("position", position, None)
-        return self._add(
-            figures.boxes(centre, check.pair_each("size", size, None, LENGTH)), options
-        )
+        centre, sides = check.point("position", position), check.point("size", size, LENGTH)
+        return self._add(figures.boxes(centre, sides), options)
 
     def add_capsule(
         self, start: ArrayLike, end: ArrayLike, radius: float, **options: Unpack[BodyOptions]
     ) -> Body:
         """All that lies within `radius` of the line from `start` to `end`."""
-        ends = check.pair("start", start), check.pair("end", end)
-        radii = check.number_each("radius", radius, None, LENGTH)
-        return self._add(figures.capsule(*ends, radii), options)
+        ends = check.point("start", start), check.point("end", end)
+        return self._add(figures.capsule(*ends, check.number("radius", radius, LENGTH)), options)
 
     def add_polygon(self, points: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """An outline in world coordinates, convex or not, in either winding."""
@@ -255,6 +250,8 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def remove(self, item: Body | Bodies | Joint | Attractor | Field | Catalogued[Any]) -> None:
         """Take something out. A body takes its joints with it, and wakes what rested on it."""
+        if isinstance(item, Body) and item._roster is self._roster:
+            return self._roster.remove(item._live_slot())
         if isinstance(item, Field) and item in self._roster.fields:
             self._roster.fields.remove(item)
             return self._roster.disturb_all()
@@ -332,14 +329,14 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         return Body(self._roster, slot, self._roster.entries[slot])
 
     def _add(self, shape: figures.Figures, options: Mapping[str, Any]) -> Body:
-        return self._body(self._add_figures(shape, options, None).item())
+        return self._body(self._add_figures(shape, options, None))
 
     def _add_many(self, shapes: figures.Figures, options: Mapping[str, Any]) -> Bodies:
-        return Bodies(self._roster, self._add_figures(shapes, options, len(shapes.centre)))
+        return Bodies(self._roster, self._add_figures(shapes, options, len(shapes.points)))
 
     def _add_figures(
         self, shapes: figures.Figures, options: Mapping[str, Any], count: int | None
-    ) -> Indices:
+    ) -> Any:
         blueprint = make_blueprint(shapes, options, count, self._depth)
         if blueprint.kind == "dynamic":
             check_bodies_fit(self.wrap_x, shapes)

@@ -2,11 +2,11 @@
 
 import math
 
+from tumble._engine.collide import nearest_feature
 from tumble._engine.events import note_squeeze
 from tumble._engine.plane import cross, dot, extent, left, length, rotate, unrotate
 from tumble._engine.sand.grips import recall, remember
 from tumble._engine.sand.rows import WALL, Touch
-from tumble._engine.seams import edge_end
 from tumble._engine.sleep import wake
 from tumble._engine.solver.rows import IDLE, Timing
 from tumble._engine.state import DYNAMIC, KINEMATIC, NONE, STATIC, Shape, State
@@ -26,22 +26,10 @@ _SQUEEZE_TIME, _SQUEEZE_LOAD = 0.7, 25.0
 @inline
 def distance_to(state: State, shape: Shape, point: Vec) -> tuple[float, Vec]:
     """Signed, with the outward normal, in the frame of the shape's body."""
-    best, face = -math.inf, shape.first_vertex
-    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-        vertex = state.vertices[index]
-        height = dot(vertex.normal, point - vertex.point)
-        if height > best:
-            best, face = height, index
-    start, normal = state.vertices[face].point, state.vertices[face].normal
-    if shape.endless or (best <= 0 and shape.vertex_count > 2):
-        return best, normal
-    along, width = (
-        dot(point - start, left(normal)),
-        dot(edge_end(state, shape, face) - start, left(normal)),
-    )
-    if 0 < along < width:
-        return best - shape.radius, normal
-    offset = point - start - (width if along > 0 else 0.0) * left(normal)
+    height, normal, at_corner, corner = nearest_feature(state, shape, point)
+    if not at_corner:
+        return height - shape.radius, normal
+    offset = point - corner
     distance = length(offset)
     return distance - shape.radius, offset / distance if distance > 0 else normal
 

@@ -35,7 +35,6 @@ from tumble._engine.solver.timing import (
     share_to_keep,
 )
 from tumble._engine.state import State
-from tumble._engine.tolerances import TOUCH
 from tumble._engine.wrapping import bring_near, put_back
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, largest_lane
@@ -89,7 +88,7 @@ def keep_contact_forces(state: State, block: Block) -> None:
     """Save each contact's force to start the next solve from, and mark the bodies it held."""
     links, timing = block.contact_links, block.timing
     for index in range(links.count):
-        prefetch(state.contacts[links[min(index + 12, links.count - 1)].source], 3)
+        prefetch(state.contacts[links[min(index + 12, links.count - 1)].source], 1)
         link = links[index]
         row, contact = lane_of(block.batches, link), state.contacts[link.source]
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
@@ -105,7 +104,7 @@ def keep_contact_forces(state: State, block: Block) -> None:
             contact.loaded & (timing.substep < 0.5 * timing.full_substep)
         )
         # Undoing an overlap moves bodies, though its impulse is taken back.
-        if loaded | (contact.manifold.separation < -TOUCH * contact.size):
+        if loaded | contact.sunk:
             block.seats[link.mover_a].pushed = block.seats[link.mover_b].pushed = True
         link.landed, contact.loaded = loaded & ~contact.loaded, loaded
         block.landings += link.landed

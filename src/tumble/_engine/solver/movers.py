@@ -26,6 +26,7 @@ def start_movers(state: State, block: Block) -> None:
         )
         linear = applied_acceleration(state, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
         frame.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
+        block.has_drag |= body.drag_rate > 0
         gained = coast(body.drag_rate, 0.5 * substep)[0]
         decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep
         mover.decay, mover.weight = pack(decay, decay, 1.0, 0.0), pack(weight, weight, 0.5, 0.0)
@@ -78,17 +79,18 @@ def _turn(frame: Frame, half: float) -> None:
 def finish_movers(state: State, block: Block) -> None:
     per_second, last = 1 / state.tick, block.movers.count - 1
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.seats[min(index + 6, last)].body], 5)
+        prefetch(state.bodies[block.seats[min(index + 6, last)].body], 4)
         mover, seat = block.movers[index], block.seats[index]
         body = state.bodies[seat.body]
         if seat.pushed and body.kind == DYNAMIC:
             straighten(body)
             velocity = vec(mover.velocity.x, mover.velocity.y)
             mean = per_second * vec(mover.moved.x, mover.moved.y)
-            body.held, body.trend = True, (velocity - body.velocity) * per_second
+            state.islands[body.slot].pushed = True
+            body.trend = (velocity - body.velocity) * per_second
             body.velocity, body.angular_velocity = velocity, mover.velocity.z
             body.drift = mean - velocity
             body.angular_drift = per_second * mover.moved.z - mover.velocity.z
-            if body.drag_rate:
+            if block.has_drag:
                 power = dot(mean - state.wind, mean)
                 block.ledger.drag += body.mass * body.drag_rate * power * state.tick

@@ -212,6 +212,7 @@ class Block(Row, padded=True):
     is_seam: bool
     jointed: bool
     rolls_or_conveys: bool  # some contact in it does
+    has_drag: bool
     has_moving_scenery: bool
     landings: int
     done: int  # substeps

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 
@@ -27,7 +28,25 @@ class Document:
 DEFAULTS: dict[str, Any] = {}
 """For a field that a file lacks, by the name of its array."""
 
-MIGRATIONS: dict[str, list[Callable[[Document], None]]] = {"world": [], "recording": []}
+
+def _add_derived_fields(document: Document) -> None:
+    """Version 2 keeps beside each contact and edge what version 1 looked up in its shapes."""
+    arrays = document.arrays
+    del arrays["state/bed/rubbed"]
+    for field, a, b in ("body", "a", "b"), ("shape", "shape_a", "shape_b"):
+        ends = np.stack([arrays[f"contacts/{b}"], arrays[f"contacts/{a}"]], axis=1)
+        arrays[f"edges/{field}"] = ends.ravel()
+    is_disc, special = arrays["contacts/radius_a"] > 0, arrays["contacts/rolling_arm"] > 0
+    arrays["contacts/outer_radii"] = np.where(is_disc, arrays["contacts/radii"], np.inf)
+    arrays["contacts/rolls_or_conveys"] = special | (arrays["contacts/belt_speed"] != 0)
+    arrays["contacts/has_twins"] = np.ones_like(is_disc)
+    arrays["state/has_quadratic_drag"] = np.array([arrays["bodies/quadratic_drag"].any()])
+
+
+MIGRATIONS: dict[str, list[Callable[[Document], None]]] = {
+    "world": [_add_derived_fields],
+    "recording": [],
+}
 """The first of each list turns version 1 into version 2, in place, and so on."""
 
 
