@@ -1,7 +1,6 @@
 """Scenes that stress what piles do not: changing contacts, creation, sleep and queries."""
 
 import math
-from itertools import count
 
 import numpy as np
 
@@ -77,22 +76,21 @@ DOLL_STEPS = 300
 """How long each one stays."""
 
 
-def ragdoll(x: float = 0, y: float = 0) -> Scene:
-    groups, hinges = [], [Hinge(0, 1, (x, y + 1.5), (-0.6, 0.6))]
+def ragdoll() -> Scene:
+    groups, hinges = [], [Hinge(0, 1, (0, 1.5), (-0.6, 0.6))]
     for parent, (x0, y0), (x1, y1), radius, mass in _LIMBS:
         if parent is not None:
-            hinges.append(Hinge(parent, len(groups), (x + x0, y + y0), (-1.0, 1.0)))
+            hinges.append(Hinge(parent, len(groups), (x0, y0), (-1.0, 1.0)))
         shape, angle = Capsule(math.hypot(x1 - x0, y1 - y0), radius), math.atan2(y1 - y0, x1 - x0)
-        groups.append(Group(shape, [(x + (x0 + x1) / 2, y + (y0 + y1) / 2)], angle, mass=mass))
+        groups.append(Group(shape, [((x0 + x1) / 2, (y0 + y1) / 2)], angle, mass=mass))
         if parent is None:
-            groups.append(Group(Circle(0.12), [(x, y + 1.62)], mass=5))
+            groups.append(Group(Circle(0.12), [(0, 1.62)], mass=5))
     return Scene(groups, hinges=hinges)
 
 
-def ragdoll_rain(steps: int) -> list[Scene]:
-    """One for each step, 6 m up, spread by the golden ratio over 150 m."""
-    places = (150 * (0.618034 * n % 1 - 0.5) for n in count())
-    return [ragdoll(next(places), 6) for _ in range(steps)]
+def drop_point(number: int) -> Pair:
+    """6 m up, and spread by the golden ratio over 150 m."""
+    return 150 * (0.618034 * number % 1 - 0.5), 6
 
 
 def hinge_gaps(positions: Floats, angles: Floats) -> Floats:

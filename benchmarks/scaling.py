@@ -10,7 +10,6 @@ import psutil
 from benchmarks.engines import load_engine
 from benchmarks.piles import circles_in_bin
 from benchmarks.report import figure, print_table
-from benchmarks.speed import warm_up
 from benchmarks.timing import seconds_a_step
 
 

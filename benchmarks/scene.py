@@ -119,8 +119,8 @@ class Simulation(Protocol):
 class GameSimulation(Simulation, Protocol):
     """What a game does besides."""
 
-    def add(self, scene: Scene) -> None:
-        """The bodies and hinges of another scene."""
+    def add(self, scene: Scene, offset: Pair) -> None:
+        """The bodies and hinges of another scene, moved."""
 
     def remove_first(self, count: int) -> None:
         """The oldest moving bodies, with their hinges."""

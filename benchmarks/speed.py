@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -61,28 +62,28 @@ def _ray_length(simulation: GameSimulation) -> str:
     return f"mean ray {50 * simulation.cast(*crowds.rays()).mean():.3f} m"
 
 
-def _stepping(simulation: Simulation, _steps: int) -> Step:
+def _stepping(simulation: Simulation) -> Step:
     return simulation.step
 
 
-def _raining(simulation: GameSimulation, steps: int) -> Step:
-    dolls = enumerate(crowds.ragdoll_rain(steps))
+def _raining(simulation: GameSimulation) -> Step:
+    doll, numbers = crowds.ragdoll(), count()
 
     def step() -> None:
-        number, doll = next(dolls)
+        number = next(numbers)
         if number >= crowds.DOLL_STEPS:
             simulation.remove_first(crowds.DOLL_PARTS)
-        simulation.add(doll)
+        simulation.add(doll, crowds.drop_point(number))
         simulation.step()
 
     return step
 
 
-def _once_asleep(simulation: Simulation, _steps: int) -> Step:
+def _once_asleep(simulation: Simulation) -> Step:
     return advance(simulation, 3).step
 
 
-def _casting(simulation: GameSimulation, _steps: int) -> Step:
+def _casting(simulation: GameSimulation) -> Step:
     simulation.step()
     return partial(simulation.cast, *crowds.rays())
 
@@ -91,7 +92,7 @@ def _casting(simulation: GameSimulation, _steps: int) -> Step:
 class Case:
     scene: Callable[[], Scene]
     quality: Callable[[Any], str]
-    play: Callable[[Any, int], Step] = _stepping
+    play: Callable[[Any], Step] = _stepping
     with_pymunk: bool = False
     most_steps: int = 10**9
 
@@ -115,7 +116,7 @@ _NOTE = """Mean over the first {steps} steps, friction 0.5. Quality is that afte
 | `circles_5000` | radius 0.25 m, dropped into a 40 m bin, sleep off |
 | `joint_grid` | 100 × 100 discs hinged to their neighbours, hung from 11 points, sleep off |
 | `drum` | 2,000 discs, boxes, capsules and pentagons of 0.5 m in a turning square, sleep off |
-| `ragdoll_rain` | a life-size doll of ten parts is made in every step and removed after 5 s; making and removing are timed too |
+| `ragdoll_rain` | a life-size doll of ten parts is made in every step and removed after 5 s; both are timed. tumble copies a `Prefab`, and Box2D, which has none, builds each doll from Python |
 | `sleepers` | 10,000 boxes that have fallen asleep, and one disc that rolls |
 | `rays` | 10,000 rays through 10,000 shapes, in place of a step; one call here, and a Python loop in Box2D |"""  # noqa: E501
 
@@ -148,6 +149,6 @@ def measure(
     """Each engine's seconds a step, and its quality."""
     scene, steps = replace(case.scene(), threads=threads), min(steps, case.most_steps)
     simulations = {engine: load_engine(engine)(scene) for engine in engines}
-    steppers = [case.play(simulation, steps) for simulation in simulations.values()]
+    steppers = [case.play(simulation) for simulation in simulations.values()]
     seconds = dict(zip(engines, seconds_a_step(steppers, steps, turn=25), strict=True))
     return seconds, {engine: case.quality(one) for engine, one in simulations.items()}

@@ -29,30 +29,31 @@ class Simulation:
                 drum.create_shape(b2d.shape_def(material=self._material), wall)
         self.add(scene)
 
-    def add(self, scene: Scene) -> None:
-        added = [body for group in scene.groups for body in self._add(group)]
+    def add(self, scene: Scene, offset: Pair = (0, 0)) -> None:
+        added = [body for group in scene.groups for body in self._add(group, offset)]
         self._moving += added
         for hinge in scene.hinges:
             first, second = self._fixed if hinge.a is None else added[hinge.a], added[hinge.b]
+            at = hinge.at[0] + offset[0], hinge.at[1] + offset[1]
             joint = b2d.revolute_joint_def(
                 body_a=first,
                 body_b=second,
-                local_anchor_a=first.local_point(hinge.at),
-                local_anchor_b=second.local_point(hinge.at),
+                local_anchor_a=first.local_point(at),
+                local_anchor_b=second.local_point(at),
             )
             if hinge.limits:
                 joint.enable_limit, joint.reference_angle = True, second.angle - first.angle
                 joint.lower_angle, joint.upper_angle = hinge.limits
             self._world.create_revolute_joint(joint)
 
-    def _add(self, group: Group) -> list[Any]:
+    def _add(self, group: Group, offset: Pair) -> list[Any]:
         outline, area = _outline(group.shape)
         definition = b2d.shape_def(density=group.mass / area, material=self._material)
         bodies = []
         for x, y in np.asarray(group.positions, float).tolist():
             body = self._world.create_body(
                 type=b2d.BodyType.STATIC if group.static else b2d.BodyType.DYNAMIC,
-                position=(x, y),
+                position=(x + offset[0], y + offset[1]),
                 rotation=float(group.angle),
                 linear_velocity=group.velocity,
             )

@@ -20,9 +20,15 @@ class Simulation:
             centres, sizes = zip(*scene.drum.walls, strict=True)
             walls = self.world.add_boxes(centres, sizes, kind="kinematic", **self._material)
             self.world.add_compound(walls, angular_velocity=scene.drum.spin)
-        self.add(scene)
+        self._prefabs: dict[int, tb.Prefab] = {}
+        self.build(scene)
 
-    def add(self, scene: Scene) -> None:
+    def add(self, scene: Scene, offset: Pair) -> None:
+        if id(scene) not in self._prefabs:
+            self._prefabs[id(scene)] = tb.Prefab(Simulation(scene)._moving)
+        self._moving += self.world.add_prefab(self._prefabs[id(scene)], offset)
+
+    def build(self, scene: Scene) -> None:
         added = [body for group in scene.groups for body in self._add(group)]
         self._moving += added
         for hinge in scene.hinges:

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from tumble.world.hits import Hit, Hits
     from tumble.world.joint import Joint
     from tumble.world.outline import Outline
+    from tumble.world.prefab import Prefab
     from tumble.world.recording import Recording
     from tumble.world.sand.devices import Drain, Emitter, Repeller
     from tumble.world.sand.handle import Sand
@@ -69,6 +70,7 @@ __all__ = [
     "NotFoundError",
     "OutOfReach",
     "Outline",
+    "Prefab",
     "QuadraticDrag",
     "Recording",
     "RemovedError",
@@ -118,6 +120,7 @@ _HOMES = {
     "LinearDrag": "air.drag",
     "ModelFit": "lab.fitting.model",
     "Outline": "world.outline",
+    "Prefab": "world.prefab",
     "QuadraticDrag": "air.drag",
     "Recording": "world.recording",
     "Repeller": "world.sand.devices",

@@ -42,11 +42,10 @@ def seek_pairs(state: State, shape: int) -> None:
 
 
 @kernel
-def _refit(state: State, body: Body, motion: float) -> int:
+def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
+    """What became of its boxes, and the least room that they leave around its path."""
     padding = PADDING * body.size if body.kind == DYNAMIC else 0.0
-    change = KEPT
-    # A fast body is looked at again next tick, so that its box shrinks when it stops.
-    body.slack = padding if motion < padding else 0.0
+    change, spare = KEPT, math.inf
     index = body.first_shape
     while index != NONE:
         shape = state.shapes[index]
@@ -59,9 +58,11 @@ def _refit(state: State, body: Body, motion: float) -> int:
                 shape.paired_box = math.nan * needed
             shape.box, shape.refitted = _sweep(needed, 2.0 * body.travel) - padding, True
             least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
-        body.slack = smaller(body.slack, least)
+        spare = smaller(spare, least)
         index = shape.next
-    return change
+    # A fast body is looked at again next tick, so that its box shrinks when it stops.
+    body.slack = smaller(padding, spare) if motion < padding else 0.0
+    return change, spare
 
 
 @kernel
@@ -79,18 +80,21 @@ def _tell_tree(state: State, index: int) -> None:
 @inline
 def cover_path(state: State, index: int, motion: float) -> None:
     """See that a body's boxes hold the rest of its path."""
-    if _refit(state, state.bodies[index], motion) != KEPT:
+    if _refit(state, state.bodies[index], motion)[0] != KEPT:
         _tell_tree(state, index)
 
 
 @inline
-def cover_path_in(state: State, chunk: Chunk, index: int, motion: float) -> None:
-    """As `cover_path`, from any thread. `finish_covering` must follow."""
+def cover_path_in(state: State, chunk: Chunk, index: int, motion: float) -> float:
+    """As `cover_path`, from any thread. `finish_covering` must follow. Returns the room left."""
     body = state.bodies[index]
-    change = _refit(state, body, motion) if motion >= body.slack else KEPT
+    if motion < body.slack:
+        return body.slack - motion
+    change, spare = _refit(state, body, motion)
     if change != KEPT:
         state.picked_bodies[chunk.first + chunk.picked] = index << 1 | (change == OUTGROWN)
         chunk.picked += 1
+    return spare
 
 
 @inline
@@ -107,11 +111,10 @@ def finish_covering(state: State) -> None:
 
 
 @inline
-def prefetch_body(state: State, slot: int, with_forces: bool) -> None:
+def prefetch_body(state: State, slot: int) -> None:
     """For a loop over the awake bodies, which lie in any order."""
     last = state.awake.count - 1
-    later = state.bodies[state.awake[min(slot + 8, last)]]
-    prefetch(later, 6) if with_forces else prefetch(later, 4)
+    prefetch(state.bodies[state.awake[min(slot + 8, last)]], 6)
     soon = state.bodies[state.awake[min(slot + 4, last)]]
     if soon.slack < 0.5 * PADDING * soon.size:
         prefetch(state.shapes[soon.first_shape], 2)

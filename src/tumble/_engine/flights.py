@@ -32,7 +32,7 @@ def plan_flights(state: State) -> bool:
 @kernel
 def _plan(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch_body(state, slot, True)
+        prefetch_body(state, slot)
         index = state.awake[slot]
         body = state.bodies[index]
         start_island(state, body, slot)
@@ -42,7 +42,7 @@ def _plan(state: State, chunk: Chunk) -> None:
         turn = body.angle + state.tick * (body.angular_velocity + body.angular_acceleration)
         motion = measure_path(body, state.tick)
         if motion + extent(body.position) + abs(turn) < _OVERFLOW:
-            cover_path_in(state, chunk, index, motion)
+            state.islands[slot].spare = cover_path_in(state, chunk, index, motion)
         else:
             chunk.culprit = index
 
@@ -76,15 +76,17 @@ def settle_paths(state: State) -> float:
 @kernel
 def _settle(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch_body(state, slot, False)
+        prefetch(state.bodies[state.awake[min(slot + 8, chunk.end - 1)]], 4)
         body, member = state.bodies[state.awake[slot]], state.islands[slot]
         body.held, body.level = member.pushed, 0 if member.level == SAND_LEVEL else member.level
         body.jammed = body.unjoined = False
         if not body.held:
             body.trend = body.acceleration
+        planned, wobble = body.travel, body.wobble
         motion = measure_path(body, state.tick)
         chunk.most = larger(chunk.most, motion)
-        cover_path_in(state, chunk, state.awake[slot], motion)
+        if not extent(body.travel - planned) + body.wobble - wobble < member.spare:
+            cover_path_in(state, chunk, state.awake[slot], motion)
 
 
 @kernel

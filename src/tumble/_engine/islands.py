@@ -2,9 +2,9 @@
 
 import math
 
-from tumble._engine.levels import SAND_LEVEL, choose_level, substeps_at, substeps_per_root_size
+from tumble._engine.levels import SAND_LEVEL, choose_level, demand_of, substeps_at
 from tumble._engine.plane import extent, length
-from tumble._engine.scratch import LINE, Island, Link
+from tumble._engine.scratch import ONE_POINT, Island, Link
 from tumble._engine.solver.joint_row import response
 from tumble._engine.state import ANGLE, DISTANCE, DYNAMIC, EQUAL, NONE, SPRING, STATIC, Body, State
 from tumble._jit.compile import inline, kernel
@@ -27,6 +27,7 @@ def find_islands(state: State) -> int:
         if body.awake and body.kind != STATIC:
             state.islands[body.slot].sandy = True
             state.islands[body.slot].contacts += 1
+            state.islands[body.slot].demand += demand_of(ONE_POINT)
     return _assign_levels(state, _add_up(state))
 
 
@@ -40,10 +41,10 @@ def start_island(state: State, body: Body, slot: int) -> None:
     island.heaviest = island.lightest = body.mass
     island.needs_doubles = not _fits_singles(body)
     island.joint_tempo = abs(body.angular_velocity) * island.jointed
-    tempo, pushed = substeps_per_root_size(body), extent(body.force + body.step_force)
-    island.tempo_sum = island.fastest_tempo = tempo * math.sqrt(gravity / body.size)
+    pushed = extent(body.force + body.step_force)
+    island.tempo_sum = island.fastest_tempo = math.sqrt(gravity / body.size)
     if pushed:
-        island.fastest_tempo = tempo * math.sqrt((gravity + pushed / body.mass) / body.size)
+        island.fastest_tempo = math.sqrt((gravity + pushed / body.mass) / body.size)
 
 
 @inline
@@ -67,6 +68,7 @@ def _unite(state: State, link: Link) -> None:
     islands, low, high = state.islands, min(link.slot_a, link.slot_b), max(link.slot_a, link.slot_b)
     island = islands[high]
     island.contacts += 1
+    island.demand += demand_of(link.kind)
     if low == NONE:
         island.supports += 1
         island.restless |= link.stirs
@@ -74,7 +76,7 @@ def _unite(state: State, link: Link) -> None:
         # The lower slot is the root, so a pass in order meets every root first.
         one, other = _root(state, low), _root(state, high)
         islands[max(one, other)].parent = min(one, other)
-    if link.kind == LINE:
+    if link.sets_tempo:
         _note_line(state, link, island)
 
 
@@ -106,6 +108,7 @@ def _add_up(state: State) -> int:
         linked += (island.contacts == 0) & (member.contacts > 0)
         island.bodies += 1
         island.contacts += member.contacts
+        island.demand += member.demand
         island.supports += member.supports
         island.welds += member.welds
         island.restless |= member.restless

@@ -14,6 +14,8 @@ from tumble._engine.state import (
     ANGLE,
     AT_LEAST,
     AT_MOST,
+    DISTANCE,
+    EQUAL,
     NONE,
     PIN,
     SPRING,
@@ -27,7 +29,7 @@ from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
 from tumble._jit.parts import part_of
 
-_FAR_STOP = 0.75  # radians: a crowd's solver leaves out a hinge's limit that is farther off
+_FAR_STOP = 0.5  # radians: a crowd's solver leaves out a hinge's limit that is farther off
 
 
 @kernel
@@ -76,8 +78,10 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
         if state.thrift == 1 and _is_far_stop(state, constraint, a, b):
             constraint.torque = constraint.mean_torque = 0.0
         else:
-            link.kind = POINT if constraint.kind == PIN else LINE
+            link.kind = POINT if constraint.kind == PIN else LINE + (constraint.kind == ANGLE)
             note_ends(link, a, b)
+            stiff = constraint.role == EQUAL and constraint.kind == ANGLE
+            link.sets_tempo = stiff or constraint.kind == DISTANCE or constraint.role == SPRING
 
 
 @inline

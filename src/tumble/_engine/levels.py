@@ -2,8 +2,8 @@
 
 import math
 
-from tumble._engine.scratch import Island
-from tumble._engine.state import Body, State
+from tumble._engine.scratch import ONE_POINT, TWO_POINTS, Island
+from tumble._engine.state import State
 from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, smaller
 
@@ -11,8 +11,8 @@ LEVELS = 16
 SAND_LEVEL = LEVELS
 """Islands that touch grains are solved with them, in their substeps."""
 
-# Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps of discs.
-_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 54.0, 72.0, 68.0
+# Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps do.
+_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 72.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
 # Those figures suit a pile this many bodies deep. In a crowd, a lower one gets down to this share.
@@ -29,10 +29,15 @@ def substeps_at(level: int) -> int:
 
 
 @inline
-def substeps_per_root_size(body: Body) -> float:
-    if body.joint_count:
-        return _JOINTED_SUBSTEPS
-    return _FLAT_SUBSTEPS if body.reach > 0 else _ROUND_SUBSTEPS
+def demand_of(kind: int) -> float:
+    """Of a link."""
+    return (
+        _ROUND_SUBSTEPS
+        if kind == ONE_POINT
+        else _FLAT_SUBSTEPS
+        if kind == TWO_POINTS
+        else _JOINTED_SUBSTEPS
+    )
 
 
 @inline
@@ -46,9 +51,9 @@ def choose_level(state: State, island: Island, islands: int) -> int:
     # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
     depth = height / _FULL_HEIGHT if island.supports else 0.0
     need = 1 - state.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
-    basic = need * pace * island.tempo_sum / island.bodies
+    basic = need * pace * (island.demand / island.contacts) * (island.tempo_sum / island.bodies)
 
-    finest = larger(pace * island.fastest_tempo, 2.0)
+    finest = larger(pace * _FLAT_SUBSTEPS * island.fastest_tempo, 2.0)
     fine = finest * larger(2.5, 0.5 * height)
     if island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * pace * island.joint_tempo

@@ -5,8 +5,8 @@ from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Long, Row
 from tumble._jit.threads import Counter
 
-LINE, POINT, ONE_POINT, TWO_POINTS, UNSOLVED = range(5)
-"""What a link is to the solver: a line, a pin, a contact of one or two points, or nothing."""
+LINE, ANGULAR_LINE, ONE_POINT, TWO_POINTS, POINT, UNSOLVED = range(6)
+"""What a link is to the solver. Half of it names its family, and the odd bit its variant."""
 QUIET, TOUCHES, ASLEEP, PARTED = range(4)
 """A contact's news. With TOUCHES it has begun or ended touching."""
 
@@ -47,6 +47,7 @@ class Link(Row):
     kind: int
     news: int
     wakes: bool  # a dynamic body of it sleeps
+    sets_tempo: bool  # a rod, a spring or a weld, which may need more substeps
     stirs: bool  # its other body is not dynamic, and is awake
     room: float  # how far the two may move against each other with no impact
 
@@ -74,6 +75,8 @@ class Island(Row):
     jointed: bool
     sandy: bool
     needs_doubles: bool  # its numbers are too large or small for single precision
+    spare: float  # how far this body may stray from its planned path within its boxes
+    demand: float  # the sum of its links' needs for substeps
     joint_tempo: float
     spring_tempo: float
     heaviest: float

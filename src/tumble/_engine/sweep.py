@@ -22,7 +22,7 @@ from tumble._engine.plane import Pose, dot, extent, place, seen_from
 from tumble._engine.scratch import Chunk
 from tumble._engine.state import DYNAMIC, NONE, Body, Contact, State
 from tumble._engine.touch import first_touch
-from tumble._engine.tree import first_overlap, next_overlap
+from tumble._engine.tree import first_overlap, meets, next_overlap
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
 
@@ -101,6 +101,9 @@ def _pick_close_calls(state: State, chunk: Chunk) -> None:
         if motion < link.room:
             continue
         contact = state.contacts[link.source]
+        if contact.solved:  # its normal is fresh, and sliding across it does not count
+            closing = larger(dot(a.travel - b.travel, contact.manifold.normal), 0.0)
+            motion = closing + a.wobble + b.wobble
         if not (
             motion < contact.manifold.separation + _give_of(contact, a, b) or _is_inside(contact)
         ):
@@ -131,7 +134,7 @@ def _schedule_first_impacts(state: State, farthest: float) -> None:
             propose(state, time, first, second)
     # A body that the solver threw out of its box may meet shapes that it has no contact with.
     for index in state.picked_bodies:
-        _predict(state, index, 0.0)
+        _look_ahead(state, index, 0.0, True)
 
 
 @inline
@@ -147,10 +150,15 @@ def _is_struck(state: State, contact: Contact) -> bool:
     )
 
 
-@kernel
+@inline
 def _predict(state: State, index: int, time: float) -> None:
     """Put a body's next impact on the agenda."""
     cancel(state, index)
+    _look_ahead(state, index, time, False)
+
+
+@kernel
+def _look_ahead(state: State, index: int, time: float, only_strangers: bool) -> None:
     body = state.bodies[index]
     own = body.first_shape
     while own != NONE:
@@ -163,7 +171,9 @@ def _predict(state: State, index: int, time: float) -> None:
             other = state.bodies[other_shape.body]
             # Past their share of impacts, bodies leave each other to the solver, but not the walls.
             spent = other.kind == DYNAMIC and max(body.rounds, other.rounds) > MOST_ROUNDS
-            if not spent and may_collide(state, shape, other_shape):
+            known = only_strangers and meets(state, shape.paired_box, other_shape.paired_box)
+            near_path = not known and meets(state, box, swept_box(state, other, other_shape))
+            if near_path and not spent and may_collide(state, shape, other_shape):
                 _predict_pair(state, own, near, time)
             leaf = next_overlap(state, box, leaf + 1)
         own = shape.next

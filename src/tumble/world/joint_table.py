@@ -98,10 +98,16 @@ class JointTable:
         for body in entry.body_serials:
             self._by_body.setdefault(body, {})[entry.serial] = None
 
+    def take_rows(self, count: int) -> list[int]:
+        kept = max(len(self.free_rows) - count, 0)
+        fresh = count - (len(self.free_rows) - kept)
+        first = self.storage.grow("constraints", fresh)
+        rows, self.free_rows[kept:] = [*self.free_rows[kept:], *range(first, first + fresh)], []
+        return rows
+
     def add_parts(self, entry: JointEntry, parts: dict[str, dict[str, Any]]) -> None:
-        storage, free = self.storage, self.free_rows
+        storage, rows = self.storage, self.take_rows(len(parts))
         last = next(reversed(entry.parts.values()), NONE)
-        rows = [free.pop() if free else storage.grow("constraints", 1) for _ in parts]
         entry.parts.update(zip(parts, rows, strict=True))
         (a, b), columns = entry.slots, storage.fields["constraints"]
         common = {"a": a, "b": b, "serial": entry.serial, "owner": entry.owner, **entry.shared}
@@ -114,7 +120,7 @@ class JointTable:
             if fields["role"] == SPRING:
                 storage.state["springs"] += 1
             last = row
-        self._relink(entry)
+        self.relink(entry)
 
     def is_whole(self, entry: JointEntry) -> bool:
         alive = self.storage.fields["constraints"]["alive"]
@@ -132,7 +138,7 @@ class JointTable:
         self.reap()
         entry.ended_at = float(self.storage.state["time"])
         self._forget(entry)
-        self._relink(entry)
+        self.relink(entry)
         for slot in entry.slots:
             self.storage.columns["unjoined"][slot] = True
 
@@ -159,7 +165,7 @@ class JointTable:
             if not self._by_body[body]:
                 del self._by_body[body]
 
-    def _relink(self, entry: JointEntry) -> None:
+    def relink(self, entry: JointEntry) -> None:
         """Empty its bodies' lists, since rows may be used again before the engine rebuilds them."""
         storage, columns = self.storage, self.storage.columns
         for slot in entry.slots:

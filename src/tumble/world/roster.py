@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tumble.world.forces import Field
 
 _AUTOMATIC_LABEL = re.compile(r".+#\d+")
-_NEW_BODIES = {
+NEW_BODIES = {
     name: blank(
         "bodies",
         kind=kind,
@@ -142,7 +142,7 @@ class Roster:
         else:
             storage.write("shapes", adopted, {"body": slots, "next": [*adopted[1:], NONE]})
             fields["first_shape"], fields["refilter"] = adopted[0], True
-        storage.write("bodies", slots, fields, over=_NEW_BODIES[blueprint.kind])
+        storage.write("bodies", slots, fields, over=NEW_BODIES[blueprint.kind])
         storage.mark_edited(slots)
 
         self.created += count or 1

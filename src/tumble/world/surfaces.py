@@ -75,3 +75,14 @@ class Filters:
             "ignored_layers": sum(self.layers[name] for name in set(ignored)),
             "team": 0 if key is None else self.groups.setdefault(key, len(self.groups) + 1),
         }
+
+    def names_in(self, shape: Any) -> dict[str, Any]:
+        """The options that gave a shape its filters, or nothing if they are the defaults."""
+        layer, ignored, team = (int(shape[field]) for field in ("layer", "ignored_layers", "team"))
+        if (layer, ignored, team) == (1, 0, 0):
+            return {}
+        return {
+            "layer": next(name for name, bit in self.layers.items() if bit == layer),
+            "ignores": [name for name, bit in self.layers.items() if bit & ignored],
+            "group": next((name for name, number in self.groups.items() if number == team), None),
+        }

@@ -31,6 +31,7 @@ from tumble.world.options import (
 )
 from tumble.world.outlines import Outlining
 from tumble.world.pictures import Pictures
+from tumble.world.prefab import Prefab
 from tumble.world.profile import profile_stages
 from tumble.world.queries import Queries
 from tumble.world.reading import reading
@@ -222,6 +223,18 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
             raise InputError(f"parts is {check.show(given)}. Give a list of this world's bodies.")
         slots = np.array([part._slots().item() for part in given], np.intp)
         return self._body(fuse(self._roster, slots, options, self._depth))
+
+    def add_prefab(self, prefab: Prefab, offset: ArrayLike = (0, 0)) -> Bodies:
+        """Copies of a prefab's bodies, in its order and joined as they were, moved by `offset`."""
+        if not isinstance(prefab, Prefab):
+            raise InputError(f"prefab is {check.show(prefab)}. Give a tb.Prefab(bodies).")
+        return Bodies(self._roster, prefab._stamp(self._roster, check.point("offset", offset)))
+
+    def joints_of(self, body: Body) -> list[Joint]:
+        """Those that hold a body, in order of creation."""
+        if not isinstance(body, Body) or body not in self:
+            raise InputError(f"body is {check.show(body)}. Give one that is in this world.")
+        return [joint_handle(self._roster, entry) for entry in self._roster.joints.at(body.serial)]
 
     def add_attractor(self, position: ArrayLike, strength: float, radius: float = 0.0) -> Attractor:
         """A fixed point that pulls with `strength` / r², where `strength` is G·M in m³/s².

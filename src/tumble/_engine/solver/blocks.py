@@ -2,7 +2,7 @@
 
 from tumble._engine.crew import share
 from tumble._engine.levels import SAND_LEVEL
-from tumble._engine.scratch import ONE_POINT, TWO_POINTS, Link
+from tumble._engine.scratch import Link
 from tumble._engine.solver.coloring import BINS, color_block
 from tumble._engine.solver.rows import IDLE, Block, Level
 from tumble._engine.solver.singles import FEWEST_BODIES
@@ -88,7 +88,7 @@ def _count_members(state: State) -> bool:
     for place in state.solved:
         link = state.links[place]
         block = _block_of(state, link)
-        block.bins[min(link.kind, ONE_POINT)] += 1
+        block.bins[link.kind >> 1] += 1
         if link.stirs:
             block.movers.count += 1
 
@@ -103,11 +103,15 @@ def _count_members(state: State) -> bool:
         carve(block.seats, state.seats, level_start + block.first_mover, block.movers.count)
         if block.is_seam or block.shift == 2:  # the last of its level
             level_start = seats
-        lines, pins, contacts = block.bins[0], block.bins[1], block.bins[2]
-        block.bins[0], block.bins[1], block.bins[2] = placed, placed + lines, placed + lines + pins
+        lines, contacts, pins = block.bins[0], block.bins[1], block.bins[2]
+        block.bins[0], block.bins[1], block.bins[2] = (
+            placed,
+            placed + lines,
+            placed + lines + contacts,
+        )
         carve(block.line_links, state.placed, block.bins[0], lines)
-        carve(block.pin_links, state.placed, block.bins[1], pins)
-        carve(block.contact_links, state.placed, block.bins[2], contacts)
+        carve(block.contact_links, state.placed, block.bins[1], contacts)
+        carve(block.pin_links, state.placed, block.bins[2], pins)
         placed += lines + pins + contacts
         block.jointed = lines + pins > 0
     state.movers_needed = seats
@@ -135,11 +139,11 @@ def _deal_links(state: State) -> None:
             state.blocks[member.block].seats[member.mover].body = state.awake[slot]
     for place in state.solved:
         link = state.links[place]
-        block, kind = _block_of(state, link), min(link.kind, ONE_POINT)
+        block, kind = _block_of(state, link), link.kind >> 1
         placed = state.placed[block.bins[kind]]
         block.bins[kind] += 1
         placed.source, placed.a, placed.b = link.source, link.a, link.b
-        placed.two_points = link.kind == TWO_POINTS
+        placed.variant = link.kind & 1
         placed.mover_a = _seat(state, block, link, link.slot_a, link.a)
         placed.mover_b = _seat(state, block, link, link.slot_b, link.b)
 

@@ -11,7 +11,7 @@ from tumble._jit.memory import clear
 from tumble._jit.rows import View, lane
 
 _COLORS = 31
-_KINDS = 2 * (_COLORS + 1)  # one- and two-point links of each colour, and with no colour
+_KINDS = 2 * (_COLORS + 1)  # both variants of each colour, and with no colour
 BINS = 2 * _KINDS
 """A count of each kind, and then where each starts."""
 
@@ -55,7 +55,7 @@ def _color(block: Block, links: View[Placed]) -> int:
             color = 63 - leading_zeros(free) if scenery else trailing_zeros(free)
             a.colors |= (link.mover_a != IDLE) << color
             b.colors |= (link.mover_b != IDLE) << color
-        link.bin = 2 * color + link.two_points
+        link.bin = 2 * color + link.variant
         link.lane = bins[link.bin] if used >> link.bin & 1 else 0
         bins[link.bin] = link.lane + (1 if free else 1 << block.shift)
         used |= 1 << link.bin

@@ -49,19 +49,19 @@ def fill_contacts(state: State, block: Block) -> None:
         link, soon = links[index], links[min(index + 8, links.count - 1)]
         prefetch(state.contacts[soon.source], 3)
         if soon.lane == 0:
-            _prefetch_batch(block.batches[soon.batch], soon.two_points)
+            _prefetch_batch(block.batches[soon.batch], soon.variant)
         row, contact = open_lane(block.batches, link), state.contacts[link.source]
         a, b = state.bodies[link.a], state.bodies[link.b]
         home = bring_near(state, a, b)
         set_geometry(row, a, b, contact.manifold, contact.ahead)
         put_back(state, b, home)
         row.points, row.push_speed, row.friction = (
-            1 + link.two_points,
+            1 + link.variant,
             contact.size,
             contact.friction,
         )
         row.impulse1, row.friction_impulse = contact.force1, contact.friction_force
-        if link.two_points:
+        if link.variant:
             row.impulse2 = contact.force2
         special |= contact.rolls_or_conveys
     for batch in block.batches:  # so far it holds sizes and forces
@@ -93,7 +93,7 @@ def keep_contact_forces(state: State, block: Block) -> None:
         row, contact = lane_of(block.batches, link), state.contacts[link.source]
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
         contact.friction_force = lasting_force(timing, contact.friction_force, row.friction_impulse)
-        if link.two_points:
+        if link.variant:
             contact.force2 = lasting_force(timing, contact.force2, row.impulse2)
         if block.rolls_or_conveys:
             contact.rolling_torque = lasting_force(

@@ -63,6 +63,7 @@ from tumble._engine.state import (
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, if_positive, lane_sum, larger, largest_lane, smaller, vec
 from tumble._jit.memory import clear
+from tumble._jit.rows import lane
 
 
 @inline
@@ -74,16 +75,13 @@ def fill(state: State, block: Block) -> None:
         row, line = open_lane(block.lines, link), state.constraints[link.source]
         a, b = state.bodies[link.a], state.bodies[link.b]
         set_masses(row, a, b)
-        set_anchors(row, line, a, b)
+        if not link.variant:
+            set_anchors(row, line, a, b)
+            axis = rotate(a.rotation, line.axis)
+            row.axis_x, row.axis_y = axis.x, axis.y
         row.impulse1 = substep * line.load.x
 
-        axis, size, kind, role = (
-            rotate(a.rotation, line.axis),
-            smaller(a.size, b.size),
-            line.kind,
-            line.role,
-        )
-        row.axis_x, row.axis_y = axis.x, axis.y
+        size, kind, role = smaller(a.size, b.size), line.kind, line.role
         row.is_axis, row.is_distance, row.is_angle = kind == AXIS, kind == DISTANCE, kind == ANGLE
         row.start = row.is_angle * (b.angle - a.angle) - line.target
         row.push_speed = JOINT_PUSH * push_speed(state, size) / (size if kind == ANGLE else 1.0)
@@ -100,7 +98,7 @@ def fill(state: State, block: Block) -> None:
                 row.is_stop, row.least = 1.0, 0.0
     for lines in block.lines:
         (at_a, at_b, gap), along = unmoved_anchors(lines), Point(lines.axis_x, lines.axis_y)
-        _set_line(lines, block.timing, at_a, at_b, gap, along, 0.0)
+        _set_error(lines, block.timing, _set_geometry(lines, at_a, at_b, gap, along))
 
 
 @inline
@@ -130,15 +128,21 @@ def aim(block: Block) -> None:
     """Take back the lines' share of the half kick just given, and give it along the new lines."""
     for row in block.lines:
         (at_a, at_b), (frames_a, frames_b) = ends(block.movers, row), ends(block.frames, row)
-        moved_a, moved_b, turn_a = displacements(at_a), displacements(at_b), turns(frames_a)
-        a, b, gap = moved_anchors(row, moved_a, moved_b, turn_a, turns(frames_b))
+        moved_a, moved_b = displacements(at_a), displacements(at_b)
+        value = moved_b.turn - moved_a.turn
+        if _is_angle(row) and largest_lane(row.stiffness) == 0:  # such a line never turns
+            _set_error(row, block.timing, value)
+            continue
 
         # The soft pass has had its whole effect, so its share turns only with the next half kick.
         half = 0.5 * (row.impulse1 - row.nudge + row.elastic)
         now_a, now_b = push1(row, velocities(at_a), velocities(at_b), -half)
         late_a, late_b = push1(row, coastings(at_a), coastings(at_b), half + row.nudge)
-        axis = turn(turn_a, row.axis_x, row.axis_y)
-        _set_line(row, block.timing, a, b, gap, axis, moved_b.turn - moved_a.turn)
+        if not _is_angle(row):
+            turn_a = turns(frames_a)
+            a, b, gap = moved_anchors(row, moved_a, moved_b, turn_a, turns(frames_b))
+            value = _set_geometry(row, a, b, gap, turn(turn_a, row.axis_x, row.axis_y))
+        _set_error(row, block.timing, value)
         half = 0.5 * (row.impulse1 - row.nudge + row.elastic)
         now_a, now_b = push1(row, now_a, now_b, half)
         late_a, late_b = push1(row, late_a, late_b, -(half + row.nudge))
@@ -149,21 +153,31 @@ def aim(block: Block) -> None:
 
 
 @inline
-def _set_line(
-    row: Lines, timing: Timing, a: Point, b: Point, gap: Point, axis: Point, turned: Lanes | float
-) -> None:
+def _is_angle(row: Lines) -> bool:
+    """A batch holds angles only, or none."""
+    return lane(row, 0).is_angle == 1
+
+
+@inline
+def _set_geometry(row: Lines, a: Point, b: Point, gap: Point, axis: Point) -> Lanes:
+    """Returns the length or the slide."""
     value, normal, arm_a, arm_b = find_line(
         a, b, gap, axis, row.is_axis, row.is_distance, row.is_angle
     )
-    error = row.sign * (value + row.start + row.is_angle * turned)
     row.normal_x, row.normal_y = x, y = Point(row.sign * normal.x, row.sign * normal.y)
-    row.arm1_a, row.arm1_b, row.elastic = row.sign * arm_a, row.sign * arm_b, -row.stiffness * error
+    row.arm1_a, row.arm1_b = row.sign * arm_a, row.sign * arm_b
     gives = (1 - row.is_angle) * (row.inverse_mass_a + row.inverse_mass_b)
     gives += row.inverse_inertia_a * arm_a * arm_a + row.inverse_inertia_b * arm_b * arm_b
     row.mass1 = inverse(gives)
     row.friction_arm_a, row.friction_arm_b = a.x * x + a.y * y, b.x * x + b.y * y
     row.bend = row.sign * row.is_distance * inverse(value)
+    return value
 
+
+@inline
+def _set_error(row: Lines, timing: Timing, value: Lanes) -> None:
+    error = row.sign * (value + row.start)
+    row.elastic = -row.stiffness * error
     # A stop's open gap may close within the substep; any other error is eased away.
     open_gap = row.is_stop * larger(error, 0.0)
     eased, most = timing.joints.push_rate * (error - open_gap), row.push_speed
@@ -195,7 +209,9 @@ def solve(block: Block, soft: bool, measure: bool) -> float:
         at_a, at_b = ends(block.movers, row)
         a, b, bias, firmness = velocities(at_a), velocities(at_b), row.rigid_bias, row.firmness
         if soft:
-            bias = row.soft_bias + (0.5 * timing.substep) * row.is_rigid * _curvature(row, a, b)
+            bias = row.soft_bias
+            if not _is_angle(row):
+                bias += (0.5 * timing.substep) * row.is_rigid * _curvature(row, a, b)
             firmness -= row.is_rigid * (1 - timing.joints.firmness)
         old = row.impulse1
         new = larger(

@@ -19,7 +19,7 @@ class Placed(Row):
     bin: int
     batch: int
     lane: int
-    two_points: bool
+    variant: bool  # a contact of two points, or a line that is an angle
     opens_gap: bool  # it is the first in a batch that will not be full
     landed: bool  # it has just begun to push
 

@@ -1,0 +1,129 @@
+"""Large worlds are cut into blocks, solved in single precision, and shared among threads."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import tumble as tb
+from benchmarks import crowds
+from benchmarks.engines.in_tumble import Simulation
+from benchmarks.piles import floor, pyramid, top_drift
+from benchmarks.scene import Scene, advance
+
+G = 9.81
+
+
+def lattice(columns, rows, pitch):
+    row, column = np.divmod(np.arange(columns * rows), columns)
+    return pitch * np.column_stack([column - (columns - 1) / 2, row + 0.5])
+
+
+def busy_world(threads, wrap_x=None):
+    """Shapes, dolls, a paddle and sand, with bouncing, waking and removal."""
+    world = tb.World(threads=threads, wrap_x=wrap_x)
+    world.add_ground()
+    places = lattice(50, 20, 0.56) + np.random.default_rng(0).uniform(-0.02, 0.02, (1000, 2))
+    world.add_circles(places[::2], 0.25, restitution=0.3)
+    world.add_boxes(places[1::2], (0.5, 0.4))
+    world.add_box((-12, 13), (6, 0.3), kind="kinematic", angular_velocity=1, velocity=(0, -4))
+    doll = tb.Prefab(Simulation(crowds.ragdoll())._moving)
+    for x in np.linspace(-8, 12, 14):
+        world.add_prefab(doll, (x, 11.5))
+    world.add_sand(region=(16, 0, 19, 3), radius=0.018, drag=None)
+    return world
+
+
+def state_after_play(world):
+    for step in range(40):
+        world.step()
+        if step == 20:
+            world.remove(world.bodies[100:130])
+    events = [(event.kind, event.a.serial, event.b.serial) for event in world.events]
+    arrays = world.bodies.position, world.bodies.velocity, world.sands[0].position
+    return [array.tobytes() for array in arrays], world.energy, events
+
+
+@pytest.mark.parametrize("wrap_x", [None, (-20, 20)])
+def test_the_bits_do_not_depend_on_the_threads(wrap_x, monkeypatch):
+    monkeypatch.setattr("tumble.world.crew.usable_cores", lambda: 5)
+    alone = state_after_play(busy_world(1, wrap_x))
+    for threads in 2, 5:
+        assert state_after_play(busy_world(threads, wrap_x)) == alone
+
+
+def test_separate_worlds_step_at_once_from_python_threads():
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(state_after_play, [busy_world(None) for _ in range(3)]))
+    assert results == [state_after_play(busy_world(1))] * 3
+
+
+def test_a_copy_of_a_crowd_goes_on_bit_for_bit(tmp_path):
+    world = busy_world(None)
+    world.run(0.4)
+    world.save(tmp_path / "crowd.tumble")
+    twins = [world.copy(), tb.World.load(tmp_path / "crowd.tumble")]
+    assert [state_after_play(twin) for twin in twins] == [state_after_play(world)] * 2
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_steps_without_its_parents_helpers():
+    world = Simulation(replace(pyramid(45), threads=2)).world
+    world.step()
+    if (child := os.fork()) == 0:
+        world.run(0.1)
+        os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.parametrize("side", [1e-9, 1e-3, 50, 1e8])
+def test_a_large_pyramid_stands_alike_at_any_scale_and_falls_asleep(side):
+    """The first and the last are beyond single precision, and are solved in double."""
+    world = tb.World(gravity=G * side)
+    world.add_ground()
+    boxes = world.add_boxes(side * np.array(pyramid(40).groups[1].positions), (side, side))
+    world.run(12, record_every=12)
+    assert top_drift(boxes.position / side) < 0.003
+    assert boxes.asleep.all()
+    carried = sum(abs(c.force[1]) for c in world.contacts if "static" in (c.a.kind, c.b.kind))
+    assert carried == approx(boxes.mass.sum() * G * side, rel=1e-3)
+
+
+def test_a_crowd_in_space_keeps_its_momentum_and_accounts_for_its_energy():
+    world = tb.World(gravity=0)
+    places = lattice(40, 40, 0.52)
+    discs = world.add_circles(places, 0.25, velocity=(3, 0) - 0.3 * (places - places.mean(axis=0)))
+    before = world.energy.total
+    run = world.run(1.5)
+    assert discs.velocity.mean(axis=0) == approx((3, 0), abs=1e-5)
+    assert world.energy.total < 0.8 * before
+    assert np.abs(run.energy.error).max() < 0.005 * before
+
+
+def test_a_wide_net_hangs_with_its_whole_weight_on_its_hooks():
+    world, side = tb.World(), 36
+    knots = list(world.add_circles(lattice(side, side, 1.0), 0.3, mass=1, drag=tb.LinearDrag(3)))
+    for index, knot in enumerate(knots):
+        if index % side:
+            world.add_rod(knots[index - 1], knot)
+        if index >= side:
+            world.add_hinge(knots[index - side], knot)
+    hooks = [world.add_hinge(None, knot) for knot in knots[-side:]]
+    world.run(6, record_every=6)
+    assert sum(hook.force[1] for hook in hooks) == approx(side**2 * G, rel=1e-3)
+
+
+def test_a_heap_of_dolls_keeps_its_hinges_and_their_limits():
+    simulation, doll = Simulation(Scene([floor(200)])), crowds.ragdoll()
+    for number in range(100):
+        x, y = crowds.drop_point(number)
+        simulation.add(doll, (x / 2, y))
+        advance(simulation, 1 / 30)
+    advance(simulation, 2)
+    assert crowds.hinge_gaps(simulation.positions(), simulation.angles()).mean() < 0.002
+    assert max(abs(joint.angle) for joint in simulation.world.joints) < 1.1
+    assert simulation.positions()[:, 1].min() > 0.03
