@@ -1,57 +1,100 @@
-"""Print the benchmark tables as Markdown.
+"""Print the benchmark tables as Markdown. All of them take about half an hour.
 
 Examples:
-  python -m benchmarks
+  python -m benchmarks --write
   python -m benchmarks speed --scene circles_5000 --engine tumble --engine box2d --steps 100
 """
 
 import argparse
+import io
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import NamedTuple
 
+import tumble as tb
 from benchmarks import (
+    calls,
     company,
     core,
     drawing,
     fitting,
     flight,
     hard,
+    learning,
     ledger,
+    page,
     sand_speed,
     sand_validation,
     scaling,
     speed,
+    sweeping,
 )
 from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
 
-ROWS = {
-    "core": list(core.CASES),
-    "hard": list(hard.CASES),
-    "ledger": ledger.CASES,
-    "speed": list(speed.CASES),
-    "company": [],
-    "scaling": ["circles_5000"],
-    "sand": list(sand_speed.CASES),
-    "sand-laws": list(sand_validation.LAWS),
-    "flight": [],
-    "fitting": [],
-    "drawing": [],
+
+class Request(NamedTuple):
+    rows: list[str]
+    engines: list[str]
+    steps: int
+    tracks: int
+
+
+class Table(NamedTuple):
+    report: Callable[[Request], None]
+    rows: tuple[str, ...] = ()
+    """Those that can be asked for by name."""
+    with_peers: bool = False
+
+
+def _without_pymunk(engines: list[str]) -> list[str]:
+    return [name for name in engines if name != "pymunk"]
+
+
+TABLES = {
+    "speed": Table(lambda r: speed.report(r.rows, r.engines, r.steps), tuple(speed.CASES), True),
+    "core": Table(lambda r: core.report(r.rows, r.engines), tuple(core.CASES), True),
+    "hard": Table(lambda r: hard.report(r.rows, r.engines), tuple(hard.CASES), True),
+    "company": Table(lambda r: company.report(min(r.steps, 200))),
+    "ledger": Table(lambda r: ledger.report(r.rows, r.steps), tuple(ledger.CASES)),
+    "calls": Table(lambda r: calls.report_calls(r.engines), (), True),
+    "start": Table(lambda r: calls.report_start()),
+    "scaling": Table(
+        lambda r: scaling.report(_without_pymunk(r.engines), min(r.steps, 300)), (), True
+    ),
+    "hour": Table(lambda r: scaling.report_hour()),
+    "sand": Table(
+        lambda r: sand_speed.report(r.rows, "Box2D" in r.engines, min(r.steps, 60)),
+        tuple(sand_speed.CASES),
+        True,
+    ),
+    "sand-laws": Table(lambda r: sand_validation.report(r.rows), tuple(sand_validation.LAWS)),
+    "flight": Table(lambda r: flight.report()),
+    "drawing": Table(lambda r: drawing.report()),
+    "fitting": Table(lambda r: fitting.report(r.tracks)),
+    "sweeps": Table(lambda r: sweeping.report()),
+    "learning": Table(lambda r: learning.report()),
 }
-"""Each table, and the rows that can be asked for by name."""
-WITH_PEERS = ("core", "hard", "speed", "scaling", "sand")
+
+
+class _Echo(io.StringIO):
+    def write(self, text: str) -> int:
+        print(text, end="", file=sys.__stdout__, flush=True)
+        return super().write(text)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "python -m benchmarks", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("table", nargs="?", choices=list(ROWS), help="default: all")
+    parser.add_argument("tables", nargs="*", help=f"of {', '.join(TABLES)}; default: all")
+    listed = (f"{name}: {', '.join(table.rows)}" for name, table in TABLES.items() if table.rows)
     parser.add_argument(
         "--scene",
         action="append",
-        choices=sorted({name for names in ROWS.values() for name in names}),
         metavar="NAME",
-        help="only this row; repeat for more\n"
-        + "\n".join(f"{table}: {', '.join(names)}" for table, names in ROWS.items() if names),
+        help="only this row; repeat for more\n" + "\n".join(listed),
     )
     parser.add_argument(
         "--engine",
@@ -62,61 +105,46 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--steps", type=int, default=500, help="steps to time (default: 500)")
     parser.add_argument("--tracks", type=int, default=100, help="tracks to fit (default: 100)")
+    parser.add_argument("--write", action="store_true", help="also rewrite docs/benchmarks.md")
     return parser
+
+
+def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[Table]:
+    for count in "steps", "tracks":
+        if getattr(options, count) < 1:
+            parser.error(f"--{count} is {getattr(options, count)}. Give 1 or more.")
+    if options.write and (options.scene or options.engine):
+        parser.error("--write takes whole tables. Leave out --scene and --engine.")
+    for name in set(options.tables) - set(TABLES):
+        parser.error(f"There is no table {name}. Choose from {', '.join(TABLES)}.")
+    tables = [TABLES[name] for name in options.tables or TABLES]
+    known = [row for table in tables for row in table.rows]
+    for name in set(options.scene or ()) - set(known):
+        remedy = f"Choose from {', '.join(known)}." if known else "Leave out --scene."
+        parser.error(f"There is no row {name}. {remedy}")
+    return tables
 
 
 def main() -> None:
     parser = _parser()
     options = parser.parse_args()
-    for count in "steps", "tracks":
-        if getattr(options, count) < 1:
-            parser.error(f"--{count} is {getattr(options, count)}. Give 1 or more.")
+    tables = _check(parser, options)
     engines = [name for name in ENGINES if not options.engine or name.lower() in options.engine]
-    for name in engines if options.table in (None, *WITH_PEERS) else []:
+    for name in engines if any(table.with_peers for table in tables) else ():
         try:
             load_engine(name)
         except ModuleNotFoundError as error:
             parser.error(f"{error.name} is missing. In the checkout, run: pip install '.[bench]'")
 
-    chosen = {
-        table: [name for name in names if not options.scene or name in options.scene]
-        for table, names in ROWS.items()
-        if options.table in (None, table)
-    }
-    for name in options.scene or []:
-        if not any(name in names for names in chosen.values()):
-            known = ", ".join(ROWS[options.table])
-            remedy = f"It has {known}." if known else "Leave out --scene."
-            parser.error(f"{options.table} has no {name}. {remedy}")
-
-    print("# Speed and accuracy\n")
-    print("`python -m benchmarks` prints these tables. Each measures its engines in one run.\n")
+    tb.warm_up()  # compiling is not part of any other cost
     print(machine())
-    if chosen.get("core"):
-        core.report(chosen["core"], engines)
-    if chosen.get("hard"):
-        hard.report(chosen["hard"], engines)
-    if chosen.get("ledger") and "tumble" in engines:
-        ledger.report(chosen["ledger"], options.steps)
-    if chosen.get("speed"):
-        speed.report(chosen["speed"], engines, options.steps)
-    if chosen.get("scaling"):
-        scaling.report(
-            [name for name in engines if options.engine or name != "pymunk"], options.steps
-        )
-    if chosen.get("sand") and "tumble" in engines:
-        sand_speed.report(chosen["sand"], "Box2D" in engines, min(options.steps, 60))
-    if chosen.get("sand-laws") and "tumble" in engines:
-        sand_validation.report(chosen["sand-laws"])
-    if not options.scene and "tumble" in engines:
-        if "company" in chosen:
-            company.report(min(options.steps, 200))
-        if "flight" in chosen:
-            flight.report()
-        if "fitting" in chosen:
-            fitting.report(options.tracks)
-        if "drawing" in chosen:
-            drawing.report()
+    with redirect_stdout(_Echo()) as printed:
+        for table in tables:
+            rows = [name for name in table.rows if not options.scene or name in options.scene]
+            if (rows or not options.scene) and (table.with_peers or "tumble" in engines):
+                table.report(Request(rows, engines, options.steps, options.tracks))
+    if options.write:
+        page.rewrite(printed.getvalue(), whole=not options.tables)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,6 @@ def _world(company: bool) -> tb.World:
 
 
 def report(steps: int) -> None:
-    _world(True).step()  # loading the kernels is not part of a step's cost
     alone, together = seconds_a_step([_world(False).step, _world(True).step], steps)
     note = "`pyramid_5050` alone, and with the cradle, the pendulum and the 1000 kg pair beside it."
     row = [figure(1000 * alone), figure(1000 * together), f"{together / alone - 1:.0%}"]

@@ -19,7 +19,12 @@ from benchmarks.scene import (
     Shape,
 )
 
-_MIXED = (Circle(0.25), Box(0.5, 0.5), Capsule(0.3, 0.18), RegularPolygon(5, 0.3))
+_MIXED: tuple[Shape, ...] = (
+    Circle(0.25),
+    Box(0.5, 0.5),
+    Capsule(0.3, 0.18),
+    RegularPolygon(5, 0.3),
+)
 
 
 def _mixed(columns: int, rows: int, pitch: float, static: bool = False) -> list[Group]:
@@ -55,7 +60,8 @@ def forest() -> Scene:
 def rays() -> tuple[Floats, Floats]:
     """10,000 of them, 50 m long, from clearings in the forest."""
     random = np.random.default_rng(1)
-    starts, heading = 2.0 * random.integers(-49, 50, (10_000, 2)), random.uniform(0, 7, 10_000)
+    starts = random.integers(-49, 50, (10_000, 2)).astype(np.float64) * 2
+    heading = random.uniform(0, 7, 10_000)
     return starts, starts + 50 * np.column_stack([np.cos(heading), np.sin(heading)])
 
 
@@ -77,7 +83,8 @@ DOLL_STEPS = 300
 
 
 def ragdoll() -> Scene:
-    groups, hinges = [], [Hinge(0, 1, (0, 1.5), (-0.6, 0.6))]
+    groups: list[Group] = []
+    hinges = [Hinge(0, 1, (0, 1.5), (-0.6, 0.6))]
     for parent, (x0, y0), (x1, y1), radius, mass in _LIMBS:
         if parent is not None:
             hinges.append(Hinge(parent, len(groups), (x0, y0), (-1.0, 1.0)))

@@ -10,6 +10,7 @@ import numpy as np
 
 import tumble as tb
 from benchmarks.report import figure, print_table
+from benchmarks.timing import repeated
 from tumble.draw.window.display import load_pygame
 
 _SIZE = (960, 600)
@@ -33,11 +34,7 @@ def box_pile(boxes: int) -> tb.World:
 
 
 def _milliseconds(call: Callable[[], object]) -> str:
-    times = []
-    for _ in range(101):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
+    times = repeated(call, 101)
     return f"{figure(1000 * statistics.median(times))} ms"
 
 

@@ -1,6 +1,5 @@
 """The Flight table: batches of throws beside SciPy."""
 
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,15 +10,11 @@ from scipy.special import lambertw
 import tumble as tb
 from benchmarks.report import figure, print_table
 from benchmarks.scene import Floats, G
+from benchmarks.timing import repeated
 
 
 def _best_of_five(job: Callable[[], Floats]) -> tuple[float, Floats]:
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-    return min(times), result
+    return min(repeated(job, 5)), job()
 
 
 def _lambert_range(mass: Floats, angle: Floats, speed: Floats, b: Floats) -> Floats:

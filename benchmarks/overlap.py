@@ -1,6 +1,7 @@
 """How deep convex shapes overlap, judged from positions and angles alone."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -10,8 +11,8 @@ from benchmarks.scene import Box, Capsule, Circle, Floats, Shape
 _CORNERS = 6
 
 
-def _hull(shape: Shape) -> tuple[Floats, float]:
-    """Its corners, with the last repeated, and the radius that rounds them."""
+def _hull(shape: Shape) -> tuple[Any, float]:
+    """Its corners as complex numbers, with the last repeated, and the radius that rounds them."""
     if isinstance(shape, Circle):
         corners, radius = np.zeros((1, 2)), shape.radius
     elif isinstance(shape, Capsule):

@@ -130,21 +130,31 @@ def _discharge(slot: float, width: int, count: int) -> Floats:
     return np.asarray(-np.diff(marks) / np.diff(times))
 
 
-def janssen(count: int, width: int = 20, seed: int = 0) -> float:
-    """The load on a silo's floor, in grains' weights."""
-    half = width * DIAMETER / 2
-    world = tb.World(sleep=False)
+def silo(width: int, height: float) -> tb.World:
+    """Rough walls `width` grains apart, over a loose plate that lies on the ground."""
+    half, world = width * DIAMETER / 2, tb.World(sleep=False)
+    world.add_ground(y=-half)
     for x in -half, half:
-        world.add_chain([(x, 0.2 * DIAMETER), (x, loose_height(2 * half, count))])
-    plate = world.add_box(position=(0, -half / 2), size=(3 * half, half), density=8000)
-    scales = world.add_weld(None, plate)
-    sand = add_column(world, 2 * half, count, seed=seed)
-    advance(world, 3)
+        world.add_chain([(x, 0.2 * DIAMETER), (x, height)])
+    world.add_box(position=(0, -half / 2), size=(3 * half, half), density=8000, name="plate")
+    return world
+
+
+def floor_load(world: tb.World) -> float:
+    """In a silo, in grains' weights."""
     loads = []
     for _ in range(30):
         world.step(DT)
-        loads.append(scales.force[1] / G - plate.mass)
-    return float(np.mean(loads) / sand.mass.mean())
+        loads.append(sum(abs(contact.force[1]) for contact in world.contacts) / G)
+    return float((np.mean(loads) - world["plate"].mass) / world.sands[0].mass.mean())
+
+
+def janssen(count: int, width: int = 20, seed: int = 0) -> float:
+    """The load on the floor once a column has been dropped in."""
+    world = silo(width, loose_height(width * DIAMETER, count))
+    add_column(world, width * DIAMETER, count, seed=seed)
+    advance(world, 3)
+    return floor_load(world)
 
 
 @dataclass(frozen=True)

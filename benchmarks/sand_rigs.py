@@ -68,10 +68,10 @@ def twice_as_wide_as_deep(count: int) -> float:
     return float(np.sqrt(2 * count / GRAINS_PER_SQUARE) * DIAMETER)
 
 
-def dropped_bed(count: int, sleep: bool = False) -> tuple[tb.World, tb.Sand]:
+def dropped_bed(count: int, sleep: bool = False, threads: int = 1) -> tuple[tb.World, tb.Sand]:
     """Loose grains in a box, where they will lie twice as wide as deep."""
     width = twice_as_wide_as_deep(count)
-    world = tb.World(sleep=sleep)
+    world = tb.World(sleep=sleep, threads=threads)
     add_box(world, width, loose_height(width, count))
     return world, add_column(world, width, count)
 

@@ -35,13 +35,12 @@ def bytes_a_grain(count: int) -> float:
 
 def report(names: Sequence[str], with_box2d: bool, steps: int) -> None:
     note = (
-        "A bed twice as wide as deep, one thread, steps of 1/60 s. Falling is the first second of "
+        "A bed twice as wide as deep, on one thread unless it says two, in steps of 1/60 s. Falling is the first second of "
         f"the drop, and the rest are means over {steps} steps. Box2D starts from tumble's settled "
         "bed, tuned for it: 48 substeps, 720 Hz contacts, and lengths and gravity ten times "
         "larger. Overlaps are shares of the mean diameter."
     )
     header = ["grains", "engine", "state", "ms a step", "over tumble's, settled", "notes"]
-    advance(dropped_bed(100)[0], 0.5)  # loading the kernels is not part of a step's cost
     rows = (row for name in names for row in _rows(CASES[name], with_box2d, steps))
     print_table("Speed of sand", note, header, rows)
 
@@ -74,6 +73,12 @@ def _rows(count: int, with_box2d: bool, steps: int) -> Iterator[list[str]]:
         yield row(
             "Box2D", "settled, sleep off", theirs[0], _overlaps(peer.positions(), sand.radius)
         )
+    world, _ = dropped_bed(count, threads=2)
+    falling_on_two = seconds_a_step([partial(world.step, DT)], 60)[0]
+    advance(world, 3)
+    on_two = seconds_a_step([partial(world.step, DT)], steps)[0]
+    yield row("tumble", "settled, two threads", on_two, "")
+    yield row("tumble", "falling, two threads", falling_on_two, "")
     yield row("tumble", "falling", falling, f"{figure(bytes_a_grain(count))} bytes a grain at most")
     if count <= _COMPARED_UP_TO:
         world, sand = dropped_bed(count, sleep=True)

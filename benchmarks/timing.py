@@ -16,3 +16,8 @@ def seconds_a_step(
                 step()
             seconds[index] += time.perf_counter() - start
     return [total / steps for total in seconds]
+
+
+def repeated(job: Callable[[], object], times: int) -> list[float]:
+    """The seconds that each of so many calls takes."""
+    return [seconds_a_step([job], 1)[0] for _ in range(times)]

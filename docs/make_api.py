@@ -35,6 +35,7 @@ TOPICS = {  # heading: its manual page, and its modules. The longest match wins.
     "Fitting": ("fitting.md", "lab.fitting"),
     "Sweeps": ("sweeps.md", "lab.sweeping"),
     "Learning": ("learning.md", "lab.learning"),
+    "Compiling ahead": ("getting-started.md", "warming"),
     "Errors": ("limits.md", "errors"),
 }
 MADE_BY_USERS = ("Camera", "Fluid", "Track", "World")  # and the drag laws

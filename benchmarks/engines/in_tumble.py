@@ -15,7 +15,7 @@ class Simulation:
             "friction": scene.friction,
             "restitution": scene.restitution,
         }
-        self._moving: list[tb.Body] = []
+        self.moving: list[tb.Body] = []
         if scene.drum:
             centres, sizes = zip(*scene.drum.walls, strict=True)
             walls = self.world.add_boxes(centres, sizes, kind="kinematic", **self._material)
@@ -25,18 +25,18 @@ class Simulation:
 
     def add(self, scene: Scene, offset: Pair) -> None:
         if id(scene) not in self._prefabs:
-            self._prefabs[id(scene)] = tb.Prefab(Simulation(scene)._moving)
-        self._moving += self.world.add_prefab(self._prefabs[id(scene)], offset)
+            self._prefabs[id(scene)] = tb.Prefab(Simulation(scene).moving)
+        self.moving += self.world.add_prefab(self._prefabs[id(scene)], offset)
 
     def build(self, scene: Scene) -> None:
         added = [body for group in scene.groups for body in self._add(group)]
-        self._moving += added
+        self.moving += added
         for hinge in scene.hinges:
             first = None if hinge.a is None else added[hinge.a]
             self.world.add_hinge(first, added[hinge.b], at=hinge.at, limits=hinge.limits)
 
     def _add(self, group: Group) -> list[tb.Body]:
-        options = self._material | {"angle": group.angle}
+        options: dict[str, Any] = self._material | {"angle": group.angle}
         if group.static:
             options["kind"] = "static"
         else:
@@ -61,9 +61,9 @@ class Simulation:
         return [] if group.static else bodies
 
     def remove_first(self, count: int) -> None:
-        for body in self._moving[:count]:
+        for body in self.moving[:count]:
             self.world.remove(body)
-        del self._moving[:count]
+        del self.moving[:count]
 
     def cast(self, starts: Floats, ends: Floats) -> Floats:
         hits = self.world.raycast(starts, ends)
@@ -74,16 +74,16 @@ class Simulation:
         self.world.step(DT)
 
     def positions(self) -> Floats:
-        return np.array([body.position for body in self._moving])
+        return np.array([body.position for body in self.moving])
 
     def angles(self) -> Floats:
-        return np.array([body.angle for body in self._moving])
+        return np.array([body.angle for body in self.moving])
 
     def velocities(self) -> Floats:
-        return np.array([body.velocity for body in self._moving])
+        return np.array([body.velocity for body in self.moving])
 
     def spins(self) -> Floats:
-        return np.array([body.angular_velocity for body in self._moving])
+        return np.array([body.angular_velocity for body in self.moving])
 
     def push(self, index: int, impulse: Pair, at: Pair) -> None:
-        self._moving[index].apply_impulse(impulse, at=at)
+        self.moving[index].apply_impulse(impulse, at=at)

@@ -30,7 +30,7 @@ def busy_world(threads, wrap_x=None):
     world.add_circles(places[::2], 0.25, restitution=0.3)
     world.add_boxes(places[1::2], (0.5, 0.4))
     world.add_box((-12, 13), (6, 0.3), kind="kinematic", angular_velocity=1, velocity=(0, -4))
-    doll = tb.Prefab(Simulation(crowds.ragdoll())._moving)
+    doll = tb.Prefab(Simulation(crowds.ragdoll()).moving)
     for x in np.linspace(-8, 12, 14):
         world.add_prefab(doll, (x, 11.5))
     world.add_sand(region=(16, 0, 19, 3), radius=0.018, drag=None)

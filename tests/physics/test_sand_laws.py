@@ -33,3 +33,16 @@ def test_columns_run_out_about_as_far_as_published():
 
 def test_a_bed_comes_to_rest_without_sleep():
     assert laws.stillness(count=1000)[-1] < 1e-4
+
+
+@pytest.mark.parametrize("filling", ["dropped", "placed", "poured"])
+def test_the_walls_of_a_silo_carry_part_of_the_weight_however_it_is_filled(filling):
+    world = laws.silo(width=20, height=1.2)
+    if filling == "dropped":
+        laws.add_column(world, 0.2, 1000)
+    elif filling == "placed":
+        world.add_sand(region=(-0.1, 0, 0.1, 0.55), drag=None)
+    else:
+        world.add_emitter((0, 0.8), rate=400, width=0.18, limit=1000, drag=None)
+    laws.advance(world, 5 if filling == "poured" else 2)
+    assert 0.3 < laws.floor_load(world) / len(world.sands[0]) < 0.95

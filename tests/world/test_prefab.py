@@ -77,3 +77,19 @@ def test_bad_input_is_named():
     with pytest.raises(tb.InputError, match="wrap_x"):
         tb.World(wrap_x=(0, 1)).add_prefab(tb.Prefab(ball))
     assert len(world.bodies) == 1
+
+
+def test_a_group_holds_within_each_copy_and_is_forgotten_with_it():
+    workshop = tb.World()
+    pair = tb.Prefab(workshop.add_circles([(0, 0), (0.1, 0)], 0.5, group="pair"))
+    world = tb.World()
+    world.add_ground()
+    below, above = (world.add_prefab(pair, (0, y)) for y in (0.5, 1.6))
+    world.run(0.3)
+    assert below.position[:, 1] == approx(0.5, abs=0.01)
+    assert above.position[:, 1].min() > 1.4
+    for _ in range(300):
+        world.remove(world.add_prefab(pair, (9, 9)))
+        world.step(1e-4)
+    assert len(world._roster.filters.groups) < 100
+    assert np.ptp(below.position[:, 0]) < 0.5

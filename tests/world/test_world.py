@@ -165,3 +165,15 @@ def test_the_profile_times_each_stage_of_the_steps_in_its_block():
 def test_a_misspelt_setting_raises():
     with pytest.raises(AttributeError):
         tb.World().gravty = 0
+
+
+def test_too_many_bodies_are_refused_and_so_is_a_heap_in_one_place():
+    world = tb.World()
+    with pytest.raises(tb.InputError, match="1,000,001 bodies"):
+        world.add_circles(np.zeros((1_000_001, 2)), 1)
+    discs = world.add_circles(np.zeros((3000, 2)), 1)
+    with pytest.raises(tb.SimulationError, match="on top of each other"):
+        world.step()
+    world.remove(discs[1:])
+    world.step(1)
+    assert discs[0].position == approx((0, -9.81 / 2))

@@ -88,7 +88,7 @@ def nearest_feature(state: State, shape: Shape, point: Vec) -> tuple[float, Vec,
     end, tangent = edge_end(state, shape, face), left(normal)
     before, past = dot(point - start, tangent) <= 0, dot(point - end, tangent) >= 0
     inside = shape.endless | ((best <= 0) & (shape.vertex_count > 2))
-    return best, normal, (before | past) & ~inside, start if before else end
+    return best, normal, (before | past) and not inside, start if before else end
 
 
 @kernel

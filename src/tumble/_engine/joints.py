@@ -34,7 +34,7 @@ _FAR_STOP = 0.5  # radians: a crowd's solver leaves out a hinge's limit that is 
 
 @kernel
 def relink_joints(state: State) -> None:
-    """Rebuild the lists of the bodies that have gained or lost a joint. All are to be refiltered."""
+    """Rebuild the lists of bodies that gained or lost a joint, which all have `refilter` set."""
     for index in state.edited:
         body = state.bodies[index]
         if body.refilter:

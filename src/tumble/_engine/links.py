@@ -16,8 +16,8 @@ def note_ends(link: Link, a: Body, b: Body) -> None:
     moves_a, moves_b = a.kind == DYNAMIC, b.kind == DYNAMIC
     link.slot_a, link.slot_b = a.slot if moves_a else NONE, b.slot if moves_b else NONE
     link.sets_tempo = False
-    link.wakes = (moves_a & ~a.awake) | (moves_b & ~b.awake)
-    link.stirs = (a.awake & ~moves_a) | (b.awake & ~moves_b)
+    link.wakes = (moves_a > a.awake) | (moves_b > b.awake)
+    link.stirs = (a.awake > moves_a) | (b.awake > moves_b)
 
 
 @inline

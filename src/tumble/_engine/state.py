@@ -2,7 +2,18 @@
 
 from tumble._engine.air.drag import CurvePoint
 from tumble._engine.ledger_row import Ledger
-from tumble._engine.sand.rows import Bed, Grain, Mote, Pair, Pairs, Region, Speck, Tile, Touch
+from tumble._engine.sand.rows import (
+    Bed,
+    Grain,
+    Mote,
+    Pair,
+    Pairs,
+    Region,
+    Speck,
+    Strip,
+    Tile,
+    Touch,
+)
 from tumble._engine.scratch import Chunk, Crew, Island, Knock, Leaf, Link
 from tumble._engine.solver.rows import Batch, Block, Frame, Level, Lines, Mover, Pins, Placed, Seat
 from tumble._jit.compile import inline
@@ -364,6 +375,8 @@ class State(Row):
     specks: Table[Speck]
     motes: Table[Mote]
     cells: Table[int]
+    strips: Table[Strip]  # and past their count, their seam
+    strip_bins: Table[int]
     pairs: Table[Pair]
     pair_batches: Table[Pairs]
     touches: Table[Touch]

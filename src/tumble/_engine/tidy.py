@@ -1,4 +1,4 @@
-"""Keep bodies and contacts in the order of the box tree, so that neighbours in space are near in memory."""
+"""Keep awake bodies and contacts in the order of the box tree, which keeps neighbours together."""
 
 from tumble._engine.pairs import activate, link_contact
 from tumble._engine.state import NONE, Contact, State, append

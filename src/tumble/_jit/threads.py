@@ -10,7 +10,7 @@ from tumble._jit.rows import BYTE_POINTER, INT64, Long, Row, RowType, TableType,
 
 
 class Counter(Row):
-    """Use it only through the functions below, which also order the reads and writes around them."""
+    """For the functions below, which also order the reads and writes around them."""
 
     value: Long
 

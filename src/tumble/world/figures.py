@@ -87,7 +87,8 @@ class Figures:
 
 
 def turned(points: Floats, angle: float) -> Floats:
-    return np.stack(turned_point(*np.transpose(points), angle), axis=-1)
+    x, y = np.transpose(points)
+    return np.stack(turned_point(x, y, angle), axis=-1)
 
 
 def turned_point(x: Each, y: Each, angle: float) -> tuple[Each, Each]:

@@ -86,10 +86,11 @@ class Prefab:
 
     def _stamp(self, roster: Roster, offset: Point) -> Indices:
         storage, bodies, shapes = roster.storage, self._bodies, self._shapes
+        roster.check_room(len(bodies))
         if wrap := storage.wrap_x:
             for entry, kind in zip(self._entries, bodies["kind"], strict=True):
                 check_bodies_fit(wrap if kind == DYNAMIC else None, entry.figures)
-        filters = {index: roster.filters.fields(**names) for index, names in self._filters.items()}
+        filters = self._filters_in(roster) if self._filters else {}
         first_vertex = storage.take_vertices(len(self._vertices))
         slots, places = storage.take("bodies", len(bodies)), storage.take("shapes", len(shapes))
         serials = roster.created + 1 + np.arange(len(bodies))
@@ -120,6 +121,15 @@ class Prefab:
         if self._joints:
             self._stamp_joints(roster, slots, serials, offset)
         return slots
+
+    def _filters_in(self, roster: Roster) -> dict[int, dict[str, int]]:
+        """Each copy gets groups of its own, so that two dolls collide though one's limbs do not."""
+        roster.filters.forget_unused_groups(roster.storage.used("shapes"))
+        filters = {}
+        for index, names in self._filters.items():
+            group = None if names["group"] is None else f"{names['group']!r}#{roster.created + 1}"
+            filters[index] = roster.filters.fields(names["layer"], names["ignores"], group)
+        return filters
 
     def _stamp_joints(
         self, roster: Roster, slots: Indices, serials: Indices, offset: Point
@@ -163,7 +173,7 @@ def _renumbered(indices: Indices, places: Indices, in_place_of_none: int) -> Ind
 
 
 def _checked(given: object) -> tuple[Roster, list[int]]:
-    bodies = list(given) if isinstance(given, Iterable) else [given]
+    bodies: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     if not bodies or not all(isinstance(body, Body) for body in bodies):
         raise InputError(f"bodies is {show(given)}. Give a body, a group or a list of bodies.")
     roster, slots = bodies[0]._roster, [body._live_slot() for body in bodies]

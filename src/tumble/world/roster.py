@@ -26,6 +26,7 @@ from tumble.world.surfaces import Filters
 if TYPE_CHECKING:
     from tumble.world.forces import Field
 
+MOST_BODIES = 1_000_000
 _AUTOMATIC_LABEL = re.compile(r".+#\d+")
 NEW_BODIES = {
     name: blank(
@@ -120,12 +121,20 @@ class Roster:
         )
         anchor["first_shape"] = anchor["first_edge"] = anchor["first_joint"] = NONE
 
+    def check_room(self, count: int) -> None:
+        if len(self.entries) + count > MOST_BODIES:
+            raise InputError(
+                f"That would make {len(self.entries) + count:,} bodies, and a world holds "
+                f"{MOST_BODIES:,}. Use fewer, or for small discs add_sand."
+            )
+
     def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Slots:
         """`adopted` are existing shapes for one new body to take over."""
         count, storage, fields = blueprint.count, self.storage, blueprint.fields
         if blueprint.names:
             self.check_names(blueprint.names)
         if blueprint.filters:
+            self.filters.forget_unused_groups(storage.used("shapes"))
             blueprint.surface |= self.filters.fields(**blueprint.filters)
         if count == 0:
             return np.zeros(0, np.intp)

@@ -125,7 +125,7 @@ def _layer_bits(roster: Roster, layers: Layers) -> int:
                 f"No layer is named {name!r}. {suggest(name, roster.filters.layers)}"
             )
         bits |= roster.filters.layers[name]
-    return bits - (1 << 64) if bits >= 1 << 63 else bits  # the engine's field is signed
+    return bits
 
 
 def _slots(roster: Roster, ignore: Ignored) -> list[Indices]:

@@ -10,13 +10,17 @@ from tumble._engine.crew import MOST_CHUNKS
 from tumble._engine.knocks import MOST_KNOCKS
 from tumble._engine.levels import SAND_LEVEL
 from tumble._engine.pairs import PICKS
+from tumble._engine.sand.strips import COLORS, MOST_STRIPS
 from tumble._engine.solver.coloring import BINS
 from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
 from tumble._jit.rows import CACHE_LINE
+from tumble.errors import SimulationError
 
 Indices = NDArray[np.intp]
 Slots = Any
 """One index, or Indices."""
+
+_SPARE_PAIRS, _PAIRS_A_SHAPE = 1_000_000, 20
 
 _DTYPES = State.tables()
 _WRITTEN = ("bodies", "shapes", "vertices", "constraints")
@@ -54,6 +58,7 @@ _FAMILIES = {
     "motes": {},
     "stirred": {},
     "tiles": {},
+    "strips": {"strip_bins": COLORS + 1},
     "pairs": {},
     "pair_batches": {},
     "touches": {},
@@ -71,6 +76,7 @@ _FIRST_CAPACITY = {
     "levels": SAND_LEVEL + 1,
     "chunks": MOST_CHUNKS,
     "crew": 1,
+    "strips": MOST_STRIPS + 1,
     "blocks": 2,
 }
 
@@ -78,7 +84,7 @@ _REWRITTEN = {
     *("islands", "agenda", "cluster", "leaves", "links", "solved", "placed", "knocks"),
     *("crew", "chunks", "picked_bodies", "picked_links", "picked_pairs"),
     *("levels", "blocks", "bins", "movers", "seats", "frames", "pins", "lines", "batches"),
-    *("specks", "motes", "cells", "pairs", "pair_batches", "touches"),
+    *("specks", "motes", "cells", "strips", "strip_bins", "pairs", "pair_batches", "touches"),
 }
 """A tick fills these before it reads them, so a snapshot leaves them out."""
 _LENT = (
@@ -234,13 +240,19 @@ class Storage:
     def make_room(self, status: int) -> None:
         """Grow whatever a kernel says is full."""
         if status == NEEDS_CONTACTS:
+            if self.count("contacts") > _SPARE_PAIRS + _PAIRS_A_SHAPE * self.count("shapes"):
+                raise SimulationError(
+                    f"The {self.count('shapes'):,} shapes make over {self.count('contacts'):,} "
+                    "close pairs, so most of them must lie on top of each other. Spread them out, "
+                    "or put them in one group= so that they do not collide."
+                )
             self.reserve("contacts", max(len(self.tables["contacts"]) + 1, self.count("shapes")))
         elif status == NEEDS_ROOM:
             for name in SCRATCH:
                 self.reserve(name, int(self.state[f"{name}_needed"]) + 1)
 
     def take(self, name: str, count: int | None) -> Slots:
-        """Slots for new bodies or shapes, using those of removed ones first. None takes just one."""
+        """Slots for new bodies or shapes, those of removed ones first. None takes just one."""
         free = "free_" + name
         spare = self._words[_COUNT_AT[free]]
         if count is None:
@@ -263,7 +275,7 @@ class Storage:
         return self.grow(name, count) + np.arange(count)
 
     def take_vertices(self, count: int) -> int:
-        """The first of a run of new vertices. Before the table grows, it drops those of removed shapes."""
+        """The first of a new run. Before the table grows, it drops those of removed shapes."""
         if self.count("vertices") + count > len(self.tables["vertices"]):
             shapes = self.used("shapes")
             alive = np.flatnonzero(shapes["alive"])

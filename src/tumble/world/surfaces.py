@@ -70,11 +70,18 @@ class Filters:
         for name in new:
             self.layers[name] = 1 << len(self.layers)
         key = group if group is None or isinstance(group, str) else int(group)
+        last = next(reversed(self.groups.values()), 0)
         return {
             "layer": self.layers[layer],
             "ignored_layers": sum(self.layers[name] for name in set(ignored)),
-            "team": 0 if key is None else self.groups.setdefault(key, len(self.groups) + 1),
+            "team": 0 if key is None else self.groups.setdefault(key, last + 1),
         }
+
+    def forget_unused_groups(self, shapes: Any) -> None:
+        """Or a game that gives each new ragdoll a group would grow for ever."""
+        if len(self.groups) > 2 * len(shapes) + 64:
+            used = set(shapes["team"][shapes["alive"]].tolist())
+            self.groups = {name: team for name, team in self.groups.items() if team in used}
 
     def names_in(self, shape: Any) -> dict[str, Any]:
         """The options that gave a shape its filters, or nothing if they are the defaults."""

@@ -350,6 +350,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     def _add_figures(
         self, shapes: figures.Figures, options: Mapping[str, Any], count: int | None
     ) -> Any:
+        self._roster.check_room(1 if count is None else count)
         blueprint = make_blueprint(shapes, options, count, self._depth)
         if blueprint.kind == "dynamic":
             check_bodies_fit(self.wrap_x, shapes)

@@ -3,9 +3,11 @@
 import math
 
 from tumble._engine.gravity import attraction, attractor_potential
+from tumble._engine.levels import SAND_LEVEL
 from tumble._engine.parts import SAND
 from tumble._engine.plane import dot, length
 from tumble._engine.sand.waking import calm_speed, stir
+from tumble._engine.solver.rows import Timing
 from tumble._engine.solver.timing import GRAIN_STIFFNESS
 from tumble._engine.state import State
 from tumble._engine.tree import box_between
@@ -20,6 +22,9 @@ _LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
 _CELL_MARGIN = 0.4  # of the size
 _TRAVEL = 1.0  # sizes that touching grains typically move in a tick
 _SUBSTEP_TRAVEL = 0.15  # and in a substep
+_PUSH = 0.03  # the most overlap that a substep undoes, in sizes
+_HEADROOM = 1.8  # × the load of its depth: what a new bed is ready for
+_SOFTENING = 0.012  # of the substep, in √(size/g), at rest
 _TILE = 8.0  # sizes
 
 
@@ -78,9 +83,13 @@ def _survey(state: State) -> None:
         )
     bed.cell, bed.box = widest + _CELL_MARGIN * bed.size, box_between(low, high)
     if not 0.8 * bed.surveyed < state.grains.count < 1.25 * bed.surveyed:
-        # Until it has been measured, the load is guessed from the depth.
         bed.depth = smaller(state.grains.count * bed.size / (high.x - low.x), _MOST_LOAD)
-        bed.surveyed, bed.load = state.grains.count, larger(bed.load, bed.gravity * bed.depth)
+        bed.surveyed = state.grains.count
+    if state.grains.count > 1.25 * bed.counted:
+        # The load of a sudden fill is guessed, and generously: grains that stiffen under load
+        # swell against whatever confines them.
+        bed.load = larger(bed.load, _HEADROOM * bed.gravity * bed.depth)
+    bed.counted = state.grains.count
     if not 0.5 < bed.tile / (_TILE * bed.size) < 2:
         bed.tile = _TILE * bed.size
         stir(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
@@ -104,10 +113,24 @@ def sand_substep(state: State) -> float:
     wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
     wanted = smaller(wanted, state.pace / bed.joint_substeps)
     # A change of stiffness shakes the bed, so it waits until it is worth it.
-    may_soften = bed.tempo * bed.size > 0.2 * calm_speed(state) and not bed.has_sleepers
-    if not 0.95 < wanted / bed.substep < (1.04 if may_soften else math.inf):
+    if not wanted > 0.95 * bed.substep > 0:
         bed.substep = wanted
+    elif wanted > 1.04 * bed.substep and not bed.has_sleepers:
+        # At rest it softens gently. That settling is what hangs a silo's load on its walls.
+        moving = bed.tempo * bed.size > calm_speed(state)
+        gently = bed.substep * (1 + _SOFTENING * state.tick * math.sqrt(bed.gravity / bed.size))
+        bed.substep = wanted if moving else smaller(gently, wanted)
     return bed.substep
+
+
+@inline
+def sand_timing(state: State) -> Timing:
+    return state.levels[SAND_LEVEL].blocks[0].timing
+
+
+@inline
+def sand_push_speed(state: State) -> float:
+    return _PUSH * state.bed.size / sand_timing(state).full_substep
 
 
 @inline

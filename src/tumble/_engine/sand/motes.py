@@ -5,8 +5,9 @@ import math
 from tumble._engine.air.drag import Air, coast, drag_rate
 from tumble._engine.gravity import attraction
 from tumble._engine.plane import dot, extent, length
+from tumble._engine.sand.bed import sand_timing
 from tumble._engine.sand.neighbours import grains_in
-from tumble._engine.sand.rows import Grain, Speck
+from tumble._engine.sand.rows import Grain, Speck, Strip
 from tumble._engine.sand.touches import stop_at_walls
 from tumble._engine.sand.waking import calm_speed, stir_at
 from tumble._engine.state import State
@@ -14,7 +15,7 @@ from tumble._engine.tree import box_between
 from tumble._engine.wrapping import wrap_round
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, quad, smaller, vec
-from tumble._jit.memory import clear, prefetch
+from tumble._jit.memory import prefetch
 
 _SHELTER = 4.0  # grains in the six cells above one that keep the air from it
 
@@ -47,11 +48,11 @@ def _drag(state: State, grain: Grain, pull: Vec, exposure: float) -> Vec:
 
 
 @kernel
-def start_motes(state: State, substep: float) -> None:
+def start_motes(state: State, strip: Strip) -> None:
     """The first kick is summed in `velocity`, where contacts apply their impulses."""
     specks, zero, still = state.specks, quad(0.0, 0.0, 0.0, 0.0), extent(state.wind) == 0
-    clear(state.motes[specks.count])  # for the lanes that hold nothing
-    for index in range(specks.count):
+    substep = sand_timing(state).substep
+    for index in range(strip.first, strip.end):
         prefetch(state.grains[specks[min(index + 8, specks.count - 1)].grain], 3)
         speck, mote = specks[index], state.motes[index]
         grain = state.grains[speck.grain]
@@ -76,16 +77,17 @@ def start_motes(state: State, substep: float) -> None:
 
 
 @kernel
-def release_motes(state: State) -> None:
-    for mote in state.motes:
+def release_motes(state: State, strip: Strip) -> None:
+    for index in range(strip.first, strip.end):
+        mote = state.motes[index]
         mote.kick, mote.velocity = mote.velocity * quad(1.0, 1.0, 1.0, 0.0), mote.coasting
 
 
 @kernel
-def kick_motes(state: State, kept: float) -> None:
-    """`kept` is the share of the contacts' impulses to start from."""
-    share = quad(kept, kept, kept, 1.0)
-    for mote in state.motes:
+def kick_motes(state: State, strip: Strip) -> None:
+    share = quad(state.bed.kept, state.bed.kept, state.bed.kept, 1.0)
+    for index in range(strip.first, strip.end):
+        mote = state.motes[index]
         velocity, applied = mote.velocity, mote.applied
         mote.kick = kick = applied + share * (mote.kick + (velocity - mote.coasting) - applied)
         mote.velocity = mote.coasting = velocity + 0.5 * kick
@@ -93,10 +95,12 @@ def kick_motes(state: State, kept: float) -> None:
 
 
 @kernel
-def move_and_kick_motes(state: State, substep: float) -> None:
+def move_and_kick_motes(state: State, strip: Strip) -> None:
+    substep = sand_timing(state).substep
     step = quad(substep, substep, substep, 0.0)
     power = vigour = quad(0.0, 0.0, 0.0, 0.0)
-    for mote in state.motes:
+    for index in range(strip.first, strip.end):
+        mote = state.motes[index]
         velocity, kick = mote.velocity, mote.kick
         mote.moved += step * velocity
         mote.kick = kick + (velocity - mote.coasting)
@@ -104,7 +108,7 @@ def move_and_kick_motes(state: State, substep: float) -> None:
         pushed = kick - mote.applied
         impulse = mote.applied.w * pushed
         power, vigour = power + impulse * velocity, vigour + impulse * pushed
-    state.bed.power, state.bed.vigour = power.x + power.y, vigour.x + vigour.y
+    strip.power, strip.vigour = power.x + power.y, vigour.x + vigour.y
 
 
 @kernel

@@ -7,7 +7,7 @@ so it has no edges, and a grain that flies off costs nothing.
 import math
 
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.sand.rows import Speck
+from tumble._engine.sand.rows import Speck, Strip
 from tumble._engine.sand.waking import tile_at, whole
 from tumble._engine.state import State
 from tumble._engine.wrapping import shortest, wrap_width
@@ -68,7 +68,7 @@ def sort_grains(state: State) -> None:
     specks.count = state.motes.count = grains.count
     all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
     skin = smaller(_CALM_SKIN + 2 * bed.tempo * state.tick, _BUSY_SKIN)
-    bed.has_sleepers = False
+    bed.has_sleepers, farthest = False, 0.0
     fall = 0.5 * state.tick**2 * bed.gravity
     for index in range(grains.count):
         grain = grains[index]
@@ -94,8 +94,11 @@ def sort_grains(state: State) -> None:
         speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
         speck.inverse_mass, speck.pinched, speck.squashed = 1 / grain.mass, False, False
         speck.wide = speck.reach + length(speck.travel) > roomy
-        if not speck.wide:
+        if speck.wide:
+            farthest = larger(farthest, extent(speck.travel))
+        else:
             speck.reach += length(speck.travel)
+    bed.farthest = smaller(farthest, _FARTHEST / 4 / bed.per_cell)
 
 
 @inline
@@ -117,24 +120,26 @@ def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
 
 
 @inline
-def _add_pair(state: State, i: int, j: int, a: Speck, b: Speck, near: int) -> None:
+def _add_pair(strip: Strip, i: int, j: int, a: Speck, b: Speck, near: int) -> None:
     """Written whether or not it counts, which is faster than a branch that cannot be foreseen."""
-    pairs = state.pairs
-    pair = pairs[min(pairs.count, pairs.capacity - 1)]
+    pairs, inside = strip.pairs, (strip.first <= j) & (j < strip.end)
+    place = pairs.count if inside else pairs.capacity - 1 - strip.crossing
+    pair = pairs[min(max(place, 0), pairs.capacity - 1)]
     first = a.radius < b.radius or (a.radius == b.radius and a.serial < b.serial)
     pair.a, pair.b = i if first else j, j if first else i
-    pairs.count += near & ~(a.asleep & b.asleep)
+    counts = near & ~(a.asleep & b.asleep)
+    pairs.count += counts & inside
+    strip.crossing += counts & ~inside
 
 
 @kernel
-def find_neighbours(state: State) -> bool:
-    """Says whether the pairs fit."""
-    specks, farthest = state.specks, 0.0
-    state.pairs.count = 0
-    for i in range(specks.count):
+def find_neighbours(state: State, strip: Strip) -> None:
+    """Pairs that do not fit are still counted."""
+    specks = state.specks
+    for i in range(strip.first, strip.end):
         a = specks[i]
         if a.wide:
-            farthest = larger(farthest, extent(a.travel))
+            _search_widely(state, strip, i)
             continue
         for up in range(2):
             column, row = a.column - up, a.row + up
@@ -143,21 +148,8 @@ def find_neighbours(state: State) -> bool:
                 for j in range(i + 1 if start <= i < end and not up else start, end):
                     b = specks[j]
                     offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
-                    _add_pair(
-                        state,
-                        i,
-                        j,
-                        a,
-                        b,
-                        (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide,
-                    )
-    for i in range(specks.count):
-        if specks[i].wide:
-            _search_widely(state, i, smaller(farthest, _FARTHEST / 4 / state.bed.per_cell))
-    state.pairs_needed = state.pairs.count
-    fits = state.pairs.count < state.pairs.capacity
-    state.pairs.count *= fits
-    return fits
+                    near = (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide
+                    _add_pair(strip, i, j, a, b, near)
 
 
 @inline
@@ -175,10 +167,10 @@ def _rank(state: State, speck: Speck) -> float:
 
 
 @kernel
-def _search_widely(state: State, i: int, farthest: float) -> None:
+def _search_widely(state: State, strip: Strip, i: int) -> None:
     a, cell = state.specks[i], 1 / state.bed.per_cell
     travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(state, a)
-    margin = a.reach + (a.reach + farthest if 2 * a.radius > cell else 0.5 * cell)
+    margin = a.reach + (a.reach + state.bed.farthest if 2 * a.radius > cell else 0.5 * cell)
     bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)[1]
     top = _cell_of(state, a.position + larger(travel, 0.0) + margin)[1]
     for row in range(bottom, top + 1):
@@ -207,4 +199,4 @@ def _search_widely(state: State, i: int, farthest: float) -> None:
                     near = _passes_within(offset, a.travel - b.travel, reach) or _passes_within(
                         offset, -b.travel, reach
                     )
-                _add_pair(state, i, j, a, b, near)
+                _add_pair(strip, i, j, a, b, near)

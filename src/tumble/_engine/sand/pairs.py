@@ -2,14 +2,11 @@
 
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from tumble._engine.sand.bed import blow_load, note_load
+from tumble._engine.sand.bed import blow_load, sand_push_speed, sand_timing
 from tumble._engine.sand.grips import forget, recall, remember
-from tumble._engine.sand.rows import Pairs
+from tumble._engine.sand.rows import Pairs, Strip
 from tumble._engine.solver.contact_row import inverse
 from tumble._engine.solver.gather import End, displacements, ends
-from tumble._engine.solver.rows import Timing
 from tumble._engine.state import State
 from tumble._engine.wrapping import shortest
 from tumble._jit.compile import inline, kernel
@@ -19,8 +16,6 @@ from tumble._jit.rows import lane
 from tumble._jit.shuffles import columns, set_columns
 
 _SQUASHED = 0.2  # of the radius
-_COLORS = 31
-_BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
 
 
 class Motes(NamedTuple):
@@ -30,58 +25,34 @@ class Motes(NamedTuple):
     inverse_mass: Singles
 
 
-@kernel
-def color_pairs(state: State) -> bool:
-    """Give each pair a lane, so that no batch holds a grain twice. Says whether the batches fit."""
-    pairs, specks, bins, batches = state.pairs, state.specks, state.bins, 0
-    for start in range(0, pairs.count, _BLOCK):
-        end = min(start + _BLOCK, pairs.count)
-        for color in range(_COLORS + 1):
-            bins[color] = 0
-        for index in range(start, end):
-            pair = pairs[index]
-            a, b = specks[pair.a], specks[pair.b]
-            at_a, at_b = a.colors * (a.block == start), b.colors * (b.block == start)
-            pair.color = color = trailing_zeros(~(at_a | at_b))
-            bit = (1 << color) & ((1 << _COLORS) - 1)
-            a.colors, a.block, b.colors, b.block = at_a | bit, start, at_b | bit, start
-            pair.place = bins[color]
-            bins[color] += 1 if bit else SINGLES
-        for color in range(_COLORS + 1):
-            count, bins[color] = (bins[color] + SINGLES - 1) // SINGLES, batches
-            batches += count
-            for batch in range(
-                batches - count if color == _COLORS else batches - min(count, 1),
-                min(batches, state.pair_batches.capacity),
-            ):
-                _empty(state.pair_batches[batch], specks.count)
-        for index in range(start, end):
-            pairs[index].place += SINGLES * bins[pairs[index].color]
-    state.pair_batches_needed, fits = batches, batches <= state.pair_batches.capacity
-    state.pair_batches.count = batches * fits
-    return fits
-
-
-@kernel
+@inline
 def _empty(batch: Pairs, idle: int) -> None:
-    clear(batch)
+    """Such a lane has no size, no mass and no impulse, and so does nothing."""
+    batch.offset_x = batch.offset_y = batch.radius_a = batch.radius_b = batch.mass = 0.0
+    batch.impulse = batch.friction_impulse = batch.rolling_impulse = 0.0
+    batch.friction = batch.rolling_arm = 0.0
     for index in range(SINGLES):
         lane(batch, index).a = lane(batch, index).b = idle
 
 
 @inline
-def _prefetch_grips(state: State, index: int) -> None:
-    pair = state.pairs[min(index + 12, state.pairs.count - 1)]
+def _prefetch_grips(state: State, strip: Strip, index: int) -> None:
+    pair = strip.pairs[min(index + 12, strip.pairs.count - 1)]
     prefetch(state.grains[state.specks[pair.a].grain].grips, 3)
 
 
 @kernel
-def fill_pairs(state: State, substep: float) -> None:
-    for index in range(state.pairs.count):
-        _prefetch_grips(state, index)
-        pair = state.pairs[index]
+def fill_pairs(state: State, strip: Strip) -> None:
+    substep, opened = sand_timing(state).substep, 0
+    clear(state.motes[strip.idle])
+    for index in range(strip.pairs.count):
+        _prefetch_grips(state, strip, index)
+        pair = strip.pairs[index]
         a, b = state.specks[pair.a], state.specks[pair.b]
-        row = lane(state.pair_batches[pair.place >> 3], pair.place & 7)
+        while opened <= pair.place >> 3:
+            _empty(strip.batches[opened], strip.idle)
+            opened += 1
+        row = lane(strip.batches[pair.place >> 3], pair.place & 7)
         offset = shortest(state, b.position - a.position)
         row.a, row.b, row.offset_x, row.offset_y = pair.a, pair.b, offset.x, offset.y
         row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
@@ -93,7 +64,7 @@ def fill_pairs(state: State, substep: float) -> None:
         row.mass = a.inverse_mass + b.inverse_mass
         a.crowded = b.crowded = True
 
-    for batch in state.pair_batches:
+    for batch in strip.batches:
         at_a, at_b = ends(state.motes, batch)
         va, vb = _velocities(at_a), _velocities(at_b)
         batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
@@ -109,15 +80,16 @@ def fill_pairs(state: State, substep: float) -> None:
 
 
 @kernel
-def keep_pairs(state: State, timing: Timing) -> None:
-    for speck in state.specks:
-        if not speck.asleep:
-            forget(state.grains[speck.grain].grips)
-    per_second, most, total, count = 1 / timing.substep, blow_load(state), 0.0, 0
-    for index in range(state.pairs.count):
-        _prefetch_grips(state, index)
-        pair = state.pairs[index]
-        row = lane(state.pair_batches[pair.place >> 3], pair.place & 7)
+def keep_pairs(state: State, strip: Strip) -> None:
+    for index in range(strip.first, strip.end):
+        prefetch(state.grains[state.specks[min(index + 12, strip.end - 1)].grain].grips, 1)
+        if not state.specks[index].asleep:
+            forget(state.grains[state.specks[index].grain].grips)
+    per_second, most, total, count = 1 / sand_timing(state).substep, blow_load(state), 0.0, 0
+    for index in range(strip.pairs.count):
+        _prefetch_grips(state, strip, index)
+        pair = strip.pairs[index]
+        row = lane(strip.batches[pair.place >> 3], pair.place & 7)
         a, b = state.specks[pair.a], state.specks[pair.b]
         if row.gap < -_SQUASHED * a.radius:
             a.squashed = b.squashed = True
@@ -132,8 +104,7 @@ def keep_pairs(state: State, timing: Timing) -> None:
                 per_second * row.rolling_impulse,
             )
             total, count = total + smaller(force / row.mass, most), count + 1
-    if count and not state.bed.crushed:  # stiffer grains would only be shot out harder
-        note_load(state, total / count)
+    strip.load, strip.loaded = total, count
 
 
 @inline
@@ -223,12 +194,13 @@ def _solve(
 
 
 @kernel
-def soft_pair_pass(state: State, timing: Timing, push_speed: float, kept: float) -> None:
+def soft_pair_pass(state: State, strip: Strip) -> None:
+    timing, push_speed, kept = sand_timing(state), sand_push_speed(state), state.bed.kept
     per_substep = 1 / timing.substep
     push_rate, firmness = timing.grains.push_rate, timing.grains.firmness
-    for index in range(state.pair_batches.count - 1, -1, -1):
-        batch = state.pair_batches[index]
-        prefetch(state.pair_batches[max(index - 4, 0)], 8)
+    for index in range(strip.batches.count - 1, -1, -1):
+        batch = strip.batches[index]
+        prefetch(strip.batches[max(index - 4, 0)], 8)
         at_a, at_b = ends(state.motes, batch)
         batch.impulse = before = kept * batch.impulse
         batch.friction_impulse *= kept
@@ -241,10 +213,13 @@ def soft_pair_pass(state: State, timing: Timing, push_speed: float, kept: float)
 
 
 @kernel
-def rigid_pair_pass(state: State, per_substep: float) -> None:
-    for index in range(state.pair_batches.count):
-        batch = state.pair_batches[index]
-        prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
+def rigid_pair_pass(state: State, strip: Strip) -> None:
+    if state.bed.turning:
+        return _turning_pass(state, strip)
+    per_substep = 1 / sand_timing(state).substep
+    for index in range(strip.batches.count):
+        batch = strip.batches[index]
+        prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
         at_a, at_b = ends(state.motes, batch)
         x, y = _offsets(batch, at_a, at_b)
         radii, before = batch.radius_a + batch.radius_b, batch.impulse
@@ -262,11 +237,12 @@ def _offsets(batch: Pairs, at_a: End, at_b: End) -> tuple[Singles, Singles]:
 
 
 @kernel
-def turning_pair_pass(state: State, per_substep: float, substeps: float) -> None:
-    """A rigid pass that also turns the normals, and books friction for the last `substeps`."""
-    for index in range(state.pair_batches.count):
-        batch = state.pair_batches[index]
-        prefetch(state.pair_batches[min(index + 4, state.pair_batches.count - 1)], 9)
+def _turning_pass(state: State, strip: Strip) -> None:
+    """A rigid pass that also turns the normals, and books friction since the last such."""
+    per_substep = 1 / sand_timing(state).substep
+    for index in range(strip.batches.count):
+        batch = strip.batches[index]
+        prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
         at_a, at_b = ends(state.motes, batch)
         old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
         _aim(batch, *_offsets(batch, at_a, at_b))
@@ -279,4 +255,4 @@ def turning_pair_pass(state: State, per_substep: float, substeps: float) -> None
         slip = _slip(batch, a, b, rolling) + 3.0 * friction * (a.inverse_mass + b.inverse_mass)
         turning = b.turn - a.turn + rolling * (batch.inverse_inertia_a + batch.inverse_inertia_b)
         rubbed = batch.friction_impulse * slip + batch.rolling_impulse * turning
-        state.bed.rubbed += substeps * lane_sum(rubbed)
+        strip.rubbed += state.bed.turning * lane_sum(rubbed)

@@ -1,7 +1,7 @@
 """The records of sand. `Grain`, `Region`, `Tile` and `Bed` last; the rest are a tick's scratch."""
 
 from tumble._jit.lanes import Lanes, Quad, Singles, Vec
-from tumble._jit.rows import IndexSingles, Long, Row
+from tumble._jit.rows import IndexSingles, Long, Row, View
 
 TILES = 16_384
 WALL = 1 << 30
@@ -63,6 +63,7 @@ class Bed(Row):
     size: float  # of the typical grain
     gravity: float
     surveyed: int  # how many grains there were when the depth was last guessed
+    counted: int  # and after the last change
     depth: float  # in grains
     box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
@@ -81,9 +82,11 @@ class Bed(Row):
     columns: Long  # round a wrapped world, or 0
     stride: Long
     mask: Long
+    farthest: float  # that a fast grain travels in this tick
     power: float  # of the contacts' impulses in the last substep
     vigour: float  # and the energy that they would give to grains at rest, doubled
-    rubbed: float  # the work of friction between grains in this tick
+    kept: float  # the share of those impulses that the next starts from
+    turning: float  # the substeps since the normals were turned, if this one turns them
 
 
 class Mote(Row):
@@ -152,6 +155,23 @@ class Pairs(Row):
     rolling_impulse: Singles
     offset_x: Singles
     offset_y: Singles
+
+
+class Strip(Row, padded=True):
+    """Some rows of the grid, and the pairs within them. The seam has the pairs between strips."""
+
+    first: int  # speck
+    end: int
+    idle: int  # the mote of the lanes that hold nothing
+    crossing: int  # pairs that belong to the seam, at the far end of `pairs`
+    loaded: int  # pairs
+    load: float  # their sum
+    power: float
+    vigour: float
+    rubbed: float  # the work of friction between grains in this tick
+    bins: View[int]
+    pairs: View[Pair]
+    batches: View[Pairs]
 
 
 class Touch(Row):

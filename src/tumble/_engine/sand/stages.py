@@ -1,7 +1,8 @@
 """Sand's part in each stage of a tick."""
 
+from tumble._engine.crew import share
 from tumble._engine.parts import SAND
-from tumble._engine.sand.bed import sand_energy
+from tumble._engine.sand.bed import note_load, sand_energy, sand_push_speed
 from tumble._engine.sand.motes import (
     finish_motes,
     kick_motes,
@@ -9,15 +10,10 @@ from tumble._engine.sand.motes import (
     release_motes,
     start_motes,
 )
-from tumble._engine.sand.neighbours import find_neighbours, sort_grains
-from tumble._engine.sand.pairs import (
-    color_pairs,
-    fill_pairs,
-    keep_pairs,
-    rigid_pair_pass,
-    soft_pair_pass,
-    turning_pair_pass,
-)
+from tumble._engine.sand.neighbours import sort_grains
+from tumble._engine.sand.pairs import fill_pairs, keep_pairs, rigid_pair_pass, soft_pair_pass
+from tumble._engine.sand.rows import Strip
+from tumble._engine.sand.strips import MOST_STRIPS, list_pairs, motes_for, seam_of
 from tumble._engine.sand.touches import (
     account_for_touches,
     fill_touches,
@@ -30,13 +26,12 @@ from tumble._engine.sand.touches import (
 from tumble._engine.sand.waking import rouse_sand
 from tumble._engine.solver.rows import Timing
 from tumble._engine.state import State
-from tumble._jit.compile import inline
+from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.parts import part_of
 
 _EASING, _LEAST_KEPT = 0.05, 0.7
 _TURN = 0.02  # sizes that grains typically move before their normals are found afresh
-_PUSH = 0.03  # the most overlap that a substep undoes, in sizes
 
 
 @part_of(SAND)
@@ -50,21 +45,26 @@ def find_sand_contacts(state: State) -> bool:
             grain = state.grains[index]
             grain.asleep, grain.velocity, grain.angular_velocity = True, 0.0 * grain.velocity, 0.0
         return True
-    state.motes_needed = state.grains.count + 1
-    if state.motes_needed > state.motes.capacity:
+    state.motes_needed = motes_for(state.grains.count)
+    state.pairs_needed = 4 * (MOST_STRIPS + 1)
+    if state.motes_needed > state.motes.capacity or state.pairs_needed > state.pairs.capacity:
         return False
     sort_grains(state)
-    return find_neighbours(state) and color_pairs(state) and find_touches(state)
+    return list_pairs(state) and find_touches(state)
 
 
 @part_of(SAND)
 def prepare_sand(state: State, timing: Timing) -> None:
-    substep = timing.substep
-    start_motes(state, substep)
-    fill_pairs(state, substep)
-    fill_touches(state, substep)
-    release_motes(state)
-    state.bed.rubbed = 0.0
+    share(state, _fill_strip, state.strips, True)
+    fill_pairs(state, seam_of(state))
+    fill_touches(state, timing.substep)
+    share(state, release_motes, state.strips, True)
+
+
+@kernel
+def _fill_strip(state: State, strip: Strip) -> None:
+    start_motes(state, strip)
+    fill_pairs(state, strip)
 
 
 @inline
@@ -80,23 +80,36 @@ def _share_to_keep(state: State) -> float:
 
 @part_of(SAND)
 def soften_sand(state: State, timing: Timing) -> None:
-    speed = _PUSH * state.bed.size / timing.full_substep
-    kept = _share_to_keep(state)
-    kick_motes(state, kept)
-    soft_pair_pass(state, timing, speed, kept)
-    soft_touch_pass(state, timing, speed, kept)
+    state.bed.kept = _share_to_keep(state)
+    share(state, _soften_strip, state.strips, True)
+    soft_pair_pass(state, seam_of(state))
+    soft_touch_pass(state, timing, sand_push_speed(state), state.bed.kept)
+
+
+@kernel
+def _soften_strip(state: State, strip: Strip) -> None:
+    kick_motes(state, strip)
+    soft_pair_pass(state, strip)
+
+
+@kernel
+def _move_strip(state: State, strip: Strip) -> None:
+    move_and_kick_motes(state, strip)
+    rigid_pair_pass(state, strip)
 
 
 @part_of(SAND)
 def move_sand(state: State, timing: Timing, done: int) -> None:
     """Once the bodies have moved."""
-    move_and_kick_motes(state, timing.substep)
+    bed = state.bed
+    every = int(larger(smaller(_TURN / (bed.tempo * timing.substep), timing.substeps), 1.0))
+    bed.turning = (done - 1) % every + 1 if done % every == 0 or done == timing.substeps else 0
+    share(state, _move_strip, state.strips, True)
+    bed.power = bed.vigour = 0.0
+    for strip in state.strips:
+        bed.power, bed.vigour = bed.power + strip.power, bed.vigour + strip.vigour
+    rigid_pair_pass(state, seam_of(state))
     follow_touches(state)
-    every = int(larger(smaller(_TURN / (state.bed.tempo * timing.substep), timing.substeps), 1.0))
-    if done % every == 0 or done == timing.substeps:
-        turning_pair_pass(state, 1 / timing.substep, (done - 1) % every + 1.0)
-    else:
-        rigid_pair_pass(state, 1 / timing.substep)
     rigid_touch_pass(state, 1 / timing.substep)
 
 
@@ -107,11 +120,18 @@ def account_for_sand(state: State, timing: Timing) -> None:
 
 @part_of(SAND)
 def finish_sand(state: State, timing: Timing) -> None:
-    keep_pairs(state, timing)
+    share(state, keep_pairs, state.strips, True)
+    keep_pairs(state, seam_of(state))
+    load, loaded, friction = 0.0, 0, 0.0
+    for index in range(state.strips.count + 1):
+        strip = state.strips[index]
+        load, loaded, friction = load + strip.load, loaded + strip.loaded, friction - strip.rubbed
+    if loaded and not state.bed.crushed:  # stiffer grains would only be shot out harder
+        note_load(state, load / loaded)
     keep_touches(state, timing)
-    work, friction = finish_motes(state, timing.substep), -state.bed.rubbed
+    work = finish_motes(state, timing.substep)
     state.ledger.friction += friction
     state.ledger.impacts -= work + friction
     kinetic, potential = sand_energy(state)
     state.bed.booked_energy = kinetic + potential
-    state.work += state.grains.count + timing.substeps * state.pair_batches.count
+    state.work += state.grains.count + timing.substeps * state.pair_batches_needed

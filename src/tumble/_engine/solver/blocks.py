@@ -143,7 +143,7 @@ def _deal_links(state: State) -> None:
         placed = state.placed[block.bins[kind]]
         block.bins[kind] += 1
         placed.source, placed.a, placed.b = link.source, link.a, link.b
-        placed.variant = link.kind & 1
+        placed.variant = bool(link.kind & 1)
         placed.mover_a = _seat(state, block, link, link.slot_a, link.a)
         placed.mover_b = _seat(state, block, link, link.slot_b, link.b)
 

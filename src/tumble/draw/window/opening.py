@@ -12,10 +12,10 @@ from tumble.draw import theme
 from tumble.draw.framing import View, chosen_view
 from tumble.draw.stage import Stage
 from tumble.draw.window.display import load_pygame, start_display
-from tumble.draw.window.hand import Hand
 from tumble.draw.window.hooks import Hooks
 from tumble.draw.window.surface import draw_world
 from tumble.errors import InputError
+from tumble.world.warming import warm_up_worlds
 from tumble.world.world import World
 
 _LOOK_AHEAD = 3.0  # seconds
@@ -84,14 +84,9 @@ def view_ahead(world: World, seconds: float, dt: float) -> View:
 
 
 def _warm_up() -> None:
-    """Use every kernel that a key or a click can call, so that none compiles in mid-play."""
+    """So that nothing compiles in mid-play, whatever a key, a click or a hook adds."""
+    warm_up_worlds()
     world = World()
-    world.add_ground()
-    ball = world.add_circle((0, 1), 0.1)
+    world.add_circle((0, 1), 0.1)
     world.add_sand(region=(1, 0, 1.05, 0.05))
-    hand = Hand(world)
-    hand.press(ball.position, 0.01)
-    hand.start_pouring(ball.position + 1, 0.01)
-    hand.kick(world.sands[0].position[0], 0.01)
-    world.run(1 / 30)
     draw_world(load_pygame().Surface((8, 8), depth=32), world)

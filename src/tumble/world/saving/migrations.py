@@ -30,7 +30,7 @@ DEFAULTS: dict[str, Any] = {}
 
 
 def _add_derived_fields(document: Document) -> None:
-    """Version 2 keeps beside each contact and edge what version 1 looked up in its shapes."""
+    """Version 2 stores a few things that version 1 looked up each time."""
     arrays = document.arrays
     del arrays["state/bed/rubbed"]
     for field, a, b in ("body", "a", "b"), ("shape", "shape_a", "shape_b"):
@@ -40,6 +40,7 @@ def _add_derived_fields(document: Document) -> None:
     arrays["contacts/outer_radii"] = np.where(is_disc, arrays["contacts/radii"], np.inf)
     arrays["contacts/rolls_or_conveys"] = special | (arrays["contacts/belt_speed"] != 0)
     arrays["contacts/has_twins"] = np.ones_like(is_disc)
+    arrays["state/bed/counted"] = arrays["state/bed/surveyed"]
     arrays["state/has_quadratic_drag"] = np.array([arrays["bodies/quadratic_drag"].any()])
 
 
