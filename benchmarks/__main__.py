@@ -48,10 +48,6 @@ class Table(NamedTuple):
     with_peers: bool = False
 
 
-def _without_pymunk(engines: list[str]) -> list[str]:
-    return [name for name in engines if name != "pymunk"]
-
-
 TABLES = {
     "speed": Table(lambda r: speed.report(r.rows, r.engines, r.steps), tuple(speed.CASES), True),
     "core": Table(lambda r: core.report(r.rows, r.engines), tuple(core.CASES), True),
@@ -60,9 +56,7 @@ TABLES = {
     "ledger": Table(lambda r: ledger.report(r.rows, r.steps), tuple(ledger.CASES)),
     "calls": Table(lambda r: calls.report_calls(r.engines), (), True),
     "start": Table(lambda r: calls.report_start()),
-    "scaling": Table(
-        lambda r: scaling.report(_without_pymunk(r.engines), min(r.steps, 300)), (), True
-    ),
+    "scaling": Table(lambda r: scaling.report(r.engines, min(r.steps, 300)), (), True),
     "hour": Table(lambda r: scaling.report_hour()),
     "sand": Table(
         lambda r: sand_speed.report(r.rows, "Box2D" in r.engines, min(r.steps, 60)),

@@ -35,7 +35,8 @@ def bytes_a_grain(count: int) -> float:
 
 def report(names: Sequence[str], with_box2d: bool, steps: int) -> None:
     note = (
-        "A bed twice as wide as deep, on one thread unless it says two, in steps of 1/60 s. Falling is the first second of "
+        "A bed twice as wide as deep, on one thread unless it says two, in steps of 1/60 s. "
+        "Falling is the first second of "
         f"the drop, and the rest are means over {steps} steps. Box2D starts from tumble's settled "
         "bed, tuned for it: 48 substeps, 720 Hz contacts, and lengths and gravity ten times "
         "larger. Overlaps are shares of the mean diameter."

@@ -127,8 +127,7 @@ def report(names: Sequence[str]) -> None:
     note = (
         "Grains of mean diameter d = 10 mm and friction 0.5, in vacuum, one run a point. The "
         "slot and the column use `rolling=0`, like the simulations of discs that their laws come "
-        "from. Published values are as commonly quoted. "
-        ""
+        "from. Published values are as commonly quoted."
     )
     header = ["law", "published", "tumble", "limit", "met"]
     rows = (row for name in names for row in LAWS[name](panels[name]))

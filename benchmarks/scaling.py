@@ -60,6 +60,7 @@ def _in_a_fresh_process(job: Callable[..., Any], *arguments: object) -> Any:
 
 
 def _rows(engines: Sequence[str], steps: int) -> Iterator[list[str]]:
+    engines = [name for name in engines if name != "pymunk"]  # it would take many minutes
     cases = [("10,000 circles", name, partial(_circles, name), steps) for name in engines]
     if "tumble" in engines:
         bed = settled_bed(_BED_WIDTH, 10_000)

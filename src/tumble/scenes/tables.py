@@ -60,7 +60,7 @@ SETTINGS: dict[str, Callable[..., object]] = {
 ADDITIONS: dict[str, Callable[..., object]] = {
     name.removeprefix("add_"): method
     for name, method in inspect.getmembers(World, inspect.isfunction)
-    if name.startswith("add_") and name != "add_field"  # a file holds no code
+    if name.startswith("add_") and name not in ("add_field", "add_prefab")  # these take objects
 }
 """Every `World.add_*` method is a table."""
 

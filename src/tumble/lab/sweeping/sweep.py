@@ -81,6 +81,7 @@ def sweep(
     if summary.failed:
         print(f"tumble: {summary}", file=sys.stderr)
     table.attrs["summary"] = asdict(summary)
+    table.attrs["inputs"] = list(plan.names)
     return table
 
 
