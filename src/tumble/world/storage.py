@@ -6,15 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._engine.crew import MOST_CHUNKS
-from tumble._engine.knocks import MOST_KNOCKS
-from tumble._engine.levels import SAND_LEVEL
-from tumble._engine.pairs import PICKS
-from tumble._engine.sand.strips import COLORS, MOST_STRIPS
-from tumble._engine.solver.coloring import BINS
 from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
 from tumble._jit.rows import CACHE_LINE
 from tumble.errors import SimulationError
+from tumble.world.tables import (
+    DTYPES,
+    FAMILIES,
+    KEPT_TABLES,
+    LENT,
+    SAND_SCRATCH,
+    SCRATCH,
+    least_capacities,
+)
 
 Indices = NDArray[np.intp]
 Slots = Any
@@ -22,89 +25,8 @@ Slots = Any
 
 _SPARE_PAIRS, _PAIRS_A_SHAPE = 1_000_000, 20
 
-_DTYPES = State.tables()
 _WRITTEN = ("bodies", "shapes", "vertices", "constraints")
-_COUNT_AT = {name: State.dtype.fields[name][1] // 8 + 2 for name in _DTYPES}  # type: ignore[index]
-
-# Tables that grow together, and how many items each needs for one of the first.
-_FAMILIES = {
-    "bodies": {
-        "free_bodies": 1,
-        "edited": 1,
-        "awake": 1,
-        "islands": 1,
-        "agenda": 1,
-        "cluster": 1,
-        "picked_bodies": 1,
-    },
-    "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3, "picked_pairs": PICKS},
-    "vertices": {},
-    "curve": {},
-    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "picked_links": 1},
-    "constraints": {},
-    "links": {"solved": 1, "placed": 1},
-    "blocks": {"bins": BINS},
-    "levels": {},
-    "chunks": {},
-    "crew": {},
-    "attractors": {},
-    "events": {},
-    "movers": {"seats": 1, "frames": 1},
-    "pins": {},
-    "lines": {},
-    "batches": {},
-    "knocks": {},
-    "grains": {"specks": 1, "cells": 5},
-    "motes": {},
-    "stirred": {},
-    "tiles": {},
-    "strips": {"strip_bins": COLORS + 1},
-    "pairs": {},
-    "pair_batches": {},
-    "touches": {},
-}
-_SAND_SCRATCH = ("motes", "pairs", "pair_batches", "touches")
-"""Large, and with nothing to copy, so it grows in small steps."""
-SCRATCH = (
-    *("events", "movers", "batches", "pins", "lines", "links", "blocks"),
-    *_SAND_SCRATCH,
-)
-"""The tables that a kernel asks to have grown."""
-_FIRST_CAPACITY = {
-    "batches": MOST_KNOCKS,
-    "knocks": MOST_KNOCKS,
-    "levels": SAND_LEVEL + 1,
-    "chunks": MOST_CHUNKS,
-    "crew": 1,
-    "strips": MOST_STRIPS + 1,
-    "blocks": 2,
-}
-
-_REWRITTEN = {
-    *("islands", "agenda", "cluster", "leaves", "links", "solved", "placed", "knocks"),
-    *("crew", "chunks", "picked_bodies", "picked_links", "picked_pairs"),
-    *("levels", "blocks", "bins", "movers", "seats", "frames", "pins", "lines", "batches"),
-    *("specks", "motes", "cells", "strips", "strip_bins", "pairs", "pair_batches", "touches"),
-}
-"""A tick fills these before it reads them, so a snapshot leaves them out."""
-_LENT = (
-    "clock",
-    "last_lap",
-    "steps_per_row",
-    "steps_since_row",
-    "keeps_events",
-    "backwards",
-    "asked_for_help",
-    "part_needed",
-)
-"""These belong to the run or the profile that is under way, as do the tables of no family."""
-KEPT_TABLES = {
-    member: (family, share)
-    for family, members in _FAMILIES.items()
-    for member, share in ({family: 1} | members).items()
-    if member not in _REWRITTEN
-}
-KEPT_FIELDS = [name for name in State.dtype.names or () if name not in {*_DTYPES, *_LENT}]
+_COUNT_AT = {name: State.dtype.fields[name][1] // 8 + 2 for name in DTYPES}  # type: ignore[index]
 
 
 class Contents(NamedTuple):
@@ -117,13 +39,9 @@ class Contents(NamedTuple):
     """Of each family. When a table fills up decides the order of later sums, and so their bits."""
 
 
-def least_capacities() -> dict[str, int]:
-    return {name: _FIRST_CAPACITY.get(name, 16) for name in _FAMILIES}
-
-
 def blank(name: str, **fields: Any) -> np.void:
     """A row of a table as plain bytes, for `Storage.write`. Fields that are not given are 0."""
-    row = np.zeros(1, _DTYPES[name])
+    row = np.zeros(1, DTYPES[name])
     for field, value in fields.items():
         row[field] = value
     return row.view(f"V{row.itemsize}")[0]
@@ -152,21 +70,21 @@ class Storage:
     def __getstate__(self) -> Contents:
         """The rows are views."""
         record = self._record.copy()
-        for name in _DTYPES.keys() | _LENT:
+        for name in DTYPES.keys() | LENT:
             record[name] = 0
         counts = {name: self.count(name) for name in KEPT_TABLES}
         rows = {  # a table such as `edges` has no count of its own, and follows its family's
             name: self.tables[name][: max(counts[name], share * counts[family])]
             for name, (family, share) in KEPT_TABLES.items()
         }
-        return Contents(record, rows, counts, {name: len(self.tables[name]) for name in _FAMILIES})
+        return Contents(record, rows, counts, {name: len(self.tables[name]) for name in FAMILIES})
 
     def __setstate__(self, contents: Contents) -> None:
         """A copy must point at its own arrays."""
         self._start(contents.record.copy())
-        for family, members in _FAMILIES.items():
+        for family, members in FAMILIES.items():
             for name, share in (members | {family: 1}).items():
-                array = _aligned_zeros(share * contents.capacities[family], _DTYPES[name])
+                array = _aligned_zeros(share * contents.capacities[family], DTYPES[name])
                 if name in contents.rows:
                     rows = contents.rows[name].view(np.uint8)
                     array.view(np.uint8)[: rows.size] = rows
@@ -189,6 +107,12 @@ class Storage:
     def wrap_x(self) -> tuple[float, float] | None:
         left, right = self.state["wrap"].tolist()
         return (left, right) if left < right else None
+
+    @property
+    def wrap_width(self) -> float:
+        """0 unless the edges are joined."""
+        left, right = self.wrap_x or (0.0, 0.0)
+        return right - left
 
     def count(self, name: str) -> int:
         return self._words[_COUNT_AT[name]]
@@ -222,15 +146,15 @@ class Storage:
             return
         capacity = (
             capacity * 8 // 7
-            if name in _SAND_SCRATCH
+            if name in SAND_SCRATCH
             else max(capacity, present * (3 if name == "grains" else 4) // 2)
         )
         # The first table goes last, so that an interrupted call is simply made again.
-        for member, share in (_FAMILIES[name] | {name: 1}).items():
+        for member, share in (FAMILIES[name] | {name: 1}).items():
             if member == name and name in SCRATCH and not self.count(name):
                 # Let go of the old table first, so that the two are never held together.
-                self.attach(name, _aligned_zeros(least_capacities()[name], _DTYPES[name]), 0)
-            array = _aligned_zeros(share * capacity, _DTYPES[member])
+                self.attach(name, _aligned_zeros(least_capacities()[name], DTYPES[name]), 0)
+            array = _aligned_zeros(share * capacity, DTYPES[member])
             if member in self.tables:
                 # Pages that are never written take no memory, so copy only what is in use.
                 old = (self.used(member) if name in SCRATCH else self.tables[member]).view(np.uint8)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 
 from tumble.draw.live import Moment, moment_of
-from tumble.world.storage import KEPT_TABLES
+from tumble.world.tables import KEPT_TABLES
 from tumble.world.world import World
 
 _STEPPING_TIME = 1 / 30  # of a frame; what is still due after it is dropped, never owed

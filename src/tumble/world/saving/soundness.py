@@ -12,7 +12,8 @@ from tumble.world.joint import JOINT_CLASSES
 from tumble.world.roster import Roster
 from tumble.world.saving.archive import require
 from tumble.world.saving.values import columns
-from tumble.world.storage import KEPT_TABLES, Storage
+from tumble.world.storage import Storage
+from tumble.world.tables import KEPT_TABLES
 
 Array = NDArray[Any]
 

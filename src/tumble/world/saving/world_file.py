@@ -23,7 +23,8 @@ from tumble.world.saving.values import (
     encode_fields,
     fill_columns,
 )
-from tumble.world.storage import KEPT_FIELDS, KEPT_TABLES, Contents, Storage, least_capacities
+from tumble.world.storage import Contents, Storage
+from tumble.world.tables import DTYPES, KEPT_FIELDS, KEPT_TABLES, least_capacities
 
 _BODY_LISTS = ("entries", "departing", "departed")
 _POOLED = ("figures", "drag", "data")  # a whole group shares these, so each is stored once
@@ -97,12 +98,12 @@ def _build_storage(document: Document) -> Storage:
     for name, least in capacities.items():
         capacities[name] = max(least, int(document.content["capacities"].get(name, 0)))
         require(capacities[name] <= _MOST_ROWS, f"the room for {name} is {capacities[name]}")
-    rows, counts, dtypes = {}, {}, State.tables()
+    rows, counts = {}, {}
     for name, (family, share) in KEPT_TABLES.items():
         size = document.content["tables"].get(name, {"rows": 0, "count": 0})
         fits = 0 <= size["count"] <= size["rows"] <= share * capacities[family]
         require(fits, f"{name} does not fit its table")
-        rows[name], counts[name] = np.zeros(size["rows"], dtypes[name]), int(size["count"])
+        rows[name], counts[name] = np.zeros(size["rows"], DTYPES[name]), int(size["count"])
         fill_columns(name, rows[name], document.arrays)
     return Storage.holding(Contents(record, rows, counts, capacities))
 

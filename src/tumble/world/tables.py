@@ -1,0 +1,95 @@
+"""Which tables a world has, how they grow, and which of them a snapshot keeps."""
+
+from tumble._engine.crew import MOST_CHUNKS
+from tumble._engine.knocks import MOST_KNOCKS
+from tumble._engine.levels import SAND_LEVEL
+from tumble._engine.pairs import PICKS
+from tumble._engine.sand.strips import COLORS, MOST_STRIPS
+from tumble._engine.solver.coloring import BINS
+from tumble._engine.state import State
+
+DTYPES = State.tables()
+
+FAMILIES = {
+    "bodies": {
+        "free_bodies": 1,
+        "edited": 1,
+        "awake": 1,
+        "islands": 1,
+        "agenda": 1,
+        "cluster": 1,
+        "picked_bodies": 1,
+    },
+    "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3, "picked_pairs": PICKS},
+    "vertices": {},
+    "curve": {},
+    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "picked_links": 1},
+    "constraints": {},
+    "links": {"solved": 1, "placed": 1},
+    "blocks": {"bins": BINS},
+    "levels": {},
+    "chunks": {},
+    "crew": {},
+    "attractors": {},
+    "events": {},
+    "movers": {"seats": 1, "frames": 1},
+    "pins": {},
+    "lines": {},
+    "batches": {},
+    "knocks": {},
+    "grains": {"specks": 1, "cells": 5},
+    "motes": {},
+    "stirred": {},
+    "tiles": {},
+    "strips": {"strip_bins": COLORS + 1},
+    "pairs": {},
+    "pair_batches": {},
+    "touches": {},
+}
+"""Tables that grow together, and how many items each needs for one of the first."""
+SAND_SCRATCH = ("motes", "pairs", "pair_batches", "touches")
+"""Large, and with nothing to copy, so it grows in small steps."""
+SCRATCH = (
+    *("events", "movers", "batches", "pins", "lines", "links", "blocks"),
+    *SAND_SCRATCH,
+)
+"""The tables that a kernel asks to have grown."""
+_FIRST_CAPACITY = {
+    "batches": MOST_KNOCKS,
+    "knocks": MOST_KNOCKS,
+    "levels": SAND_LEVEL + 1,
+    "chunks": MOST_CHUNKS,
+    "crew": 1,
+    "strips": MOST_STRIPS + 1,
+    "blocks": 2,
+}
+
+_REWRITTEN = {
+    *("islands", "agenda", "cluster", "leaves", "links", "solved", "placed", "knocks"),
+    *("crew", "chunks", "picked_bodies", "picked_links", "picked_pairs"),
+    *("levels", "blocks", "bins", "movers", "seats", "frames", "pins", "lines", "batches"),
+    *("specks", "motes", "cells", "strips", "strip_bins", "pairs", "pair_batches", "touches"),
+}
+"""A tick fills these before it reads them, so a snapshot leaves them out."""
+LENT = (
+    "clock",
+    "last_lap",
+    "steps_per_row",
+    "steps_since_row",
+    "keeps_events",
+    "backwards",
+    "asked_for_help",
+    "part_needed",
+)
+"""These belong to the run or the profile that is under way, as do the tables of no family."""
+KEPT_TABLES = {
+    member: (family, share)
+    for family, members in FAMILIES.items()
+    for member, share in ({family: 1} | members).items()
+    if member not in _REWRITTEN
+}
+KEPT_FIELDS = [name for name in State.dtype.names or () if name not in {*DTYPES, *LENT}]
+
+
+def least_capacities() -> dict[str, int]:
+    return {name: _FIRST_CAPACITY.get(name, 16) for name in FAMILIES}
