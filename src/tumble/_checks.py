@@ -3,7 +3,7 @@
 import difflib
 import reprlib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +48,16 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     return f"Choose from {listed}." if choices else "There are none to choose from."
 
 
+def known_options(
+    owner: str, given: Mapping[str, Any], declared: type, others: Iterable[str] = ()
+) -> None:
+    """`declared` is a TypedDict, and `others` are the call's own keywords, to suggest too."""
+    known = declared.__annotations__
+    for name in given:
+        if name not in known:
+            raise InputError(f"{owner} has no option {name!r}. {suggest(name, [*known, *others])}")
+
+
 def floats(name: str, value: object, allowed: Range = ANY) -> Floats:
     """An array of any shape. A bad element is named by its index."""
     try:
@@ -77,6 +87,17 @@ def number(name: str, value: Any, allowed: Range = ANY) -> float:
     return float(array)
 
 
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    if not (is_integer(value) and value >= least):
+        raise InputError(f"{name} is {show(value)}. Give a whole number, {least} or more.")
+    return int(value)
+
+
+def is_integer(value: object) -> bool:
+    """True and False are not."""
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
 def pair(name: str, value: object, allowed: Range = ANY) -> Floats:
     array = floats(name, value, allowed)
     if array.shape != (2,):
@@ -95,7 +116,7 @@ def point(name: str, value: Any, allowed: Range = ANY) -> Point:
     return x, y
 
 
-def each(name: str, value: Each, allowed: Range) -> Each:
+def derived(name: str, value: Each, allowed: Range) -> Each:
     """Check a number or an array that was worked out from the arguments."""
     return (
         number(name, value, allowed) if isinstance(value, float) else floats(name, value, allowed)
@@ -116,20 +137,21 @@ def number_each(name: str, value: object, count: int | None, allowed: Range = AN
     """One number for each of `count` bodies, or for all of them. None is a body on its own."""
     if count is None:
         return np.array([number(name, value, allowed)])
-    return _each(name, floats(name, value, allowed), (count,), "number")
+    return spread_over("bodies", name, floats(name, value, allowed), (count,))
 
 
 def pair_each(name: str, value: object, count: int | None, allowed: Range = ANY) -> Floats:
     if count is None:
         return pair(name, value, allowed)[None]
-    return _each(name, floats(name, value, allowed), (count, 2), "pair")
+    return spread_over("bodies", name, floats(name, value, allowed), (count, 2))
 
 
-def _each(name: str, array: Floats, shape: tuple[int, ...], unit: str) -> Floats:
+def spread_over(items: str, name: str, array: Floats, shape: tuple[int, ...]) -> Floats:
+    """One value for all of some `items`, or one for each, as an array of `shape`."""
     if array.shape not in (shape, shape[1:]):
         raise InputError(
-            f"{name} has shape {array.shape}, and there are {shape[0]} bodies. "
-            f"Give one {unit} for all, or an array of shape {shape}."
+            f"{name} has shape {array.shape}, and there are {shape[0]:,} {items}. "
+            f"Give one {'pair' if shape[1:] else 'number'} for all, or an array of shape {shape}."
         )
     return np.broadcast_to(array, shape)
 

@@ -56,6 +56,14 @@ def test_attractors_fields_and_a_force_for_one_step():
     assert forces_on(world, moon) == approx({"attraction": 4, "field": 3, "applied": 1})
 
 
+@pytest.mark.parametrize(("distance", "pull"), [(1.5, 9 / 1.5**2), (0.5, 9 * 0.5)])
+def test_an_attractor_beside_or_within_a_disc_explains_all_of_its_force(distance, pull):
+    world = tb.World(gravity=0)
+    world.add_attractor((0, 0), strength=9)
+    disc = world.add_circle((distance, 0), 1, mass=1)
+    assert forces_on(world, disc) == approx({"attraction": pull})
+
+
 def test_arrows_share_a_scale_and_the_world_is_left_alone():
     world, crate = pulled_crate(15, name=r"$\nonsense$")
     before = world.time, crate.position.tolist()

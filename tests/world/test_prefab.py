@@ -93,3 +93,24 @@ def test_a_group_holds_within_each_copy_and_is_forgotten_with_it():
         world.step(1e-4)
     assert len(world._roster.filters.groups) < 100
     assert np.ptp(below.position[:, 0]) < 0.5
+
+
+def test_only_the_chosen_members_of_a_group_must_fit_a_wrapped_world():
+    planks = tb.World().add_boxes([(0, 0), (0, 9)], [(1, 1), (50, 1)])
+    narrow = tb.World(wrap_x=(0, 5))
+    assert len(narrow.add_prefab(tb.Prefab(planks[0]))) == 1
+    with pytest.raises(tb.InputError, match="50 m wide"):
+        narrow.add_prefab(tb.Prefab(planks))
+
+
+def test_a_copy_that_is_refused_leaves_nothing_behind():
+    source, world = tb.World(), tb.World()
+    pair = [source.add_circle((1e308, y), 1, layer=name) for y, name in enumerate("ab")]
+    for number in range(61):  # with the default, there is room for one more
+        world.add_circle((3 * number, 0), 1, layer=str(number))
+    with pytest.raises(tb.InputError, match="positions overflow"):
+        world.add_prefab(tb.Prefab(pair[0]), (1e308, 0))
+    with pytest.raises(tb.InputError, match="one more than the 63"):
+        world.add_prefab(tb.Prefab(pair))
+    world.add_circle((0, 9), 1, layer="last")
+    assert len(world.bodies) == 62

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tumble import Energy, InputError, NotFoundError, Recording
-from tumble.world import recording
+from tumble.world import recording_table
 from tumble.world.outline import Subject
 
 TIME = np.arange(4) / 3
@@ -68,7 +68,7 @@ def test_arrays_are_shared_and_read_only(run, frames):
 def test_an_unknown_name_suggests_the_known_ones(run):
     with pytest.raises(NotFoundError, match=r"'bal'\. Did you mean 'ball'"):
         run["bal"]
-    with pytest.raises(NotFoundError, match="It has 'floor', 'ball'"):
+    with pytest.raises(NotFoundError, match="Choose from 'floor', 'ball'"):
         run["zeppelin"]
     with pytest.raises(InputError, match="Give a body's name"):
         run[0]
@@ -92,7 +92,7 @@ def test_the_table_has_a_row_for_each_time_and_movable_body_that_exists(run, fra
 
 @pytest.mark.parametrize("batch", [1, 7, 1000])
 def test_the_csv_holds_the_table_to_the_last_bit(run, tmp_path, monkeypatch, batch):
-    monkeypatch.setattr(recording, "_CSV_BATCH", batch)
+    monkeypatch.setattr(recording_table, "_CSV_BATCH", batch)
     run.to_csv(tmp_path / "run.csv")
     table = pd.read_csv(tmp_path / "run.csv", engine="pyarrow")
     pd.testing.assert_frame_equal(table, run.to_frame(), check_exact=True)

@@ -1,6 +1,7 @@
 """A handle on many bodies, whose state reads and writes as arrays."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any, overload
 
 import numpy as np
@@ -58,7 +59,7 @@ class Bodies(Handle[Floats]):
         return len(self._where)
 
     def __iter__(self) -> Iterator[Body]:
-        return (self[index] for index in range(len(self)))
+        return map(Body, repeat(self._roster), self._where.tolist(), self._entries)
 
     @overload
     def __getitem__(self, key: int) -> Body: ...
@@ -93,6 +94,8 @@ class Bodies(Handle[Floats]):
 
     def _number(self, field: str) -> Floats:
         return reading(self._get(field))
+
+    _vector = _number
 
     def _slots(self) -> Indices:
         removed = self.removed

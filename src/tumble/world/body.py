@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble.air.drag import Drag
 from tumble.errors import RemovedError
 from tumble.world.handle import Handle
-from tumble.world.options import KINDS, drag_fields
+from tumble.world.masses import drag_fields
+from tumble.world.options import KINDS
 from tumble.world.outline import Kind, Outline
+from tumble.world.reading import pair_reading
 from tumble.world.roster import Entry, Roster
 from tumble.world.storage import Indices
 
@@ -109,7 +112,11 @@ class Body(Handle[float]):
         return self._roster.storage.columns[field][self._live_slot()]
 
     def _number(self, field: str) -> float:
-        return float(self._get(field))
+        value: float = self._roster.storage.columns[field].item(self._live_slot())
+        return value
+
+    def _vector(self, field: str) -> Floats:
+        return pair_reading(self._roster.storage.vector_bytes[field].item(self._live_slot()))
 
     def _slots(self) -> Indices:
         return np.array([self._live_slot()])

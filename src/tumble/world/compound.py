@@ -6,25 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from tumble._checks import suggest
+from tumble._checks import known_options
 from tumble._engine.state import DYNAMIC, NONE
 from tumble.errors import InputError
+from tumble.world.blueprint import make_blueprint
 from tumble.world.figures import Figures, turned
-from tumble.world.options import KINDS, CompoundOptions, make_blueprint
+from tumble.world.options import KINDS, CompoundOptions
 from tumble.world.roster import Roster
-from tumble.world.storage import Indices
+from tumble.world.storage import Indices, vertices_of
 
 
 def fuse(roster: Roster, parts: Indices, options: Mapping[str, Any], depth: float) -> int:
     """Give the parts' shapes, with their materials, to a new body. Returns its slot."""
     tables = roster.storage.tables
     bodies = tables["bodies"][parts]
-    for name in options:
-        if name not in CompoundOptions.__annotations__:
-            remedy = suggest(name, CompoundOptions.__annotations__)
-            raise InputError(
-                f"A compound has no option {name!r}; its parts keep their own. {remedy}"
-            )
+    known_options("A compound, whose parts keep their own,", options, CompoundOptions)
     _check(roster, parts, bodies)
     shapes = [roster.shapes_of(part) for part in parts.tolist()]
     solid = ~tables["shapes"]["sensor"][bodies["first_shape"]]
@@ -50,7 +46,7 @@ def fuse(roster: Roster, parts: Indices, options: Mapping[str, Any], depth: floa
         given["velocity"] = velocity
     given["angular_velocity"] = 0.0 if options.get("fixed_rotation") else spin
 
-    vertices = [_vertices_of(tables["shapes"][part]) for part in shapes]
+    vertices = [vertices_of(tables["shapes"], part) for part in shapes]
     placed = list(zip(bodies["angle"], offsets, strict=True))
     points = np.concatenate(
         [
@@ -102,8 +98,3 @@ def _check(roster: Roster, parts: Indices, bodies: Any) -> None:
             raise InputError(
                 f"{entry.label!r} has a joint. Fuse the parts first, and then join them."
             )
-
-
-def _vertices_of(shapes: Any) -> Indices:
-    runs = zip(shapes["first_vertex"], shapes["vertex_count"], strict=True)
-    return np.concatenate([np.arange(first, first + count) for first, count in runs])

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tumble._checks import Floats, pair_each
-from tumble._engine.state import DYNAMIC
+from tumble._checks import Floats
+from tumble.world.forces import total_force
 from tumble.world.roster import Roster
 
 _TURN = 0.015  # radians of the fastest orbit in one part
@@ -22,15 +22,11 @@ def step_in_fields(roster: Roster, length: float, advance: Callable[[float, bool
     """`advance(time, first)` runs the engine for a part of the step."""
     storage = roster.storage
     bodies = storage.used("bodies")
-    slots = np.flatnonzero(bodies["alive"] & (bodies["kind"] == DYNAMIC))
+    slots = roster.dynamic_slots()
     mass, applied, twist = (bodies[field][slots] for field in ("mass", "step_force", "step_torque"))
 
     def force_at(position: Floats, velocity: Floats) -> Floats:
-        total = np.zeros_like(position)
-        for field in roster.fields if slots.size else ():
-            force = field.function(position.copy(), velocity.copy(), mass.copy())
-            total += pair_each("The field's force", force, len(slots))
-        return total
+        return total_force(roster.fields, position, velocity, mass)
 
     position, velocity = bodies["position"][slots], bodies["velocity"][slots]
     force = force_at(position, velocity)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tumble._checks import Floats, number, pair
+from tumble._checks import Floats, number, pair, pair_each
 from tumble.errors import RemovedError
 from tumble.world.reading import reading
 from tumble.world.roster import Roster
@@ -20,6 +20,15 @@ class Field:
     """A force field in a world. Pass it to `world.remove` to take it away."""
 
     function: FieldFunction
+
+
+def total_force(fields: list[Field], position: Floats, velocity: Floats, mass: Floats) -> Floats:
+    """Each field gets copies of the arrays, which it may change."""
+    total = np.zeros_like(position)
+    for field in fields if len(mass) else ():
+        force = field.function(position.copy(), velocity.copy(), mass.copy())
+        total += pair_each("The field's force", force, len(mass))
+    return total
 
 
 class Attractor:
@@ -65,5 +74,5 @@ class Attractor:
         storage, index = self._roster.storage, self._index()
         rows = storage.used("attractors")
         rows[index:-1] = rows[index + 1 :].copy()
-        storage.attach("attractors", storage.tables["attractors"], len(rows) - 1)
+        storage.set_count("attractors", len(rows) - 1)
         self._roster.disturb_all()

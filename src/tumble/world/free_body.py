@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tumble._checks import Floats, pair_each
+from tumble._checks import Floats
 from tumble.world.body import Body
+from tumble.world.forces import total_force
 from tumble.world.joint import Joint
 
 if TYPE_CHECKING:
@@ -92,22 +93,20 @@ def _central_forces(world: "World", body: Body, later: Body) -> dict[str, Floats
 
 
 def _attraction(world: "World", body: Body) -> Floats:
+    """The engine keeps only the sum of a body's forces, so this follows its `attraction`."""
     attractors = world._roster.storage.used("attractors")
     towards = attractors["position"] - body.position
-    distance = np.maximum(np.hypot(*towards.T), np.maximum(attractors["radius"], body._get("size")))
+    core = np.maximum(attractors["radius"], body._get("size") / 2)
+    distance = np.maximum(np.hypot(*towards.T), core)
     return (attractors["strength"] / distance**3) @ towards
 
 
 def _field_forces(world: "World") -> dict[int, Floats]:
     """By slot. A field is asked about all the dynamic bodies at once, as in a step."""
-    if not world._roster.fields:
-        return {}
-    slots = sorted(body._slot for body in world.bodies if body.kind == "dynamic")
-    columns, total = world._roster.storage.columns, np.zeros((len(slots), 2))
-    for field in world._roster.fields:
-        force = field.function(*(columns[name][slots] for name in ("position", "velocity", "mass")))
-        total += pair_each("The field's force", force, len(slots))
-    return dict(zip(slots, total, strict=True))
+    roster = world._roster
+    slots = roster.dynamic_slots()
+    state = (roster.storage.columns[name][slots] for name in ("position", "velocity", "mass"))
+    return dict(zip(slots.tolist(), total_force(roster.fields, *state), strict=True))
 
 
 def _contact_forces(world: "World", body: Body) -> Iterator[Force]:

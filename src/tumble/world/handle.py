@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from tumble._checks import POSITIVE, Floats, number_each, pair_each
 from tumble._engine.state import DYNAMIC
 from tumble.errors import InputError
-from tumble.world.options import KINDS, check_kind_allows, mass_fields
+from tumble.world.masses import mass_fields
+from tumble.world.options import KINDS, check_kind_allows
 from tumble.world.reading import reading
 from tumble.world.roster import Roster
 from tumble.world.storage import Indices
@@ -32,10 +33,8 @@ class _Material:
         return float(values) if handle._count is None else reading(values)
 
     def __set__(self, handle: "Handle[Any]", value: ArrayLike) -> None:
-        values, roster = (
-            number_each(self._name, value, handle._count, MATERIALS[self._name]),
-            handle._roster,
-        )
+        roster = handle._roster
+        values = number_each(self._name, value, handle._count, MATERIALS[self._name])
         for slot, one in zip(handle._slots().tolist(), values, strict=True):
             roster.storage.tables["shapes"][self._name][roster.shapes_of(slot)] = one
         handle._set(refilter=True)
@@ -61,6 +60,9 @@ class Handle(ABC, Generic[Value]):
     @abstractmethod
     def _number(self, field: str) -> Value: ...
 
+    @abstractmethod
+    def _vector(self, field: str) -> Floats: ...
+
     @property
     @abstractmethod
     def _count(self) -> int | None:
@@ -69,7 +71,7 @@ class Handle(ABC, Generic[Value]):
     @property
     def position(self) -> Floats:
         """Of the centre of mass, in metres."""
-        return reading(self._get("position"))
+        return self._vector("position")
 
     @position.setter
     def position(self, value: ArrayLike) -> None:
@@ -77,7 +79,7 @@ class Handle(ABC, Generic[Value]):
 
     @property
     def velocity(self) -> Floats:
-        return reading(self._get("velocity"))
+        return self._vector("velocity")
 
     @velocity.setter
     def velocity(self, value: ArrayLike) -> None:
@@ -104,14 +106,10 @@ class Handle(ABC, Generic[Value]):
 
     @angular_velocity.setter
     def angular_velocity(self, value: ArrayLike) -> None:
-        spin, columns, slots = (
-            self._numbers("angular_velocity", value),
-            self._columns,
-            self._slots(),
-        )
-        if spin[
-            (columns["kind"][slots] == DYNAMIC) & (columns["inverse_inertia"][slots] == 0)
-        ].any():
+        spin = self._numbers("angular_velocity", value)
+        columns, slots = self._columns, self._slots()
+        fixed = (columns["kind"][slots] == DYNAMIC) & (columns["inverse_inertia"][slots] == 0)
+        if spin[fixed].any():
             raise InputError(
                 f"A body with fixed_rotation cannot turn at {value!r}. Set its angle instead."
             )
@@ -120,7 +118,7 @@ class Handle(ABC, Generic[Value]):
     @property
     def force(self) -> Floats:
         """A lasting force on the centre of mass, in newtons."""
-        return reading(self._get("force"))
+        return self._vector("force")
 
     @force.setter
     def force(self, value: ArrayLike) -> None:

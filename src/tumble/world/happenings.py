@@ -65,10 +65,8 @@ def current_contacts(roster: Roster) -> list[Contact]:
     alive, contacts = roster.storage.columns["alive"], []
     for row in rows[alive[rows["a"]] & alive[rows["b"]]]:
         manifold, load = row["manifold"], float(row["force1"] + row["force2"])
-        normal, gaps = (
-            manifold["normal"],
-            np.array([manifold["gap1"], manifold["gap2"]])[: manifold["count"]],
-        )
+        normal = manifold["normal"]
+        gaps = np.array([manifold["gap1"], manifold["gap2"]])[: manifold["count"]]
         points = np.array([manifold["point1"], manifold["point2"]])[: gaps.size]
         force = load * normal + row["friction_force"] * normal[::-1] * (-1, 1)
         a, b = (Body(roster, slot, roster.entries[slot]) for slot in (int(row["a"]), int(row["b"])))

@@ -13,11 +13,11 @@ from tumble._checks import (
     Floats,
     Point,
     flag,
+    known_options,
     number,
     pair,
     point,
     show,
-    suggest,
 )
 from tumble._engine.state import (
     ANCHOR,
@@ -36,6 +36,7 @@ from tumble.errors import InputError
 from tumble.world.body import Body
 from tumble.world.figures import turned, turned_point
 from tumble.world.joint import Grab, Hinge, Joint, Slider, Spring, Tether, Wheel, joint_handle
+from tumble.world.options import checked_name
 from tumble.world.roster import Roster
 
 Parts = dict[str, dict[str, Any]]
@@ -43,6 +44,7 @@ Parts = dict[str, dict[str, Any]]
 _GRAB_RATE = 20.0  # the share of the way to its target that a hand goes in a second
 _GRAB_WEIGHTS = 100.0
 _GRAB_STEADYING = 3.0  # the share of its spin that a held body loses in a second
+_KEYWORDS = ("limits", "motor_speed", "max_torque", "max_force", "stiffness", "damping", "length")
 
 
 class JointOptions(TypedDict, total=False):
@@ -102,16 +104,11 @@ class _Ends:
         options: Mapping[str, Any],
         **shared: Any,
     ) -> Any:
-        for option in options:
-            if option not in JointOptions.__annotations__:
-                remedy = suggest(option, [*JointOptions.__annotations__, *_KEYWORDS])
-                raise InputError(f"A {kind} has no option {option!r}. {remedy}")
+        known_options(f"A {kind}", options, JointOptions, _KEYWORDS)
         for limit in ("break_force", "break_torque"):
             given = options.get(limit)
             shared[limit] = math.inf if given is None else number(limit, given, POSITIVE)
-        name = options.get("name")
-        if name is not None and not (isinstance(name, str) and name):
-            raise InputError(f"name is {show(name)}. Give some text.")
+        name = checked_name(options.get("name"))
         for end, (x, y), (centre_x, centre_y), angle in zip(
             ("anchor_a", "anchor_b"), points, self._centres, self._angles, strict=True
         ):
@@ -121,9 +118,6 @@ class _Ends:
         return joint_handle(
             self._roster, self._roster.joints.add(kind, name, self._slots, shared, parts)
         )
-
-
-_KEYWORDS = ("limits", "motor_speed", "max_torque", "max_force", "stiffness", "damping", "length")
 
 
 def _limits(
@@ -155,10 +149,8 @@ def _motor(kind: int, speed: float | None, name: str, strength: float | None) ->
 
 
 def _spring(kind: int, stiffness: float, damping: float) -> dict[str, Any]:
-    stiffness, damping = (
-        number("stiffness", stiffness, NOT_NEGATIVE),
-        number("damping", damping, NOT_NEGATIVE),
-    )
+    stiffness = number("stiffness", stiffness, NOT_NEGATIVE)
+    damping = number("damping", damping, NOT_NEGATIVE)
     return {"kind": kind, "role": SPRING, "stiffness": stiffness, "damping": damping}
 
 
@@ -248,9 +240,8 @@ class Joining:
         ends = _Ends(self._roster, a, b)
         along = ends.axis(axis)
         parts = _rail(along) | {"spring": _spring(AXIS, stiffness, damping)}
-        parts |= _motor(ANGLE, motor_speed, "max_torque", max_torque) | _limits(
-            AXIS, "limits", limits
-        )
+        parts |= _motor(ANGLE, motor_speed, "max_torque", max_torque)
+        parts |= _limits(AXIS, "limits", limits)
         return ends.join("wheel", [ends.point(at)] * 2, parts, options, axis=along)
 
     def add_weld(

@@ -187,10 +187,14 @@ class _Sliding(Joint):
 
 
 class Hinge(_Turning):
+    """A pin about which `b` turns, perhaps with limits and a motor."""
+
     __slots__ = ()
 
 
 class Slider(_Motorised, _Sliding):
+    """A rail along which `b` slides without turning, perhaps with limits and a motor."""
+
     __slots__ = ()
     _MOTOR_KIND = AXIS
     _STRENGTH = "max_force"
@@ -205,6 +209,8 @@ class Slider(_Motorised, _Sliding):
 
 
 class Wheel(_Turning, _Sliding):
+    """A hub on which `b` turns or is driven, and which slides on a sprung rail of `a`."""
+
     __slots__ = ()
     stiffness = _Setting("spring", "stiffness", NOT_NEGATIVE)
     damping = _Setting("spring", "damping", NOT_NEGATIVE)
@@ -243,6 +249,8 @@ class Tether(Joint):
 
 
 class Spring(Tether):
+    """Pulls its anchors towards its rest `length`, by Hooke's law and with a damper."""
+
     __slots__ = ()
     stiffness = _Setting("line", "stiffness", NOT_NEGATIVE)
     damping = _Setting("line", "damping", NOT_NEGATIVE)

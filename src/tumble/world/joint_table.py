@@ -1,12 +1,15 @@
 """Which joints a world has, and the engine's constraints behind each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakValueDictionary
+
+import numpy as np
 
 from tumble._engine.state import NONE, SPRING
 from tumble.errors import InputError
-from tumble.world.lineage import Identity, Lineage
+from tumble.world.lineage import Lineage, Retired
+from tumble.world.outline import Tie
 from tumble.world.storage import Storage, blank
 
 _NEW_ROW = blank("constraints", alive=True, sibling=NONE)
@@ -42,6 +45,14 @@ class JointEntry:
     def owner(self) -> int:
         return next(iter(self.parts.values()))
 
+    def tie(self, subjects: Mapping[int, int], start: float, end: float) -> Tie | None:
+        """As pictures see it, if they do. `subjects` has each body's index, by serial number."""
+        a, b = map(subjects.get, self.body_serials)
+        if self.kind == "grab" or b is None:
+            return None
+        anchors = np.array([self.shared["anchor_a"], self.shared["anchor_b"]])
+        return Tie(self.kind, a, b, anchors, start, end)
+
 
 class JointTable:
     def __init__(self, storage: Storage, lineage: Lineage) -> None:
@@ -54,14 +65,7 @@ class JointTable:
         self.created = 0
         self.free_rows: list[int] = []
         self._by_body: dict[int, dict[int, None]] = {}
-        self.retired: WeakValueDictionary[Identity, JointEntry] = WeakValueDictionary()
-        """Gone, but a handle remains, which a restore may bring back to life."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"retired": dict(self.retired)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, retired=WeakValueDictionary(state["retired"]))
+        self.retired: Retired[JointEntry] = Retired()
 
     def refill(self, entries: list[JointEntry]) -> None:
         self.entries, self.named, self._by_body = {}, {}, {}
@@ -139,8 +143,14 @@ class JointTable:
         entry.ended_at = float(self.storage.state["time"])
         self._forget(entry)
         self.relink(entry)
-        for slot in entry.slots:
-            self.storage.columns["unjoined"][slot] = True
+        unjoined, (a, b) = self.storage.columns["unjoined"], entry.slots
+        unjoined[a] = unjoined[b] = True
+
+    def remove_at(self, body_serial: int) -> None:
+        if body_serial in self._by_body:
+            self.reap()
+            for serial in list(self._by_body.get(body_serial, ())):
+                self.remove(self.entries[serial])
 
     def reap(self) -> None:
         """Free the rows of broken joints. Only changes do this, so that looking changes nothing."""
@@ -158,7 +168,7 @@ class JointTable:
             if columns["role"].item(index) == SPRING:
                 self.storage.state["springs"] -= 1
             self.free_rows.append(index)
-        self.retired[entry.branch, entry.serial] = self.entries.pop(entry.serial)
+        self.retired.add(self.entries.pop(entry.serial))
         self.named.pop(entry.name or "", None)
         for body in entry.body_serials:
             del self._by_body[body][entry.serial]

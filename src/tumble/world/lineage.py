@@ -1,7 +1,10 @@
 """Which worlds are copies of one another, and which of them made a body or a joint."""
 
 import secrets
+from typing import Any, TypeVar
+from weakref import WeakSet
 
+Listed = TypeVar("Listed")
 Identity = tuple[int, int]
 """A branch and a serial number. Twins count on from the same serial, so that is not enough."""
 
@@ -22,3 +25,10 @@ class Lineage:
 
     def __setstate__(self, state: dict[str, int]) -> None:
         self.root, self.branch = state["root"], unique_number()
+
+
+class Retired(WeakSet[Listed]):
+    """Entries that have gone, while a handle remains that a restore may bring back to life."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (list(self),)

@@ -28,7 +28,7 @@ class Subject:
     """What a recording keeps about a body besides its motion."""
 
     label: str
-    """The body's name, or one such as `box_12`. Unique within a recording."""
+    """The body's name, or one such as `box#12`. Unique within a recording."""
     named: bool
     kind: Kind
     outlines: tuple[Outline, ...]

@@ -37,6 +37,8 @@ class OutlineBatch:
 
 
 class Outlines(NamedTuple):
+    """Every body's outline in world coordinates, by form. Boxes are among the polygons."""
+
     circles: OutlineBatch
     capsules: OutlineBatch
     polygons: OutlineBatch

@@ -1,6 +1,7 @@
 """Bodies and their joints, kept as a pattern to make more of them from."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from tumble.world.bodies import Bodies
 from tumble.world.body import Body
 from tumble.world.joint_table import JointEntry
 from tumble.world.roster import NEW_BODIES, Entry, Roster
-from tumble.world.storage import Indices
+from tumble.world.storage import Indices, Storage, as_bytes, packed_starts, vertices_of
+from tumble.world.surfaces import FilterNames
 from tumble.world.wrapping import check_bodies_fit
 
 _KEPT_OF_A_BODY = [
@@ -41,6 +43,7 @@ class Prefab:
             int(index): curves[tables["bodies"]["first_curve_point"][slots[index]]]
             for index in np.flatnonzero(self._bodies["curve_points"])
         }
+        self._farthest = float(np.abs(self._bodies["position"]).max())
         self._take_shapes(roster, slots)
         self._take_joints(roster, slots)
 
@@ -51,19 +54,19 @@ class Prefab:
         """Every index becomes one into the prefab's own rows."""
         tables, owned = roster.storage.tables, [roster.shapes_of(slot) for slot in slots]
         ends = np.cumsum([len(shapes) for shapes in owned])
-        self._shapes = shapes = tables["shapes"][np.concatenate(owned)]
-        runs = zip(shapes["first_vertex"], shapes["vertex_count"], strict=True)
-        self._vertices = np.concatenate([tables["vertices"][at : at + n] for at, n in runs])
+        taken = np.concatenate(owned)
+        self._shapes = shapes = tables["shapes"][taken]
+        self._vertices = tables["vertices"][vertices_of(tables["shapes"], taken)]
         self._bodies["first_shape"] = np.append(0, ends[:-1])
         shapes["body"] = np.repeat(np.arange(len(slots)), np.diff(ends, prepend=0))
-        shapes["first_vertex"] = np.cumsum(shapes["vertex_count"]) - shapes["vertex_count"]
+        shapes["first_vertex"] = packed_starts(shapes["vertex_count"])
         shapes["next"], shapes["leaf"], shapes["moved"] = np.arange(len(shapes)) + 1, NONE, False
         shapes["next"][ends - 1] = NONE
-        self._filters = {
-            index: names
-            for index, shape in enumerate(shapes)
-            if (names := roster.filters.names_in(shape))
-        }
+        self._filters: dict[FilterNames, list[int]] = {}
+        """The shapes that have each."""
+        for index, shape in enumerate(shapes):
+            if names := roster.filters.names_in(shape):
+                self._filters.setdefault(names, []).append(index)
 
     def _take_joints(self, roster: Roster, slots: list[int]) -> None:
         places = {slot: index for index, slot in enumerate(slots)} | {ANCHOR: NONE}
@@ -75,6 +78,7 @@ class Prefab:
         ]
         taken = [row for joint in self._joints for row in joint.parts.values()]
         self._rows = rows = roster.joints.rows[np.array(taken, np.intp)]
+        self._springs = np.count_nonzero(rows["role"] == SPRING)
         for load in _LOADS:
             rows[load] = 0
         rows["sibling"], first = np.arange(len(rows)) + 1, 0
@@ -85,91 +89,112 @@ class Prefab:
             first += len(joint.parts)
 
     def _stamp(self, roster: Roster, offset: Point) -> Indices:
-        storage, bodies, shapes = roster.storage, self._bodies, self._shapes
-        roster.check_room(len(bodies))
-        if wrap := storage.wrap_x:
-            for entry, kind in zip(self._entries, bodies["kind"], strict=True):
-                check_bodies_fit(wrap if kind == DYNAMIC else None, entry.figures)
-        filters = self._filters_in(roster) if self._filters else {}
-        first_vertex = storage.take_vertices(len(self._vertices))
-        slots, places = storage.take("bodies", len(bodies)), storage.take("shapes", len(shapes))
-        serials = roster.created + 1 + np.arange(len(bodies))
+        """Add a copy, and return its bodies' slots."""
+        self._check_fit(roster, offset)
+        filters = self._filters_in(roster)
+        slots = roster.storage.take("bodies", len(self._bodies))
+        shapes = self._stamp_shapes(roster.storage, slots, filters)
+        self._stamp_bodies(roster, slots, shapes, offset)
+        if self._joints:
+            self._stamp_constraints(roster, slots, offset)
+        return slots
 
-        storage.tables["vertices"][first_vertex:][: len(self._vertices)] = self._vertices
-        links = {"body": slots[shapes["body"]], "next": _renumbered(shapes["next"], places, NONE)}
-        links["first_vertex"] = first_vertex + shapes["first_vertex"]
-        storage.write("shapes", places, links, over=_raw(shapes))
-        for index, fields in filters.items():
-            storage.write("shapes", places[index], fields)
+    def _check_fit(self, roster: Roster, offset: Point) -> None:
+        roster.check_room(len(self._bodies))
+        if self._farthest + max(map(abs, offset)) == math.inf:
+            raise InputError(
+                f"offset is {show(offset)}, so positions overflow. Give a smaller one."
+            )
+        if wrap := roster.storage.wrap_x:
+            for entry, kind in zip(self._entries, self._bodies["kind"], strict=True):
+                check_bodies_fit(wrap if kind == DYNAMIC else None, entry.figures, entry.ordinal)
+
+    def _filters_in(self, roster: Roster) -> list[dict[str, int]]:
+        """Each copy gets groups of its own, so that two dolls collide though one's limbs do not."""
+        if not self._filters:
+            return []
+        filters, copy = roster.filters, roster.created + 1
+        filters.add_layers({name for one in self._filters for name in (one.layer, *one.ignores)})
+        filters.forget_unused_groups(roster.storage.used("shapes"))
+        return [
+            filters.fields(layer, ignores, None if group is None else f"{group!r}#{copy}")
+            for layer, ignores, group in self._filters
+        ]
+
+    def _stamp_shapes(
+        self, storage: Storage, bodies: Indices, filters: list[dict[str, int]]
+    ) -> Indices:
+        shapes, first_vertex = self._shapes, storage.take_vertices(len(self._vertices))
+        run = slice(first_vertex, first_vertex + len(self._vertices))
+        storage.write("vertices", run, {}, over=as_bytes(self._vertices))
+        places = storage.take("shapes", len(shapes))
         links = {
-            "position": bodies["position"] + offset,
-            "first_shape": places[bodies["first_shape"]],
+            "body": bodies.take(shapes["body"]),
+            "next": _renumbered(shapes["next"], places.tolist(), NONE),
+            "first_vertex": first_vertex + shapes["first_vertex"],
         }
-        storage.write(
-            "bodies", slots, links | {"serial": serials, "generation": serials}, _raw(bodies)
-        )
+        storage.write("shapes", places, links, over=as_bytes(shapes))
+        for indices, fields in zip(self._filters.values(), filters, strict=True):
+            storage.write("shapes", places[indices], fields)
+        return places
+
+    def _stamp_bodies(self, roster: Roster, slots: Indices, shapes: Indices, offset: Point) -> None:
+        storage, bodies, branch = roster.storage, self._bodies, roster.lineage.branch
+        serials = np.arange(roster.created + 1, roster.created + 1 + len(bodies))
+        fields = {
+            "position": bodies["position"] + offset,
+            "first_shape": shapes.take(bodies["first_shape"]),
+            "serial": serials,
+            "generation": serials,
+        }
+        storage.write("bodies", slots, fields, over=as_bytes(bodies))
         for index, curve in self._curves.items():
             storage.columns["first_curve_point"][slots[index]] = roster.place_curve(curve)
         storage.mark_edited(slots)
+        for slot, one in zip(slots.tolist(), self._entries, strict=True):
+            roster.created = serial = roster.created + 1
+            traits = one.color, one.drag, one.depth, one.data
+            roster.entries[slot] = Entry(serial, branch, one.figures, one.ordinal, None, *traits)
 
-        for slot, entry in zip(slots.tolist(), self._entries, strict=True):
-            roster.created += 1
-            roster.entries[slot] = Entry(
-                *(roster.created, roster.lineage.branch, entry.figures, entry.ordinal, None),
-                *(entry.color, entry.drag, entry.depth, entry.data),
-            )
-        if self._joints:
-            self._stamp_joints(roster, slots, serials, offset)
-        return slots
-
-    def _filters_in(self, roster: Roster) -> dict[int, dict[str, int]]:
-        """Each copy gets groups of its own, so that two dolls collide though one's limbs do not."""
-        roster.filters.forget_unused_groups(roster.storage.used("shapes"))
-        filters = {}
-        for index, names in self._filters.items():
-            group = None if names["group"] is None else f"{names['group']!r}#{roster.created + 1}"
-            filters[index] = roster.filters.fields(names["layer"], names["ignores"], group)
-        return filters
-
-    def _stamp_joints(
-        self, roster: Roster, slots: Indices, serials: Indices, offset: Point
-    ) -> None:
+    def _stamp_constraints(self, roster: Roster, slots: Indices, offset: Point) -> None:
         table, storage, rows = roster.joints, roster.storage, self._rows
         table.reap()
         numbers = table.take_rows(len(rows))
-        places, fixed = np.array(numbers), rows["a"] == NONE
+        places = np.array(numbers)
         links = {
-            "a": _renumbered(rows["a"], slots, ANCHOR),
-            "b": slots[rows["b"]],
+            "a": _renumbered(rows["a"], slots.tolist(), ANCHOR),
+            "b": slots.take(rows["b"]),
             "serial": table.created + 1 + rows["serial"],
-            "owner": places[rows["owner"]],
-            "sibling": _renumbered(rows["sibling"], places, NONE),
-            "anchor_a": rows["anchor_a"] + fixed[:, None] * offset,
+            "owner": places.take(rows["owner"]),
+            "sibling": _renumbered(rows["sibling"], numbers, NONE),
         }
-        storage.write("constraints", places, links, over=_raw(rows))
-        storage.state["springs"] += np.count_nonzero(rows["role"] == SPRING)
+        storage.write("constraints", places, links, over=as_bytes(rows))
+        if self._springs:
+            storage.state["springs"] += self._springs
         storage.columns["refilter"][slots] = storage.state["joints_changed"] = True
+        self._list_joints(roster, slots.tolist(), iter(numbers), offset)
 
-        bodies, owners, unused = [*slots.tolist(), ANCHOR], [*serials.tolist(), 0], iter(numbers)
+    def _list_joints(
+        self, roster: Roster, slots: list[int], rows: Iterator[int], offset: Point
+    ) -> None:
+        table, branch = roster.joints, roster.lineage.branch
+        serials = [*(roster.entries[slot].serial for slot in slots), 0]
+        slots.append(ANCHOR)  # NONE indexes the last
         for joint in self._joints:
-            (a, b), shared = joint.slots, joint.shared
+            (a, b), parts = joint.slots, dict(zip(joint.parts, rows, strict=False))
+            ends = (slots[a], slots[b]), (serials[a], serials[b])
             table.created += 1
-            entry = JointEntry(
-                *(table.created, roster.lineage.branch, joint.kind, None, (bodies[a], bodies[b])),
-                *((owners[a], owners[b]), shared, dict(zip(joint.parts, unused, strict=False))),
-            )
+            entry = JointEntry(table.created, branch, joint.kind, None, *ends, joint.shared, parts)
             table.enter(entry)
             if a == NONE:
-                entry.shared = shared | {"anchor_a": np.add(shared["anchor_a"], offset)}
+                anchor = np.add(joint.shared["anchor_a"], offset)
+                entry.shared = joint.shared | {"anchor_a": anchor}
+                table.rows["anchor_a"][list(parts.values())] = anchor
                 table.relink(entry)
 
 
-def _raw(rows: Any) -> Any:
-    return rows.view(f"V{rows.itemsize}")
-
-
-def _renumbered(indices: Indices, places: Indices, in_place_of_none: int) -> Indices:
-    return np.where(indices == NONE, in_place_of_none, places[indices])
+def _renumbered(indices: Indices, places: list[int], in_place_of_none: int) -> Indices:
+    return np.array([*places, in_place_of_none]).take(indices)  # NONE indexes the last
 
 
 def _checked(given: object) -> tuple[Roster, list[int]]:

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from tumble.errors import InputError
 
+_FLOAT = np.dtype(np.float64)
+
 
 class Reading(np.ndarray[Any, np.dtype[Any]]):
     """A read-only copy of some state.
@@ -37,6 +39,10 @@ def _in_place_if_writeable(name: str) -> Any:
 
 for _operation in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul"):
     setattr(Reading, f"__i{_operation}__", _in_place_if_writeable(f"__i{_operation}__"))
+
+
+def pair_reading(pair: bytes) -> NDArray[Any]:
+    return Reading(2, _FLOAT, pair)
 
 
 def reading(values: NDArray[Any]) -> NDArray[Any]:

@@ -131,10 +131,8 @@ class Recorder:
         for entry, start in self._joints:
             end = math.inf if table.is_whole(entry) else entry.ended_at
             end = float(table.rows["broken_at"][entry.owner]) if end is None else end
-            a, b = (self._columns.get(serial) for serial in entry.body_serials)
-            if entry.kind != "grab" and b is not None:
-                anchors = np.array([entry.shared["anchor_a"], entry.shared["anchor_b"]])
-                ties.append(Tie(entry.kind, a, b, anchors, start, end))
+            if tie := entry.tie(self._columns, start, end):
+                ties.append(tie)
         return ties
 
     def _widen(self, width: int, written: int) -> None:

@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, overload, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._files import FilePath, atomic_write
+from tumble._checks import Floats, suggest
+from tumble._files import FilePath
 from tumble.errors import InputError, NotFoundError
 from tumble.world.energy import Energy
 from tumble.world.outline import Subject, Tie
-from tumble.world.sand.record import SandMotion, SandRecord, grain_table
+from tumble.world.recording_pictures import RecordingPictures
+from tumble.world.sand.record import SandMotion, SandRecord
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
     from tumble.world.sand.handle import Sand
 
-Floats = NDArray[np.float64]
-
 COLUMNS = ("x", "y", "angle", "vx", "vy", "angular_velocity")
 """What the last axis of `Recording.frames` holds."""
-
-_CSV_BATCH = 100_000  # lines held in memory at once
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Labelled(Protocol):
@@ -92,7 +86,7 @@ class Motion:
         )
 
 
-class Recording:
+class Recording(RecordingPictures):
     """A finished run. `run["ball"]`, `run[body]` and `run[group]` give a `Motion`.
 
     `frames` is (rows, subjects, 6), holding `COLUMNS`, and NaN where a body did not exist. Static
@@ -176,12 +170,6 @@ class Recording:
             f"from {self.time[0]:g} s to {self.time[-1]:g} s>"
         )
 
-    def _repr_html_(self) -> str | None:
-        """In a notebook, a recording shows as its replay page."""
-        from tumble import draw
-
-        return draw.notebook_html(self)
-
     def __reduce__(self) -> tuple[Any, ...]:
         """So that the arrays of a copy are read-only too."""
         bodies = self.time, self.subjects, self.frames, self.energy, self.ties
@@ -205,96 +193,18 @@ class Recording:
 
         With `sand`, each grain has rows too, and its serial number and radius are two more columns.
         """
-        import pandas as pd
+        from tumble.world.recording_table import table_of
 
-        time, body, states = self._tidy(slice(None))
-        labels = np.array([subject.label for subject in self.subjects], dtype=object)
-        table = pd.DataFrame(
-            {"time": time, "body": labels[body], **dict(zip(COLUMNS, states.T, strict=True))}
-        )
-        if sand and self.sands:
-            grains = pd.DataFrame(grain_table(self.sands, self.time)).astype({"grain": "Int64"})
-            both = pd.concat([table, grains]) if len(table) else grains
-            both = both.reindex(columns=[*table.columns, "grain", "radius"])
-            return both.sort_values("time", kind="stable", ignore_index=True)
-        return table
+        return table_of(self, sand)
 
     def to_csv(self, path: FilePath) -> None:
         """Write the table of `to_frame`, with every digit.
 
         A name that a spreadsheet would take for a formula gets a leading apostrophe.
         """
-        # Arrow formats numbers some ten times faster than pandas does.
-        import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
-        from pyarrow import csv
+        from tumble.world.recording_table import write_csv
 
-        names = ["time", "body", *COLUMNS]
-        labels = pa.array([_as_text(subject.label) for subject in self.subjects], pa.string())
-        stride = max(1, _CSV_BATCH // max(1, len(self._movable)))
-        with atomic_write(path) as temporary, temporary.open("wb") as file:
-            file.write(f"{','.join(names)}\n".encode())
-            for start in range(0, len(self.time), stride):
-                time, body, states = self._tidy(slice(start, start + stride))
-                batch = pa.table([time, labels.take(body), *states.T], names=names)
-                csv.write_csv(batch, file, csv.WriteOptions(include_header=False))
-
-    def plot(
-        self,
-        ax: Axes | None = None,
-        *,
-        title: str | None = None,
-        region: Sequence[float] | None = None,
-        background: str | None = None,
-    ) -> Axes:
-        """Draw each body's path. `region` is (x0, y0, x1, y1), and by default fits the motion."""
-        from tumble import draw
-
-        return draw.plot(self, ax, title=title, region=region, background=background)
-
-    def strobe(
-        self,
-        ax: Axes | None = None,
-        *,
-        title: str | None = None,
-        every: float | None = None,
-        region: Sequence[float] | None = None,
-        background: str | None = None,
-    ) -> Axes:
-        """Draw many exposures in one picture, `every` so many seconds, the older ones fainter."""
-        from tumble import draw
-
-        return draw.strobe(self, ax, title=title, every=every, region=region, background=background)
-
-    def graphs(
-        self, bodies: Any = None, ax: Any = None, *, title: str | None = None
-    ) -> tuple[Axes, ...]:
-        """Graph position, velocity and acceleration against time, and the energy ledger."""
-        from tumble import draw
-
-        return draw.graphs(self, bodies=bodies, ax=ax, title=title)
-
-    def animate(
-        self,
-        path: FilePath,
-        *,
-        title: str | None = None,
-        speed: float = 1.0,
-        region: Sequence[float] | None = None,
-        background: str | None = None,
-        progress: Callable[[int, int], object] | None = None,
-    ) -> Path:
-        """Write a .gif, .mp4 or .html that plays `speed` times as fast as life."""
-        from tumble import draw
-
-        return draw.animate(
-            self,
-            path,
-            title=title,
-            speed=speed,
-            region=region,
-            background=background,
-            progress=progress,
-        )
+        write_csv(self, path)
 
     @cached_property
     def _indices(self) -> dict[str, int]:
@@ -316,20 +226,9 @@ class Recording:
     def _index(self, label: str) -> int:
         if label in self._indices:
             return self._indices[label]
-        if close := difflib.get_close_matches(label, [*self, *(one.label for one in self.sands)]):
-            hint = f"Did you mean {' or '.join(map(repr, close))}?"
-        else:
-            named_first = sorted(self.subjects, key=lambda subject: not subject.named)
-            known = ", ".join(repr(subject.label) for subject in named_first[:8])
-            hint = f"It has {known or 'no bodies'}{' and more' if len(named_first) > 8 else ''}."
-        raise NotFoundError(f"The recording has no body called {label!r}. {hint}")
-
-    def _tidy(self, rows: slice) -> tuple[Floats, NDArray[np.intp], Floats]:
-        """Time, subject index and state for each line of the table that comes from `rows`."""
-        frames = self.frames[rows]
-        row, column = np.nonzero(~np.isnan(frames[:, self._movable, 0]))
-        body = self._movable[column]
-        return self.time[rows][row], body, frames[row, body]
+        named_first = sorted(self.subjects, key=lambda subject: not subject.named)
+        known = [one.label for one in self.sands] + [one.label for one in named_first]
+        raise NotFoundError(f"The recording has no body called {label!r}. {suggest(label, known)}")
 
 
 def _read_only(array: Floats) -> Floats:
@@ -343,7 +242,3 @@ def _as_slice_if_possible(indices: list[int]) -> slice | list[int]:
     if indices and indices == list(range(indices[0], indices[-1] + 1)):
         return slice(indices[0], indices[-1] + 1)
     return indices
-
-
-def _as_text(label: str) -> str:
-    return f"'{label}" if label.startswith(_FORMULA_STARTS) else label

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -13,10 +12,12 @@ from tumble._checks import Floats
 from tumble._engine.state import ANCHOR, DYNAMIC, NONE, STATIC
 from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
+from tumble.world.blueprint import Blueprint
 from tumble.world.figures import Figures
 from tumble.world.joint_table import JointTable
-from tumble.world.lineage import Identity, Lineage
-from tumble.world.options import KINDS, Blueprint, sphere_factor
+from tumble.world.lineage import Lineage, Retired
+from tumble.world.masses import sphere_factor
+from tumble.world.options import KINDS
 from tumble.world.outline import Subject
 from tumble.world.sand.catalog import Catalog
 from tumble.world.sand.grains import stir_everywhere
@@ -63,11 +64,9 @@ class Entry:
 
     @property
     def radius(self) -> Floats | None:
-        return (
-            np.array([self.figures.radius_of(self.ordinal)])
-            if self.figures.form == "circle"
-            else None
-        )
+        """Of a circle, as the drag laws take it."""
+        is_circle = self.figures.form == "circle"
+        return np.array([self.figures.radius_of(self.ordinal)]) if is_circle else None
 
     @property
     def dragged_share(self) -> float:
@@ -82,6 +81,8 @@ _entry_fields = attrgetter(*(field.name for field in fields(Entry)))
 
 
 class Roster:
+    """All that a world holds. Handles reach their world through it."""
+
     def __init__(self, storage: Storage | None = None) -> None:
         self.storage = storage or Storage()
         self.lineage = Lineage()
@@ -93,8 +94,7 @@ class Roster:
         self.departing: dict[int, Entry] = {}
         """By serial number: removed since the last step. The next one's events may name them."""
         self.departed: dict[int, Entry] = {}
-        self.retired: WeakValueDictionary[Identity, Entry] = WeakValueDictionary()
-        """Gone, but a handle remains, which a restore may bring back to life."""
+        self.retired: Retired[Entry] = Retired()
         self.filters = Filters()
         self.joints = JointTable(self.storage, self.lineage)
         self.fields: list[Field] = []
@@ -104,21 +104,11 @@ class Roster:
         if storage is None:
             self._add_anchor()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"retired": dict(self.retired)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, retired=WeakValueDictionary(state["retired"]))
-
     def _add_anchor(self) -> None:
         self.storage.extend("bodies", 1)
         anchor = self.storage.tables["bodies"][ANCHOR]
-        anchor["kind"], anchor["alive"], anchor["rotation"], anchor["size"] = (
-            STATIC,
-            True,
-            (1, 0),
-            np.inf,
-        )
+        anchor["kind"], anchor["alive"] = STATIC, True
+        anchor["rotation"], anchor["size"] = (1, 0), np.inf
         anchor["first_shape"] = anchor["first_edge"] = anchor["first_joint"] = NONE
 
     def check_room(self, count: int) -> None:
@@ -142,9 +132,8 @@ class Roster:
             fields["first_curve_point"] = self.place_curve(blueprint.curve)
             fields["curve_points"] = len(blueprint.curve)
         slots, first = storage.take("bodies", count), self.created + 1
-        fields["generation"] = fields["serial"] = (
-            first if count is None else first + np.arange(count)
-        )
+        serials = first if count is None else first + np.arange(count)
+        fields["generation"] = fields["serial"] = serials
         fields["reach"] = blueprint.figures.reach()
         if adopted is None:
             fields["first_shape"] = self._add_shapes(blueprint, slots)
@@ -154,23 +143,7 @@ class Roster:
         storage.write("bodies", slots, fields, over=NEW_BODIES[blueprint.kind])
         storage.mark_edited(slots)
 
-        self.created += count or 1
-        for ordinal, slot in enumerate([slots] if count is None else slots.tolist()):
-            name = blueprint.names[ordinal] if blueprint.names else None
-            color = blueprint.colors[ordinal] if blueprint.colors else None
-            self.entries[slot] = Entry(
-                first + ordinal,
-                self.lineage.branch,
-                blueprint.figures,
-                ordinal,
-                name,
-                color,
-                blueprint.drag,
-                blueprint.depth,
-                blueprint.data,
-            )
-            if name:
-                self.named[name] = slot
+        self._list(blueprint, [slots] if count is None else slots.tolist())
         return slots
 
     def remove(self, slots: Slots) -> None:
@@ -182,9 +155,9 @@ class Roster:
             entry = self.entries.pop(slot)
             if entry.name:
                 del self.named[entry.name]
-            self.departing[entry.serial] = self.retired[entry.branch, entry.serial] = entry
-            for joint in self.joints.at(entry.serial):
-                self.joints.remove(joint)
+            self.departing[entry.serial] = entry
+            self.retired.add(entry)
+            self.joints.remove_at(entry.serial)
 
     def find(self, slot: int, serial: int) -> Entry | None:
         """A body that is here, or has only just gone."""
@@ -195,23 +168,25 @@ class Roster:
 
     def retire_departed(self) -> None:
         """After these lists were filled from a snapshot. Events can give handles on them."""
-        for entry in (self.departing | self.departed).values():
-            self.retired[entry.branch, entry.serial] = entry
-        for joint in self.joints.departed.values():
-            self.joints.retired[joint.branch, joint.serial] = joint
+        self.retired.update((self.departing | self.departed).values())
+        self.joints.retired.update(self.joints.departed.values())
 
     def begin_step(self) -> None:
         """Forget what only the last step's events could name."""
         if self.departing or self.departed or self.joints.departed:
             self.departed, self.departing, self.joints.departed = self.departing, {}, {}
 
-    def disturb_all(self, only: Any = True) -> None:
+    def dynamic_slots(self) -> Indices:
+        bodies = self.storage.used("bodies")
+        return np.flatnonzero(bodies["alive"] & (bodies["kind"] == DYNAMIC))
+
+    def disturb_all(self, only_with_drag: bool = False) -> None:
         """Something that dynamic bodies and grains feel has changed."""
         stir_everywhere(self.storage)
-        bodies = self.storage.used("bodies")
-        self.storage.mark_edited(
-            np.flatnonzero(bodies["alive"] & (bodies["kind"] == DYNAMIC) & only)
-        )
+        slots, columns = self.dynamic_slots(), self.storage.columns
+        if only_with_drag:
+            slots = slots[columns["linear_drag"][slots] + columns["quadratic_drag"][slots] > 0]
+        self.storage.mark_edited(slots)
 
     def shapes_of(self, slot: int) -> Indices:
         shapes, following = [], self.storage.tables["shapes"]["next"]
@@ -252,6 +227,25 @@ class Roster:
                 raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
             seen.add(name)
 
+    def _list(self, blueprint: Blueprint, slots: list[int]) -> None:
+        first, self.created = self.created + 1, self.created + len(slots)
+        for ordinal, slot in enumerate(slots):
+            name = blueprint.names[ordinal] if blueprint.names else None
+            color = blueprint.colors[ordinal] if blueprint.colors else None
+            self.entries[slot] = Entry(
+                first + ordinal,
+                self.lineage.branch,
+                blueprint.figures,
+                ordinal,
+                name,
+                color,
+                blueprint.drag,
+                blueprint.depth,
+                blueprint.data,
+            )
+            if name:
+                self.named[name] = slot
+
     def _add_shapes(self, blueprint: Blueprint, bodies: Slots) -> Slots:
         """Returns each body's first shape."""
         storage, figures, fields = self.storage, blueprint.figures, blueprint.surface
@@ -259,13 +253,8 @@ class Roster:
         first = storage.take_vertices(count * each)
         run, vertices = slice(first, first + count * each), storage.fields["vertices"]
         vertices["point"][run] = figures.points.reshape(-1, 2)
-        if count == 1:
-            vertices["normal"][run], vertices["seams"][run] = figures.normals(), seams
-        else:
-            vertices["normal"][run], vertices["seams"][run] = (
-                np.tile(figures.normals(), (count, 1)),
-                0,
-            )
+        normals = figures.normals() if count == 1 else np.tile(figures.normals(), (count, 1))
+        vertices["normal"][run], vertices["seams"][run] = normals, seams if count == 1 else 0
         starts = first if blueprint.count is None else first + each * np.arange(count)
 
         fields["body"], fields["radius"] = bodies, figures.radius

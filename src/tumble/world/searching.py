@@ -115,9 +115,9 @@ def _layer_bits(roster: Roster, layers: Layers) -> int:
     if layers is None:
         return -1
     bits = 0
-    for name in (
-        layers if isinstance(layers, Iterable) and not isinstance(layers, str) else [layers]
-    ):
+    several = isinstance(layers, Iterable) and not isinstance(layers, str)
+    names: Any = layers if several else [layers]
+    for name in names:
         if not isinstance(name, str):
             raise InputError(f"layers is {show(layers)}. Give a layer's name, or a list of names.")
         if name not in roster.filters.layers:

@@ -1,7 +1,8 @@
 """The calls of a `World` that copy it, rewind it, and keep it in a file."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, MutableMapping
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Self, TypeVar
 
 from tumble._checks import show
@@ -64,8 +65,8 @@ class Snapshots(ABC):
         roster.storage.take_over(storage)
         _fill(roster, source, _reviver(bodies), _reviver(joints))
         roster.restores += 1
-        roster.retired.update(bodies)
-        roster.joints.retired.update(joints)
+        roster.retired.update(bodies.values())
+        roster.joints.retired.update(joints.values())
         for joint in joints.values():  # its bodies' numbers may now stand for a twin's bodies
             joint.body_serials = (-1, -1)
 
@@ -116,11 +117,9 @@ def _fill(
     roster.retire_departed()
 
 
-def _known(
-    present: Iterable[Listed], retired: MutableMapping[Identity, Listed]
-) -> dict[Identity, Listed]:
+def _known(present: Iterable[Listed], retired: Iterable[Listed]) -> dict[Identity, Listed]:
     """Every entry that a handle might hold."""
-    return dict(retired.items()) | {(entry.branch, entry.serial): entry for entry in present}
+    return {(entry.branch, entry.serial): entry for entry in chain(retired, present)}
 
 
 def _reviver(known: dict[Identity, Listed]) -> Callable[[Listed], Listed]:

@@ -26,6 +26,7 @@ Slots = Any
 _SPARE_PAIRS, _PAIRS_A_SHAPE = 1_000_000, 20
 
 _WRITTEN = ("bodies", "shapes", "vertices", "constraints")
+_VECTORS = ("position", "velocity", "force")
 _COUNT_AT = {name: State.dtype.fields[name][1] // 8 + 2 for name in DTYPES}  # type: ignore[index]
 
 
@@ -39,12 +40,28 @@ class Contents(NamedTuple):
     """Of each family. When a table fills up decides the order of later sums, and so their bits."""
 
 
+def as_bytes(rows: NDArray[np.void]) -> NDArray[np.void]:
+    """NumPy copies records a field at a time, and these whole."""
+    return rows.view(f"V{rows.itemsize}")
+
+
 def blank(name: str, **fields: Any) -> np.void:
-    """A row of a table as plain bytes, for `Storage.write`. Fields that are not given are 0."""
+    """A row of a table, for `Storage.write`. Fields that are not given are 0."""
     row = np.zeros(1, DTYPES[name])
     for field, value in fields.items():
         row[field] = value
-    return row.view(f"V{row.itemsize}")[0]
+    return as_bytes(row)[0]
+
+
+def vertices_of(shapes: NDArray[np.void], which: Indices) -> Indices:
+    """The rows of the vertices of some shapes, one shape after another."""
+    firsts, sizes = shapes["first_vertex"][which], shapes["vertex_count"][which]
+    return np.repeat(firsts - packed_starts(sizes), sizes) + np.arange(sizes.sum())
+
+
+def packed_starts(sizes: NDArray[Any]) -> Indices:
+    """Of runs that are laid end to end."""
+    return np.cumsum(sizes) - sizes
 
 
 class Storage:
@@ -64,6 +81,8 @@ class Storage:
         """A view of each field of the bodies."""
         self.fields: dict[str, dict[str, NDArray[Any]]] = {}
         """The same for each table that Python writes to."""
+        self.vector_bytes: dict[str, Any] = {}
+        """The bodies' vectors as plain bytes, which is the fastest way to copy one."""
         self._raw: dict[str, NDArray[np.void]] = {}
         self._words = record.view(np.int64).data  # reads and writes faster than an array
 
@@ -117,6 +136,9 @@ class Storage:
     def count(self, name: str) -> int:
         return self._words[_COUNT_AT[name]]
 
+    def set_count(self, name: str, count: int) -> None:
+        self._words[_COUNT_AT[name]] = count
+
     def used(self, name: str) -> NDArray[Any]:
         return self.tables[name][: self.count(name)]
 
@@ -125,8 +147,10 @@ class Storage:
         self.state[name], self.tables[name] = (array.ctypes.data, array.size, count), array
         if name in _WRITTEN:
             self.fields[name] = {field: array[field] for field in array.dtype.names or ()}
-            self._raw[name] = array.view(f"V{array.itemsize}")
-            self.columns = self.fields.get("bodies", {})
+            self._raw[name] = as_bytes(array)
+        if name == "bodies":
+            self.columns = self.fields[name]
+            self.vector_bytes = {field: array[field].view("V16")[:, 0] for field in _VECTORS}
 
     def write(self, name: str, slots: Slots, fields: Mapping[str, Any], over: Any = None) -> None:
         """Set some fields of rows. The others first become those of `over`: see `blank`."""
@@ -182,10 +206,12 @@ class Storage:
         if count is None:
             self._words[_COUNT_AT[free]] = max(spare - 1, 0)
             return self.tables[free].item(spare - 1) if spare else self.grow(name, 1)
-        kept = max(spare - count, 0)
-        fresh = self.extend(name, count - (spare - kept))
-        self._words[_COUNT_AT[free]] = kept
-        return np.concatenate([self.tables[free][kept:spare], fresh])
+        if count <= spare:
+            self._words[_COUNT_AT[free]] = spare - count
+            return self.tables[free][spare - count : spare].astype(np.intp)
+        fresh = self.extend(name, count - spare)
+        self._words[_COUNT_AT[free]] = 0
+        return np.concatenate([self.tables[free][:spare], fresh]) if spare else fresh
 
     def grow(self, name: str, count: int) -> int:
         """Add rows to a table, and return the first."""
@@ -196,19 +222,18 @@ class Storage:
         return start
 
     def extend(self, name: str, count: int) -> Indices:
-        return self.grow(name, count) + np.arange(count)
+        first = self.grow(name, count)
+        return np.arange(first, first + count)
 
     def take_vertices(self, count: int) -> int:
         """The first of a new run. Before the table grows, it drops those of removed shapes."""
         if self.count("vertices") + count > len(self.tables["vertices"]):
             shapes = self.used("shapes")
             alive = np.flatnonzero(shapes["alive"])
-            sizes = shapes["vertex_count"][alive]
-            starts = np.cumsum(sizes) - sizes
-            kept = np.repeat(shapes["first_vertex"][alive] - starts, sizes) + np.arange(sizes.sum())
+            kept = vertices_of(shapes, alive)
             self.tables["vertices"][: kept.size] = self.tables["vertices"][kept]
-            shapes["first_vertex"][alive] = starts
-            self._words[_COUNT_AT["vertices"]] = kept.size
+            shapes["first_vertex"][alive] = packed_starts(shapes["vertex_count"][alive])
+            self.set_count("vertices", kept.size)
             self.reserve("vertices", kept.size * 3 // 2 + count)
         return self.grow("vertices", count)
 

@@ -1,11 +1,11 @@
 """The options that belong to a body's shapes: materials, and what they collide with."""
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tumble._checks import ANY, FRACTION, NOT_NEGATIVE, Each, Floats, flag, pair, show
+from tumble._checks import ANY, FRACTION, NOT_NEGATIVE, Each, Floats, flag, is_integer, pair, show
 from tumble.errors import InputError
 
 MATERIALS = {
@@ -40,6 +40,12 @@ def _solid_side(value: Any) -> Floats:
     return side / np.hypot(*side)
 
 
+class FilterNames(NamedTuple):
+    layer: str
+    ignores: tuple[str, ...]
+    group: Hashable
+
+
 class Filters:
     """The numbers that stand for users' layers and groups."""
 
@@ -57,18 +63,9 @@ class Filters:
             isinstance(x, str) for x in ignored
         ):
             raise InputError(f"ignores is {show(ignores)}. Give a layer's name, or a list of them.")
-        if group is not None and (
-            not isinstance(group, str | int | np.integer) or isinstance(group, bool)
-        ):
+        if not (group is None or isinstance(group, str) or is_integer(group)):
             raise InputError(f"group is {show(group)}. Give a name or a whole number.")
-        new = sorted({layer, *ignored} - set(self.layers))
-        if len(self.layers) + len(new) > MOST_LAYERS:
-            raise InputError(
-                f"The layer {new[-1]!r} is one more than the {MOST_LAYERS} that a world can have. "
-                "For bodies that only ignore each other, use group=."
-            )
-        for name in new:
-            self.layers[name] = 1 << len(self.layers)
+        self.add_layers({layer, *ignored})
         key = group if group is None or isinstance(group, str) else int(group)
         last = next(reversed(self.groups.values()), 0)
         return {
@@ -77,19 +74,29 @@ class Filters:
             "team": 0 if key is None else self.groups.setdefault(key, last + 1),
         }
 
+    def add_layers(self, names: set[str]) -> None:
+        new = sorted(names - self.layers.keys())
+        if len(self.layers) + len(new) > MOST_LAYERS:
+            raise InputError(
+                f"The layer {new[-1]!r} is one more than the {MOST_LAYERS} that a world can have. "
+                "For bodies that only ignore each other, use group=."
+            )
+        for name in new:
+            self.layers[name] = 1 << len(self.layers)
+
     def forget_unused_groups(self, shapes: Any) -> None:
         """Or a game that gives each new ragdoll a group would grow for ever."""
         if len(self.groups) > 2 * len(shapes) + 64:
             used = set(shapes["team"][shapes["alive"]].tolist())
             self.groups = {name: team for name, team in self.groups.items() if team in used}
 
-    def names_in(self, shape: Any) -> dict[str, Any]:
-        """The options that gave a shape its filters, or nothing if they are the defaults."""
+    def names_in(self, shape: Any) -> FilterNames | None:
+        """The options that gave a shape its filters, unless they are the defaults."""
         layer, ignored, team = (int(shape[field]) for field in ("layer", "ignored_layers", "team"))
         if (layer, ignored, team) == (1, 0, 0):
-            return {}
-        return {
-            "layer": next(name for name, bit in self.layers.items() if bit == layer),
-            "ignores": [name for name, bit in self.layers.items() if bit & ignored],
-            "group": next((name for name, number in self.groups.items() if number == team), None),
-        }
+            return None
+        return FilterNames(
+            next(name for name, bit in self.layers.items() if bit == layer),
+            tuple(name for name, bit in self.layers.items() if bit & ignored),
+            next((name for name, number in self.groups.items() if number == team), None),
+        )

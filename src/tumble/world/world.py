@@ -13,6 +13,7 @@ from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, Floats
 from tumble._engine.step import observe
 from tumble.errors import InputError, NotFoundError
 from tumble.world import figures
+from tumble.world.blueprint import make_blueprint
 from tumble.world.bodies import Bodies
 from tumble.world.body import Body
 from tumble.world.compound import fuse
@@ -27,7 +28,6 @@ from tumble.world.options import (
     ChainOptions,
     CompoundOptions,
     SurfaceOptions,
-    make_blueprint,
 )
 from tumble.world.outlines import Outlining
 from tumble.world.pictures import Pictures
@@ -67,8 +67,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         sleep: bool = True,
         threads: int | None = None,
     ) -> None:
-        if threads is not None and not (np.issubdtype(type(threads), np.integer) and threads >= 1):
-            raise InputError(f"threads is {threads!r}. Give a whole number from 1 up, or None.")
+        threads = None if threads is None else check.whole_number("threads", threads, 1)
         self._start(Roster(), check.number("depth", depth, POSITIVE), threads)
         self.gravity, self.wind, self.sleep = gravity, wind, sleep
         if wrap_x is not None:
@@ -301,10 +300,8 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         `progress(done, total)` is called now and then, with simulated seconds.
         """
         self._refuse_inside_run("run")
-        duration, dt = (
-            check.number("duration", duration, NOT_NEGATIVE),
-            check.number("dt", dt, POSITIVE),
-        )
+        duration = check.number("duration", duration, NOT_NEGATIVE)
+        dt = check.number("dt", dt, POSITIVE)
         if record_every is not None:
             record_every = check.number("record_every", record_every, POSITIVE)
         for name, callback in (("on_step", on_step), ("progress", progress)):
@@ -333,10 +330,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         """Set something that every body feels, and wake those that sleep."""
         if not np.array_equal(self._storage.state[field], value):
             self._storage.state[field] = value
-            bodies = self._storage.used("bodies")
-            self._roster.disturb_all(
-                field != "wind" or bodies["linear_drag"] + bodies["quadratic_drag"] > 0
-            )
+            self._roster.disturb_all(only_with_drag=field == "wind")
 
     def _body(self, slot: int) -> Body:
         return Body(self._roster, slot, self._roster.entries[slot])

@@ -28,10 +28,11 @@ def check_grains_fit(wrap: Wrap | None, radius: float) -> None:
         )
 
 
-def check_bodies_fit(wrap: Wrap | None, shapes: Figures) -> None:
+def check_bodies_fit(wrap: Wrap | None, shapes: Figures, which: int | slice = slice(None)) -> None:
     """A dynamic body that is wider than the world would pass through itself."""
     if wrap:
-        width = np.max(np.ptp(shapes.points[..., 0], axis=1) + 2 * shapes.radius, initial=0)
+        radius = shapes.radius[which] if np.ndim(shapes.radius) else shapes.radius
+        width = np.max(np.ptp(shapes.points[which, :, 0], axis=-1) + 2 * radius, initial=0)
         if width > wrap[1] - wrap[0]:
             raise InputError(
                 f"The {shapes.form} is {width:g} m wide, and wrap_x only {wrap[1] - wrap[0]:g} m. "

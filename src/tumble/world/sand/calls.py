@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble import _checks as check
-from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, show
+from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, show, spread_over, whole_number
 from tumble.errors import InputError, NotFoundError
 from tumble.world.polygon import simple_outline
 from tumble.world.roster import Roster
@@ -23,14 +23,13 @@ from tumble.world.sand.catalog import (
 from tumble.world.sand.devices import Drain, Emitter, Repeller, checked_rate
 from tumble.world.sand.filling import fill_box, fill_heap, fill_polygon
 from tumble.world.sand.grains import add_grains, check_count
-from tumble.world.sand.handle import Sand, per_grain
+from tumble.world.sand.handle import Sand
 from tumble.world.sand.options import (
     MODEST,
     SandOptions,
     checked_point,
     checked_region,
     describe_sand,
-    whole,
 )
 from tumble.world.sand.packing import Discs
 
@@ -86,7 +85,7 @@ class SandCalls:
         Grains at `positions` go just there. With no place, the sand starts empty.
         """
         _check_one_place(region=region, polygon=polygon, positions=positions, heap=heap)
-        roster, seed = self._roster, whole("seed", seed)
+        roster, seed = self._roster, whole_number("seed", seed)
         velocities = check.floats("velocity", velocity, MODEST)
         if heap is None and (count is not None or y is not None):
             name, value = ("y", y) if count is None else ("count", count)
@@ -101,9 +100,10 @@ class SandCalls:
             elif polygon is not None:
                 discs = fill_polygon(*job, simple_outline(_points("polygon", polygon)))
             elif heap is not None:
-                discs = fill_heap(*job, *self._checked_heap(heap, y), whole("count", count))
+                discs = fill_heap(*job, *self._checked_heap(heap, y), whole_number("count", count))
         check_count(roster, len(discs.radius))
-        add_grains(roster, entry, *discs, per_grain("velocity", velocities, discs.position.shape))
+        velocities = spread_over("grains", "velocity", velocities, discs.position.shape)
+        add_grains(roster, entry, *discs, velocities)
         return self._list_sand(entry)
 
     def add_emitter(
@@ -132,7 +132,7 @@ class SandCalls:
             )
         entry = describe_sand(roster, self._depth, options) if sand is None else sand._entry
         diameter = 2 * entry.material.largest_radius
-        wrap = float(np.ptp(roster.storage.state["wrap"])) or np.inf
+        wrap = roster.storage.wrap_width or np.inf
         if width is None:
             width = min(_DEFAULT_MOUTH * diameter, wrap)
         width = check.number("width", width, LENGTH)
@@ -145,8 +145,8 @@ class SandCalls:
             checked_point("velocity", velocity),
             width,
             checked_rate(rate),
-            None if limit is None else whole("limit", limit),
-            whole("seed", seed),
+            None if limit is None else whole_number("limit", limit),
+            whole_number("seed", seed),
         )
         sand = self._list_sand(entry) if sand is None else sand
         return Emitter(roster, enlist(roster.sand.emitters, EmitterEntry(sand._key, *values)))
@@ -191,7 +191,7 @@ class SandCalls:
     ) -> tuple[SandEntry, Discs]:
         centres = _points("positions", positions)
         radius = check.floats("radius", options.get("radius", 1), LENGTH)
-        radii = per_grain("radius", radius, (len(centres),)) if radius.ndim else None
+        radii = spread_over("grains", "radius", radius, (len(centres),)) if radius.ndim else None
         entry = describe_sand(self._roster, self._depth, options, radii)
         if radii is None:
             spread = np.random.default_rng(seed).uniform(-1, 1, len(centres))

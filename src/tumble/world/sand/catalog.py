@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
+from tumble._checks import Point
 from tumble.air.drag import Drag
 from tumble.world.lineage import unique_number
-
-Point = tuple[float, float]
 
 
 @dataclass(frozen=True)

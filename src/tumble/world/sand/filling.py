@@ -39,10 +39,9 @@ def fill_heap(
         )
     reach = _HEAP_REACH * sigma + 2 * material.largest_radius
     left, right = foot[0] - reach, foot[0] + reach
-    seam_left, seam_right = roster.storage.state["wrap"]
-    width = seam_right - seam_left
-    if width and (left < seam_left or right > seam_right):
-        left, right = seam_left, seam_right
+    wrap, width = roster.storage.wrap_x, roster.storage.wrap_width
+    if wrap and (left < wrap[0] or right > wrap[1]):
+        left, right = wrap
     breadth = min(math.sqrt(2 * math.pi) * sigma, right - left)
     height = 1.2 * count * mean_area(material) / DENSITY / breadth + 4 * material.radius
     while True:
@@ -65,8 +64,8 @@ def _fill(
     area: float,
     outline: Floats | None,
 ) -> Discs:
-    left, right = roster.storage.state["wrap"]
-    if left < right and (low[0] < left or high[0] > right):
+    left, right = roster.storage.wrap_x or (-math.inf, math.inf)
+    if low[0] < left or high[0] > right:
         raise InputError(
             f"The sand spans x = {low[0]:g} to {high[0]:g}, and wrap_x is ({left:g}, {right:g}). "
             "Keep it between those edges."

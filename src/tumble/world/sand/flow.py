@@ -82,8 +82,8 @@ def _free_places(
     along = np.arange(ranks)[:, None] * diameter + slack[1] * (diameter / 2 - radius)
     offset = along[..., None] * ahead + across[..., None] * (-ahead[1], ahead[0])
     discs = Discs(offset.reshape(-1, 2) + emitter.position, radius.ravel())
-    left, right = storage.state["wrap"]
-    if left < right:
+    if wrap := storage.wrap_x:
+        left, right = wrap
         discs.position[:, 0] = left + (discs.position[:, 0] - left) % (right - left)
     # A lane ends at the first body in it, so that no grain appears beyond a thin wall.
     swollen = Discs(discs.position, diameter - discs.radius)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tumble._checks import Floats
 from tumble._engine.sand.rows import TILES, WALL, Grain
 from tumble.errors import InputError
-from tumble.world.options import drag_fields
+from tumble.world.masses import drag_fields
 from tumble.world.sand.catalog import Material, SandEntry
 from tumble.world.storage import Indices, Storage
 
@@ -80,7 +80,7 @@ def remove_grains(storage: Storage, indices: Indices) -> None:
     first = indices.min()
     kept = np.delete(raw[first:], indices - first, axis=0)
     raw[first : first + len(kept)] = kept
-    storage.attach("grains", storage.tables["grains"], len(rows) - len(gone))
+    storage.set_count("grains", len(rows) - len(gone))
 
 
 def set_grains(storage: Storage, indices: Indices, field: str, values: Floats) -> None:
@@ -100,7 +100,7 @@ def set_grains(storage: Storage, indices: Indices, field: str, values: Floats) -
 
 def stir_everywhere(storage: Storage) -> None:
     if storage.count("grains"):
-        storage.attach("stirred", storage.tables["stirred"], 0)  # it covers all the others
+        storage.set_count("stirred", 0)  # it covers all the others
         _stir(storage, np.full(2, -np.inf), np.full(2, np.inf))
 
 

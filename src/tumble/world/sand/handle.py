@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import Floats, floats, show
+from tumble._checks import Floats, floats, show, spread_over
 from tumble.errors import InputError, RemovedError
 from tumble.world.reading import reading
 from tumble.world.roster import Roster
@@ -147,7 +147,7 @@ class Sand(Catalogued[SandEntry]):
 
     def _set(self, field: str, value: ArrayLike, shape: tuple[int, ...]) -> None:
         indices = self._indices()
-        values = per_grain(field, floats(field, value, MODEST), (len(indices), *shape))
+        values = spread_over("grains", field, floats(field, value, MODEST), (len(indices), *shape))
         set_grains(self._roster.storage, indices, field, values)
 
     def _remove(self) -> None:
@@ -156,12 +156,3 @@ class Sand(Catalogued[SandEntry]):
         catalog = self._roster.sand
         catalog.emitters = {k: one for k, one in catalog.emitters.items() if one.sand != self._key}
         super()._remove()
-
-
-def per_grain(name: str, values: Floats, shape: tuple[int, ...]) -> Floats:
-    if values.shape not in (shape, shape[1:]):
-        raise InputError(
-            f"{name} has shape {values.shape}, and there are {shape[0]:,} grains. "
-            f"Give one {'pair' if shape[1:] else 'number'} for all, or an array of shape {shape}."
-        )
-    return np.broadcast_to(values, shape)

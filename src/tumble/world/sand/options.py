@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble import _checks as check
-from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, Range, show
+from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, Point, Range, show
 from tumble.air.drag import Drag, SphereDrag
 from tumble.errors import InputError
-from tumble.world.options import checked_colors, checked_texts, drag_fields
+from tumble.world.masses import drag_fields
+from tumble.world.options import checked_colors, checked_name
 from tumble.world.roster import Roster
-from tumble.world.sand.catalog import Material, Point, SandEntry
+from tumble.world.sand.catalog import Material, SandEntry
 from tumble.world.sand.grains import grain_mass
 from tumble.world.wrapping import check_grains_fit
 
@@ -35,10 +36,7 @@ def describe_sand(
     roster: Roster, depth: float, given: Mapping[str, Any], radii: Floats | None = None
 ) -> SandEntry:
     """An entry that is not yet listed. `radii` are those of grains that are given one by one."""
-    for key in given:
-        if key not in SandOptions.__annotations__:
-            remedy = check.suggest(key, [*SandOptions.__annotations__, "velocity", "seed"])
-            raise InputError(f"Sand has no option {key!r}. {remedy}")
+    check.known_options("Sand", given, SandOptions, ("velocity", "seed"))
     spread = check.number("spread", given.get("spread", 0.2), _SPREAD)
     if radii is not None and radii.size:
         radius = float(radii.max() + radii.min()) / 2
@@ -57,11 +55,9 @@ def describe_sand(
     typical = np.array([radius])
     drag_fields(material.drag, typical, grain_mass(material, typical), depth)  # refuses a bad law
     check_grains_fit(roster.storage.wrap_x, material.largest_radius)
-    names = checked_texts("name", given.get("name"), None, shared=False)
-    colors = checked_colors(given.get("color"), None)
-    roster.check_names(names or ())
-    name, color = (texts[0] if texts else None for texts in (names, colors))
-    return SandEntry(roster.sand.sands_made + 1, material, name, color)
+    name, colors = checked_name(given.get("name")), checked_colors(given.get("color"), None)
+    roster.check_names([name] if name else [])
+    return SandEntry(roster.sand.sands_made + 1, material, name, colors[0] if colors else None)
 
 
 def checked_region(value: object) -> Floats:
@@ -74,11 +70,4 @@ def checked_region(value: object) -> Floats:
 
 
 def checked_point(name: str, value: object) -> Point:
-    x, y = check.pair(name, value, MODEST).tolist()
-    return x, y
-
-
-def whole(name: str, value: Any) -> int:
-    if not (np.issubdtype(type(value), np.integer) and value >= 0):
-        raise InputError(f"{name} is {show(value)}. Give a whole number, 0 or more.")
-    return int(value)
+    return check.point(name, value, MODEST)

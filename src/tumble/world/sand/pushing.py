@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tumble._checks import Floats
-from tumble.world.sand.catalog import KickEntry, Point, RepellerEntry
+from tumble._checks import Floats, Point
+from tumble.world.sand.catalog import KickEntry, RepellerEntry
 from tumble.world.sand.grains import set_grains
 from tumble.world.storage import Indices, Storage
 
@@ -24,7 +24,7 @@ def repel(storage: Storage, repeller: RepellerEntry, duration: float) -> None:
 
 def _within(storage: Storage, centre: Point, radius: float) -> tuple[Indices, Floats, Floats]:
     offset = storage.used("grains")["position"] - centre
-    if width := np.ptp(storage.state["wrap"]):
+    if width := storage.wrap_width:
         offset[:, 0] -= width * np.rint(offset[:, 0] / width)
     strength = 1 - (offset[:, 0] ** 2 + offset[:, 1] ** 2) / radius**2
     indices = np.flatnonzero(strength > 0)

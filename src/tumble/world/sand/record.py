@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._checks import check_size, show
+from tumble._checks import check_size, is_integer, show
 from tumble.errors import InputError
 
 Singles = NDArray[np.float32]
@@ -35,12 +35,15 @@ class SandRecord:
         return np.array([len(row) for row in self.rows], np.intp)
 
     def position(self, row: int) -> Singles:
+        """(grains, 2), in one row of the recording."""
         return self._column(row, "position")
 
     def velocity(self, row: int) -> Singles:
+        """(grains, 2), in one row of the recording."""
         return self._column(row, "velocity")
 
     def radius(self, row: int) -> Singles:
+        """(grains,), in one row of the recording."""
         return self._column(row, "radius")
 
     def serial(self, row: int) -> NDArray[np.int32]:
@@ -52,7 +55,7 @@ class SandRecord:
 
     def _column(self, row: int, field: str) -> NDArray[Any]:
         count = len(self.rows)
-        if not (np.issubdtype(type(row), np.integer) and -count <= row < count):
+        if not (is_integer(row) and -count <= row < count):
             raise InputError(f"row is {show(row)}. Give a whole number from 0 to {count - 1}.")
         column: NDArray[Any] = self.rows[row][field]
         column.flags.writeable = False
@@ -106,21 +109,6 @@ class SandMotion:
         for line, row in zip(table, self._rows, strict=True):
             line[self.serial.searchsorted(row["serial"])] = row[field]
         return _frozen(table)
-
-
-def grain_table(records: Sequence[SandRecord], time: NDArray[np.float64]) -> dict[str, Any]:
-    """The columns of a table with a line for each time and grain."""
-    check_size(16 * sum(int(one.counts.sum()) for one in records), "Record fewer rows")
-    grains = np.concatenate([row for one in records for row in one.rows])
-    labels = np.array([one.label for one in records], object)
-    return {
-        "time": np.concatenate([time.repeat(one.counts) for one in records]),
-        "body": labels.repeat([one.counts.sum() for one in records]),
-        **dict(zip(("x", "y"), grains["position"].T, strict=True)),
-        **dict(zip(("vx", "vy"), grains["velocity"].T, strict=True)),
-        "grain": grains["serial"],
-        "radius": grains["radius"],
-    }
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:

@@ -102,7 +102,7 @@ class _Bands:
 def _images(storage: Storage, discs: Discs) -> Iterator[Discs]:
     """The discs, and in a wrapped world their copies beyond each edge."""
     yield discs
-    if width := np.ptp(storage.state["wrap"]):
+    if width := storage.wrap_width:
         for shift in (-width, width):
             yield Discs(discs.position + np.array([shift, 0]), discs.radius)
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from tumble._checks import FRACTION, LENGTH, NOT_NEGATIVE, number
+from tumble._checks import FRACTION, LENGTH, NOT_NEGATIVE, number, whole_number
 from tumble._engine.sand.rows import TILES, WALL
 from tumble.air.drag import Drag
 from tumble.world.roster import Roster
 from tumble.world.sand.catalog import LISTS, Catalog
 from tumble.world.sand.devices import checked_rate
 from tumble.world.sand.grains import LEAST_CAPACITY
-from tumble.world.sand.options import MODEST, checked_point, checked_region, whole
+from tumble.world.sand.options import MODEST, checked_point, checked_region
 from tumble.world.sand.record import GRAIN, SandRecord
 from tumble.world.saving.archive import require
 from tumble.world.saving.migrations import Document
@@ -77,10 +77,10 @@ def read_sand_records(document: Document) -> list[SandRecord]:
 
 
 def _check_catalog(catalog: Catalog) -> None:
-    whole("grains_made", catalog.grains_made)
+    whole_number("grains_made", catalog.grains_made)
     for sand in catalog.sands.values():
         material = sand.material
-        sound = whole("number", sand.number) <= catalog.sands_made
+        sound = whole_number("number", sand.number) <= catalog.sands_made
         sound &= isinstance(material.drag, Drag | None) and isinstance(sand.name, str | None)
         require(sound, "a sand is garbled")
         number("spread", material.spread, FRACTION)
@@ -96,8 +96,8 @@ def _check_catalog(catalog: Catalog) -> None:
         number("width", emitter.width, LENGTH)
         number("owed", emitter.owed, MODEST)
         for name in ("seed", "emitted", "missed"):
-            whole(name, getattr(emitter, name))
-        whole("limit", emitter.limit or 0)
+            whole_number(name, getattr(emitter, name))
+        whole_number("limit", emitter.limit or 0)
     for drain in catalog.drains.values():
         checked_region(drain.region)
     for repeller in catalog.repellers.values():
