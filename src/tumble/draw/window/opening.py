@@ -13,7 +13,7 @@ from tumble.draw.framing import View, chosen_view
 from tumble.draw.stage import Stage
 from tumble.draw.window.display import load_pygame, start_display
 from tumble.draw.window.hooks import Hooks
-from tumble.draw.window.surface import draw_world
+from tumble.draw.window.warming import warm_up_drawing
 from tumble.errors import InputError
 from tumble.world.warming import warm_up_worlds
 from tumble.world.world import World
@@ -65,7 +65,9 @@ def view(
 
     start_display()
     try:
-        _warm_up()
+        # So that nothing compiles in mid-play, whatever a key, a click or a hook adds.
+        warm_up_worlds()
+        warm_up_drawing()
         region = region or view_ahead(world, _LOOK_AHEAD, dt)
         pygame.display.set_caption(str(title))
         surface = pygame.display.set_mode(sides.astype(int).tolist(), pygame.RESIZABLE)
@@ -81,12 +83,3 @@ def view_ahead(world: World, seconds: float, dt: float) -> View:
     items = len(world.bodies) + sum(map(len, world.sands))
     seconds = min(seconds, dt * min(_MOST_STEPS, max(1, _MOST_WORK // max(1, items))))
     return Stage(world.copy().run(seconds, dt, max(dt, seconds / 60))).view
-
-
-def _warm_up() -> None:
-    """So that nothing compiles in mid-play, whatever a key, a click or a hook adds."""
-    warm_up_worlds()
-    world = World()
-    world.add_circle((0, 1), 0.1)
-    world.add_sand(region=(1, 0, 1.05, 0.05))
-    draw_world(load_pygame().Surface((8, 8), depth=32), world)
