@@ -105,6 +105,23 @@ def test_bad_choices_of_bodies():
     assert world.plot(Figure().subplots(), forces="crate").patches
 
 
+def shown_by_plot(world):
+    ax = world.plot(Figure().subplots())
+    return np.array([ax.get_xlim(), ax.get_ylim()]).T.ravel()
+
+
+@pytest.mark.parametrize("shown", [shown_by_plot, lambda world: tb.Camera.fit(world).region])
+@pytest.mark.parametrize("scale", [0.01, 1, 100])
+def test_a_lone_body_is_shown_with_the_ground_and_the_ramp_but_not_a_far_wall(shown, scale):
+    world = tb.World()
+    world.add_ground(-0.5 * scale)
+    world.add_polygon(np.array([(-1, 0), (2, 0), (-1, 1)]) * scale, kind="static")
+    world.add_box((50 * scale, 0), (scale, scale), kind="static")
+    world.add_circle((0, 2 * scale), 0.1 * scale)
+    left, bottom, right, top = np.divide(shown(world), scale)
+    assert (left < -1, bottom < -0.5, 2 < right < 4, top > 2.1) == (True,) * 4
+
+
 def test_notebook_pictures():
     flight, time = tb.throw(speed=9, angle_deg=50), np.arange(30) / 30
     noise = np.random.default_rng(0).normal(0, 0.003, (30, 2))

@@ -11,6 +11,7 @@ from tumble.errors import InputError
 _MARGIN = 0.04
 _WIDEST, _TALLEST = 3.2, 0.6  # width over height
 _MOST_PIXELS = (760, 500)
+_ASSUMED_REACHES = 16
 
 
 class View(NamedTuple):
@@ -47,10 +48,13 @@ def chosen_view(region: Sequence[float]) -> View:
     return view
 
 
-def fitted_view(motion: Floats, scenery: Iterable[Floats], ground_levels: Floats) -> View:
+def fitted_view(
+    motion: Floats, scenery: Iterable[Floats], ground_levels: Floats, least_travel: float = 0
+) -> View:
     """A view of all the points of `motion`, and of the scenery that is near them.
 
-    `scenery` holds each fixed body's points, in order along its outline.
+    `scenery` holds each fixed body's points, in order along its outline. What is near goes by the
+    extent of `motion`, or by `least_travel` if that is more.
     """
     motion = motion[~np.isnan(motion[:, 0])]
     if not motion.size:
@@ -61,7 +65,8 @@ def fitted_view(motion: Floats, scenery: Iterable[Floats], ground_levels: Floats
     middle = (low + high) / 2
 
     def is_near(points: Floats, lengths: float) -> bool:
-        return bool(((low - lengths * size <= points) & (points <= high + lengths * size)).all())
+        beyond = lengths * max(size, least_travel)
+        return bool(((low - beyond <= points) & (points <= high + beyond)).all())
 
     shown = [low[None], high[None]]
     for points in scenery:
@@ -73,6 +78,11 @@ def fitted_view(motion: Floats, scenery: Iterable[Floats], ground_levels: Floats
     floors = [np.array([(middle[0], level)]) for level in ground_levels]
     floors = [floor for floor in floors if is_near(floor, 2)]
     return _padded(np.concatenate(shown + floors), size, grounded=bool(floors))
+
+
+def assumed_travel(reaches: Floats) -> float:
+    """For one instant, which has no paths to frame: else a lone ball would fill the picture."""
+    return _ASSUMED_REACHES * float(np.median(reaches)) if reaches.size else 0.0
 
 
 def between_seams(view: View, left: float, right: float) -> View:

@@ -8,7 +8,7 @@ import numpy as np
 from tumble._checks import Floats, show
 from tumble.draw import seam, theme
 from tumble.draw.fixtures import Fixtures
-from tumble.draw.framing import View, between_seams, fitted_view
+from tumble.draw.framing import View, assumed_travel, between_seams, fitted_view
 from tumble.draw.primitives import Primitive
 from tumble.draw.scatter import SandLook, Scatter
 from tumble.draw.shapes import Shapes
@@ -130,7 +130,8 @@ def world_view(world: World) -> View:
     paths = shapes.paths(np.where(is_fixed[:, None], poses, np.nan))
     scenery = [path for path in paths if not np.isnan(path).any()]
     scenery += fixtures.paths(poses)
-    view = fitted_view(np.concatenate(motion), scenery, shapes.ground_levels(poses))
+    travel = assumed_travel(shapes.reach[~is_fixed])
+    view = fitted_view(np.concatenate(motion), scenery, shapes.ground_levels(poses), travel)
     return view if world.wrap_x is None else between_seams(view, *world.wrap_x)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw import seam, theme
 from tumble.draw.fixtures import Fixtures
-from tumble.draw.framing import View, between_seams, chosen_view, fitted_view
+from tumble.draw.framing import View, assumed_travel, between_seams, chosen_view, fitted_view
 from tumble.draw.grains import Grains
 from tumble.draw.interpolation import dense_poses, poses_at
 from tumble.draw.primitives import Indices, Primitive
@@ -130,7 +130,8 @@ class Stage:
             *self._fixtures.paths(self._resting_poses),
         ]
         levels = self._scenery.ground_levels(self._scenery_poses)
-        view = fitted_view(motion, outlines, levels)
+        travel = 0 if self.run.duration else assumed_travel(self.shapes.reach)
+        view = fitted_view(motion, outlines, levels, travel)
         return view if self.run.wrap_x is None else between_seams(view, *self.run.wrap_x)
 
     def _motion_bounds(self) -> Iterator[Floats]:
