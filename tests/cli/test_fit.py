@@ -66,6 +66,19 @@ def test_files_with_the_same_stem_get_a_figure_each(capsys):
     assert '"007"' in Path("tumble-fit/summary.csv").read_text()
 
 
+def test_runs_are_listed_with_their_file_when_there_are_several_files(capsys):
+    write("class/ball.csv")
+    header, rows = Path("class/ball.csv").read_text().split("\n", 1)
+    Path("class/pair.csv").write_text(f"Run 1\n{header}\n{rows}Run 2\n{header}\n{rows}")
+    for source, labels in [
+        ("class", ["ball", "pair.csv: Run 1", "pair.csv: Run 2"]),
+        ("class/pair.csv", ["Run 1", "Run 2"]),
+    ]:
+        assert main(["fit", source]) == 0
+        lines = capsys.readouterr().out.splitlines()[1:-1]
+        assert [line.split("  ")[0] for line in lines] == labels
+
+
 def test_it_can_be_repeated_in_place_but_spares_others_files(capsys):
     write("ball.csv")
     for _ in range(2):

@@ -62,14 +62,25 @@ def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
         box=None,
         pad_edge=False,
     )
-    names = Counter(outcome.name for outcome in outcomes)
     remarks = []
-    for outcome in outcomes:
-        label = outcome.name if names[outcome.name] == 1 else f"{outcome.path}: {outcome.name}"
+    for outcome, label in zip(outcomes, _labels(outcomes), strict=True):
         table.add_row(label, *_cells(outcome.fit))
         if outcome.fit:
             remarks += [f"{label}: {remark}" for remark in _remarks(outcome.fit)]
     show(table, *remarks, wrote)
+
+
+def _labels(outcomes: Sequence[Outcome]) -> list[str]:
+    """A name such as "Drop 1" does not say whose track it is, so its file goes with it."""
+    names = Counter(outcome.name for outcome in outcomes)
+    is_one_file = len({outcome.path for outcome in outcomes}) == 1
+
+    def label(path: Path, name: str) -> str:
+        if names[name] > 1:
+            return f"{path}: {name}"
+        return name if is_one_file or name.startswith(path.stem) else f"{path.name}: {name}"
+
+    return [label(outcome.path, outcome.name) for outcome in outcomes]
 
 
 def _identity(outcome: Outcome) -> dict[str, Any]:
