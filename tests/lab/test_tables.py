@@ -31,6 +31,12 @@ def test_dialects_give_the_same_table(read, text):
     assert read(text).to_dict("list") == TABLE.to_dict("list")
 
 
+@pytest.mark.parametrize("units", ["m/s,deg,kg,m", "Hz,°,kg/m³,N", "N·m,rad/s,%,J", "-,deg,kg,-"])
+def test_a_row_of_units_is_not_taken_for_the_names(read, units):
+    table = read(f"a,b,c,d\n{units}\n1,2,3,4\n5,6,7,8\n")
+    assert table.to_dict("list") == {"a": [1, 5], "b": [2, 6], "c": [3, 7], "d": [4, 8]}
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
 def test_what_is_written_is_read(tmp_path, suffix):
     table = TABLE.assign(error=[None, 'Bad: "1, 2", 3\nand more', None])

@@ -26,6 +26,11 @@ METRES = {
 PIXELS = {"px", "pix", "pixel", "pixels"}
 FRAMES = {"frame", "frames"}
 _UNITS = {*SECONDS, *METRES, *PIXELS, *FRAMES}
+# No track is measured in these, but they mark a row of units in a table of other quantities.
+_OTHER_UNITS = {
+    *("kg", "mg", "deg", "degree", "degrees", "°", "rad", "radians", "%", "°c"),
+    *("hz", "rpm", "mph", "pa", "kpa", "mpa", "kn", "kj", "kw", "n·m", "n·s", "m2", "m3"),
+}
 
 _BRACKETS = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]")
 # x/cm, x_cm, "x, cm", "x in cm", xCm, v/m/s
@@ -51,7 +56,9 @@ def parse_heading(text: str, unit_below: str = "", group: str = "") -> Heading:
 
 def is_unit(text: str) -> bool:
     """Whether a cell reads as a unit alone: anything in brackets, or a unit that we know."""
-    return bool(_BRACKETS.fullmatch(text)) or _known(_bare(text))
+    unit = _bare(text)
+    is_other = unit.partition("/")[0] in _OTHER_UNITS
+    return bool(_BRACKETS.fullmatch(text)) or _known(unit) or is_other
 
 
 def _split_unit(text: str) -> tuple[str, str]:
