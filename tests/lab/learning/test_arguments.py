@@ -43,6 +43,13 @@ def test_an_error_column_of_numbers_is_data():
     assert quickly(TABLE.rename(columns={"y": "error"})).outputs == ["error"]
 
 
+def test_skipping_is_not_offered_when_it_would_leave_too_few_rows():
+    with pytest.raises(tb.InputError, match=r"'y' is empty.* leaves 19, which is too few\.$"):
+        quickly(TABLE.assign(y=TABLE.y[:19]))
+    with pytest.raises(tb.InputError, match="the other 20 with skip_incomplete=True"):
+        quickly(TABLE.assign(y=TABLE.y[:20]))
+
+
 def test_failed_rows_are_left_out_only_on_request_and_counted():
     model = quickly(FAILED, ["a", "b"], skip_incomplete=True)
     assert "left out: 4." in str(model.score)

@@ -39,10 +39,14 @@ def gather(frame: pd.DataFrame, inputs: Names, outputs: Names, skip_incomplete: 
             problem = (
                 f"Column {ERROR!r} marks a failure in {count(frame, failed)}: {first!r}. {problem}"
             )
-        raise InputError(
-            f"{problem.strip()} Mend those rows, or learn from the other {complete.sum():,} with "
-            "skip_incomplete=True (--skip-incomplete)."
+        left = complete.sum()
+        remedy = (
+            f"Mend those rows, or learn from the other {left:,} with skip_incomplete=True "
+            "(--skip-incomplete)."
+            if left >= FEWEST_ROWS
+            else f"Mend those rows, or choose other columns: that leaves {left}, which is too few."
         )
+        raise InputError(f"{problem.strip()} {remedy}")
     values = values[complete]
     if len(values) < FEWEST_ROWS:
         raise InputError(

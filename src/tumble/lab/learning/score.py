@@ -28,6 +28,7 @@ class Accuracy:
 
     @classmethod
     def of(cls, predicted: Floats, true: Floats) -> Self:
+        """The errors of `predicted` against `true`, two arrays of one length."""
         squared = float(np.mean((predicted - true) ** 2))
         r2 = 1 - squared / float(true.var()) if np.ptp(true) else 0.0
         return cls(math.sqrt(squared), float(np.abs(predicted - true).max()), r2)
@@ -92,6 +93,7 @@ class Score(Mapping[str, OutputScore]):
 
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> Self:
+        """The score that `to_dict` gave these values for."""
         outputs = {
             name: OutputScore(**score | {"linear": Accuracy(**score["linear"])})
             for name, score in plain["outputs"].items()

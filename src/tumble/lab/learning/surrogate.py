@@ -104,6 +104,7 @@ class Surrogate:
 
     @staticmethod
     def load(path: FilePath) -> "Surrogate":
+        """Read a file that `save` wrote. It runs no code, and refuses a damaged or newer file."""
         from tumble.lab.learning.model_file import load
 
         return load(path)
