@@ -18,7 +18,9 @@ def style_axes(ax: Axes, across: str = "", up: str = "") -> None:
     ax.set(facecolor=theme.PAPER, axisbelow=True)
     ax.grid(color=theme.GRID, linewidth=0.75, linestyle="-")
     ax.spines[:].set(color=theme.RULE, linewidth=0.75)
-    ax.tick_params(color=theme.RULE, labelcolor=theme.CAPTION, labelsize=TEXT_SIZE - 1)
+    ax.tick_params(
+        which="both", color=theme.RULE, labelcolor=theme.CAPTION, labelsize=TEXT_SIZE - 1
+    )
     ax.set_xlabel(across, color=theme.CAPTION, size=TEXT_SIZE)
     ax.set_ylabel(up, color=theme.CAPTION, size=TEXT_SIZE)
 

@@ -42,9 +42,6 @@ def history(model: Surrogate, output: str, ax: Axes | None) -> Axes:
         "stopping rows": ax.plot(epochs, stopping, color=_ORANGE)[0],
     }
     ax.set_yscale("log")
-    ax.tick_params(
-        which="minor", color=theme.RULE, labelcolor=theme.CAPTION, labelsize=TEXT_SIZE - 1
-    )
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     legend_above(ax, lines, ncols=2, fontsize=TEXT_SIZE - 1)
     return ax
