@@ -127,3 +127,16 @@ def test_a_heap_large_enough_to_grow_and_sort_its_tables(copier):
             each.step(0.2)
         assert fingerprint(twin) == fingerprint(world)
         twin = copier(world)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda held: pickle.loads(pickle.dumps(held))])
+def test_a_handle_is_cloned_with_data_that_leads_back_to_its_world(clone):
+    world = tb.World()
+    ball = world.add_circle((0, 5), 1)
+    ball.data, hinge, before = {"world": world}, world.add_hinge(ball), world.copy()
+    world.remove(ball)
+    world.run(0.1)
+    hinge, ball, before = clone((hinge, ball, before))
+    ball.data["world"].restore(before)
+    assert hinge.b == ball
+    assert ball.position.tolist() == [0, 5]

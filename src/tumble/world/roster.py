@@ -104,6 +104,10 @@ class Roster:
         if storage is None:
             self._add_anchor()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The storage comes first, since a body's data may lead to a world that needs it."""
+        return Roster, (self.storage,), vars(self)
+
     def _add_anchor(self) -> None:
         self.storage.extend("bodies", 1)
         anchor = self.storage.tables["bodies"][ANCHOR]
