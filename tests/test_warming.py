@@ -30,6 +30,8 @@ for frame in range(20):
     world.kick(at=(2, 0), radius=0.1, speed=1)
     world.events, world.contacts, world.energy, world.raycast((0, 3), (0, 0))
     tb.draw_world(surface, world)
+flight = tb.throw(speed=8, angle_deg=60, drag=tb.LinearDrag(0.2), restitution=0.5)
+flight.range, flight.apex, flight.bounces, flight.at(0.1), tb.aim(target=(2, 0), speed=12)
 sys.exit(f"compiled or loaded in mid-play: {late}" if late else 0)
 """
 

@@ -14,7 +14,8 @@ def warm_up() -> None:
     Otherwise each part is compiled when it is first used, which in a game would be in mid-play.
     """
     warm_up_worlds()
-    throw(speed=1, angle_deg=45).at(0.1)
+    flight = throw(speed=1, angle_deg=45)
+    flight.at(flight.air_time)
     aim(target=(1, 0), speed=10, drag=QuadraticDrag(0.01))
     if find_spec("pygame"):
         from tumble.draw.window.warming import warm_up_drawing

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import runpy
 import sys
@@ -225,3 +226,14 @@ def test_the_slingshot_level_is_won_and_taken_back(play):
         assert "topple the red crown. Shots: 0" in user.window.message
 
     play(example("slingshot.py"), script)
+
+
+def test_the_collector_passes_over_older_objects_only_while_the_window_is_open(play):
+    older = []
+
+    def is_watched():
+        return any(one is older for one in gc.get_objects())
+
+    in_play = []
+    play(tb.World(), lambda user: in_play.append(is_watched()))
+    assert (in_play, is_watched()) == ([False], True)

@@ -1,5 +1,6 @@
 """`view`: check the arguments, get everything ready, and only then open the window."""
 
+import gc
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -73,8 +74,10 @@ def view(
         surface = pygame.display.set_mode(sides.astype(int).tolist(), pygame.RESIZABLE)
         window = Window(world, surface, region, dt, hooks, background)
         window.playback.paused = paused
+        gc.freeze()  # a full collection of the compiler's objects would drop several frames
         window.run(duration)
     finally:
+        gc.unfreeze()
         pygame.display.quit()
 
 
