@@ -114,7 +114,12 @@ def finish_covering(state: State) -> None:
 def prefetch_body(state: State, slot: int) -> None:
     """For a loop over the awake bodies, which lie in any order."""
     last = state.awake.count - 1
-    prefetch(state.bodies[state.awake[min(slot + 8, last)]], 6)
-    soon = state.bodies[state.awake[min(slot + 4, last)]]
-    if soon.slack < 0.5 * PADDING * soon.size:
-        prefetch(state.shapes[soon.first_shape], 2)
+    prefetch(state.bodies[state.awake[min(slot + 12, last)]], 6)
+    later, soon = (
+        state.bodies[state.awake[min(slot + 6, last)]],
+        state.bodies[state.awake[min(slot + 2, last)]],
+    )
+    if later.slack < 0.5 * PADDING * later.size:
+        prefetch(state.shapes[later.first_shape], 2)
+    if (soon.slack <= 0) & (soon.reach > 0):
+        prefetch(state.vertices[state.shapes[soon.first_shape].first_vertex], 3)

@@ -51,8 +51,8 @@ def _look_at_contacts(state: State, chunk: Chunk) -> None:
     """`most` becomes the sliding tempo, and `least` the next bounce, from the end of the tick."""
     active, last = state.active, chunk.end - 1
     for place in range(chunk.first, chunk.end):
-        prefetch(state.contacts[active[min(place + 16, last)]], 4)
-        _prefetch_bodies(state, state.contacts[active[min(place + 8, last)]])
+        prefetch(state.contacts[active[min(place + 28, last)]], 4)
+        _prefetch_bodies(state, state.contacts[active[min(place + 10, last)]])
         contact, link = state.contacts[active[place]], state.links[place]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
         link.source, link.a, link.b = active[place], contact.a, contact.b

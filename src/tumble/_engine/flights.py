@@ -76,7 +76,7 @@ def settle_paths(state: State) -> float:
 @kernel
 def _settle(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 8, chunk.end - 1)]], 4)
+        prefetch(state.bodies[state.awake[min(slot + 14, chunk.end - 1)]], 4)
         body, member = state.bodies[state.awake[slot]], state.islands[slot]
         body.held, body.level = member.pushed, 0 if member.level == SAND_LEVEL else member.level
         body.jammed = body.unjoined = False
@@ -101,7 +101,7 @@ def move_bodies(state: State) -> bool:
 @kernel
 def _move(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 6, chunk.end - 1)]], 6)
+        prefetch(state.bodies[state.awake[min(slot + 10, chunk.end - 1)]], 6)
         body = state.bodies[state.awake[slot]]
         body.slack -= extent(body.travel) + body.wobble
         move_to(state, body, state.tick, chunk.ledger)

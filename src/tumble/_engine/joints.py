@@ -67,8 +67,8 @@ def link_joints(state: State) -> int:
 @kernel
 def _look_at_joints(state: State, chunk: Chunk) -> None:
     for index in range(chunk.first, chunk.end):
-        prefetch(state.constraints[min(index + 12, chunk.end - 1)], 2)
-        soon = state.constraints[min(index + 6, chunk.end - 1)]
+        prefetch(state.constraints[min(index + 32, chunk.end - 1)], 2)
+        soon = state.constraints[min(index + 12, chunk.end - 1)]
         prefetch(state.bodies[soon.b], 2)
         constraint, link = state.constraints[index], state.links[state.links.count + index]
         a, b = state.bodies[constraint.a], state.bodies[constraint.b]

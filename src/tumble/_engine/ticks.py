@@ -28,7 +28,7 @@ _CUT_BUDGET = 256  # links
 def _survey(state: State, chunk: Chunk) -> None:
     sums, uniform = pack(0.0, 0.0, 0.0, 0.0), length(state.gravity)
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 12, chunk.end - 1)]], 2)
+        prefetch(state.bodies[state.awake[min(slot + 32, chunk.end - 1)]], 2)
         body = state.bodies[state.awake[slot]]
         if body.kind == DYNAMIC:
             weight, orbit = uniform, 0.0

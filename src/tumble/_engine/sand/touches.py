@@ -211,7 +211,7 @@ def follow_touches(state: State) -> None:
     """Find each contact afresh, where the grain and the body are now."""
     for touch in state.touches:
         moved, shifted = state.motes[touch.speck].moved, state.movers[touch.mover].moved
-        turned, body = state.frames[touch.mover].turned, state.bodies[touch.body]
+        turned, body = state.movers[touch.mover].turned, state.bodies[touch.body]
         rotation = rotate(vec(turned.x, turned.y), body.rotation)
         centre = touch.start + vec(moved.x - shifted.x, moved.y - shifted.y)
         distance, normal = distance_to(state, state.shapes[touch.shape], unrotate(rotation, centre))

@@ -46,7 +46,7 @@ from tumble._jit.rows import lane
 def fill_contacts(state: State, block: Block) -> None:
     links, substep, special = block.contact_links, block.timing.substep, False
     for index in range(links.count):
-        link, soon = links[index], links[min(index + 8, links.count - 1)]
+        link, soon = links[index], links[min(index + 16, links.count - 1)]
         prefetch(state.contacts[soon.source], 3)
         if soon.lane == 0:
             _prefetch_batch(block.batches[soon.batch], soon.variant)
@@ -88,7 +88,7 @@ def keep_contact_forces(state: State, block: Block) -> None:
     """Save each contact's force to start the next solve from, and mark the bodies it held."""
     links, timing = block.contact_links, block.timing
     for index in range(links.count):
-        prefetch(state.contacts[links[min(index + 12, links.count - 1)].source], 1)
+        prefetch(state.contacts[links[min(index + 32, links.count - 1)].source], 1)
         link = links[index]
         row, contact = lane_of(block.batches, link), state.contacts[link.source]
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
@@ -166,7 +166,7 @@ def soft_contact_pass(block: Block) -> None:
     for index in range(block.batches.count - 1, -1, -1):
         batch = block.batches[index]
         two_points = _has_two_points(batch)
-        _prefetch_batch(block.batches[max(index - 3, 0)], two_points)
+        _prefetch_batch(block.batches[max(index - 4, 0)], two_points)
         at_a, at_b = ends(block.movers, batch)
         gap, least = batch.gap1, -batch.push_speed
         bias1 = bias2 = larger(larger(per_substep * gap, push_rate * gap), least)

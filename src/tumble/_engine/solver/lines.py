@@ -62,7 +62,7 @@ from tumble._engine.state import (
 )
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, if_positive, lane_sum, larger, largest_lane, smaller, vec
-from tumble._jit.memory import clear
+from tumble._jit.memory import clear, prefetch
 from tumble._jit.rows import lane
 
 
@@ -71,7 +71,10 @@ def fill(state: State, block: Block) -> None:
     substep = block.timing.substep
     for lines in block.lines:
         clear(lines)
-    for link in block.line_links:
+    links = block.line_links
+    for index in range(links.count):
+        prefetch(state.constraints[links[min(index + 16, links.count - 1)].source], 2)
+        link = links[index]
         row, line = open_lane(block.lines, link), state.constraints[link.source]
         a, b = state.bodies[link.a], state.bodies[link.b]
         set_masses(row, a, b)
@@ -127,7 +130,7 @@ def keep_forces(state: State, block: Block) -> None:
 def aim(block: Block) -> None:
     """Take back the lines' share of the half kick just given, and give it along the new lines."""
     for row in block.lines:
-        (at_a, at_b), (frames_a, frames_b) = ends(block.movers, row), ends(block.frames, row)
+        at_a, at_b = ends(block.movers, row)
         moved_a, moved_b = displacements(at_a), displacements(at_b)
         value = moved_b.turn - moved_a.turn
         if _is_angle(row) and largest_lane(row.stiffness) == 0:  # such a line never turns
@@ -139,8 +142,8 @@ def aim(block: Block) -> None:
         now_a, now_b = push1(row, velocities(at_a), velocities(at_b), -half)
         late_a, late_b = push1(row, coastings(at_a), coastings(at_b), half + row.nudge)
         if not _is_angle(row):
-            turn_a = turns(frames_a)
-            a, b, gap = moved_anchors(row, moved_a, moved_b, turn_a, turns(frames_b))
+            turn_a = turns(at_a)
+            a, b, gap = moved_anchors(row, moved_a, moved_b, turn_a, turns(at_b))
             value = _set_geometry(row, a, b, gap, turn(turn_a, row.axis_x, row.axis_y))
         _set_error(row, block.timing, value)
         half = 0.5 * (row.impulse1 - row.nudge + row.elastic)

@@ -3,7 +3,7 @@
 from tumble._engine.air.drag import coast
 from tumble._engine.motion import applied_acceleration, applied_angular_acceleration, straighten
 from tumble._engine.plane import dot, rotate
-from tumble._engine.solver.rows import IDLE, Block, Frame, Mover
+from tumble._engine.solver.rows import IDLE, Block, Mover
 from tumble._engine.state import DYNAMIC, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, pack, vec
@@ -16,9 +16,9 @@ def start_movers(state: State, block: Block) -> None:
     substep, last = block.timing.substep, block.movers.count - 1
     clear(block.movers[IDLE])
     clear(block.frames[IDLE])
-    block.frames[IDLE].turned = unturned
+    block.movers[IDLE].turned = unturned
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.seats[min(index + 6, last)].body], 5)
+        prefetch(state.bodies[block.seats[min(index + 10, last)].body], 5)
         mover, frame, seat = block.movers[index], block.frames[index], block.seats[index]
         body = state.bodies[seat.body]
         mover.velocity = frame.since = pack(
@@ -30,7 +30,7 @@ def start_movers(state: State, block: Block) -> None:
         gained = coast(body.drag_rate, 0.5 * substep)[0]
         decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep
         mover.decay, mover.weight = pack(decay, decay, 1.0, 0.0), pack(weight, weight, 0.5, 0.0)
-        mover.moved, frame.turned, seat.pushed = zero, unturned, False
+        mover.moved, mover.turned, seat.pushed = zero, unturned, False
 
 
 @inline
@@ -54,32 +54,37 @@ def first_half_kick(_state: State, block: Block) -> None:
         mover.velocity = mover.coasting = _half_kick(mover)
 
 
+@inline
+def prefetch_movers(block: Block) -> None:
+    for mover in block.movers:
+        prefetch(mover, 2)
+
+
 @kernel
 def move_and_kick(block: Block, turning: bool) -> None:
     substep = block.timing.substep
-    for index in range(block.movers.count):
-        mover = block.movers[index]
+    for mover in block.movers:
         mover.moved += substep * mover.velocity
         if turning:
-            _turn(block.frames[index], 0.5 * substep * mover.velocity.z)
+            _turn(mover, 0.5 * substep * mover.velocity.z)
         correction = mover.velocity - mover.coasting
         mover.velocity = mover.coasting = _half_kick(mover)
         mover.kick += correction
 
 
 @inline
-def _turn(frame: Frame, half: float) -> None:
+def _turn(mover: Mover, half: float) -> None:
     tangent = half * (1 + half * half * (1 / 3 + half * half * (2 / 15)))
     step = vec(1 - tangent * tangent, 2 * tangent) / (1 + tangent * tangent)
-    turned = rotate(step, vec(frame.turned.x, frame.turned.y))
-    frame.turned = pack(turned.x, turned.y, 0.0, 0.0)
+    turned = rotate(step, vec(mover.turned.x, mover.turned.y))
+    mover.turned = pack(turned.x, turned.y, 0.0, 0.0)
 
 
 @kernel
 def finish_movers(state: State, block: Block) -> None:
     per_second, last = 1 / state.tick, block.movers.count - 1
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.seats[min(index + 6, last)].body], 4)
+        prefetch(state.bodies[block.seats[min(index + 10, last)].body], 4)
         mover, seat = block.movers[index], block.seats[index]
         body = state.bodies[seat.body]
         if seat.pushed and body.kind == DYNAMIC:

@@ -43,7 +43,7 @@ from tumble._jit.memory import prefetch
 def fill(state: State, block: Block) -> None:
     links, substep = block.pin_links, block.timing.substep
     for index in range(links.count):
-        link, soon = links[index], links[min(index + 8, links.count - 1)]
+        link, soon = links[index], links[min(index + 24, links.count - 1)]
         prefetch(state.constraints[soon.source], 2)
         if soon.lane == 0:
             prefetch(block.pins[soon.batch], 15)
@@ -67,7 +67,7 @@ def fill(state: State, block: Block) -> None:
 def keep_forces(state: State, block: Block) -> None:
     links, timing = block.pin_links, block.timing
     for index in range(links.count):
-        prefetch(state.constraints[links[min(index + 12, links.count - 1)].source], 3)
+        prefetch(state.constraints[links[min(index + 32, links.count - 1)].source], 3)
         link = links[index]
         row, pin = lane_of(block.pins, link), state.constraints[link.source]
         pin.force = pin.load = vec(
@@ -81,9 +81,9 @@ def keep_forces(state: State, block: Block) -> None:
 @inline
 def aim(block: Block) -> None:
     for pins in block.pins:
-        (at_a, at_b), (frames_a, frames_b) = ends(block.movers, pins), ends(block.frames, pins)
+        at_a, at_b = ends(block.movers, pins)
         a, b, gap = moved_anchors(
-            pins, displacements(at_a), displacements(at_b), turns(frames_a), turns(frames_b)
+            pins, displacements(at_a), displacements(at_b), turns(at_a), turns(at_b)
         )
         spin_a, spin_b = pins.inverse_inertia_a, pins.inverse_inertia_b
         ax, ay = spin_a * (a.x - pins.arm_ax), spin_a * (a.y - pins.arm_ay)
@@ -149,7 +149,7 @@ def solve(block: Block, soft: bool, measure: bool) -> float:
     for done in range(last + 1):
         pins = block.pins[done if soft else last - done]
         if soft:
-            prefetch(block.pins[min(done + 3, last)], 14)
+            prefetch(block.pins[min(done + 5, last)], 14)
         at_a, at_b = ends(block.movers, pins)
         a, b = velocities(at_a), velocities(at_b)
         x, y = _slip(pins, a, b)

@@ -24,13 +24,14 @@ class Placed(Row):
     landed: bool  # it has just begun to push
 
 
-class Mover(Row):
+class Mover(Row, padded=True):
     """A body as the solver sees it. Each field is (x, y, angle, unused)."""
 
     velocity: Lanes
     moved: Lanes
-    kick: Lanes  # what forces, contacts and joints add to the velocity in one substep
+    turned: Lanes  # cosine and sine of the angle moved
     coasting: Lanes  # the velocity before the latest pass
+    kick: Lanes  # what forces, contacts and joints add to the velocity in one substep
     decay: Lanes  # what drag leaves of the velocity in half a substep
     weight: Lanes  # and the share of the kick that it gains
 
@@ -38,7 +39,6 @@ class Mover(Row):
 class Frame(Row):
     """The rest of a mover, which most passes do not touch."""
 
-    turned: Lanes  # cosine and sine of the angle moved
     since: Lanes  # the velocity when the ledger was last written
     applied: Lanes  # the acceleration from forces
 

@@ -14,7 +14,12 @@ from tumble._engine.solver.contacts import (
     warm_start_contacts,
 )
 from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
-from tumble._engine.solver.movers import first_half_kick, move_and_kick, restart_kicks
+from tumble._engine.solver.movers import (
+    first_half_kick,
+    move_and_kick,
+    prefetch_movers,
+    restart_kicks,
+)
 from tumble._engine.solver.rows import Block, Level
 from tumble._engine.state import State
 from tumble._jit.compile import inline, kernel
@@ -57,6 +62,7 @@ def rigid_pass(block: Block, measure: bool) -> float:
 
 @kernel
 def _rest_of_substep(state: State, block: Block) -> None:
+    prefetch_movers(block)
     soft_pass(block)
     move(block, state.constraints.count > 0)
     rigid_pass(block, False)
