@@ -12,6 +12,7 @@ from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.memory import prefetch
 
 KEPT, SHRUNK, OUTGROWN = range(3)
+_LEAD = 1.3  # ticks of travel that a new box holds beyond this one's
 
 
 @inline
@@ -56,7 +57,7 @@ def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
         if outgrown or room.x + room.y + room.z + room.w > 8 * (padding + motion):
             if shape.leaf == NONE:
                 shape.paired_box = math.nan * needed
-            shape.box, shape.refitted = _sweep(needed, 2.0 * body.travel) - padding, True
+            shape.box, shape.refitted = _sweep(needed, _LEAD * body.travel) - padding, True
             least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
         spare = smaller(spare, least)
         index = shape.next

@@ -15,7 +15,7 @@ from tumble._engine.filters import is_solid
 from tumble._engine.links import list_if_solved, note_ends
 from tumble._engine.pairs import remove_contact
 from tumble._engine.plane import Pose, dot, extent, length, rotate
-from tumble._engine.recycle import follow_discs, recycle, remember, stays_apart, watched_gap
+from tumble._engine.recycle import follow_discs, recycle, remember, sure_gap, watched_gap
 from tumble._engine.scratch import ASLEEP, ONE_POINT, PARTED, QUIET, TOUCHES, UNSOLVED, Chunk, Link
 from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
@@ -51,8 +51,8 @@ def _look_at_contacts(state: State, chunk: Chunk) -> None:
     """`most` becomes the sliding tempo, and `least` the next bounce, from the end of the tick."""
     active, last = state.active, chunk.end - 1
     for place in range(chunk.first, chunk.end):
-        prefetch(state.contacts[active[min(place + 28, last)]], 4)
-        _prefetch_bodies(state, state.contacts[active[min(place + 10, last)]])
+        prefetch(state.contacts[active[min(place + 28, last)]], 1)
+        _prefetch_details(state, state.contacts[active[min(place + 14, last)]])
         contact, link = state.contacts[active[place]], state.links[place]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
         link.source, link.a, link.b = active[place], contact.a, contact.b
@@ -62,9 +62,8 @@ def _look_at_contacts(state: State, chunk: Chunk) -> None:
             link.news = ASLEEP
         else:
             home = bring_near(state, a, b)
-            if not (contact.solved | contact.touching) and stays_apart(contact, a, b):
-                link.kind, link.news, link.room = UNSOLVED, QUIET, contact.manifold.separation
-            else:
+            link.kind, link.news, link.room = UNSOLVED, QUIET, sure_gap(contact, a, b)
+            if link.room == 0:
                 _refresh(state, chunk, contact, link, a, b)
             put_back(state, b, home)
 
@@ -214,12 +213,10 @@ def _pose_after(body: Body, time: float) -> Pose:
 
 
 @inline
-def _prefetch_bodies(state: State, contact: Contact) -> None:
+def _prefetch_details(state: State, contact: Contact) -> None:
+    prefetch(state.contacts[0] if contact.far else contact, 4)  # either way, to save a branch
     prefetch(state.bodies[contact.a], 3)
     prefetch(state.bodies[contact.b], 3)
-    if contact.solved & ~contact.recyclable & (contact.radius_a == 0):
-        prefetch(state.shapes[contact.shape_a], 2)
-        prefetch(state.shapes[contact.shape_b], 2)
 
 
 @inline
@@ -246,7 +243,7 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
         # In a crowd the solver also watches gaps that may close. A lone body is left to the
         # impact stage, which is exact.
         closing = smaller(larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble, size)
-        return is_crowded(a, b) and gap < watched_gap(contact, a, b, closing)
+        return is_crowded(a, b) and gap < watched_gap(a, b, closing)
 
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
     if closing <= 0 and gap < -SLOP * size:

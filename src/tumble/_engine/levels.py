@@ -58,6 +58,7 @@ def choose_level(state: State, island: Island, islands: int) -> int:
     if island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * pace * island.joint_tempo
         fine = larger(larger(fine, _FINE_JOINT_SUBSTEPS), swinging)
+    fine *= 1.0 if island.supports else 1 - state.thrift
     tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.contacts)
 
     ratio = island.heaviest / island.lightest

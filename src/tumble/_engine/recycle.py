@@ -7,7 +7,7 @@ from tumble._engine.plane import cross, dot, extent, length
 from tumble._engine.state import Body, Contact, State
 from tumble._engine.tolerances import MARGIN
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger, smaller
+from tumble._jit.lanes import smaller
 
 _BARELY = 2e-3  # of the size
 
@@ -32,10 +32,10 @@ def follow_discs(state: State, contact: Contact, a: Body, b: Body) -> bool:
 
 
 @inline
-def watched_gap(contact: Contact, a: Body, b: Body, closing: float) -> float:
+def watched_gap(a: Body, b: Body, closing: float) -> float:
     """The widest that may close in this tick, even if one of the two is suddenly stopped."""
-    sudden_stop = smaller(extent(a.travel + b.travel), 0.1 * contact.size)
-    return MARGIN * contact.size + closing + sudden_stop
+    size = smaller(a.size, b.size)
+    return MARGIN * size + closing + smaller(extent(a.travel + b.travel), 0.1 * size)
 
 
 @inline
@@ -54,18 +54,17 @@ def _most_slid(contact: Contact, a: Body, b: Body) -> float:
 
 
 @inline
-def stays_apart(contact: Contact, a: Body, b: Body) -> bool:
-    """Whether the gap is sure to be too wide to matter in this tick. Then it keeps that bound."""
+def sure_gap(contact: Contact, a: Body, b: Body) -> float:
+    """A bound on a gap that is too wide to matter in this tick, or else 0."""
+    if contact.solved | contact.touching | contact.passing | contact.unjoined:
+        return 0.0
+    watched = watched_gap(a, b, extent(a.travel - b.travel) + a.wobble + b.wobble)
     least = length(b.position - a.position) - contact.outer_radii
-    if contact.apart:
-        least = larger(least, contact.manifold.separation - _most_slid(contact, a, b))
-    closing = extent(a.travel - b.travel) + a.wobble + b.wobble
-    if not least > watched_gap(contact, a, b, closing):
-        return False
-    contact.manifold.separation, contact.apart, contact.recyclable = least, True, False
-    contact.passing = contact.unjoined = False
-    _catch_up(contact, a, b)
-    return True
+    if contact.far != (least > watched):  # a needless write would cost a trip to memory
+        contact.far = least > watched
+    if contact.apart and not contact.far:
+        least = contact.manifold.separation - _most_slid(contact, a, b)
+    return least if least > watched else 0.0
 
 
 @inline

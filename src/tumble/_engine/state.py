@@ -170,7 +170,8 @@ class Contact(Row, padded=True):
     one_way: bool
     unjoined: bool
     recyclable: bool
-    apart: bool  # by so much that a bound on the separation will do
+    apart: bool  # when it was last seen, so that its separation then bounds that now
+    far: bool  # in the last tick, even its outer circles were well apart
     rolls_or_conveys: bool
     passing: bool  # through a one-way shape, or out of a body that it was joined to
     sunk: bool  # they overlap by more than a touch
@@ -178,13 +179,13 @@ class Contact(Row, padded=True):
     force1: float
     force2: float
     friction_force: float
-    rolling_torque: float
+    outer_radii: float  # of two circles, about the centres, that hold the shapes
 
     size: float
     friction: float
     restitution: float
     radius_a: float  # 0 unless both bodies are plain discs
-    outer_radii: float  # of two circles, about the centres, that hold the shapes
+    rolling_torque: float
     ahead: float  # the time into the tick that the manifold was found for
     manifold: Manifold
 

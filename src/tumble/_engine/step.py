@@ -1,5 +1,6 @@
 """The step. It is one tick, or several when the bodies are small or the step is long."""
 
+from tumble._engine.broad_phase import find_pairs
 from tumble._engine.contacts import update_contacts
 from tumble._engine.edits import apply_edits
 from tumble._engine.events import has_room_for_events
@@ -8,7 +9,6 @@ from tumble._engine.islands import find_islands
 from tumble._engine.joints import break_joints, link_joints, spring_energy
 from tumble._engine.ledger import Totals, totals
 from tumble._engine.links import has_room_for_links
-from tumble._engine.pairs import find_pairs
 from tumble._engine.parts import missing_part
 from tumble._engine.sand.bed import take_in_sand
 from tumble._engine.sand.stages import find_sand_contacts

@@ -101,12 +101,11 @@ def _pick_close_calls(state: State, chunk: Chunk) -> None:
         if motion < link.room:
             continue
         contact = state.contacts[link.source]
+        room = link.room if contact.solved else link.room + _give_of(contact, a, b)
         if contact.solved:  # its normal is fresh, and sliding across it does not count
             closing = larger(dot(a.travel - b.travel, contact.manifold.normal), 0.0)
             motion = closing + a.wobble + b.wobble
-        if not (
-            motion < contact.manifold.separation + _give_of(contact, a, b) or _is_inside(contact)
-        ):
+        if not (motion < room or _is_inside(contact)):
             state.picked_links[chunk.first + chunk.picked] = link.source
             chunk.picked += 1
 

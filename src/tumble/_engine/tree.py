@@ -38,8 +38,8 @@ def meets(state: State, a: Lanes, b: Lanes) -> bool:
 
 
 @inline
-def walk(state: State, box: Lanes, start: int) -> tuple[int, int]:
-    """The first leaf from node `start` on that overlaps `box`, or NONE, and the nodes visited."""
+def next_overlap(state: State, box: Lanes, start: int) -> int:
+    """The first leaf from node `start` on that overlaps `box`, or NONE."""
     nodes, index, visits = state.nodes, start, 0
     while index < nodes.count:
         node = nodes[index]
@@ -50,14 +50,8 @@ def walk(state: State, box: Lanes, start: int) -> tuple[int, int]:
             index += 1
         else:
             break
-    return index if index < nodes.count else NONE, visits
-
-
-@inline
-def next_overlap(state: State, box: Lanes, start: int) -> int:
-    leaf, visits = walk(state, box, start)
     state.tree_work += visits
-    return leaf
+    return index if index < nodes.count else NONE
 
 
 @inline

@@ -1,9 +1,9 @@
 """Which tables a world has, how they grow, and which of them a snapshot keeps."""
 
+from tumble._engine.broad_phase import PICKS
 from tumble._engine.crew import MOST_CHUNKS
 from tumble._engine.knocks import MOST_KNOCKS
 from tumble._engine.levels import SAND_LEVEL
-from tumble._engine.pairs import PICKS
 from tumble._engine.sand.strips import COLORS, MOST_STRIPS
 from tumble._engine.solver.coloring import BINS
 from tumble._engine.state import State
