@@ -1,21 +1,16 @@
 """Make a contact for each pair of shapes whose padded boxes have come to overlap."""
 
-from typing import Any
-
 from tumble._engine.crew import cut, share
 from tumble._engine.filters import may_collide
 from tumble._engine.pairs import add_contact, find_contact
 from tumble._engine.scratch import Chunk
 from tumble._engine.state import NONE, State
-from tumble._engine.tree import first_overlap, meets, next_overlap, renew_tree
+from tumble._engine.tree import first_overlap, meets, next_overlap, renew_tree, tighten_tree, walk
 from tumble._jit.compile import inline, kernel
-from tumble._jit.memory import local_ints, prefetch
 
 PICKS = 8
 """Numbers in `picked_pairs` for each shape that moved."""
-_BITS = 4
-_GROUP = 1 << _BITS  # shapes that search together. A visit is a node << _BITS, and one of those
-_MOST_VISITS = 4096  # of a group; more, and the tree is due to be rebuilt or a shape is huge
+_MOST_VISITS = 400  # for each shape; past it the tree is in such a state that it must be rebuilt
 
 
 @inline
@@ -33,49 +28,21 @@ def _is_new_pair(state: State, index: int, other_index: int) -> bool:
 def _search(state: State, chunk: Chunk) -> None:
     """Lists new pairs, and leaves `first` at the shape where it had to give up."""
     start, room = PICKS * chunk.first, PICKS * (chunk.end - chunk.first)
-    visits, found = local_ints(_MOST_VISITS), local_ints(_MOST_VISITS)
-    while chunk.first < chunk.end:
-        count, picked = _find_overlaps(state, chunk, visits, found), chunk.picked
-        if count == NONE:
-            return
-        for place in range(count):
-            prefetch(state.shapes[found[min(place + 8, count - 1)] >> _BITS], 3)
-            index = state.moved[chunk.first + (found[place] & (_GROUP - 1))]
-            if _is_new_pair(state, index, found[place] >> _BITS):
-                if picked == room:
+    most_visits = _MOST_VISITS * (chunk.end - chunk.first)
+    while chunk.first < chunk.end and chunk.visits < most_visits:
+        index, leaf = state.moved[chunk.first], NONE
+        while True:
+            leaf, visits = walk(state, state.shapes[index].box, leaf + 1)
+            chunk.visits += visits
+            if leaf == NONE:
+                break
+            if _is_new_pair(state, index, state.nodes[leaf].shape):
+                if chunk.picked == room:
                     return
-                state.picked_pairs[start + picked] = index
-                state.picked_pairs[start + picked + 1] = found[place] >> _BITS
-                picked += 2
-        chunk.first, chunk.picked = min(chunk.first + _GROUP, chunk.end), picked
-
-
-@inline
-def _find_overlaps(state: State, chunk: Chunk, visits: Any, found: Any) -> int:
-    """Returns how many it found, or NONE. Going breadth first, and with no branch, the processor
-    works on many visits at once: three times as fast as a walk for each shape."""
-    nodes, members = state.nodes, min(chunk.end - chunk.first, _GROUP)
-    root = queued = 0
-    while root < nodes.count:
-        if queued + _GROUP > _MOST_VISITS:
-            return NONE
-        for member in range(members):
-            visits[queued + member] = root << _BITS | member
-        root, queued = nodes[root].skip, queued + members
-    done = count = 0
-    while done < queued:
-        if queued + 2 > _MOST_VISITS:
-            return NONE
-        index, member = visits[done] >> _BITS, visits[done] & (_GROUP - 1)
-        node, child = nodes[index], min(index + 1, nodes.count - 1)
-        hit = meets(state, node.box, state.shapes[state.moved[chunk.first + member]].box)
-        visits[queued] = child << _BITS | member
-        visits[queued + 1] = nodes[child].skip << _BITS | member
-        found[count] = node.shape << _BITS | member
-        queued += 2 * (hit & (node.skip > index + 1))
-        done, count = done + 1, count + (hit & (node.shape != NONE))
-    chunk.visits += done
-    return count
+                state.picked_pairs[start + chunk.picked] = index
+                state.picked_pairs[start + chunk.picked + 1] = state.nodes[leaf].shape
+                chunk.picked += 2
+        chunk.first += 1
 
 
 @kernel
@@ -83,7 +50,8 @@ def find_pairs(state: State) -> bool:
     """Make contacts around the shapes that moved. Returns False if they do not fit."""
     if state.moved.count:
         renew_tree(state)
-        share(state, _search, cut(state, 0, state.moved.count, 64), True)
+        tighten_tree(state)
+        share(state, _search, cut(state, 0, state.moved.count, 64))
         start = 0
         for chunk in state.chunks:
             state.tree_work += chunk.visits

@@ -9,7 +9,7 @@ from tumble._engine.bounce import (
     pressing,
 )
 from tumble._engine.collide import collide
-from tumble._engine.crew import cut, share
+from tumble._engine.crew import cut, share_pairs
 from tumble._engine.events import note_touching
 from tumble._engine.filters import is_solid
 from tumble._engine.links import list_if_solved, note_ends
@@ -21,14 +21,14 @@ from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
 from tumble._engine.tolerances import BODY_GIVE, MARGIN, SLOP, TOUCH, WALL_GIVE
 from tumble._engine.tree import meets
-from tumble._engine.wrapping import bring_near, put_back, wrap_width
+from tumble._engine.wrapping import bring_near, put_back
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.memory import copy, prefetch
 
-CROWD = 3  # neighbours
+HEMMED_IN = 3  # neighbours
 _SIZES_PER_RADIAN = 4.0
-_STEADY = 2e-3  # sizes a tick
+_STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction to damp a wobble
 
 
 @kernel
@@ -37,10 +37,10 @@ def update_contacts(state: State) -> float:
     state.solved.count, state.sliding_tempo, soonest, done = 0, 0.0, 0.0, 0
     while done < state.active.count:  # those of bodies that it wakes join the end
         chunks = cut(state, done, state.active.count, 256)
-        share(state, _look_at_contacts, chunks, wrap_width(state) == 0)
+        share_pairs(state, _look_at_contacts, chunks)
         for chunk in chunks:
-            state.sliding_tempo = larger(state.sliding_tempo, chunk.most)
-            soonest = smaller(soonest, chunk.least)
+            state.sliding_tempo = larger(state.sliding_tempo, chunk.sliding_tempo)
+            soonest = smaller(soonest, chunk.next_bounce)
         done = _take_news(state, done)
     state.links.count = done
     return state.tick + soonest
@@ -48,7 +48,6 @@ def update_contacts(state: State) -> float:
 
 @kernel
 def _look_at_contacts(state: State, chunk: Chunk) -> None:
-    """`most` becomes the sliding tempo, and `least` the next bounce, from the end of the tick."""
     active, last = state.active, chunk.end - 1
     for place in range(chunk.first, chunk.end):
         prefetch(state.contacts[active[min(place + 28, last)]], 1)
@@ -133,7 +132,9 @@ def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, 
     if contact.restitution > 0 and (a.held or b.held) and solid:
         closing = _deepest_closing(contact, a, b)
         if closing > 0:
-            chunk.least = smaller(chunk.least, manifold.separation / closing - state.tick)
+            chunk.next_bounce = smaller(
+                chunk.next_bounce, manifold.separation / closing - state.tick
+            )
 
 
 @inline
@@ -155,16 +156,17 @@ def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Bod
     at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
     travel, contact.ahead = vec(0.0, 0.0), 0.0
     # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
-    watched = is_crowded(a, b) if contact.restitution == 0 else a.held or b.held
+    watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
     if watched and not contact.sensor:
         travel = state.tick * passing_velocity(a, b)
     if contact.loaded:
         turn = larger(_turning(a), _turning(b)) * state.tick * _SIZES_PER_RADIAN * contact.size
-        if larger(extent(travel), turn) > _STEADY * contact.size:
+        steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
+        if larger(extent(travel), turn) > steady * contact.size:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            chunk.most = larger(chunk.most, change / state.tick)
+            chunk.sliding_tempo = larger(chunk.sliding_tempo, change / state.tick)
             if change < 2:
                 contact.ahead = 0.5 * state.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
@@ -220,11 +222,11 @@ def _prefetch_details(state: State, contact: Contact) -> None:
 
 
 @inline
-def is_crowded(a: Body, b: Body) -> bool:
+def is_hemmed_in(a: Body, b: Body) -> bool:
     """Whether other contacts may change these bodies' paths within the tick."""
     if a.held or b.held:
         return True
-    return a.kind == b.kind == DYNAMIC and a.pair_count >= CROWD and b.pair_count >= CROWD
+    return a.kind == b.kind == DYNAMIC and a.pair_count >= HEMMED_IN and b.pair_count >= HEMMED_IN
 
 
 @inline
@@ -240,10 +242,10 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
     if contact.restitution == 0 or a.jammed or b.jammed:
         if gap < (MARGIN if a.held or b.held else TOUCH) * size:
             return True
-        # In a crowd the solver also watches gaps that may close. A lone body is left to the
+        # Among others the solver also watches gaps that may close. A lone body is left to the
         # impact stage, which is exact.
         closing = smaller(larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble, size)
-        return is_crowded(a, b) and gap < watched_gap(a, b, closing)
+        return is_hemmed_in(a, b) and gap < watched_gap(a, b, closing)
 
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
     if closing <= 0 and gap < -SLOP * size:

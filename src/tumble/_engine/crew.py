@@ -9,10 +9,13 @@ from typing import Any
 
 from tumble._engine.scratch import Chunk, Crew
 from tumble._engine.state import State, open_state
+from tumble._engine.wrapping import wrap_width
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.memory import clear
 from tumble._jit.rows import Table
 from tumble._jit.threads import add, address_of_job, address_of_row, read, replace, run_job
+
+Job = Callable[[State, Any], None]
 
 MOST_CHUNKS = 64
 _SPINS = 20_000  # some tens of microseconds
@@ -34,19 +37,30 @@ def cut(state: State, first: int, end: int, least: int) -> Table[Chunk]:
 
 
 @inline
-def share(state: State, job: Callable[[State, Any], None], rows: Table[Any], safe: bool) -> None:
-    """Run a job on each row. Unless it is `safe`, one thread takes them all."""
+def share(state: State, job: Job, rows: Table[Any]) -> None:
+    """Run a job on each row."""
+    _run(state, job, rows, True)
+
+
+@inline
+def share_pairs(state: State, job: Job, rows: Table[Any]) -> None:
+    """For a job that calls `bring_near`, which in a wrapped world moves a body for a moment."""
+    _run(state, job, rows, wrap_width(state) == 0)
+
+
+@inline
+def _run(state: State, job: Job, rows: Table[Any], together: bool) -> None:
     if rows.count == 1:
         job(state, rows[0])
     elif rows.count:
         first = address_of_row(rows, 0)
         stride = address_of_row(rows, 1) - first
-        _hand_out(state, address_of_job(job, state, rows[0]), first, stride, rows.count, safe)
+        _hand_out(state, address_of_job(job, state, rows[0]), first, stride, rows.count, together)
 
 
 @kernel
-def _hand_out(state: State, job: int, first: int, stride: int, count: int, safe: bool) -> None:
-    if safe and state.crew[0].open.value:
+def _hand_out(state: State, job: int, first: int, stride: int, count: int, together: bool) -> None:
+    if together and state.crew[0].open.value:
         crew = state.crew[0]
         crew.job, crew.first, crew.stride, crew.done.value = job, first, stride, 0
         add(crew.tickets, (count << _HALF) - crew.tickets.value)

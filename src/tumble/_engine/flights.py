@@ -23,7 +23,7 @@ _BODIES = 128  # in a chunk
 @kernel
 def plan_flights(state: State) -> bool:
     """Says whether they are all finite."""
-    share(state, _plan, cut(state, 0, state.awake.count, _BODIES), True)
+    share(state, _plan, cut(state, 0, state.awake.count, _BODIES))
     finish_covering(state)
     state.planned = state.awake.count
     return _all_finite(state)
@@ -63,14 +63,13 @@ def replan_flights(state: State, first: int) -> None:
 
 
 @kernel
-def settle_paths(state: State) -> float:
-    """After the solve. Returns the most that any vertex moves."""
-    share(state, _settle, cut(state, 0, state.awake.count, _BODIES), True)
-    farthest = 0.0
+def settle_paths(state: State) -> None:
+    """After the solve: measure each path as it now is, and see that the boxes still hold it."""
+    share(state, _settle, cut(state, 0, state.awake.count, _BODIES))
+    state.farthest = 0.0
     for chunk in state.chunks:
-        farthest = larger(farthest, chunk.most)
+        state.farthest = larger(state.farthest, chunk.farthest)
     finish_covering(state)
-    return farthest
 
 
 @kernel
@@ -84,7 +83,7 @@ def _settle(state: State, chunk: Chunk) -> None:
             body.trend = body.acceleration
         planned, wobble = body.travel, body.wobble
         motion = measure_path(body, state.tick)
-        chunk.most = larger(chunk.most, motion)
+        chunk.farthest = larger(chunk.farthest, motion)
         if not extent(body.travel - planned) + body.wobble - wobble < member.spare:
             cover_path_in(state, chunk, state.awake[slot], motion)
 
@@ -92,7 +91,7 @@ def _settle(state: State, chunk: Chunk) -> None:
 @kernel
 def move_bodies(state: State) -> bool:
     """Says whether they are all finite."""
-    share(state, _move, cut(state, 0, state.awake.count, _BODIES), True)
+    share(state, _move, cut(state, 0, state.awake.count, _BODIES))
     for chunk in state.chunks:
         post(chunk.ledger, state.ledger)
     return _all_finite(state)

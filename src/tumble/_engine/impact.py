@@ -77,9 +77,8 @@ def _join(state: State, index: int, time: float) -> None:
         body.in_cluster = True
         append(state.cluster, index)
     elif body.awake:
-        move_to(
-            state, body, time, state.ledger
-        )  # a kinematic body keeps its path, but levers start from here
+        # A kinematic body keeps its path, but levers start from here.
+        move_to(state, body, time, state.ledger)
 
 
 @kernel

@@ -6,7 +6,18 @@ from tumble._engine.levels import SAND_LEVEL, choose_level, demand_of, substeps_
 from tumble._engine.plane import extent, length
 from tumble._engine.scratch import ONE_POINT, Island, Link
 from tumble._engine.solver.joint_row import response
-from tumble._engine.state import ANGLE, DISTANCE, DYNAMIC, EQUAL, NONE, SPRING, STATIC, Body, State
+from tumble._engine.state import (
+    ANGLE,
+    DISTANCE,
+    DYNAMIC,
+    EQUAL,
+    MOTOR,
+    NONE,
+    SPRING,
+    STATIC,
+    Body,
+    State,
+)
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.memory import clear
@@ -26,7 +37,7 @@ def find_islands(state: State) -> int:
         body = state.bodies[touch.body]
         if body.awake and body.kind != STATIC:
             state.islands[body.slot].sandy = True
-            state.islands[body.slot].contacts += 1
+            state.islands[body.slot].links += 1
             state.islands[body.slot].demand += demand_of(ONE_POINT)
     return _assign_levels(state, _add_up(state))
 
@@ -67,7 +78,7 @@ def _root(state: State, slot: int) -> int:
 def _unite(state: State, link: Link) -> None:
     islands, low, high = state.islands, min(link.slot_a, link.slot_b), max(link.slot_a, link.slot_b)
     island = islands[high]
-    island.contacts += 1
+    island.links += 1
     island.demand += demand_of(link.kind)
     if low == NONE:
         island.supports += 1
@@ -82,12 +93,15 @@ def _unite(state: State, link: Link) -> None:
 
 @inline
 def _note_line(state: State, link: Link, island: Island) -> None:
-    """How fast a rod swings round, and how fast a spring rings."""
+    """How fast a rod swings round, how hard a motor strains, and how fast a spring rings."""
     line, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
     island.welds += line.kind == ANGLE and line.role == EQUAL
     if line.kind == DISTANCE:
         swing = length(b.velocity - a.velocity) / larger(line.target, smaller(a.size, b.size))
         island.joint_tempo = larger(island.joint_tempo, swing)
+    if line.role == MOTOR and line.kind == ANGLE:  # it may be pressing on a limit
+        strain = 0.25 * math.sqrt(abs(line.load.x) * response(line, a, b))
+        island.spring_tempo = larger(island.spring_tempo, strain)
     if line.role == SPRING:
         gives = response(line, a, b)
         ring = larger(math.sqrt(line.stiffness * gives), 0.25 * line.damping * gives)
@@ -102,12 +116,12 @@ def _add_up(state: State) -> int:
         member = islands[slot]
         member.parent = islands[member.parent].parent
         if member.parent == slot:
-            linked += member.contacts > 0
+            linked += member.links > 0
             continue
         island = islands[member.parent]
-        linked += (island.contacts == 0) & (member.contacts > 0)
+        linked += (island.links == 0) & (member.links > 0)
         island.bodies += 1
-        island.contacts += member.contacts
+        island.links += member.links
         island.demand += member.demand
         island.supports += member.supports
         island.welds += member.welds
@@ -134,7 +148,7 @@ def _assign_levels(state: State, linked: int) -> int:
         if island.parent != slot:
             island.level = state.islands[island.parent].level
             continue
-        solved = island.contacts > 0
+        solved = island.links > 0
         island.level = choose_level(state, island, linked) if solved and island.dynamic else 0
         if island.sandy:
             if island.jointed and island.dynamic:
@@ -146,6 +160,6 @@ def _assign_levels(state: State, linked: int) -> int:
                 clear(level)
             used |= 1 << island.level
             level.bodies += island.bodies
-            level.links += island.contacts
+            level.links += island.links
             level.needs_doubles |= island.needs_doubles or island.heaviest > 1e5 * island.lightest
     return used

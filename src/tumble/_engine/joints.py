@@ -16,6 +16,7 @@ from tumble._engine.state import (
     AT_MOST,
     DISTANCE,
     EQUAL,
+    MOTOR,
     NONE,
     PIN,
     SPRING,
@@ -58,7 +59,7 @@ def relink_joints(state: State) -> None:
 def link_joints(state: State) -> int:
     """Give each constraint its link, after those of the contacts. Returns how many are solved."""
     first, before = state.links.count, state.solved.count
-    share(state, _look_at_joints, cut(state, 0, state.constraints.count, 512), True)
+    share(state, _look_at_joints, cut(state, 0, state.constraints.count, 512))
     for place in range(first, first + state.constraints.count):
         list_if_solved(state, place)
     return state.solved.count - before
@@ -70,6 +71,8 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
         prefetch(state.constraints[min(index + 32, chunk.end - 1)], 2)
         soon = state.constraints[min(index + 12, chunk.end - 1)]
         prefetch(state.bodies[soon.b], 2)
+        if soon.kind == ANGLE:
+            prefetch(state.bodies[soon.b], 4)
         constraint, link = state.constraints[index], state.links[state.links.count + index]
         a, b = state.bodies[constraint.a], state.bodies[constraint.b]
         link.source, link.a, link.b, link.kind = index, constraint.a, constraint.b, UNSOLVED
@@ -82,14 +85,19 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
             note_ends(link, a, b)
             stiff = constraint.role == EQUAL and constraint.kind == ANGLE
             link.sets_tempo = stiff or constraint.kind == DISTANCE or constraint.role == SPRING
+            link.sets_tempo |= constraint.role == MOTOR and constraint.speed != 0
 
 
 @inline
 def _is_far_stop(state: State, stop: Constraint, a: Body, b: Body) -> bool:
-    if stop.kind != ANGLE or not AT_LEAST <= stop.role <= AT_MOST:
+    if stop.driven or stop.kind != ANGLE or not AT_LEAST <= stop.role <= AT_MOST:
         return False
     gap = (b.angle - a.angle - stop.target) * (1.0 if stop.role == AT_LEAST else -1.0)
-    return gap > _FAR_STOP + 2 * state.tick * abs(b.angular_velocity - a.angular_velocity)
+    spin = abs(b.angular_velocity - a.angular_velocity)
+    if gap <= _FAR_STOP + 2 * state.tick * spin:
+        return False
+    spin += state.tick * abs(b.angular_acceleration - a.angular_acceleration)
+    return gap > _FAR_STOP + 2 * state.tick * spin
 
 
 @kernel

@@ -51,7 +51,7 @@ def choose_level(state: State, island: Island, islands: int) -> int:
     # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
     depth = height / _FULL_HEIGHT if island.supports else 0.0
     need = 1 - state.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
-    basic = need * pace * (island.demand / island.contacts) * (island.tempo_sum / island.bodies)
+    basic = need * pace * (island.demand / island.links) * (island.tempo_sum / island.bodies)
 
     finest = larger(pace * _FLAT_SUBSTEPS * island.fastest_tempo, 2.0)
     fine = finest * larger(2.5, 0.5 * height)
@@ -59,7 +59,7 @@ def choose_level(state: State, island: Island, islands: int) -> int:
         swinging = _SUBSTEPS_PER_RADIAN * pace * island.joint_tempo
         fine = larger(larger(fine, _FINE_JOINT_SUBSTEPS), swinging)
     fine *= 1.0 if island.supports else 1 - state.thrift
-    tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.contacts)
+    tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.links)
 
     ratio = island.heaviest / island.lightest
     uneven = 0.5 * math.sqrt(ratio)
@@ -67,7 +67,7 @@ def choose_level(state: State, island: Island, islands: int) -> int:
     uneven = finest * larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * pace * island.spring_tempo)
 
-    wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.contacts))
+    wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.links))
     level = 0
     while level < LEVELS - 1 and substeps_at(level) < wanted:
         level += 1

@@ -19,16 +19,15 @@ _has_curves, _has_joints, _has_sand, _has_crowds, _has_crowded_joints = (
 
 
 @inline
-def missing_part(state: State) -> int:
-    """The place in PARTS of one that this world needs and lacks, or -1."""
-    if (state.has_quadratic_drag or state.attractors.count) and not _has_curves():
-        return 0
-    if state.constraints.count and not _has_joints():
-        return 1
-    if (state.grains.count or state.bed.edited or state.bed.active) and not _has_sand():
-        return 2
-    if state.bodies.count > FEWEST_BODIES and not _has_crowds():
-        return 3
-    if state.bodies.count > FEWEST_BODIES and state.constraints.count and not _has_crowded_joints():
-        return 4
-    return -1
+def missing_parts(state: State) -> int:
+    """A bit for each of PARTS that this world needs and lacks."""
+    curved = state.has_quadratic_drag or state.attractors.count > 0
+    jointed, large = state.constraints.count > 0, state.bodies.count > FEWEST_BODIES
+    sandy = state.grains.count > 0 or state.bed.edited or state.bed.active
+    return (
+        (curved and not _has_curves())
+        | (jointed and not _has_joints()) << 1
+        | (sandy and not _has_sand()) << 2
+        | (large and not _has_crowds()) << 3
+        | (large and jointed and not _has_crowded_joints()) << 4
+    )

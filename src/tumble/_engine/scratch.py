@@ -30,8 +30,9 @@ class Chunk(Row, padded=True):
     picked: int
     culprit: int  # a body that is not finite; the fixed world never is, so 0 is none
     sums: Lanes
-    least: float
-    most: float
+    farthest: float
+    sliding_tempo: float
+    next_bounce: float  # from the end of the tick, so 0 is none
     visits: Long
     ledger: Ledger
 
@@ -47,7 +48,7 @@ class Link(Row):
     kind: int
     news: int
     wakes: bool  # a dynamic body of it sleeps
-    sets_tempo: bool  # a rod, a spring or a weld, which may need more substeps
+    sets_tempo: bool  # a rod, a spring, a weld or a motor, which may need more substeps
     stirs: bool  # its other body is not dynamic, and is awake
     room: float  # how far the two may move against each other with no impact
 
@@ -66,7 +67,7 @@ class Island(Row):
     block: int  # NONE if the solver does not need it
     mover: int  # within the block
     bodies: int
-    contacts: int
+    links: int
     supports: int
     welds: int
     dynamic: bool

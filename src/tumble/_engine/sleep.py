@@ -7,6 +7,7 @@ from tumble._engine.motion import straighten
 from tumble._engine.pairs import activate
 from tumble._engine.plane import dot, length
 from tumble._engine.scratch import Island
+from tumble._engine.solver.rows import SINGLE_SHIFT
 from tumble._engine.state import DYNAMIC, NONE, Body, State, append
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
@@ -14,6 +15,7 @@ from tumble._jit.lanes import larger, vec
 # In units of √(g·size) and √(size/g).
 _CALM_SPEED = 1e-3
 _STILL_SPEED = 1e-8
+_ROUNDING_SPEED = 3e-5  # of joints that are solved in single precision
 _CALM_TIME = 1.5
 
 
@@ -76,7 +78,9 @@ def note_calm(state: State, body: Body, member: Island) -> None:
     )
     speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
     # A slow pendulum or spring seems calm for a long while at the end of each swing.
-    calm_speed = _CALM_SPEED * (0.003 if jointed else 1.0)
+    rounded = state.blocks[member.block].shift == SINGLE_SHIFT
+    calm_speed = (0.1 if rounded else 0.003) * _CALM_SPEED if jointed else _CALM_SPEED
+    still_speed = _ROUNDING_SPEED if rounded and jointed else _STILL_SPEED
     body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
     calm = (
         body.calm_time * math.sqrt(pull / body.size) / _CALM_TIME
@@ -86,7 +90,7 @@ def note_calm(state: State, body: Body, member: Island) -> None:
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
-    member.speed_drop = 0.5 * body.calm_speed + _STILL_SPEED**2 * unit - speed
+    member.speed_drop = 0.5 * body.calm_speed + still_speed**2 * unit - speed
 
 
 @kernel

@@ -224,6 +224,7 @@ class Constraint(Row, padded=True):
     b: int
     alive: bool
     collide: bool
+    driven: bool  # its joint has a motor
     owner: int
     sibling: int
     next_at_a: int  # in each body's list; an edge is 2 × constraint + side
@@ -297,10 +298,11 @@ class State(Row):
     sliding_tempo: float  # the fastest that a loaded contact changes, in sizes or radians a second
     last_sliding_tempo: float
     thrift: float  # from 0 in a small world to 1 in a crowd, which gets no more than it needs
+    farthest: float  # that any vertex moves in this tick
     planned: int  # how many bodies were awake when the tick began
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
-    part_needed: int
+    parts_needed: int
 
     bodies: Table[Body]
     shapes: Table[Shape]
@@ -331,6 +333,7 @@ class State(Row):
     nodes: Table[Node]
     leaves: Table[Leaf]
     tree_work: Long  # nodes visited since the tree was built
+    loose_leaves: int  # added since any part of it was
     tree_is_new: bool  # `awake` is not yet in its order
 
     crew: Table[Crew]

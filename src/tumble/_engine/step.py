@@ -9,7 +9,7 @@ from tumble._engine.islands import find_islands
 from tumble._engine.joints import break_joints, link_joints, spring_energy
 from tumble._engine.ledger import Totals, totals
 from tumble._engine.links import has_room_for_links
-from tumble._engine.parts import missing_part
+from tumble._engine.parts import missing_parts
 from tumble._engine.sand.bed import take_in_sand
 from tumble._engine.sand.stages import find_sand_contacts
 from tumble._engine.sleep import put_islands_to_sleep
@@ -70,7 +70,8 @@ def _tick(state: State) -> int:
     _commit_to_tick(state, next_bounce, joints)
     lap(state, ISLANDS)
     solve(state, levels)
-    sweep(state, settle_paths(state))
+    settle_paths(state)
+    sweep(state)
     lap(state, IMPACTS)
     finite = move_bodies(state)
     pass_time(state)
@@ -123,8 +124,8 @@ def _get_ready(state: State) -> int:
         return NEEDS_ROOM
     if state.edited.count or state.joints_changed:
         apply_edits(state)
-    state.part_needed = missing_part(state)
-    if state.part_needed >= 0:
+    state.parts_needed = missing_parts(state)
+    if state.parts_needed:
         return NEEDS_PART
     if state.bed.edited:
         take_in_sand(state)

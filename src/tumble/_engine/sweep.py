@@ -7,11 +7,8 @@ import math
 
 from tumble._engine.agenda import cancel, propose
 from tumble._engine.bounce import least_bounce, load_of
-from tumble._engine.boxes import (
-    cover_path,
-    swept_box,
-)
-from tumble._engine.contacts import CROWD, is_crowded, solver_give
+from tumble._engine.boxes import cover_path, swept_box
+from tumble._engine.contacts import HEMMED_IN, is_hemmed_in, solver_give
 from tumble._engine.crew import cut, share
 from tumble._engine.events import note_touching
 from tumble._engine.filters import may_collide, pair_restitution
@@ -27,18 +24,15 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
 
 MOST_ROUNDS = 100_000
-_WORK_BUDGET, _CROWD_BUDGET = (
-    10_000,
-    300,
-)  # of a tick, before it hurries; 10,000 is a millisecond or two
+# The work of a tick before it hurries. 10,000 is a millisecond or two.
+_WORK_BUDGET, _CROWD_BUDGET = 10_000, 300
 _LOSSES_IN_A_HURRY = 3
 
 
 @kernel
-def sweep(state: State, farthest: float) -> None:
-    """`farthest` is the most that any vertex moves."""
-    _schedule_first_impacts(state, farthest)
-    budget = state.work + _WORK_BUDGET + state.thrift * (_CROWD_BUDGET - _WORK_BUDGET)
+def sweep(state: State) -> None:
+    _schedule_first_impacts(state)
+    budget = state.work + int(_WORK_BUDGET + state.thrift * (_CROWD_BUDGET - _WORK_BUDGET))
     while state.agenda.count:
         state.hurried = state.work > budget
         index = state.agenda[0]
@@ -67,7 +61,7 @@ def _strike(state: State, shape_a: int, shape_b: int, time: float) -> None:
         body.slack = 0.0
         # A crowd that loses energy collapses in ever more impacts. The solver ends that.
         body.losses += lossy or body.held
-        collapsing = body.losses >= _LOSSES_IN_A_HURRY and body.pair_count >= CROWD
+        collapsing = body.losses >= _LOSSES_IN_A_HURRY and body.pair_count >= HEMMED_IN
         body.jammed |= body.rounds > MOST_ROUNDS or (state.hurried and collapsing)
     for index in state.cluster:
         _predict(state, index, time)
@@ -85,16 +79,16 @@ def _is_inside(contact: Contact) -> bool:
 def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float) -> float:
     """How deep an overlap is left to the contact solver."""
     if not solved and a.kind == b.kind == DYNAMIC:
-        solved = a.jammed or b.jammed or (restitution == 0 and is_crowded(a, b))
+        solved = a.jammed or b.jammed or (restitution == 0 and is_hemmed_in(a, b))
     return solver_give(a, b, separation) if solved else 0.0
 
 
 @kernel
 def _pick_close_calls(state: State, chunk: Chunk) -> None:
-    """The contacts whose bodies move far enough to strike. None moves more than `most`."""
+    """The contacts whose bodies move far enough to strike."""
     for listed in range(chunk.first, chunk.end):
         link = state.links[listed]
-        if 2 * chunk.most < link.room:  # in a calm pile this settles nearly every contact
+        if 2 * state.farthest < link.room:  # in a calm pile this settles nearly every contact
             continue
         a, b = state.bodies[link.a], state.bodies[link.b]
         motion = extent(a.travel - b.travel) + a.wobble + b.wobble
@@ -117,10 +111,8 @@ def _give_of(contact: Contact, a: Body, b: Body) -> float:
 
 
 @kernel
-def _schedule_first_impacts(state: State, farthest: float) -> None:
-    for chunk in cut(state, 0, state.links.count, 1024):
-        chunk.most = farthest
-    share(state, _pick_close_calls, state.chunks, True)
+def _schedule_first_impacts(state: State) -> None:
+    share(state, _pick_close_calls, cut(state, 0, state.links.count, 1024))
     for chunk in state.chunks:
         for listed in range(chunk.first, chunk.first + chunk.picked):
             contact = state.contacts[state.picked_links[listed]]

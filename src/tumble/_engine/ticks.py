@@ -44,7 +44,7 @@ def _survey(state: State, chunk: Chunk) -> None:
 @kernel
 def choose_tick(state: State) -> bool:
     """Says whether the step takes few enough of them."""
-    share(state, _survey, cut(state, 0, state.awake.count, 512), True)
+    share(state, _survey, cut(state, 0, state.awake.count, 512))
     sums = pack(0.0, 0.0, 0.0, 0.0)
     for chunk in state.chunks:
         sums += chunk.sums

@@ -2,7 +2,8 @@
 
 A box is (left, bottom, −right, −top), so a union or a test is one vector operation. A shape that
 moves stretches the nodes above it, and a new one joins the end of the array. Both slow the search,
-so the tree is rebuilt once searching has cost a few times what building does.
+so the tree is tightened before many searches, and rebuilt once searching has cost several times
+what building does.
 """
 
 import math
@@ -13,7 +14,8 @@ from tumble._engine.wrapping import wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, all_at_most, larger, pack, smaller, vec
 
-_VISITS_PER_SHAPE = 100
+_VISITS_PER_SHAPE = 250
+_LOOSE = 8  # leaves
 _FAR = 1e150  # stands in for the ground's infinite sides where centres are needed
 
 
@@ -38,8 +40,8 @@ def meets(state: State, a: Lanes, b: Lanes) -> bool:
 
 
 @inline
-def next_overlap(state: State, box: Lanes, start: int) -> int:
-    """The first leaf from node `start` on that overlaps `box`, or NONE."""
+def walk(state: State, box: Lanes, start: int) -> tuple[int, int]:
+    """The first leaf from node `start` on that overlaps `box`, or NONE, and the nodes visited."""
     nodes, index, visits = state.nodes, start, 0
     while index < nodes.count:
         node = nodes[index]
@@ -50,14 +52,32 @@ def next_overlap(state: State, box: Lanes, start: int) -> int:
             index += 1
         else:
             break
+    return index if index < nodes.count else NONE, visits
+
+
+@inline
+def next_overlap(state: State, box: Lanes, start: int) -> int:
+    leaf, visits = walk(state, box, start)
     state.tree_work += visits
-    return index if index < nodes.count else NONE
+    return leaf
 
 
 @inline
 def renew_tree(state: State) -> None:
     if state.tree_work > _VISITS_PER_SHAPE * state.shapes.count + 2000:
-        _rebuild(state)
+        _rebuild(state, 0)
+
+
+@inline
+def tighten_tree(state: State) -> None:
+    """Before many searches: gather the newer shapes into a second tree, and shrink the nodes."""
+    nodes = state.nodes
+    newer = nodes.count - nodes[0].skip
+    worth_it = state.loose_leaves >= _LOOSE and state.loose_leaves * state.moved.count > 8 * newer
+    if worth_it and nodes.count + state.loose_leaves <= nodes.capacity:
+        _rebuild(state, nodes[0].skip if 4 * newer < nodes.count else 0)
+    if 32 * state.moved.count > nodes.count:
+        _fit_nodes(state, 0)
 
 
 @kernel
@@ -72,9 +92,10 @@ def place_leaf(state: State, index: int) -> None:
     nodes, shape = state.nodes, state.shapes[index]
     if shape.leaf == NONE:
         if nodes.count == nodes.capacity:
-            _rebuild(state)
+            _rebuild(state, 0)
         shape.leaf = nodes.count
         nodes.count += 1
+        state.loose_leaves += 1
         node = nodes[shape.leaf]
         node.shape, node.parent, node.skip = index, NONE, nodes.count
     node = nodes[shape.leaf]
@@ -89,27 +110,31 @@ def place_leaf(state: State, index: int) -> None:
 @inline
 def drop_leaf(state: State, shape: Shape) -> None:
     if shape.leaf != NONE:
-        state.nodes[shape.leaf].shape = NONE
+        node = state.nodes[shape.leaf]
+        node.shape, node.box = NONE, _FAR  # inside out, so that nothing overlaps it
         shape.leaf = NONE
 
 
 @kernel
-def _rebuild(state: State) -> None:
+def _rebuild(state: State, start: int) -> None:
+    """Make one tree of all the leaves from node `start` on."""
     nodes, leaves, count = state.nodes, state.leaves, 0
-    for node in nodes:
+    for index in range(start, nodes.count):
+        node = nodes[index]
         if node.shape != NONE:
             box, leaf = larger(node.box, -_FAR), leaves[count]
             leaf.centre = 0.5 * vec(box.x - box.z, box.y - box.w)
             leaf.extent = -smaller(box.x + box.z, box.y + box.w)
             leaf.shape = node.shape
             count += 1
-    state.tree_work, state.tree_is_new = 0, True
-    nodes.count = 2 * count - 1 if count else 0
-    root = nodes[0]
+    if start == 0:
+        state.tree_work, state.tree_is_new = 0, True
+    nodes.count, state.loose_leaves = start + max(2 * count - 1, 0), 0
+    root = nodes[start]
     root.tally, root.skip, root.parent = 0, nodes.count, NONE
 
     # A branch with k leaves takes 2k − 1 nodes, which fixes where its children go.
-    for index in range(nodes.count):
+    for index in range(start, nodes.count):
         node = nodes[index]
         first, count = node.tally, (node.skip - index + 1) // 2
         if count == 1:
@@ -123,9 +148,15 @@ def _rebuild(state: State) -> None:
         low.tally, low.skip, low.parent = first, index + 2 * (middle - first), index
         high = nodes[low.skip]
         high.tally, high.skip, high.parent = middle, node.skip, index
-    for index in range(nodes.count - 1, -1, -1):
+    _fit_nodes(state, start)
+
+
+@kernel
+def _fit_nodes(state: State, start: int) -> None:
+    nodes = state.nodes
+    for index in range(nodes.count - 1, start - 1, -1):
         node = nodes[index]
-        if node.shape == NONE:
+        if node.skip > index + 1:
             low = nodes[index + 1]
             node.box = smaller(low.box, nodes[low.skip].box)
 

@@ -90,16 +90,3 @@ def carve(_: Any, view: TableType, table: TableType, first: Any, count: Any) -> 
         return context.get_dummy_value()
 
     return types.none(view, table, types.int64, types.int64), emit
-
-
-@intrinsic
-def local_ints(_: Any, count: Any) -> Any:
-    """Room on the stack for a constant number of integers. Nothing checks an index into it."""
-    if not isinstance(count, types.IntegerLiteral):
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        with builder.goto_entry_block():
-            return builder.alloca(ir.IntType(32), count.literal_value)
-
-    return types.CPointer(types.int32)(count), emit

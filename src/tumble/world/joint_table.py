@@ -124,6 +124,8 @@ class JointTable:
             if fields["role"] == SPRING:
                 storage.state["springs"] += 1
             last = row
+        if "motor" in parts:
+            columns["driven"][list(entry.parts.values())] = True
         self.relink(entry)
 
     def is_whole(self, entry: JointEntry) -> bool:

@@ -41,7 +41,9 @@ def _advance(
             if status == WANTS_HELP:
                 stack.enter_context(helpers(roster.storage, roster.threads))
             elif status == NEEDS_PART:
-                PARTS[roster.storage.state["part_needed"]].load()
+                for bit, part in enumerate(PARTS):
+                    if roster.storage.state["parts_needed"] >> bit & 1:
+                        part.load()
             else:
                 roster.storage.make_room(status)
                 if on_pause:

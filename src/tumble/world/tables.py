@@ -79,7 +79,7 @@ LENT = (
     "keeps_events",
     "backwards",
     "asked_for_help",
-    "part_needed",
+    "parts_needed",
 )
 """These belong to the run or the profile that is under way, as do the tables of no family."""
 KEPT_TABLES = {

@@ -49,10 +49,10 @@ def fill_pairs(state: State, strip: Strip) -> None:
         _prefetch_grips(state, strip, index)
         pair = strip.pairs[index]
         a, b = state.specks[pair.a], state.specks[pair.b]
-        while opened <= pair.place >> 3:
+        while opened <= pair.place // SINGLES:
             _empty(strip.batches[opened], strip.idle)
             opened += 1
-        row = lane(strip.batches[pair.place >> 3], pair.place & 7)
+        row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
         offset = shortest(state, b.position - a.position)
         row.a, row.b, row.offset_x, row.offset_y = pair.a, pair.b, offset.x, offset.y
         row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
@@ -89,7 +89,7 @@ def keep_pairs(state: State, strip: Strip) -> None:
     for index in range(strip.pairs.count):
         _prefetch_grips(state, strip, index)
         pair = strip.pairs[index]
-        row = lane(strip.batches[pair.place >> 3], pair.place & 7)
+        row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
         a, b = state.specks[pair.a], state.specks[pair.b]
         if row.gap < -_SQUASHED * a.radius:
             a.squashed = b.squashed = True

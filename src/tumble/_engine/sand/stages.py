@@ -55,10 +55,10 @@ def find_sand_contacts(state: State) -> bool:
 
 @part_of(SAND)
 def prepare_sand(state: State, timing: Timing) -> None:
-    share(state, _fill_strip, state.strips, True)
+    share(state, _fill_strip, state.strips)
     fill_pairs(state, seam_of(state))
     fill_touches(state, timing.substep)
-    share(state, release_motes, state.strips, True)
+    share(state, release_motes, state.strips)
 
 
 @kernel
@@ -81,7 +81,7 @@ def _share_to_keep(state: State) -> float:
 @part_of(SAND)
 def soften_sand(state: State, timing: Timing) -> None:
     state.bed.kept = _share_to_keep(state)
-    share(state, _soften_strip, state.strips, True)
+    share(state, _soften_strip, state.strips)
     soft_pair_pass(state, seam_of(state))
     soft_touch_pass(state, timing, sand_push_speed(state), state.bed.kept)
 
@@ -104,7 +104,7 @@ def move_sand(state: State, timing: Timing, done: int) -> None:
     bed = state.bed
     every = int(larger(smaller(_TURN / (bed.tempo * timing.substep), timing.substeps), 1.0))
     bed.turning = (done - 1) % every + 1 if done % every == 0 or done == timing.substeps else 0
-    share(state, _move_strip, state.strips, True)
+    share(state, _move_strip, state.strips)
     bed.power = bed.vigour = 0.0
     for strip in state.strips:
         bed.power, bed.vigour = bed.power + strip.power, bed.vigour + strip.vigour
@@ -120,7 +120,7 @@ def account_for_sand(state: State, timing: Timing) -> None:
 
 @part_of(SAND)
 def finish_sand(state: State, timing: Timing) -> None:
-    share(state, keep_pairs, state.strips, True)
+    share(state, keep_pairs, state.strips)
     keep_pairs(state, seam_of(state))
     load, loaded, friction = 0.0, 0, 0.0
     for index in range(state.strips.count + 1):

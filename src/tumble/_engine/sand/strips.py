@@ -33,7 +33,7 @@ def motes_for(grains: int) -> int:
 def list_pairs(state: State) -> bool:
     """Says whether they fit, and their batches too."""
     _cut(state)
-    share(state, find_neighbours, state.strips, True)
+    share(state, find_neighbours, state.strips)
     seam, most, crossing = seam_of(state), 0, 0
     for strip in state.strips:
         most, crossing = max(most, strip.pairs.count + strip.crossing), crossing + strip.crossing
@@ -45,7 +45,7 @@ def list_pairs(state: State) -> bool:
         for back in range(1, strip.crossing + 1):
             copy(strip.pairs[strip.pairs.capacity - back], seam.pairs[seam.pairs.count])
             seam.pairs.count += 1
-    share(state, _color, state.strips, True)
+    share(state, _color, state.strips)
     _color(state, seam)
     batches = 0
     for index in range(state.strips.count + 1):

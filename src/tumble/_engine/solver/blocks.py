@@ -4,7 +4,7 @@ from tumble._engine.crew import share
 from tumble._engine.levels import SAND_LEVEL
 from tumble._engine.scratch import Link
 from tumble._engine.solver.coloring import BINS, color_block
-from tumble._engine.solver.rows import IDLE, Block, Level
+from tumble._engine.solver.rows import DOUBLE_SHIFT, IDLE, SINGLE_SHIFT, Block, Level
 from tumble._engine.solver.singles import FEWEST_BODIES
 from tumble._engine.state import NONE, State
 from tumble._jit.compile import inline, kernel
@@ -23,7 +23,7 @@ def lay_out_blocks(state: State, levels: int) -> bool:
     for number in range(SAND_LEVEL + 1):
         if levels >> number & 1:
             level = state.levels[number]
-            share(state, color_block, level.blocks, True)
+            share(state, color_block, level.blocks)
             if level.blocks.count > 1:
                 color_block(state, level.with_seam[level.blocks.count])
     return _batches_fit(state)
@@ -56,13 +56,13 @@ def _count_blocks(state: State, levels: int) -> bool:
         clear(block)
         carve(block.bins, state.bins, BINS * index, BINS)
         block.bins[0] = block.bins[1] = block.bins[2] = 0
-        block.shift = 2
+        block.shift = DOUBLE_SHIFT
     for number in range(SAND_LEVEL):
         if levels >> number & 1 and state.levels[number].blocks.count > 1:
             level = state.levels[number]
             level.with_seam[level.blocks.count].is_seam = True
             for block in level.with_seam:
-                block.shift = 3
+                block.shift = SINGLE_SHIFT
     return True
 
 
@@ -79,7 +79,7 @@ def _block_of(state: State, link: Link) -> Block:
 def _count_members(state: State) -> bool:
     """The awake bodies lie in the order of the box tree, so a run of them are neighbours."""
     for member in state.islands:
-        if state.islands[member.parent].contacts:
+        if state.islands[member.parent].links:
             level = state.levels[member.level]
             member.block = level.first_block + level.seated * level.blocks.count // level.bodies
             level.seated += 1
@@ -101,8 +101,9 @@ def _count_members(state: State) -> bool:
             block.movers.count += 1 + block.seated
             seats += block.movers.count
         carve(block.seats, state.seats, level_start + block.first_mover, block.movers.count)
-        if block.is_seam or block.shift == 2:  # the last of its level
+        if block.is_seam or block.shift == DOUBLE_SHIFT:  # the last of its level
             level_start = seats
+        # Each family's count becomes the place of its next link.
         lines, contacts, pins = block.bins[0], block.bins[1], block.bins[2]
         block.bins[0], block.bins[1], block.bins[2] = (
             placed,

@@ -55,6 +55,7 @@ def fill_contacts(state: State, block: Block) -> None:
         home = bring_near(state, a, b)
         set_geometry(row, a, b, contact.manifold, contact.ahead)
         put_back(state, b, home)
+        # Sizes and forces for now: the next loop converts them, a batch at a time.
         row.points, row.push_speed, row.friction = (
             1 + link.variant,
             contact.size,
@@ -64,7 +65,7 @@ def fill_contacts(state: State, block: Block) -> None:
         if link.variant:
             row.impulse2 = contact.force2
         special |= contact.rolls_or_conveys
-    for batch in block.batches:  # so far it holds sizes and forces
+    for batch in block.batches:
         find_masses(batch, _has_two_points(batch))
         batch.push_speed, batch.gap1 = push_speed(state, batch.push_speed), batch.start_gap1
         batch.impulse1, batch.sum1 = substep * batch.impulse1, 0.0

@@ -7,7 +7,7 @@ Verlet's method, which keeps its energy. Its damper is solved like a motor that 
 import math
 
 from tumble._engine.plane import rotate
-from tumble._engine.solver.coloring import lane_of, open_lane
+from tumble._engine.solver.coloring import lane_of
 from tumble._engine.solver.contact_row import (
     Motion,
     Rows,
@@ -75,8 +75,9 @@ def fill(state: State, block: Block) -> None:
     for index in range(links.count):
         prefetch(state.constraints[links[min(index + 16, links.count - 1)].source], 2)
         link = links[index]
-        row, line = open_lane(block.lines, link), state.constraints[link.source]
+        row, line = lane_of(block.lines, link), state.constraints[link.source]
         a, b = state.bodies[link.a], state.bodies[link.b]
+        row.a, row.b = link.mover_a, link.mover_b
         set_masses(row, a, b)
         if not link.variant:
             set_anchors(row, line, a, b)

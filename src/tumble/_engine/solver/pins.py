@@ -51,12 +51,13 @@ def fill(state: State, block: Block) -> None:
         a, b = state.bodies[link.a], state.bodies[link.b]
         set_masses(row, a, b)
         set_anchors(row, pin, a, b)
+        # Sizes and forces for now: the next loop converts them, a batch at a time.
         row.push_speed, row.impulse_x, row.impulse_y = (
             smaller(a.size, b.size),
             pin.load.x,
             pin.load.y,
         )
-    for pins in block.pins:  # so far it holds sizes and forces
+    for pins in block.pins:
         pins.push_speed = JOINT_PUSH * push_speed(state, pins.push_speed)
         pins.impulse_x, pins.impulse_y = substep * pins.impulse_x, substep * pins.impulse_y
         pins.sum_x = pins.sum_y = pins.total_x = pins.total_y = 0.0

@@ -4,6 +4,8 @@ from tumble._engine.ledger_row import Ledger
 from tumble._jit.lanes import Lanes
 from tumble._jit.rows import IndexLanes, Row, View
 
+DOUBLE_SHIFT, SINGLE_SHIFT = 2, 3
+"""A batch has 2 to this power of lanes."""
 IDLE = 0
 """A block's mover for every body at rest, and for the lanes that hold nothing."""
 
@@ -208,7 +210,7 @@ class Block(Row, padded=True):
 
     timing: Timing
     ledger: Ledger
-    shift: int  # a batch has 2 to this power of lanes
+    shift: int
     is_seam: bool
     jointed: bool
     rolls_or_conveys: bool  # some contact in it does
@@ -222,7 +224,7 @@ class Block(Row, padded=True):
     movers: View[Mover]
     frames: View[Frame]
     seats: View[Seat]
-    bins: View[int]  # for each colour and number of points: a count, then the first batch
+    bins: View[int]  # scratch for counting sorts: of its links by family, and then by colour
     line_links: View[Placed]
     pin_links: View[Placed]
     contact_links: View[Placed]

@@ -1,6 +1,6 @@
 """Solve each level: fill its batches, take its substeps, and hand the bodies their paths."""
 
-from tumble._engine.crew import share
+from tumble._engine.crew import share, share_pairs
 from tumble._engine.ledger_row import post
 from tumble._engine.levels import SAND_LEVEL, substeps_at
 from tumble._engine.parts import CROWDS
@@ -18,7 +18,6 @@ from tumble._engine.solver.substeps import find_kicks, take_substeps_together
 from tumble._engine.solver.timing import set_timing
 from tumble._engine.state import State
 from tumble._engine.stopwatch import PREPARE, SOLVE, lap
-from tumble._engine.wrapping import wrap_width
 from tumble._jit.compile import inline, kernel
 from tumble._jit.parts import part_of
 
@@ -65,15 +64,15 @@ def _start(state: State, level: Level, substep: float) -> None:
     allot_rows(state, level)
     for block in level.with_seam:
         set_timing(state, block.timing, substep)
-    share(state, _prepare, level.with_seam, wrap_width(state) == 0)
+    share_pairs(state, _prepare, level.with_seam)
 
 
 @inline
 def _finish(state: State, level: Level) -> None:
-    share(state, _keep_forces, level.with_seam, True)
+    share(state, _keep_forces, level.with_seam)
     for block in level.with_seam:
         note_landings(state, block)
-    share(state, finish_movers, level.blocks, True)
+    share(state, finish_movers, level.blocks)
     for block in level.with_seam:
         post(block.ledger, state.ledger)
         batches = block.batches.count + block.pins.count + block.lines.count

@@ -74,12 +74,12 @@ def take_substeps_together(state: State, level: Level) -> None:
     seam = level.with_seam[level.blocks.count]
     find_kicks(seam)
     for done in range(seam.timing.substeps):
-        share(state, first_half_kick, level.blocks, True)
+        share(state, first_half_kick, level.blocks)
         soft_pass(seam)
-        share(state, _rest_of_substep, level.blocks, True)
+        share(state, _rest_of_substep, level.blocks)
         move(seam, False)
         rigid_pass(seam, False)
         if state.jerked and done == 0:
-            share(state, write_ledger, level.with_seam, True)
+            share(state, write_ledger, level.with_seam)
             for block in level.blocks:
                 open_next_account(block)

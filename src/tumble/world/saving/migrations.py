@@ -40,6 +40,7 @@ def _add_derived_fields(document: Document) -> None:
     arrays["contacts/outer_radii"] = np.where(is_disc, arrays["contacts/radii"], np.inf)
     arrays["contacts/rolls_or_conveys"] = special | (arrays["contacts/belt_speed"] != 0)
     arrays["contacts/has_twins"] = np.ones_like(is_disc)
+    arrays["constraints/driven"] = np.ones_like(arrays["constraints/alive"])
     arrays["state/bed/counted"] = arrays["state/bed/surveyed"]
     arrays["state/has_quadratic_drag"] = np.array([arrays["bodies/quadratic_drag"].any()])
 
