@@ -127,3 +127,35 @@ def test_a_heap_of_dolls_keeps_its_hinges_and_their_limits():
     assert crowds.hinge_gaps(simulation.positions(), simulation.angles()).mean() < 0.002
     assert max(abs(joint.angle) for joint in simulation.world.joints) < 1.1
     assert simulation.positions()[:, 1].min() > 0.03
+
+
+def test_a_pile_of_hinged_chains_comes_to_rest():
+    world = tb.World(sleep=False)
+    world.add_chain([(-8, 40), (-8, 0), (8, 0), (8, 40)])
+    for x, y in lattice(5, 16, 1.0) * (3, 1.2) + (-1.2, 1):
+        ends = [(x + 0.35 * link, y) for link in range(9)]
+        links = [world.add_capsule(*ends[link : link + 2], 0.1) for link in range(8)]
+        for link in range(1, 8):
+            world.add_hinge(links[link - 1], links[link], ends[link], limits=(-0.8, 0.8))
+    world.run(10, record_every=10)
+    assert np.median(world.bodies.speed) < 1e-4
+
+
+def test_a_crowd_of_hanging_chains_falls_asleep():
+    world = tb.World()
+    beads = world.add_circles(lattice(60, 10, 1.0), 0.25)
+    for index, bead in enumerate(beads):
+        above = beads[index + 60] if index < 540 else None
+        world.add_rod(above, bead, at_a=bead.position + (0, 1))
+    world.run(3, record_every=3)
+    assert beads.asleep.all()
+
+
+def test_fast_motors_in_a_crowd_stop_at_their_limits():
+    world = tb.World()
+    flippers = world.add_boxes(lattice(600, 1, 3.0), (1, 0.2))
+    for flipper in flippers:
+        world.add_hinge(flipper, motor_speed=200, max_torque=5000, limits=(0, 1))
+    angle = world.run(0.3)[flippers].angle
+    assert angle.max() < 1.25
+    assert angle[-1] == approx(1, abs=0.01)

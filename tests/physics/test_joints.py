@@ -279,3 +279,23 @@ def test_a_long_welded_beam_holds_itself_up(links):
     for i, box in enumerate(boxes):
         world.add_weld(boxes[i - 1] if i else None, box, at=(0.5 * i, 0))
     assert world.run(2)[boxes[-1]].position[:, 1].min() > -0.015 * 0.5 * links
+
+
+@pytest.mark.parametrize("seed", [33, 85, 109, 150, 161, 194, 243, 281])
+def test_small_bodies_on_long_loaded_arms_gain_no_energy(seed):
+    random, world = np.random.default_rng(seed), tb.World()
+    last, place = None, np.zeros(2)
+    for _ in range(random.integers(2, 5)):
+        at = place + random.normal(size=2) * 10 ** random.uniform(-1, 0.4)
+        place = at + random.normal(size=2) * 10 ** random.uniform(-1, 0.4)
+        radius, mass = 10 ** random.uniform(-1.7, -0.3), 10 ** random.uniform(-2, 2)
+        body, kind = world.add_circle(place, radius, mass=mass, group=1), random.integers(4)
+        if kind < 2:
+            world.add_hinge(last, body, at)
+        elif kind == 2:
+            world.add_rod(last, body, at_a=at)
+        else:
+            world.add_wheel(last, body, at, stiffness=1e3)
+        last = body
+    energy = world.run(3).energy
+    assert energy.total.max() - energy.total[0] < 0.05 * energy.kinetic.max()

@@ -16,7 +16,17 @@ from tumble._engine.links import list_if_solved, note_ends
 from tumble._engine.pairs import remove_contact
 from tumble._engine.plane import Pose, dot, extent, length, rotate
 from tumble._engine.recycle import follow_discs, recycle, remember, sure_gap, watched_gap
-from tumble._engine.scratch import ASLEEP, ONE_POINT, PARTED, QUIET, TOUCHES, UNSOLVED, Chunk, Link
+from tumble._engine.scratch import (
+    ASLEEP,
+    ONE_POINT,
+    PARTED,
+    QUIET,
+    TOUCHES,
+    TWO_POINTS,
+    UNSOLVED,
+    Chunk,
+    Link,
+)
 from tumble._engine.sleep import wake
 from tumble._engine.state import DYNAMIC, Body, Contact, State
 from tumble._engine.tolerances import BODY_GIVE, MARGIN, SLOP, TOUCH, WALL_GIVE
@@ -125,7 +135,7 @@ def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, 
             _forgive_overlap(state, contact)
         note_ends(link, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
-        link.kind = ONE_POINT + manifold.count - 1
+        link.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
         link.room = manifold.separation + solver_give(a, b, manifold.separation)
         return
     link.kind, link.room = UNSOLVED, manifold.separation

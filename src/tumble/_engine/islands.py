@@ -2,18 +2,13 @@
 
 import math
 
+from tumble._engine.joint_tempos import note_joint_tempo
 from tumble._engine.levels import SAND_LEVEL, choose_level, demand_of, substeps_at
-from tumble._engine.plane import extent, length
-from tumble._engine.scratch import ONE_POINT, Island, Link
-from tumble._engine.solver.joint_row import response
+from tumble._engine.plane import extent
+from tumble._engine.scratch import ONE_POINT, Link
 from tumble._engine.state import (
-    ANGLE,
-    DISTANCE,
     DYNAMIC,
-    EQUAL,
-    MOTOR,
     NONE,
-    SPRING,
     STATIC,
     Body,
     State,
@@ -88,24 +83,7 @@ def _unite(state: State, link: Link) -> None:
         one, other = _root(state, low), _root(state, high)
         islands[max(one, other)].parent = min(one, other)
     if link.sets_tempo:
-        _note_line(state, link, island)
-
-
-@inline
-def _note_line(state: State, link: Link, island: Island) -> None:
-    """How fast a rod swings round, how hard a motor strains, and how fast a spring rings."""
-    line, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
-    island.welds += line.kind == ANGLE and line.role == EQUAL
-    if line.kind == DISTANCE:
-        swing = length(b.velocity - a.velocity) / larger(line.target, smaller(a.size, b.size))
-        island.joint_tempo = larger(island.joint_tempo, swing)
-    if line.role == MOTOR and line.kind == ANGLE:  # it may be pressing on a limit
-        strain = 0.25 * math.sqrt(abs(line.load.x) * response(line, a, b))
-        island.spring_tempo = larger(island.spring_tempo, strain)
-    if line.role == SPRING:
-        gives = response(line, a, b)
-        ring = larger(math.sqrt(line.stiffness * gives), 0.25 * line.damping * gives)
-        island.spring_tempo = larger(island.spring_tempo, ring)
+        note_joint_tempo(state, link, island)
 
 
 @inline

@@ -4,19 +4,17 @@ import math
 
 from tumble._engine.crew import cut, share
 from tumble._engine.events import note_break
+from tumble._engine.joint_tempos import sets_tempo
 from tumble._engine.links import list_if_solved, note_ends
 from tumble._engine.parts import JOINTS
 from tumble._engine.plane import length
-from tumble._engine.scratch import LINE, POINT, UNSOLVED, Chunk
+from tumble._engine.scratch import ANGULAR_LINE, LINE, POINT, UNSOLVED, Chunk
 from tumble._engine.solver.joint_row import measure
 from tumble._engine.state import (
     ANCHOR,
     ANGLE,
     AT_LEAST,
     AT_MOST,
-    DISTANCE,
-    EQUAL,
-    MOTOR,
     NONE,
     PIN,
     SPRING,
@@ -81,11 +79,15 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
         if state.thrift == 1 and _is_far_stop(state, constraint, a, b):
             constraint.torque = constraint.mean_torque = 0.0
         else:
-            link.kind = POINT if constraint.kind == PIN else LINE + (constraint.kind == ANGLE)
+            link.kind = (
+                POINT
+                if constraint.kind == PIN
+                else ANGULAR_LINE
+                if constraint.kind == ANGLE
+                else LINE
+            )
             note_ends(link, a, b)
-            stiff = constraint.role == EQUAL and constraint.kind == ANGLE
-            link.sets_tempo = stiff or constraint.kind == DISTANCE or constraint.role == SPRING
-            link.sets_tempo |= constraint.role == MOTOR and constraint.speed != 0
+            link.sets_tempo = sets_tempo(constraint, a, b)
 
 
 @inline

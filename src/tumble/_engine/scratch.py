@@ -48,7 +48,7 @@ class Link(Row):
     kind: int
     news: int
     wakes: bool  # a dynamic body of it sleeps
-    sets_tempo: bool  # a rod, a spring, a weld or a motor, which may need more substeps
+    sets_tempo: bool  # a joint that may need more substeps
     stirs: bool  # its other body is not dynamic, and is awake
     room: float  # how far the two may move against each other with no impact
 

@@ -338,6 +338,7 @@ class State(Row):
 
     crew: Table[Crew]
     chunks: Table[Chunk]
+    works_alone: bool  # it may use only one thread, so asking is of no use
     asked_for_help: bool
     backwards: bool
     picked_bodies: Table[int]  # what each chunk leaves for one thread to finish

@@ -90,7 +90,7 @@ def advance(address: int, step_length: float, steps: int) -> int:
     state = open_state(address)
     if steps:
         state.step_length, state.remaining, state.steps_left = step_length, step_length, steps
-        state.asked_for_help = False
+        state.asked_for_help = state.works_alone
         if not state.keeps_events:
             state.events.count = state.events_lost = 0
     lap(state, IDLE_TIME)

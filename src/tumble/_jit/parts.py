@@ -47,7 +47,7 @@ class Part:
 
     def __init__(self, name: str, swaps: dict[Any, Any] | None = None) -> None:
         self._loaded = loaded = _Cell(f"tumble.{name}")
-        self._swaps = swaps or {}
+        self.name, self._swaps = name, swaps or {}
         self._kernels: list[tuple[Any, Any, _Cell]] = []
 
         @intrinsic
@@ -67,7 +67,13 @@ class Part:
         self._kernels.append((whole_program(function, no_cpython_wrapper=True), signature, cell))
         return signature, cell
 
+    @property
+    def loaded(self) -> bool:
+        return bool(self._loaded.number.value)
+
     def load(self) -> None:
+        if self.loaded:
+            return
         for dispatcher, signature, cell in self._kernels:
             dispatcher.compile(signature)
             compiled = dispatcher.overloads[signature.args]

@@ -39,7 +39,8 @@ def hire_helpers() -> tuple[ThreadPoolExecutor, Lock]:
 @contextmanager
 def helpers(storage: Storage, threads: int | None) -> Iterator[None]:
     """While one world has the helpers, others step on their own threads alone."""
-    count = 0 if threads == 1 else min(threads or _default_threads(), usable_cores()) - 1
+    storage.state["works_alone"] = threads == 1
+    count = min(threads or _default_threads(), usable_cores()) - 1
     if not (count and hire_helpers()[1].acquire(blocking=False)):
         yield
         return

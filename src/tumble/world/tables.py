@@ -78,6 +78,7 @@ LENT = (
     "steps_since_row",
     "keeps_events",
     "backwards",
+    "works_alone",
     "asked_for_help",
     "parts_needed",
 )
