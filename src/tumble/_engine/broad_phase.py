@@ -4,7 +4,7 @@ from tumble._engine.crew import cut, share
 from tumble._engine.filters import may_collide
 from tumble._engine.pairs import add_contact, find_contact
 from tumble._engine.scratch import Chunk
-from tumble._engine.state import NONE, State
+from tumble._engine.state import DONE, NEEDS_CONTACTS, NONE, TOO_MANY_PAIRS, State
 from tumble._engine.tree import first_overlap, meets, next_overlap, renew_tree, tighten_tree, walk
 from tumble._jit.compile import inline, kernel
 
@@ -14,14 +14,23 @@ _MOST_VISITS = 400  # for each shape; past it the tree is in such a state that i
 
 
 @inline
-def _is_new_pair(state: State, index: int, other_index: int) -> bool:
+def most_pairs(state: State) -> int:
+    return 1_000_000 + 20 * state.shapes.count
+
+
+@inline
+def _have_just_met(state: State, index: int, other_index: int) -> bool:
     shape, other = state.shapes[index], state.shapes[other_index]
     return (
         (other_index > index or not other.moved)  # or the other finds it
         and not meets(state, shape.paired_box, other.paired_box)
         and may_collide(state, shape, other)
-        and find_contact(state, index, other_index) == NONE
     )
+
+
+@inline
+def _is_new_pair(state: State, index: int, other: int) -> bool:
+    return _have_just_met(state, index, other) and find_contact(state, index, other) == NONE
 
 
 @kernel
@@ -46,32 +55,54 @@ def _search(state: State, chunk: Chunk) -> None:
 
 
 @kernel
-def find_pairs(state: State) -> bool:
-    """Make contacts around the shapes that moved. Returns False if they do not fit."""
-    if state.moved.count:
-        renew_tree(state)
-        tighten_tree(state)
-        share(state, _search, cut(state, 0, state.moved.count, 64))
-        start = 0
-        for chunk in state.chunks:
-            state.tree_work += chunk.visits
-            for place in range(start, start + chunk.picked, 2):
-                if (
-                    add_contact(state, state.picked_pairs[place], state.picked_pairs[place + 1])
-                    == NONE
-                ):
-                    return False
-            start = PICKS * chunk.end
-            for place in range(chunk.first, chunk.end):
-                if not _pair_up(state, state.moved[place]):
-                    return False
-        for index in state.moved:
-            shape = state.shapes[index]
-            shape.paired_box, shape.moved = shape.box, False
-        state.moved.count = 0
+def find_pairs(state: State) -> int:
+    """Make contacts around the shapes that moved. Returns a status."""
+    before = state.contacts.count - state.free_contacts.count
+    if state.moved.count and not _make_contacts(state):
+        state.contacts_needed = before + _count_meetings(state)
+        return NEEDS_CONTACTS if state.contacts_needed <= most_pairs(state) else TOO_MANY_PAIRS
     # Impacts may need to make a few more.
-    spare = state.contacts.capacity - state.contacts.count + state.free_contacts.count
-    return spare >= 8 + state.awake.count // 8
+    in_use = state.contacts.count - state.free_contacts.count
+    state.contacts_needed = in_use + 8 + state.awake.count // 8
+    return NEEDS_CONTACTS if state.contacts_needed > state.contacts.capacity else DONE
+
+
+@inline
+def _make_contacts(state: State) -> bool:
+    """Says whether they fit."""
+    renew_tree(state)
+    tighten_tree(state)
+    share(state, _search, cut(state, 0, state.moved.count, 64))
+    picked, start = state.picked_pairs, 0
+    for chunk in state.chunks:
+        state.tree_work += chunk.visits
+        for place in range(start, start + chunk.picked, 2):
+            if add_contact(state, picked[place], picked[place + 1]) == NONE:
+                return False
+        start = PICKS * chunk.end
+        for place in range(chunk.first, chunk.end):
+            if not _pair_up(state, state.moved[place]):
+                return False
+    for index in state.moved:
+        shape = state.shapes[index]
+        shape.paired_box, shape.moved = shape.box, False
+    state.moved.count = 0
+    return True
+
+
+@kernel
+def _count_meetings(state: State) -> int:
+    """So that the table grows in one go, or the step is refused before it does."""
+    count = 0
+    for index in state.moved:
+        box = state.shapes[index].box
+        leaf = first_overlap(state, box)
+        while leaf != NONE:
+            count += _have_just_met(state, index, state.nodes[leaf].shape)
+            leaf = next_overlap(state, box, leaf + 1)
+        if count > most_pairs(state):
+            break
+    return count
 
 
 @inline

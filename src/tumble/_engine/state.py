@@ -32,7 +32,7 @@ SEAM_AT_START, SEAM_AT_END = 1, 2
 
 # What a kernel tells Python.
 DONE, PAUSED, WANTS_HELP, NEEDS_PART, NEEDS_CONTACTS, NEEDS_ROOM = range(6)
-NOT_FINITE, STEP_TOO_LONG = 6, 7
+NOT_FINITE, STEP_TOO_LONG, TOO_MANY_PAIRS = range(6, 9)
 
 
 class Body(Row, padded=True):
@@ -358,6 +358,7 @@ class State(Row):
     batches: Table[Batch]
     pins: Table[Pins]
     lines: Table[Lines]
+    contacts_needed: Long
     links_needed: Long
     blocks_needed: Long
     movers_needed: Long

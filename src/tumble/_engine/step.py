@@ -17,7 +17,6 @@ from tumble._engine.solver.blocks import lay_out_blocks
 from tumble._engine.solver.solve import solve
 from tumble._engine.state import (
     DONE,
-    NEEDS_CONTACTS,
     NEEDS_PART,
     NEEDS_ROOM,
     NOT_FINITE,
@@ -56,8 +55,9 @@ def _tick(state: State) -> int:
     if not plan_flights(state):
         return NOT_FINITE
     lap(state, PLAN)
-    if not find_pairs(state):
-        return NEEDS_CONTACTS
+    status = find_pairs(state)
+    if status != DONE:
+        return status
     if not (has_room_for_links(state) and _finds_sand_contacts(state)):
         return NEEDS_ROOM
     lap(state, PAIRS)

@@ -4,7 +4,14 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from tumble._engine.parts import PARTS
-from tumble._engine.state import DONE, NEEDS_PART, NOT_FINITE, STEP_TOO_LONG, WANTS_HELP
+from tumble._engine.state import (
+    DONE,
+    NEEDS_PART,
+    NOT_FINITE,
+    STEP_TOO_LONG,
+    TOO_MANY_PAIRS,
+    WANTS_HELP,
+)
 from tumble._engine.step import advance, observe
 from tumble._engine.ticks import MOST_TICKS
 from tumble.errors import InputError, SimulationError
@@ -93,6 +100,12 @@ def _raise_if_stuck(roster: Roster, status: int, length: float) -> None:
         raise SimulationError(
             f"The motion of {roster.entries[slot].label!r} overflows at t = {state['time']:g} s, "
             f"with velocity {velocity}. Reduce its speed or the forces on it, or remove it."
+        )
+    if status == TOO_MANY_PAIRS:
+        raise SimulationError(
+            f"The {len(roster.entries):,} bodies make {state['contacts_needed']:,} close pairs or "
+            "more, so most of them must lie on top of each other. Spread them out, or put them in "
+            "one group= so that they do not collide."
         )
     if status == STEP_TOO_LONG:
         raise InputError(

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
 from tumble._jit.rows import CACHE_LINE
-from tumble.errors import SimulationError
 from tumble.world.tables import (
     DTYPES,
     FAMILIES,
@@ -23,7 +22,6 @@ Indices = NDArray[np.intp]
 Slots = Any
 """One index, or Indices."""
 
-_SPARE_PAIRS, _PAIRS_A_SHAPE = 1_000_000, 20
 
 _WRITTEN = ("bodies", "shapes", "vertices", "constraints")
 _VECTORS = ("position", "velocity", "force")
@@ -188,13 +186,8 @@ class Storage:
     def make_room(self, status: int) -> None:
         """Grow whatever a kernel says is full."""
         if status == NEEDS_CONTACTS:
-            if self.count("contacts") > _SPARE_PAIRS + _PAIRS_A_SHAPE * self.count("shapes"):
-                raise SimulationError(
-                    f"The {self.count('shapes'):,} shapes make over {self.count('contacts'):,} "
-                    "close pairs, so most of them must lie on top of each other. Spread them out, "
-                    "or put them in one group= so that they do not collide."
-                )
-            self.reserve("contacts", max(len(self.tables["contacts"]) + 1, self.count("shapes")))
+            full = len(self.tables["contacts"])
+            self.reserve("contacts", max(full + 1, int(self.state["contacts_needed"]) * 5 // 4))
         elif status == NEEDS_ROOM:
             for name in SCRATCH:
                 self.reserve(name, int(self.state[f"{name}_needed"]) + 1)

@@ -46,7 +46,8 @@ def stir(state: State, low: Vec, high: Vec) -> None:
         bed.awake_until, state.time + 2 * state.step_length + calm_time
     )
     low, high = low / bed.tile - 1, high / bed.tile + 1
-    if not (high.x - low.x < _SIDE and high.y - low.y < _SIDE):
+    # A sleeper stands firm against its neighbours, which a weightless one has no right to.
+    if bed.gravity == 0 or not (high.x - low.x < _SIDE and high.y - low.y < _SIDE):
         bed.all_awake_until = until
         return
     for image in range(-1 if width else 0, 2 if width else 1):
