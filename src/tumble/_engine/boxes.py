@@ -12,7 +12,8 @@ from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.memory import prefetch
 
 KEPT, SHRUNK, OUTGROWN = range(3)
-_LEAD = 1.3  # ticks of travel that a new box holds beyond this one's
+# Ticks of travel that a new box holds beyond this one's. Among many, a long box makes many pairs.
+_LEAD, _LEAD_AMONG_MANY, _MANY = 2.5, 1.0, 7
 
 
 @inline
@@ -47,6 +48,7 @@ def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
     """What became of its boxes, and the least room that they leave around its path."""
     padding = PADDING * body.size if body.kind == DYNAMIC else 0.0
     change, spare = KEPT, math.inf
+    lead = _LEAD if body.pair_count < _MANY else _LEAD_AMONG_MANY
     index = body.first_shape
     while index != NONE:
         shape = state.shapes[index]
@@ -57,7 +59,7 @@ def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
         if outgrown or room.x + room.y + room.z + room.w > 8 * (padding + motion):
             if shape.leaf == NONE:
                 shape.paired_box = math.nan * needed
-            shape.box, shape.refitted = _sweep(needed, _LEAD * body.travel) - padding, True
+            shape.box, shape.refitted = _sweep(needed, lead * body.travel) - padding, True
             least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
         spare = smaller(spare, least)
         index = shape.next

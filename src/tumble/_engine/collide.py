@@ -144,16 +144,17 @@ def _best_face(state: State, shape: Shape, other: Shape, other_pose: Pose) -> tu
     return best, best_index
 
 
-@kernel
+@inline
 def _nearest_vertices(state: State, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, Vec, Vec]:
     """How far the hulls are apart along the line between their nearest vertices, and those two."""
-    best, on_a, on_b = math.inf, b_pose.position, b_pose.position
+    best, corner_a, corner_b = math.inf, a.first_vertex, b.first_vertex
     for j in range(b.first_vertex, b.first_vertex + b.vertex_count):
         point = place(b_pose, state.vertices[j].point)
         for i in range(a.first_vertex, a.first_vertex + a.vertex_count):
             offset = point - state.vertices[i].point
-            if dot(offset, offset) < best:
-                best, on_a, on_b = dot(offset, offset), state.vertices[i].point, point
+            nearer, best = dot(offset, offset) < best, smaller(dot(offset, offset), best)
+            corner_a, corner_b = i if nearer else corner_a, j if nearer else corner_b
+    on_a, on_b = state.vertices[corner_a].point, place(b_pose, state.vertices[corner_b].point)
     axis = (on_b - on_a) / math.sqrt(best)
     distance = _lowest(state, a, -axis) + _lowest(state, b, unrotate(b_pose.rotation, axis))
     return distance + dot(axis, b_pose.position), on_a, on_b

@@ -8,7 +8,7 @@ from tumble._engine.joints import relink_joints
 from tumble._engine.ledger import book_edits
 from tumble._engine.pairs import remove_contact
 from tumble._engine.sand.waking import stir_around
-from tumble._engine.sleep import enlist, spread_waking, wake
+from tumble._engine.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.state import ANCHOR, NONE, Body, State, append
 from tumble._engine.tree import drop_leaf
 from tumble._jit.compile import inline, kernel
@@ -24,7 +24,7 @@ def apply_edits(state: State) -> None:
         body = state.bodies[index]
         body.edited, body.slack = False, 0.0
         state.has_quadratic_drag |= body.quadratic_drag > 0
-        state.jerked |= body.joint_count > 0
+        state.jerked |= body.joint_count > 0 and not _is_new_and_still(state, body)
         if not body.awake and index != ANCHOR:
             enlist(state, index)
             spread_waking(state, body.slot)
@@ -36,6 +36,13 @@ def apply_edits(state: State) -> None:
     if removed:
         _remove_bodies(state)
     state.edited.count = 0
+
+
+@inline
+def _is_new_and_still(state: State, body: Body) -> bool:
+    return (
+        body.first_shape != NONE and state.shapes[body.first_shape].leaf == NONE and is_still(body)
+    )
 
 
 @inline

@@ -15,7 +15,7 @@ from tumble._engine.state import (
 )
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
-from tumble._jit.memory import clear
+from tumble._jit.memory import clear, prefetch
 
 
 @kernel
@@ -26,8 +26,11 @@ def find_islands(state: State) -> int:
         start_island(state, state.bodies[state.awake[slot]], slot)
     if not (state.solved.count or state.bed.active):
         return 0
-    for place in state.solved:
-        _unite(state, state.links[place])
+    solved = state.solved
+    for index in range(solved.count):
+        soon = state.links[solved[min(index + 16, solved.count - 1)]]
+        prefetch(state.islands[max(soon.slot_a, soon.slot_b)], 1)
+        _unite(state, state.links[solved[index]])
     for touch in state.touches:
         body = state.bodies[touch.body]
         if body.awake and body.kind != STATIC:

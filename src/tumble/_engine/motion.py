@@ -15,7 +15,7 @@ from tumble._engine.ledger_row import Ledger
 from tumble._engine.parts import CURVES
 from tumble._engine.plane import Pose, dot, extent, length
 from tumble._engine.state import DYNAMIC, Body, State
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.parts import part_of
 
@@ -162,7 +162,7 @@ def _or_zero(after: float, before: float) -> float:
     return after if abs(after) > 1e-15 * abs(before) else 0.0
 
 
-@kernel
+@inline
 def move_to(state: State, body: Body, when: float, ledger: Ledger) -> None:
     """Advance the body along its path, and book the work done on it."""
     time = when - body.clock

@@ -76,8 +76,8 @@ class Island(Row):
     jointed: bool
     sandy: bool
     needs_doubles: bool  # its numbers are too large or small for single precision
-    spare: float  # how far this body may stray from its planned path within its boxes
     demand: float  # the sum of its links' needs for substeps
+    spare: float  # how far this body may stray from its planned path within its boxes
     joint_tempo: float
     spring_tempo: float
     heaviest: float
