@@ -6,6 +6,7 @@ from pytest import approx
 
 import tumble as tb
 from tests.builders import G, slope
+from tumble.draw.theme import body_colors
 
 
 @pytest.fixture
@@ -176,3 +177,34 @@ def test_hits_past_the_list_are_counted():
     world.add_circle((0, 0), 0.5, velocity=(1000, 0), restitution=1)
     world.step(1)
     assert sum(event.kind == "hit" for event in world.events) + world.hits_not_listed == 1000
+
+
+def test_contacts_of_a_body_are_those_that_it_is_in():
+    world = tb.World()
+    ground = world.add_ground()
+    low, high, apart = world.add_boxes([(0, 0.5), (0, 1.5), (5, 0.5)], (1, 1), mass=2)
+    world.run(1)
+    loads = {contact.other(low): contact.normal_force for contact in world.contacts_of(low)}
+    assert loads == approx({ground: 4 * 9.81, high: 2 * 9.81}, rel=1e-3)
+    (contact,) = world.contacts_of(apart)
+    assert sorted(contact.points[:, 0]) == approx([4.5, 5.5], abs=1e-3)
+    world.remove(apart)
+    with pytest.raises(tb.InputError, match="in this world"):
+        world.contacts_of(apart)
+
+
+def test_a_sensor_is_drawn_see_through(tmp_path):
+    world = tb.World()
+    world.add_box((0, 0), (1, 1), kind="static", sensor=True)
+    world.add_box((2, 0), (1, 1), kind="static")
+    world.run(0.1).save(tmp_path / "run.tumble")
+    subjects = tb.Recording.load(tmp_path / "run.tumble").subjects
+    sensor, wall = body_colors(subjects, np.zeros((2, 2)))[:, 3]
+    assert sensor < 0.5
+    assert wall == 1
+
+
+def test_a_recordings_energy_prints_briefly():
+    world = tb.World(gravity=10)
+    world.add_circle((0, 0), 1, mass=2)
+    assert repr(world.run(1).energy).startswith("Energy(kinetic=0 → 100, potential=")

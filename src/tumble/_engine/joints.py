@@ -28,7 +28,7 @@ from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
 from tumble._jit.parts import part_of
 
-_FAR_STOP = 0.5  # radians: a crowd's solver leaves out a hinge's limit that is farther off
+_FAR_STOP = 0.3  # radians: a crowd's solver leaves out a hinge's limit that is farther off
 
 
 @kernel

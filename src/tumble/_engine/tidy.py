@@ -6,7 +6,7 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import swap
 
 _SEVERAL_BLOCKS = 500  # awake bodies
-_PAST_THE_CACHE = 3000  # fewer fit the processor's cache in any order
+_PAST_THE_CACHE = 800  # fewer fit the processor's cache in any order
 
 
 @inline

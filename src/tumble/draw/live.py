@@ -16,7 +16,7 @@ from tumble.draw.ties import Ties
 from tumble.errors import InputError
 from tumble.world.joint import joint_handle
 from tumble.world.lineage import Identity
-from tumble.world.outline import Subject, Tie
+from tumble.world.outline import Subject
 from tumble.world.world import World
 
 _RAIL_BEYOND = 1.5  # times a body's reach
@@ -161,10 +161,9 @@ def _sketch_of(world: World) -> Sketch:
 def _ties(world: World, sketch: Sketch) -> Ties:
     table, ties, entries = world._roster.joints, [], []
     for entry in table.entries.values():
-        a, b = map(sketch.index_of_serial.get, entry.body_serials)
-        if entry.kind != "grab" and b is not None and table.is_whole(entry):
-            anchors = np.array([entry.shared["anchor_a"], entry.shared["anchor_b"]])
-            ties.append(Tie(entry.kind, a, b, anchors, -np.inf, np.inf))
+        tie = entry.tie(sketch.index_of_serial, -np.inf, np.inf)
+        if tie and table.is_whole(entry):
+            ties.append(tie)
             entries.append(entry)
 
     def rail(index: int) -> Floats:

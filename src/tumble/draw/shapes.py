@@ -73,7 +73,9 @@ class Shapes:
         """Whether turning a body moves its outline."""
         self.is_ground = np.isin(np.arange(len(subjects)), self._grounds.owner)
 
-        plain = np.array([s.kind == "static" and s.color is None for s in subjects], dtype=bool)
+        plain = np.array(
+            [s.kind == "static" and s.color is None and not s.sensor for s in subjects], dtype=bool
+        )
         self._edges = theme.mix(colors, theme.INK, 0.5)
         self._edges[plain] = theme.rgba(theme.SCENERY_EDGE)
         self._ghost_edges = theme.mix(colors, theme.INK, 0.12)

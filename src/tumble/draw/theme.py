@@ -16,6 +16,7 @@ CAPTION = "#5d6878"
 INK = "#1c2533"
 SCENERY = "#dde2e9"
 SCENERY_EDGE = "#566173"
+SENSOR = "#18a57d40"
 KINEMATIC = "#9aa6b8"
 JOINT = "#3d4859"
 ROPE = "#96704f"
@@ -99,6 +100,8 @@ def body_colors(subjects: Sequence[Subject], start: Floats) -> Floats:
     for index, subject in enumerate(subjects):
         if subject.color is not None:
             colors[index] = checked_rgba(f"The color of {subject.label!r}", subject.color)
+        elif subject.sensor:
+            colors[index] = rgba(SENSOR)
     return colors
 
 

@@ -7,7 +7,15 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import NOT_NEGATIVE, POSITIVE, Floats, check_size, floats, show, suggest
+from tumble._checks import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    Floats,
+    check_size,
+    floats,
+    known_options,
+    show,
+)
 from tumble.air.drag import Curve, Drag, force_of
 from tumble.errors import InputError
 from tumble.flight.paths import Batch
@@ -45,10 +53,7 @@ class Setting:
 
 def make_setting(others: dict[str, Floats], /, **options: Unpack[LaunchOptions]) -> Setting:
     """`others` are the caller's own arrays, which must broadcast with the rest."""
-    for name in options:
-        if name not in LaunchOptions.__annotations__:
-            remedy = suggest(name, [*LaunchOptions.__annotations__, *others])
-            raise InputError(f"There is no option {name!r}. {remedy}")
+    known_options("A throw", options, LaunchOptions, others)
     radius = floats("radius", options.get("radius", 0.0), NOT_NEGATIVE)
     mass = floats("mass", options.get("mass", 1.0), POSITIVE)
     height = radius if options.get("height") is None else floats("height", options["height"])

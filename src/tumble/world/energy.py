@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Joules = TypeVar("Joules", float, NDArray[np.float64])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Energy(Generic[Joules]):
     """Joules: numbers for a world, and arrays for a recording.
 
@@ -33,6 +33,14 @@ class Energy(Generic[Joules]):
     """Also at joints' limits, and in ropes that snap taut."""
     damping: Joules
     """In springs."""
+
+    def __repr__(self) -> str:
+        def brief(joules: Joules) -> str:
+            if isinstance(joules, np.ndarray):
+                return f"{joules.flat[0]:.6g} → {joules.flat[-1]:.6g}"
+            return f"{joules:.6g}"
+
+        return f"Energy({', '.join(f'{name}={brief(x)}' for name, x in vars(self).items())})"
 
     @property
     def total(self) -> Joules:

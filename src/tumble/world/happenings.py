@@ -57,23 +57,35 @@ class Event(_Pair):
     """How many a kinematic body squeezed, with nowhere for them to go but through it."""
 
 
-def current_contacts(roster: Roster) -> list[Contact]:
-    rows = roster.storage.used("contacts")
-    rows = rows[
-        rows["alive"] & rows["touching"] & ~rows["sensor"] & (rows["manifold"]["count"] > 0)
-    ]
-    alive, contacts = roster.storage.columns["alive"], []
-    for row in rows[alive[rows["a"]] & alive[rows["b"]]]:
-        manifold, load = row["manifold"], float(row["force1"] + row["force2"])
-        normal = manifold["normal"]
-        gaps = np.array([manifold["gap1"], manifold["gap2"]])[: manifold["count"]]
-        points = np.array([manifold["point1"], manifold["point2"]])[: gaps.size]
-        force = load * normal + row["friction_force"] * normal[::-1] * (-1, 1)
-        a, b = (Body(roster, slot, roster.entries[slot]) for slot in (int(row["a"]), int(row["b"])))
-        contacts.append(
-            Contact(a, b, points[gaps <= gaps.min() + SLOP * row["size"]], normal, load, force)
+def current_contacts(roster: Roster, slot: int | None = None) -> list[Contact]:
+    """Of all bodies, or of the one in `slot`."""
+    rows, alive = roster.storage.used("contacts"), roster.storage.columns["alive"]
+    chosen = rows["alive"] & rows["touching"] & ~rows["sensor"] & (rows["manifold"]["count"] > 0)
+    if slot is not None:
+        chosen &= (rows["a"] == slot) | (rows["b"] == slot)
+    rows = rows[chosen & alive[rows["a"]] & alive[rows["b"]]]
+    manifold, loads = rows["manifold"], rows["force1"] + rows["force2"]
+    normals = manifold["normal"]
+    forces = loads[:, None] * normals + rows["friction_force"][:, None] * normals[:, ::-1] * (-1, 1)
+    points = np.stack([manifold["point1"], manifold["point2"]], axis=1)
+    # Of two points, one that is clearly higher does not touch.
+    higher = np.where(manifold["count"] == 2, manifold["gap2"] - manifold["gap1"], np.inf)
+    firsts, ends = 1 * (higher < -SLOP * rows["size"]), 2 - (higher > SLOP * rows["size"])
+    plain = (column.tolist() for column in (rows["a"], rows["b"], firsts, ends, loads))
+    entries = roster.entries
+    return [
+        Contact(
+            Body(roster, a, entries[a]),
+            Body(roster, b, entries[b]),
+            both[first:end],
+            normal,
+            load,
+            force,
         )
-    return contacts
+        for a, b, first, end, load, both, normal, force in zip(
+            *plain, points, normals, forces, strict=True
+        )
+    ]
 
 
 def latest_events(roster: Roster) -> list[Event]:

@@ -34,6 +34,8 @@ class Subject:
     outlines: tuple[Outline, ...]
     mass: float
     color: str | None = None
+    sensor: bool = False
+    """Whether all of its shapes are sensors."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -217,6 +217,13 @@ class Roster:
             outlines=entry.figures.outlines(entry.ordinal),
             mass=float(columns["mass"][slot]),
             color=entry.color,
+            sensor=self._is_sensor(slot),
+        )
+
+    def _is_sensor(self, slot: int) -> bool:
+        sensor = self.storage.fields["shapes"]["sensor"]
+        return bool(
+            sensor[self.storage.columns["first_shape"][slot]] and sensor[self.shapes_of(slot)].all()
         )
 
     def check_names(self, names: Iterable[str]) -> None:

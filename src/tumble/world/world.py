@@ -231,9 +231,12 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def joints_of(self, body: Body) -> list[Joint]:
         """Those that hold a body, in order of creation."""
-        if not isinstance(body, Body) or body not in self:
-            raise InputError(f"body is {check.show(body)}. Give one that is in this world.")
-        return [joint_handle(self._roster, entry) for entry in self._roster.joints.at(body.serial)]
+        serial = self._own(body).serial
+        return [joint_handle(self._roster, entry) for entry in self._roster.joints.at(serial)]
+
+    def contacts_of(self, body: Body) -> list[Contact]:
+        """Those of `contacts` that a body is in. In a busy world this is much faster."""
+        return current_contacts(self._roster, self._own(body)._live_slot())
 
     def add_attractor(self, position: ArrayLike, strength: float, radius: float = 0.0) -> Attractor:
         """A fixed point that pulls with `strength` / r², where `strength` is G·M in m³/s².
@@ -331,6 +334,11 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         if not np.array_equal(self._storage.state[field], value):
             self._storage.state[field] = value
             self._roster.disturb_all(only_with_drag=field == "wind")
+
+    def _own(self, body: Body) -> Body:
+        if not isinstance(body, Body) or body not in self:
+            raise InputError(f"body is {check.show(body)}. Give one that is in this world.")
+        return body
 
     def _body(self, slot: int) -> Body:
         return Body(self._roster, slot, self._roster.entries[slot])

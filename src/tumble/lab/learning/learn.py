@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tumble._checks import Floats, flag, show, suggest
+from tumble._checks import Floats, flag, show, suggest, whole_number
 from tumble._extras import require
 from tumble.errors import InputError
 from tumble.lab.learning.columns import TableLike, as_frame
@@ -14,7 +14,6 @@ from tumble.lab.learning.scaling import Scaling
 from tumble.lab.learning.score import Score, score_output
 from tumble.lab.learning.split import Rows, Split, split
 from tumble.lab.learning.surrogate import Learned, Surrogate
-from tumble.lab.sweeping.plan import whole_number
 
 _SCALINGS = {
     "auto": (Scaling.linear, Scaling.logarithmic),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tumble._checks import check_size, floats, show
+from tumble._checks import check_size, floats, show, whole_number
 from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import ERROR, Columns, Rows
 
@@ -56,12 +56,6 @@ def make_plan(over: object, samples: int | None = None, seed: int = 0) -> Plan:
         if not isinstance(name, str) or name == ERROR:
             raise InputError(f"An input is called {name!r}. Give it a name, other than {ERROR!r}.")
     return plan
-
-
-def whole_number(name: str, value: Any, least: int) -> int:
-    if not np.issubdtype(type(value), np.integer) or value < least:
-        raise InputError(f"{name} is {show(value)}. Give a whole number from {least} up.")
-    return int(value)
 
 
 def _length(factor: Columns) -> int:

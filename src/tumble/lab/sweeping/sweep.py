@@ -13,14 +13,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from tumble._checks import flag, show, spare_memory
+from tumble._checks import flag, show, spare_memory, whole_number
 from tumble._files import FilePath, as_path
 from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import Function
 from tumble.lab.sweeping.dispatch import Dispatcher
 from tumble.lab.sweeping.identity import Identity
 from tumble.lab.sweeping.parcel import pack
-from tumble.lab.sweeping.plan import Plan, make_plan, whole_number
+from tumble.lab.sweeping.plan import Plan, make_plan
 from tumble.lab.sweeping.pools import Cluster, Pool, Processes, ThisProcess
 from tumble.lab.sweeping.progress import Summary, progress_bar, summarise
 from tumble.lab.sweeping.results import Results
