@@ -111,7 +111,10 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list
         parser.error("--write takes whole tables. Leave out --scene and --engine.")
     for name in set(options.tables) - set(TABLES):
         parser.error(f"There is no table {name}. Choose from {', '.join(TABLES)}.")
-    tables = [TABLES[name] for name in options.tables or TABLES]
+    if options.write and "fitting" in options.tables:
+        parser.error("The fitting table stands in docs/fitting.md. Leave out --write.")
+    everything = [name for name in TABLES if not (options.write and name == "fitting")]
+    tables = [TABLES[name] for name in options.tables or everything]
     known = [row for table in tables for row in table.rows]
     for name in set(options.scene or ()) - set(known):
         remedy = f"Choose from {', '.join(known)}." if known else "Leave out --scene."

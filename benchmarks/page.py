@@ -12,6 +12,7 @@ _HEAD = """\
 
 `python -m benchmarks --write` measures and rewrites this page, or with a table's name that table.
 Each table measures its engines in one run, and only ratios within one mean much.
+[Fitting](fitting.md#how-often-it-is-right) has how often its intervals cover the truth.
 
 """
 
