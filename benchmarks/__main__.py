@@ -32,6 +32,7 @@ from benchmarks import (
 )
 from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
+from benchmarks.timing import settle_garbage
 
 
 class Request(NamedTuple):
@@ -134,6 +135,7 @@ def main() -> None:
             parser.error(f"{error.name} is missing. In the checkout, run: pip install '.[bench]'")
 
     tb.warm_up()  # compiling is not part of any other cost
+    settle_garbage()
     print(machine())
     with redirect_stdout(_Echo()) as printed:
         for table in tables:

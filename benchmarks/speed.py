@@ -109,6 +109,8 @@ CASES = {
 }
 
 _NOTE = """Mean over the first {steps} steps, friction 0.5. Quality is that after the last step.
+The limit is Box2D's time. Smaller bodies than these take more ticks and substeps here, and the
+same number in Box2D, so on them tumble gives up speed to keep its accuracy.
 
 | scene | what |
 |---|---|

@@ -1,5 +1,6 @@
 """Timing steps side by side."""
 
+import gc
 import time
 from collections.abc import Callable, Sequence
 
@@ -16,6 +17,12 @@ def seconds_a_step(
                 step()
             seconds[index] += time.perf_counter() - start
     return [total / steps for total in seconds]
+
+
+def settle_garbage() -> None:
+    """Or a full collection of the compiler's objects would be charged to whoever is running."""
+    gc.collect()
+    gc.freeze()
 
 
 def repeated(job: Callable[[], object], times: int) -> list[float]:

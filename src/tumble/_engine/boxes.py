@@ -43,10 +43,18 @@ def seek_pairs(state: State, shape: int) -> None:
         append(state.moved, shape)
 
 
+@inline
+def _padding(body: Body) -> float:
+    """The ends of a long thin body move far as it turns, so it gets up to twice as much."""
+    if body.kind != DYNAMIC:
+        return 0.0
+    return PADDING * smaller(larger(3 * body.reach - body.size, body.size), 2 * body.size)
+
+
 @kernel
 def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
     """What became of its boxes, and the least room that they leave around its path."""
-    padding = PADDING * body.size if body.kind == DYNAMIC else 0.0
+    padding = _padding(body)
     change, spare = KEPT, math.inf
     lead = _LEAD if body.pair_count < _MANY else _LEAD_AMONG_MANY
     index = body.first_shape

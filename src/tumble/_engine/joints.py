@@ -66,7 +66,7 @@ def link_joints(state: State) -> int:
 @kernel
 def _look_at_joints(state: State, chunk: Chunk) -> None:
     for index in range(chunk.first, chunk.end):
-        prefetch(state.constraints[min(index + 32, chunk.end - 1)], 2)
+        prefetch(state.constraints[min(index + 32, chunk.end - 1)], 1)
         soon = state.constraints[min(index + 12, chunk.end - 1)]
         prefetch(state.bodies[soon.b], 2)
         if soon.kind == ANGLE:
@@ -76,16 +76,13 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
         link.source, link.a, link.b, link.kind = index, constraint.a, constraint.b, UNSOLVED
         if not (constraint.alive and (a.awake or b.awake)):
             continue
-        if state.thrift == 1 and _is_far_stop(state, constraint, a, b):
-            constraint.torque = constraint.mean_torque = 0.0
-        else:
-            link.kind = (
-                POINT
-                if constraint.kind == PIN
-                else ANGULAR_LINE
-                if constraint.kind == ANGLE
-                else LINE
-            )
+        far = state.thrift == 1 and _is_far_stop(state, constraint, a, b)
+        if far != constraint.left_out:
+            constraint.left_out = far
+            constraint.load, constraint.torque, constraint.mean_torque = 0.0, 0.0, 0.0
+        if not far:
+            line = ANGULAR_LINE if constraint.kind == ANGLE else LINE
+            link.kind = POINT if constraint.kind == PIN else line
             note_ends(link, a, b)
             link.sets_tempo = sets_tempo(constraint, a, b)
 

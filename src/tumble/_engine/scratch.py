@@ -2,7 +2,7 @@
 
 from tumble._engine.ledger_row import Ledger
 from tumble._jit.lanes import Lanes, Vec
-from tumble._jit.rows import Long, Row
+from tumble._jit.rows import Long, Row, Small
 from tumble._jit.threads import Counter
 
 LINE, ANGULAR_LINE, ONE_POINT, TWO_POINTS, POINT, UNSOLVED = range(6)
@@ -45,8 +45,9 @@ class Link(Row):
     b: int
     slot_a: int  # NONE unless the body is dynamic
     slot_b: int
-    kind: int
-    news: int
+    block: int
+    kind: Small
+    news: Small
     wakes: bool  # a dynamic body of it sleeps
     sets_tempo: bool  # a joint that may need more substeps
     stirs: bool  # its other body is not dynamic, and is awake

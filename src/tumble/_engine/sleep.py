@@ -5,7 +5,7 @@ import math
 from tumble._engine.filters import across_joint, next_joint
 from tumble._engine.motion import straighten
 from tumble._engine.pairs import activate
-from tumble._engine.plane import dot, length
+from tumble._engine.plane import dot, extent, length
 from tumble._engine.scratch import Island
 from tumble._engine.solver.rows import SINGLE_SHIFT
 from tumble._engine.state import DYNAMIC, NONE, Body, State, append
@@ -15,7 +15,8 @@ from tumble._jit.lanes import larger, vec
 # In units of √(g·size) and √(size/g).
 _CALM_SPEED = 1e-3
 _STILL_SPEED = 1e-8
-_ROUNDING_SPEED = 3e-5  # of joints that are solved in single precision
+_JOINTED_CALM_SPEED = 3e-6  # a slow pendulum seems calm for a long while at the end of each swing
+_ROUNDED_JOINTS = 1e-4, 3e-5  # calm and still, above the noise of single precision
 _CALM_TIME = 1.5
 
 
@@ -69,24 +70,22 @@ def note_calm(state: State, body: Body, member: Island) -> None:
     if member.block == NONE:  # one that has just landed has no support yet
         member.restless = body.held or not is_still(body)
         return
-    jointed = state.islands[member.parent].jointed
-    pull = state.typical_gravity + length(body.force) * body.inverse_mass
-    unit = pull * body.size
-    speed = (
-        dot(body.velocity, body.velocity)
-        + (body.angular_velocity * (body.reach + body.size / 2)) ** 2
-    )
+    pull = state.typical_gravity
+    if extent(body.force):
+        pull += length(body.force) * body.inverse_mass
+    rim = body.angular_velocity * (body.reach + body.size / 2)
+    speed, unit = dot(body.velocity, body.velocity) + rim * rim, pull * body.size  # both squared
+    if speed > _CALM_SPEED**2 * unit:
+        body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
+        return
     speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
-    # A slow pendulum or spring seems calm for a long while at the end of each swing.
-    rounded = state.blocks[member.block].shift == SINGLE_SHIFT
-    calm_speed = (0.1 if rounded else 0.003) * _CALM_SPEED if jointed else _CALM_SPEED
-    still_speed = _ROUNDING_SPEED if rounded and jointed else _STILL_SPEED
+    calm_speed, still_speed = _CALM_SPEED, _STILL_SPEED
+    if state.islands[member.parent].jointed:
+        rounded = state.blocks[member.block].shift == SINGLE_SHIFT
+        calm_speed, still_speed = _ROUNDED_JOINTS if rounded else (_JOINTED_CALM_SPEED, still_speed)
     body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
-    calm = (
-        body.calm_time * math.sqrt(pull / body.size) / _CALM_TIME
-        if pull > 0
-        else body.calm_time / state.pace / 30
-    )
+    tempo = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * state.pace)
+    calm = body.calm_time * tempo
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.

@@ -18,7 +18,7 @@ from tumble._engine.scratch import Chunk, Crew, Island, Knock, Leaf, Link
 from tumble._engine.solver.rows import Batch, Block, Frame, Level, Lines, Mover, Pins, Placed, Seat
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec
-from tumble._jit.rows import Long, Row, Table, opener
+from tumble._jit.rows import Long, Row, Small, Table, opener
 
 NONE = -1
 DYNAMIC, KINEMATIC, STATIC = range(3)
@@ -117,8 +117,6 @@ class Vertex(Row):
 class Shape(Row, padded=True):
     """A convex hull, rounded by `radius`. One vertex makes a circle, and two a capsule."""
 
-    box: Lanes  # padded
-    paired_box: Lanes  # the box when pairs were last found, or NaN
     radius: float
     body: int
     first_vertex: int
@@ -134,6 +132,10 @@ class Shape(Row, padded=True):
     team: int  # shapes of one team never collide; 0 is no team
     layer: Long  # one bit
     ignored_layers: Long
+
+    box: Lanes  # padded
+    paired_box: Lanes  # the box when pairs were last found, or NaN
+
     friction: float
     restitution: float
     rolling: float  # the most resisting torque, over load × radius
@@ -218,26 +220,29 @@ class Node(Row):
 class Constraint(Row, padded=True):
     """One condition of a joint. A joint is a few of these, and the first is their `owner`."""
 
-    kind: int
-    role: int
     a: int
     b: int
+    next_at_a: int  # in each body's list; an edge is 2 × constraint + side
+    next_at_b: int
+    kind: Small
+    role: Small
     alive: bool
     collide: bool
     driven: bool  # its joint has a motor
-    owner: int
-    sibling: int
-    next_at_a: int  # in each body's list; an edge is 2 × constraint + side
-    next_at_b: int
+    left_out: bool  # of the last solve, as a stop that was far off
+    target: float
     anchor_a: Vec  # in each body's frame
     anchor_b: Vec
-    axis: Vec  # in a's frame
-    target: float
+
     load: Vec  # what the next solve starts from: a pin's force, or (x) a line's
     force: Vec  # on b
-    torque: float
     mean_force: Vec  # over the last tick
+    torque: float
     mean_torque: float
+
+    axis: Vec  # in a's frame
+    owner: int
+    sibling: int
     serial: Long  # of its joint
     start_angle: float
     broken_at: float

@@ -32,6 +32,7 @@ from tumble._jit.lanes import EIGHT, LANES, QUAD, SINGLES, VEC, WIDTH, Lanes, Qu
 Item = TypeVar("Item")
 Long = Annotated[int, "64 bits"]
 """A plain `int` field takes 32 bits."""
+Small = Annotated[int, "8 bits"]
 IndexLanes = Annotated[int, "one in each lane"]
 """Read and written through `lane(row, i)`."""
 IndexSingles = Annotated[int, "one in each of the Singles"]
@@ -47,6 +48,7 @@ _PLAIN: dict[Any, tuple[Any, Any, Any]] = {
     float: ("f8", types.float64, types.float64),
     int: ("i4", types.int32, types.int64),
     Long: ("i8", types.int64, types.int64),
+    Small: ("i1", types.int8, types.int64),
     bool: ("?", types.uint8, types.boolean),
     Vec: (("f8", 2), VEC, VEC),
     Lanes: (("f8", WIDTH), LANES, LANES),

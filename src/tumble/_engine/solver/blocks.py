@@ -67,12 +67,12 @@ def _count_blocks(state: State, levels: int) -> bool:
 
 
 @inline
-def _block_of(state: State, link: Link) -> Block:
+def _block_of(state: State, link: Link) -> int:
     one, other = state.islands[max(link.slot_a, link.slot_b)], min(link.slot_a, link.slot_b)
     if other == NONE or state.islands[other].block == one.block:
-        return state.blocks[one.block]
+        return one.block
     level = state.levels[one.level]
-    return level.with_seam[level.blocks.count]
+    return level.first_block + level.blocks.count
 
 
 @inline
@@ -87,7 +87,8 @@ def _count_members(state: State) -> bool:
             member.mover = block.seated = block.seated + 1
     for place in state.solved:
         link = state.links[place]
-        block = _block_of(state, link)
+        link.block = _block_of(state, link)
+        block = state.blocks[link.block]
         block.bins[link.kind >> 1] += 1
         if link.stirs:
             block.movers.count += 1
@@ -140,7 +141,7 @@ def _deal_links(state: State) -> None:
             state.blocks[member.block].seats[member.mover].body = state.awake[slot]
     for place in state.solved:
         link = state.links[place]
-        block, kind = _block_of(state, link), link.kind >> 1
+        block, kind = state.blocks[link.block], link.kind >> 1
         placed = state.placed[block.bins[kind]]
         block.bins[kind] += 1
         placed.source, placed.a, placed.b = link.source, link.a, link.b

@@ -68,7 +68,7 @@ def fill(state: State, block: Block) -> None:
 def keep_forces(state: State, block: Block) -> None:
     links, timing = block.pin_links, block.timing
     for index in range(links.count):
-        prefetch(state.constraints[links[min(index + 32, links.count - 1)].source], 3)
+        prefetch(state.constraints[links[min(index + 32, links.count - 1)].source], 2)
         link = links[index]
         row, pin = lane_of(block.pins, link), state.constraints[link.source]
         pin.force = pin.load = vec(
