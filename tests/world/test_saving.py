@@ -21,6 +21,10 @@ def saved(tmp_path_factory):
     return path
 
 
+def fill_with_too_much(indices):
+    indices.fill(min(10**6, np.iinfo(indices.dtype).max))
+
+
 def altered(saved, folder, change):
     document = read_archive(saved, "world", lambda document: document)
     change(document)
@@ -128,7 +132,7 @@ LINKS += ["grains/serial", "grains/sand", "grains/curve_points"]
 @pytest.mark.parametrize("name", [*(name for name in RANGES if name != "moved"), *LINKS])
 def test_an_index_outside_its_table_is_refused(name, saved, tmp_path):
     with pytest.raises(tb.InputError, match="damaged"):
-        tb.World.load(altered(saved, tmp_path, lambda file: file.arrays[name].fill(10**6)))
+        tb.World.load(altered(saved, tmp_path, lambda file: fill_with_too_much(file.arrays[name])))
 
 
 @pytest.mark.parametrize("data", [object(), (1, 2), {1: 2}, float("nan"), np.zeros(2)])
