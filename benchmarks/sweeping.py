@@ -1,5 +1,6 @@
 """The Sweeps tables: whole `tumble sweep` commands, and the paper's recipe."""
 
+import os
 import subprocess
 import sys
 import time
@@ -18,12 +19,13 @@ _THROWS = "throw --vary angle_deg=5:84.2:0.8 --vary c=0.001:0.1:0.001 --vary spe
 _WORLDS = "crater --vary ball.speed=1:12:1 --vary sand.seed=0:2:1"
 
 
-def _sweep(line: str, out: str, rows: int) -> tuple[float, float]:
+def _sweep(line: str, out: str, rows: int, one_thread: bool = False) -> tuple[float, float]:
     """Seconds from start to exit, and the most GB that all its processes held at once."""
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "tumble", "sweep", *line.split(), "--out", out]
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        environment = os.environ | ({"OMP_NUM_THREADS": "1"} if one_thread else {})
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [process, *process.children(recursive=True)]
@@ -47,11 +49,11 @@ def throw_rows() -> Iterator[list[str]]:
 
 def world_rows() -> Iterator[list[str]]:
     _sweep("crater --vary run.duration=0.1", "runs", 1)
-    alone, gigabytes = _sweep(f"{_WORLDS} --workers 1", "runs", 36)
-    yield ["36 craters, `--workers 1`", figure(alone), f"{gigabytes:.2f}", ""]
-    seconds, gigabytes = _sweep(f"{_WORLDS} --workers 2", "runs", 36)
-    speedup = f"{alone / seconds:.2f}"
-    yield ["36 craters, `--workers 2`", figure(seconds), f"{gigabytes:.2f}", speedup]
+    alone, gigabytes = _sweep(f"{_WORLDS} --workers 1", "runs", 36, one_thread=True)
+    yield ["36 craters, one worker on one thread", figure(alone), f"{gigabytes:.2f}", ""]
+    for job, workers in ("one worker, whose worlds use every core", 1), ("two workers", 2):
+        seconds, gigabytes = _sweep(f"{_WORLDS} --workers {workers}", "runs", 36)
+        yield [f"36 craters, {job}", figure(seconds), f"{gigabytes:.2f}", f"{alone / seconds:.2f}"]
 
 
 def recipe_rows() -> Iterator[list[str]]:

@@ -1,5 +1,6 @@
 """Timing steps side by side."""
 
+import atexit
 import gc
 import time
 from collections.abc import Callable, Sequence
@@ -23,6 +24,7 @@ def settle_garbage() -> None:
     """Or a full collection of the compiler's objects would be charged to whoever is running."""
     gc.collect()
     gc.freeze()
+    atexit.register(gc.unfreeze)  # Box2D's binding complains of objects that outlive it
 
 
 def repeated(job: Callable[[], object], times: int) -> list[float]:

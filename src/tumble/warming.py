@@ -2,9 +2,7 @@
 
 from importlib.util import find_spec
 
-from tumble.air.drag import QuadraticDrag
-from tumble.flight.aim import aim
-from tumble.flight.throw import throw
+from tumble.flight.warming import warm_up_flights
 from tumble.world.warming import warm_up_worlds
 
 
@@ -14,9 +12,7 @@ def warm_up() -> None:
     Otherwise each part is compiled when it is first used, which in a game would be in mid-play.
     """
     warm_up_worlds()
-    flight = throw(speed=1, angle_deg=45)
-    flight.at(flight.air_time)
-    aim(target=(1, 0), speed=10, drag=QuadraticDrag(0.01))
+    warm_up_flights()
     if find_spec("pygame"):
         from tumble.draw.window.warming import warm_up_drawing
 

@@ -16,6 +16,7 @@ from tumble.draw.window.display import load_pygame, start_display
 from tumble.draw.window.hooks import Hooks
 from tumble.draw.window.warming import warm_up_drawing
 from tumble.errors import InputError
+from tumble.flight.warming import warm_up_flights
 from tumble.world.warming import warm_up_worlds
 from tumble.world.world import World
 
@@ -68,6 +69,7 @@ def view(
     try:
         # So that nothing compiles in mid-play, whatever a key, a click or a hook adds.
         warm_up_worlds()
+        warm_up_flights()
         warm_up_drawing()
         region = region or view_ahead(world, _LOOK_AHEAD, dt)
         pygame.display.set_caption(str(title))
