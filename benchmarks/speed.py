@@ -118,7 +118,7 @@ same number in Box2D, so on them tumble gives up speed to keep its accuracy.
 | `circles_5000` | radius 0.25 m, dropped into a 40 m bin, sleep off |
 | `joint_grid` | 100 × 100 discs hinged to their neighbours, hung from 11 points, sleep off |
 | `drum` | 2,000 discs, boxes, capsules and pentagons of 0.5 m in a turning square, sleep off |
-| `ragdoll_rain` | a life-size doll of ten parts is made in every step and removed after 5 s; both are timed. tumble copies a `Prefab`, and Box2D, which has none, builds each doll from Python |
+| `ragdoll_rain` | a life-size doll of ten parts is made in every step and removed after 5 s; both are timed. tumble copies a `Prefab`, and Box2D, which has none, builds each doll from Python. Built call by call here too, it would be a loss: see [Single calls](#single-calls) |
 | `sleepers` | 10,000 boxes that have fallen asleep, and one disc that rolls |
 | `rays` | 10,000 rays through 10,000 shapes, in place of a step; one call here, and a Python loop in Box2D |"""  # noqa: E501
 
