@@ -11,6 +11,7 @@ from pathlib import Path
 from tumble.errors import InputError
 
 FilePath = str | os.PathLike[str]
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a cell that starts so
 
 _REMEDIES = {
     errno.ENOENT: "Create its folder first.",

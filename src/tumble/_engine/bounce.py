@@ -17,6 +17,13 @@ def closing_speed(a: Body, b: Body, point: Vec, normal: Vec) -> float:
 
 
 @inline
+def deepest_point(contact: Contact) -> Vec:
+    manifold = contact.manifold
+    second = manifold.count == 2 and manifold.gap2 < manifold.gap1
+    return manifold.point2 if second else manifold.point1
+
+
+@inline
 def passing_velocity(a: Body, b: Body) -> Vec:
     """How b moves past a. A turning wall counts with its speed where the other body is."""
     spin = (

@@ -3,6 +3,7 @@
 from tumble._engine.bounce import (
     bears_weight,
     closing_speed,
+    deepest_point,
     least_bounce,
     load_of,
     passing_velocity,
@@ -241,9 +242,7 @@ def is_hemmed_in(a: Body, b: Body) -> bool:
 
 @inline
 def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
-    manifold = contact.manifold
-    second = manifold.count == 2 and manifold.gap2 < manifold.gap1
-    return closing_speed(a, b, manifold.point2 if second else manifold.point1, manifold.normal)
+    return closing_speed(a, b, deepest_point(contact), contact.manifold.normal)
 
 
 @inline

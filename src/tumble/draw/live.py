@@ -53,7 +53,7 @@ class Sketch:
 
     def __init__(self, world: World, earlier: "Sketch | None") -> None:
         roster = world._roster
-        self.version = _version(world)
+        self.version = roster.version
         self.slots = np.fromiter(roster.entries, np.intp)
         self.identities = _identities(world)
         known: dict[Identity, tuple[Subject, Floats]] = earlier._known if earlier else {}
@@ -140,10 +140,6 @@ def fixtures_of(world: World) -> Fixtures:
     return Fixtures(_ties(world, _sketch_of(world)), attractors)
 
 
-def _version(world: World) -> tuple[int, int, int]:
-    return world._roster.created, len(world._roster.entries), world._roster.restores
-
-
 def _identities(world: World) -> list[Identity]:
     return [(entry.branch, entry.serial) for entry in world._roster.entries.values()]
 
@@ -151,10 +147,10 @@ def _identities(world: World) -> list[Identity]:
 def _sketch_of(world: World) -> Sketch:
     sketch = _SKETCHES.get(world._roster)
     if sketch is None or (
-        sketch.version != _version(world) and sketch.identities != _identities(world)
+        sketch.version != world._roster.version and sketch.identities != _identities(world)
     ):
         sketch = _SKETCHES[world._roster] = Sketch(world, sketch)
-    sketch.version = _version(world)
+    sketch.version = world._roster.version
     return sketch
 
 

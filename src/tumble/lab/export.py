@@ -1,6 +1,7 @@
 """Writing a table as CSV, Parquet or a spreadsheet. Text stays text in each."""
 
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from tumble._checks import show
-from tumble._files import FilePath, as_path, atomic_write
+from tumble._files import FORMULA_STARTS, FilePath, as_path, atomic_write
 from tumble.errors import InputError
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
@@ -19,7 +20,7 @@ SUFFIXES = (".csv", ".parquet", ".xlsx")
 _SHEET_ROWS = 2**20 - 1  # below the headings
 _SHEET_COLUMNS = 2**14
 _CELL_CHARACTERS = 2**15 - 1
-_FORMULA_START = r"^([=+\-@\t\r])"
+_FORMULA_START = f"^([{re.escape(''.join(FORMULA_STARTS))}])"
 
 
 def write_table(frame: pd.DataFrame, path: FilePath) -> Path:

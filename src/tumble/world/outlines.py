@@ -50,7 +50,7 @@ class _Template:
     """The outlines in their bodies' frames, which hold until a body is added or removed."""
 
     def __init__(self, roster: Roster, earlier: "_Template | None") -> None:
-        self.version = _version(roster)
+        self.version = roster.version
         self.slots = np.fromiter(roster.entries, np.intp)
         known = earlier.outlines if earlier else {}
         self.outlines: dict[tuple[int, int], tuple[Outline, ...]] = {
@@ -90,7 +90,7 @@ class Outlining:
         """Every body's outline where it is now, as arrays, in a batch for each form."""
         roster = self._roster
         template = _TEMPLATES.get(roster)
-        if template is None or template.version != _version(roster):
+        if template is None or template.version != roster.version:
             template = _TEMPLATES[roster] = _Template(roster, template)
         columns, batches = roster.storage.columns, []
         for local in template.batches:
@@ -102,7 +102,3 @@ class Outlining:
             placed = points.view(float).reshape(-1, 2)
             batches.append(OutlineBatch(placed, local.starts, local.radius, local.body, angle))
         return Outlines(*batches)
-
-
-def _version(roster: Roster) -> tuple[int, int, int]:
-    return roster.created, len(roster.entries), roster.restores

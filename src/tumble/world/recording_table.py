@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumble._checks import Floats, check_size
-from tumble._files import FilePath, atomic_write
+from tumble._files import FORMULA_STARTS, FilePath, atomic_write
 from tumble.world.recording import COLUMNS, Recording
 from tumble.world.sand.record import SandRecord
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CSV_BATCH = 100_000  # lines held in memory at once
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def table_of(run: Recording, sand: bool) -> "pd.DataFrame":
@@ -74,4 +73,4 @@ def _grain_columns(records: Sequence[SandRecord], time: Floats) -> dict[str, Any
 
 
 def _as_text(label: str) -> str:
-    return f"'{label}" if label.startswith(_FORMULA_STARTS) else label
+    return f"'{label}" if label.startswith(FORMULA_STARTS) else label

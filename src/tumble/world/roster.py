@@ -104,6 +104,11 @@ class Roster:
         if storage is None:
             self._add_anchor()
 
+    @property
+    def version(self) -> tuple[int, int, int]:
+        """Changes when a body is added or removed, or a snapshot is restored."""
+        return self.created, len(self.entries), self.restores
+
     def __reduce__(self) -> tuple[Any, ...]:
         """The storage comes first, since a body's data may lead to a world that needs it."""
         return Roster, (self.storage,), vars(self)

@@ -1,6 +1,6 @@
 """The solver's passes over the contacts."""
 
-from tumble._engine.bounce import closing_speed
+from tumble._engine.bounce import closing_speed, deepest_point
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.filters import pair_belt_speed, pair_rolling_arm
 from tumble._engine.solver.coloring import lane_of, open_lane
@@ -119,8 +119,7 @@ def note_landings(state: State, block: Block) -> None:
         if link.landed:
             row, contact = lane_of(block.batches, link), state.contacts[link.source]
             manifold, a, b = contact.manifold, state.bodies[link.a], state.bodies[link.b]
-            second = manifold.count == 2 and manifold.gap2 < manifold.gap1
-            point = manifold.point2 if second else manifold.point1
+            point = deepest_point(contact)
             note_touching(state, contact, True)
             home = bring_near(state, a, b)
             speed = closing_speed(a, b, point, manifold.normal)
