@@ -13,7 +13,7 @@ from pytest import approx
 
 from benchmarks.fitting import Experiment
 from tumble.cli import main
-from tumble.cli.fit_batch import as_options
+from tumble.cli.fit.options import as_options
 
 THROW = Experiment(noise=0.001).track()
 

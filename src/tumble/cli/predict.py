@@ -52,8 +52,8 @@ def predict(
         show(json.dumps(facts, indent=2) if as_json else str(model))
         return
 
-    from tumble.cli.predict_rows import predicted_table, read_inputs
     from tumble.lab.export import write_table
+    from tumble.lab.learning.prediction import predicted_table, read_inputs
 
     table = predicted_table(model, read_inputs(model, given, decimal, sheet), extrapolate)
     for name in model.outputs:

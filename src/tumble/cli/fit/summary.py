@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from rich.table import Column, Table
 
-from tumble.cli.fit_batch import Outcome
 from tumble.cli.terminal import show
 from tumble.lab import export
+from tumble.lab.fitting.batch import Outcome
 from tumble.lab.fitting.motion import LAWS
 from tumble.lab.fitting.report import COEFFICIENTS, counted, with_interval
 from tumble.lab.fitting.result import Fit

@@ -1,4 +1,4 @@
-"""The rows that `tumble predict` is asked about, and the table that it answers with."""
+"""The rows that a model is asked about, and the table that it answers with."""
 
 import os
 

@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,16 +20,12 @@ from tumble.lab.track import Track
 
 TRACK_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".xlsx")
 
-_KEYWORD = re.compile(
-    r"(?<![\w/\\.-])(columns|fps|scale|y_down|decimal|mass|gravity|height_only)="
-    r"""(?:True|(["'])(.*?)\2|([\d.]*\d(?:e[+-]\d+)?))?"""
-)
 _LONGEST_STEM = 50  # characters, of up to 4 bytes each
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The command's options, checked once so that no file is blamed for them."""
+    """Keywords for `read_tracks` and for `fit`, checked once so that no file is blamed for them."""
 
     reading: dict[str, Any]
     fitting: dict[str, Any]
@@ -38,14 +33,12 @@ class Settings:
     end: float | None
 
     def __post_init__(self) -> None:
-        try:
-            checked_object(self.fitting["mass"], self.fitting["radius"], self.fitting["area"])
-        except InputError as error:
-            raise InputError(as_options(str(error))) from None
+        checked_gravity(self.fitting["gravity"])
+        checked_object(self.fitting["mass"], self.fitting["radius"], self.fitting["area"])
         for name in "fps", "scale":
             if self.reading[name] is not None:
-                number(f"--{name}", self.reading[name], POSITIVE)
-        for name, value in ("--start", self.start), ("--end", self.end):
+                number(f"{name}=", self.reading[name], POSITIVE)
+        for name, value in ("start=", self.start), ("end=", self.end):
             if value is not None:
                 number(name, value)
 
@@ -61,29 +54,10 @@ class Outcome:
     figure: str | None = None
 
 
-def parse_gravity(text: str) -> float | str:
-    try:
-        gravity: float | str = float(text)
-    except ValueError:
-        gravity = text
-    checked_gravity(gravity)
-    return gravity
-
-
-def as_options(message: str) -> str:
-    """A message about Python's keywords, such as `fps=30`, in terms of options: `--fps 30`."""
-
-    def option(keyword: re.Match[str]) -> str:
-        value = shlex.quote(keyword[3]) if keyword[3] else keyword[4] or ""
-        return f"--{keyword[1].replace('_', '-')} {value}".rstrip()
-
-    return _KEYWORD.sub(option, message)
-
-
 def fit_files(
     sources: Sequence[str], settings: Settings, summary: Path, report: Callable[[int, int], None]
 ) -> list[Outcome]:
-    """`summary` is the command's own table, which a folder may hold from an earlier run."""
+    """`summary` is the table of outcomes, which a folder may hold from an earlier run."""
     outcomes: list[Outcome] = []
     files: dict[str, Path] = {}  # by real path, so that one named twice is fitted once
     for source in map(as_path, sources):
@@ -121,16 +95,14 @@ def _fit_file(path: Path, settings: Settings) -> Iterator[Outcome]:
     try:
         tracks = read_tracks(path, **settings.reading)
     except TumbleError as error:
-        yield Outcome(path, path.stem, error=as_options(str(error)))
+        yield Outcome(path, path.stem, error=str(error))
         return
     for track in tracks:
         try:
             result = fit(_between(track, settings.start, settings.end), **settings.fitting)
         except TumbleError as error:
-            yield Outcome(path, track.name, error=as_options(str(error)))
+            yield Outcome(path, track.name, error=str(error))
         else:
-            reason, notes = result.reason, tuple(map(as_options, result.notes))
-            result = replace(result, reason=reason and as_options(reason), notes=notes)
             yield Outcome(path, track.name, result)
 
 
@@ -139,8 +111,8 @@ def _between(track: Track, start: float | None, end: float | None) -> Track:
     wanted &= track.time <= (np.inf if end is None else end)
     if not wanted.any():
         raise InputError(
-            f"{track.source} runs from {track.time[0]:g} to {track.time[-1]:g} s, and --start "
-            "and --end leave none of it. Give times within that span."
+            f"{track.source} runs from {track.time[0]:g} to {track.time[-1]:g} s, and start= "
+            "and end= leave none of it. Give times within that span."
         )
     return track[wanted]
 

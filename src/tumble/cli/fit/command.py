@@ -1,4 +1,4 @@
-"""`tumble fit`: fit drag laws to measured tracks, and write a figure each and a summary."""
+"""The arguments of `tumble fit`, and its steps."""
 
 import json
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tumble._files import as_path
+from tumble.errors import InputError
 
 
 def fit(
@@ -59,43 +60,48 @@ def fit(
       tumble fit class-folder --out results --json
       tumble fit pixels.csv --columns x,y --fps 100 --scale 0.0015 --y-down
     """
-    from tumble.cli import fit_batch, fit_summary
+    from tumble.cli.fit import summary
+    from tumble.cli.fit.options import as_options, parse_gravity, reworded
     from tumble.cli.folder import output_folder
     from tumble.cli.terminal import progress_bar
+    from tumble.lab.fitting.batch import Settings, fit_files
 
-    settings = fit_batch.Settings(
-        reading={
-            "columns": columns,
-            "fps": fps,
-            "scale": scale,
-            "y_down": y_down,
-            "decimal": decimal,
-        },
-        fitting={
-            "mass": mass,
-            "radius": radius,
-            "area": area,
-            "gravity": fit_batch.parse_gravity(gravity),
-            "height_only": height_only,
-        },
-        start=start,
-        end=end,
-    )
+    try:
+        settings = Settings(
+            reading={
+                "columns": columns,
+                "fps": fps,
+                "scale": scale,
+                "y_down": y_down,
+                "decimal": decimal,
+            },
+            fitting={
+                "mass": mass,
+                "radius": radius,
+                "area": area,
+                "gravity": parse_gravity(gravity),
+                "height_only": height_only,
+            },
+            start=start,
+            end=end,
+        )
+    except InputError as mistake:
+        raise InputError(as_options(str(mistake))) from None
     folder = as_path(out)
     with progress_bar("Fitting") as report:
-        outcomes = fit_batch.fit_files(sources, settings, folder / fit_summary.TABLE, report)
+        outcomes = list(map(reworded, fit_files(sources, settings, folder / summary.TABLE, report)))
     drawn = [(one.figure, one.fit) for one in outcomes if one.figure and one.fit]
-    files = [*(name for name, _ in drawn), fit_summary.TABLE] if drawn else []
+    files = [*(name for name, _ in drawn), summary.TABLE] if drawn else []
     if files:
         with output_folder(folder, files) as staging, progress_bar("Drawing") as report:
             for done, (name, result) in enumerate(drawn):
                 report(done, len(drawn))
                 result.save_plot(staging / name)
-            fit_summary.write_table(outcomes, staging / fit_summary.TABLE)
+            summary.write_table(outcomes, staging / summary.TABLE)
     if as_json:
-        typer.echo(json.dumps(fit_summary.summarise(outcomes, folder, files), indent=2))
+        typer.echo(json.dumps(summary.summarise(outcomes, folder, files), indent=2))
     elif files:
-        fit_summary.print_summary(outcomes, folder)
+        summary.print_summary(outcomes, folder)
     errors = [one.error for one in outcomes if one.error]
     for error in errors:
         typer.echo(f"tumble: {error}", err=True)
