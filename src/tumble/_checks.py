@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble._machine import spare_memory
 from tumble.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -160,15 +161,6 @@ def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} is {show(value)}. Give True or False.")
     return bool(value)
-
-
-def spare_memory(wanted: float) -> float:
-    """Half of the free bytes, since tables and pictures of a result need room too."""
-    if wanted < 1e7:
-        return wanted  # not worth asking
-    import psutil
-
-    return psutil.virtual_memory().available / 2
 
 
 def check_size(numbers: int, remedy: str) -> None:

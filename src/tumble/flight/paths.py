@@ -1,7 +1,6 @@
 """Hand a batch of throws to the compiled kernels, on every core when it is big."""
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from tumble._checks import Floats
 from tumble._engine.air.drag import CurvePoint
 from tumble._engine.air.throws import NO_GROUND, STICKS, Throws, find_landings, find_phases
+from tumble._machine import usable_cores
 from tumble.air.drag import Curve
 
 _CHUNK = 16_384  # results: enough to pay for a thread, and few enough for Ctrl-C to be prompt
@@ -68,7 +68,7 @@ class Batch:
 
         if self.count <= chunk:
             return run_from(0)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             list(pool.map(run_from, range(0, self.count, chunk)))
 
 

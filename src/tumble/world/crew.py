@@ -9,14 +9,11 @@ from functools import cache, partial
 from threading import Lock
 
 from tumble._engine.crew import lend_a_hand
+from tumble._machine import usable_cores
 from tumble.world.storage import Storage
 
 _DEFAULT_MOST = 8  # beyond it the stages that one thread does alone take most of a step
 _give_way = getattr(os, "sched_yield", partial(time.sleep, 0))
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _default_threads() -> int:

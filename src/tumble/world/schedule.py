@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tumble._checks import Floats, spare_memory
+from tumble._checks import Floats
+from tumble._machine import spare_memory
 from tumble.errors import InputError
 
 _MOST_STEPS = 1e12

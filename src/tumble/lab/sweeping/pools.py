@@ -14,6 +14,7 @@ import psutil
 
 from tumble._checks import show
 from tumble._extras import require
+from tumble._machine import usable_cores
 from tumble.errors import InputError, SimulationError
 from tumble.lab.sweeping.chunk import Columns, Function, Outcome, run_chunk
 from tumble.lab.sweeping.parcel import Parcel, run_parcel
@@ -63,7 +64,7 @@ class Processes(Pool):
     """Each worker has an executor to itself, since one death breaks a whole executor."""
 
     def __init__(self, parcel: Parcel, workers: int | None) -> None:
-        self._parcel, self._workers = parcel, workers or loky.cpu_count()
+        self._parcel, self._workers = parcel, workers or usable_cores()
         self._idle: list[Any] = []
         self._busy: dict[Future[Any], Any] = {}
 
@@ -92,7 +93,7 @@ class Processes(Pool):
             executor.shutdown(kill_workers=True)
 
     def _start(self) -> Any:
-        threads = str(max(1, loky.cpu_count() // self._workers))
+        threads = str(max(1, usable_cores() // self._workers))
         limits = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
         return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=limits)
 

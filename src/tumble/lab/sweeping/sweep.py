@@ -13,8 +13,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from tumble._checks import flag, show, spare_memory, whole_number
+from tumble._checks import flag, show, whole_number
 from tumble._files import FilePath, as_path
+from tumble._machine import spare_memory
 from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import Function
 from tumble.lab.sweeping.dispatch import Dispatcher
