@@ -12,7 +12,7 @@ from PIL import Image
 
 import tumble as tb
 from tumble.draw import animate, save_plot, save_strobe
-from tumble.draw.graphs import save_graphs
+from tumble.draw.figures.graphs import save_graphs
 
 HERE = Path(__file__).parent
 MEDIA = HERE.parent / "docs" / "media"

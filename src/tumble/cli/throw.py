@@ -48,7 +48,7 @@ def throw(
       tumble throw --speed 30 --quadratic 0.008 --wind -4 --target 40,3
     """
     from tumble.cli import throw_table
-    from tumble.draw.comparison import save_paths
+    from tumble.draw.figures.comparison import save_paths
 
     point = None if target is None else throw_table.read_pair("--target", target)
     options: Any = {"height": height, "mass": mass, "radius": radius, "gravity": gravity}

@@ -11,7 +11,7 @@ from tumble._checks import POSITIVE, number, suggest
 from tumble.air.drag import Drag, LinearDrag, QuadraticDrag, SphereDrag
 from tumble.air.fluid import FLUIDS
 from tumble.cli.terminal import show
-from tumble.draw.comparison import Curve
+from tumble.draw.figures.comparison import Curve
 from tumble.errors import InputError
 from tumble.flight.aim import aim, best_angle
 from tumble.flight.throw import Flight, throw

@@ -5,10 +5,10 @@
 """
 
 from tumble.draw.animation import animate, fitting_speed
-from tumble.draw.exposures import save_strobe, strobe
-from tumble.draw.graphs import graphs, save_graphs
+from tumble.draw.figures.exposures import save_strobe, strobe
+from tumble.draw.figures.graphs import graphs, save_graphs
+from tumble.draw.figures.trajectories import plot, save_plot
 from tumble.draw.replay import notebook_html, replay_speed
-from tumble.draw.trajectories import plot, save_plot
 
 __all__ = [
     "animate",

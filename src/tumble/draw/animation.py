@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from tumble._checks import POSITIVE, Floats, number
 from tumble._files import FilePath, atomic_write
-from tumble.draw import figure, theme
-from tumble.draw.gif import Pixels, write_gif
-from tumble.draw.interpolation import BATCH, poses_at
-from tumble.draw.paint import paint, repaint
-from tumble.draw.primitives import Indices, trails
-from tumble.draw.quantities import round_up
-from tumble.draw.stage import Stage, require_duration
+from tumble.draw import theme
+from tumble.draw.encoders.gif import Pixels, write_gif
+from tumble.draw.figures import figure
+from tumble.draw.figures.paint import paint, repaint
+from tumble.draw.scene.interpolation import BATCH, poses_at
+from tumble.draw.scene.primitives import Indices, trails
+from tumble.draw.scene.quantities import round_up
+from tumble.draw.scene.stage import Stage, require_duration
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 
@@ -64,7 +65,7 @@ def animate(
                 progress(index + 1, len(times))
 
     if path.suffix.lower() == ".mp4":
-        from tumble.draw.video import write_video
+        from tumble.draw.encoders.mp4 import write_video
 
         film = (_rgb(pixels) for pixels, _ in frames(_Camera(stage, title, speed)))
         write_video(path, film, _TICKS_A_SECOND // int(delays[0]))

@@ -38,7 +38,8 @@ class PictureSettings:
 
     def __post_init__(self) -> None:
         if self.region is not None or self.background is not None:
-            from tumble.draw import framing, theme  # loads Matplotlib
+            from tumble.draw import theme  # loads Matplotlib
+            from tumble.draw.scene import framing  # loads Matplotlib
 
             if self.region is not None:
                 framing.chosen_view(self.region)

@@ -26,12 +26,12 @@ class Pictures:
 
         `forces` adds free-body arrows: True for all bodies, or a body, a name or a list of them.
         """
-        from tumble.draw.still import plot_world
+        from tumble.draw.figures.still import plot_world
 
         world = cast("World", self)
         return plot_world(world, ax, forces, title, region, background)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        from tumble.draw.still import world_png
+        from tumble.draw.figures.still import world_png
 
         return world_png(cast("World", self))

@@ -3,7 +3,7 @@ import pygame
 import pytest
 
 import tumble as tb
-from tumble.draw.live import moment_of
+from tumble.draw.scene.live import moment_of
 
 RED, WHITE = (255, 0, 0), (255, 255, 255)
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.grains import Grains
-from tumble.draw.primitives import Indices
 from tumble.draw.replay import looks
 from tumble.draw.replay.packing import Json, pack
 from tumble.draw.replay.schedule import Schedule
-from tumble.draw.stage import Stage
+from tumble.draw.scene.grains import Grains
+from tumble.draw.scene.primitives import Indices
+from tumble.draw.scene.stage import Stage
 from tumble.world.sand.record import SandRecord
 
 _EXACT, _FINE, _COARSE = 29, 20, 14  # bits of a range

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw import theme, ties
-from tumble.draw.primitives import Discs, Lines, Primitive
+from tumble.draw import theme
 from tumble.draw.replay.packing import Json
-from tumble.draw.shapes import Shapes
+from tumble.draw.scene import ties
+from tumble.draw.scene.primitives import Discs, Lines, Primitive
+from tumble.draw.scene.shapes import Shapes
 from tumble.world.outline import Subject
 from tumble.world.recording import Recording
 

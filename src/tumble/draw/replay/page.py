@@ -11,7 +11,7 @@ from tumble._files import atomic_write
 from tumble.draw import theme
 from tumble.draw.replay.content import content
 from tumble.draw.replay.schedule import NOTEBOOK_SIZE, replay_speed, schedule
-from tumble.draw.stage import Stage
+from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 

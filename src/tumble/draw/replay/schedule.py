@@ -7,8 +7,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw.animation import fitting_speed
-from tumble.draw.primitives import Indices
-from tumble.draw.quantities import round_up, spread
+from tumble.draw.scene.primitives import Indices
+from tumble.draw.scene.quantities import round_up, spread
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 

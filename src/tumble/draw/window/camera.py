@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from tumble import _checks as check
 from tumble._checks import POSITIVE, Floats
-from tumble.draw.framing import View, chosen_view
-from tumble.draw.live import world_view
+from tumble.draw.scene.framing import View, chosen_view
+from tumble.draw.scene.live import world_view
 from tumble.world.world import World
 
 _SCALES = (1e-15, 1e12)  # zooming stops here, long before pixels overflow

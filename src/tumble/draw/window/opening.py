@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from tumble import _checks as check
 from tumble._checks import POSITIVE, Floats
 from tumble.draw import theme
-from tumble.draw.framing import View, chosen_view
-from tumble.draw.stage import Stage
+from tumble.draw.scene.framing import View, chosen_view
+from tumble.draw.scene.stage import Stage
 from tumble.draw.window.display import load_pygame, start_display
 from tumble.draw.window.hooks import Hooks
 from tumble.draw.window.warming import warm_up_drawing

@@ -7,8 +7,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.live import Moment, Sketch, moment_of
-from tumble.draw.primitives import Discs, Lines, Primitive, Style, trails
+from tumble.draw.scene.live import Moment, Sketch, moment_of
+from tumble.draw.scene.primitives import Discs, Lines, Primitive, Style, trails
 from tumble.world.world import World
 
 _VELOCITY_TIME = 0.2  # an arrow reaches as far as its body goes in this time

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 
-from tumble.draw.live import Moment, moment_of
+from tumble.draw.scene.live import Moment, moment_of
 from tumble.world.tables import KEPT_TABLES
 from tumble.world.world import World
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from tumble._checks import show
 from tumble.draw import theme
-from tumble.draw.live import world_primitives
-from tumble.draw.primitives import Discs, Primitive
+from tumble.draw.scene.live import world_primitives
+from tumble.draw.scene.primitives import Discs, Primitive
 from tumble.draw.window.camera import Camera
 from tumble.draw.window.display import load_pygame
 from tumble.draw.window.raster import paint_discs, paint_paths

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from tumble import _checks as check
 from tumble._checks import POSITIVE, Floats
 from tumble.draw import theme
-from tumble.draw.live import world_primitives
+from tumble.draw.scene.live import world_primitives
 from tumble.draw.window import controls, overlays
 from tumble.draw.window.camera import Camera
 from tumble.draw.window.clip import Clip

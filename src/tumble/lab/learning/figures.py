@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from tumble._checks import number
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
-from tumble.draw.figure import STILL_SUFFIXES, checked_axes, checked_path, save_cropped
-from tumble.draw.styling import TEXT_SIZE, TITLE, VERBATIM, legend_above, style_axes
+from tumble.draw.figures.figure import STILL_SUFFIXES, checked_axes, checked_path, save_cropped
+from tumble.draw.figures.styling import TEXT_SIZE, TITLE, VERBATIM, legend_above, style_axes
 from tumble.lab.learning.surrogate import Surrogate
 
 _ORANGE, _BLUE = theme.ACCENTS[:2]

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from tumble.draw import theme
-from tumble.draw.styling import style_axes
+from tumble.draw.figures.styling import style_axes
 from tumble.lab.paper import published
 from tumble.lab.paper.grid import SERIES, TRUE_RANGE, both_labels
 from tumble.lab.paper.study import Study

@@ -13,9 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tumble._checks import Floats
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
-from tumble.draw.figure import DPI, STILL_SUFFIXES, checked_path
-from tumble.draw.stage import require_duration
-from tumble.draw.styling import TITLE, legend_above, style_axes
+from tumble.draw.figures.figure import DPI, STILL_SUFFIXES, checked_path
+from tumble.draw.figures.styling import TITLE, legend_above, style_axes
+from tumble.draw.scene.stage import require_duration
 from tumble.errors import InputError
 from tumble.world.recording import LabelledGroup, Motion, Recording
 

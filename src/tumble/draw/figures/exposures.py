@@ -10,11 +10,12 @@ from matplotlib.axes import Axes
 
 from tumble._checks import POSITIVE, Floats, number
 from tumble._files import FilePath
-from tumble.draw import figure, theme
-from tumble.draw.paint import paint
-from tumble.draw.primitives import Primitive
-from tumble.draw.quantities import round_up
-from tumble.draw.stage import Stage
+from tumble.draw import theme
+from tumble.draw.figures import figure
+from tumble.draw.figures.paint import paint
+from tumble.draw.scene.primitives import Primitive
+from tumble.draw.scene.quantities import round_up
+from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 

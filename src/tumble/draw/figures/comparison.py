@@ -8,9 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tumble._checks import Floats
-from tumble.draw import figure, theme
-from tumble.draw.framing import fitted_view
-from tumble.draw.styling import TITLE
+from tumble.draw import theme
+from tumble.draw.figures import figure
+from tumble.draw.figures.styling import TITLE
+from tumble.draw.scene.framing import fitted_view
 
 
 class Curve(NamedTuple):

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw import seam, theme
-from tumble.draw.fixtures import Fixtures
-from tumble.draw.framing import View, assumed_travel, between_seams, chosen_view, fitted_view
-from tumble.draw.grains import Grains
-from tumble.draw.interpolation import dense_poses, poses_at
-from tumble.draw.primitives import Indices, Primitive
-from tumble.draw.quantities import spread
-from tumble.draw.shapes import Shapes
-from tumble.draw.ties import Ties
+from tumble.draw import theme
+from tumble.draw.scene import seam
+from tumble.draw.scene.fixtures import Fixtures
+from tumble.draw.scene.framing import View, assumed_travel, between_seams, chosen_view, fitted_view
+from tumble.draw.scene.grains import Grains
+from tumble.draw.scene.interpolation import dense_poses, poses_at
+from tumble.draw.scene.primitives import Indices, Primitive
+from tumble.draw.scene.quantities import spread
+from tumble.draw.scene.shapes import Shapes
+from tumble.draw.scene.ties import Ties
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tumble as tb
-from tumble.draw.video import write_video
+from tumble.draw.encoders.mp4 import write_video
 
 RED = np.full((31, 45, 3), (200, 30, 30), np.uint8)
 
@@ -31,7 +31,7 @@ def test_bad_frames_leave_the_old_file(tmp_path, frames):
 
 
 def test_a_failing_encoder_is_reported(tmp_path, monkeypatch):
-    monkeypatch.setattr("tumble.draw.video._ENCODING", "-c:v nonsense")
+    monkeypatch.setattr("tumble.draw.encoders.mp4._ENCODING", "-c:v nonsense")
     with pytest.raises(tb.InputError, match="ffmpeg could not write"):
         write_video(tmp_path / "a.mp4", [RED] * 200, 25)
     assert not list(tmp_path.iterdir())
@@ -41,4 +41,4 @@ def test_the_missing_extra_names_the_checkout(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
     with pytest.raises(tb.InputError, match="pip install") as error:
         write_video(tmp_path / "a.mp4", [RED], 25)
-    assert f"{Path(__file__).resolve().parents[2]}[video]" in str(error.value)
+    assert f"{Path(__file__).resolve().parents[3]}[video]" in str(error.value)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw import seam
-from tumble.draw.quantities import spread
-from tumble.draw.scatter import SandLook, Scatter
+from tumble.draw.scene import seam
+from tumble.draw.scene.quantities import spread
+from tumble.draw.scene.scatter import SandLook, Scatter
 from tumble.world.recording import Recording
 from tumble.world.sand.record import SandRecord
 

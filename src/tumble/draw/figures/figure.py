@@ -13,10 +13,10 @@ from matplotlib.text import Annotation
 
 from tumble._files import FilePath, as_path, atomic_write
 from tumble.draw import theme
-from tumble.draw.framing import View
-from tumble.draw.paint import paint
-from tumble.draw.stage import Stage
-from tumble.draw.styling import TEXT_SIZE, TITLE, VERBATIM, legend_above, style_axes
+from tumble.draw.figures.paint import paint
+from tumble.draw.figures.styling import TEXT_SIZE, TITLE, VERBATIM, legend_above, style_axes
+from tumble.draw.scene.framing import View
+from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
 
 DPI = 96

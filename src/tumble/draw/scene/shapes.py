@@ -7,8 +7,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.frames import to_world
-from tumble.draw.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
+from tumble.draw.scene.frames import to_world
+from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.world.outline import Outline, Subject
 
 _CAP = np.linspace(0, np.pi, 33)

@@ -4,7 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import tumble as tb
-from tumble.draw.graphs import graphs, save_graphs
+from tumble.draw.figures.graphs import graphs, save_graphs
 
 
 def four():

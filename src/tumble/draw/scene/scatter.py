@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw import seam, theme
-from tumble.draw.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
+from tumble.draw import theme
+from tumble.draw.scene import seam
+from tumble.draw.scene.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
 
 _ROUND_FROM = 4  # pixels of radius; below it a hexagon looks the same and is far quicker
 _TURNS = np.linspace(0, 2 * np.pi, 7)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumble._checks import Floats
-from tumble.draw.seam import Seam, cut
+from tumble.draw.scene.seam import Seam, cut
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]

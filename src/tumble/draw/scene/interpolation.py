@@ -8,9 +8,9 @@ taken as free flight broken by one impulse, at the instant that makes the two ro
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw import seam
-from tumble.draw.primitives import Indices, Mask
-from tumble.draw.quantities import spread
+from tumble.draw.scene import seam
+from tumble.draw.scene.primitives import Indices, Mask
+from tumble.draw.scene.quantities import spread
 from tumble.world.recording import Recording
 
 BATCH = 20_000  # poses worked out at once, to bound the temporaries

@@ -8,7 +8,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 
 from tumble._checks import Floats
-from tumble.draw.primitives import Discs, Indices, Lines, Primitive
+from tumble.draw.scene.primitives import Discs, Indices, Lines, Primitive
 
 POINTS_PER_PIXEL = 72 / 96
 _MOST_ITEMS = 2000  # to a path: Agg has a limit on the complexity of one

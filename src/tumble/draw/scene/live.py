@@ -6,13 +6,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tumble._checks import Floats, show
-from tumble.draw import seam, theme
-from tumble.draw.fixtures import Fixtures
-from tumble.draw.framing import View, assumed_travel, between_seams, fitted_view
-from tumble.draw.primitives import Primitive
-from tumble.draw.scatter import SandLook, Scatter
-from tumble.draw.shapes import Shapes
-from tumble.draw.ties import Ties
+from tumble.draw import theme
+from tumble.draw.scene import seam
+from tumble.draw.scene.fixtures import Fixtures
+from tumble.draw.scene.framing import View, assumed_travel, between_seams, fitted_view
+from tumble.draw.scene.primitives import Primitive
+from tumble.draw.scene.scatter import SandLook, Scatter
+from tumble.draw.scene.shapes import Shapes
+from tumble.draw.scene.ties import Ties
 from tumble.errors import InputError
 from tumble.world.joint import joint_handle
 from tumble.world.lineage import Identity

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import tumble as tb
-from tumble.draw.stage import Stage
+from tumble.draw.scene.stage import Stage
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import io
 from matplotlib.figure import Figure
 from PIL import Image
 
-from tumble.draw import figure
-from tumble.draw.stage import Stage
-from tumble.draw.trajectories import plot
+from tumble.draw.figures import figure
+from tumble.draw.figures.trajectories import plot
+from tumble.draw.scene.stage import Stage
 from tumble.world.recording import Recording
 
 Png = tuple[bytes, dict[str, int]]

@@ -8,8 +8,8 @@ from matplotlib.patches import FancyArrowPatch
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.framing import View
-from tumble.draw.styling import VERBATIM
+from tumble.draw.figures.styling import VERBATIM
+from tumble.draw.scene.framing import View
 from tumble.world.free_body import Force, FreeBody
 
 _NET = "m·a"

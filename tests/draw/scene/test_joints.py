@@ -7,8 +7,8 @@ from PIL import Image
 
 from tests.draw.recordings import at_rest, box, circle, coasting, record
 from tumble import Outline, draw
-from tumble.draw.primitives import Discs, Lines
-from tumble.draw.stage import Stage
+from tumble.draw.scene.primitives import Discs, Lines
+from tumble.draw.scene.stage import Stage
 from tumble.world.outline import Tie
 
 TIME = np.linspace(0, 1, 11)

@@ -22,8 +22,8 @@ from tests.draw.recordings import (
     subject,
 )
 from tumble import InputError, draw
-from tumble.draw.primitives import Discs
-from tumble.draw.stage import Stage
+from tumble.draw.scene.primitives import Discs
+from tumble.draw.scene.stage import Stage
 
 TIME = np.linspace(0, 1, 11)
 RED, WHITE = (255, 0, 0), (255, 255, 255)

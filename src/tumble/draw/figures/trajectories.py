@@ -7,12 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tumble._files import FilePath
-from tumble.draw import figure, theme
-from tumble.draw.grains import Grains
-from tumble.draw.interpolation import dense_poses
-from tumble.draw.paint import paint
-from tumble.draw.primitives import Indices, Lines, trails
-from tumble.draw.stage import Stage
+from tumble.draw import theme
+from tumble.draw.figures import figure
+from tumble.draw.figures.paint import paint
+from tumble.draw.scene.grains import Grains
+from tumble.draw.scene.interpolation import dense_poses
+from tumble.draw.scene.primitives import Indices, Lines, trails
+from tumble.draw.scene.stage import Stage
 from tumble.world.recording import Recording
 
 _MOST_TRAILS = 200  # more would be a solid tangle

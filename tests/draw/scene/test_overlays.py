@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 from pytest import approx
 
 import tumble as tb
-from tumble.draw.live import world_primitives, world_view
-from tumble.draw.primitives import Lines
+from tumble.draw.scene.live import world_primitives, world_view
+from tumble.draw.scene.primitives import Lines
 
 
 def in_window(world):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.draw.recordings import G, at_rest, ball, ball_states, circle, coasting, record
-from tumble.draw.interpolation import poses_at
+from tumble.draw.scene.interpolation import poses_at
 
 ROWS = np.linspace(0, 2, 21)
 FINE = np.linspace(0, 2, 2001)

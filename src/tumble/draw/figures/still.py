@@ -7,13 +7,14 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from tumble._checks import show
-from tumble.draw import figure, theme
-from tumble.draw.diagram import Diagram
-from tumble.draw.live import fixtures_of
-from tumble.draw.notebook import Png, as_png
-from tumble.draw.paint import paint
-from tumble.draw.primitives import Primitive
-from tumble.draw.stage import Stage
+from tumble.draw import theme
+from tumble.draw.figures import figure
+from tumble.draw.figures.diagram import Diagram
+from tumble.draw.figures.notebook import Png, as_png
+from tumble.draw.figures.paint import paint
+from tumble.draw.scene.live import fixtures_of
+from tumble.draw.scene.primitives import Primitive
+from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
 from tumble.world.body import Body
 from tumble.world.free_body import free_bodies

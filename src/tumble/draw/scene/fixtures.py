@@ -7,8 +7,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.primitives import Lines, Style
-from tumble.draw.ties import Ties
+from tumble.draw.scene.primitives import Lines, Style
+from tumble.draw.scene.ties import Ties
 
 _CROSS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tumble.draw.primitives import Indices
+from tumble.draw.scene.primitives import Indices
 
 _ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 

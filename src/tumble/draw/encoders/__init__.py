@@ -1,0 +1,1 @@
+"""Frames of pixels, written as a GIF or an MP4."""

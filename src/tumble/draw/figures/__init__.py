@@ -1,0 +1,1 @@
+"""The Matplotlib renderer: still pictures, graphs, and the frames of an animation."""
