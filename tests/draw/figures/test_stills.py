@@ -196,7 +196,7 @@ def test_bad_input_is_named_with_the_remedy(call, message):
 
 
 @pytest.mark.parametrize(("kind", "shown_at"), [("dynamic", [1.9, -2.1]), ("kinematic", [1.9])])
-def test_only_a_body_that_wraps_shows_on_both_sides_of_the_seam(kind, shown_at):
+def test_only_a_body_that_wraps_shows_on_both_sides_of_the_boundary(kind, shown_at):
     world = tb.World(gravity=0, wrap_x=(-2, 2))
     world.add_circle((1.9, 0), 0.3, kind=kind)
     discs = [one for one in Stage(world.run(0)).last_cast(0.01) if isinstance(one, Discs)]

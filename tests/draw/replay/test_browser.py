@@ -191,7 +191,7 @@ def test_every_form_and_a_joint_are_painted_while_they_exist(visit):
     assert len(painted(page, theme.JOINT)) < 20
 
 
-def test_bodies_and_grains_cross_the_seam_the_short_way(visit):
+def test_bodies_and_grains_cross_the_boundary_the_short_way(visit):
     world = tb.World(gravity=0, wrap_x=(0, 4))
     world.add_circle((3.5, 1), 0.2, velocity=(1, 0), color="red")
     world.add_sand(positions=[(3.5, 2)], radius=0.1, velocity=(1, 0), drag=None, color="black")

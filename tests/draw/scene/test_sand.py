@@ -53,7 +53,7 @@ def test_between_rows_a_grain_keeps_its_own_path_when_another_is_drained():
 
 @pytest.fixture(scope="module")
 def crossing():
-    """A grain and a ball that each go from x = 0.7 over the seam to x = -0.7."""
+    """A grain and a ball that each go from x = 0.7 over the boundary to x = -0.7."""
     world = tb.World(sleep=False, gravity=0, wrap_x=(-1, 1))
     add_grains(world, [(0.7, 0)], velocity=(0.6, 0))
     world.add_circle(position=(0.7, 0.4), radius=0.05, velocity=(0.6, 0))
@@ -61,7 +61,7 @@ def crossing():
 
 
 @pytest.mark.parametrize(("time", "x"), [(0.25, 0.85), (0.75, -0.85)])
-def test_grains_and_bodies_cross_the_seam_the_short_way(crossing, time, x):
+def test_grains_and_bodies_cross_the_boundary_the_short_way(crossing, time, x):
     stage = Stage(crossing)
     assert (stage.view.left, stage.view.right) == (-1, 1)
     assert stage.sands[0].at(time).position[0, 0] == pytest.approx(x, abs=1e-4)
@@ -74,7 +74,7 @@ def test_nothing_streaks_across_a_wrapped_world(ax, crossing, view):
     assert (colors_at(ax, [(0, y) for y in np.linspace(-0.05, 0.45, 500)]) == 255).all()
 
 
-def test_what_lies_on_the_seam_shows_on_both_sides(ax):
+def test_what_lies_on_the_boundary_shows_on_both_sides(ax):
     world = tb.World(sleep=False, gravity=0, wrap_x=(-1, 1))
     add_grains(world, [(0.99, 0)], color="red")
     world.add_circle(position=(-0.99, 0.4), radius=0.05, color="red")

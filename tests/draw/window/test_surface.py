@@ -56,7 +56,7 @@ def test_any_zoom_draws(scale):
         drawn(tb.load_scene(name).world, tb.Camera((0.1, 0.01), scale))
 
 
-def test_a_grain_on_the_seam_shows_on_both_sides():
+def test_a_grain_on_the_boundary_shows_on_both_sides():
     world = tb.World(wrap_x=(-2, 2))
     world.add_sand(positions=[(1.95, 0)], radius=0.2, spread=0)
     at = drawn(world, tb.Camera(scale=50))

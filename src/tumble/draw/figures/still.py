@@ -12,7 +12,7 @@ from tumble.draw.figures import figure
 from tumble.draw.figures.diagram import Diagram
 from tumble.draw.figures.notebook import Png, as_png
 from tumble.draw.figures.paint import paint
-from tumble.draw.scene.live import fixtures_of
+from tumble.draw.scene.live import overlays_of
 from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
@@ -30,7 +30,7 @@ def plot_world(
     background: str | None,
 ) -> Axes:
     bodies = _chosen_bodies(world, forces)
-    stage = Stage(world.copy().run(0), region, background, fixtures_of(world))
+    stage = Stage(world.copy().run(0), region, background, overlays_of(world))
     diagram = Diagram(free_bodies(world, bodies), stage.view)
     if region is None:
         stage.view = diagram.widened_view()
@@ -42,7 +42,7 @@ def plot_world(
 
 
 def world_png(world: World) -> Png:
-    stage = Stage(world.copy().run(0), fixtures=fixtures_of(world))
+    stage = Stage(world.copy().run(0), overlays=overlays_of(world))
     ax = figure.offscreen_axes(stage.view)
     _draw(stage, ax, None, Diagram([], stage.view))
     return as_png(ax.figure.figure)

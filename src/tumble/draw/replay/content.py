@@ -34,7 +34,7 @@ def content(stage: Stage, plan: Schedule, title: str | None, speed: float) -> Js
         "legend": [(name, looks.css(color)) for name, color in stage.legend.items()],
         **_cast(stage),
         **_motion(stage, plan),
-        "joints": looks.joints(run),
+        "joints": looks.joint_looks(run),
         "sandTimes": pack(run.time[None, plan.sand_rows], bits=_EXACT),
         "sands": [
             _sand(sand, grains, plan.sand_rows)

@@ -7,7 +7,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.replay.packing import Json
-from tumble.draw.scene import ties
+from tumble.draw.scene import joints
 from tumble.draw.scene.primitives import Discs, Lines, Primitive
 from tumble.draw.scene.shapes import Shapes
 from tumble.world.outline import Subject
@@ -22,8 +22,8 @@ def css(color: Floats) -> str:
 
 def theme_constants() -> Json:
     named = {name: value for name, value in vars(theme).items() if name.isupper()}
-    coil = np.column_stack([ties.COIL_ALONG, ties.COIL_ACROSS])
-    return named | {"COIL": coil.tolist(), "BRACKET": ties.BRACKET.tolist()}
+    coil = np.column_stack([joints.COIL_ALONG, joints.COIL_ACROSS])
+    return named | {"COIL": coil.tolist(), "BRACKET": joints.BRACKET.tolist()}
 
 
 def body_looks(
@@ -43,18 +43,20 @@ def body_looks(
     return looks, chosen
 
 
-def joints(run: Recording) -> list[Json]:
+def joint_looks(run: Recording) -> list[Json]:
     first, last = run.time[[0, -1]].tolist()
     return [
         {
-            "kind": tie.kind,
-            "bodies": [None if tie.a is None else int(tie.a), int(tie.b)],
-            "anchors": tie.anchors.tolist(),
-            "rail": ties.rail_travel(run, tie).tolist() if tie.kind in ties.SLIDING else None,
-            "start": None if tie.start <= first else float(tie.start),
-            "end": None if tie.end > last else float(tie.end),
+            "kind": joint.kind,
+            "bodies": [None if joint.a is None else int(joint.a), int(joint.b)],
+            "anchors": joint.anchors.tolist(),
+            "rail": joints.rail_travel(run, joint).tolist()
+            if joint.kind in joints.SLIDING
+            else None,
+            "start": None if joint.start <= first else float(joint.start),
+            "end": None if joint.end > last else float(joint.end),
         }
-        for tie in run.ties
+        for joint in run.ties
     ]
 
 

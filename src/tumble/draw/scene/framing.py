@@ -85,7 +85,7 @@ def assumed_travel(reaches: Floats) -> float:
     return _ASSUMED_REACHES * float(np.median(reaches)) if reaches.size else 0.0
 
 
-def between_seams(view: View, left: float, right: float) -> View:
+def one_period_wide(view: View, left: float, right: float) -> View:
     """`view` with the width of a wrapped world, so that what leaves one side enters the other."""
     return View(left, view.bottom, right, max(view.top, view.bottom + (right - left) / _WIDEST))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw.scene import seam
+from tumble.draw.scene import periodic
 from tumble.draw.scene.quantities import spread
 from tumble.draw.scene.scatter import SandLook, Scatter
 from tumble.world.recording import Recording
@@ -16,7 +16,7 @@ _NEAR = 0.25  # of the picture's size: strays this close are shown after all
 
 class Grains:
     def __init__(self, run: Recording, sand: SandRecord, color: Floats) -> None:
-        self._time, self._seam, self._sand = run.time, run.wrap_x, sand
+        self._time, self._boundary, self._sand = run.time, run.wrap_x, sand
         self.look = SandLook(color, run.wrap_x)
         rows = spread(len(run.time), _FRAMING_ROWS)
         self._samples = [self._row(row) for row in rows.tolist()]
@@ -32,11 +32,11 @@ class Grains:
         span = self._time[row + 1] - self._time[row]
         # A grain that is gone by the next row stays where it was last seen until then.
         step = np.nan_to_num(self._row(row + 1).find(now.serial) - now.position)
-        if self._seam is not None:
+        if self._boundary is not None:
             expected = np.where(step[:, 0] == 0, 0, self._sand.velocity(row)[:, 0] * span)
-            step[:, 0] += seam.laps(step[:, 0], expected, self._seam)
+            step[:, 0] += periodic.laps(step[:, 0], expected, self._boundary)
         position = now.position + step * (time - self._time[row]) / span
-        position[:, 0] = seam.folded(position[:, 0], self._seam)
+        position[:, 0] = periodic.folded(position[:, 0], self._boundary)
         return Scatter(position, now.radius, now.serial)
 
     def moving(self, start: float, end: float, pixel: float) -> Scatter:

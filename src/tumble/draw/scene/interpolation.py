@@ -8,7 +8,7 @@ taken as free flight broken by one impulse, at the instant that makes the two ro
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw.scene import seam
+from tumble.draw.scene import periodic
 from tumble.draw.scene.primitives import Indices, Mask
 from tumble.draw.scene.quantities import spread
 from tumble.world.recording import Recording
@@ -47,10 +47,10 @@ def _interpolate(run: Recording, times: Floats, bodies: Indices) -> Floats:
     spans[spans == 0] = np.nan  # beyond the ends of the recording
     elapsed = (times - run.time[row])[:, None, None]
     expected = (states[2, ..., 3] + states[3, ..., 3]) / 2 * spans[2, ..., 0]
-    laps = seam.laps(states[3, ..., 0] - states[2, ..., 0], expected, run.wrap_x)
+    laps = periodic.laps(states[3, ..., 0] - states[2, ..., 0], expected, run.wrap_x)
     states[3, ..., 0] += laps
     travel = _between(states[..., 0:2], states[..., 3:5], spans, elapsed)
-    travel[laps != 0, 0] = seam.folded(travel[laps != 0, 0], run.wrap_x)
+    travel[laps != 0, 0] = periodic.folded(travel[laps != 0, 0], run.wrap_x)
     turn = _between(states[..., 2:3], states[..., 5:6], spans, elapsed)
     poses = np.concatenate([travel, turn], axis=-1)
     # A body that is gone by the next row stays where it was last seen until then.

@@ -7,13 +7,13 @@ import numpy as np
 
 from tumble._checks import Floats, show
 from tumble.draw import theme
-from tumble.draw.scene import seam
-from tumble.draw.scene.fixtures import Fixtures
-from tumble.draw.scene.framing import View, assumed_travel, between_seams, fitted_view
+from tumble.draw.scene import periodic
+from tumble.draw.scene.framing import View, assumed_travel, fitted_view, one_period_wide
+from tumble.draw.scene.joints import Joints
+from tumble.draw.scene.overlays import Overlays
 from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.scatter import SandLook, Scatter
 from tumble.draw.scene.shapes import Shapes
-from tumble.draw.scene.ties import Ties
 from tumble.errors import InputError
 from tumble.world.joint import joint_handle
 from tumble.world.lineage import Identity
@@ -31,12 +31,12 @@ class Moment(NamedTuple):
     """(bodies, 3), in the order of `world.bodies`."""
     sands: dict[int, Scatter]
 
-    def blended(self, before: "Moment", share: float, wrap_x: seam.Seam) -> "Moment":
+    def blended(self, before: "Moment", share: float, wrap_x: periodic.Boundary) -> "Moment":
         """`share` of the way from `before` to this. What is new since then stays where it is."""
 
         def between(old: Floats, new: Floats) -> Floats:
             step = np.nan_to_num(new - old)
-            step[:, 0] += seam.laps(step[:, 0], 0, wrap_x)
+            step[:, 0] += periodic.laps(step[:, 0], 0, wrap_x)
             return new - (1 - share) * step
 
         sands = dict(self.sands)
@@ -95,7 +95,7 @@ def moment_of(world: World) -> Moment:
 def world_primitives(
     world: World, pixel: float, middle_x: float = 0.0, moment: Moment | None = None
 ) -> list[Primitive]:
-    """Sand, bodies and fixtures from back to front, at `pixel` metres to the pixel.
+    """Sand, bodies and overlays from back to front, at `pixel` metres to the pixel.
 
     The endless ground is drawn about `middle_x`.
     """
@@ -103,42 +103,42 @@ def world_primitives(
     shapes, shown = sketch.shapes, poses.copy()
     shown[shapes.is_ground, 0] = middle_x
     bodies = shapes.primitives(shown, pixel)
-    fixtures = fixtures_of(world)
+    overlays = overlays_of(world)
     if world.wrap_x is not None:
-        shown[:, 0] = seam.echoes(poses[:, 0], shapes.reach, world.wrap_x)
-        shown[~sketch.is_dynamic | fixtures.ties.joins(np.arange(len(poses)))] = np.nan
+        shown[:, 0] = periodic.echoes(poses[:, 0], shapes.reach, world.wrap_x)
+        shown[~sketch.is_dynamic | overlays.joints.joins(np.arange(len(poses)))] = np.nan
         bodies += shapes.primitives(shown, pixel)
-    behind, in_front = fixtures.ties.primitives(poses, 0, pixel, 1)
+    behind, in_front = overlays.joints.primitives(poses, 0, pixel, 1)
     grains = [
         SandLook(theme.sand_color(index, entry.color), world.wrap_x).discs(sands[key], pixel)
         for index, (key, entry) in enumerate(world._roster.sand.sands.items())
         if key in sands
     ]
-    return [*grains, *behind, *bodies, fixtures.crosses(pixel), *in_front]
+    return [*grains, *behind, *bodies, overlays.crosses(pixel), *in_front]
 
 
 def world_view(world: World) -> View:
     """A view of all that can move, and of the scenery near it."""
     sketch, poses, sands = moment_of(world)
     is_fixed = np.array([one.kind == "static" for one in sketch.subjects], dtype=bool)
-    shapes, fixtures = sketch.shapes, fixtures_of(world)
+    shapes, overlays = sketch.shapes, overlays_of(world)
     motion = [
         shapes.extremes(np.where(is_fixed[:, None], np.nan, poses)),
-        fixtures.ties.fixed_points(np.flatnonzero(is_fixed), poses),
+        overlays.joints.fixed_points(np.flatnonzero(is_fixed), poses),
         *(scatter.position for scatter in sands.values()),
         *(emitter.position[None] for emitter in world.emitters),
     ]
     paths = shapes.paths(np.where(is_fixed[:, None], poses, np.nan))
     scenery = [path for path in paths if not np.isnan(path).any()]
-    scenery += fixtures.paths(poses)
+    scenery += overlays.paths(poses)
     travel = assumed_travel(shapes.reach[~is_fixed])
     view = fitted_view(np.concatenate(motion), scenery, shapes.ground_levels(poses), travel)
-    return view if world.wrap_x is None else between_seams(view, *world.wrap_x)
+    return view if world.wrap_x is None else one_period_wide(view, *world.wrap_x)
 
 
-def fixtures_of(world: World) -> Fixtures:
+def overlays_of(world: World) -> Overlays:
     attractors = world._storage.used("attractors")["position"].copy()
-    return Fixtures(_ties(world, _sketch_of(world)), attractors)
+    return Overlays(_joints(world, _sketch_of(world)), attractors)
 
 
 def _identities(world: World) -> list[Identity]:
@@ -155,23 +155,23 @@ def _sketch_of(world: World) -> Sketch:
     return sketch
 
 
-def _ties(world: World, sketch: Sketch) -> Ties:
-    table, ties, entries = world._roster.joints, [], []
+def _joints(world: World, sketch: Sketch) -> Joints:
+    table, joints, entries = world._roster.joints, [], []
     for entry in table.entries.values():
-        tie = entry.tie(sketch.index_of_serial, -np.inf, np.inf)
-        if tie and table.is_whole(entry):
-            ties.append(tie)
+        joint = entry.tie(sketch.index_of_serial, -np.inf, np.inf)
+        if joint and table.is_whole(entry):
+            joints.append(joint)
             entries.append(entry)
 
     def rail(index: int) -> Floats:
         """From limit to limit, or else from where it began. A slider's shows beyond its body."""
-        entry, tie = entries[index], ties[index]
+        entry, joint = entries[index], joints[index]
         stops = [entry.parts[part] for part in ("lower", "upper") if part in entry.parts]
         along = table.rows["target"][stops]
         if not stops:
             slid = joint_handle(world._roster, entry).translation
-            beyond = _RAIL_BEYOND * sketch.shapes.reach[tie.b] if tie.kind == "slider" else 0
+            beyond = _RAIL_BEYOND * sketch.shapes.reach[joint.b] if joint.kind == "slider" else 0
             along = np.array([min(0, slid - beyond), max(0, slid + beyond)])
-        return tie.anchors[0] + np.outer(along[[0, -1]], entry.shared["axis"])
+        return joint.anchors[0] + np.outer(along[[0, -1]], entry.shared["axis"])
 
-    return Ties(ties, rail)
+    return Joints(joints, rail)

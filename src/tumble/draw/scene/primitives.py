@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumble._checks import Floats
-from tumble.draw.scene.seam import Seam, cut
+from tumble.draw.scene.periodic import Boundary, cut
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -57,9 +57,11 @@ Primitive = Discs | Polygons | Lines
 """A picture is a list of these, from back to front."""
 
 
-def trails(poses: Floats, colors: Floats, width: float | Floats, seam: Seam = None) -> Lines:
+def trails(
+    poses: Floats, colors: Floats, width: float | Floats, boundary: Boundary = None
+) -> Lines:
     """A line through the positions of each body in `poses`, which is (times, bodies, 3)."""
-    poses = cut(poses, seam)
+    poses = cut(poses, boundary)
     times, bodies, _ = poses.shape
     points = poses[..., :2].swapaxes(0, 1).reshape(-1, 2)
     return Lines(points, np.full(bodies, times), Style.of_lines(colors, width))

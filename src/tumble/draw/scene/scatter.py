@@ -6,7 +6,7 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.scene import seam
+from tumble.draw.scene import periodic
 from tumble.draw.scene.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
 
 _ROUND_FROM = 4  # pixels of radius; below it a hexagon looks the same and is far quicker
@@ -35,8 +35,8 @@ class Scatter:
 
 
 class SandLook:
-    def __init__(self, color: Floats, wrap_x: seam.Seam) -> None:
-        self.color, self.tones, self._seam = color, theme.grain_tones(color), wrap_x
+    def __init__(self, color: Floats, wrap_x: periodic.Boundary) -> None:
+        self.color, self.tones, self._boundary = color, theme.grain_tones(color), wrap_x
 
     def tone_of(self, serials: Indices) -> Indices:
         """Scrambling the serial keeps a grain's tone for life, and leaves no stripes in a fill."""
@@ -62,9 +62,9 @@ class SandLook:
         return Polygons(corners.reshape(-1, 2), np.full(len(corners), len(_HEXAGON)), discs.style)
 
     def _with_echoes(self, grains: Scatter) -> Scatter:
-        if self._seam is None:
+        if self._boundary is None:
             return grains
-        x = seam.echoes(grains.position[:, 0], grains.radius, self._seam)
+        x = periodic.echoes(grains.position[:, 0], grains.radius, self._boundary)
         twice = np.flatnonzero(~np.isnan(x))
         both = grains[np.concatenate([twice, np.arange(len(x))])]
         both.position[: len(twice), 0] = x[twice]

@@ -6,15 +6,21 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.scene import seam
-from tumble.draw.scene.fixtures import Fixtures
-from tumble.draw.scene.framing import View, assumed_travel, between_seams, chosen_view, fitted_view
+from tumble.draw.scene import periodic
+from tumble.draw.scene.framing import (
+    View,
+    assumed_travel,
+    chosen_view,
+    fitted_view,
+    one_period_wide,
+)
 from tumble.draw.scene.grains import Grains
 from tumble.draw.scene.interpolation import dense_poses, poses_at
+from tumble.draw.scene.joints import Joints
+from tumble.draw.scene.overlays import Overlays
 from tumble.draw.scene.primitives import Indices, Primitive
 from tumble.draw.scene.quantities import spread
 from tumble.draw.scene.shapes import Shapes
-from tumble.draw.scene.ties import Ties
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 
@@ -29,9 +35,9 @@ class Stage:
         run: Recording,
         region: Sequence[float] | None = None,
         background: str | None = None,
-        fixtures: Fixtures | None = None,
+        overlays: Overlays | None = None,
     ) -> None:
-        """A recording knows no attractors and no limits, so a world can give its `fixtures`."""
+        """A recording knows no attractors and no limits, so a world can give its `overlays`."""
         _require_recording(run)
         self.run = run
         self.background = (
@@ -63,9 +69,9 @@ class Stage:
         self.times, self.poses = dense_poses(run, self.actors)
 
         self._resting_poses = first
-        self._fixtures = fixtures or Fixtures(Ties.of(run), np.empty((0, 2)))
-        self._ties = self._fixtures.ties
-        self.is_joined = self._ties.joins(self.actors)
+        self._overlays = overlays or Overlays(Joints.of(run), np.empty((0, 2)))
+        self._joints = self._overlays.joints
+        self.is_joined = self._joints.joins(self.actors)
         is_dynamic = np.array([run.subjects[i].kind == "dynamic" for i in self.actors], dtype=bool)
         self.wraps = is_dynamic & ~self.is_joined & (run.wrap_x is not None)
 
@@ -91,14 +97,14 @@ class Stage:
         bodies = self.shapes.primitives(poses, pixel, opacity)
         if self.run.wrap_x is not None:
             echoes = poses.copy()
-            echoes[:, 0] = seam.echoes(poses[:, 0], self.shapes.reach, self.run.wrap_x)
+            echoes[:, 0] = periodic.echoes(poses[:, 0], self.shapes.reach, self.run.wrap_x)
             echoes[~self.wraps] = np.nan
             bodies += self.shapes.primitives(echoes, pixel, opacity)
-        if not self._ties:
+        if not self._joints:
             return bodies
         everyone = self._resting_poses.copy()
         everyone[self.actors] = poses
-        behind, in_front = self._ties.primitives(everyone, time, pixel, opacity)
+        behind, in_front = self._joints.primitives(everyone, time, pixel, opacity)
         return [*behind, *bodies, *in_front]
 
     def sand(self, time: float, pixel: float, opacity: float = 1.0) -> list[Primitive]:
@@ -110,7 +116,7 @@ class Stage:
     def scenery(self, pixel: float) -> list[Primitive]:
         poses = self._scenery_poses.copy()
         poses[self._scenery.is_ground, 0] = (self.view.left + self.view.right) / 2
-        return [*self._scenery.primitives(poses, pixel), self._fixtures.crosses(pixel)]
+        return [*self._scenery.primitives(poses, pixel), self._overlays.crosses(pixel)]
 
     def separation(self, a: Floats, b: Floats) -> Floats:
         """About how far each actor's outline moves between two poses, or 0 if it misses one."""
@@ -122,18 +128,18 @@ class Stage:
         return Shapes([self.run.subjects[index] for index in indices], colors[indices])
 
     def _fit_view(self) -> View:
-        anchors = self._ties.fixed_points(self._fixed, self._resting_poses)
+        anchors = self._joints.fixed_points(self._fixed, self._resting_poses)
         motion = np.concatenate(
             [anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)]
         )
         outlines = [
             *self._scenery.paths(self._scenery_poses),
-            *self._fixtures.paths(self._resting_poses),
+            *self._overlays.paths(self._resting_poses),
         ]
         levels = self._scenery.ground_levels(self._scenery_poses)
         travel = 0 if self.run.duration else assumed_travel(self.shapes.reach)
         view = fitted_view(motion, outlines, levels, travel)
-        return view if self.run.wrap_x is None else between_seams(view, *self.run.wrap_x)
+        return view if self.run.wrap_x is None else one_period_wide(view, *self.run.wrap_x)
 
     def _motion_bounds(self) -> Iterator[Floats]:
         if not self.actors.size:

@@ -93,6 +93,6 @@ def _press_key(window: Window, key: str) -> None:
         case "g":
             window.toggle_filming()
         case "h":
-            window.overlays.toggle("help")
+            window.indicators.toggle("help")
         case _ if key in _TOGGLES:
-            window.overlays.toggle(_TOGGLES[key])
+            window.indicators.toggle(_TOGGLES[key])

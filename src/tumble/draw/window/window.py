@@ -11,7 +11,7 @@ from tumble import _checks as check
 from tumble._checks import POSITIVE, Floats
 from tumble.draw import theme
 from tumble.draw.scene.live import world_primitives
-from tumble.draw.window import controls, overlays
+from tumble.draw.window import controls, indicators
 from tumble.draw.window.camera import Camera
 from tumble.draw.window.clip import Clip
 from tumble.draw.window.hand import BRUSH, Hand
@@ -42,7 +42,7 @@ class Window:
     ) -> None:
         self.world, self.surface, self.hooks = world, surface, hooks
         self.playback = Playback(world, dt, self._step)
-        self.hand, self.overlays = Hand(world), overlays.Overlays(world)
+        self.hand, self.indicators = Hand(world), indicators.Indicators(world)
         self.message = ""
         """A line of yours, under the clock."""
         self.held: set[str] = set()
@@ -63,13 +63,13 @@ class Window:
     def draw_line(self, points: ArrayLike, color: str = theme.INK, width: float = 2) -> None:
         """Through world points, `width` pixels wide."""
         path, width = check.pairs("points", points), check.number("width", width, POSITIVE)
-        paint(self.surface, [overlays.lines(path[None], color, width)], self.camera)
+        paint(self.surface, [indicators.lines(path[None], color, width)], self.camera)
 
     def draw_dots(self, points: ArrayLike, color: str = theme.INK, radius: float = 2) -> None:
         """At world points, with a radius in pixels."""
         size = check.number("radius", radius, POSITIVE) / self.camera.scale
         paint(
-            self.surface, [overlays.dots(check.pairs("points", points), size, color)], self.camera
+            self.surface, [indicators.dots(check.pairs("points", points), size, color)], self.camera
         )
 
     def close(self) -> None:
@@ -120,7 +120,7 @@ class Window:
         self._draw_scene()
         if self.hooks.on_draw:
             self.hooks.on_draw(self)
-        if "energy" in self.overlays.shown:
+        if "energy" in self.indicators.shown:
             self._hud.energy(self.surface, self.world.energy)
         self._hud.ruler(self.surface, self.camera.scale)
         if self._clip:
@@ -129,32 +129,32 @@ class Window:
                 self.toggle_filming()
         self._notice_left -= min(elapsed, 0.1)
         self._hud.status(self.surface, self._status())
-        self._hud.help(self.surface, "help" in self.overlays.shown)
+        self._hud.help(self.surface, "help" in self.indicators.shown)
 
     def _step(self) -> None:
         dt = self.playback.dt
         self.hand.follow(self.pointer, 1 / self.camera.scale, dt)
         self.world.step(dt)
-        self.overlays.watch(dt)
+        self.indicators.watch(dt)
         if self.hooks.on_step:
             self.hooks.on_step(self.world)
 
     def _after_restore(self) -> None:
         self._rewind_due = 0.0
         self.hand.let_go()
-        self.overlays.forget()
+        self.indicators.forget()
 
     def _draw_scene(self) -> None:
         surface, camera, moment = self.surface, self.camera, self.playback.moment()
         camera.size, pixel = surface.get_size(), 1 / camera.scale
         surface.fill(self._background)
         scene = world_primitives(self.world, pixel, camera.center[0], moment)
-        behind, in_front = self.overlays.behind(moment), self.overlays.in_front(moment, pixel)
+        behind, in_front = self.indicators.behind(moment), self.indicators.in_front(moment, pixel)
         paint(surface, [*behind, *scene, *in_front], camera)
-        if self.world.wrap_x is not None:  # there is nothing beyond the seams
+        if self.world.wrap_x is not None:  # there is nothing beyond the periodic boundary
             width, height = surface.get_size()
-            seams = camera.to_screen([(x, 0) for x in self.world.wrap_x])[:, 0]
-            left, right = seams.clip(0, width).round().tolist()
+            edges = camera.to_screen([(x, 0) for x in self.world.wrap_x])[:, 0]
+            left, right = edges.clip(0, width).round().tolist()
             for area in (0, 0, left, height), (right, 0, width - right, height):
                 surface.fill(color_of(theme.GRID), area)
         if self.hand.grab is not None and not self.hand.grab.removed:

@@ -3,7 +3,7 @@
 const GRAPH_INSET = { left: 46, right: 8, top: 8, bottom: 18 };
 
 class Graph {
-  /** Each of `curves` is { name, color, values }, and has a `wrap` if it leaps across a seam. */
+  /** Each of `curves` is { name, color, values }, and has a `wrap` if it leaps across the periodic boundary. */
   constructor(title, times, curves, theme, onSeek) {
     Object.assign(this, { times, curves, theme, canvas: element("canvas") });
     this.readings = curves.map(() => element("span"));

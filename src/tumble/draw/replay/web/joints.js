@@ -1,4 +1,4 @@
-// Joints as ties.py draws them. Their sizes are in pixels, so they are laid out for each zoom.
+// Joints as joints.py draws them. Their sizes are in pixels, so they are laid out for each zoom.
 
 const WORLD_POSE = [0, 0, 0];
 

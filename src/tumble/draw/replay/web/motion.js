@@ -13,7 +13,7 @@ function along(a, b, share, wrap) {
   return x - Math.floor((x - wrap[0]) / width) * width;
 }
 
-/** Where something that straddles the seam shows on the other side, or else NaN. */
+/** Where something that straddles the boundary shows on the other side, or else NaN. */
 function echo(x, reach, [left, right]) {
   if (Math.abs(x - left) < reach) return x + right - left;
   return Math.abs(x - right) < reach ? x - right + left : NaN;

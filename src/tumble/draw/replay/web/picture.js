@@ -31,7 +31,7 @@ class Picture {
     const poses = (this.poses = posesAt(run, time));
     const joints = placeJoints(run, poses, time, camera);
     pen.save();
-    if (run.wrap) this.clipToSeams();
+    if (run.wrap) this.clipToPeriod();
     if (run.background) {
       Object.assign(pen, { fillStyle: run.background }).fillRect(0, 0, camera.width, camera.height);
     } else this.paintGrid();
@@ -46,7 +46,7 @@ class Picture {
     this.paintLabels();
   }
 
-  /** The body's pose, and its echo across a seam; none while it is not in the world. */
+  /** The body's pose, and its echo across the periodic boundary; none while it is not in the world. */
   places(body) {
     const [x, y, angle] = this.poses[body.index];
     const other = body.wraps ? echo(x, body.look.reach, this.run.wrap) : NaN;
@@ -71,7 +71,7 @@ class Picture {
     return nearest;
   }
 
-  clipToSeams() {
+  clipToPeriod() {
     const { pen, camera, theme } = this;
     const [left, right] = this.run.wrap.map((x) => camera.screenX(x));
     Object.assign(pen, { fillStyle: theme.GRID }).fillRect(0, 0, camera.width, camera.height);

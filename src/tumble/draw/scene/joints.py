@@ -21,22 +21,24 @@ BRACKET = np.array([(0, 0), (0.7, 1), (-0.7, 1), (0, 0)])
 _GHOST_OPACITY = 0.6  # times the body's, since joints are darker
 
 
-class Ties:
+class Joints:
     """Some joints. Methods take the poses of all the subjects, (subjects, 3)."""
 
-    def __init__(self, ties: Sequence[Tie], rail: Callable[[int], Floats]) -> None:
+    def __init__(self, joints: Sequence[Tie], rail: Callable[[int], Floats]) -> None:
         """`rail(index)` gives the two ends of a slider's or a wheel's, in the frame of its `a`."""
-        self._kinds = np.array([tie.kind for tie in ties], dtype=str)
-        bodies = [(_WORLD if tie.a is None else tie.a, tie.b) for tie in ties]
+        self._kinds = np.array([joint.kind for joint in joints], dtype=str)
+        bodies = [(_WORLD if joint.a is None else joint.a, joint.b) for joint in joints]
         self._bodies = np.array(bodies, dtype=np.intp).reshape(-1, 2)
-        self._anchors = np.array([tie.anchors for tie in ties]).reshape(-1, 2, 2)
-        self._start, self._end = np.array([(tie.start, tie.end) for tie in ties]).reshape(-1, 2).T
+        self._anchors = np.array([joint.anchors for joint in joints]).reshape(-1, 2, 2)
+        self._start, self._end = (
+            np.array([(joint.start, joint.end) for joint in joints]).reshape(-1, 2).T
+        )
         self._rails = np.zeros_like(self._anchors)
         for index in np.flatnonzero(self._are(*SLIDING)):
             self._rails[index] = rail(int(index))
 
     @classmethod
-    def of(cls, run: Recording) -> "Ties":
+    def of(cls, run: Recording) -> "Joints":
         return cls(run.ties, lambda index: rail_travel(run, run.ties[index]))
 
     def __len__(self) -> int:
@@ -109,13 +111,13 @@ def _repeat(color: str, count: int) -> Floats:
     return np.tile(theme.rgba(color), (count, 1))
 
 
-def rail_travel(run: Recording, tie: Tie) -> Floats:
+def rail_travel(run: Recording, joint: Tie) -> Floats:
     """The two ends of the stretch of rail that `b` uses in this run, in the frame of `a`."""
-    frames = run.frames[(tie.start <= run.time) & (run.time < tie.end)]
-    points = to_world(tie.anchors[1], frames[:, tie.b, :3])
-    if tie.a is not None:
-        points = to_body(points, frames[:, tie.a, :3])
-    points = np.concatenate([tie.anchors[:1], points[~np.isnan(points[:, 0])]])
+    frames = run.frames[(joint.start <= run.time) & (run.time < joint.end)]
+    points = to_world(joint.anchors[1], frames[:, joint.b, :3])
+    if joint.a is not None:
+        points = to_body(points, frames[:, joint.a, :3])
+    points = np.concatenate([joint.anchors[:1], points[~np.isnan(points[:, 0])]])
     along = points[:, np.ptp(points, axis=0).argmax()]
     return points[[along.argmin(), along.argmax()]]
 

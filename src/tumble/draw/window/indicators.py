@@ -20,7 +20,7 @@ _VELOCITY, _FORCE, _CONTACT = theme.ACCENTS[1], theme.ACCENTS[0], theme.INK
 _HALO = 2.0  # pixels of paper round an arrow, so that it shows on a body of its own colour
 
 
-class Overlays:
+class Indicators:
     def __init__(self, world: World) -> None:
         self._world = world
         self.shown: set[str] = set()

@@ -7,14 +7,14 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
+from tumble.draw.scene.joints import Joints
 from tumble.draw.scene.primitives import Lines, Style
-from tumble.draw.scene.ties import Ties
 
 _CROSS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
 
 
-class Fixtures(NamedTuple):
-    ties: Ties
+class Overlays(NamedTuple):
+    joints: Joints
     attractors: Floats
     """Their positions, (n, 2)."""
 
@@ -26,5 +26,5 @@ class Fixtures(NamedTuple):
 
     def paths(self, poses: Floats) -> Iterator[Floats]:
         """Rails and attractors as scenery, which a view takes in if it is near the action."""
-        yield from (rail for rail in self.ties.rails(poses) if not np.isnan(rail).any())
+        yield from (rail for rail in self.joints.rails(poses) if not np.isnan(rail).any())
         yield from (np.array([point, point]) for point in self.attractors)
