@@ -14,6 +14,6 @@ def warm_up() -> None:
     warm_up_worlds()
     warm_up_flights()
     if find_spec("pygame"):
-        from tumble.draw.window.warming import warm_up_drawing
+        from tumble.draw.window.surface import warm_up_drawing
 
         warm_up_drawing()

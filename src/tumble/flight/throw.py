@@ -178,7 +178,7 @@ class Flight:
         """The path up to the first landing. A notebook shows the text where there is none."""
         if not 0 < self._batch.count <= _MOST_PICTURED or not np.all(self.lands):
             return None
-        from tumble.draw.figures.notebook import paths_png
+        from tumble.draw.figures.trajectories import paths_png
 
         return paths_png(self.record(), repr(self).strip("<>"))
 

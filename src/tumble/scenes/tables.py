@@ -39,7 +39,7 @@ class PictureSettings:
     def __post_init__(self) -> None:
         if self.region is not None or self.background is not None:
             from tumble.draw import theme  # loads Matplotlib
-            from tumble.draw.scene import framing  # loads Matplotlib
+            from tumble.draw.scene import framing
 
             if self.region is not None:
                 framing.chosen_view(self.region)

@@ -14,8 +14,8 @@ from tumble.draw import theme
 from tumble.draw.figures import figure
 from tumble.draw.figures.paint import paint
 from tumble.draw.scene.primitives import Primitive
-from tumble.draw.scene.quantities import round_up
 from tumble.draw.scene.stage import Stage
+from tumble.draw.scene.timing import round_up
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 

@@ -1,5 +1,6 @@
 """The Matplotlib figure round a picture: its size, axes, title and legend, and saving it."""
 
+import io
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
+from PIL import Image
 
 from tumble._files import FilePath, as_path, atomic_write
 from tumble.draw import theme
@@ -23,6 +25,10 @@ DPI = 96
 STILL_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp")
 
 _SURROUND = (90, 120)  # pixels for the labels, title and legend
+
+
+Png = tuple[bytes, dict[str, int]]
+"""The file, and the size at which to show it: half, so that it is sharp on a dense screen."""
 
 
 def axes_for(view: View, ax: Axes | None) -> Axes:
@@ -127,6 +133,14 @@ def save_cropped(
         pad_inches=border,
         facecolor=theme.PAPER,
     )
+
+
+def as_png(drawn: Figure) -> Png:
+    """For a notebook, which asks an object for its `_repr_png_`."""
+    file = io.BytesIO()
+    save_cropped(drawn, file, border=0.1)
+    with Image.open(file) as image:
+        return file.getvalue(), {"width": image.width // 2, "height": image.height // 2}
 
 
 def _themed_axes(figure: Figure, view: View) -> Axes:

@@ -15,7 +15,7 @@ from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
 from tumble.draw.figures.figure import DPI, STILL_SUFFIXES, checked_path
 from tumble.draw.figures.styling import TITLE, legend_above, style_axes
-from tumble.draw.scene.stage import require_duration
+from tumble.draw.scene.timing import require_duration
 from tumble.errors import InputError
 from tumble.world.recording import LabelledGroup, Motion, Recording
 

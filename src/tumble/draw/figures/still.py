@@ -10,7 +10,7 @@ from tumble._checks import show
 from tumble.draw import theme
 from tumble.draw.figures import figure
 from tumble.draw.figures.diagram import Diagram
-from tumble.draw.figures.notebook import Png, as_png
+from tumble.draw.figures.figure import Png, as_png
 from tumble.draw.figures.paint import paint
 from tumble.draw.scene.live import overlays_of
 from tumble.draw.scene.primitives import Primitive

@@ -10,9 +10,9 @@ from tumble._files import FilePath
 from tumble.draw import theme
 from tumble.draw.figures import figure
 from tumble.draw.figures.paint import paint
-from tumble.draw.scene.grains import Grains
 from tumble.draw.scene.interpolation import dense_poses
 from tumble.draw.scene.primitives import Indices, Lines, trails
+from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.stage import Stage
 from tumble.world.recording import Recording
 
@@ -45,6 +45,11 @@ def save_plot(
     path = figure.checked_path(path, figure.STILL_SUFFIXES)
     stage = Stage(run, region, background)
     return figure.save_still(path, stage.view, lambda ax: _draw(stage, ax, title))
+
+
+def paths_png(run: Recording, title: str) -> figure.Png:
+    stage = Stage(run)
+    return figure.as_png(_draw(stage, figure.offscreen_axes(stage.view), title).figure.figure)
 
 
 def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:

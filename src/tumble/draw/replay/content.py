@@ -7,8 +7,8 @@ from tumble.draw import theme
 from tumble.draw.replay import looks
 from tumble.draw.replay.packing import Json, pack
 from tumble.draw.replay.schedule import Schedule
-from tumble.draw.scene.grains import Grains
 from tumble.draw.scene.primitives import Indices
+from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.stage import Stage
 from tumble.world.sand.record import SandRecord
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw.animation import fitting_speed
 from tumble.draw.scene.primitives import Indices
-from tumble.draw.scene.quantities import round_up, spread
+from tumble.draw.scene.timing import fitting_speed, round_up, spread
 from tumble.errors import InputError
 from tumble.world.recording import Recording
 

@@ -10,7 +10,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw.scene import periodic
 from tumble.draw.scene.primitives import Indices, Mask
-from tumble.draw.scene.quantities import spread
+from tumble.draw.scene.timing import spread
 from tumble.world.recording import Recording
 
 BATCH = 20_000  # poses worked out at once, to bound the temporaries

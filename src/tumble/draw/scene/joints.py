@@ -6,8 +6,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.scene.frames import to_body, to_world
 from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
+from tumble.draw.scene.shapes import to_body, to_world
 from tumble.world.outline import Tie
 from tumble.world.recording import Recording
 

@@ -12,7 +12,7 @@ from tumble.draw.scene.framing import View, assumed_travel, fitted_view, one_per
 from tumble.draw.scene.joints import Joints
 from tumble.draw.scene.overlays import Overlays
 from tumble.draw.scene.primitives import Primitive
-from tumble.draw.scene.scatter import SandLook, Scatter
+from tumble.draw.scene.sand import SandLook, Scatter
 from tumble.draw.scene.shapes import Shapes
 from tumble.errors import InputError
 from tumble.world.joint import joint_handle

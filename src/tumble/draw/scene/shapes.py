@@ -7,7 +7,6 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.scene.frames import to_world
 from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.world.outline import Outline, Subject
 
@@ -148,3 +147,17 @@ def _points(outline: Outline) -> Floats:
     if outline.form in ("capsule", "polygon"):
         points = np.concatenate([points, points[:1]])
     return points
+
+
+def to_world(points: Floats, poses: Floats) -> Floats:
+    """Points (..., 2) and poses (..., 3) broadcast."""
+    return poses[..., :2] + _turned(points, poses[..., 2])
+
+
+def to_body(points: Floats, poses: Floats) -> Floats:
+    return _turned(points - poses[..., :2], -poses[..., 2])
+
+
+def _turned(points: Floats, angle: Floats) -> Floats:
+    cos, sin, u, v = np.cos(angle), np.sin(angle), points[..., 0], points[..., 1]
+    return np.stack([cos * u - sin * v, sin * u + cos * v], axis=-1)

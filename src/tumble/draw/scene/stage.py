@@ -14,14 +14,13 @@ from tumble.draw.scene.framing import (
     fitted_view,
     one_period_wide,
 )
-from tumble.draw.scene.grains import Grains
 from tumble.draw.scene.interpolation import dense_poses, poses_at
 from tumble.draw.scene.joints import Joints
 from tumble.draw.scene.overlays import Overlays
 from tumble.draw.scene.primitives import Indices, Primitive
-from tumble.draw.scene.quantities import spread
+from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.shapes import Shapes
-from tumble.errors import InputError
+from tumble.draw.scene.timing import require_recording, spread
 from tumble.world.recording import Recording
 
 _FRAMING_SAMPLES = 200
@@ -38,7 +37,7 @@ class Stage:
         overlays: Overlays | None = None,
     ) -> None:
         """A recording knows no attractors and no limits, so a world can give its `overlays`."""
-        _require_recording(run)
+        require_recording(run)
         self.run = run
         self.background = (
             None if background is None else theme.checked_rgba("background", background)
@@ -151,14 +150,3 @@ class Stage:
         for poses in self.poses[spread(len(self.poses), _FRAMING_SAMPLES)]:
             if (points := self.shapes.extremes(poses)).size:
                 yield np.array([np.fmin.reduce(points), np.fmax.reduce(points)])
-
-
-def _require_recording(run: object) -> None:
-    if not isinstance(run, Recording):
-        raise InputError(f"Cannot draw {run!r}. Give the Recording that world.run() returns.")
-
-
-def require_duration(run: Recording) -> None:
-    _require_recording(run)
-    if not run.duration:
-        raise InputError("This recording is of one instant. Run for longer, or use plot().")

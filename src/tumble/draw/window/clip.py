@@ -9,7 +9,7 @@ import pygame
 
 from tumble._files import atomic_write
 from tumble.draw.encoders.gif import Pixels, write_gif
-from tumble.draw.scene.quantities import spread
+from tumble.draw.scene.timing import spread
 
 _TICKS = 4  # hundredths of a second to a frame
 _LONGEST = 20  # seconds

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import pygame
+
+from tumble._checks import Floats, show
+from tumble.errors import InputError
+from tumble.world.world import World
 
 if TYPE_CHECKING:
     from tumble.draw.window.window import Window
@@ -13,6 +19,22 @@ _TOGGLES = {"v": "velocity", "f": "force", "c": "contacts", "t": "trails", "e": 
 _ZOOM = 1.2
 _SLOWEST, _FASTEST = 1 / 32, 8
 _WIND_STEP = 1.0  # m/s
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """The functions of a user's that the window calls."""
+
+    on_key: Callable[[World, str], object] | None = None
+    on_click: Callable[[World, Floats], object] | None = None
+    on_release: Callable[[World, Floats], object] | None = None
+    on_step: Callable[[World], object] | None = None
+    on_draw: Callable[[Any], object] | None = None
+
+    def __post_init__(self) -> None:
+        for name, hook in vars(self).items():
+            if hook is not None and not callable(hook):
+                raise InputError(f"{name} is {show(hook)}. Give a function, or None.")
 
 
 def handle(window: Window, event: pygame.event.Event) -> None:

@@ -13,8 +13,7 @@ from tumble.draw import theme
 from tumble.draw.scene.framing import View, chosen_view
 from tumble.draw.scene.stage import Stage
 from tumble.draw.window.display import load_pygame, start_display
-from tumble.draw.window.hooks import Hooks
-from tumble.draw.window.warming import warm_up_drawing
+from tumble.draw.window.surface import warm_up_drawing
 from tumble.errors import InputError
 from tumble.flight.warming import warm_up_flights
 from tumble.world.warming import warm_up_worlds
@@ -50,7 +49,6 @@ def view(
     """
     if not isinstance(world, World):
         raise InputError(f"Cannot view {check.show(world)}. Give a tb.World, such as scene.world.")
-    hooks = Hooks(on_key, on_click, on_release, on_step, on_draw)
     dt, paused = check.number("dt", dt, POSITIVE), check.flag("paused", paused)
     duration = math.inf if duration is None else check.number("duration", duration, POSITIVE)
     sides = check.pair("size", size)
@@ -63,8 +61,10 @@ def view(
     region = None if region is None else chosen_view(region)
 
     pygame = load_pygame()
+    from tumble.draw.window.controls import Hooks
     from tumble.draw.window.window import Window
 
+    hooks = Hooks(on_key, on_click, on_release, on_step, on_draw)
     start_display()
     try:
         # So that nothing compiles in mid-play, whatever a key, a click or a hook adds.

@@ -77,3 +77,11 @@ def _pixels_of(surface: Surface) -> Iterator[tuple[Any, tuple[int, ...]]]:
         unlocked = canvas.copy()
         below.blit(unlocked, (0, 0), special_flags=pygame.BLEND_PREMULTIPLIED)
         surface.blit(below, (0, 0))
+
+
+def warm_up_drawing() -> None:
+    """Load and compile what the first frame would wait for."""
+    world = World()
+    world.add_circle((0, 1), 0.1)
+    world.add_sand(region=(1, 0, 1.05, 0.05))
+    draw_world(load_pygame().Surface((100, 100), depth=32), world)

@@ -14,8 +14,8 @@ from tumble.draw.scene.live import world_primitives
 from tumble.draw.window import controls, indicators
 from tumble.draw.window.camera import Camera
 from tumble.draw.window.clip import Clip
+from tumble.draw.window.controls import Hooks
 from tumble.draw.window.hand import BRUSH, Hand
-from tumble.draw.window.hooks import Hooks
 from tumble.draw.window.hud import Hud
 from tumble.draw.window.playback import Playback
 from tumble.draw.window.surface import color_of, paint

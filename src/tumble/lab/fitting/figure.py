@@ -11,8 +11,14 @@ from mpl_toolkits.axes_grid1 import make_axes_locatable  # type: ignore[import-u
 
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
-from tumble.draw.figures.figure import STILL_SUFFIXES, checked_axes, checked_path, save_cropped
-from tumble.draw.figures.notebook import Png, as_png
+from tumble.draw.figures.figure import (
+    STILL_SUFFIXES,
+    Png,
+    as_png,
+    checked_axes,
+    checked_path,
+    save_cropped,
+)
 from tumble.draw.figures.styling import TEXT_SIZE, TITLE, VERBATIM, style_axes
 from tumble.lab.fitting.report import verdict
 from tumble.lab.fitting.result import Fit
