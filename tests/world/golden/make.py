@@ -1,12 +1,21 @@
-"""Write the golden files of the current formats. Those of a released version are never replaced."""
+"""Write the golden files of the current formats. Those of a released version are never replaced.
 
+Beside each world that uses every feature lies what its own release read from it, as JSON.
+"""
+
+import json
+import tempfile
+import zipfile
 from pathlib import Path
 
+import numpy as np
+
 import tumble as tb
-from tumble.world.saving.migrations import current_version
+
+HERE = Path(__file__).parent
 
 
-def golden_world():
+def theory_world():
     world = tb.World(gravity=10)
     world.add_ground(name="ground")
     world.add_box((0, 0.5), (1, 1), mass=2, name="crate", data={"lives": 3}, color="teal")
@@ -20,9 +29,164 @@ def golden_world():
     return world
 
 
+def bodies_world():
+    """Every form and option, with sleepers, reused slots, events, and changes since the step."""
+    world = tb.World(wind=(1, 0.2), depth=0.02, threads=1)
+    world.add_ground(name="ground", friction=0.7, color="#884400")
+    gone = world.add_circles([(x, 50) for x in range(4)], 0.1)
+    world.add_boxes([(-9, 0.5), (-9, 1.5)], (1, 1), name=["low", "high"], data={"lives": [3, None]})
+    world.add_chain([(20, 2), (21, 0.5), (22, 0.2), (23, 0.5), (24, 2)], name="bowl", friction=0)
+    world.add_chain([(30, 5), (32, 5), (31, 7)], closed=True, kind="kinematic", angular_velocity=1)
+    world.add_box((40, 1), (8, 0.2), kind="static", surface_speed=1, name="belt")
+    world.add_box((50, 1), (2, 0.2), kind="static", one_way=True, name="ledge")
+    world.add_box((60, 1), (2, 2), kind="static", sensor=True, name="zone", layer="zones")
+    world.run(2)
+    world.remove(gone)
+    world.step()
+    world.add_circle((21.2, 1), 0.2, friction=0, name="rider", color="red")
+    world.add_box((38, 1.35), (0.5, 0.5), name="parcel", fixed_rotation=True)
+    world.add_circle((50, 0.3), 0.3, velocity=(0, 5), name="jumper")
+    world.add_circle((58.5, 0.3), 0.3, velocity=(1.5, 0), rolling=0.02, name="visitor")
+    world.add_capsule((3, 0.2), (4, 0.2), 0.2, layer="pills", ignores=["zones", "ghosts"])
+    world.add_circles([(0, 0.3), (0.1, 0.3)], [0.3, 0.2], group=7, restitution=[0.3, 0])
+    world.add_boxes([(14, 0.2), (14.1, 0.2)], (0.4, 0.4), group="7", layer="ghosts")
+    world.add_polygon([(5, 0), (7, 0), (7, 1), (6, 0.4), (5, 1)], density=300, inertia=9)
+    notched = world.add_polygon([(9, 0), (11, 0), (11, 1), (10, 0.4), (9, 1)], friction=0.2)
+    parts = [notched, world.add_circle((10, 1.2), 0.3, sensor=True, layer="zones")]
+    parts.append(world.add_capsule((9, 1), (9, 2), 0.1, restitution=0.4, one_way=(1, 0)))
+    world.add_compound(parts, name="tool", data="text")
+    laws = tb.LinearDrag(0.5), tb.QuadraticDrag(0.1), tb.SphereDrag(fluid=tb.WATER)
+    for x, law in enumerate([*laws, tb.TableDrag([0, 9], [1, 2], area=0.1)]):
+        world.add_circle((-20 - x, 90), 0.1, density=3000, drag=law)
+    world.add_circle((-30, 90), 0.1, drag=tb.SphereDrag()).mass = 0.02
+    world.add_box((-40, 90), (1, 2), angle=0.3, force=(5, 100), torque=2, name="rocket")
+    world.run(0.5)
+    doomed = world.add_circle((70, 0.2), 0.1, velocity=(0, -9), restitution=0.5, data=[1])
+    world.step()
+    world.remove(doomed)
+    world["rocket"].apply_force((30, 0), at=(-40, 80))
+    world["rider"].velocity += (0.1, 0)
+    world.add_circle((80, 9), 0.5, speed=3, heading_deg=30, name="newcomer")
+    return world
+
+
+def joints_world():
+    """Every kind, with settings that have changed, and one that has just broken."""
+    world = tb.World(sleep=False)
+    world.add_attractor((0, 300), 5000, radius=2)
+    body = [world.add_box((4 * i, 5), (1, 0.4), mass=2, angle=0.1 * i) for i in range(14)]
+    world.add_hinge(None, body[0], at=(-0.5, 5), limits_deg=(-20, 30), name="stopped")
+    world.add_hinge(body[1], None, motor_speed=2, max_torque=50, break_torque=1e4, name="driven")
+    world.add_hinge(None, body[2], at=(7.5, 5), limits=(0, 0), name="locked")
+    world.add_slider(None, body[3], axis=(1, 1), limits=(-0.3, 1), name="slider")
+    world.add_slider(None, body[4], axis=(0, 1), motor_speed=0.5, max_force=90, name="lift")
+    wheel = world.add_circle((16, 4), 0.3, mass=1)
+    world.add_wheel(body[4], wheel, stiffness=200, damping=5, limits=(-1, 1), name="wheel")
+    world.add_rod(None, body[5], at_a=(19, 7), name="rod")
+    world.add_weld(body[5], world.add_circle((20.5, 5), 0.2), collide=False, name="weld")
+    world.add_rope(None, body[6], at_a=(24, 7), at_b=(24.2, 5), length=2.2, name="rope")
+    world.add_spring(None, body[7], at_a=(28, 7), stiffness=90, damping=1, name="spring")
+    world.add_spring(body[7], body[8], stiffness=20, length=3, collide=True, break_force=1e3)
+    world.grab(body[9], max_force=500, name="hand").target = (37, 6)
+    world.add_hinge(None, body[10], name="later")
+    world.remove(world.add_hinge(None, body[11]))
+    world.add_prefab(tb.Prefab([body[0]]), offset=(0, 20))
+    world.run(0.5)
+    world.joint("later").max_torque, world.joint("later").motor_speed = 3, -1
+    world.joint("wheel").max_torque, world.joint("wheel").stiffness = 0.1, 250
+    world.joint("rod").length -= 0.001
+    world.add_hinge(None, body[12], break_force=0.01)
+    world.step()
+    return world
+
+
+def sand_world():
+    """Sleeping and falling grains under a body, and every device, between joined edges."""
+    world = tb.World(wrap_x=(0, 3))
+    world.add_ground(name="ground")
+    world.add_chain([(0.1, 0.5), (0.1, 0), (0.5, 0), (0.5, 0.5)])
+    world.add_sand((0.1, 0, 0.5, 0.2), radius=0.015, name="bed", color="tan", rolling=0.2)
+    world.add_box((0.3, 0.25), (0.2, 0.06), name="lid")
+    world.run(4)
+    stream = world.add_sand(radius=0.02, spread=0.1, density=900, drag=tb.LinearDrag(0.001))
+    world.add_emitter((1.8, 1), rate=25, sand=stream, velocity=(0.1, -1), limit=40, seed=3)
+    world.add_drain((1.6, 0, 2.2, 0.3))
+    world.add_repeller((2.5, 0), 0.2, 5)
+    world.add_sand(positions=[(2.9, 9)], velocity=(1, 0), drag=None, name="loner")
+    world.run(0.5)
+    world.kick((2.5, 0), 0.3, 1, time=world.time + 0.05)
+    return world
+
+
+WHOLE_WORLDS = {"bodies": bodies_world, "joints": joints_world, "sand": sand_world}
+
+_BODY = """label serial kind position velocity angle angular_velocity mass inertia force torque
+    friction restitution rolling surface_speed asleep data"""
+_JOINT = """name kind anchors angle force torque motor_speed max_torque max_force translation
+    stiffness damping length tension target"""
+
+
+def readings(world):
+    """All that a user can read, in plain values."""
+
+    def read(item, names):
+        found = {name: getattr(item, name) for name in names.split() if hasattr(item, name)}
+        return {name: np.asarray(value).tolist() for name, value in found.items()}
+
+    def pair(item):
+        return {"pair": [end and end.label for end in (item.a, item.b)]}
+
+    def looks(body):
+        outlines = [read(outline, "form points radius") for outline in body.outlines]
+        return {"outlines": outlines, "drag": repr(body.drag)}
+
+    return {
+        **read(world, "time gravity wind wrap_x depth sleep threads hits_not_listed"),
+        "energy": vars(world.energy),
+        "colors": [subject.color for subject in world.copy().run(0).subjects],
+        "bodies": [read(body, _BODY) | looks(body) for body in world.bodies],
+        "joints": [read(joint, _JOINT) | pair(joint) for joint in world.joints],
+        "contacts": [read(one, "points normal force") | pair(one) for one in world.contacts],
+        "events": [
+            read(one, "kind sensor point normal speed impulse grains")
+            | pair(one)
+            | {"joint": repr(one.joint)}
+            for one in world.events
+        ],
+        "sands": [
+            read(sand, "label color position velocity angular_velocity radius mass serial asleep")
+            for sand in world.sands
+        ],
+        "devices": [
+            read(one, "position velocity rate emitted missed region drained area mass acceleration")
+            for one in (*world.emitters, *world.drains, *world.repellers)
+        ],
+    }
+
+
+def future(world):
+    """A little later, which shows the options that cannot be read."""
+    world.run(0.25)
+    return {
+        "bodies": np.c_[world.bodies.position, world.bodies.angle].tolist(),
+        "grains": [len(sand) for sand in world.sands],
+    }
+
+
+def version_of(item):
+    with tempfile.TemporaryDirectory() as folder:
+        item.save(Path(folder, "file"))
+        return json.loads(zipfile.Path(Path(folder, "file"), "tumble.json").read_text())["version"]
+
+
 if __name__ == "__main__":
-    world = golden_world()
+    world = theory_world()
     for kind, item in {"recording": world.run(0.5, record_every=0.1), "world": world}.items():
-        path = Path(__file__).with_name(f"{kind}-{current_version(kind)}.tumble")
-        if not path.exists():
+        if not (path := HERE / f"{kind}-{version_of(item)}.tumble").exists():
             item.save(path)
+    for name, build in WHOLE_WORLDS.items():
+        world = build()
+        if not (path := HERE / f"{name}-{version_of(world)}.tumble").exists():
+            world.save(path)
+            seen = {"now": readings(world), "later": future(world)}
+            path.with_suffix(".json").write_text(json.dumps(seen) + "\n")
