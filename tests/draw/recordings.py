@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from tumble import Energy, Outline, Recording
-from tumble.world.outline import Subject
+from tumble.recording.subjects import Subject
 
 G = 9.8
 

@@ -49,7 +49,7 @@ def state_after_play(world):
 
 @pytest.mark.parametrize("wrap_x", [None, (-20, 20)])
 def test_the_bits_do_not_depend_on_the_threads(wrap_x, monkeypatch):
-    monkeypatch.setattr("tumble.world.crew.usable_cores", lambda: 5)
+    monkeypatch.setattr("tumble.world.running.threads.usable_cores", lambda: 5)
     alone = state_after_play(busy_world(1, wrap_x))
     for threads in 2, 5:
         assert state_after_play(busy_world(threads, wrap_x)) == alone

@@ -2,15 +2,15 @@
 
 import math
 
-from tumble._engine.boxes import seek_pairs
-from tumble._engine.filters import may_collide, mix_materials
-from tumble._engine.joints import relink_joints
+from tumble._engine.collision.contact_graph import remove_contact
+from tumble._engine.collision.filters import may_collide, mix_materials
+from tumble._engine.collision.proxies import seek_pairs
+from tumble._engine.collision.tree import drop_leaf
+from tumble._engine.dynamics.joints import relink_joints
+from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
-from tumble._engine.pairs import remove_contact
-from tumble._engine.sand.waking import stir_around
-from tumble._engine.sleep import enlist, is_still, spread_waking, wake
-from tumble._engine.state import ANCHOR, NONE, Body, State, append
-from tumble._engine.tree import drop_leaf
+from tumble._engine.particles.sleep import stir_around
+from tumble._engine.types.state import ANCHOR, NONE, Body, State, append
 from tumble._jit.compile import inline, kernel
 
 

@@ -1,6 +1,6 @@
 """What happened in a step, for Python to read after it."""
 
-from tumble._engine.state import (
+from tumble._engine.types.state import (
     ANCHOR,
     BEGIN,
     BREAK,

@@ -3,7 +3,7 @@
 import math
 
 from tumble._engine.plane import dot
-from tumble._engine.state import DYNAMIC, Body, State
+from tumble._engine.types.state import DYNAMIC, Body, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, vec
 

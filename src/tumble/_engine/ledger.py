@@ -2,10 +2,10 @@
 
 import math
 
+from tumble._engine.dynamics.joints import spring_energy
 from tumble._engine.gravity import energy_of, total_energy_of
-from tumble._engine.joints import spring_energy
-from tumble._engine.sand.bed import sand_energy, unbooked_sand
-from tumble._engine.state import State
+from tumble._engine.particles.bed import sand_energy, unbooked_sand
+from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import vec
 

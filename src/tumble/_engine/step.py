@@ -1,32 +1,28 @@
 """The step. It is one tick, or several when the bodies are small or the step is long."""
 
-from tumble._engine.broad_phase import find_pairs
-from tumble._engine.contacts import update_contacts
+from tumble._engine.collision.broad_phase import find_pairs
+from tumble._engine.collision.spatial_sort import tidy
+from tumble._engine.continuous.impacts import sweep
+from tumble._engine.dynamics.contacts import update_contacts
+from tumble._engine.dynamics.integrate import (
+    move_bodies,
+    plan_flights,
+    replan_flights,
+    settle_paths,
+)
+from tumble._engine.dynamics.islands import find_islands
+from tumble._engine.dynamics.joints import break_joints, link_joints, spring_energy
+from tumble._engine.dynamics.refs import has_room_for_links
+from tumble._engine.dynamics.sleep import put_islands_to_sleep
 from tumble._engine.edits import apply_edits
 from tumble._engine.events import has_room_for_events
-from tumble._engine.flights import move_bodies, plan_flights, replan_flights, settle_paths
-from tumble._engine.islands import find_islands
-from tumble._engine.joints import break_joints, link_joints, spring_energy
 from tumble._engine.ledger import Totals, totals
-from tumble._engine.links import has_room_for_links
-from tumble._engine.parts import missing_parts
-from tumble._engine.sand.bed import take_in_sand
-from tumble._engine.sand.stages import find_sand_contacts
-from tumble._engine.sleep import put_islands_to_sleep
-from tumble._engine.solver.blocks import lay_out_blocks
-from tumble._engine.solver.solve import solve
-from tumble._engine.state import (
-    DONE,
-    NEEDS_PART,
-    NEEDS_ROOM,
-    NOT_FINITE,
-    PAUSED,
-    STEP_TOO_LONG,
-    WANTS_HELP,
-    State,
-    open_state,
-)
-from tumble._engine.stopwatch import (
+from tumble._engine.particles.bed import take_in_sand
+from tumble._engine.particles.stages import find_sand_contacts
+from tumble._engine.policy import choose_tick, cut_tick, pass_time
+from tumble._engine.record_buffer import write_row
+from tumble._engine.runtime.parts import missing_parts
+from tumble._engine.runtime.stopwatch import (
     CONTACTS,
     IDLE_TIME,
     IMPACTS,
@@ -37,10 +33,19 @@ from tumble._engine.stopwatch import (
     SLEEP,
     lap,
 )
-from tumble._engine.sweep import sweep
-from tumble._engine.tape import write_row
-from tumble._engine.ticks import choose_tick, cut_tick, pass_time
-from tumble._engine.tidy import tidy
+from tumble._engine.solver.blocks import lay_out_blocks
+from tumble._engine.solver.solve import solve
+from tumble._engine.types.state import (
+    DONE,
+    NEEDS_PART,
+    NEEDS_ROOM,
+    NOT_FINITE,
+    PAUSED,
+    STEP_TOO_LONG,
+    WANTS_HELP,
+    State,
+    open_state,
+)
 from tumble._jit.compile import entry, inline
 
 _WORK_BETWEEN_PAUSES = 200_000  # some tens of milliseconds, so that Ctrl-C is prompt

@@ -8,9 +8,9 @@ import numpy as np
 from rich.table import Column, Table
 
 from tumble.cli.terminal import show
+from tumble.recording.recording import Recording
+from tumble.recording.sand import SandRecord
 from tumble.scenes.scene import Scene
-from tumble.world.recording import Recording
-from tumble.world.sand.record import SandRecord
 
 _MOST_ROWS = 6
 _HEADINGS = ("x (m)", "y (m)", "vx (m/s)", "vy (m/s)", "spin (rad/s)")

@@ -11,8 +11,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.errors import InputError
+from tumble.recording.energy import Energy
 from tumble.scenes.keywords import blame, check_known
-from tumble.world.energy import Energy
 from tumble.world.sand.handle import Sand
 from tumble.world.world import World
 

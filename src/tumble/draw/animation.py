@@ -15,7 +15,7 @@ from tumble.draw.figures.film import Film
 from tumble.draw.replay import write_replay
 from tumble.draw.scene.stage import Stage
 from tumble.draw.scene.timing import TICKS_A_SECOND, frame_times
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 
 def animate(

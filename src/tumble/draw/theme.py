@@ -7,7 +7,7 @@ from PIL import ImageColor
 
 from tumble._checks import Floats
 from tumble.errors import InputError
-from tumble.world.outline import Subject
+from tumble.recording.subjects import Subject
 
 PAPER = "#ffffff"
 GRID = "#edf0f4"

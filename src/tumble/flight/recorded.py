@@ -6,9 +6,9 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.flight.launch import Setting, label
-from tumble.world.energy import Energy
-from tumble.world.outline import Outline, Subject
-from tumble.world.recording import Recording
+from tumble.recording.energy import Energy
+from tumble.recording.recording import Recording
+from tumble.recording.subjects import Outline, Subject
 
 
 def recording_of(setting: Setting, times: Floats, phases: Floats, losses: Floats) -> Recording:

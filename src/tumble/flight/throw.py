@@ -31,8 +31,8 @@ from tumble.flight.launch import (
     result,
 )
 from tumble.flight.recorded import recording_of
-from tumble.world.recording import Recording
-from tumble.world.schedule import check_memory, plan_rows, row_count, row_times
+from tumble.recording.recording import Recording
+from tumble.world.running.schedule import check_memory, plan_rows, row_count, row_times
 
 SPEED = Range(lambda x: (x >= 0) & (x <= 1e50), "a number from 0 to 1e50")
 _MOST_PICTURED = 200  # throws of a batch

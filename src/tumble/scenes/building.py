@@ -16,7 +16,7 @@ from tumble.scenes.tables import (
     arguments,
     keywords_of_table,
 )
-from tumble.world.body import Body
+from tumble.world.bodies.body import Body
 from tumble.world.world import World
 
 

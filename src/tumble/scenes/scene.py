@@ -17,7 +17,7 @@ from tumble.scenes.tables import PictureSettings, RunSettings
 from tumble.world.world import World
 
 if TYPE_CHECKING:
-    from tumble.world.recording import Recording
+    from tumble.recording.recording import Recording
 
 
 @dataclass(frozen=True)

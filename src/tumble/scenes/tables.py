@@ -11,7 +11,7 @@ from tumble.air.drag import LinearDrag, QuadraticDrag, SphereDrag, TableDrag
 from tumble.air.fluid import FLUIDS, Fluid
 from tumble.errors import InputError
 from tumble.scenes.keywords import Table, blame, check_keys, check_known, keywords_of, lower_keys
-from tumble.world.body import Body
+from tumble.world.bodies.body import Body
 from tumble.world.world import World
 
 

@@ -1,1 +1,1 @@
-"""Worlds of rigid bodies, and their recordings."""
+"""Worlds of bodies, joints and sand: checks users' input, and owns the engine's arrays."""

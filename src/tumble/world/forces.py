@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import Floats, number, pair, pair_each
 from tumble.errors import RemovedError
-from tumble.world.reading import reading
-from tumble.world.roster import Roster
+from tumble.world.readonly import reading
+from tumble.world.registry import Roster
 
 FieldFunction = Callable[[Floats, Floats, Floats], ArrayLike]
 """From positions (n, 2), velocities (n, 2) and masses (n,) to forces (n, 2)."""

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.world.body import Body
+from tumble.world.bodies.body import Body
 from tumble.world.forces import total_force
-from tumble.world.joint import Joint
+from tumble.world.joints.joint import Joint
 
 if TYPE_CHECKING:
     from tumble.world.world import World

@@ -8,11 +8,11 @@ from typing import Self, TypeVar
 from tumble._checks import show
 from tumble._files import FilePath
 from tumble.errors import InputError
-from tumble.world.joint_table import JointEntry
-from tumble.world.lineage import Identity
-from tumble.world.roster import Entry, Roster
-from tumble.world.saving.world_file import read_world, write_world
+from tumble.world.files.world_file import read_world, write_world
+from tumble.world.joints.table import JointEntry
+from tumble.world.registry import Entry, Roster
 from tumble.world.storage import Storage
+from tumble.world.world_id import Identity
 
 Listed = TypeVar("Listed", Entry, JointEntry)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._engine.state import NEEDS_CONTACTS, NEEDS_ROOM, State
+from tumble._engine.types.state import NEEDS_CONTACTS, NEEDS_ROOM, State
 from tumble._jit.rows import CACHE_LINE
 from tumble.world.tables import (
     DTYPES,

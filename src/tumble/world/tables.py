@@ -1,12 +1,12 @@
 """Which tables a world has, how they grow, and which of them a snapshot keeps."""
 
-from tumble._engine.broad_phase import PICKS
-from tumble._engine.crew import MOST_CHUNKS
-from tumble._engine.knocks import MOST_KNOCKS
-from tumble._engine.levels import SAND_LEVEL
-from tumble._engine.sand.strips import COLORS, MOST_STRIPS
-from tumble._engine.solver.coloring import BINS
-from tumble._engine.state import State
+from tumble._engine.collision.broad_phase import PICKS
+from tumble._engine.constraints.coloring import BINS
+from tumble._engine.continuous.impact_solver import MOST_KNOCKS
+from tumble._engine.particles.strips import COLORS, MOST_STRIPS
+from tumble._engine.policy import SAND_LEVEL
+from tumble._engine.runtime.parallel_for import MOST_CHUNKS
+from tumble._engine.types.state import State
 
 DTYPES = State.tables()
 
@@ -49,10 +49,7 @@ FAMILIES = {
 """Tables that grow together, and how many items each needs for one of the first."""
 SAND_SCRATCH = ("motes", "pairs", "pair_batches", "touches")
 """Large, and with nothing to copy, so it grows in small steps."""
-SCRATCH = (
-    *("events", "movers", "batches", "pins", "lines", "links", "blocks"),
-    *SAND_SCRATCH,
-)
+SCRATCH = (*("events", "movers", "batches", "pins", "lines", "links", "blocks"), *SAND_SCRATCH)
 """The tables that a kernel asks to have grown."""
 _FIRST_CAPACITY = {
     "batches": MOST_KNOCKS,

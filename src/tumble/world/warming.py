@@ -1,7 +1,7 @@
 """Compile all that a world can need."""
 
-from tumble._engine.parts import PARTS
-from tumble.world.crew import hire_helpers
+from tumble._engine.runtime.parts import PARTS
+from tumble.world.running.threads import hire_helpers
 from tumble.world.world import World
 
 

@@ -12,38 +12,33 @@ from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, Floats
 from tumble._engine.step import observe
 from tumble.errors import InputError, NotFoundError
-from tumble.world import figures
-from tumble.world.blueprint import make_blueprint
-from tumble.world.bodies import Bodies
-from tumble.world.body import Body
-from tumble.world.compound import fuse
-from tumble.world.energy import Energy
+from tumble.recording.energy import Energy
+from tumble.recording.recording import Recording
+from tumble.world.bodies import geometry
+from tumble.world.bodies.body import Body
+from tumble.world.bodies.compound import fuse
+from tumble.world.bodies.definition import make_blueprint
+from tumble.world.bodies.group import Bodies
+from tumble.world.bodies.options import BodyOptions, ChainOptions, CompoundOptions, SurfaceOptions
+from tumble.world.bodies.outlines import Outlining
+from tumble.world.bodies.prefab import Prefab
+from tumble.world.events import Contact, Event, current_contacts, latest_events
 from tumble.world.forces import Attractor, Field, FieldFunction
-from tumble.world.happenings import Contact, Event, current_contacts, latest_events
-from tumble.world.joining import Joining
-from tumble.world.joint import Joint, joint_handle
-from tumble.world.lineage import unique_number
-from tumble.world.options import (
-    BodyOptions,
-    ChainOptions,
-    CompoundOptions,
-    SurfaceOptions,
-)
-from tumble.world.outlines import Outlining
+from tumble.world.joints.calls import Joining
+from tumble.world.joints.joint import Joint, joint_handle
+from tumble.world.periodic import check_bodies_fit, checked_wrap
 from tumble.world.pictures import Pictures
-from tumble.world.prefab import Prefab
-from tumble.world.profile import profile_stages
-from tumble.world.queries import Queries
-from tumble.world.reading import reading
-from tumble.world.recorder import Progress, Recorder
-from tumble.world.recording import Recording
-from tumble.world.roster import Roster
+from tumble.world.queries.calls import Queries
+from tumble.world.readonly import reading
+from tumble.world.registry import Roster
+from tumble.world.running.profile import profile_stages
+from tumble.world.running.recorder import Progress, Recorder
+from tumble.world.running.schedule import plan_rows
+from tumble.world.running.stepping import take_steps
 from tumble.world.sand.calls import SandCalls
 from tumble.world.sand.handle import Catalogued
-from tumble.world.schedule import plan_rows
 from tumble.world.snapshots import Snapshots
-from tumble.world.stepping import take_steps
-from tumble.world.wrapping import check_bodies_fit, checked_wrap
+from tumble.world.world_id import unique_number
 
 
 class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
@@ -164,37 +159,37 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def add_ground(self, y: float = 0.0, **options: Unpack[SurfaceOptions]) -> Body:
         """An endless floor, solid all the way down."""
-        return self._add(figures.ground(check.number("y", y)), options)
+        return self._add(geometry.ground(check.number("y", y)), options)
 
     def add_chain(
         self, points: ArrayLike, closed: bool = False, **options: Unpack[ChainOptions]
     ) -> Body:
         """Thin walls from point to point, solid on both sides. Static unless `kind="kinematic"`."""
         joints = check.pairs("points", points)
-        return self._add(figures.chain(joints, check.flag("closed", closed)), options)
+        return self._add(geometry.chain(joints, check.flag("closed", closed)), options)
 
     def add_circle(
         self, position: ArrayLike, radius: float, **options: Unpack[BodyOptions]
     ) -> Body:
         """A solid disc."""
         centre, radius = check.point("position", position), check.number("radius", radius, LENGTH)
-        return self._add(figures.circles(centre, radius), options)
+        return self._add(geometry.circles(centre, radius), options)
 
     def add_box(self, position: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """A rectangle of `size` (width, height)."""
         centre, sides = check.point("position", position), check.point("size", size, LENGTH)
-        return self._add(figures.boxes(centre, sides), options)
+        return self._add(geometry.boxes(centre, sides), options)
 
     def add_capsule(
         self, start: ArrayLike, end: ArrayLike, radius: float, **options: Unpack[BodyOptions]
     ) -> Body:
         """All that lies within `radius` of the line from `start` to `end`."""
         ends = check.point("start", start), check.point("end", end)
-        return self._add(figures.capsule(*ends, check.number("radius", radius, LENGTH)), options)
+        return self._add(geometry.capsule(*ends, check.number("radius", radius, LENGTH)), options)
 
     def add_polygon(self, points: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """An outline in world coordinates, convex or not, in either winding."""
-        return self._add(figures.polygon(check.pairs("points", points)), options)
+        return self._add(geometry.polygon(check.pairs("points", points)), options)
 
     def add_circles(
         self, positions: ArrayLike, radius: ArrayLike, **options: Unpack[BodyOptions]
@@ -202,7 +197,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         """Many discs at once. Each number or pair may be an array with one for each."""
         centres = check.pairs("positions", positions)
         radii = check.number_each("radius", radius, len(centres), LENGTH)
-        return self._add_many(figures.circles(centres, radii), options)
+        return self._add_many(geometry.circles(centres, radii), options)
 
     def add_boxes(
         self, positions: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]
@@ -210,7 +205,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         """Many rectangles at once. Each number or pair may be an array with one for each."""
         centres = check.pairs("positions", positions)
         sizes = check.pair_each("size", size, len(centres), LENGTH)
-        return self._add_many(figures.boxes(centres, sizes), options)
+        return self._add_many(geometry.boxes(centres, sizes), options)
 
     def add_compound(self, parts: Iterable[Body], **options: Unpack[CompoundOptions]) -> Body:
         """Fuse bodies, as they stand, into one rigid body. The parts are used up.
@@ -343,14 +338,14 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     def _body(self, slot: int) -> Body:
         return Body(self._roster, slot, self._roster.entries[slot])
 
-    def _add(self, shape: figures.Figures, options: Mapping[str, Any]) -> Body:
+    def _add(self, shape: geometry.Figures, options: Mapping[str, Any]) -> Body:
         return self._body(self._add_figures(shape, options, None))
 
-    def _add_many(self, shapes: figures.Figures, options: Mapping[str, Any]) -> Bodies:
+    def _add_many(self, shapes: geometry.Figures, options: Mapping[str, Any]) -> Bodies:
         return Bodies(self._roster, self._add_figures(shapes, options, len(shapes.points)))
 
     def _add_figures(
-        self, shapes: figures.Figures, options: Mapping[str, Any], count: int | None
+        self, shapes: geometry.Figures, options: Mapping[str, Any], count: int | None
     ) -> Any:
         self._roster.check_room(1 if count is None else count)
         blueprint = make_blueprint(shapes, options, count, self._depth)

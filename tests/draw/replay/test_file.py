@@ -7,8 +7,8 @@ import pytest
 
 import tumble as tb
 from tumble import draw
-from tumble.world.energy import Energy
-from tumble.world.sand.record import GRAIN, SandRecord
+from tumble.recording.energy import Energy
+from tumble.recording.sand import GRAIN, SandRecord
 
 
 def dust(grains, time):

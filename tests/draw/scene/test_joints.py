@@ -9,7 +9,7 @@ from tests.draw.recordings import at_rest, box, circle, coasting, record
 from tumble import Outline, draw
 from tumble.draw.scene.primitives import Discs, Lines
 from tumble.draw.scene.stage import Stage
-from tumble.world.outline import Tie
+from tumble.recording.subjects import Tie
 
 TIME = np.linspace(0, 1, 11)
 PIXEL = 0.01

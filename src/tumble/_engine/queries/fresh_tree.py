@@ -3,9 +3,9 @@
 Rebuilding the world's own tree would reorder its contacts, and change the bits of later steps.
 """
 
+from tumble._engine.collision.tree import first_overlap, place_leaf
 from tumble._engine.queries.hull import box_around, hull_of, pose_of
-from tumble._engine.state import NONE, open_state
-from tumble._engine.tree import first_overlap, place_leaf
+from tumble._engine.types.state import NONE, open_state
 from tumble._jit.compile import entry
 
 _OVERDUE = 1 << 62

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
+from tumble._engine.collision.tree import box_between
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, unrotate
-from tumble._engine.state import NONE, Body, Shape, State, Vertex
 from tumble._engine.tolerances import EXACT
-from tumble._engine.tree import box_between
+from tumble._engine.types.state import NONE, Body, Shape, State, Vertex
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.rows import Table

@@ -3,9 +3,9 @@
 from tumble._engine.plane import Pose, rotate, unrotate
 from tumble._engine.queries.hull import ROUNDING, Hull, hull_of, magnitude, pose_of, separation
 from tumble._engine.queries.ray import enter, leave_or_enter
-from tumble._engine.queries.records import OVERLAP, RAY, Cast, Query
 from tumble._engine.queries.slide import slide
-from tumble._engine.state import NONE, State, append
+from tumble._engine.types.queries import OVERLAP, RAY, Cast, Query
+from tumble._engine.types.state import NONE, State, append
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, vec
 

@@ -2,12 +2,12 @@
 
 import math
 
+from tumble._engine.collision.tree import box_between
 from tumble._engine.plane import length
 from tumble._engine.queries.hull import ROUNDING, box_around, hull_of, magnitude, pose_of
 from tumble._engine.queries.meet import meet, probe_hull
-from tumble._engine.queries.records import Cast, Query, open_query
-from tumble._engine.state import NONE, State, open_state
-from tumble._engine.tree import box_between
+from tumble._engine.types.queries import Cast, Query, open_query
+from tumble._engine.types.state import NONE, State, open_state
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import Lanes, larger, smaller, vec
 

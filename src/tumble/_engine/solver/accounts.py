@@ -4,11 +4,11 @@ A rigid joint does no work, except to stop a jerk that the user gave. What else 
 is not written anywhere, and so shows as numerical error.
 """
 
-from tumble._engine.solver.contact_row import Motion, normal_work, scenery_only, sliding
-from tumble._engine.solver.gather import mean_velocities
+from tumble._engine.constraints.contact import Motion, normal_work, scenery_only, sliding
+from tumble._engine.constraints.gather import mean_velocities
 from tumble._engine.solver.joints import account_for_joints
-from tumble._engine.solver.rows import Batch, Block
-from tumble._engine.state import State
+from tumble._engine.types.solver import Batch, Block
+from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum
 from tumble._jit.rows import lane

@@ -1,14 +1,14 @@
 """The substeps of a level that is one block, which can afford to finish each blow."""
 
-from tumble._engine.sand.stages import account_for_sand, move_sand, soften_sand
+from tumble._engine.constraints.softness import BLOW_BEGINS, BLOW_ENDS, CLOSE, OPEN, SETTLED_SPEED
+from tumble._engine.particles.stages import account_for_sand, move_sand, soften_sand
 from tumble._engine.solver.accounts import open_next_account, write_ledger
+from tumble._engine.solver.bodies import first_half_kick
 from tumble._engine.solver.contacts import take_stock_of_contacts
 from tumble._engine.solver.joints import take_stock_of_joints
-from tumble._engine.solver.movers import first_half_kick
-from tumble._engine.solver.rows import Block
 from tumble._engine.solver.substeps import find_kicks, move, rigid_pass, soft_pass
-from tumble._engine.solver.timing import BLOW_BEGINS, BLOW_ENDS, CLOSE, OPEN, SETTLED_SPEED
-from tumble._engine.state import State
+from tumble._engine.types.solver import Block
+from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 
 _SPARE_BATCHES = 4000  # a tick may solve this many again, after a blow

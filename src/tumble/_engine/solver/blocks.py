@@ -1,12 +1,12 @@
 """Cut each level into blocks of neighbouring bodies, and deal its links out among them."""
 
-from tumble._engine.crew import share
-from tumble._engine.levels import SAND_LEVEL
-from tumble._engine.scratch import Link
-from tumble._engine.solver.coloring import BINS, color_block
-from tumble._engine.solver.rows import DOUBLE_SHIFT, IDLE, SINGLE_SHIFT, Block, Level
-from tumble._engine.solver.singles import FEWEST_BODIES
-from tumble._engine.state import NONE, State
+from tumble._engine.constraints.coloring import BINS, color_block
+from tumble._engine.policy import SAND_LEVEL
+from tumble._engine.runtime.parallel_for import share
+from tumble._engine.types.scratch import Link
+from tumble._engine.types.singles import FEWEST_BODIES
+from tumble._engine.types.solver import DOUBLE_SHIFT, IDLE, SINGLE_SHIFT, Block, Level
+from tumble._engine.types.state import NONE, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import carve, clear
 

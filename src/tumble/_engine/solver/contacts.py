@@ -1,10 +1,8 @@
 """The solver's passes over the contacts."""
 
-from tumble._engine.bounce import closing_speed, deepest_point
-from tumble._engine.events import note_hit, note_touching
-from tumble._engine.filters import pair_belt_speed, pair_rolling_arm
-from tumble._engine.solver.coloring import lane_of, open_lane
-from tumble._engine.solver.contact_row import (
+from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
+from tumble._engine.constraints.coloring import lane_of, open_lane
+from tumble._engine.constraints.contact import (
     Motion,
     find_masses,
     inverse,
@@ -18,7 +16,7 @@ from tumble._engine.solver.contact_row import (
     solve_normal,
     solve_rolling,
 )
-from tumble._engine.solver.gather import (
+from tumble._engine.constraints.gather import (
     displacements,
     ends,
     kicks,
@@ -26,16 +24,18 @@ from tumble._engine.solver.gather import (
     set_velocities,
     velocities,
 )
-from tumble._engine.solver.rows import Batch, Block
-from tumble._engine.solver.timing import (
+from tumble._engine.constraints.softness import (
     BLOW_ENDS,
     SETTLED_SPEED,
     lasting_force,
     push_speed,
     share_to_keep,
 )
-from tumble._engine.state import State
-from tumble._engine.wrapping import bring_near, put_back
+from tumble._engine.dynamics.bounce import closing_speed, deepest_point
+from tumble._engine.events import note_hit, note_touching
+from tumble._engine.periodic import bring_near, put_back
+from tumble._engine.types.solver import Batch, Block
+from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, largest_lane
 from tumble._jit.memory import prefetch

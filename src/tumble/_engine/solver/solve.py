@@ -1,23 +1,23 @@
 """Solve each level: fill its batches, take its substeps, and hand the bodies their paths."""
 
-from tumble._engine.crew import share, share_pairs
-from tumble._engine.ledger_row import post
-from tumble._engine.levels import SAND_LEVEL, substeps_at
-from tumble._engine.parts import CROWDS
-from tumble._engine.sand.bed import sand_substep
-from tumble._engine.sand.stages import finish_sand, prepare_sand
+from tumble._engine.constraints.softness import set_timing
+from tumble._engine.particles.bed import sand_substep
+from tumble._engine.particles.stages import finish_sand, prepare_sand
+from tumble._engine.policy import SAND_LEVEL, substeps_at
+from tumble._engine.runtime.parallel_for import share, share_pairs
+from tumble._engine.runtime.parts import CROWDS
+from tumble._engine.runtime.stopwatch import PREPARE, SOLVE, lap
 from tumble._engine.solver.accounts import write_ledger
 from tumble._engine.solver.alone import take_substeps_alone
 from tumble._engine.solver.blocks import allot_rows
+from tumble._engine.solver.bodies import finish_movers, start_movers
 from tumble._engine.solver.contacts import fill_contacts, keep_contact_forces, note_landings
 from tumble._engine.solver.joints import fill_joints, keep_joint_forces
-from tumble._engine.solver.movers import finish_movers, start_movers
-from tumble._engine.solver.rows import Block, Level
-from tumble._engine.solver.singles import in_singles
 from tumble._engine.solver.substeps import find_kicks, take_substeps_together
-from tumble._engine.solver.timing import set_timing
-from tumble._engine.state import State
-from tumble._engine.stopwatch import PREPARE, SOLVE, lap
+from tumble._engine.types.ledger import post
+from tumble._engine.types.singles import in_singles
+from tumble._engine.types.solver import Block, Level
+from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.parts import part_of
 

@@ -6,22 +6,22 @@ kick makes motion under a steady force exact, and for joints is the RATTLE metho
 energy. The kick includes the impulses found so far, so only the first needs a warm start.
 """
 
-from tumble._engine.crew import share
+from tumble._engine.runtime.parallel_for import share
 from tumble._engine.solver.accounts import open_next_account, write_ledger
+from tumble._engine.solver.bodies import (
+    first_half_kick,
+    move_and_kick,
+    prefetch_movers,
+    restart_kicks,
+)
 from tumble._engine.solver.contacts import (
     rigid_contact_pass,
     soft_contact_pass,
     warm_start_contacts,
 )
 from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
-from tumble._engine.solver.movers import (
-    first_half_kick,
-    move_and_kick,
-    prefetch_movers,
-    restart_kicks,
-)
-from tumble._engine.solver.rows import Block, Level
-from tumble._engine.state import State
+from tumble._engine.types.solver import Block, Level
+from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
 

@@ -17,7 +17,7 @@ from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.stage import Stage
 from tumble.draw.scene.timing import round_up
 from tumble.errors import InputError
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 _MOST_FLASHES = 4000
 _MOST_EXPOSURES = 200_000

@@ -17,7 +17,7 @@ from tumble.draw.figures.figure import DPI, STILL_SUFFIXES, checked_path
 from tumble.draw.figures.styling import TITLE, legend_above, style_axes
 from tumble.draw.scene.timing import require_duration
 from tumble.errors import InputError
-from tumble.world.recording import LabelledGroup, Motion, Recording
+from tumble.recording.recording import LabelledGroup, Motion, Recording
 
 _SIZE = (9.5, 6.4)
 _LABELS = ("position (m)", "velocity (m/s)", "acceleration (m/s²)", "energy (J)")

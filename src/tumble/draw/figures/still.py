@@ -16,7 +16,7 @@ from tumble.draw.scene.live import overlays_of
 from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
-from tumble.world.body import Body
+from tumble.world.bodies.body import Body
 from tumble.world.free_body import free_bodies
 from tumble.world.world import World
 

@@ -14,7 +14,7 @@ from tumble.draw.scene.interpolation import dense_poses
 from tumble.draw.scene.primitives import Indices, Lines, trails
 from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.stage import Stage
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 _MOST_TRAILS = 200  # more would be a solid tangle
 _MOST_GRAIN_TRAILS = 60  # fewer, since they lie over the sand

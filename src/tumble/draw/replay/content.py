@@ -10,7 +10,7 @@ from tumble.draw.replay.schedule import Schedule
 from tumble.draw.scene.primitives import Indices
 from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.stage import Stage
-from tumble.world.sand.record import SandRecord
+from tumble.recording.sand import SandRecord
 
 _EXACT, _FINE, _COARSE = 29, 20, 14  # bits of a range
 _CROWD = 100  # bodies, beyond which their numbers are coarse

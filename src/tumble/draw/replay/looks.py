@@ -10,8 +10,8 @@ from tumble.draw.replay.packing import Json
 from tumble.draw.scene import joints
 from tumble.draw.scene.primitives import Discs, Lines, Primitive
 from tumble.draw.scene.shapes import Shapes
-from tumble.world.outline import Subject
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
+from tumble.recording.subjects import Subject
 
 _CLOSE_UP = 100  # pixels of reach, at which a body shows all its detail
 

@@ -13,7 +13,7 @@ from tumble.draw.replay.content import content
 from tumble.draw.replay.schedule import NOTEBOOK_SIZE, replay_speed, schedule
 from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 _SCRIPTS = ("tracks", "numbers", "motion", "camera", "joints", "picture", "graphs", "player")
 _COLORS = ("PAPER", "GRID", "RULE", "CAPTION", "INK")

@@ -9,7 +9,7 @@ from tumble._checks import Floats
 from tumble.draw.scene.primitives import Indices
 from tumble.draw.scene.timing import fitting_speed, round_up, spread
 from tumble.errors import InputError
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 # Sizes count stored numbers, each of which takes about a byte of the file and four of memory.
 FILE_SIZE, NOTEBOOK_SIZE = 30_000_000, 4_000_000

@@ -11,7 +11,7 @@ from tumble._checks import Floats
 from tumble.draw.scene import periodic
 from tumble.draw.scene.primitives import Indices, Mask
 from tumble.draw.scene.timing import spread
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 BATCH = 20_000  # poses worked out at once, to bound the temporaries
 _ALIKE = 0.4  # accelerations that differ by less than this share belong to one smooth motion

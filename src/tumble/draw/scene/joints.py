@@ -8,8 +8,8 @@ from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.draw.scene.shapes import to_body, to_world
-from tumble.world.outline import Tie
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
+from tumble.recording.subjects import Tie
 
 _WORLD = -1  # the row that `_with_world` adds
 SLIDING = ("slider", "wheel")

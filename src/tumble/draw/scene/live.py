@@ -15,10 +15,10 @@ from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.sand import SandLook, Scatter
 from tumble.draw.scene.shapes import Shapes
 from tumble.errors import InputError
-from tumble.world.joint import joint_handle
-from tumble.world.lineage import Identity
-from tumble.world.outline import Subject
+from tumble.recording.subjects import Subject
+from tumble.world.joints.joint import joint_handle
 from tumble.world.world import World
+from tumble.world.world_id import Identity
 
 _RAIL_BEYOND = 1.5  # times a body's reach
 

@@ -9,8 +9,8 @@ from tumble.draw import theme
 from tumble.draw.scene import periodic
 from tumble.draw.scene.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
 from tumble.draw.scene.timing import spread
-from tumble.world.recording import Recording
-from tumble.world.sand.record import SandRecord
+from tumble.recording.recording import Recording
+from tumble.recording.sand import SandRecord
 
 _ROUND_FROM = 4  # pixels of radius; below it a hexagon looks the same and is far quicker
 _TURNS = np.linspace(0, 2 * np.pi, 7)

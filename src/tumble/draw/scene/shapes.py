@@ -8,7 +8,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
-from tumble.world.outline import Outline, Subject
+from tumble.recording.subjects import Outline, Subject
 
 _CAP = np.linspace(0, np.pi, 33)
 _ENDLESS = 50_000  # pixels of ground, enough to zoom out on

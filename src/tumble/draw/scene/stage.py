@@ -21,7 +21,7 @@ from tumble.draw.scene.primitives import Indices, Primitive
 from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.shapes import Shapes
 from tumble.draw.scene.timing import require_recording, spread
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 _FRAMING_SAMPLES = 200
 

@@ -7,7 +7,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw.scene.primitives import Indices
 from tumble.errors import InputError
-from tumble.world.recording import Recording
+from tumble.recording.recording import Recording
 
 # A GIF counts in hundredths of a second, and browsers stretch a delay of one to ten.
 TICKS_A_SECOND = 100

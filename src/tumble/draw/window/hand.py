@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.world.joint import Grab
+from tumble.world.joints.joint import Grab
 from tumble.world.sand.devices import Emitter
 from tumble.world.world import World
 

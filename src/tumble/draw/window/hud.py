@@ -9,7 +9,7 @@ import pygame
 
 from tumble.draw import theme
 from tumble.draw.window.surface import color_of
-from tumble.world.energy import Energy
+from tumble.recording.energy import Energy
 
 HELP = (
     ("drag", "move a body, or stir sand"),

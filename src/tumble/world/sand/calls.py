@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, show, spread_over, whole_number
 from tumble.errors import InputError, NotFoundError
-from tumble.world.polygon import simple_outline
-from tumble.world.roster import Roster
+from tumble.world.bodies.polygon import simple_outline
+from tumble.world.registry import Roster
 from tumble.world.sand import pushing
 from tumble.world.sand.catalog import (
     DrainEntry,

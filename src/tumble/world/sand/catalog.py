@@ -5,7 +5,7 @@ from typing import Self, TypeVar
 
 from tumble._checks import Point
 from tumble.air.drag import Drag
-from tumble.world.lineage import unique_number
+from tumble.world.world_id import unique_number
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble._checks import NOT_NEGATIVE, Floats, number
-from tumble.world.reading import reading
+from tumble.world.readonly import reading
 from tumble.world.sand.catalog import DrainEntry, EmitterEntry, RepellerEntry
 from tumble.world.sand.grains import room_left
 from tumble.world.sand.handle import Catalogued, Sand

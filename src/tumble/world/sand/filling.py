@@ -6,8 +6,8 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.errors import InputError
-from tumble.world.polygon import area_properties
-from tumble.world.roster import Roster
+from tumble.world.bodies.polygon import area_properties
+from tumble.world.registry import Roster
 from tumble.world.sand.catalog import Material
 from tumble.world.sand.grains import check_count
 from tumble.world.sand.packing import DENSITY, Discs, mean_area, packed, squares_needed

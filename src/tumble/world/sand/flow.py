@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tumble.world.roster import Roster
+from tumble.world.registry import Roster
 from tumble.world.sand.catalog import DrainEntry, EmitterEntry, Material
 from tumble.world.sand.grains import add_grains, remove_grains, room_left
 from tumble.world.sand.packing import Discs

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumble._checks import Floats
-from tumble._engine.sand.rows import TILES, WALL, Grain
+from tumble._engine.types.particles import TILES, WALL, Grain
 from tumble.errors import InputError
-from tumble.world.masses import drag_fields
+from tumble.world.bodies.masses import drag_fields
 from tumble.world.sand.catalog import Material, SandEntry
 from tumble.world.storage import Indices, Storage
 
 if TYPE_CHECKING:
-    from tumble.world.roster import Roster
+    from tumble.world.registry import Roster
 
 MOST_GRAINS = 4_000_000
 LEAST_CAPACITY = 1024

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tumble._checks import Floats, floats, show, spread_over
 from tumble.errors import InputError, RemovedError
-from tumble.world.reading import reading
-from tumble.world.roster import Roster
+from tumble.world.readonly import reading
+from tumble.world.registry import Roster
 from tumble.world.sand.catalog import Listed, SandEntry
 from tumble.world.sand.grains import remove_grains, set_grains
 from tumble.world.sand.options import MODEST

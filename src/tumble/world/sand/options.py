@@ -10,12 +10,12 @@ from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, Point, Range, show
 from tumble.air.drag import Drag, SphereDrag
 from tumble.errors import InputError
-from tumble.world.masses import drag_fields
-from tumble.world.options import checked_colors, checked_name
-from tumble.world.roster import Roster
+from tumble.world.bodies.masses import drag_fields
+from tumble.world.bodies.options import checked_colors, checked_name
+from tumble.world.periodic import check_grains_fit
+from tumble.world.registry import Roster
 from tumble.world.sand.catalog import Material, SandEntry
 from tumble.world.sand.grains import grain_mass
-from tumble.world.wrapping import check_grains_fit
 
 _SPREAD = Range(lambda x: (x >= 0) & (x <= 0.9), "a number from 0 to 0.9")
 MODEST = Range(lambda x: abs(x) <= 1e20, "a finite number, of size 1e20 at most")

@@ -1,0 +1,1 @@
+"""The broad phase, the contact graph and the narrow phase."""

@@ -1,0 +1,103 @@
+"""Which shapes collide, and how their materials combine."""
+
+import math
+
+from tumble._engine.plane import dot, rotate
+from tumble._engine.tolerances import WALL_GIVE
+from tumble._engine.types.state import DYNAMIC, NONE, Body, Contact, Manifold, Shape, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger
+
+
+@inline
+def next_joint(state: State, edge: int) -> int:
+    constraint = state.constraints[edge >> 1]
+    return constraint.next_at_b if edge & 1 else constraint.next_at_a
+
+
+@inline
+def across_joint(state: State, edge: int) -> int:
+    constraint = state.constraints[edge >> 1]
+    return constraint.a if edge & 1 else constraint.b
+
+
+@kernel
+def may_collide(state: State, shape_a: Shape, shape_b: Shape) -> bool:
+    a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
+    if (
+        shape_a.body == shape_b.body
+        or (a.kind != DYNAMIC and b.kind != DYNAMIC)
+        or (shape_a.team and shape_a.team == shape_b.team)
+        or (shape_a.layer & shape_b.ignored_layers) | (shape_b.layer & shape_a.ignored_layers)
+    ):
+        return False
+    edge, other = (
+        (a.first_joint, shape_b.body)
+        if a.joint_count < b.joint_count
+        else (b.first_joint, shape_a.body)
+    )
+    while edge != NONE:
+        if across_joint(state, edge) == other and not state.constraints[edge >> 1].collide:
+            return False
+        edge = next_joint(state, edge)
+    return True
+
+
+@inline
+def pair_friction(a: Shape, b: Shape) -> float:
+    return math.sqrt(a.friction * b.friction)
+
+
+@inline
+def pair_restitution(a: Shape, b: Shape) -> float:
+    return larger(a.restitution, b.restitution)
+
+
+@inline
+def pair_rolling_arm(a: Shape, b: Shape) -> float:
+    mean_radius = (a.radius + b.radius) / (2 if a.radius > 0 and b.radius > 0 else 1)
+    return larger(a.rolling, b.rolling) * mean_radius
+
+
+@inline
+def pair_belt_speed(a: Shape, b: Shape) -> float:
+    return a.surface_speed + b.surface_speed
+
+
+@inline
+def is_one_way(shape: Shape) -> bool:
+    return shape.one_way.x != 0 or shape.one_way.y != 0
+
+
+@kernel
+def mix_materials(state: State, contact: Contact) -> None:
+    a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
+    contact.friction, contact.restitution = pair_friction(a, b), pair_restitution(a, b)
+    contact.rolls_or_conveys = pair_rolling_arm(a, b) + abs(pair_belt_speed(a, b)) > 0
+    contact.sensor, contact.one_way = a.sensor or b.sensor, is_one_way(a) or is_one_way(b)
+    one, other = state.bodies[a.body], state.bodies[b.body]
+    contact.has_twins = (
+        state.shapes[one.first_shape].next != NONE or state.shapes[other.first_shape].next != NONE
+    )
+    reaches = math.inf if a.endless or b.endless else one.reach + other.reach
+    contact.radius_a = a.radius if reaches == 0 and not contact.one_way else 0.0
+    contact.outer_radii = reaches + a.radius + b.radius
+
+
+@inline
+def _faces(shape: Shape, body: Body, manifold: Manifold, sign: float) -> bool:
+    return (
+        not is_one_way(shape)
+        or sign * dot(rotate(body.rotation, shape.one_way), manifold.normal) > 0.5
+    )
+
+
+@kernel
+def is_solid(state: State, a: Shape, b: Shape, manifold: Manifold, size: float) -> bool:
+    """A one-way shape stops only what meets it from outside, within 60° of its solid side."""
+    if not (is_one_way(a) or is_one_way(b)):
+        return True
+    facing = _faces(a, state.bodies[a.body], manifold, 1.0) and _faces(
+        b, state.bodies[b.body], manifold, -1.0
+    )
+    return facing and manifold.separation > -2 * WALL_GIVE * size

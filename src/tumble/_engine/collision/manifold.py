@@ -1,0 +1,238 @@
+"""The narrow phase: the normal, and up to two points, where two rounded hulls meet.
+
+The normal is the axis that separates them most. That is a face's normal or, for rounded shapes,
+the line between the nearest two vertices. Work is done in the frame of one of the two bodies.
+"""
+
+import math
+
+from tumble._engine.collision.internal_edges import edge_end, glide_over_seam
+from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
+from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
+from tumble._engine.types.state import Manifold, Shape, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, smaller, vec
+
+
+@inline
+def collide(
+    state: State,
+    a: Shape,
+    at_a: Pose,
+    b: Shape,
+    at_b: Pose,
+    travel: Vec,
+    size: float,
+    out: Manifold,
+) -> None:
+    """Fill `out`. `travel` is how b will move against a, or zero for the normal as it is now."""
+    if _is_circle(a) and _is_circle(b):
+        centre_a = place(at_a, state.vertices[a.first_vertex].point)
+        centre_b = place(at_b, state.vertices[b.first_vertex].point)
+        _meet_at_vertices(centre_a, a.radius, centre_b, b.radius, travel, size, out)
+    else:
+        if _is_circle(a) or _is_circle(b):
+            out.flipped = _is_circle(a)
+            hull, at_hull, circle, at_circle = (
+                (b, at_b, a, at_a) if out.flipped else (a, at_a, b, at_b)
+            )
+            _collide_circle(state, hull, at_hull, circle, at_circle, travel, size, out)
+        else:
+            _collide_hulls(state, a, at_a, b, at_b, travel, size, out)
+        if a.has_seams:
+            glide_over_seam(state, a, at_a, b, at_b, travel, size, False, out)
+        elif b.has_seams:
+            glide_over_seam(state, b, at_b, a, at_a, -travel, size, True, out)
+
+
+@inline
+def _is_circle(shape: Shape) -> bool:
+    return shape.vertex_count == 1 and not shape.endless
+
+
+@inline
+def _meet_at_vertices(
+    a: Vec, radius_a: float, b: Vec, radius_b: float, travel: Vec, size: float, out: Manifold
+) -> None:
+    offset, radius = b - a, radius_a + radius_b
+    aim, closing, speed2 = offset, -dot(offset, travel), dot(travel, travel)
+    if closing > 0 and speed2 > 0:
+        # The solver treats the contact as flat for a whole tick. Taking the normal where the two
+        # will touch or pass keeps a ball from tripping on a corner that it only skims.
+        time = smaller(closing / speed2, LOOK_AHEAD)
+        if length(offset + time * travel) < radius - SLOP * size:
+            root = math.sqrt(larger(closing**2 - speed2 * (dot(offset, offset) - radius**2), 0.0))
+            time = smaller(larger((closing - root) / speed2, 0.0), 1.0)
+        aim = offset + time * travel
+    distance = length(aim)
+    normal = aim / distance if distance > 0 else vec(0.0, 1.0)
+    gap = dot(offset, normal) - radius
+    if gap < 0 < closing * speed2:  # what it will only skim is not yet an overlap
+        gap = larger(gap, smaller(length(offset) - radius, 0.0))
+    out.normal, out.separation, out.gap1, out.count, out.flipped = normal, gap, gap, 1, False
+    # On the surface of a round shape, so that friction gives it the right spin.
+    out.point1 = a + radius_a * normal if radius_a > 0 else b - radius_b * normal
+
+
+@inline
+def nearest_feature(state: State, shape: Shape, point: Vec) -> tuple[float, Vec, bool, Vec]:
+    """In the frame of the shape's body: the point's height over the face that it is farthest
+    outside, that face's normal, whether a corner is nearer than the face, and the corner."""
+    best, face = -math.inf, shape.first_vertex
+    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+        vertex = state.vertices[index]
+        height = dot(vertex.normal, point - vertex.point)
+        if height > best:
+            best, face = height, index
+    start, normal = state.vertices[face].point, state.vertices[face].normal
+    end, tangent = edge_end(state, shape, face), left(normal)
+    before, past = dot(point - start, tangent) <= 0, dot(point - end, tangent) >= 0
+    inside = shape.endless | ((best <= 0) & (shape.vertex_count > 2))
+    return best, normal, (before | past) and not inside, start if before else end
+
+
+@kernel
+def _collide_circle(
+    state: State,
+    hull: Shape,
+    at_hull: Pose,
+    circle: Shape,
+    at_circle: Pose,
+    travel: Vec,
+    size: float,
+    out: Manifold,
+) -> None:
+    """`out.flipped` says whether the circle is the first of the two."""
+    centre = place(at_circle, state.vertices[circle.first_vertex].point)
+    local = unrotate(at_hull.rotation, centre - at_hull.position)
+    height, normal, at_corner, corner = nearest_feature(state, hull, local)
+    if at_corner and length(local - corner) > height + 1e-12 * size:
+        corner = place(at_hull, corner)
+        if out.flipped:
+            _meet_at_vertices(centre, circle.radius, corner, hull.radius, travel, size, out)
+        else:
+            _meet_at_vertices(corner, hull.radius, centre, circle.radius, travel, size, out)
+        return
+    normal = rotate(at_hull.rotation, normal)
+    out.normal, out.point1, out.count = (
+        -normal if out.flipped else normal,
+        centre - circle.radius * normal,
+        1,
+    )
+    out.separation = out.gap1 = height - hull.radius - circle.radius
+
+
+@inline
+def _lowest(state: State, shape: Shape, direction: Vec) -> float:
+    lowest = math.inf
+    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+        lowest = smaller(lowest, dot(direction, state.vertices[index].point))
+    return lowest
+
+
+@inline
+def _best_face(state: State, shape: Shape, other: Shape, other_pose: Pose) -> tuple[float, int]:
+    """The face of `shape` that the other hull is farthest outside, and how far."""
+    best, best_index = -math.inf, shape.first_vertex
+    if not other.endless:
+        for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+            face = state.vertices[index]
+            distance = _lowest(state, other, unrotate(other_pose.rotation, face.normal))
+            distance += dot(face.normal, other_pose.position - face.point)
+            if distance > best:
+                best, best_index = distance, index
+    return best, best_index
+
+
+@inline
+def _nearest_vertices(state: State, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, Vec, Vec]:
+    """How far the hulls are apart along the line between their nearest vertices, and those two."""
+    best, corner_a, corner_b = math.inf, a.first_vertex, b.first_vertex
+    for j in range(b.first_vertex, b.first_vertex + b.vertex_count):
+        point = place(b_pose, state.vertices[j].point)
+        for i in range(a.first_vertex, a.first_vertex + a.vertex_count):
+            offset = point - state.vertices[i].point
+            nearer, best = dot(offset, offset) < best, smaller(dot(offset, offset), best)
+            corner_a, corner_b = i if nearer else corner_a, j if nearer else corner_b
+    on_a, on_b = state.vertices[corner_a].point, place(b_pose, state.vertices[corner_b].point)
+    axis = (on_b - on_a) / math.sqrt(best)
+    distance = _lowest(state, a, -axis) + _lowest(state, b, unrotate(b_pose.rotation, axis))
+    return distance + dot(axis, b_pose.position), on_a, on_b
+
+
+@kernel
+def _collide_hulls(
+    state: State,
+    a: Shape,
+    at_a: Pose,
+    b: Shape,
+    at_b: Pose,
+    travel: Vec,
+    size: float,
+    out: Manifold,
+) -> None:
+    b_from_a, a_from_b = seen_from(at_a, at_b), seen_from(at_b, at_a)
+    distance_a, face_a = _best_face(state, a, b, b_from_a)
+    distance_b, face_b = _best_face(state, b, a, a_from_b)
+    radius = a.radius + b.radius
+    if radius > 0 and not a.endless and not b.endless:
+        distance, on_a, on_b = _nearest_vertices(state, a, b, b_from_a)
+        if distance > larger(distance_a, distance_b) + 1e-12 * size:
+            on_a, on_b = place(at_a, on_a), place(at_a, on_b)
+            _meet_at_vertices(on_a, a.radius, on_b, b.radius, travel, size, out)
+            return
+
+    # Favouring one side keeps the normal from flickering between two faces that lie flat.
+    out.flipped = distance_b > distance_a + 0.1 * TOUCH * size
+    if out.flipped:
+        a, b, at_a, b_from_a, face_a, distance_a = b, a, at_b, a_from_b, face_b, distance_b
+    out.separation = distance_a - radius
+    _clip_to_face(state, a, face_a, b, b_from_a, size, out)
+    normal = rotate(at_a.rotation, state.vertices[face_a].normal)
+    out.normal = -normal if out.flipped else normal
+    out.point1, out.point2 = place(at_a, out.point1), place(at_a, out.point2)
+    if out.flipped and out.count == 2:  # keep their order, which the warm start relies on
+        out.point1, out.point2, out.gap1, out.gap2 = out.point2, out.point1, out.gap2, out.gap1
+
+
+@inline
+def _clip_to_face(
+    state: State, shape: Shape, face: int, other: Shape, pose: Pose, size: float, out: Manifold
+) -> None:
+    """Find the points of `other` over a face of `shape`, in the frame of `shape`."""
+    origin, normal = state.vertices[face].point, state.vertices[face].normal
+    tangent, facing = left(normal), unrotate(pose.rotation, normal)
+    edge, best = other.first_vertex, math.inf
+    for index in range(other.first_vertex, other.first_vertex + other.vertex_count):
+        alignment = dot(facing, state.vertices[index].normal)
+        if alignment < best:
+            edge, best = index, alignment
+    # Facing edges run opposite ways, so `high` is farther along the face than `low`.
+    high = place(pose, state.vertices[edge].point) - origin
+    low = place(pose, edge_end(state, other, edge)) - origin
+    out.count = 2
+
+    if not shape.endless:
+        width = dot(tangent, edge_end(state, shape, face) - origin)
+        start, end = dot(tangent, low), dot(tangent, high)
+        slop = smaller(SLOP * size, 0.25 * width) if shape.radius + other.radius == 0 else 0.0
+        if end < slop or start > width - slop:
+            along = left(facing)
+            centre = dot(tangent, pose.position - origin)
+            first, last = (
+                centre + _lowest(state, other, along),
+                centre - _lowest(state, other, -along),
+            )
+            if last < slop or first > width - slop:
+                out.count = 0  # corner meets corner, as at the seam between two tiles
+                return
+        if end > start:
+            slope = (high - low) / (end - start)
+            low, high = (
+                low + slope * (smaller(larger(0.0, start), end) - start),
+                low + slope * (larger(smaller(width, end), start) - start),
+            )
+    radius = shape.radius + other.radius
+    out.gap1, out.gap2 = dot(normal, low) - radius, dot(normal, high) - radius
+    out.point1 = origin + low - other.radius * normal
+    out.point2 = origin + high - other.radius * normal

@@ -1,0 +1,136 @@
+"""The padded box around each shape, which holds it for all of its path through the tick."""
+
+import math
+
+from tumble._engine.collision.tree import box_between, place_leaf
+from tumble._engine.plane import rotate
+from tumble._engine.tolerances import MARGIN, PADDING
+from tumble._engine.types.scratch import Chunk
+from tumble._engine.types.state import DYNAMIC, NONE, Body, Shape, State, append
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
+from tumble._jit.memory import prefetch
+
+KEPT, SHRUNK, OUTGROWN = range(3)
+# Ticks of travel that a new box holds beyond this one's. Among many, a long box makes many pairs.
+_LEAD, _LEAD_AMONG_MANY, _MANY = 2.5, 1.0, 7
+
+
+@inline
+def _sweep(box: Lanes, travel: Vec) -> Lanes:
+    return box + smaller(box_between(travel, travel), 0.0)
+
+
+@inline
+def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
+    """The box around a shape on the rest of its path."""
+    low = high = body.position
+    if body.reach > 0:
+        low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+        for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+            point = body.position + rotate(body.rotation, state.vertices[index].point)
+            low, high = smaller(low, point), larger(high, point)
+    if shape.endless:
+        low, high = vec(-math.inf, -math.inf), vec(math.inf, high.y)
+    margin = MARGIN * body.size if body.kind == DYNAMIC else 0.0
+    return _sweep(box_between(low, high), body.travel) - (shape.radius + body.wobble + margin)
+
+
+@inline
+def seek_pairs(state: State, shape: int) -> None:
+    if not state.shapes[shape].moved:
+        state.shapes[shape].moved = True
+        append(state.moved, shape)
+
+
+@inline
+def _padding(body: Body) -> float:
+    """The ends of a long thin body move far as it turns, so it gets up to twice as much."""
+    if body.kind != DYNAMIC:
+        return 0.0
+    return PADDING * smaller(larger(3 * body.reach - body.size, body.size), 2 * body.size)
+
+
+@kernel
+def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
+    """What became of its boxes, and the least room that they leave around its path."""
+    padding = _padding(body)
+    change, spare = KEPT, math.inf
+    lead = _LEAD if body.pair_count < _MANY else _LEAD_AMONG_MANY
+    index = body.first_shape
+    while index != NONE:
+        shape = state.shapes[index]
+        needed = swept_box(state, body, shape)
+        room = needed - shape.box
+        least = smaller(smaller(room.x, room.y), smaller(room.z, room.w))
+        outgrown = shape.leaf == NONE or not least >= 0
+        if outgrown or room.x + room.y + room.z + room.w > 8 * (padding + motion):
+            if shape.leaf == NONE:
+                shape.paired_box = math.nan * needed
+            shape.box, shape.refitted = _sweep(needed, lead * body.travel) - padding, True
+            least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
+        spare = smaller(spare, least)
+        index = shape.next
+    # A fast body is looked at again next tick, so that its box shrinks when it stops.
+    body.slack = smaller(padding, spare) if motion < padding else 0.0
+    return change, spare
+
+
+@kernel
+def _tell_tree(state: State, index: int) -> None:
+    index = state.bodies[index].first_shape
+    while index != NONE:
+        shape = state.shapes[index]
+        if shape.refitted:
+            shape.refitted = False
+            place_leaf(state, index)
+            seek_pairs(state, index)
+        index = shape.next
+
+
+@inline
+def cover_path(state: State, index: int, motion: float) -> None:
+    """See that a body's boxes hold the rest of its path."""
+    if _refit(state, state.bodies[index], motion)[0] != KEPT:
+        _tell_tree(state, index)
+
+
+@inline
+def cover_path_in(state: State, chunk: Chunk, index: int, motion: float) -> float:
+    """As `cover_path`, from any thread. `finish_covering` must follow. Returns the room left."""
+    body = state.bodies[index]
+    if motion < body.slack:
+        return body.slack - motion
+    change, spare = _refit(state, body, motion)
+    if change != KEPT:
+        state.picked_bodies[chunk.first + chunk.picked] = index << 1 | (change == OUTGROWN)
+        chunk.picked += 1
+    return spare
+
+
+@inline
+def finish_covering(state: State) -> None:
+    """Leaves the dynamic bodies that had outgrown their boxes in `picked_bodies`."""
+    picked, count = state.picked_bodies, 0
+    for chunk in state.chunks:
+        for place in range(chunk.first, chunk.first + chunk.picked):
+            index, outgrown = picked[place] >> 1, picked[place] & 1
+            _tell_tree(state, index)
+            picked[count] = index
+            count += outgrown and state.bodies[index].kind == DYNAMIC
+    picked.count = count
+
+
+@inline
+def prefetch_body(state: State, slot: int) -> None:
+    """For a loop over the awake bodies, which lie in any order."""
+    last = state.awake.count - 1
+    prefetch(state.bodies[state.awake[min(slot + 12, last)]], 6)
+    later, soon = (
+        state.bodies[state.awake[min(slot + 6, last)]],
+        state.bodies[state.awake[min(slot + 2, last)]],
+    )
+    if later.slack < 0.5 * PADDING * later.size:
+        prefetch(state.shapes[later.first_shape], 2)
+    if (soon.slack <= 0) & (soon.reach > 0):
+        prefetch(state.vertices[state.shapes[soon.first_shape].first_vertex], 3)

@@ -1,0 +1,1 @@
+"""The equations and the colouring that the solver, impacts and particles share."""

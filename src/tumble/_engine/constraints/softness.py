@@ -1,0 +1,64 @@
+"""The substep of one level, and the softness that follows from it."""
+
+import math
+
+from tumble._engine.constraints.contact import Number
+from tumble._engine.types.solver import Softness, Timing
+from tumble._engine.types.state import State
+from tumble._jit.compile import inline
+from tumble._jit.lanes import Lanes, larger, pack, root, smaller
+
+SETTLED_SPEED = 4e-3
+"""A pass that changes speeds by less than this share of the push speed has converged."""
+
+OPEN, BLOW_BEGINS, BLOW_ENDS, CLOSE = range(4)
+"""The moments at which a level that watches for blows takes stock of its impulses."""
+
+# Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
+_CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
+_CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
+GRAIN_STIFFNESS, _GRAIN_DAMPING = 1.38, 3.0
+_WEIGHTLESS_PUSH = 0.025  # sizes a tick
+JOINT_PUSH = 4.0  # times a contact's push speed
+
+
+@inline
+def _soften(softness: Softness, frequency: float, damping: float, substep: float) -> None:
+    resistance = 2 * damping + substep * frequency
+    softness.push_rate = frequency / resistance
+    softness.firmness = 1 - 1 / (1 + substep * frequency * resistance)
+
+
+@inline
+def set_timing(state: State, timing: Timing, full_substep: float) -> None:
+    timing.substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
+    timing.substep, timing.full_substep = state.tick / timing.substeps, full_substep
+    _soften(timing.contacts, _CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, timing.substep)
+    _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
+    _soften(timing.grains, GRAIN_STIFFNESS / full_substep, _GRAIN_DAMPING, timing.substep)
+
+
+@inline
+def push_speed(state: State, size: Number) -> Number:
+    """An error is undone no faster than a body falls its own size."""
+    return larger(root(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.pace))
+
+
+@inline
+def share_to_keep(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tuple[Lanes, Lanes]:
+    """The share of an impulse to keep for the next kick, and the load to remember.
+
+    A blow must not be repeated. What is kept is no more than one ordinary pass found, and at most
+    twice the load before, so a load that lasts still builds up.
+    """
+    whole = pack(1.0, 1.0, 1.0, 1.0)
+    if moment == BLOW_BEGINS:
+        return whole, smaller(2.0 * earlier + SETTLED_SPEED * least, load)
+    share = smaller(earlier / load, 1.0) if moment == BLOW_ENDS else whole
+    return share, share * load
+
+
+@inline
+def lasting_force(timing: Timing, before: float, impulse: float) -> float:
+    """A short substep says little about it, and dividing by one would amplify noise."""
+    return before + (impulse - before * timing.substep) * (1 / timing.full_substep)

@@ -1,0 +1,1 @@
+"""Continuous collision: find each impact's time, and resolve them in order."""

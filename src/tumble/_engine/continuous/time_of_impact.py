@@ -1,0 +1,153 @@
+"""When two shapes, each on its body's path, first strike each other.
+
+Conservative advancement: find a separating plane, bound each vertex's gap from below by a
+parabola, and jump to the first root. The bound is exact for flight without spin or drag.
+"""
+
+import math
+
+from tumble._engine.collision.filters import is_solid, pair_restitution
+from tumble._engine.collision.manifold import collide
+from tumble._engine.dynamics.bounce import least_bounce, passing_velocity
+from tumble._engine.dynamics.paths import Moment, moment_at
+from tumble._engine.periodic import shortest, wrap_width
+from tumble._engine.plane import Pose, dot, left, length, rotate
+from tumble._engine.tolerances import EXACT, SLOP, TOUCH
+from tumble._engine.types.state import DYNAMIC, Body, Shape, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, smaller, vec
+
+_JUMPS = 100
+
+
+@kernel
+def look(state: State, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment, Moment]:
+    """Fill `state.probe` with how two shapes meet at `time`."""
+    a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
+    at_a, at_b = moment_at(a, time), moment_at(b, time)
+    if wrap_width(state) and a.kind == b.kind == DYNAMIC:
+        nearest = at_a.pose.position + shortest(state, at_b.pose.position - at_a.pose.position)
+        at_b = Moment(
+            Pose(nearest, at_b.pose.rotation), at_b.velocity, at_b.spin, at_b.acceleration
+        )
+    travel = state.tick * passing_velocity(a, b) if a.held or b.held else vec(0.0, 0.0)
+    collide(
+        state, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), state.probe
+    )
+    return at_a, at_b
+
+
+@kernel
+def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give: float) -> float:
+    """The first time from `time` on that the shapes close to an overlap of `give`, or infinity.
+
+    A search that is slow to converge returns how far it got, to be taken up again from there.
+    """
+    a, b, probe = state.bodies[shape_a.body], state.bodies[shape_b.body], state.probe
+    size = smaller(a.size, b.size)
+    restitution = pair_restitution(shape_a, shape_b) if give == 0 else 0.0
+    for _ in range(_JUMPS):
+        at_a, at_b = look(state, shape_a, shape_b, time)
+        state.work += 1
+        remaining = state.tick - time
+        # Far from the origin, rounding is coarser than EXACT.
+        exact = EXACT * size + 1e-14 * smaller(
+            length(at_a.pose.position), length(at_b.pose.position)
+        )
+        for k in range(probe.count):
+            if (probe.gap2 if k else probe.gap1) + give > exact:
+                continue
+            point = probe.point2 if k else probe.point1
+            closing = dot(_velocity_of(at_a, point) - _velocity_of(at_b, point), probe.normal)
+            parting = restitution * closing if closing > 0 else closing
+            if parting**2 > least_bounce(state, a, b, probe.normal, size, restitution, 0.0):
+                strikes = closing > 0
+            else:
+                falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)
+                strikes = remaining * (closing + 0.5 * remaining * falling) > TOUCH * size
+            if strikes:
+                return time if is_solid(state, shape_a, shape_b, probe, size) else math.inf
+
+        leeway = (2 * TOUCH if probe.count else SLOP) * size
+        if probe.flipped:
+            time += _safe_time(
+                state, shape_b, at_b, shape_a, at_a, -probe.normal, remaining, give, exact, leeway
+            )
+        else:
+            time += _safe_time(
+                state, shape_a, at_a, shape_b, at_b, probe.normal, remaining, give, exact, leeway
+            )
+        if not time <= state.tick:
+            return math.inf
+    return time
+
+
+@inline
+def _velocity_of(moment: Moment, point: Vec) -> Vec:
+    return moment.velocity + moment.spin * left(point - moment.pose.position)
+
+
+@inline
+def _top_spin(body: Body, moment: Moment, remaining: float) -> tuple[float, float]:
+    """The fastest that the hull turns, and the most acceleration that gives at unit distance."""
+    if body.reach == 0:
+        return 0.0, 0.0
+    spin = abs(moment.spin) + remaining * abs(body.angular_acceleration)
+    return spin, spin * spin + abs(body.angular_acceleration)
+
+
+@kernel
+def _safe_time(
+    state: State,
+    shape_a: Shape,
+    at_a: Moment,
+    shape_b: Shape,
+    at_b: Moment,
+    normal: Vec,
+    remaining: float,
+    give: float,
+    exact: float,
+    leeway: float,
+) -> float:
+    """How long all of b is sure to stay outside a plane that touches a and turns with it."""
+    a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
+    plane = -math.inf
+    for index in range(shape_a.first_vertex, shape_a.first_vertex + shape_a.vertex_count):
+        plane = larger(plane, dot(normal, rotate(at_a.pose.rotation, state.vertices[index].point)))
+    plane += shape_a.radius + shape_b.radius - give
+
+    # Drag fades each acceleration, so count only what is sure to be left of a helpful one.
+    toward_a, toward_b = -dot(normal, at_a.acceleration), dot(normal, at_b.acceleration)
+    bend = smaller(toward_a, toward_a * larger(1 - a.damping * remaining, 0.0))
+    bend += smaller(toward_b, toward_b * larger(1 - b.damping * remaining, 0.0))
+    spin_a, whirl_a = _top_spin(a, at_a, remaining)
+    spin_b, whirl_b = _top_spin(b, at_b, remaining)
+    offset, velocity = at_b.pose.position - at_a.pose.position, at_b.velocity - at_a.velocity
+    bend -= whirl_b * b.reach
+    if spin_a > 0:
+        pull = length(at_a.acceleration) + length(at_b.acceleration)
+        speed = length(velocity) + pull * remaining + spin_b * b.reach
+        bend -= whirl_a * (length(offset) + b.reach + speed * remaining) + 2 * spin_a * speed
+        bend -= pull * smaller(2.0, spin_a * remaining)
+        velocity -= at_a.spin * left(offset)
+
+    turning = at_b.spin - at_a.spin if spin_a > 0 else at_b.spin
+    soonest = math.inf
+    for index in range(shape_b.first_vertex, shape_b.first_vertex + shape_b.vertex_count):
+        arm = rotate(at_b.pose.rotation, state.vertices[index].point)
+        gap, rate = dot(normal, offset + arm) - plane, dot(normal, velocity + turning * left(arm))
+        if gap <= exact:
+            # It touches without striking. Either it is leaving, or it may sink a little.
+            gap = 0.0 if rate > 0 and rate * rate > -bend * leeway else leeway
+        soonest = smaller(_first_root(gap, rate, bend), soonest)
+    return soonest
+
+
+@inline
+def _first_root(gap: float, rate: float, bend: float) -> float:
+    """The first t > 0 at which gap + rate·t + bend·t²/2 is zero."""
+    discriminant = rate * rate - 2 * bend * gap
+    if discriminant < 0 or (rate >= 0 and bend >= 0):
+        return math.inf
+    root = math.sqrt(discriminant)
+    return (rate + root) / -bend if rate > 0 else 2 * gap / (root - rate)

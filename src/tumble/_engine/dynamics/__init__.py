@@ -1,0 +1,1 @@
+"""Bodies' paths, the contacts and joints that hold them, islands and sleep."""

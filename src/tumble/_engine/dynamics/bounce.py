@@ -1,0 +1,67 @@
+"""When two bodies that meet bounce, and when they come to rest."""
+
+from tumble._engine.plane import dot, left, length
+from tumble._engine.tolerances import EXACT, TOUCH
+from tumble._engine.types.state import DYNAMIC, Body, Contact, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger
+
+_WEIGHT_SHARE = 0.02
+
+
+@inline
+def closing_speed(a: Body, b: Body, point: Vec, normal: Vec) -> float:
+    at_a = a.velocity + a.angular_velocity * left(point - a.position)
+    at_b = b.velocity + b.angular_velocity * left(point - b.position)
+    return dot(at_a - at_b, normal)
+
+
+@inline
+def deepest_point(contact: Contact) -> Vec:
+    manifold = contact.manifold
+    second = manifold.count == 2 and manifold.gap2 < manifold.gap1
+    return manifold.point2 if second else manifold.point1
+
+
+@inline
+def passing_velocity(a: Body, b: Body) -> Vec:
+    """How b moves past a. A turning wall counts with its speed where the other body is."""
+    spin = (
+        a.angular_velocity
+        if a.kind != DYNAMIC
+        else b.angular_velocity
+        if b.kind != DYNAMIC
+        else 0.0
+    )
+    return b.velocity - a.velocity - spin * left(b.position - a.position)
+
+
+@inline
+def pressing(a: Body, b: Body, normal: Vec) -> float:
+    """The acceleration that would bring the two back together."""
+    return larger(dot(a.trend - b.trend, normal), 0.0)
+
+
+@inline
+def load_of(contact: Contact, a: Body, b: Body) -> float:
+    """The acceleration that a contact holds off."""
+    return (contact.force1 + contact.force2) * (a.inverse_mass + b.inverse_mass)
+
+
+@inline
+def bears_weight(state: State, contact: Contact) -> bool:
+    a, b = state.bodies[contact.a], state.bodies[contact.b]
+    pull = state.typical_gravity + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
+    return load_of(contact, a, b) > _WEIGHT_SHARE * pull > 0
+
+
+@kernel
+def least_bounce(
+    state: State, a: Body, b: Body, normal: Vec, size: float, restitution: float, load: float
+) -> float:
+    """The square of the slowest parting that opens a gap. With nothing to close it, any does."""
+    lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
+    lowest_hop *= 1.001 - restitution**8  # hops that would never fade are followed much lower
+    # A held body's velocity is known once a tick, so its hop must last longer than that.
+    stepped = load + larger(dot(a.held * 1.0 * a.trend - b.held * 1.0 * b.trend, normal), 0.0)
+    return lowest_hop + (stepped * state.pace) ** 2 + (EXACT * size / state.pace) ** 2

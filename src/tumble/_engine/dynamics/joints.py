@@ -1,0 +1,155 @@
+"""Keep track of joints: who has which, which are awake, and which break."""
+
+import math
+
+from tumble._engine.constraints.joint import measure
+from tumble._engine.dynamics.joint_frequencies import sets_tempo
+from tumble._engine.dynamics.refs import list_if_solved, note_ends
+from tumble._engine.events import note_break
+from tumble._engine.plane import length
+from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.runtime.parts import JOINTS
+from tumble._engine.types.scratch import ANGULAR_LINE, LINE, POINT, UNSOLVED, Chunk
+from tumble._engine.types.state import (
+    ANCHOR,
+    ANGLE,
+    AT_LEAST,
+    AT_MOST,
+    NONE,
+    PIN,
+    SPRING,
+    Body,
+    Constraint,
+    State,
+    append,
+)
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, vec
+from tumble._jit.memory import prefetch
+from tumble._jit.parts import part_of
+
+_FAR_STOP = 0.3  # radians: a crowd's solver leaves out a hinge's limit that is farther off
+
+
+@kernel
+def relink_joints(state: State) -> None:
+    """Rebuild the lists of bodies that gained or lost a joint, which all have `refilter` set."""
+    for index in state.edited:
+        body = state.bodies[index]
+        if body.refilter:
+            body.first_joint, body.joint_count = NONE, 0
+    for index in range(state.constraints.count):
+        constraint = state.constraints[index]
+        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+        if constraint.alive and (a.refilter or b.refilter):
+            state.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
+            if a.refilter:
+                constraint.next_at_a, a.first_joint = a.first_joint, 2 * index
+                a.joint_count += 1
+            if b.refilter:
+                constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
+                b.joint_count += 1
+    state.bodies[ANCHOR].first_joint = NONE
+    state.joints_changed = False
+
+
+@part_of(JOINTS)
+def link_joints(state: State) -> int:
+    """Give each constraint its link, after those of the contacts. Returns how many are solved."""
+    first, before = state.links.count, state.solved.count
+    share(state, _look_at_joints, cut(state, 0, state.constraints.count, 512))
+    for place in range(first, first + state.constraints.count):
+        list_if_solved(state, place)
+    return state.solved.count - before
+
+
+@kernel
+def _look_at_joints(state: State, chunk: Chunk) -> None:
+    for index in range(chunk.first, chunk.end):
+        prefetch(state.constraints[min(index + 32, chunk.end - 1)], 1)
+        soon = state.constraints[min(index + 12, chunk.end - 1)]
+        prefetch(state.bodies[soon.b], 2)
+        if soon.kind == ANGLE:
+            prefetch(state.bodies[soon.b], 4)
+        constraint, link = state.constraints[index], state.links[state.links.count + index]
+        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+        link.source, link.a, link.b, link.kind = index, constraint.a, constraint.b, UNSOLVED
+        if not (constraint.alive and (a.awake or b.awake)):
+            continue
+        far = state.thrift == 1 and _is_far_stop(state, constraint, a, b)
+        if far != constraint.left_out:
+            constraint.left_out = far
+            constraint.load, constraint.torque, constraint.mean_torque = 0.0, 0.0, 0.0
+        if not far:
+            line = ANGULAR_LINE if constraint.kind == ANGLE else LINE
+            link.kind = POINT if constraint.kind == PIN else line
+            note_ends(link, a, b)
+            link.sets_tempo = sets_tempo(constraint, a, b)
+
+
+@inline
+def _is_far_stop(state: State, stop: Constraint, a: Body, b: Body) -> bool:
+    if stop.driven or stop.kind != ANGLE or not AT_LEAST <= stop.role <= AT_MOST:
+        return False
+    gap = (b.angle - a.angle - stop.target) * (1.0 if stop.role == AT_LEAST else -1.0)
+    spin = abs(b.angular_velocity - a.angular_velocity)
+    if gap <= _FAR_STOP + 2 * state.tick * spin:
+        return False
+    spin += state.tick * abs(b.angular_acceleration - a.angular_acceleration)
+    return gap > _FAR_STOP + 2 * state.tick * spin
+
+
+@kernel
+def break_joints(state: State) -> None:
+    for owner in range(state.constraints.count if state.breakable else 0):
+        first = state.constraints[owner]
+        if (
+            not (first.alive and first.owner == owner)
+            or first.break_force == first.break_torque == math.inf
+        ):
+            continue
+        force = mean_force = vec(0.0, 0.0)
+        torque, mean_torque, index = 0.0, 0.0, owner
+        while index != NONE:
+            part = state.constraints[index]
+            force, mean_force = force + part.force, mean_force + part.mean_force
+            torque, mean_torque, index = (
+                torque + part.torque,
+                mean_torque + part.mean_torque,
+                part.sibling,
+            )
+        if (
+            larger(length(force), length(mean_force)) > first.break_force
+            or larger(abs(torque), abs(mean_torque)) > first.break_torque
+        ):
+            _snap(state, owner)
+
+
+@inline
+def _snap(state: State, owner: int) -> None:
+    note_break(state, owner)
+    state.constraints[owner].broken_at = state.time
+    before, index = spring_energy(state), owner
+    while index != NONE:
+        state.constraints[index].alive = False
+        index = state.constraints[index].sibling
+    state.ledger.impacts += before - spring_energy(state)
+    state.joints_changed = True
+    state.broken += 1
+    for end in (state.constraints[owner].a, state.constraints[owner].b):
+        body = state.bodies[end]
+        body.refilter = body.unjoined = True
+        if not body.edited:
+            body.edited = True
+            append(state.edited, end)
+
+
+@kernel
+def spring_energy(state: State) -> float:
+    energy = 0.0
+    for index in range(state.constraints.count if state.springs else 0):
+        spring = state.constraints[index]
+        if spring.alive and spring.role == SPRING:
+            stretch = measure(spring, state.bodies[spring.a], state.bodies[spring.b]).value
+            energy += 0.5 * spring.stiffness * stretch**2
+    return energy

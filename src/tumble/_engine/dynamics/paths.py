@@ -1,0 +1,186 @@
+"""The path of a body through one tick.
+
+A body in free flight follows the exact solution for constant force and linear drag. A held body
+has the velocity that the solver left it with, and a `drift` on top that carries it in a straight
+line to where the solver put it.
+"""
+
+import math
+from typing import NamedTuple
+
+from tumble._engine.air.drag import Air, coast, drag_rate
+from tumble._engine.air.path import Phase, fly
+from tumble._engine.gravity import attraction, orbital_tempo, total_energy_of
+from tumble._engine.plane import Pose, dot, extent, length
+from tumble._engine.runtime.parts import CURVES
+from tumble._engine.types.ledger import Ledger
+from tumble._engine.types.state import DYNAMIC, Body, State
+from tumble._jit.compile import inline
+from tumble._jit.lanes import Vec, larger, smaller, vec
+from tumble._jit.parts import part_of
+
+_ORBIT_STEP = 0.002  # radians
+
+
+class Moment(NamedTuple):
+    """A point on a path, and its derivatives there."""
+
+    pose: Pose
+    velocity: Vec
+    spin: float
+    acceleration: Vec
+
+
+@inline
+def applied_acceleration(state: State, body: Body) -> Vec:
+    """What gravity, forces and wind would do to the body at rest."""
+    pull = _pull(state, body) + body.drag_rate * state.wind
+    if state.attractors.count:
+        pull += attraction(
+            state, body.size, body.position + 0.5 * (state.tick - body.clock) * body.velocity
+        )
+    return pull
+
+
+@inline
+def _pull(state: State, body: Body) -> Vec:
+    return (1 - body.buoyancy) * state.gravity + body.inverse_mass * (body.force + body.step_force)
+
+
+@inline
+def applied_angular_acceleration(body: Body) -> float:
+    return body.inverse_inertia * (body.torque + body.step_torque)
+
+
+@inline
+def straighten(body: Body) -> None:
+    """Go on at the present velocity."""
+    body.acceleration = body.drift = vec(0.0, 0.0)
+    body.angular_acceleration = body.angular_drift = body.damping = 0.0
+
+
+@inline
+def plan_flight(state: State, body: Body) -> None:
+    """Go on as if nothing were in the way."""
+    straighten(body)
+    if body.kind == DYNAMIC:
+        body.damping = body.drag_rate = body.linear_drag
+        body.acceleration = applied_acceleration(state, body) - body.drag_rate * body.velocity
+        body.angular_acceleration = applied_angular_acceleration(body)
+        if (body.quadratic_drag > 0 or state.attractors.count) and body.clock < state.tick:
+            _fit_path(state, body)
+
+
+@inline
+def _integrate(state: State, body: Body, air: Air, time: float) -> Phase:
+    """Leapfrog between the attractors and the air, which keeps an orbit's energy."""
+    gone, velocity = vec(0.0, 0.0), body.velocity
+    if not state.attractors.count:
+        return fly(air, Phase(gone, velocity), time, 1.0)
+    pull, remaining = attraction(state, body.size, body.position), time
+    while remaining > 0:
+        tempo = orbital_tempo(state, body.size, body.position + gone, velocity)
+        leap = remaining / larger(math.ceil(smaller(remaining * tempo / _ORBIT_STEP, 1e9)), 1.0)
+        gone, velocity = fly(air, Phase(gone, velocity + 0.5 * leap * pull), leap, 1.0)
+        pull, remaining = attraction(state, body.size, body.position + gone), remaining - leap
+        velocity += 0.5 * leap * pull
+    return Phase(gone, velocity)
+
+
+@part_of(CURVES)
+def _fit_path(state: State, body: Body) -> None:
+    """Integrate what has no closed form, and bend the path to end in the same state."""
+    air = Air(
+        _pull(state, body),
+        state.wind,
+        body.linear_drag,
+        body.quadratic_drag,
+        body.reynolds,
+        state.curve,
+        body.first_curve_point,
+        body.curve_points,
+    )
+    time, start = state.tick - body.clock, body.velocity
+    gone, velocity = _integrate(state, body, air, time)
+    gain, extra = velocity - start, gone - time * start
+
+    # The share of the gain that came early fixes the damping, through Langevin's function.
+    early = smaller(2 * dot(extra, gain) / (time * dot(gain, gain)) - 1, 1 - 1e-9)
+    damped = dot(gain, gain) > 0 and early > 0
+    body.damping = 2 * early * (3 - early**2) / (1 - early**2) / time if damped else 0.0
+    gained, covered = coast(body.damping, time)
+    body.acceleration = gain / gained
+    body.drift = (extra - covered * body.acceleration) / time
+
+    # Should a contact hold it, the solver takes the drag at the tick's mean speed as linear.
+    steady = body.held and drag_rate(air, length(start - air.wind)) * time < 0.5
+    mean = start + 0.5 * time * body.trend if steady else gone / time
+    body.drag_rate = drag_rate(air, length(mean - air.wind))
+
+
+@inline
+def _turn(body: Body, time: float) -> float:
+    return time * (
+        body.angular_velocity + body.angular_drift + 0.5 * time * body.angular_acceleration
+    )
+
+
+@inline
+def measure_path(body: Body, end: float) -> float:
+    """Set `travel`, the chord of the path, and `wobble`, the most that any vertex strays from it.
+
+    Returns the most that any vertex moves.
+    """
+    time = end - body.clock
+    gained, gone = coast(body.damping, time)
+    body.travel = time * (body.velocity + body.drift) + gone * body.acceleration
+    # A parabola sags by a·t²/8; the bound grows to a/γ² as drag takes over.
+    sag = extent(body.acceleration) * gained * gained * (0.125 + 0.875 * body.damping * gained)
+    spin = abs(body.angular_velocity + body.angular_drift) + time * abs(body.angular_acceleration)
+    body.wobble = sag + body.reach * smaller(2.0, spin * time)
+    return extent(body.travel) + body.wobble
+
+
+@inline
+def moment_at(body: Body, when: float) -> Moment:
+    time = when - body.clock
+    gained, gone = coast(body.damping, time)
+    velocity = body.velocity + body.drift
+    rotation, turn = body.rotation, _turn(body, time)
+    if turn != 0 and (body.reach > 0 or body.joint_count):
+        rotation = vec(math.cos(body.angle + turn), math.sin(body.angle + turn))
+    return Moment(
+        Pose(body.position + time * velocity + gone * body.acceleration, rotation),
+        velocity + gained * body.acceleration,
+        body.angular_velocity + body.angular_drift + time * body.angular_acceleration,
+        (1 - body.damping * gained) * body.acceleration,
+    )
+
+
+@inline
+def _or_zero(after: float, before: float) -> float:
+    return after if abs(after) > 1e-15 * abs(before) else 0.0
+
+
+@inline
+def move_to(state: State, body: Body, when: float, ledger: Ledger) -> None:
+    """Advance the body along its path, and book the work done on it."""
+    time = when - body.clock
+    moment = moment_at(body, when)
+    work = dot(body.force + body.step_force, moment.pose.position - body.position)
+    work += (body.torque + body.step_torque) * _turn(body, time) * (body.inverse_inertia > 0)
+    ledger.work += work
+    in_air = body.linear_drag + body.quadratic_drag > 0 and not body.held
+    before = total_energy_of(state, body) if in_air else 0.0
+
+    body.angle += _turn(body, time)
+    body.position, body.rotation = moment.pose
+    velocity = body.velocity + coast(body.damping, time)[0] * body.acceleration
+    if body.damping * time > 30:  # all that is left of a stopped body's speed is rounding
+        velocity = vec(_or_zero(velocity.x, body.velocity.x), _or_zero(velocity.y, body.velocity.y))
+    body.velocity = velocity
+    body.angular_velocity += time * body.angular_acceleration
+    body.acceleration = moment.acceleration
+    body.clock = when
+    if in_air:
+        ledger.drag += before + work - total_energy_of(state, body)

@@ -1,0 +1,119 @@
+"""Islands fall asleep when they have settled, and wake together."""
+
+import math
+
+from tumble._engine.collision.contact_graph import activate
+from tumble._engine.collision.filters import across_joint, next_joint
+from tumble._engine.dynamics.paths import straighten
+from tumble._engine.plane import dot, extent, length
+from tumble._engine.types.scratch import Island
+from tumble._engine.types.solver import SINGLE_SHIFT
+from tumble._engine.types.state import DYNAMIC, NONE, Body, State, append
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, vec
+
+# In units of √(g·size) and √(size/g).
+_CALM_SPEED = 1e-3
+_STILL_SPEED = 1e-8
+_JOINTED_CALM_SPEED = 3e-6  # a slow pendulum seems calm for a long while at the end of each swing
+_ROUNDED_JOINTS = 1e-4, 3e-5  # calm and still, above the noise of single precision
+_CALM_TIME = 1.5
+
+
+@inline
+def enlist(state: State, index: int) -> None:
+    body = state.bodies[index]
+    body.awake, body.slot, body.calm_time = True, state.awake.count, 0.0
+    append(state.awake, index)
+
+
+@kernel
+def wake(state: State, index: int) -> None:
+    """Wake a dynamic body and all that it rests on or carries."""
+    if state.bodies[index].kind == DYNAMIC and not state.bodies[index].awake:
+        enlist(state, index)
+        spread_waking(state, state.awake.count - 1)
+
+
+@kernel
+def spread_waking(state: State, slot: int) -> None:
+    """Wake whatever touches the bodies from `slot` on in the awake list, their queue."""
+    while slot < state.awake.count:
+        edge = state.bodies[state.awake[slot]].first_edge
+        while edge != NONE:
+            activate(state, edge >> 1)
+            other = state.bodies[state.edges[edge].body]
+            if state.contacts[edge >> 1].solved and other.kind == DYNAMIC and not other.awake:
+                enlist(state, state.edges[edge].body)
+            edge = state.edges[edge].next
+        edge = state.bodies[state.awake[slot]].first_joint
+        while edge != NONE:
+            other = state.bodies[across_joint(state, edge)]
+            if other.kind == DYNAMIC and not other.awake:
+                enlist(state, across_joint(state, edge))
+            edge = next_joint(state, edge)
+        slot += 1
+
+
+@inline
+def is_still(body: Body) -> bool:
+    linear = abs(body.velocity.x) + abs(body.velocity.y) + abs(body.trend.x) + abs(body.trend.y)
+    return linear + abs(body.angular_velocity) + abs(body.angular_acceleration) == 0
+
+
+@inline
+def note_calm(state: State, body: Body, member: Island) -> None:
+    """Its part in whether its island sleeps."""
+    if body.kind != DYNAMIC or not state.may_sleep:
+        member.restless = body.kind == DYNAMIC or not is_still(body)
+        return
+    if member.block == NONE:  # one that has just landed has no support yet
+        member.restless = body.held or not is_still(body)
+        return
+    pull = state.typical_gravity
+    if extent(body.force):
+        pull += length(body.force) * body.inverse_mass
+    rim = body.angular_velocity * (body.reach + body.size / 2)
+    speed, unit = dot(body.velocity, body.velocity) + rim * rim, pull * body.size  # both squared
+    if speed > _CALM_SPEED**2 * unit:
+        body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
+        return
+    speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
+    calm_speed, still_speed = _CALM_SPEED, _STILL_SPEED
+    if state.islands[member.parent].jointed:
+        rounded = state.blocks[member.block].shift == SINGLE_SHIFT
+        calm_speed, still_speed = _ROUNDED_JOINTS if rounded else (_JOINTED_CALM_SPEED, still_speed)
+    body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
+    tempo = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * state.pace)
+    calm = body.calm_time * tempo
+    body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
+    member.restless |= calm < 1
+    # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
+    member.speed_drop = 0.5 * body.calm_speed + still_speed**2 * unit - speed
+
+
+@kernel
+def put_islands_to_sleep(state: State) -> None:
+    islands, kept = state.islands, 0
+    for slot in range(islands.count if state.may_sleep else 0):
+        member = islands[slot]
+        if member.parent != slot:
+            islands[member.parent].restless |= member.restless
+            islands[member.parent].speed_drop += member.speed_drop
+    for slot in range(state.awake.count):
+        body = state.bodies[state.awake[slot]]
+        if slot < islands.count and _has_settled(islands[islands[slot].parent]):
+            straighten(body)
+            body.velocity = body.travel = body.trend = body.step_force = vec(0.0, 0.0)
+            body.angular_velocity = body.wobble = body.step_torque = 0.0
+            body.awake = False
+            continue
+        if kept < slot:
+            state.awake[kept], body.slot = state.awake[slot], kept
+        kept += 1
+    state.awake.count = kept
+
+
+@inline
+def _has_settled(island: Island) -> bool:
+    return not (island.restless or island.speed_drop < 0)

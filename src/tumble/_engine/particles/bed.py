@@ -1,0 +1,139 @@
+"""What holds for all the sand: its scale, its energy, and the substep that its depth needs."""
+
+import math
+
+from tumble._engine.collision.tree import box_between
+from tumble._engine.constraints.softness import GRAIN_STIFFNESS
+from tumble._engine.gravity import attraction, attractor_potential
+from tumble._engine.particles.sleep import calm_speed, stir
+from tumble._engine.plane import dot, length
+from tumble._engine.policy import SAND_LEVEL
+from tumble._engine.runtime.parts import SAND
+from tumble._engine.types.solver import Timing
+from tumble._engine.types.state import State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.parts import part_of
+
+_OVERLAP = 0.0122  # of the size: that of a contact under the mean load
+_LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
+_LOAD_RISES, _LOAD_FALLS = 5.0, 6.0  # × √(size/g)
+_LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
+_CELL_MARGIN = 0.4  # of the size
+_SUBSTEP_TRAVEL = 0.15  # and in a substep
+_PUSH = 0.03  # the most overlap that a substep undoes, in sizes
+_HEADROOM = 1.8  # × the load of its depth: what a new bed is ready for
+_SOFTENING = 0.012  # of the substep, in √(size/g), at rest
+_TILE = 8.0  # sizes
+
+
+@kernel
+def sand_energy(state: State) -> tuple[float, float]:
+    """Kinetic and potential."""
+    kinetic = potential = 0.0
+    for grain in state.grains:
+        spin = grain.angular_velocity * grain.radius
+        kinetic += grain.mass * (0.5 * dot(grain.velocity, grain.velocity) + 0.25 * spin * spin)
+        potential += grain.mass * (grain.buoyancy - 1) * dot(state.gravity, grain.position)
+        if state.attractors.count:
+            potential += grain.mass * attractor_potential(state, 2 * grain.radius, grain.position)
+    return kinetic, potential
+
+
+@inline
+def unbooked_sand(state: State) -> float:
+    if not state.bed.edited:
+        return 0.0
+    kinetic, potential = sand_energy(state)
+    return kinetic + potential - state.bed.booked_energy
+
+
+@part_of(SAND)
+def take_in_sand(state: State) -> None:
+    """After Python has changed the grains."""
+    bed, grains = state.bed, state.grains
+    work = unbooked_sand(state)
+    state.ledger.work, bed.booked_energy, bed.edited = (
+        state.ledger.work + work,
+        bed.booked_energy + work,
+        False,
+    )
+    if grains.count:
+        _survey(state)
+        for region in state.stirred:
+            stir(state, region.low, region.high)
+    state.stirred.count = 0
+
+
+@inline
+def _survey(state: State) -> None:
+    bed, total, gravity = state.bed, 0.0, 0.0
+    for grain in state.grains:
+        total += 2 * grain.radius
+        gravity += length(state.gravity + attraction(state, 2 * grain.radius, grain.position))
+    bed.size, bed.gravity = total / state.grains.count, gravity / state.grains.count
+    widest, low, high = 0.0, vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+    for grain in state.grains:
+        if 2 * grain.radius < _LARGE * bed.size:
+            widest = larger(widest, 2 * grain.radius)
+        low, high = (
+            smaller(low, grain.position - grain.radius),
+            larger(high, grain.position + grain.radius),
+        )
+    bed.cell, bed.box = widest + _CELL_MARGIN * bed.size, box_between(low, high)
+    if not 0.8 * bed.surveyed < state.grains.count < 1.25 * bed.surveyed:
+        bed.depth = smaller(state.grains.count * bed.size / (high.x - low.x), _MOST_LOAD)
+        bed.surveyed = state.grains.count
+    if state.grains.count > 1.25 * bed.counted:
+        # The load of a sudden fill is guessed, and generously: grains that stiffen under load
+        # swell against whatever confines them.
+        bed.load = larger(bed.load, _HEADROOM * bed.gravity * bed.depth)
+    bed.counted = state.grains.count
+    if not 0.5 < bed.tile / (_TILE * bed.size) < 2:
+        bed.tile = _TILE * bed.size
+        stir(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
+
+
+@inline
+def sand_substep(state: State) -> float:
+    """Soft contacts overlap by load / frequency², so a deeper bed needs shorter substeps."""
+    bed = state.bed
+    load = larger(bed.load, _LEAST_LOAD * bed.gravity)
+    wanted = GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
+    wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
+    wanted = smaller(wanted, state.pace / bed.joint_substeps)
+    # A change of stiffness shakes the bed, so it waits until it is worth it.
+    if not wanted > 0.95 * bed.substep > 0:
+        bed.substep = wanted
+    elif wanted > 1.04 * bed.substep and not bed.has_sleepers:
+        # At rest it softens gently. That settling is what hangs a silo's load on its walls.
+        moving = bed.tempo * bed.size > calm_speed(state)
+        gently = bed.substep * (1 + _SOFTENING * state.tick * math.sqrt(bed.gravity / bed.size))
+        bed.substep = wanted if moving else smaller(gently, wanted)
+    return bed.substep
+
+
+@inline
+def sand_timing(state: State) -> Timing:
+    return state.levels[SAND_LEVEL].blocks[0].timing
+
+
+@inline
+def sand_push_speed(state: State) -> float:
+    return _PUSH * state.bed.size / sand_timing(state).full_substep
+
+
+@inline
+def note_load(state: State, mean_load: float) -> None:
+    bed = state.bed
+    if bed.has_sleepers and mean_load < bed.load:
+        return  # the deepest grains may be the ones that sleep
+    lag = _LOAD_RISES if mean_load > bed.load else _LOAD_FALLS
+    share = smaller(state.tick * math.sqrt(bed.gravity / bed.size) / lag, 1.0)
+    bed.load = smaller(bed.load + share * (mean_load - bed.load), _MOST_LOAD * bed.gravity)
+
+
+@inline
+def blow_load(state: State) -> float:
+    """A contact's load counts for no more than this, since a blow says nothing about depth."""
+    return 5 * larger(state.bed.load, _LEAST_LOAD * state.bed.gravity)

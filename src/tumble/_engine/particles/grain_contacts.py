@@ -1,0 +1,258 @@
+"""Contacts between grains, eight at a time. Their normals follow the grains within a tick."""
+
+from typing import NamedTuple
+
+from tumble._engine.constraints.contact import inverse
+from tumble._engine.constraints.gather import End, displacements, ends
+from tumble._engine.particles.bed import blow_load, sand_push_speed, sand_timing
+from tumble._engine.particles.history import forget, recall, remember
+from tumble._engine.periodic import shortest
+from tumble._engine.types.particles import Pairs, Strip
+from tumble._engine.types.state import State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import SINGLES, Singles, lane_sum, larger, multiply_add, root, smaller
+from tumble._jit.memory import clear, prefetch
+from tumble._jit.rows import lane
+from tumble._jit.shuffles import columns, set_columns
+
+_SQUASHED = 0.2  # of the radius
+
+
+class Motes(NamedTuple):
+    x: Singles
+    y: Singles
+    turn: Singles
+    inverse_mass: Singles
+
+
+@inline
+def _empty(batch: Pairs, idle: int) -> None:
+    """Such a lane has no size, no mass and no impulse, and so does nothing."""
+    batch.offset_x = batch.offset_y = batch.radius_a = batch.radius_b = batch.mass = 0.0
+    batch.impulse = batch.friction_impulse = batch.rolling_impulse = 0.0
+    batch.friction = batch.rolling_arm = 0.0
+    for index in range(SINGLES):
+        lane(batch, index).a = lane(batch, index).b = idle
+
+
+@inline
+def _prefetch_grips(state: State, strip: Strip, index: int) -> None:
+    pair = strip.pairs[min(index + 12, strip.pairs.count - 1)]
+    prefetch(state.grains[state.specks[pair.a].grain].grips, 3)
+
+
+@kernel
+def fill_pairs(state: State, strip: Strip) -> None:
+    substep, opened = sand_timing(state).substep, 0
+    clear(state.motes[strip.idle])
+    for index in range(strip.pairs.count):
+        _prefetch_grips(state, strip, index)
+        pair = strip.pairs[index]
+        a, b = state.specks[pair.a], state.specks[pair.b]
+        while opened <= pair.place // SINGLES:
+            _empty(strip.batches[opened], strip.idle)
+            opened += 1
+        row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
+        offset = shortest(state, b.position - a.position)
+        row.a, row.b, row.offset_x, row.offset_y = pair.a, pair.b, offset.x, offset.y
+        row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
+        row.rolling_arm = larger(a.rolling, b.rolling) * 0.5 * (a.radius + b.radius)
+        row.impulse, row.friction_impulse, row.rolling_impulse = recall(
+            state.grains[a.grain].grips, b.serial
+        )
+        # A sleeper counts with its mass here, so that the contact stays as stiff as it was.
+        row.mass = a.inverse_mass + b.inverse_mass
+        a.crowded = b.crowded = True
+
+    for batch in strip.batches:
+        at_a, at_b = ends(state.motes, batch)
+        va, vb = _velocities(at_a), _velocities(at_b)
+        batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
+        batch.inverse_inertia_b = 2.0 * vb.inverse_mass / (batch.radius_b * batch.radius_b + 1e-30)
+        batch.mass = inverse(batch.mass)
+        batch.rolling_mass = inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
+        _aim(batch, batch.offset_x, batch.offset_y)
+        normal = batch.impulse = substep * batch.impulse
+        friction = batch.friction_impulse = substep * batch.friction_impulse
+        rolling = batch.rolling_impulse = substep * batch.rolling_impulse
+        x, y = _along(batch, normal, friction)
+        _apply(batch, at_a, at_b, va, vb, x, y, friction, rolling)
+
+
+@kernel
+def keep_pairs(state: State, strip: Strip) -> None:
+    for index in range(strip.first, strip.end):
+        prefetch(state.grains[state.specks[min(index + 12, strip.end - 1)].grain].grips, 1)
+        if not state.specks[index].asleep:
+            forget(state.grains[state.specks[index].grain].grips)
+    per_second, most, total, count = 1 / sand_timing(state).substep, blow_load(state), 0.0, 0
+    for index in range(strip.pairs.count):
+        _prefetch_grips(state, strip, index)
+        pair = strip.pairs[index]
+        row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
+        a, b = state.specks[pair.a], state.specks[pair.b]
+        if row.gap < -_SQUASHED * a.radius:
+            a.squashed = b.squashed = True
+        if row.impulse > 0:
+            a.touched = b.touched = True
+            force, rubbing = per_second * row.impulse, per_second * row.friction_impulse
+            remember(
+                state.grains[a.grain].grips,
+                b.serial,
+                force,
+                rubbing,
+                per_second * row.rolling_impulse,
+            )
+            total, count = total + smaller(force / row.mass, most), count + 1
+    strip.load, strip.loaded = total, count
+
+
+@inline
+def _velocities(end: End) -> Motes:
+    return Motes(*columns(end, "velocity"))
+
+
+@inline
+def _set_velocities(end: End, motes: Motes) -> None:
+    set_columns(end, "velocity", motes.x, motes.y, motes.turn, motes.inverse_mass)
+
+
+@inline
+def _aim(batch: Pairs, x: Singles, y: Singles) -> None:
+    y += 1e-15  # two grains in one place part upwards
+    distance = root(multiply_add(x, x, y * y))
+    scale = 1 / distance
+    batch.normal_x, batch.normal_y, batch.gap = (
+        scale * x,
+        scale * y,
+        distance - (batch.radius_a + batch.radius_b),
+    )
+
+
+@inline
+def _along(batch: Pairs, normal: Singles, tangent: Singles) -> tuple[Singles, Singles]:
+    x, y = batch.normal_x, batch.normal_y
+    return multiply_add(normal, x, -tangent * y), multiply_add(normal, y, tangent * x)
+
+
+@inline
+def _apply(
+    batch: Pairs,
+    at_a: End,
+    at_b: End,
+    a: Motes,
+    b: Motes,
+    x: Singles,
+    y: Singles,
+    friction: Singles,
+    rolling: Singles,
+) -> None:
+    on_a, on_b = -a.inverse_mass, b.inverse_mass
+    turn_a = multiply_add(
+        -batch.inverse_inertia_a, multiply_add(batch.radius_a, friction, rolling), a.turn
+    )
+    turn_b = multiply_add(
+        batch.inverse_inertia_b, multiply_add(-batch.radius_b, friction, rolling), b.turn
+    )
+    _set_velocities(
+        at_a, Motes(multiply_add(on_a, x, a.x), multiply_add(on_a, y, a.y), turn_a, a.inverse_mass)
+    )
+    _set_velocities(
+        at_b, Motes(multiply_add(on_b, x, b.x), multiply_add(on_b, y, b.y), turn_b, b.inverse_mass)
+    )
+
+
+@inline
+def _slip(batch: Pairs, a: Motes, b: Motes, rolling: Singles) -> Singles:
+    """Of one rim on the other, once a rolling impulse has acted."""
+    rims = multiply_add(batch.radius_a, a.turn, batch.radius_b * b.turn)
+    before = multiply_add(b.y - a.y, batch.normal_x, multiply_add(a.x - b.x, batch.normal_y, -rims))
+    give = multiply_add(
+        batch.radius_a, batch.inverse_inertia_a, -batch.radius_b * batch.inverse_inertia_b
+    )
+    return multiply_add(give, rolling, before)
+
+
+@inline
+def _solve(
+    batch: Pairs, a: Motes, b: Motes, bias: Singles, firmness: float
+) -> tuple[Singles, Singles]:
+    """Update the three impulses. Returns the changes of friction and rolling."""
+    parting = multiply_add(b.x - a.x, batch.normal_x, multiply_add(b.y - a.y, batch.normal_y, bias))
+    batch.impulse = load = larger(firmness * multiply_add(-batch.mass, parting, batch.impulse), 0.0)
+
+    old, limit = batch.rolling_impulse, batch.rolling_arm * load
+    stopping = multiply_add(batch.rolling_mass, a.turn - b.turn, old)
+    batch.rolling_impulse = new = larger(smaller(stopping, limit), -limit)
+    rolling = new - old
+
+    # At a disc's rim a tangent impulse meets a third of the mass.
+    old, limit = batch.friction_impulse, batch.friction * load
+    stopping = multiply_add(batch.mass * (-1 / 3), _slip(batch, a, b, rolling), old)
+    batch.friction_impulse = new = larger(smaller(stopping, limit), -limit)
+    return new - old, rolling
+
+
+@kernel
+def soft_pair_pass(state: State, strip: Strip) -> None:
+    timing, push_speed, kept = sand_timing(state), sand_push_speed(state), state.bed.kept
+    per_substep = 1 / timing.substep
+    push_rate, firmness = timing.grains.push_rate, timing.grains.firmness
+    for index in range(strip.batches.count - 1, -1, -1):
+        batch = strip.batches[index]
+        prefetch(strip.batches[max(index - 4, 0)], 8)
+        at_a, at_b = ends(state.motes, batch)
+        batch.impulse = before = kept * batch.impulse
+        batch.friction_impulse *= kept
+        batch.rolling_impulse *= kept
+        a, b = _velocities(at_a), _velocities(at_b)
+        bias = larger(larger(per_substep * batch.gap, push_rate * batch.gap), -push_speed)
+        friction, rolling = _solve(batch, a, b, bias, firmness)
+        x, y = _along(batch, batch.impulse - before, friction)
+        _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
+
+
+@kernel
+def rigid_pair_pass(state: State, strip: Strip) -> None:
+    if state.bed.turning:
+        return _turning_pass(state, strip)
+    per_substep = 1 / sand_timing(state).substep
+    for index in range(strip.batches.count):
+        batch = strip.batches[index]
+        prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
+        at_a, at_b = ends(state.motes, batch)
+        x, y = _offsets(batch, at_a, at_b)
+        radii, before = batch.radius_a + batch.radius_b, batch.impulse
+        batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, -radii))
+        a, b = _velocities(at_a), _velocities(at_b)
+        friction, rolling = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        x, y = _along(batch, batch.impulse - before, friction)
+        _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
+
+
+@inline
+def _offsets(batch: Pairs, at_a: End, at_b: End) -> tuple[Singles, Singles]:
+    a, b = displacements(at_a), displacements(at_b)
+    return batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y)
+
+
+@kernel
+def _turning_pass(state: State, strip: Strip) -> None:
+    """A rigid pass that also turns the normals, and books friction since the last such."""
+    per_substep = 1 / sand_timing(state).substep
+    for index in range(strip.batches.count):
+        batch = strip.batches[index]
+        prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
+        at_a, at_b = ends(state.motes, batch)
+        old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
+        _aim(batch, *_offsets(batch, at_a, at_b))
+        a, b = _velocities(at_a), _velocities(at_b)
+        friction, rolling = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        x, y = _along(batch, batch.impulse, batch.friction_impulse)
+        _apply(batch, at_a, at_b, a, b, x - old_x, y - old_y, friction, rolling)
+
+        # Only what still slips or rolls afterwards does work.
+        slip = _slip(batch, a, b, rolling) + 3.0 * friction * (a.inverse_mass + b.inverse_mass)
+        turning = b.turn - a.turn + rolling * (batch.inverse_inertia_a + batch.inverse_inertia_b)
+        rubbed = batch.friction_impulse * slip + batch.rolling_impulse * turning
+        strip.rubbed += state.bed.turning * lane_sum(rubbed)

@@ -1,0 +1,202 @@
+"""Sort the grains into a grid, and list the pairs that may touch in this tick.
+
+The grid's rows are laid end to end and wrap round a table a few times as long as there are grains,
+so it has no edges, and a grain that flies off costs nothing.
+"""
+
+import math
+
+from tumble._engine.particles.sleep import tile_at, whole
+from tumble._engine.periodic import shortest, wrap_width
+from tumble._engine.plane import dot, extent, length
+from tumble._engine.types.particles import Speck, Strip
+from tumble._engine.types.state import State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, smaller
+from tumble._jit.memory import prefetch
+
+_CALM_SKIN, _BUSY_SKIN = 0.02, 0.15  # of the radius
+_FARTHEST = 48.0  # cells that a fast grain looks ahead
+_FEWEST_CELLS = 4096
+
+
+@inline
+def _key(state: State, column: int, row: int) -> int:
+    return (row * state.bed.stride + column) & state.bed.mask
+
+
+@inline
+def _cell_of(state: State, point: Vec) -> tuple[int, int]:
+    scale = state.bed.per_cell
+    return whole((point.x - state.wrap.x) * scale), whole(point.y * scale)
+
+
+@inline
+def _home_of(state: State, point: Vec) -> tuple[int, int]:
+    column, row = _cell_of(state, point)
+    return (column % state.bed.columns if state.bed.columns else column), row
+
+
+@inline
+def _lay_out_grid(state: State) -> None:
+    bed, width = state.bed, wrap_width(state)
+    bed.columns = max(whole(width / bed.cell), 3) if width else 0
+    bed.per_cell = bed.columns / width if width else 1 / bed.cell
+    cells = _FEWEST_CELLS
+    while cells < 2 * state.grains.count:
+        cells *= 2
+    across, up = (
+        3 - (bed.box.x + bed.box.z) * bed.per_cell,
+        3 - (bed.box.y + bed.box.w) * bed.per_cell,
+    )
+    # If the rows do not fit, the golden ratio spreads them evenly round the table.
+    bed.stride, bed.mask = whole(across if across * up <= cells else 0.618034 * cells), cells - 1
+
+
+@kernel
+def sort_grains(state: State) -> None:
+    _lay_out_grid(state)
+    bed, grains, cells, specks = state.bed, state.grains, state.cells, state.specks
+    for key in range(bed.mask + 3):
+        cells[key] = 0
+    for index in range(grains.count):
+        prefetch(grains[min(index + 8, grains.count - 1)], 1)
+        cells[_key(state, *_home_of(state, grains[index].position)) + 2] += 1
+    for key in range(2, bed.mask + 3):
+        cells[key] += cells[key - 1]
+
+    specks.count = state.motes.count = grains.count
+    all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
+    skin = smaller(_CALM_SKIN + 2 * bed.tempo * state.tick, _BUSY_SKIN)
+    bed.has_sleepers, farthest = False, 0.0
+    fall = 0.5 * state.tick**2 * bed.gravity
+    for index in range(grains.count):
+        grain = grains[index]
+        prefetch(grains[min(index + 8, grains.count - 1)], 2)
+        column, row = _home_of(state, grain.position)
+        key = _key(state, column, row) + 1
+        speck = specks[cells[key]]
+        cells[key] += 1
+        speck.grain, speck.column, speck.row, speck.block = index, column, row, -1
+        speck.position, speck.travel, speck.radius = (
+            grain.position,
+            state.tick * grain.velocity,
+            grain.radius,
+        )
+        speck.serial, speck.friction, speck.rolling = (
+            grain.serial,
+            math.sqrt(grain.friction),
+            grain.rolling,
+        )
+        speck.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
+        bed.has_sleepers |= speck.asleep
+        speck.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
+        speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
+        speck.inverse_mass, speck.pinched, speck.squashed = 1 / grain.mass, False, False
+        speck.wide = speck.reach + length(speck.travel) > roomy
+        if speck.wide:
+            farthest = larger(farthest, extent(speck.travel))
+        else:
+            speck.reach += length(speck.travel)
+    bed.farthest = smaller(farthest, _FARTHEST / 4 / bed.per_cell)
+
+
+@inline
+def grains_in(state: State, column: int, row: int) -> int:
+    key = _key(state, column % state.bed.columns if state.bed.columns else column, row)
+    return state.cells[key + 1] - state.cells[key]
+
+
+@inline
+def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
+    """The specks of as many cells from `first` as lie side by side, and the next column."""
+    columns = state.bed.columns
+    column = first % columns if columns else first
+    key = _key(state, column, row)
+    count = min(last - first + 1, state.bed.mask + 1 - key)
+    if columns:
+        count = min(count, columns - column)
+    return state.cells[key], state.cells[key + count], first + count
+
+
+@inline
+def _add_pair(strip: Strip, i: int, j: int, a: Speck, b: Speck, near: int) -> None:
+    """Written whether or not it counts, which is faster than a branch that cannot be foreseen."""
+    pairs, inside = strip.pairs, (strip.first <= j) & (j < strip.end)
+    place = pairs.count if inside else pairs.capacity - 1 - strip.crossing
+    pair = pairs[min(max(place, 0), pairs.capacity - 1)]
+    first = a.radius < b.radius or (a.radius == b.radius and a.serial < b.serial)
+    pair.a, pair.b = i if first else j, j if first else i
+    counts = near & ~(a.asleep & b.asleep)
+    pairs.count += counts & inside
+    strip.crossing += counts & ~inside
+
+
+@kernel
+def find_neighbours(state: State, strip: Strip) -> None:
+    """Pairs that do not fit are still counted."""
+    specks = state.specks
+    for i in range(strip.first, strip.end):
+        a = specks[i]
+        if a.wide:
+            _search_widely(state, strip, i)
+            continue
+        for up in range(2):
+            column, row = a.column - up, a.row + up
+            while column <= a.column + 1:
+                start, end, column = _run(state, row, column, a.column + 1)
+                for j in range(i + 1 if start <= i < end and not up else start, end):
+                    b = specks[j]
+                    offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
+                    near = (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide
+                    _add_pair(strip, i, j, a, b, near)
+
+
+@inline
+def _passes_within(offset: Vec, travel: Vec, reach: float) -> bool:
+    share = smaller(larger(dot(offset, travel) / dot(travel, travel), 0.0), 1.0)
+    miss = offset - share * travel
+    return dot(miss, miss) < reach * reach
+
+
+@inline
+def _rank(state: State, speck: Speck) -> float:
+    """Of two wide grains the higher looks for the other: a large one, or else the faster."""
+    large = 2 * speck.radius * state.bed.per_cell > 1
+    return 1e30 * speck.radius if large else extent(speck.travel)
+
+
+@kernel
+def _search_widely(state: State, strip: Strip, i: int) -> None:
+    a, cell = state.specks[i], 1 / state.bed.per_cell
+    travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(state, a)
+    margin = a.reach + (a.reach + state.bed.farthest if 2 * a.radius > cell else 0.5 * cell)
+    bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)[1]
+    top = _cell_of(state, a.position + larger(travel, 0.0) + margin)[1]
+    for row in range(bottom, top + 1):
+        # Only the stretch of the path that comes near this row.
+        enters = (row * cell - margin - a.position.y) / travel.y
+        leaves = ((row + 1) * cell + margin - a.position.y) / travel.y
+        one, other = (
+            smaller(larger(enters, 0.0), 1.0) * travel,
+            larger(smaller(leaves, 1.0), 0.0) * travel,
+        )
+        first = _cell_of(state, a.position + smaller(one, other) - margin)[0]
+        last = _cell_of(state, a.position + larger(one, other) + margin)[0]
+        if state.bed.columns:
+            last = min(last, first + state.bed.columns - 1)
+        column = first
+        while column <= min(last, first + state.bed.mask):
+            start, end, column = _run(state, row, column, min(last, first + state.bed.mask))
+            for j in range(start, end):
+                b = state.specks[j]
+                if b.row != row or j == i or (b.wide and (_rank(state, b), j) > (rank, i)):
+                    continue
+                # The other may go on as it is, or be stopped dead.
+                offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
+                near = _passes_within(offset, a.travel, reach)
+                if b.wide and not near:
+                    near = _passes_within(offset, a.travel - b.travel, reach) or _passes_within(
+                        offset, -b.travel, reach
+                    )
+                _add_pair(strip, i, j, a, b, near)

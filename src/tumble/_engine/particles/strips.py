@@ -1,0 +1,101 @@
+"""Cut the sorted grains into strips, list each strip's pairs, and give each pair a lane."""
+
+import math
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from tumble._engine.particles.grid import find_neighbours
+from tumble._engine.runtime.parallel_for import share
+from tumble._engine.types.particles import Strip
+from tumble._engine.types.state import State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import SINGLES
+from tumble._jit.memory import carve, clear, copy
+
+MOST_STRIPS = 64
+COLORS = 31
+_FEWEST_GRAINS, _FEWEST_ROWS = 1200, 16  # in a strip
+_BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
+_IDLE_SPACING = 2  # motes, so that no two threads write to one cache line
+
+
+@inline
+def seam_of(state: State) -> Strip:
+    return state.strips[state.strips.count]
+
+
+@inline
+def motes_for(grains: int) -> int:
+    return grains + _IDLE_SPACING * (MOST_STRIPS + 2)
+
+
+@kernel
+def list_pairs(state: State) -> bool:
+    """Says whether they fit, and their batches too."""
+    _cut(state)
+    share(state, find_neighbours, state.strips)
+    seam, most, crossing = seam_of(state), 0, 0
+    for strip in state.strips:
+        most, crossing = max(most, strip.pairs.count + strip.crossing), crossing + strip.crossing
+    most = max(most, crossing) + 2
+    state.pairs_needed = most * (state.strips.count + (state.strips.count > 1))
+    if state.pairs_needed > state.pairs.capacity:
+        return False
+    for strip in state.strips:
+        for back in range(1, strip.crossing + 1):
+            copy(strip.pairs[strip.pairs.capacity - back], seam.pairs[seam.pairs.count])
+            seam.pairs.count += 1
+    share(state, _color, state.strips)
+    _color(state, seam)
+    batches = 0
+    for index in range(state.strips.count + 1):
+        strip = state.strips[index]
+        carve(strip.batches, state.pair_batches, batches, strip.batches.count)
+        batches += strip.batches.count
+    state.pair_batches_needed = batches
+    return batches <= state.pair_batches.capacity
+
+
+@inline
+def _cut(state: State) -> None:
+    """Into an even number, for two cores. Each has an equal share of the table of pairs."""
+    grains = state.specks.count
+    least = max(_FEWEST_GRAINS, _FEWEST_ROWS * int(math.sqrt(2 * grains)))
+    count = state.strips.count = min(max(grains // (2 * least) * 2, 1), MOST_STRIPS)
+    room = state.pairs.capacity // (count + (count > 1))
+    for index in range(count + 1):
+        strip = state.strips[index]
+        clear(strip)
+        if index < count:
+            strip.first, strip.end = grains * index // count, grains * (index + 1) // count
+        strip.idle = grains + _IDLE_SPACING * (index + 1)
+        carve(strip.bins, state.strip_bins, (COLORS + 1) * index, COLORS + 1)
+        carve(strip.pairs, state.pairs, room * index, room)
+        strip.pairs.count = 0
+
+
+@kernel
+def _color(state: State, strip: Strip) -> None:
+    """So that no batch holds a grain twice."""
+    pairs, specks, bins, batches = strip.pairs, state.specks, strip.bins, 0
+    for start in range(0, pairs.count, _BLOCK):
+        end = min(start + _BLOCK, pairs.count)
+        block = start if strip.end else -2 - start  # the seam's are apart from every strip's
+        for color in range(COLORS + 1):
+            bins[color] = 0
+        for index in range(start, end):
+            pair = pairs[index]
+            a, b = specks[pair.a], specks[pair.b]
+            at_a, at_b = a.colors * (a.block == block), b.colors * (b.block == block)
+            pair.color = color = trailing_zeros(~(at_a | at_b))
+            bit = (1 << color) & ((1 << COLORS) - 1)
+            a.colors, a.block, b.colors, b.block = at_a | bit, block, at_b | bit, block
+            bins[color] += 1 if bit else SINGLES
+        for color in range(COLORS + 1):  # each bin's count becomes its end
+            bins[color] += SINGLES * batches
+            batches = (bins[color] + SINGLES - 1) // SINGLES
+        for index in range(end - 1, start - 1, -1):
+            pair = pairs[index]
+            bins[pair.color] -= 1 if pair.color < COLORS else SINGLES
+            pair.place = bins[pair.color]
+    strip.batches.count = batches

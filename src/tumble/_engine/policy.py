@@ -1,0 +1,171 @@
+"""The choices of effort: how long a tick is, and how many substeps an island gets.
+
+Contacts are found once a tick, so a tick must be short beside the time a body takes to fall its
+own size. That is what makes a millimetre world behave like a metre one.
+"""
+
+import math
+
+from tumble._engine.gravity import attraction, orbital_tempo
+from tumble._engine.plane import length
+from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, Chunk, Island
+from tumble._engine.types.state import DYNAMIC, State
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, pack, smaller
+from tumble._jit.memory import prefetch
+
+MOST_TICKS = 1e9
+_LONGEST_TICK, _LONGEST_IN_A_CROWD = 0.1, 0.15  # × √(size/g)
+_CROWD = 250  # bodies awake; by twice as many, thrift is whole
+_LONGEST_SLIDE = 0.5  # sizes
+_SHORTEST_CUT = 1 / 32  # of a tick
+_CUT_BUDGET = 256  # links
+
+
+@kernel
+def _survey(state: State, chunk: Chunk) -> None:
+    sums, uniform = pack(0.0, 0.0, 0.0, 0.0), length(state.gravity)
+    for slot in range(chunk.first, chunk.end):
+        prefetch(state.bodies[state.awake[min(slot + 32, chunk.end - 1)]], 2)
+        body = state.bodies[state.awake[slot]]
+        if body.kind == DYNAMIC:
+            weight, orbit = uniform, 0.0
+            if state.attractors.count:
+                weight = length(state.gravity + attraction(state, body.size, body.position))
+                orbit = orbital_tempo(state, body.size, body.position, body.velocity)
+            # In orbit, its size matters only when something is near.
+            near = body.pair_count + body.joint_count > 0
+            sums += pack(math.sqrt((weight if near else uniform) / body.size), orbit, weight, 1.0)
+    chunk.sums = sums
+
+
+@kernel
+def choose_tick(state: State) -> bool:
+    """Says whether the step takes few enough of them."""
+    share(state, _survey, cut(state, 0, state.awake.count, 512))
+    sums = pack(0.0, 0.0, 0.0, 0.0)
+    for chunk in state.chunks:
+        sums += chunk.sums
+    tempo, orbit, gravity, count = sums.x, sums.y, sums.z, sums.w
+    state.typical_gravity = gravity / count if count else length(state.gravity)
+    state.thrift = smaller(larger(count / _CROWD - 1, 0.0), 1.0)
+    allowed = _LONGEST_TICK + state.thrift * (_LONGEST_IN_A_CROWD - _LONGEST_TICK)
+    per_second = larger(tempo / allowed, 2 * orbit / _LONGEST_TICK) / larger(count, 1.0)
+    if not state.step_length * per_second < MOST_TICKS:
+        return False
+    longest = state.full_tick = state.step_length / max(
+        1, math.ceil(state.step_length * per_second)
+    )
+    if state.last_sliding_tempo > 0:
+        followed = _LONGEST_SLIDE / state.last_sliding_tempo
+        longest = smaller(larger(followed, _SHORTEST_CUT * longest), longest)
+    if state.grains.count:
+        longest = smaller(larger(1 / sand_ticks_a_second(state), 2 * state.bed.substep), longest)
+    state.tick = state.remaining / max(1, math.ceil(state.remaining / longest - 1e-6))
+    # The pace sets the contacts' stiffness, so one odd short step must not change it.
+    state.pace = larger(state.full_tick, 0.9 * state.last_pace)
+    return True
+
+
+@inline
+def cut_tick(state: State, next_bounce: float, links: int) -> None:
+    """A held body bounces with its velocity at the end of the tick, so end it right there."""
+    small = links <= _CUT_BUDGET
+    end = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
+    if small and not state.bed.active and end < state.remaining - _SHORTEST_CUT * state.full_tick:
+        state.tick = smaller(state.tick, end)
+    # A small world can also afford ticks short enough to follow fast sliding round a curve.
+    state.last_pace, state.last_sliding_tempo = state.pace, state.sliding_tempo if small else 0.0
+
+
+@inline
+def pass_time(state: State) -> None:
+    """Kahan's sum, so that sixty steps of 1/60 s make one second."""
+    elapsed = state.tick + state.time_error
+    time = state.time + elapsed
+    state.time, state.time_error = time, elapsed - (time - state.time)
+    state.remaining -= state.tick
+    state.ticks += 1
+
+
+LEVELS = 16
+SAND_LEVEL = LEVELS
+"""Islands that touch grains are solved with them, in their substeps."""
+
+# Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps do.
+_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 72.0, 58.0
+_SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
+_FINE_JOINT_SUBSTEPS = 32.0
+# Those figures suit a pile this many bodies deep. In a crowd, a lower one gets down to this share.
+_FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
+# Links × substeps that an island may spend beyond its basic need.
+_SMALL_BUDGET = 1000.0  # shared out once there are more than a few islands
+_UNEVEN_BUDGET = 30_000.0
+
+
+@inline
+def substeps_at(level: int) -> int:
+    """3, 4, 6, 8, 12, 16... Few levels, so that many islands share their batches."""
+    return (3 + (level & 1)) << (level >> 1)
+
+
+@inline
+def demand_of(kind: int) -> float:
+    """Of a link."""
+    return (
+        _ROUND_SUBSTEPS
+        if kind == ONE_POINT
+        else _FLAT_SUBSTEPS
+        if kind == TWO_POINTS
+        else _JOINTED_SUBSTEPS
+    )
+
+
+@inline
+def choose_level(state: State, island: Island, islands: int) -> int:
+    """Every island gets enough for its typical body and its depth.
+
+    Small ones can afford more: for their smallest body, their height, their joints and springs,
+    and a heavy body that rests on a light one.
+    """
+    pace, height = state.pace, island.bodies / larger(island.supports, 1.0)
+    # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
+    depth = height / _FULL_HEIGHT if island.supports else 0.0
+    need = 1 - state.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
+    basic = need * pace * (island.demand / island.links) * (island.tempo_sum / island.bodies)
+
+    finest = larger(pace * _FLAT_SUBSTEPS * island.fastest_tempo, 2.0)
+    fine = finest * larger(2.5, 0.5 * height)
+    if island.jointed:
+        swinging = _SUBSTEPS_PER_RADIAN * pace * island.joint_tempo
+        fine = larger(larger(fine, _FINE_JOINT_SUBSTEPS), swinging)
+    fine *= 1.0 if island.supports else 1 - state.thrift
+    tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.links)
+
+    ratio = island.heaviest / island.lightest
+    uneven = 0.5 * math.sqrt(ratio)
+    uneven -= state.thrift * larger(uneven - 0.25 * ratio / _FULL_HEIGHT, 0.0)
+    uneven = finest * larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
+    uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * pace * island.spring_tempo)
+
+    wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.links))
+    level = 0
+    while level < LEVELS - 1 and substeps_at(level) < wanted:
+        level += 1
+    # A change of stiffness shakes an island, so a need that hovers at a threshold keeps its level.
+    if level == island.level - 1 and wanted > 0.8 * substeps_at(level) > basic:
+        return island.level
+    return level
+
+
+_TRAVEL = 1.0  # sizes that touching grains typically move in a tick
+
+
+@inline
+def sand_ticks_a_second(state: State) -> float:
+    """Neighbours are found once a tick."""
+    bed = state.bed
+    if not state.grains.count or (state.may_sleep and state.time >= bed.awake_until):
+        return 0.0
+    return larger(bed.tempo / _TRAVEL, math.sqrt(bed.gravity / bed.size) / 0.6)

@@ -1,0 +1,1 @@
+"""How kernels are run: on threads, compiled in parts, and timed."""

@@ -1,0 +1,103 @@
+"""Share a stage's work among threads.
+
+Work is cut into rows, by rules that never look at the number of threads. A job on one row writes
+nothing that a job on another reads, so the bits are the same whoever takes which, in any order.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from tumble._engine.periodic import wrap_width
+from tumble._engine.types.scratch import Chunk, Crew
+from tumble._engine.types.state import State, open_state
+from tumble._jit.compile import entry, inline, kernel
+from tumble._jit.memory import clear
+from tumble._jit.rows import Table
+from tumble._jit.threads import add, address_of_job, address_of_row, read, replace, run_job
+
+Job = Callable[[State, Any], None]
+
+MOST_CHUNKS = 64
+_SPINS = 20_000  # some tens of microseconds
+_HALF = 32  # bits
+
+
+@inline
+def cut(state: State, first: int, end: int, least: int) -> Table[Chunk]:
+    """Split a range into chunks of about `least` items or more."""
+    chunks = state.chunks
+    chunks.count = 1 if end - first < 2 * least else min((end - first) // least, MOST_CHUNKS)
+    for index in range(chunks.count):
+        chunk = chunks[index]
+        clear(chunk)
+        chunk.first, chunk.end = first, end
+        if index + 1 < chunks.count:
+            chunk.end = first = first + (end - first) // (chunks.count - index)
+    return chunks
+
+
+@inline
+def share(state: State, job: Job, rows: Table[Any]) -> None:
+    """Run a job on each row."""
+    _run(state, job, rows, True)
+
+
+@inline
+def share_pairs(state: State, job: Job, rows: Table[Any]) -> None:
+    """For a job that calls `bring_near`, which in a wrapped world moves a body for a moment."""
+    _run(state, job, rows, wrap_width(state) == 0)
+
+
+@inline
+def _run(state: State, job: Job, rows: Table[Any], together: bool) -> None:
+    if rows.count == 1:
+        job(state, rows[0])
+    elif rows.count:
+        first = address_of_row(rows, 0)
+        stride = address_of_row(rows, 1) - first
+        _hand_out(state, address_of_job(job, state, rows[0]), first, stride, rows.count, together)
+
+
+@kernel
+def _hand_out(state: State, job: int, first: int, stride: int, count: int, together: bool) -> None:
+    if together and state.crew[0].open.value:
+        crew = state.crew[0]
+        crew.job, crew.first, crew.stride, crew.done.value = job, first, stride, 0
+        add(crew.tickets, (count << _HALF) - crew.tickets.value)
+        _take_rows(state, crew, False)
+        while read(crew.done) < count:
+            pass
+        return
+    # To and fro, so that each job starts on what the last left in the processor's cache.
+    state.backwards = not state.backwards
+    for done in range(count):
+        run_job(job, state, first + stride * (count - 1 - done if state.backwards else done))
+
+
+@kernel
+def _take_rows(state: State, crew: Crew, from_the_end: bool) -> bool:
+    """Working from both ends, two threads keep meeting the same bodies. Says if it found work."""
+    found = False
+    while True:
+        tickets = read(crew.tickets)
+        first, end = tickets & ((1 << _HALF) - 1), tickets >> _HALF
+        if first == end:
+            return found
+        if replace(crew.tickets, tickets, tickets - (1 << _HALF) if from_the_end else tickets + 1):
+            run_job(
+                crew.job, state, crew.first + crew.stride * (end - 1 if from_the_end else first)
+            )
+            add(crew.done, 1)
+            found = True
+
+
+@entry
+def lend_a_hand(address: int, rank: int) -> bool:
+    """Take rows until none has come for a while. Says whether the step still goes on."""
+    state = open_state(address)
+    crew, idle = state.crew[0], 0
+    while read(crew.open):
+        idle = 0 if _take_rows(state, crew, rank % 2 == 1) else idle + 1
+        if idle > _SPINS:
+            return True
+    return False

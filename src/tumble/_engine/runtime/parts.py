@@ -1,0 +1,33 @@
+"""The parts of the step that a world compiles only if it uses them."""
+
+from tumble._engine.types.singles import FEWEST_BODIES, IN_SINGLES
+from tumble._engine.types.state import State
+from tumble._jit.compile import inline
+from tumble._jit.parts import Part
+
+CURVES = Part("curves")
+"""Flight under quadratic drag or attractors."""
+JOINTS = Part("joints")
+SAND = Part("sand")
+CROWDS = Part("crowds", IN_SINGLES)
+CROWDED_JOINTS = Part("crowded_joints", IN_SINGLES)
+PARTS = CURVES, JOINTS, SAND, CROWDS, CROWDED_JOINTS
+
+_has_curves, _has_joints, _has_sand, _has_crowds, _has_crowded_joints = (
+    part.is_loaded for part in PARTS
+)
+
+
+@inline
+def missing_parts(state: State) -> int:
+    """A bit for each of PARTS that this world needs and lacks."""
+    curved = state.has_quadratic_drag or state.attractors.count > 0
+    jointed, large = state.constraints.count > 0, state.bodies.count > FEWEST_BODIES
+    sandy = state.grains.count > 0 or state.bed.edited or state.bed.active
+    return (
+        (curved and not _has_curves())
+        | (jointed and not _has_joints()) << 1
+        | (sandy and not _has_sand()) << 2
+        | (large and not _has_crowds()) << 3
+        | (large and jointed and not _has_crowded_joints()) << 4
+    )

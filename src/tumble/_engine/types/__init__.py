@@ -1,0 +1,1 @@
+"""The records that kernels share."""

@@ -1,0 +1,245 @@
+"""The solver's scratch records. Nothing in them outlasts a tick."""
+
+from tumble._engine.types.ledger import Ledger
+from tumble._jit.lanes import Lanes
+from tumble._jit.rows import IndexLanes, Row, View
+
+DOUBLE_SHIFT, SINGLE_SHIFT = 2, 3
+"""A batch has 2 to this power of lanes."""
+IDLE = 0
+"""A block's mover for every body at rest, and for the lanes that hold nothing."""
+
+
+class Placed(Row):
+    """A contact or a constraint on its way into a batch."""
+
+    source: int
+    a: int
+    b: int
+    mover_a: int
+    mover_b: int
+    bin: int
+    batch: int
+    lane: int
+    variant: bool  # a contact of two points, or a line that is an angle
+    opens_gap: bool  # it is the first in a batch that will not be full
+    landed: bool  # it has just begun to push
+
+
+class Mover(Row, padded=True):
+    """A body as the solver sees it. Each field is (x, y, angle, unused)."""
+
+    velocity: Lanes
+    moved: Lanes
+    turned: Lanes  # cosine and sine of the angle moved
+    coasting: Lanes  # the velocity before the latest pass
+    kick: Lanes  # what forces, contacts and joints add to the velocity in one substep
+    decay: Lanes  # what drag leaves of the velocity in half a substep
+    weight: Lanes  # and the share of the kick that it gains
+
+
+class Frame(Row):
+    """The rest of a mover, which most passes do not touch."""
+
+    since: Lanes  # the velocity when the ledger was last written
+    applied: Lanes  # the acceleration from forces
+
+
+class Seat(Row):
+    """Whose a mover is, and the colours that it has taken."""
+
+    body: int
+    colors: int
+    pushed: bool
+
+
+class Batch(Row, padded=True):
+    """Contacts, one in each lane, that share no dynamic body. An arm is the lever of an impulse."""
+
+    a: IndexLanes
+    b: IndexLanes
+    points: IndexLanes  # 1 or 2, the same in every lane that is in use
+    normal_x: Lanes
+    normal_y: Lanes
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_inertia_a: Lanes
+    inverse_inertia_b: Lanes
+    friction: Lanes
+    friction_arm_a: Lanes
+    friction_arm_b: Lanes
+    friction_mass: Lanes
+    friction_impulse: Lanes
+    friction_sum: Lanes  # sums are of the impulses that the ledger has yet to see
+    push_speed: Lanes
+
+    arm1_a: Lanes
+    arm1_b: Lanes
+    mass1: Lanes
+    start_gap1: Lanes
+    gap1: Lanes
+    impulse1: Lanes
+    sum1: Lanes
+
+    arm2_a: Lanes
+    arm2_b: Lanes
+    mass2: Lanes
+    start_gap2: Lanes
+    gap2: Lanes
+    impulse2: Lanes
+    sum2: Lanes
+    coupling1: Lanes  # the impulse at this point that does as much there as a unit one at the other
+    coupling2: Lanes
+    uncoupling: Lanes
+
+    total_impulse: Lanes
+    earlier_load: Lanes  # at the start of the substep
+    belt_speed: Lanes
+    rolling_arm: Lanes
+    rolling_impulse: Lanes
+    rolling_sum: Lanes
+
+
+class Pins(Row):
+    """Constraints that each hold two points together."""
+
+    a: IndexLanes
+    b: IndexLanes
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_inertia_a: Lanes
+    inverse_inertia_b: Lanes
+    arm_ax: Lanes
+    arm_ay: Lanes
+    arm_bx: Lanes
+    arm_by: Lanes
+    mass_xx: Lanes
+    mass_xy: Lanes
+    mass_yy: Lanes
+    gap_x: Lanes
+    gap_y: Lanes
+    push_speed: Lanes
+    impulse_x: Lanes
+    impulse_y: Lanes
+    sum_x: Lanes
+    sum_y: Lanes
+    nudge_x: Lanes  # what the soft pass added
+    nudge_y: Lanes
+
+    anchor_ax: Lanes  # these three are as at the start of the tick, in the world's axes
+    anchor_ay: Lanes
+    anchor_bx: Lanes
+    anchor_by: Lanes
+    offset_x: Lanes
+    offset_y: Lanes
+    total_x: Lanes
+    total_y: Lanes
+    earlier_load: Lanes
+
+
+class Lines(Row):
+    """Constraints that each act on one coordinate: a length, a slide or an angle."""
+
+    a: IndexLanes
+    b: IndexLanes
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_inertia_a: Lanes
+    inverse_inertia_b: Lanes
+    normal_x: Lanes
+    normal_y: Lanes
+    arm1_a: Lanes
+    arm1_b: Lanes
+    mass1: Lanes
+    impulse1: Lanes
+    sum1: Lanes
+    least: Lanes
+    most: Lanes
+    soft_bias: Lanes
+    rigid_bias: Lanes
+    firmness: Lanes  # under 1 for a damper
+    friction_arm_a: Lanes  # levers across the line, which with `bend` give its curvature
+    friction_arm_b: Lanes
+    bend: Lanes
+
+    is_axis: Lanes  # each mask is 1 or 0
+    is_distance: Lanes
+    is_angle: Lanes
+    is_rigid: Lanes
+    is_stop: Lanes
+    is_motor: Lanes
+    sign: Lanes
+    anchor_ax: Lanes
+    anchor_ay: Lanes
+    anchor_bx: Lanes
+    anchor_by: Lanes
+    offset_x: Lanes
+    offset_y: Lanes
+    axis_x: Lanes
+    axis_y: Lanes
+    start: Lanes  # the angle at the start of the tick, if it measures one, less the target
+    speed: Lanes
+    servo: Lanes
+    push_speed: Lanes
+    stiffness: Lanes  # × the substep
+    nudge: Lanes  # what the soft pass added
+    elastic: Lanes  # the spring's impulse
+    total: Lanes
+    earlier_load: Lanes
+
+
+class Softness(Row):
+    push_rate: float  # the share of an error that is undone in a second
+    firmness: float
+
+
+class Timing(Row):
+    substeps: int
+    substep: float
+    full_substep: float  # its length in a tick that is not cut short
+    contacts: Softness
+    joints: Softness
+    grains: Softness
+
+
+class Block(Row, padded=True):
+    """Neighbouring bodies and the links among them: few enough to stay in the processor's cache.
+
+    A seam is a block of the links between blocks. It has no bodies, and sees every mover.
+    """
+
+    timing: Timing
+    ledger: Ledger
+    shift: int
+    is_seam: bool
+    jointed: bool
+    rolls_or_conveys: bool  # some contact in it does
+    has_drag: bool
+    has_moving_scenery: bool
+    landings: int
+    done: int  # substeps
+    written: int  # of those, into the ledger
+    first_mover: int  # within its level
+    seated: int
+    movers: View[Mover]
+    frames: View[Frame]
+    seats: View[Seat]
+    bins: View[int]  # scratch for counting sorts: of its links by family, and then by colour
+    line_links: View[Placed]
+    pin_links: View[Placed]
+    contact_links: View[Placed]
+    lines: View[Lines]
+    pins: View[Pins]
+    batches: View[Batch]
+
+
+class Level(Row):
+    """The islands that take the same number of substeps."""
+
+    bodies: int
+    links: int
+    seated: int
+    first_block: int
+    needs_doubles: bool
+    blocks: View[Block]
+    with_seam: View[Block]  # the same, and last their seam if there are several

@@ -1,0 +1,1 @@
+"""Making bodies, and handles on them."""

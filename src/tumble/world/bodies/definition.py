@@ -1,0 +1,182 @@
+"""Check the options of new bodies, and work out all that the roster needs to add them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tumble._checks import (
+    ANY,
+    NOT_NEGATIVE,
+    POSITIVE,
+    Each,
+    derived,
+    flag,
+    known_options,
+    number,
+    number_each,
+    pair_each,
+    point,
+    show,
+    suggest,
+)
+from tumble.air.drag import Curve, Drag, force_of
+from tumble.errors import InputError
+from tumble.recording.subjects import Kind
+from tumble.world.bodies.geometry import Figures
+from tumble.world.bodies.masses import SANE, drag_fields, mass_fields
+from tumble.world.bodies.options import (
+    KINDS,
+    BodyOptions,
+    ChainOptions,
+    SurfaceOptions,
+    check_kind_allows,
+    checked_colors,
+    checked_names,
+)
+from tumble.world.bodies.surfaces import surface_fields
+
+Check = Callable[..., Each]
+_WATER = 1000.0  # kg/m³, the default density
+_FILTERS = ("layer", "ignores", "group")
+_EXCLUSIVE = [
+    ("velocity", "speed"),
+    ("velocity", "heading_deg"),
+    ("angle", "angle_deg"),
+    ("mass", "density"),
+]
+_DECLARED = {"ground": SurfaceOptions, "chain": ChainOptions}
+_HOLLOW = ("chain", "ground")
+
+
+@dataclass(slots=True, eq=False)
+class Blueprint:
+    """n bodies that have passed every check."""
+
+    figures: Figures
+    kind: Kind
+    count: int | None
+    """None for a body on its own."""
+    fields: dict[str, Each]
+    """Values for the engine's Body record. Those left out are 0."""
+    surface: dict[str, Any]
+    """And for its Shape record."""
+    filters: dict[str, Any]
+    data: Any
+    drag: Drag | None
+    curve: Curve
+    depth: float | None
+    """The world's, if the masses came from a density."""
+    names: Sequence[str] | None
+    colors: Sequence[str] | None
+
+
+def make_blueprint(
+    figures: Figures, given: Mapping[str, Any], count: int | None, depth: float
+) -> Blueprint:
+    """Check the options for `count` bodies, or with None for a body on its own."""
+    given = _given_options(figures, given)
+    numbers, pairs = (number, point) if count is None else _checks_for(count)
+    kind = _checked_kind(figures, given)
+    fields = _motion_fields(given, numbers, pairs)
+    if kind != "dynamic":
+        for name, values in fields.items():
+            if np.any(values):
+                check_kind_allows(kind, name)
+    fixed = "fixed_rotation" in given and flag("fixed_rotation", given["fixed_rotation"])
+    if fixed and np.any(fields.get("angular_velocity", 0)):
+        raise InputError(
+            "A body with fixed_rotation has no angular_velocity. Leave one of them out."
+        )
+    fields["position"] = figures.centre
+
+    mass, inertia = _mass_and_inertia(figures, given, numbers, depth)
+    drag, curve, dense = given.get("drag"), Curve(), None if "mass" in given else depth
+    if kind == "dynamic":
+        fields["size"] = derived("size", 4 * figures.area / figures.perimeter, SANE)
+        fields |= mass_fields(mass, inertia)
+        fields["inverse_inertia"] *= not fixed
+        if drag is not None:
+            radius = np.atleast_1d(figures.radius) if figures.form == "circle" else None
+            air, curve = drag_fields(drag, radius, np.atleast_1d(mass), dense)
+            fields |= {
+                name: value.item() if count is None else value for name, value in air.items()
+            }
+    else:
+        force_of(drag, np.ones(1))  # refuses what is not a drag law
+        fields["size"] = fields["mass"] = fields["inertia"] = math.inf
+
+    return Blueprint(
+        figures,
+        kind,
+        count,
+        fields,
+        surface_fields(given, numbers),
+        {name: given[name] for name in _FILTERS if name in given},
+        given.get("data"),
+        drag,
+        curve,
+        dense,
+        checked_names(given.get("name"), count),
+        checked_colors(given.get("color"), count),
+    )
+
+
+def _given_options(figures: Figures, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are None count as not given."""
+    known_options(f"A {figures.form}", given, _DECLARED.get(figures.form, BodyOptions))
+    given = {name: value for name, value in given.items() if value is not None}
+    for first, second in _EXCLUSIVE:
+        if first in given and second in given:
+            raise InputError(
+                f"{first} is {show(given[first])} and {second} is {show(given[second])}. "
+                "Give only one of them."
+            )
+    return given
+
+
+def _checked_kind(figures: Figures, given: Mapping[str, Any]) -> Kind:
+    kinds = KINDS[1:] if figures.form in _HOLLOW else KINDS
+    kind: Kind = given.get("kind", "static" if figures.form in _HOLLOW else "dynamic")
+    if not isinstance(kind, str) or kind not in kinds:
+        raise InputError(f"kind is {show(kind)}. {suggest(kind, kinds)}")
+    return kind
+
+
+def _mass_and_inertia(
+    figures: Figures, given: Mapping[str, Any], numbers: Check, depth: float
+) -> tuple[Each, Each]:
+    if "mass" in given:
+        mass = numbers("mass", given["mass"], POSITIVE)
+    else:
+        mass = numbers("density", given.get("density", _WATER), POSITIVE) * depth * figures.area
+    if "inertia" in given:
+        return mass, numbers("inertia", given["inertia"], POSITIVE)
+    return mass, mass * figures.gyration
+
+
+def _checks_for(count: int) -> tuple[Check, Check]:
+    return (
+        lambda name, value, allowed=ANY: number_each(name, value, count, allowed),
+        lambda name, value: pair_each(name, value, count),
+    )
+
+
+def _motion_fields(given: Mapping[str, Any], numbers: Check, pairs: Check) -> dict[str, Each]:
+    fields = {}
+    for name, value in given.items():
+        if name in ("velocity", "force"):
+            fields[name] = pairs(name, value)
+        elif name in ("angle", "angular_velocity", "torque"):
+            fields[name] = numbers(name, value)
+        elif name == "angle_deg":
+            fields["angle"] = np.radians(numbers(name, value))
+    if "speed" in given:
+        heading = np.radians(numbers("heading_deg", given.get("heading_deg", 0)))
+        speed = numbers("speed", given["speed"], NOT_NEGATIVE)
+        fields["velocity"] = np.transpose([speed * np.cos(heading), speed * np.sin(heading)])
+    elif "heading_deg" in given:
+        raise InputError(f"heading_deg is {show(given['heading_deg'])}. Give a speed with it.")
+    return fields

@@ -1,0 +1,174 @@
+"""The geometry of new bodies: their hulls for the engine, and their areas for their masses."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tumble._checks import LENGTH, Each, Floats, Point, number, show
+from tumble._engine.types.state import SEAM_AT_END, SEAM_AT_START
+from tumble.errors import InputError
+from tumble.recording.subjects import Outline
+from tumble.world.bodies.polygon import area_properties, convex_pieces, simple_outline
+
+_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+
+
+@dataclass(slots=True, eq=False)
+class Figures:
+    """n bodies of one form. Points are measured from each body's centre of mass."""
+
+    form: Literal["circle", "box", "capsule", "polygon", "chain", "ground", "compound"]
+    centre: Each
+    points: Floats  # (n, vertices, 2): the vertices of every hull, one hull after another
+    hull_sizes: tuple[int, ...]
+    radius: Each
+    area: Each
+    perimeter: Each
+    gyration: Each  # inertia / mass
+    drawn: Floats | None = None  # the outline, where it is not simply the one hull
+    parts: tuple[Outline, ...] = ()  # of a compound
+
+    def radius_of(self, index: int) -> float:
+        return float(self.radius[index] if np.ndim(self.radius) else self.radius)
+
+    def reach(self) -> Each:
+        """From the centre to the farthest vertex."""
+        if len(self.points) == 1:
+            return max([math.hypot(x, y) for x, y in self.points[0].tolist()])
+        return np.hypot(self.points[..., 0], self.points[..., 1]).max(axis=1)
+
+    def outlines(self, index: int) -> tuple[Outline, ...]:
+        if self.form == "compound":
+            return self.parts
+        points = (self.points[index] if self.drawn is None else self.drawn).copy()
+        points.flags.writeable = False
+        form = "polygon" if self.form == "box" else self.form
+        return (Outline(form, points, self.radius_of(index)),)
+
+    def seams(self) -> list[int]:
+        """For the edge that starts at each vertex, where the outline goes on flat or hollow."""
+        if self.drawn is None or len(self.hull_sizes) == 1:
+            return [0] * self.points.shape[1]
+        loops = [self.drawn]
+        if self.form == "chain":  # each side is a surface
+            closed = (self.drawn[0] == self.drawn[-1]).all()
+            there, back = self.drawn[:-1], self.drawn[:0:-1]
+            loops = [there, back] if closed else [np.concatenate([there, back])]
+        seams: dict[tuple[float, ...], int] = {}
+        for loop in loops:
+            ends = np.roll(loop, -1, axis=0)
+            heading = (ends - loop) @ (1, 1j)
+            turn = np.angle(heading / np.roll(heading, 1))
+            hollow = (turn < 1e-6) & (turn > -np.pi / 2)
+            flags = SEAM_AT_START * hollow + SEAM_AT_END * np.roll(hollow, -1)
+            seams |= dict(zip(map(tuple, np.hstack([loop, ends]).tolist()), flags, strict=True))
+        points, following = self.points[0].tolist(), self._following()
+        edges = ((*point, *points[end]) for point, end in zip(points, following, strict=True))
+        return [seams.get(edge, 0) for edge in edges]
+
+    def _following(self) -> list[int]:
+        following: list[int] = []
+        for size in self.hull_sizes:
+            following += [*range(len(following) + 1, len(following) + size), len(following)]
+        return following
+
+    def normals(self) -> list[Point]:
+        """The outward normal of the edge that starts at each vertex. All n have the same."""
+        if self.points.shape[1] == 1:
+            return [(0.0, 1.0)]
+        points, normals = self.points[0].tolist(), []
+        for (x, y), end in zip(points, self._following(), strict=True):
+            across, up = points[end][0] - x, points[end][1] - y
+            length = math.hypot(across, up)
+            normals.append((up / length, -across / length))
+        return normals
+
+
+def turned(points: Floats, angle: float) -> Floats:
+    x, y = np.transpose(points)
+    return np.stack(turned_point(x, y, angle), axis=-1)
+
+
+def turned_point(x: Each, y: Each, angle: float) -> tuple[Each, Each]:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    return cosine * x - sine * y, sine * x + cosine * y
+
+
+def circles(centre: Each, radius: Each) -> Figures:
+    points = np.zeros((1 if isinstance(radius, float) else len(radius), 1, 2))
+    area = math.pi * radius**2
+    return Figures(
+        "circle", centre, points, (1,), radius, area, 2 * math.pi * radius, radius**2 / 2
+    )
+
+
+def boxes(centre: Each, size: Each) -> Figures:
+    width, height = size if isinstance(size, tuple) else size.T
+    return Figures(
+        "box",
+        centre,
+        np.asarray(size).reshape(-1, 1, 2) * _CORNERS,
+        (4,),
+        radius=0.0,
+        area=width * height,
+        perimeter=2 * (width + height),
+        gyration=(width**2 + height**2) / 12,
+    )
+
+
+def capsule(start: Point, end: Point, radius: float) -> Figures:
+    x, y = (end[0] - start[0]) / 2, (end[1] - start[1]) / 2
+    length = 2 * math.hypot(x, y)
+    if length == 0:
+        raise InputError(f"start and end are both {show(start)}. Part them, or use add_circle.")
+    number("The length from start to end", length, LENGTH)
+    shaft, caps = 2 * radius * length, math.pi * radius**2
+    # Each cap's centroid lies 4r/3π beyond the end of the shaft.
+    moment = shaft * (length**2 + 4 * radius**2) / 12
+    moment += caps * (radius**2 / 2 + length**2 / 4 + length * 4 * radius / (3 * math.pi))
+    return Figures(
+        "capsule",
+        (start[0] + x, start[1] + y),
+        np.array((-x, -y, x, y)).reshape(1, 2, 2),
+        (2,),
+        radius,
+        area=shaft + caps,
+        perimeter=2 * length + 2 * math.pi * radius,
+        gyration=moment / (shaft + caps),
+    )
+
+
+def polygon(points: Floats) -> Figures:
+    outline = simple_outline(points)
+    area, centre, moment = area_properties(outline)
+    pieces = convex_pieces(outline)
+    return Figures(
+        "polygon",
+        centre,
+        np.concatenate(pieces)[None] - centre,
+        tuple(map(len, pieces)),
+        radius=0.0,
+        area=area,
+        perimeter=np.hypot(*(outline - np.roll(outline, 1, axis=0)).T).sum(),
+        gyration=moment / area,
+        drawn=outline - centre,
+    )
+
+
+def chain(points: Floats, closed: bool) -> Figures:
+    joints = np.concatenate([points, points[:1]]) if closed else points
+    lengths = np.hypot(*np.diff(joints, axis=0).T)
+    if not lengths.any():
+        raise InputError(f"points is {show(points)}. A chain needs two or more different points.")
+    centre = np.average(joints[1:] + joints[:-1], axis=0, weights=lengths) / 2
+    joints = joints - centre
+    joints = joints[np.append(True, np.diff(joints, axis=0).any(axis=1))]
+    segments = np.stack([joints[:-1], joints[1:]], axis=1)
+    corners, sizes = segments.reshape(1, -1, 2), (2,) * len(segments)
+    return Figures("chain", centre, corners, sizes, 0.0, 0.0, 0.0, 0.0, drawn=joints)
+
+
+def ground(level: float) -> Figures:
+    return Figures("ground", (0.0, level), np.zeros((1, 1, 2)), (1,), 0.0, 0.0, 0.0, 0.0)

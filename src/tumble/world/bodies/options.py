@@ -1,0 +1,104 @@
+"""The keywords that the `add_*` calls share, and the checks on kinds, names and colours."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble._checks import show
+from tumble.air.drag import Drag
+from tumble.errors import InputError
+from tumble.recording.subjects import Kind
+
+KINDS: tuple[Kind, ...] = ("dynamic", "kinematic", "static")  # in the engine's order
+
+
+class IdentityOptions(TypedDict, total=False):
+    name: str | Sequence[str] | None
+    color: str | Sequence[str] | None
+    data: Any
+
+
+class SurfaceOptions(IdentityOptions, total=False):
+    friction: ArrayLike
+    restitution: ArrayLike
+    rolling: ArrayLike
+    surface_speed: ArrayLike
+    one_way: bool | ArrayLike
+    sensor: bool
+    layer: str
+    ignores: str | Sequence[str]
+    group: str | int | None
+
+
+class MotionOptions(TypedDict, total=False):
+    velocity: ArrayLike
+    speed: ArrayLike
+    heading_deg: ArrayLike
+    angle: ArrayLike
+    angle_deg: ArrayLike
+    angular_velocity: ArrayLike
+
+
+class ChainOptions(SurfaceOptions, MotionOptions, total=False):
+    kind: Kind
+
+
+class CompoundOptions(IdentityOptions, MotionOptions, total=False):
+    mass: ArrayLike | None
+    inertia: ArrayLike | None
+    fixed_rotation: bool
+    drag: Drag | None
+    force: ArrayLike
+    torque: ArrayLike
+
+
+class BodyOptions(ChainOptions, CompoundOptions, total=False):
+    density: ArrayLike
+
+
+def check_kind_allows(kind: Kind, field: str) -> None:
+    if kind == "static" and field in ("velocity", "angular_velocity"):
+        raise InputError(f"A static body has no {field}. Create it with kind='kinematic'.")
+    if kind != "dynamic" and field in ("force", "torque", "impulse"):
+        raise InputError(f"A {kind} body feels no {field}. Create it with kind='dynamic'.")
+
+
+def checked_name(value: Any) -> str | None:
+    """Of a joint or a sand."""
+    return None if value is None else _texts("name", value, None, shared=False)[0]
+
+
+def checked_names(value: Any, count: int | None) -> Sequence[str] | None:
+    return None if value is None else _texts("name", value, count, shared=False)
+
+
+def checked_colors(value: Any, count: int | None) -> Sequence[str] | None:
+    if value is None:
+        return None
+    from PIL import ImageColor
+
+    colors = _texts("color", value, count, shared=True)
+    for color in set(colors):
+        try:
+            ImageColor.getrgb(color)
+        except ValueError:
+            raise InputError(
+                f"color is {color!r}. Give a CSS name such as 'teal', or a code such as '#008080'."
+            ) from None
+    return colors
+
+
+def _texts(name: str, value: Any, count: int | None, shared: bool) -> list[str]:
+    """If `shared`, one text may serve a whole group."""
+    if isinstance(value, str) and (shared or count is None):
+        texts = [value] * (1 if count is None else count)
+    else:
+        texts = list(value) if isinstance(value, list | tuple | np.ndarray) and count else []
+    if len(texts) != (1 if count is None else count) or not all(
+        isinstance(text, str) and text for text in texts
+    ):
+        wanted = "some text" if count is None else f"a list of {count} texts, one for each body"
+        raise InputError(f"{name} is {show(value)}. Give {wanted}.")
+    return [str(text) for text in texts]

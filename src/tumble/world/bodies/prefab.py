@@ -1,0 +1,207 @@
+"""Bodies and their joints, kept as a pattern to make more of them from."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tumble._checks import Point, show
+from tumble._engine.types.state import ANCHOR, DYNAMIC, NONE, SPRING
+from tumble.errors import InputError
+from tumble.world.bodies.body import Body
+from tumble.world.bodies.group import Bodies
+from tumble.world.bodies.surfaces import FilterNames
+from tumble.world.joints.table import JointEntry
+from tumble.world.periodic import check_bodies_fit
+from tumble.world.registry import NEW_BODIES, Entry, Roster
+from tumble.world.storage import Indices, Storage, as_bytes, packed_starts, vertices_of
+
+_KEPT_OF_A_BODY = [
+    *("kind", "position", "velocity", "angle", "angular_velocity", "force", "torque"),
+    *("mass", "inertia", "inverse_mass", "inverse_inertia", "size", "reach"),
+    *("linear_drag", "quadratic_drag", "reynolds", "buoyancy", "curve_points"),
+]
+_LOADS = ("load", "force", "torque", "mean_force", "mean_torque")
+
+
+class Prefab:
+    """Some bodies as they are now, with their joints to each other and to the fixed world.
+
+    `world.add_prefab` makes copies in any world, several times faster than the calls that built
+    the first. Nothing that later happens to the originals changes the prefab.
+    """
+
+    def __init__(self, bodies: Body | Bodies | Iterable[Body]) -> None:
+        roster, slots = _checked(bodies)
+        tables = roster.storage.tables
+        self._entries = [roster.entries[slot].copy() for slot in slots]
+        self._bodies = np.full(len(slots), NEW_BODIES["dynamic"]).view(tables["bodies"].dtype)
+        self._bodies[_KEPT_OF_A_BODY] = tables["bodies"][slots][_KEPT_OF_A_BODY]
+        curves = {first: curve for curve, first in roster.curves.items() if curve}
+        self._curves = {
+            int(index): curves[tables["bodies"]["first_curve_point"][slots[index]]]
+            for index in np.flatnonzero(self._bodies["curve_points"])
+        }
+        self._farthest = float(np.abs(self._bodies["position"]).max())
+        self._take_shapes(roster, slots)
+        self._take_joints(roster, slots)
+
+    def __repr__(self) -> str:
+        return f"<Prefab of {len(self._entries)} bodies and {len(self._joints)} joints>"
+
+    def _take_shapes(self, roster: Roster, slots: list[int]) -> None:
+        """Every index becomes one into the prefab's own rows."""
+        tables, owned = roster.storage.tables, [roster.shapes_of(slot) for slot in slots]
+        ends = np.cumsum([len(shapes) for shapes in owned])
+        taken = np.concatenate(owned)
+        self._shapes = shapes = tables["shapes"][taken]
+        self._vertices = tables["vertices"][vertices_of(tables["shapes"], taken)]
+        self._bodies["first_shape"] = np.append(0, ends[:-1])
+        shapes["body"] = np.repeat(np.arange(len(slots)), np.diff(ends, prepend=0))
+        shapes["first_vertex"] = packed_starts(shapes["vertex_count"])
+        shapes["next"], shapes["leaf"], shapes["moved"] = np.arange(len(shapes)) + 1, NONE, False
+        shapes["next"][ends - 1] = NONE
+        self._filters: dict[FilterNames, list[int]] = {}
+        """The shapes that have each."""
+        for index, shape in enumerate(shapes):
+            if names := roster.filters.names_in(shape):
+                self._filters.setdefault(names, []).append(index)
+
+    def _take_joints(self, roster: Roster, slots: list[int]) -> None:
+        places = {slot: index for index, slot in enumerate(slots)} | {ANCHOR: NONE}
+        near = {joint for entry in self._entries for joint in roster.joints.at(entry.serial)}
+        self._joints = [
+            joint.copy()
+            for joint in sorted(near, key=lambda joint: joint.serial)
+            if joint.kind != "grab" and all(slot in places for slot in joint.slots)
+        ]
+        taken = [row for joint in self._joints for row in joint.parts.values()]
+        self._rows = rows = roster.joints.rows[np.array(taken, np.intp)]
+        self._springs = np.count_nonzero(rows["role"] == SPRING)
+        for load in _LOADS:
+            rows[load] = 0
+        rows["sibling"], first = np.arange(len(rows)) + 1, 0
+        for number, joint in enumerate(self._joints):
+            own = rows[first : first + len(joint.parts)]
+            own["a"], own["b"] = joint.slots = places[joint.slots[0]], places[joint.slots[1]]
+            own["serial"], own["owner"], own["sibling"][-1] = number, first, NONE
+            first += len(joint.parts)
+
+    def _stamp(self, roster: Roster, offset: Point) -> Indices:
+        """Add a copy, and return its bodies' slots."""
+        self._check_fit(roster, offset)
+        filters = self._filters_in(roster)
+        slots = roster.storage.take("bodies", len(self._bodies))
+        shapes = self._stamp_shapes(roster.storage, slots, filters)
+        self._stamp_bodies(roster, slots, shapes, offset)
+        if self._joints:
+            self._stamp_constraints(roster, slots, offset)
+        return slots
+
+    def _check_fit(self, roster: Roster, offset: Point) -> None:
+        roster.check_room(len(self._bodies))
+        if self._farthest + max(map(abs, offset)) == math.inf:
+            raise InputError(
+                f"offset is {show(offset)}, so positions overflow. Give a smaller one."
+            )
+        if wrap := roster.storage.wrap_x:
+            for entry, kind in zip(self._entries, self._bodies["kind"], strict=True):
+                check_bodies_fit(wrap if kind == DYNAMIC else None, entry.figures, entry.ordinal)
+
+    def _filters_in(self, roster: Roster) -> list[dict[str, int]]:
+        """Each copy gets groups of its own, so that two dolls collide though one's limbs do not."""
+        if not self._filters:
+            return []
+        filters, copy = roster.filters, roster.created + 1
+        filters.add_layers({name for one in self._filters for name in (one.layer, *one.ignores)})
+        filters.forget_unused_groups(roster.storage.used("shapes"))
+        return [
+            filters.fields(layer, ignores, None if group is None else f"{group!r}#{copy}")
+            for layer, ignores, group in self._filters
+        ]
+
+    def _stamp_shapes(
+        self, storage: Storage, bodies: Indices, filters: list[dict[str, int]]
+    ) -> Indices:
+        shapes, first_vertex = self._shapes, storage.take_vertices(len(self._vertices))
+        run = slice(first_vertex, first_vertex + len(self._vertices))
+        storage.write("vertices", run, {}, over=as_bytes(self._vertices))
+        places = storage.take("shapes", len(shapes))
+        links = {
+            "body": bodies.take(shapes["body"]),
+            "next": _renumbered(shapes["next"], places.tolist(), NONE),
+            "first_vertex": first_vertex + shapes["first_vertex"],
+        }
+        storage.write("shapes", places, links, over=as_bytes(shapes))
+        for indices, fields in zip(self._filters.values(), filters, strict=True):
+            storage.write("shapes", places[indices], fields)
+        return places
+
+    def _stamp_bodies(self, roster: Roster, slots: Indices, shapes: Indices, offset: Point) -> None:
+        storage, bodies, branch = roster.storage, self._bodies, roster.lineage.branch
+        serials = np.arange(roster.created + 1, roster.created + 1 + len(bodies))
+        fields = {
+            "position": bodies["position"] + offset,
+            "first_shape": shapes.take(bodies["first_shape"]),
+            "serial": serials,
+            "generation": serials,
+        }
+        storage.write("bodies", slots, fields, over=as_bytes(bodies))
+        for index, curve in self._curves.items():
+            storage.columns["first_curve_point"][slots[index]] = roster.place_curve(curve)
+        storage.mark_edited(slots)
+        for slot, one in zip(slots.tolist(), self._entries, strict=True):
+            roster.created = serial = roster.created + 1
+            traits = one.color, one.drag, one.depth, one.data
+            roster.entries[slot] = Entry(serial, branch, one.figures, one.ordinal, None, *traits)
+
+    def _stamp_constraints(self, roster: Roster, slots: Indices, offset: Point) -> None:
+        table, storage, rows = roster.joints, roster.storage, self._rows
+        table.reap()
+        numbers = table.take_rows(len(rows))
+        places = np.array(numbers)
+        links = {
+            "a": _renumbered(rows["a"], slots.tolist(), ANCHOR),
+            "b": slots.take(rows["b"]),
+            "serial": table.created + 1 + rows["serial"],
+            "owner": places.take(rows["owner"]),
+            "sibling": _renumbered(rows["sibling"], numbers, NONE),
+        }
+        storage.write("constraints", places, links, over=as_bytes(rows))
+        if self._springs:
+            storage.state["springs"] += self._springs
+        storage.columns["refilter"][slots] = storage.state["joints_changed"] = True
+        self._list_joints(roster, slots.tolist(), iter(numbers), offset)
+
+    def _list_joints(
+        self, roster: Roster, slots: list[int], rows: Iterator[int], offset: Point
+    ) -> None:
+        table, branch = roster.joints, roster.lineage.branch
+        serials = [*(roster.entries[slot].serial for slot in slots), 0]
+        slots.append(ANCHOR)  # NONE indexes the last
+        for joint in self._joints:
+            (a, b), parts = joint.slots, dict(zip(joint.parts, rows, strict=False))
+            ends = (slots[a], slots[b]), (serials[a], serials[b])
+            table.created += 1
+            entry = JointEntry(table.created, branch, joint.kind, None, *ends, joint.shared, parts)
+            table.enter(entry)
+            if a == NONE:
+                anchor = np.add(joint.shared["anchor_a"], offset)
+                entry.shared = joint.shared | {"anchor_a": anchor}
+                table.rows["anchor_a"][list(parts.values())] = anchor
+                table.relink(entry)
+
+
+def _renumbered(indices: Indices, places: list[int], in_place_of_none: int) -> Indices:
+    return np.array([*places, in_place_of_none]).take(indices)  # NONE indexes the last
+
+
+def _checked(given: object) -> tuple[Roster, list[int]]:
+    bodies: list[Any] = list(given) if isinstance(given, Iterable) else [given]
+    if not bodies or not all(isinstance(body, Body) for body in bodies):
+        raise InputError(f"bodies is {show(given)}. Give a body, a group or a list of bodies.")
+    roster, slots = bodies[0]._roster, [body._live_slot() for body in bodies]
+    if any(body._roster is not roster for body in bodies) or len(set(slots)) < len(slots):
+        raise InputError(f"bodies is {show(bodies)}. Give bodies of one world, and each once.")
+    return roster, slots

@@ -1,0 +1,115 @@
+"""What touches now, and what happened in the last step."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble._engine.tolerances import SLOP
+from tumble._engine.types.state import ANCHOR, BREAK, HIT, SQUEEZE
+from tumble.world.bodies.body import Body
+from tumble.world.joints.joint import Joint, joint_handle
+from tumble.world.registry import Roster
+
+EventKind = Literal["begin", "end", "hit", "break", "squeeze"]
+_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break", "squeeze")  # as in the engine
+
+
+@dataclass(frozen=True, eq=False)
+class _Pair:
+    a: Any
+    b: Any
+
+    def __contains__(self, body: object) -> bool:
+        return body in (self.a, self.b)
+
+    def other(self, body: Body) -> Any:
+        """The body that is not `body`, or None if `body` is neither."""
+        return self.b if body == self.a else self.a if body == self.b else None
+
+
+@dataclass(frozen=True, eq=False)
+class Contact(_Pair):
+    """Two shapes that touch. The normal leads from `a` to `b`."""
+
+    points: Floats
+    normal: Floats
+    normal_force: float
+    force: Floats
+    """On `b`, friction included. `a` feels the opposite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Event(_Pair):
+    """Two bodies began or ended touching, or hit; a joint broke; or grains slipped through `a`."""
+
+    kind: EventKind
+    sensor: bool = False
+    """Whether the touch is that of a sensor."""
+    point: Floats | None = None
+    normal: Floats | None = None
+    speed: float = 0.0
+    """At which a hit closed."""
+    impulse: float = 0.0
+    joint: Joint | None = None
+    grains: int = 0
+    """How many a kinematic body squeezed, with nowhere for them to go but through it."""
+
+
+def current_contacts(roster: Roster, slot: int | None = None) -> list[Contact]:
+    """Of all bodies, or of the one in `slot`."""
+    rows, alive = roster.storage.used("contacts"), roster.storage.columns["alive"]
+    chosen = rows["alive"] & rows["touching"] & ~rows["sensor"] & (rows["manifold"]["count"] > 0)
+    if slot is not None:
+        chosen &= (rows["a"] == slot) | (rows["b"] == slot)
+    rows = rows[chosen & alive[rows["a"]] & alive[rows["b"]]]
+    manifold, loads = rows["manifold"], rows["force1"] + rows["force2"]
+    normals = manifold["normal"]
+    forces = loads[:, None] * normals + rows["friction_force"][:, None] * normals[:, ::-1] * (-1, 1)
+    points = np.stack([manifold["point1"], manifold["point2"]], axis=1)
+    # Of two points, one that is clearly higher does not touch.
+    higher = np.where(manifold["count"] == 2, manifold["gap2"] - manifold["gap1"], np.inf)
+    firsts, ends = 1 * (higher < -SLOP * rows["size"]), 2 - (higher > SLOP * rows["size"])
+    plain = (column.tolist() for column in (rows["a"], rows["b"], firsts, ends, loads))
+    entries = roster.entries
+    return [
+        Contact(
+            Body(roster, a, entries[a]),
+            Body(roster, b, entries[b]),
+            both[first:end],
+            normal,
+            load,
+            force,
+        )
+        for a, b, first, end, load, both, normal, force in zip(
+            *plain, points, normals, forces, strict=True
+        )
+    ]
+
+
+def latest_events(roster: Roster) -> list[Event]:
+    def body(slot: int, serial: int) -> Body | None:
+        entry = None if slot == ANCHOR else roster.find(slot, serial)
+        return None if entry is None else Body(roster, slot, entry)
+
+    events = []
+    for row in roster.storage.used("events").copy():
+        pair = body(int(row["a"]), int(row["serial_a"])), body(int(row["b"]), int(row["serial_b"]))
+        details: dict[str, Any] = {"sensor": bool(row["sensor"])}
+        if row["kind"] == HIT:
+            details = {
+                "point": row["point"],
+                "normal": row["normal"],
+                "speed": float(row["speed"]),
+                "impulse": float(row["impulse"]),
+            }
+        elif row["kind"] == SQUEEZE:
+            details = {"point": row["point"], "grains": int(row["impulse"])}
+        elif row["kind"] == BREAK:
+            serial, joints = int(row["joint"]), roster.joints
+            details = {
+                "joint": joint_handle(roster, joints.entries.get(serial) or joints.departed[serial])
+            }
+        events.append(Event(*pair, _KINDS[row["kind"]], **details))
+    return events

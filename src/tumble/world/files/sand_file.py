@@ -1,0 +1,87 @@
+"""Sand's share of both files: a world's catalog, and a recording's grains."""
+
+from typing import Any
+
+import numpy as np
+
+from tumble._archive.container import require
+from tumble._checks import FRACTION, LENGTH, NOT_NEGATIVE, number, whole_number
+from tumble._engine.types.particles import TILES, WALL
+from tumble.air.drag import Drag
+from tumble.world.files.codec import CODEC
+from tumble.world.registry import Roster
+from tumble.world.sand.catalog import LISTS, Catalog
+from tumble.world.sand.devices import checked_rate
+from tumble.world.sand.grains import LEAST_CAPACITY
+from tumble.world.sand.options import MODEST, checked_point, checked_region
+
+
+def encode_catalog(catalog: Catalog) -> dict[str, Any]:
+    lists = {
+        name: [[key, CODEC.encode_fields(entry)] for key, entry in getattr(catalog, name).items()]
+        for name in LISTS
+    }
+    return lists | CODEC.encode_fields(catalog, leave_out=LISTS)
+
+
+def decode_catalog(saved: dict[str, Any]) -> Catalog:
+    lists = {
+        name: {int(key): CODEC.decode_fields(kind, entry) for key, entry in saved.get(name, ())}
+        for name, kind in LISTS.items()
+    }
+    catalog: Catalog = CODEC.decode_fields(Catalog, saved, **lists)
+    _check_catalog(catalog)
+    return catalog
+
+
+def check_grains(roster: Roster) -> None:
+    """What the kernels take on trust."""
+    storage, catalog = roster.storage, roster.sand
+    grains, (left, right) = storage.used("grains"), storage.state["wrap"]
+    require(left == right == 0 or 0 < right - left < np.inf, "wrap_x is garbled")
+    require(storage.count("tiles") in (0, TILES), "tiles is garbled")
+    if not len(grains):
+        return
+    roomy = storage.count("tiles") and len(storage.tables["grains"]) >= LEAST_CAPACITY
+    require(roomy, "the sand has no room")
+    serials = np.concatenate([[0], grains["serial"], [catalog.grains_made + 1]])
+    require((np.diff(serials) > 0).all() and serials[-1] <= WALL, "grains/serial is garbled")
+    numbers = [sand.number for sand in catalog.sands.values()]
+    require(np.isin(grains["sand"], numbers).all(), "a grain has lost its sand")
+    for field in ("radius", "mass"):
+        require((np.isfinite(grains[field]) & (grains[field] > 0)).all(), f"a {field} is garbled")
+
+
+def _check_catalog(catalog: Catalog) -> None:
+    whole_number("grains_made", catalog.grains_made)
+    for sand in catalog.sands.values():
+        material = sand.material
+        sound = whole_number("number", sand.number) <= catalog.sands_made
+        sound &= isinstance(material.drag, Drag | None) and isinstance(sand.name, str | None)
+        require(sound, "a sand is garbled")
+        number("spread", material.spread, FRACTION)
+        for name in ("radius", "density"):
+            number(name, getattr(material, name), LENGTH)
+        for name in ("friction", "rolling", "depth"):
+            number(name, getattr(material, name), NOT_NEGATIVE)
+    for emitter in catalog.emitters.values():
+        require(emitter.sand in catalog.sands, "an emitter has lost its sand")
+        checked_point("position", emitter.position)
+        checked_point("velocity", emitter.velocity)
+        checked_rate(emitter.rate)
+        number("width", emitter.width, LENGTH)
+        number("owed", emitter.owed, MODEST)
+        for name in ("seed", "emitted", "missed"):
+            whole_number(name, getattr(emitter, name))
+        whole_number("limit", emitter.limit or 0)
+    for drain in catalog.drains.values():
+        checked_region(drain.region)
+    for repeller in catalog.repellers.values():
+        checked_point("position", repeller.position)
+        number("radius", repeller.radius, LENGTH)
+        number("acceleration", repeller.acceleration, MODEST)
+    for kick in catalog.kicks.values():
+        checked_point("position", kick.position)
+        number("radius", kick.radius, LENGTH)
+        number("speed", kick.speed, MODEST)
+        number("time", kick.time)

@@ -1,0 +1,180 @@
+"""Check a loaded world before a kernel sees it. Kernels trust every index and every list."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._archive.container import require
+from tumble._archive.values import columns
+from tumble._engine.policy import LEVELS
+from tumble._engine.types.state import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
+from tumble.air.drag import Drag
+from tumble.world.joints.joint import JOINT_CLASSES
+from tumble.world.registry import Roster
+from tumble.world.storage import Storage
+from tumble.world.tables import KEPT_TABLES
+
+Array = NDArray[Any]
+
+# Each column's least value, and the table that it indexes or the number that it stays below.
+RANGES: dict[str, tuple[int, str | int]] = {
+    "bodies/kind": (0, STATIC + 1),
+    "bodies/level": (0, LEVELS),
+    "bodies/first_shape": (NONE, "shapes"),
+    "shapes/body": (0, "bodies"),
+    "shapes/next": (NONE, "shapes"),
+    "shapes/leaf": (NONE, "nodes"),
+    "contacts/a": (0, "bodies"),
+    "contacts/b": (0, "bodies"),
+    "contacts/shape_a": (0, "shapes"),
+    "contacts/shape_b": (0, "shapes"),
+    "contacts/manifold/count": (0, 3),
+    "constraints/kind": (0, ANGLE + 1),
+    "constraints/role": (0, SPRING + 1),
+    "constraints/a": (0, "bodies"),
+    "constraints/b": (0, "bodies"),
+    "constraints/owner": (0, "constraints"),
+    "constraints/sibling": (NONE, "constraints"),
+    "nodes/shape": (NONE, "shapes"),
+    "nodes/parent": (NONE, "nodes"),
+    "events/kind": (0, SQUEEZE + 1),
+    "events/a": (0, "bodies"),
+    "events/b": (0, "bodies"),
+    "moved": (0, "shapes"),
+}
+
+
+def check_storage(storage: Storage) -> None:
+    found = dict(column for name in KEPT_TABLES for column in columns(name, storage.used(name)))
+    for name, (least, limit) in RANGES.items():
+        end = storage.count(limit) if isinstance(limit, str) else limit
+        require(((found[name] >= least) & (found[name] < end)).all(), f"{name} is out of range")
+    _check_bodies(storage)
+    _check_shapes(storage)
+    _check_tree(storage)
+    _check_contacts(storage)
+    _check_constraints(storage)
+    _runs("curve", found["grains/first_curve_point"], found["grains/curve_points"], 0, storage)
+
+
+def check_roster(roster: Roster) -> None:
+    """Python writes these numbers into the records, or looks rows up by them."""
+    storage, table = roster.storage, roster.joints
+    bodies, rows = storage.used("bodies"), storage.used("constraints")
+    _same("the list of bodies", [ANCHOR, *roster.entries], bodies["alive"])
+    for slot, entry in roster.entries.items():
+        body = bodies[slot]
+        sound = body["generation"] == body["serial"] == entry.serial <= roster.created
+        sound &= isinstance(entry.drag, Drag | None) and isinstance(entry.name, str | None)
+        require(sound and entry.figures.outlines(entry.ordinal), f"{entry.label!r} is garbled")
+    owned = list(table.free_rows)
+    require(not rows["alive"][owned].any(), "a joint's row is also free")
+    for joint in table.entries.values():
+        owned += joint.parts.values()
+        parts = rows[list(joint.parts.values())]
+        sound = joint.kind in JOINT_CLASSES and joint.slots == (parts["a"][0], parts["b"][0])
+        sound &= joint.shared.keys() <= set(rows.dtype.names or ())
+        require(sound, f"{joint.label!r} is garbled")
+    _same("the list of joints", owned, np.ones(len(rows), bool))
+    for curve, first in roster.curves.items():
+        require(0 <= first <= storage.count("curve") - len(curve), "a drag table is out of range")
+
+
+def _check_bodies(storage: Storage) -> None:
+    bodies, awake = storage.used("bodies"), storage.used("awake")
+    require(len(bodies) and bodies["kind"][ANCHOR] == STATIC, "the fixed world is missing")
+    in_use = bodies["alive"] | bodies["edited"]
+    _same("free_bodies", storage.used("free_bodies"), ~in_use)
+    _same("edited", storage.used("edited"), bodies["edited"])
+    _same("awake", awake, bodies["awake"] & in_use)
+    require((bodies["slot"][awake] == np.arange(len(awake))).all(), "bodies/slot is garbled")
+    require((bodies["agenda_place"][ANCHOR + 1 :] == NONE).all(), "an impact is left over")
+    require((bodies["first_shape"][1:] != NONE)[bodies["alive"][1:]].all(), "a body has no shape")
+    _runs("curve", bodies["first_curve_point"], bodies["curve_points"], 0, storage)
+
+
+def _check_shapes(storage: Storage) -> None:
+    shapes, bodies = storage.used("shapes"), storage.used("bodies")
+    alive = shapes["alive"]
+    _same("free_shapes", storage.used("free_shapes"), ~alive)
+    _runs("vertices", shapes["first_vertex"][alive], shapes["vertex_count"][alive], 1, storage)
+    _chains("shapes", bodies["first_shape"], shapes["next"], shapes["body"], alive)
+    require((bodies["alive"] | bodies["edited"])[shapes["body"][alive]].all(), "a shape is astray")
+    moved = storage.used("moved")
+    _same("moved", moved, shapes["moved"] & alive)
+
+
+def _check_tree(storage: Storage) -> None:
+    nodes, shapes = storage.used("nodes"), storage.used("shapes")
+    index, leaves = np.arange(len(nodes)), nodes["shape"] != NONE
+    ordered = (nodes["parent"] < index) & (index < nodes["skip"]) & (nodes["skip"] <= len(nodes))
+    _same("nodes/shape", nodes["shape"][leaves], (shapes["leaf"] != NONE) & shapes["alive"])
+    matched = shapes["leaf"][nodes["shape"][leaves]] == index[leaves]
+    require(ordered.all() and matched.all(), "the tree of boxes is garbled")
+
+
+def _check_contacts(storage: Storage) -> None:
+    contacts, bodies, shapes = (storage.used(name) for name in ("contacts", "bodies", "shapes"))
+    alive, edges = contacts["alive"], storage.tables["edges"][: 2 * len(contacts)]
+    _same("free_contacts", storage.used("free_contacts"), ~alive)
+    _same("active", storage.used("active"), contacts["listed"])
+    for side in ("shape_a", "shape_b"):
+        require(shapes["alive"][contacts[side][alive]].all(), "a contact has lost its shape")
+    owners, linked = _both_sides(contacts, "a", "b"), alive.repeat(2)
+    _chains("contacts", bodies["first_edge"], edges["next"], owners, linked)
+    _tally("bodies/pair_count", bodies["pair_count"], owners[linked])
+    previous, followed = np.full(len(edges), NONE), np.flatnonzero(linked & (edges["next"] != NONE))
+    previous[edges["next"][followed]] = followed
+    far = (edges["body"] == _both_sides(contacts, "b", "a")) & (
+        edges["shape"] == _both_sides(contacts, "shape_b", "shape_a")
+    )
+    require(far[linked].all(), "an edge leads astray")
+    require((edges["previous"] == previous)[linked].all(), "edges/previous is garbled")
+
+
+def _check_constraints(storage: Storage) -> None:
+    rows, bodies = storage.used("constraints"), storage.used("bodies")
+    alive, index = rows["alive"], np.arange(len(rows))
+    firsts = np.where(alive & (rows["owner"] == index), index, NONE)
+    _chains("joints' parts", firsts, rows["sibling"], rows["owner"], alive)
+    owners, linked = _both_sides(rows, "a", "b"), alive.repeat(2)
+    require(bodies["alive"][owners[linked]].all(), "a joint has lost its body")
+    if storage.state["joints_changed"]:  # the next step rebuilds the lists of these bodies
+        require((np.delete(bodies["first_joint"], owners) == NONE).all(), "a joint is astray")
+    else:
+        following = _both_sides(rows, "next_at_a", "next_at_b")
+        _chains("joints", bodies["first_joint"], following, owners, linked & (owners != ANCHOR))
+        _tally("bodies/joint_count", bodies["joint_count"], owners[linked])
+
+
+def _both_sides(rows: Array, a: str, b: str) -> Array:
+    """In the order of edges: 2 × row + side."""
+    return np.stack([rows[a], rows[b]], axis=1).ravel()
+
+
+def _same(name: str, listed: Any, flagged: Array) -> None:
+    """A list must name each flagged row once, or appending to it could overflow."""
+    require(np.array_equal(np.sort(listed), np.flatnonzero(flagged)), f"{name} is garbled")
+
+
+def _tally(name: str, counts: Array, owners: Array) -> None:
+    require(np.array_equal(counts, np.bincount(owners, minlength=len(counts))), f"{name} is wrong")
+
+
+def _runs(table: str, first: Array, count: Array, least: int, storage: Storage) -> None:
+    inside = (first >= 0) & (count >= least) & (first.astype(int) + count <= storage.count(table))
+    require(inside.all(), f"a run of {table} is out of range")
+
+
+def _chains(name: str, firsts: Array, following: Array, owners: Array, members: Array) -> None:
+    """Each member must be in its owner's linked list, once, and every list must end."""
+    targets = np.concatenate([firsts, following[members]])
+    holders = np.concatenate([np.arange(len(firsts)), owners[members]])
+    real = targets != NONE
+    _same(f"a list of {name}", targets[real], members)
+    ahead = np.append(np.where(members, following, NONE), NONE)  # NONE indexes the last
+    for _ in range(len(ahead).bit_length()):
+        ahead = ahead[ahead]
+    sound = (owners[targets[real]] == holders[real]).all() and (ahead == NONE).all()
+    require(sound, f"a list of {name} is garbled")

@@ -1,0 +1,1 @@
+"""Making joints, and handles on them."""

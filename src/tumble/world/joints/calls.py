@@ -1,0 +1,356 @@
+"""The calls of a `World` that make joints. Each joint is a few of the engine's constraints."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble._checks import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    Floats,
+    Point,
+    flag,
+    known_options,
+    number,
+    pair,
+    point,
+    show,
+)
+from tumble._engine.types.state import (
+    ANCHOR,
+    ANGLE,
+    AT_LEAST,
+    AT_MOST,
+    AXIS,
+    DISTANCE,
+    DYNAMIC,
+    EQUAL,
+    MOTOR,
+    PIN,
+    SPRING,
+)
+from tumble.errors import InputError
+from tumble.world.bodies.body import Body
+from tumble.world.bodies.geometry import turned, turned_point
+from tumble.world.bodies.options import checked_name
+from tumble.world.joints.joint import (
+    Grab,
+    Hinge,
+    Joint,
+    Slider,
+    Spring,
+    Tether,
+    Wheel,
+    joint_handle,
+)
+from tumble.world.registry import Roster
+
+Parts = dict[str, dict[str, Any]]
+
+_GRAB_RATE = 20.0  # the share of the way to its target that a hand goes in a second
+_GRAB_WEIGHTS = 100.0
+_GRAB_STEADYING = 3.0  # the share of its spin that a held body loses in a second
+_KEYWORDS = ("limits", "motor_speed", "max_torque", "max_force", "stiffness", "damping", "length")
+
+
+class JointOptions(TypedDict, total=False):
+    break_force: float | None
+    break_torque: float | None
+    collide: bool
+    name: str | None
+
+
+class _Ends:
+    """The two bodies of a new joint. The fixed world, if it is one of them, comes first."""
+
+    def __init__(self, roster: Roster, a: Body | None, b: Body | None) -> None:
+        for name, body in (("a", a), ("b", b)):
+            if body is not None and not (isinstance(body, Body) and body._roster is roster):
+                raise InputError(
+                    f"{name} is {show(body)}, which is not a body of this world. "
+                    "Give one that it made, or None for the fixed world."
+                )
+        self.swapped = b is None
+        first, second = (None, a) if self.swapped else (a, b)
+        one = ANCHOR if first is None else first._live_slot()
+        other = ANCHOR if second is None else second._live_slot()
+        if one == other:
+            raise InputError(f"a and b are both {a!r}. A joint needs two different bodies.")
+        columns = roster.storage.columns
+        if columns["kind"].item(other) != DYNAMIC and columns["kind"].item(one) != DYNAMIC:
+            raise InputError(
+                f"Neither {a!r} nor {b!r} is dynamic. A joint needs a body it can move."
+            )
+        self._roster, self._slots = roster, (one, other)
+        self._centres = columns["position"][one].tolist(), columns["position"][other].tolist()
+        self._angles = columns["angle"].item(one), columns["angle"].item(other)
+        self.angle = self._angles[1] - self._angles[0]
+
+    def point(self, at: ArrayLike | None) -> Point:
+        return self._centres[1] if at is None else point("at", at)
+
+    def points(self, at_a: ArrayLike | None, at_b: ArrayLike | None) -> list[Point]:
+        given = [("at_a", at_a), ("at_b", at_b)][:: -1 if self.swapped else 1]
+        if self._slots[0] == ANCHOR and given[0][1] is None:
+            raise InputError(f"{given[0][0]} is missing. Say where on the fixed world it is tied.")
+        ends = zip(given, self._centres, strict=True)
+        return [centre if at is None else point(name, at) for (name, at), centre in ends]
+
+    def axis(self, axis: ArrayLike) -> Floats:
+        direction = pair("axis", axis)
+        if not direction.any():
+            raise InputError("axis is (0, 0). Give the direction to slide in, as in (1, 0).")
+        return turned(direction / np.hypot(*direction), -self._angles[0])
+
+    def join(
+        self,
+        kind: str,
+        points: list[Point],
+        parts: Parts,
+        options: Mapping[str, Any],
+        **shared: Any,
+    ) -> Any:
+        known_options(f"A {kind}", options, JointOptions, _KEYWORDS)
+        for limit in ("break_force", "break_torque"):
+            given = options.get(limit)
+            shared[limit] = math.inf if given is None else number(limit, given, POSITIVE)
+        name = checked_name(options.get("name"))
+        for end, (x, y), (centre_x, centre_y), angle in zip(
+            ("anchor_a", "anchor_b"), points, self._centres, self._angles, strict=True
+        ):
+            shared[end] = turned_point(x - centre_x, y - centre_y, -angle)
+        shared["collide"] = "collide" in options and flag("collide", options["collide"])
+        shared["start_angle"] = self.angle
+        return joint_handle(
+            self._roster, self._roster.joints.add(kind, name, self._slots, shared, parts)
+        )
+
+
+def _limits(
+    kind: int, name: str, limits: ArrayLike | None, start: float = 0, unit: float = 1
+) -> Parts:
+    if limits is None:
+        return {}
+    low, high = point(name, limits)
+    if low > high:
+        raise InputError(
+            f"{name} is {show(limits)}. Give the lower first, as in ({high:g}, {low:g})."
+        )
+    if low == high:
+        return {"lower": {"kind": kind, "role": EQUAL, "target": start + unit * low}}
+    return {
+        "lower": {"kind": kind, "role": AT_LEAST, "target": start + unit * low},
+        "upper": {"kind": kind, "role": AT_MOST, "target": start + unit * high},
+    }
+
+
+def _motor(kind: int, speed: float | None, name: str, strength: float | None) -> Parts:
+    if strength is None:
+        if speed is not None:
+            raise InputError(f"motor_speed is {show(speed)}. Give the motor a {name} too.")
+        return {}
+    speed = 0.0 if speed is None else number("motor_speed", speed)
+    most = number(name, strength, NOT_NEGATIVE)
+    return {"motor": {"kind": kind, "role": MOTOR, "speed": speed, "max_force": most}}
+
+
+def _spring(kind: int, stiffness: float, damping: float) -> dict[str, Any]:
+    stiffness = number("stiffness", stiffness, NOT_NEGATIVE)
+    damping = number("damping", damping, NOT_NEGATIVE)
+    return {"kind": kind, "role": SPRING, "stiffness": stiffness, "damping": damping}
+
+
+def _rail(axis: Floats) -> Parts:
+    return {"rail": {"kind": AXIS, "role": EQUAL, "axis": (-axis[1], axis[0])}}
+
+
+_PIN: Parts = {"pin": {"kind": PIN, "role": EQUAL}}
+
+
+class Joining:
+    """A body of None is the fixed world. Points are world points, and default to the centres.
+
+    Angles and slides are those of `b` against `a`, from where they are now; with the fixed world
+    at either end, they are the body's. Every joint takes `break_force`, `break_torque`, `collide`
+    (joined bodies do not, by default) and `name`.
+    """
+
+    __slots__ = ()
+    _roster: Roster
+
+    @property
+    def joints(self) -> list[Joint]:
+        """Those that hold, in order of creation."""
+        table = self._roster.joints
+        return [
+            joint_handle(self._roster, entry)
+            for entry in table.entries.values()
+            if table.is_whole(entry)
+        ]
+
+    def add_hinge(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        at: ArrayLike | None = None,
+        *,
+        limits: ArrayLike | None = None,
+        limits_deg: ArrayLike | None = None,
+        motor_speed: float | None = None,
+        max_torque: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Hinge:
+        """A pin through both bodies. A `max_torque` with no `motor_speed` is friction."""
+        ends = _Ends(self._roster, a, b)
+        if limits is not None and limits_deg is not None:
+            raise InputError("limits and limits_deg were both given. Give only one of them.")
+        parts = _PIN | _motor(ANGLE, motor_speed, "max_torque", max_torque)
+        parts |= _limits(ANGLE, "limits", limits, ends.angle)
+        parts |= _limits(ANGLE, "limits_deg", limits_deg, ends.angle, math.pi / 180)
+        return ends.join("hinge", [ends.point(at)] * 2, parts, options)
+
+    def add_slider(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        axis: ArrayLike = (1, 0),
+        at: ArrayLike | None = None,
+        *,
+        limits: ArrayLike | None = None,
+        motor_speed: float | None = None,
+        max_force: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Slider:
+        """A rail along `axis`, fixed to `a`, on which `b` slides without turning."""
+        ends = _Ends(self._roster, a, b)
+        along = ends.axis(axis)
+        parts = _rail(along) | {"square": {"kind": ANGLE, "role": EQUAL, "target": ends.angle}}
+        parts |= _motor(AXIS, motor_speed, "max_force", max_force) | _limits(AXIS, "limits", limits)
+        return ends.join("slider", [ends.point(at)] * 2, parts, options, axis=along)
+
+    def add_wheel(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        at: ArrayLike | None = None,
+        axis: ArrayLike = (0, 1),
+        *,
+        stiffness: float,
+        damping: float = 0.0,
+        limits: ArrayLike | None = None,
+        motor_speed: float | None = None,
+        max_torque: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Wheel:
+        """The wheel `b` turns freely or is driven, on a sprung rail of the chassis `a`."""
+        ends = _Ends(self._roster, a, b)
+        along = ends.axis(axis)
+        parts = _rail(along) | {"spring": _spring(AXIS, stiffness, damping)}
+        parts |= _motor(ANGLE, motor_speed, "max_torque", max_torque)
+        parts |= _limits(AXIS, "limits", limits)
+        return ends.join("wheel", [ends.point(at)] * 2, parts, options, axis=along)
+
+    def add_weld(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        at: ArrayLike | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Joint:
+        """Holds two bodies as one, but can break. `add_compound` is stiffer and faster."""
+        ends = _Ends(self._roster, a, b)
+        parts = _PIN | {"square": {"kind": ANGLE, "role": EQUAL, "target": ends.angle}}
+        return ends.join("weld", [ends.point(at)] * 2, parts, options)
+
+    def add_rod(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        at_a: ArrayLike | None = None,
+        at_b: ArrayLike | None = None,
+        *,
+        length: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Tether:
+        """Keeps two points `length` apart, by default as they are now."""
+        line = {"kind": DISTANCE, "role": EQUAL}
+        return self._tether("rod", _Ends(self._roster, a, b), at_a, at_b, length, line, options)
+
+    def add_rope(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        at_a: ArrayLike | None = None,
+        at_b: ArrayLike | None = None,
+        *,
+        length: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Tether:
+        """Keeps two points at most `length` apart."""
+        line = {"kind": DISTANCE, "role": AT_MOST}
+        return self._tether("rope", _Ends(self._roster, a, b), at_a, at_b, length, line, options)
+
+    def add_spring(
+        self,
+        a: Body | None,
+        b: Body | None = None,
+        at_a: ArrayLike | None = None,
+        at_b: ArrayLike | None = None,
+        *,
+        stiffness: float,
+        damping: float = 0.0,
+        length: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Spring:
+        """Hooke's law in N/m about the rest `length`, with `damping` in N·s/m."""
+        line = _spring(DISTANCE, stiffness, damping)
+        return self._tether("spring", _Ends(self._roster, a, b), at_a, at_b, length, line, options)
+
+    def grab(
+        self,
+        body: Body,
+        at: ArrayLike | None = None,
+        *,
+        max_force: float | None = None,
+        **options: Unpack[JointOptions],
+    ) -> Grab:
+        """Take hold of a body at a point. Set `target` to drag it, and remove the grab to let go.
+
+        By default the hand can lift a hundred times the body's weight.
+        """
+        ends = _Ends(self._roster, None, body)
+        if max_force is None:
+            gravity = math.hypot(*self._roster.storage.state["gravity"])
+            max_force = body.mass * max(_GRAB_WEIGHTS * gravity, _GRAB_RATE**2 * body._get("size"))
+        servo = {
+            "kind": AXIS,
+            "role": MOTOR,
+            "servo": _GRAB_RATE,
+            "max_force": number("max_force", max_force, POSITIVE),
+        }
+        parts = {"x": servo | {"axis": (1, 0)}, "y": servo | {"axis": (0, 1)}}
+        parts["steady"] = _spring(ANGLE, 0.0, _GRAB_STEADYING * body.inertia)
+        return ends.join("grab", [ends.point(at)] * 2, parts, options)
+
+    def _tether(
+        self,
+        kind: str,
+        ends: _Ends,
+        at_a: ArrayLike | None,
+        at_b: ArrayLike | None,
+        length: float | None,
+        line: dict[str, Any],
+        options: Mapping[str, Any],
+    ) -> Any:
+        points = ends.points(at_a, at_b)
+        if length is None:
+            length = math.dist(*points)
+            if length == 0 and kind != "spring":
+                raise InputError(
+                    f"Both ends are at {show(points[0])}. Give a length, or use add_hinge."
+                )
+        target = number("length", length, NOT_NEGATIVE if kind == "spring" else POSITIVE)
+        return ends.join(kind, points, {"line": line | {"target": target}}, options)

@@ -1,0 +1,1 @@
+"""Ray casts, shape casts and overlap tests."""

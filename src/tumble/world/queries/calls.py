@@ -1,0 +1,134 @@
+"""The questions that a world answers about where its bodies are. None of them changes it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tumble import _checks as check
+from tumble._checks import LENGTH, Floats, Range
+from tumble._engine.types.queries import RAY, SHAPE_CAST
+from tumble.errors import InputError
+from tumble.world.bodies.body import Body
+from tumble.world.bodies.group import Bodies
+from tumble.world.queries.hits import Hit, Hits, one_hit
+from tumble.world.queries.probe import NO_PROBE, Probe, body_probe, box_probe, circle_probe
+from tumble.world.queries.search import Ignored, Layers, Sieve, cast_all, make_sieve, overlapping
+from tumble.world.registry import Roster
+
+# The square of a distance must not overflow.
+_COORDINATE = Range(lambda x: abs(x) <= 1e100, "a finite number from -1e100 to 1e100")
+
+
+class Queries:
+    """Each query finds only shapes on `layers` (a name or several; by default all), leaves out the
+    bodies in `ignore`, and sees sensors only with `sensors=True`.
+
+    A cast along one path gives a `Hit` or None. If `start` or `end` is (n, 2) it gives `Hits`.
+    """
+
+    __slots__ = ()
+    _roster: Roster
+
+    def raycast(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        layers: Layers = None,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | Hits | None:
+        """The first body on the line from `start` to `end`. One around `start` is hit at once."""
+        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        return self._cast(RAY, NO_PROBE, start, end, sieve)
+
+    def cast_circle(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        radius: float,
+        layers: Layers = None,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | Hits | None:
+        """The first body that a disc meets as its centre goes from `start` to `end`."""
+        probe = circle_probe(check.number("radius", radius, LENGTH))
+        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        return self._cast(SHAPE_CAST, probe, start, end, sieve)
+
+    def cast_box(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        size: ArrayLike,
+        angle: float = 0.0,
+        layers: Layers = None,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | Hits | None:
+        """The first body that a rectangle meets as its centre goes from `start` to `end`."""
+        half = check.pair("size", size, LENGTH) / 2
+        probe = box_probe(-half, half, check.number("angle", angle))
+        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        return self._cast(SHAPE_CAST, probe, start, end, sieve)
+
+    def cast_body(
+        self,
+        body: Body,
+        end: ArrayLike,
+        layers: Layers = None,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | Hits | None:
+        """The first other body that `body` would meet if it slid to `end` without turning."""
+        if not isinstance(body, Body) or body._roster is not self._roster:
+            raise InputError(f"body is {check.show(body)}. Give one body of this world.")
+        slots, storage = body._slots(), self._roster.storage
+        probe = body_probe(storage, slots.item())
+        if probe.shapes["endless"][probe.first_shape]:
+            raise InputError(f"{body.label!r} is endless, so it cannot be cast. Use cast_box.")
+        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        sieve.ignored.append(slots)
+        return self._cast(SHAPE_CAST, probe, body.position, end, sieve)
+
+    def bodies_at(
+        self, point: ArrayLike, layers: Layers = None, ignore: Ignored = None, sensors: bool = False
+    ) -> Bodies:
+        """The bodies that have `point` inside them or on their outline, in order of creation."""
+        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        at = check.pair("point", point, _COORDINATE)
+        return overlapping(self._roster, circle_probe(0.0), sieve, at)
+
+    def bodies_in(
+        self, box: ArrayLike, layers: Layers = None, ignore: Ignored = None, sensors: bool = False
+    ) -> Bodies:
+        """The bodies with any part in the box (x0, y0, x1, y1), in order of creation."""
+        corners = check.floats("box", box, _COORDINATE)
+        if corners.shape not in ((4,), (2, 2)):
+            raise InputError(
+                f"box is {check.show(box)}. Give (x0, y0, x1, y1), or two opposite corners."
+            )
+        low, high = np.sort(corners.reshape(2, 2), axis=0)
+        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        return overlapping(self._roster, box_probe(low, high), sieve)
+
+    def _cast(
+        self, kind: int, probe: Probe, start: ArrayLike, end: ArrayLike, sieve: Sieve
+    ) -> Hit | Hits | None:
+        starts, ends, roster = _points("start", start), _points("end", end), self._roster
+        if starts.ndim == ends.ndim == 2 and len(starts) != len(ends):
+            raise InputError(
+                f"start has {len(starts)} points and end has {len(ends)}. "
+                "Give as many of each, or a single point for one of them."
+            )
+        casts = cast_all(roster.storage, kind, probe, starts, ends, sieve)
+        if starts.ndim == ends.ndim == 1:
+            return one_hit(roster, casts[0], roster.entries)
+        return Hits(roster, casts)
+
+
+def _points(name: str, value: ArrayLike) -> Floats:
+    points = check.floats(name, value, _COORDINATE)
+    if points.shape == (0,):
+        return points.reshape(0, 2)
+    if points.ndim > 2 or points.shape[-1:] != (2,):
+        raise InputError(f"{name} is {check.show(value)}. Give an (x, y) pair, or a list of them.")
+    return points

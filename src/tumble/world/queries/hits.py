@@ -1,0 +1,115 @@
+"""What a ray or a shape cast found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._checks import Floats, show
+from tumble.errors import InputError
+from tumble.world.bodies.body import Body
+from tumble.world.bodies.group import Bodies
+from tumble.world.readonly import reading
+from tumble.world.registry import Entry, Roster
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Hit:
+    """The first body on a path."""
+
+    body: Body
+    point: Floats
+    """On the body's surface, or the start of a ray that starts inside it."""
+    normal: Floats
+    """Of unit length, out of the body. Zero for a ray that starts inside it."""
+    fraction: float
+    """Of the path, from 0 at its start to 1 at its end."""
+    distance: float
+    position: Floats
+    """Where the centre of a cast shape stops."""
+
+
+def one_hit(roster: Roster, cast: Any, entries: dict[int, Entry]) -> Hit | None:
+    if not cast["serial"]:
+        return None
+    slot = int(cast["body"])
+    return Hit(
+        Body(roster, slot, entries[slot]),
+        reading(cast["point"]),
+        reading(cast["normal"]),
+        float(cast["fraction"]),
+        float(cast["distance"]),
+        reading(cast["position"]),
+    )
+
+
+class Hits:
+    """The fields of a `Hit` for each of n paths, as arrays with NaN for a miss.
+
+    An index gives one path's `Hit`, or None.
+    """
+
+    def __init__(self, roster: Roster, casts: NDArray[np.void]) -> None:
+        self._roster, self._casts = roster, casts
+        # Kept now, since a body may be removed before it is asked for.
+        slots = np.flatnonzero(np.bincount(casts["body"][self.hit])).tolist()
+        self._entries = dict(zip(slots, map(roster.entries.__getitem__, slots), strict=True))
+
+    @cached_property
+    def hit(self) -> NDArray[np.bool_]:
+        hit = self._casts["serial"] != 0
+        hit.flags.writeable = False
+        return hit
+
+    @cached_property
+    def point(self) -> Floats:
+        return reading(self._casts["point"])
+
+    @cached_property
+    def normal(self) -> Floats:
+        return reading(self._casts["normal"])
+
+    @cached_property
+    def fraction(self) -> Floats:
+        return reading(self._casts["fraction"])
+
+    @cached_property
+    def distance(self) -> Floats:
+        return reading(self._casts["distance"])
+
+    @cached_property
+    def position(self) -> Floats:
+        return reading(self._casts["position"])
+
+    @cached_property
+    def serial(self) -> NDArray[np.int64]:
+        """The `Body.serial` that each path hit, or 0."""
+        return self._casts["serial"].copy()
+
+    @cached_property
+    def bodies(self) -> Bodies:
+        """Each body that was hit, once, in order of creation."""
+        slots = sorted(self._entries, key=lambda slot: self._entries[slot].serial)
+        return Bodies(self._roster, np.array(slots, np.intp), [self._entries[s] for s in slots])
+
+    def __len__(self) -> int:
+        return len(self._casts)
+
+    def __bool__(self) -> bool:
+        raise InputError(f"{self!r} is neither true nor false. Use .hit.any() or .hit.all().")
+
+    def __getitem__(self, index: int) -> Hit | None:
+        if not isinstance(index, int | np.integer):
+            raise InputError(
+                f"The index is {show(index)}. Give a whole number, or index a field like .point."
+            )
+        return one_hit(self._roster, self._casts[int(index)], self._entries)
+
+    def __iter__(self) -> Iterator[Hit | None]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Hits: {np.count_nonzero(self.hit):,} of {len(self):,}>"

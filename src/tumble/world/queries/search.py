@@ -1,0 +1,143 @@
+"""Drive the compiled search: check what it may find, give it room, and choose its tree."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tumble._checks import Floats, flag, show, suggest
+from tumble._engine.queries.fresh_tree import plant_tree
+from tumble._engine.queries.search import search
+from tumble._engine.types.queries import OVERLAP, Cast, Query, Visit
+from tumble._engine.types.scratch import Leaf
+from tumble._engine.types.state import Node, Shape, State
+from tumble.errors import InputError, NotFoundError
+from tumble.world.bodies.body import Body
+from tumble.world.bodies.group import Bodies
+from tumble.world.queries.probe import Probe
+from tumble.world.registry import Roster
+from tumble.world.storage import Indices, Storage
+
+Layers = str | Iterable[str] | None
+Ignored = Body | Bodies | Iterable[Body | Bodies] | None
+
+_CASTS_BETWEEN_PAUSES = 20_000  # so that Ctrl-C is prompt
+_PLANTING_COST = 8  # for each shape, in looks at an edited shape
+_LOOSE_TREE_COST = 2  # for each cast, likewise: the world's boxes are padded and stretched
+
+
+class Sieve(NamedTuple):
+    """Which shapes a query may find."""
+
+    layers: int
+    ignored: list[Indices]
+    sensors: bool
+
+
+def make_sieve(roster: Roster, layers: Layers, ignore: Ignored, sensors: bool) -> Sieve:
+    return Sieve(_layer_bits(roster, layers), _slots(roster, ignore), flag("sensors", sensors))
+
+
+def cast_all(
+    storage: Storage, kind: int, probe: Probe, start: Floats, end: Floats, sieve: Sieve
+) -> NDArray[np.void]:
+    """A `Cast` record for each path. `start` and `end` are pairs or (n, 2) arrays."""
+    casts = np.empty(len(start) if start.ndim == 2 else end.size // 2, Cast.dtype)
+    casts["start"], casts["end"] = start, end
+    _search(storage, kind, probe, casts, sieve)
+    return casts
+
+
+def overlapping(roster: Roster, probe: Probe, sieve: Sieve, at: Floats | float = 0.0) -> Bodies:
+    casts = np.empty(1, Cast.dtype)
+    casts["start"] = casts["end"] = at
+    slots = np.unique(_search(roster.storage, OVERLAP, probe, casts, sieve)).astype(np.intp)
+    return Bodies(roster, slots[roster.storage.columns["generation"][slots].argsort()])
+
+
+def _search(
+    storage: Storage, kind: int, probe: Probe, casts: NDArray[np.void], sieve: Sieve
+) -> NDArray[np.int32]:
+    """Fills `casts`, and returns the body of each shape that an overlap test found."""
+    shapes = storage.count("shapes")
+    ignored = np.zeros(storage.count("bodies") if sieve.ignored else 0, bool)
+    for slots in sieve.ignored:
+        ignored[slots] = True
+    found = np.empty(shapes if kind == OVERLAP else 0, np.int32)
+    visits = np.empty(storage.count("nodes") + shapes, Visit.dtype)
+
+    record = np.zeros(1, Query.dtype)
+    query = record[0]
+    query["kind"], query["layers"], query["sensors"] = kind, sieve.layers, sieve.sensors
+    query["first_shape"], query["rotation"] = probe.first_shape, probe.rotation
+    query["give"] = probe.give
+    _attach(query, ignored=ignored, shapes=probe.shapes, vertices=probe.vertices, casts=casts)
+    _attach(query, found=found, visits=visits, count=0)
+
+    fresh = _FreshTree(storage) if _needs_fresh_tree(storage, len(casts)) else None
+    tree = fresh.address if fresh else storage.address
+    for first in range(0, len(casts), _CASTS_BETWEEN_PAUSES):
+        end = min(first + _CASTS_BETWEEN_PAUSES, len(casts))
+        search(storage.address, tree, record.ctypes.data, first, end)
+    return found[: query["found"]["count"]]
+
+
+def _attach(record: Any, count: int | None = None, **tables: NDArray[Any]) -> None:
+    for name, array in tables.items():
+        if array.size:
+            record[name] = array.ctypes.data, array.size, array.size if count is None else count
+
+
+def _needs_fresh_tree(storage: Storage, casts: int) -> bool:
+    if storage.state["steps_left"]:  # a step stopped short, perhaps before it moved the boxes
+        return True
+    if casts <= _PLANTING_COST:
+        return False
+    shapes = storage.used("shapes")
+    edited = storage.count("edited") and np.count_nonzero(storage.columns["edited"][shapes["body"]])
+    return bool(casts * (edited + _LOOSE_TREE_COST) > _PLANTING_COST * len(shapes))
+
+
+class _FreshTree:
+    def __init__(self, storage: Storage) -> None:
+        count = storage.count("shapes")
+        self._record = np.zeros(1, State.dtype)
+        self._shapes, self._leaves = np.empty(count, Shape.dtype), np.empty(count, Leaf.dtype)
+        self._nodes = np.empty(2 * count, Node.dtype)
+        _attach(self._record[0], shapes=self._shapes, leaves=self._leaves)
+        _attach(self._record[0], nodes=self._nodes, count=0)
+        self.address: int = self._record.ctypes.data
+        plant_tree(storage.address, self.address)
+
+
+def _layer_bits(roster: Roster, layers: Layers) -> int:
+    if layers is None:
+        return -1
+    bits = 0
+    several = isinstance(layers, Iterable) and not isinstance(layers, str)
+    names: Any = layers if several else [layers]
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(f"layers is {show(layers)}. Give a layer's name, or a list of names.")
+        if name not in roster.filters.layers:
+            raise NotFoundError(
+                f"No layer is named {name!r}. {suggest(name, roster.filters.layers)}"
+            )
+        bits |= roster.filters.layers[name]
+    return bits
+
+
+def _slots(roster: Roster, ignore: Ignored) -> list[Indices]:
+    if ignore is None:
+        return []
+    several = isinstance(ignore, Iterable) and not isinstance(ignore, Bodies | str)
+    handles: Any = ignore if several else [ignore]
+    slots = []
+    for handle in handles:
+        if not isinstance(handle, Body | Bodies) or handle._roster is not roster:
+            raise InputError(
+                f"ignore holds {show(handle)}. Give a body or a group of this world, or a list."
+            )
+        slots.append(handle._slots())
+    return slots

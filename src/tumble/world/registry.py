@@ -1,0 +1,284 @@
+"""Which bodies a world has: adding and removing them, and what the engine need not know of them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble._engine.types.state import ANCHOR, DYNAMIC, NONE, STATIC
+from tumble.air.drag import Curve, Drag
+from tumble.errors import InputError
+from tumble.recording.subjects import Subject
+from tumble.world.bodies.definition import Blueprint
+from tumble.world.bodies.geometry import Figures
+from tumble.world.bodies.masses import sphere_factor
+from tumble.world.bodies.options import KINDS
+from tumble.world.bodies.surfaces import Filters
+from tumble.world.joints.table import JointTable
+from tumble.world.sand.catalog import Catalog
+from tumble.world.sand.grains import stir_everywhere
+from tumble.world.storage import Indices, Slots, Storage, blank
+from tumble.world.world_id import Lineage, Retired
+
+if TYPE_CHECKING:
+    from tumble.world.forces import Field
+
+MOST_BODIES = 1_000_000
+_AUTOMATIC_LABEL = re.compile(r".+#\d+")
+NEW_BODIES = {
+    name: blank(
+        "bodies",
+        kind=kind,
+        alive=True,
+        booked_energy=np.nan,
+        first_edge=NONE,
+        first_joint=NONE,
+        agenda_place=NONE,
+    )
+    for kind, name in enumerate(KINDS)
+}
+_NEW_SHAPE = blank("shapes", alive=True, leaf=NONE, layer=1)
+
+
+@dataclass(slots=True, weakref_slot=True, eq=False)
+class Entry:
+    """One body."""
+
+    serial: int
+    branch: int  # that made it
+    figures: Figures
+    ordinal: int  # within `figures`
+    name: str | None
+    color: str | None
+    drag: Drag | None
+    depth: float | None  # the world's, while its mass is the one that its density gave
+
+    data: Any = None
+
+    def copy(self) -> "Entry":
+        return Entry(*_entry_fields(self))
+
+    @property
+    def radius(self) -> Floats | None:
+        """Of a circle, as the drag laws take it."""
+        is_circle = self.figures.form == "circle"
+        return np.array([self.figures.radius_of(self.ordinal)]) if is_circle else None
+
+    @property
+    def dragged_share(self) -> float:
+        return float(sphere_factor(self.drag, self.radius, self.depth).item())
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.figures.form}#{self.serial}"
+
+
+_entry_fields = attrgetter(*(field.name for field in fields(Entry)))
+
+
+class Roster:
+    """All that a world holds. Handles reach their world through it."""
+
+    def __init__(self, storage: Storage | None = None) -> None:
+        self.storage = storage or Storage()
+        self.lineage = Lineage()
+        self.restores = 0
+        self.threads: int | None = None
+        self.entries: dict[int, Entry] = {}
+        """By slot, in order of creation."""
+        self.named: dict[str, int] = {}
+        self.departing: dict[int, Entry] = {}
+        """By serial number: removed since the last step. The next one's events may name them."""
+        self.departed: dict[int, Entry] = {}
+        self.retired: Retired[Entry] = Retired()
+        self.filters = Filters()
+        self.joints = JointTable(self.storage, self.lineage)
+        self.fields: list[Field] = []
+        self.sand = Catalog()
+        self.created = 0
+        self.curves: dict[Curve, int] = {}
+        if storage is None:
+            self._add_anchor()
+
+    @property
+    def version(self) -> tuple[int, int, int]:
+        """Changes when a body is added or removed, or a snapshot is restored."""
+        return self.created, len(self.entries), self.restores
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The storage comes first, since a body's data may lead to a world that needs it."""
+        return Roster, (self.storage,), vars(self)
+
+    def _add_anchor(self) -> None:
+        self.storage.extend("bodies", 1)
+        anchor = self.storage.tables["bodies"][ANCHOR]
+        anchor["kind"], anchor["alive"] = STATIC, True
+        anchor["rotation"], anchor["size"] = (1, 0), np.inf
+        anchor["first_shape"] = anchor["first_edge"] = anchor["first_joint"] = NONE
+
+    def check_room(self, count: int) -> None:
+        if len(self.entries) + count > MOST_BODIES:
+            raise InputError(
+                f"That would make {len(self.entries) + count:,} bodies, and a world holds "
+                f"{MOST_BODIES:,}. Use fewer, or for small discs add_sand."
+            )
+
+    def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Slots:
+        """`adopted` are existing shapes for one new body to take over."""
+        count, storage, fields = blueprint.count, self.storage, blueprint.fields
+        if blueprint.names:
+            self.check_names(blueprint.names)
+        if blueprint.filters:
+            self.filters.forget_unused_groups(storage.used("shapes"))
+            blueprint.surface |= self.filters.fields(**blueprint.filters)
+        if count == 0:
+            return np.zeros(0, np.intp)
+        if blueprint.curve:
+            fields["first_curve_point"] = self.place_curve(blueprint.curve)
+            fields["curve_points"] = len(blueprint.curve)
+        slots, first = storage.take("bodies", count), self.created + 1
+        serials = first if count is None else first + np.arange(count)
+        fields["generation"] = fields["serial"] = serials
+        fields["reach"] = blueprint.figures.reach()
+        if adopted is None:
+            fields["first_shape"] = self._add_shapes(blueprint, slots)
+        else:
+            storage.write("shapes", adopted, {"body": slots, "next": [*adopted[1:], NONE]})
+            fields["first_shape"], fields["refilter"] = adopted[0], True
+        storage.write("bodies", slots, fields, over=NEW_BODIES[blueprint.kind])
+        storage.mark_edited(slots)
+
+        self._list(blueprint, [slots] if count is None else slots.tolist())
+        return slots
+
+    def remove(self, slots: Slots) -> None:
+        """Handles go stale at once. The next step frees the slots and wakes the neighbours."""
+        self.storage.columns["alive"][slots] = False
+        self.storage.columns["generation"][slots] = 0
+        self.storage.mark_edited(slots)
+        for slot in [slots] if isinstance(slots, int) else slots.tolist():
+            entry = self.entries.pop(slot)
+            if entry.name:
+                del self.named[entry.name]
+            self.departing[entry.serial] = entry
+            self.retired.add(entry)
+            self.joints.remove_at(entry.serial)
+
+    def find(self, slot: int, serial: int) -> Entry | None:
+        """A body that is here, or has only just gone."""
+        entry = self.entries.get(slot)
+        if entry and entry.serial == serial:
+            return entry
+        return self.departing.get(serial) or self.departed.get(serial)
+
+    def retire_departed(self) -> None:
+        """After these lists were filled from a snapshot. Events can give handles on them."""
+        self.retired.update((self.departing | self.departed).values())
+        self.joints.retired.update(self.joints.departed.values())
+
+    def begin_step(self) -> None:
+        """Forget what only the last step's events could name."""
+        if self.departing or self.departed or self.joints.departed:
+            self.departed, self.departing, self.joints.departed = self.departing, {}, {}
+
+    def dynamic_slots(self) -> Indices:
+        bodies = self.storage.used("bodies")
+        return np.flatnonzero(bodies["alive"] & (bodies["kind"] == DYNAMIC))
+
+    def disturb_all(self, only_with_drag: bool = False) -> None:
+        """Something that dynamic bodies and grains feel has changed."""
+        stir_everywhere(self.storage)
+        slots, columns = self.dynamic_slots(), self.storage.columns
+        if only_with_drag:
+            slots = slots[columns["linear_drag"][slots] + columns["quadratic_drag"][slots] > 0]
+        self.storage.mark_edited(slots)
+
+    def shapes_of(self, slot: int) -> Indices:
+        shapes, following = [], self.storage.tables["shapes"]["next"]
+        shape = self.storage.columns["first_shape"][slot]
+        while shape != NONE:
+            shapes.append(shape)
+            shape = following[shape]
+        return np.array(shapes, np.intp)
+
+    def place_curve(self, curve: Curve) -> int:
+        """Where a table of Cd starts in the engine. Bodies with the same one share it."""
+        if curve not in self.curves:
+            self.curves[curve] = self.storage.count("curve")
+            rows = self.storage.extend("curve", len(curve))
+            self.storage.tables["curve"][rows] = list(curve)
+        return self.curves[curve]
+
+    def subject(self, slot: int) -> Subject:
+        entry, columns = self.entries[slot], self.storage.columns
+        return Subject(
+            entry.label,
+            named=entry.name is not None,
+            kind=KINDS[columns["kind"][slot]],
+            outlines=entry.figures.outlines(entry.ordinal),
+            mass=float(columns["mass"][slot]),
+            color=entry.color,
+            sensor=self._is_sensor(slot),
+        )
+
+    def _is_sensor(self, slot: int) -> bool:
+        sensor = self.storage.fields["shapes"]["sensor"]
+        return bool(
+            sensor[self.storage.columns["first_shape"][slot]] and sensor[self.shapes_of(slot)].all()
+        )
+
+    def check_names(self, names: Iterable[str]) -> None:
+        """Bodies and sands share their names, since a recording finds both by them."""
+        seen, sands = set(), {sand.name for sand in self.sand.sands.values()}
+        for name in names:
+            if name in sands:
+                raise InputError(f"There is already a sand named {name!r}. Choose another name.")
+            if name in self.named or name in seen:
+                raise InputError(f"There is already a body named {name!r}. Choose another name.")
+            if _AUTOMATIC_LABEL.fullmatch(name):
+                raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
+            seen.add(name)
+
+    def _list(self, blueprint: Blueprint, slots: list[int]) -> None:
+        first, self.created = self.created + 1, self.created + len(slots)
+        for ordinal, slot in enumerate(slots):
+            name = blueprint.names[ordinal] if blueprint.names else None
+            color = blueprint.colors[ordinal] if blueprint.colors else None
+            self.entries[slot] = Entry(
+                first + ordinal,
+                self.lineage.branch,
+                blueprint.figures,
+                ordinal,
+                name,
+                color,
+                blueprint.drag,
+                blueprint.depth,
+                blueprint.data,
+            )
+            if name:
+                self.named[name] = slot
+
+    def _add_shapes(self, blueprint: Blueprint, bodies: Slots) -> Slots:
+        """Returns each body's first shape."""
+        storage, figures, fields = self.storage, blueprint.figures, blueprint.surface
+        (count, each, _), seams = figures.points.shape, figures.seams()
+        first = storage.take_vertices(count * each)
+        run, vertices = slice(first, first + count * each), storage.fields["vertices"]
+        vertices["point"][run] = figures.points.reshape(-1, 2)
+        normals = figures.normals() if count == 1 else np.tile(figures.normals(), (count, 1))
+        vertices["normal"][run], vertices["seams"][run] = normals, seams if count == 1 else 0
+        starts = first if blueprint.count is None else first + each * np.arange(count)
+
+        fields["body"], fields["radius"] = bodies, figures.radius
+        fields["endless"], shapes, end = figures.form == "ground", NONE, each
+        for size in reversed(figures.hull_sizes):
+            end -= size
+            fields["first_vertex"], fields["vertex_count"] = starts + end, size
+            fields["has_seams"], fields["next"] = any(seams[end : end + size]), shapes
+            shapes = storage.take("shapes", blueprint.count)
+            storage.write("shapes", shapes, fields, over=_NEW_SHAPE)
+        return shapes

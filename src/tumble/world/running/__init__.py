@@ -1,0 +1,1 @@
+"""Taking steps, and recording them."""

@@ -1,0 +1,150 @@
+"""Run a world, and keep what happens."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
+
+from tumble._engine.ledger import ENTRIES
+from tumble._engine.record_buffer import COLUMNS
+from tumble._engine.step import observe
+from tumble._engine.types.state import Tracked
+from tumble.recording.energy import Energy
+from tumble.recording.recording import Recording
+from tumble.recording.subjects import Subject, Tie
+from tumble.world.joints.table import JointEntry
+from tumble.world.registry import Roster
+from tumble.world.running.sand_recorder import SandTape
+from tumble.world.running.schedule import Stretch, check_memory, row_count, row_times
+from tumble.world.running.stepping import take_steps
+
+Progress = Callable[[float, float], object]
+"""Takes the simulated seconds that are done, and their total."""
+
+
+class Recorder:
+    """Lends the engine a tape, with a column for every body that exists during the run."""
+
+    def __init__(self, roster: Roster, duration: float, plan: list[Stretch]) -> None:
+        self._roster, self._storage = roster, roster.storage
+        self._duration, self._plan = duration, plan
+        self._rows = row_count(plan)
+        self._start = float(self._storage.state["time"])
+        self._subjects: list[Subject] = []
+        self._labels: set[str] = set()
+        self._seen = self._joints_seen = 0
+        self._columns: dict[int, int] = {}
+        self._joints: list[tuple[JointEntry, float]] = []
+        self._sand = SandTape(roster, self._rows, duration)  # checks memory, for the bodies too
+        self._frames = np.empty((self._rows, len(roster.entries), COLUMNS))
+        self._energy = np.empty((self._rows, len(ENTRIES)))
+        self._tracked = _untracked(len(roster.entries))
+
+    def run(self, on_step: Callable[[], object] | None, progress: Progress | None) -> Recording:
+        storage = self._storage
+
+        def report() -> None:
+            if progress:
+                progress(
+                    min(float(storage.state["time"]) - self._start, self._duration), self._duration
+                )
+
+        try:
+            storage.attach("energy_tape", self._energy, 0)
+            self._track_new_bodies()
+            self._track_new_joints()
+            observe(storage.address, True)
+            self._sand.write_row()
+            for rows, interval, steps in self._plan:
+                storage.state["steps_per_row"], storage.state["steps_since_row"] = steps, 0
+                if on_step is None:
+                    self._take_rows(rows, interval, steps, report)
+                    continue
+                for step in range(1, rows * steps + 1):
+                    self._track_new_joints()
+                    if self._seen != self._roster.created:
+                        self._track_new_bodies()
+                    take_steps(self._roster, interval / steps, 1)
+                    if step % steps == 0:
+                        self._sand.write_row()
+                    on_step()
+                    report()
+        finally:
+            storage.state["steps_per_row"] = 0
+            for name in ("tape", "energy_tape", "tracked"):
+                storage.attach(name, np.empty(0), 0)
+        if progress:
+            progress(self._duration, self._duration)
+        frames = self._frames[:, : len(self._subjects)]
+        return Recording(
+            self._start + row_times(self._plan, self._duration),
+            self._subjects,
+            frames,
+            Energy(*self._energy.T),
+            self._ties(),
+            self._sand.records(self._labels),
+            storage.wrap_x,
+        )
+
+    def _take_rows(
+        self, rows: int, interval: float, steps: int, report: Callable[[], None]
+    ) -> None:
+        """Without sand, the engine writes every row by itself."""
+        if not self._roster.sand.sands:
+            return take_steps(self._roster, interval / steps, rows * steps, report)
+        for _ in range(rows):
+            take_steps(self._roster, interval / steps, steps, report)
+            self._sand.write_row()
+            report()
+
+    def _track_new_bodies(self) -> None:
+        entries = self._roster.entries
+        slots = list(takewhile(lambda slot: entries[slot].serial > self._seen, reversed(entries)))
+        slots.reverse()
+        first, written = len(self._subjects), self._storage.count("energy_tape") // len(ENTRIES)
+        if first + len(slots) > len(self._tracked):
+            self._widen((first + len(slots)) * 3 // 2, written)
+        for column, slot in enumerate(slots, first):
+            self._columns[entries[slot].serial] = column
+            self._tracked[column] = slot, entries[slot].serial
+            subject = self._roster.subject(slot)
+            if subject.label in self._labels:  # it took the name of a body that has gone
+                subject = replace(subject, label=f"{subject.label}#{entries[slot].serial}")
+            self._labels.add(subject.label)
+            self._subjects.append(subject)
+        self._seen = self._roster.created
+        self._storage.attach("tracked", self._tracked, len(self._tracked))
+        self._storage.attach("tape", self._frames, written * len(self._tracked) * COLUMNS)
+
+    def _track_new_joints(self) -> None:
+        table, now = self._roster.joints, float(self._storage.state["time"])
+        new = takewhile(
+            lambda entry: entry.serial > self._joints_seen, reversed(table.entries.values())
+        )
+        self._joints += [(entry, now) for entry in reversed(list(new)) if table.is_whole(entry)]
+        self._joints_seen = table.created
+
+    def _ties(self) -> list[Tie]:
+        table, ties = self._roster.joints, []
+        for entry, start in self._joints:
+            end = math.inf if table.is_whole(entry) else entry.ended_at
+            end = float(table.rows["broken_at"][entry.owner]) if end is None else end
+            if tie := entry.tie(self._columns, start, end):
+                ties.append(tie)
+        return ties
+
+    def _widen(self, width: int, written: int) -> None:
+        check_memory(self._rows, width, self._duration)
+        frames, tracked = np.empty((self._rows, width, COLUMNS)), _untracked(width)
+        frames[:written] = np.nan
+        frames[:written, : len(self._tracked)] = self._frames[:written]
+        tracked[: len(self._tracked)] = self._tracked
+        self._frames, self._tracked = frames, tracked
+
+
+def _untracked(count: int) -> np.ndarray[tuple[int], np.dtype[np.void]]:
+    tracked = np.zeros(count, Tracked.dtype)
+    tracked["generation"] = -1
+    return tracked

@@ -1,0 +1,114 @@
+"""Drive the compiled step: give it room when it asks, and explain when it cannot go on."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from tumble._engine.policy import MOST_TICKS
+from tumble._engine.runtime.parts import PARTS
+from tumble._engine.step import advance, observe
+from tumble._engine.types.state import (
+    DONE,
+    NEEDS_PART,
+    NOT_FINITE,
+    STEP_TOO_LONG,
+    TOO_MANY_PAIRS,
+    WANTS_HELP,
+)
+from tumble.errors import InputError, SimulationError
+from tumble.world.registry import Roster
+from tumble.world.running.fields import step_in_fields
+from tumble.world.running.threads import helpers
+from tumble.world.sand.flow import after_step, before_step
+
+
+def take_steps(
+    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None = None
+) -> None:
+    try:
+        roster.begin_step()
+        if roster.fields or roster.sand.acts_each_step:
+            _take_steps_one_by_one(roster, length, count, on_pause)
+        else:
+            _advance(roster, length, count, on_pause)
+    except BaseException:
+        # The step is over, and so are the forces that were meant for it.
+        roster.storage.columns["step_force"][:] = roster.storage.columns["step_torque"][:] = 0
+        raise
+
+
+def _advance(
+    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
+) -> None:
+    status = advance(roster.storage.address, length, count)
+    if status == DONE:
+        return
+    with ExitStack() as stack:
+        while status != DONE:
+            _raise_if_stuck(roster, status, length)
+            if status == WANTS_HELP:
+                stack.enter_context(helpers(roster.storage, roster.threads))
+            elif status == NEEDS_PART:
+                for bit, part in enumerate(PARTS):
+                    if roster.storage.state["parts_needed"] >> bit & 1:
+                        part.load()
+            else:
+                roster.storage.make_room(status)
+                if on_pause:
+                    on_pause()
+            status = advance(roster.storage.address, length, 0)
+
+
+def _take_steps_one_by_one(
+    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
+) -> None:
+    """Python has work within and after each step, so the rows of a recording are counted here."""
+    state = roster.storage.state
+    per_row, since_row = int(state["steps_per_row"]), int(state["steps_since_row"])
+
+    def take_part(time: float, first: bool) -> None:
+        state["keeps_events"] = not first
+        _advance(roster, time, 1, None)
+
+    try:
+        state["steps_per_row"] = 0
+        for _ in range(count):
+            before_step(roster, length)
+            if roster.fields:
+                step_in_fields(roster, length, take_part)
+            else:
+                take_part(length, True)
+            after_step(roster, length)
+            since_row += 1
+            if since_row == per_row:
+                since_row = 0
+                observe(roster.storage.address, True)
+            if on_pause:
+                on_pause()
+    finally:
+        state["steps_per_row"], state["steps_since_row"], state["keeps_events"] = (
+            per_row,
+            since_row,
+            False,
+        )
+
+
+def _raise_if_stuck(roster: Roster, status: int, length: float) -> None:
+    state = roster.storage.state
+    if status == NOT_FINITE:
+        slot = int(state["culprit"])
+        velocity = tuple(roster.storage.columns["velocity"][slot].tolist())
+        raise SimulationError(
+            f"The motion of {roster.entries[slot].label!r} overflows at t = {state['time']:g} s, "
+            f"with velocity {velocity}. Reduce its speed or the forces on it, or remove it."
+        )
+    if status == TOO_MANY_PAIRS:
+        raise SimulationError(
+            f"The {len(roster.entries):,} bodies make {state['contacts_needed']:,} close pairs or "
+            "more, so most of them must lie on top of each other. Spread them out, or put them in "
+            "one group= so that they do not collide."
+        )
+    if status == STEP_TOO_LONG:
+        raise InputError(
+            f"A step of {length:g} s needs over {MOST_TICKS:g} rounds of collision for bodies this "
+            "small under this gravity. Take a shorter step."
+        )
