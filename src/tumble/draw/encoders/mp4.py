@@ -3,7 +3,6 @@
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -19,6 +18,11 @@ Frame = NDArray[np.uint8]
 
 # H.264 in 4:2:0 is what browsers, phones and slide programs all play.
 _ENCODING = "-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -movflags +faststart -f mp4"
+# Untagged, a player guesses the matrix from the picture's size, and shifts every colour.
+_COLORS = (
+    "scale=out_color_matrix=bt709:out_range=tv,"
+    "setparams=colorspace=bt709:range=tv:color_primaries=bt709:color_trc=iec61966-2-1"
+)
 
 
 def write_video(path: FilePath, frames: Iterable[Frame], fps: float) -> Path:
@@ -31,19 +35,26 @@ def write_video(path: FilePath, frames: Iterable[Frame], fps: float) -> Path:
             raise InputError(f"There are no frames to write to {path}. Give at least one.")
         height, width, _ = first.shape
         source = f"-y -loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
-        command = [ffmpeg, *source.split(), *_ENCODING.split(), str(temporary)]
-        with (
-            suppress(BrokenPipeError),  # ffmpeg has stopped, and its log says why
-            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as encoder,
-        ):
-            assert encoder.stdin is not None
-            for picture in chain([first], pictures):
-                encoder.stdin.write(picture.tobytes())
-        if encoder.wait():
+        command = [ffmpeg, *source.split(), "-vf", _COLORS, *_ENCODING.split(), str(temporary)]
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+        try:
+            is_whole = all(_send(encoder, picture) for picture in chain([first], pictures))
+        finally:
+            encoder.communicate()  # closes the pipe, even a broken one, and waits
+        if encoder.returncode or not is_whole:
             log.seek(0)
             reason = log.read().decode(errors="replace").strip()[-300:]
             raise InputError(f"ffmpeg could not write {path}: {reason} Try a .gif instead.")
     return as_path(path)
+
+
+def _send(encoder: subprocess.Popen[bytes], picture: Frame) -> bool:
+    assert encoder.stdin is not None
+    try:
+        encoder.stdin.write(picture.tobytes())
+    except OSError:  # ffmpeg has stopped: EPIPE, or EINVAL on Windows
+        return False
+    return True
 
 
 def _find_ffmpeg() -> str:
