@@ -146,3 +146,44 @@ def test_rewind_restores_the_state_exactly_and_play_repeats_it(drive):
 
     check()
     drive(world, script, region=(0, 0, 0.6, 0.4), on_step=check)
+
+
+@pytest.fixture(params=["us", "de", "fr", "ch"])
+def layout(request, x_server, system_program):
+    command = [system_program("setxkbmap"), "-display", x_server]
+    subprocess.run([*command, request.param], check=True)
+    yield
+    subprocess.run([*command, "us"], check=True)
+
+
+def test_keys_go_by_the_character_typed_on_any_keyboard(layout, drive):
+    world, names = tb.World(), []
+
+    def script(desk):
+        window = desk.window
+
+        def press(keysym, name):
+            names.clear()
+            desk.do("key", keysym)
+            yield from desk.until(lambda: names and not window.held)
+            assert names[-1] == name
+
+        scale = window.camera.scale
+        yield from press("bracketright", "]")
+        assert window.playback.speed == 2
+        yield from press("bracketleft", "[")
+        assert window.playback.speed == 1
+        yield from press("period", ".")
+        assert world.time == pytest.approx(1 / 60)
+        yield from press("minus", "-")
+        assert window.camera.scale < 0.9 * scale
+        yield from press("plus", "+")
+        assert window.camera.scale == pytest.approx(scale)
+        yield from press("shift+v", "v")
+        assert window.indicators.shown == {"velocity"}
+
+    def on_key(_, name):
+        if len(name) == 1:
+            names.append(name)
+
+    drive(world, script, region=(0, 0, 6, 4), paused=True, on_key=on_key)

@@ -43,13 +43,11 @@ def handle(window: Window, event: pygame.event.Event) -> None:
     if event.type == pygame.QUIT:
         window.close()
     elif event.type == pygame.KEYDOWN:
-        key = pygame.key.name(event.key)
-        window.held.add(key)
+        key = window.keys_down[event.key] = _name(event)
         if not (hooks.on_key and hooks.on_key(world, key)):
             _press_key(window, key)
     elif event.type == pygame.KEYUP:
-        key = pygame.key.name(event.key)
-        window.held.discard(key)
+        key = window.keys_down.pop(event.key, "")  # by now Shift or AltGr may have come up
         if key == "s":
             window.hand.stop_pouring()
         elif key == "backspace":
@@ -66,6 +64,16 @@ def handle(window: Window, event: pygame.event.Event) -> None:
         window.camera.pan(event.rel)
     elif event.type == pygame.MOUSEWHEEL:
         window.camera.zoom(_ZOOM**event.y, window.mouse)
+
+
+def _name(event: pygame.event.Event) -> str:
+    """The character typed, since `[` is AltGr+8 in Germany; or else a name such as "left".
+
+    A letter is in lower case, and Latin if its key has a Latin one.
+    """
+    name, typed = pygame.key.name(event.key), getattr(event, "unicode", "").lower()
+    is_named = len(name) > 1 or (name.isalpha() and typed.isalpha())
+    return typed if typed and typed.isprintable() and not is_named else name
 
 
 def _press_button(window: Window, button: int) -> None:
@@ -86,7 +94,7 @@ def _press_key(window: Window, key: str) -> None:
             window.close()
         case "space":
             playback.paused = not playback.paused
-        case ".":
+        case "." | "[.]":
             playback.paused = True
             playback.step()
         case "[":

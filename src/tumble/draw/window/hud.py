@@ -31,6 +31,7 @@ HELP = (
 )
 _MARGIN, _LINE, _BAR = 12, 20, 300  # pixels
 _FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")  # as in the figures
+_NOISE = 1e-9  # of the largest energy
 _ENERGY_COLORS = (*theme.ACCENTS[:2], theme.ACCENTS[3], theme.KINEMATIC)
 
 
@@ -60,15 +61,20 @@ class Hud:
         power = 10.0 ** math.floor(math.log10(120 / scale))
         metres = max(power * n for n in (1, 2, 5) if n == 1 or power * n * scale <= 120)
         right, y = surface.get_width() - _MARGIN, surface.get_height() - _MARGIN
-        surface.fill(color_of(theme.INK), (right - metres * scale, y, metres * scale, 2))
+        bar = pygame.Rect(right - metres * scale, y, metres * scale, 2)
         text = self._text(f"{metres:g} m", theme.INK)
-        surface.blit(text, text.get_rect(bottomright=(right, y - 2)))
+        label = text.get_rect(bottomright=(right, y - 2))
+        _card(surface, bar.union(label).inflate(12, 10))
+        surface.fill(color_of(theme.INK), bar)
+        surface.blit(text, label)
 
     def energy(self, surface: pygame.Surface, energy: Energy[float]) -> None:
         """Potential energy may be negative, so its stretch counts from the lowest yet."""
         self._lowest = min(self._lowest, energy.potential)
         parts = {"kinetic": energy.kinetic, "potential": energy.potential, "spring": energy.spring}
         parts["lost"] = energy.lost - self._lost_before
+        noise = _NOISE * max(map(abs, [*parts.values(), self._lowest, self._lost_before]))
+        parts = {name: joules if abs(joules) > noise else 0.0 for name, joules in parts.items()}
         stretches = [max(0, j - self._lowest * (name == "potential")) for name, j in parts.items()]
         panel = pygame.Rect(_MARGIN, surface.get_height() - _MARGIN - 78, _BAR + 24, 78)
         _card(surface, panel)

@@ -45,8 +45,7 @@ class Window:
         self.hand, self.indicators = Hand(world), indicators.Indicators(world)
         self.message = ""
         """A line of yours, under the clock."""
-        self.held: set[str] = set()
-        """The names of the keys that are down."""
+        self.keys_down: dict[int, str] = {}
         self.mouse = surface.get_rect().center
         self.is_open, self.is_panning, self.is_rewinding = True, False, False
         self._region, self._background = region, color_of(background or theme.PAPER)
@@ -59,6 +58,11 @@ class Window:
     def pointer(self) -> Floats:
         """The world point under the mouse."""
         return self.camera.to_world(self.mouse)
+
+    @property
+    def held(self) -> set[str]:
+        """The names of the keys that are down."""
+        return set(self.keys_down.values())
 
     def draw_line(self, points: ArrayLike, color: str = theme.INK, width: float = 2) -> None:
         """Through world points, `width` pixels wide."""
