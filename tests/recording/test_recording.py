@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tumble import Energy, InputError, NotFoundError, Recording
+from tumble.recording import table as recording_table
 from tumble.recording.subjects import Subject
-from tumble.world import recording_table
 
 TIME = np.arange(4) / 3
 
