@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,8 @@ OUTER = """
 from tumble._engine.inner import inner
 from tumble._jit.compile import entry
 @entry
-def outer():
-    return inner()
+def outer(x):
+    return x * inner()
 """
 
 
@@ -31,15 +32,17 @@ def package(tmp_path):
     return copy
 
 
-def run(package, cache):
+def run(package, cache, argument=1, **environment):
+    program = f"from tumble._engine.outer import outer; print(outer({argument}))"
+    environment |= {"PYTHONPATH": str(package.parent), "TUMBLE_CACHE_DIR": str(cache)}
     result = subprocess.run(
-        [sys.executable, "-B", "-c", "from tumble._engine.outer import outer; print(outer())"],
-        env=os.environ | {"PYTHONPATH": str(package.parent), "TUMBLE_CACHE_DIR": str(cache)},
+        [sys.executable, "-B", "-c", program],
+        env=os.environ | environment,
         capture_output=True,
         text=True,
         check=True,
     )
-    return int(result.stdout), result.stderr.splitlines()
+    return float(result.stdout), result.stderr.splitlines()
 
 
 def test_it_compiles_once_for_each_source_and_writes_nothing_beside_it(package, tmp_path):
@@ -57,3 +60,33 @@ def test_it_runs_when_the_cache_cannot_be_written(package, tmp_path):
     value, lines = run(package, tmp_path / "file" / "cache")
     assert value == 1
     assert "TUMBLE_CACHE_DIR" in lines[-1]
+
+
+def with_a_bit_flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+
+
+def test_a_damaged_entry_is_compiled_again_and_mended(package, tmp_path):
+    cache = tmp_path / "cache"
+    _, notice = run(package, cache, 0.5)
+    (for_floats,) = cache.glob("*/*")
+    run(package, cache, 3)
+    (entry,) = set(cache.glob("*/*")) - {for_floats}
+    good = entry.read_bytes()
+    for damaged in b"", good[:-100], with_a_bit_flipped(good), for_floats.read_bytes():
+        entry.write_bytes(damaged)
+        assert run(package, cache, 3) == (3, notice)
+    assert run(package, cache, 3) == (3, [])
+
+
+def test_first_runs_at_once_keep_the_code_of_each_signature_and_processor(package, tmp_path):
+    cases = [(3, {}), (3, {}), (0.5, {}), (3, {"NUMBA_CPU_NAME": "generic"})]
+
+    def start(case):
+        return run(package, tmp_path / "cache", case[0], **case[1])
+
+    with ThreadPoolExecutor(len(cases)) as pool:
+        assert [value for value, _ in pool.map(start, cases)] == [3, 3, 0.5, 3]
+        assert list(pool.map(start, cases)) == [(3, []), (3, []), (0.5, []), (3, [])]
+    assert len(list(tmp_path.glob("cache/*/*"))) == 3
