@@ -2,16 +2,16 @@
 
 import math
 
-from tumble._engine.collision.contact_graph import remove_contact
+from tumble._engine.collision.contact_graph import add_contact, remove_contact
 from tumble._engine.collision.filters import may_collide, mix_materials
-from tumble._engine.collision.proxies import seek_pairs
+from tumble._engine.collision.proxies import cover_path, seek_pairs
 from tumble._engine.collision.tree import drop_leaf
 from tumble._engine.dynamics.joints import relink_joints
 from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
 from tumble._engine.particles.sleep import stir_around
-from tumble._engine.types.state import ANCHOR, NONE, Body, State, append
-from tumble._jit.compile import inline, kernel
+from tumble._engine.types.state import ANCHOR, NONE, Body, State, append, open_state
+from tumble._jit.compile import entry, inline, kernel
 
 
 @kernel
@@ -92,3 +92,19 @@ def _remove_bodies(state: State) -> None:
             state.moved[kept] = index
             kept += 1
     state.moved.count = kept
+
+
+@entry
+def install_bodies(address: int, contacts: int) -> None:
+    """Put the bodies of a new world into the broad phase, asleep, without taking a step.
+
+    The first rows of the empty table of contacts name the shapes of those to make.
+    """
+    state = open_state(address)
+    apply_edits(state)
+    for index in state.awake:
+        cover_path(state, index, 0.0)
+        state.bodies[index].awake = False
+    state.awake.count = 0
+    for index in range(contacts):
+        add_contact(state, state.contacts[index].shape_a, state.contacts[index].shape_b)

@@ -29,6 +29,15 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @cache
+def engine_digest() -> str:
+    """Of every kernel source."""
+    digest = hashlib.sha256()
+    for source in sorted([*PACKAGE.glob("_jit/**/*.py"), *PACKAGE.glob("_engine/**/*.py")]):
+        digest.update(source.relative_to(PACKAGE).as_posix().encode() + source.read_bytes())
+    return digest.hexdigest()
+
+
+@cache
 def cache_folder() -> Path:
     """Where the machine code for this version of the sources is kept."""
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__

@@ -7,13 +7,13 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble._engine.tolerances import SLOP
-from tumble._engine.types.state import ANCHOR, BREAK, HIT, SQUEEZE
+from tumble._engine.types.state import BREAK, HIT, SQUEEZE
 from tumble.world.bodies.body import Body
 from tumble.world.joints.joint import Joint, joint_handle
 from tumble.world.registry import Roster
 
 EventKind = Literal["begin", "end", "hit", "break", "squeeze"]
-_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break", "squeeze")  # as in the engine
+EVENT_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break", "squeeze")  # as in the engine
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ def current_contacts(roster: Roster, slot: int | None = None) -> list[Contact]:
 
 def latest_events(roster: Roster) -> list[Event]:
     def body(slot: int, serial: int) -> Body | None:
-        entry = None if slot == ANCHOR else roster.find(slot, serial)
+        entry = roster.find(slot, serial)
         return None if entry is None else Body(roster, slot, entry)
 
     events = []
@@ -111,5 +111,5 @@ def latest_events(roster: Roster) -> list[Event]:
             details = {
                 "joint": joint_handle(roster, joints.entries.get(serial) or joints.departed[serial])
             }
-        events.append(Event(*pair, _KINDS[row["kind"]], **details))
+        events.append(Event(*pair, EVENT_KINDS[row["kind"]], **details))
     return events

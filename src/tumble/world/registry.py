@@ -41,7 +41,7 @@ NEW_BODIES = {
     )
     for kind, name in enumerate(KINDS)
 }
-_NEW_SHAPE = blank("shapes", alive=True, leaf=NONE, layer=1)
+NEW_SHAPE = blank("shapes", alive=True, leaf=NONE, layer=1)
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -280,5 +280,5 @@ class Roster:
             fields["first_vertex"], fields["vertex_count"] = starts + end, size
             fields["has_seams"], fields["next"] = any(seams[end : end + size]), shapes
             shapes = storage.take("shapes", blueprint.count)
-            storage.write("shapes", shapes, fields, over=_NEW_SHAPE)
+            storage.write("shapes", shapes, fields, over=NEW_SHAPE)
         return shapes

@@ -72,7 +72,7 @@ class Snapshots(ABC):
 
     def save(self, path: FilePath) -> None:
         """Write the world to a file that later releases can load too."""
-        write_world(path, self._roster, self._depth, self._roster.threads)
+        write_world(path, self._roster, self._depth)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:

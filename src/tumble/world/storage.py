@@ -71,7 +71,7 @@ class Storage:
             self.reserve(name, capacity)
 
     def _start(self, record: NDArray[np.void]) -> None:
-        self._record = record
+        self.record = record
         self.state: Any = record[0]
         self.address: int = record.ctypes.data
         self.tables: dict[str, NDArray[Any]] = {}
@@ -86,7 +86,7 @@ class Storage:
 
     def __getstate__(self) -> Contents:
         """The rows are views."""
-        record = self._record.copy()
+        record = self.record.copy()
         for name in DTYPES.keys() | LENT:
             record[name] = 0
         counts = {name: self.count(name) for name in KEPT_TABLES}

@@ -1,5 +1,6 @@
 """Compile all that a world can need."""
 
+from tumble._engine.edits import install_bodies
 from tumble._engine.runtime.parts import PARTS
 from tumble.world.running.threads import hire_helpers
 from tumble.world.world import World
@@ -12,4 +13,5 @@ def warm_up_worlds() -> None:
     world.raycast([(-2, 0)] * 100, (2, 0))
     for part in PARTS:
         part.load()
+    install_bodies.compile("(int64, int64)")  # type: ignore[attr-defined]
     hire_helpers()

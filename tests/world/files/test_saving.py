@@ -1,3 +1,4 @@
+import json
 import zipfile
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from pytest import approx
 
 import tumble as tb
+from tests.world.files.golden.make import WHOLE_WORLDS, future, readings
 from tests.world.twins import busy_world, fingerprint
 from tumble._archive.container import VERSIONS, read_archive, write_archive
 from tumble.world.files.validation import RANGES
@@ -55,6 +57,88 @@ def test_worlds_of_every_version_load_and_follow_theory(path):
 @pytest.mark.parametrize("path", sorted(GOLDEN.glob("recording-*")), ids=lambda path: path.name)
 def test_recordings_of_every_version_load_and_follow_theory(path):
     assert_follows_theory(tb.Recording.load(path))
+
+
+def assert_same(found, expected, where="world"):
+    if isinstance(expected, dict | list):
+        assert len(found) == len(expected), where
+        for key in expected if isinstance(expected, dict) else range(len(expected)):
+            assert_same(found[key], expected[key], f"{where}/{key}")
+    elif isinstance(expected, float):
+        assert found == approx(expected, rel=1e-12, abs=1e-12), where
+    else:
+        assert found == expected, where
+
+
+def in_any_order(seen):
+    contacts = sorted(seen["contacts"], key=lambda contact: (contact["pair"], contact["points"]))
+    return json.loads(json.dumps(seen | {"contacts": contacts}))
+
+
+def from_another_engine(document):
+    if "checkpoint" in document.content:
+        document.content["checkpoint"]["engine"] = "another"
+    document.arrays = {k: v for k, v in document.arrays.items() if "checkpoint" not in k}
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.json")), ids=lambda path: path.stem)
+def test_a_world_with_every_feature_opens_whole_in_any_later_engine(path, tmp_path):
+    seen = json.loads(path.read_text())
+    world = tb.World.load(altered(path.with_suffix(".tumble"), tmp_path, from_another_engine))
+    assert_same(in_any_order(readings(world)), in_any_order(seen["now"]))
+    world.save(tmp_path / "again")
+    later, expected = future(tb.World.load(tmp_path / "again")), seen["later"]
+    assert np.array(later["bodies"]) == approx(np.array(expected["bodies"]), abs=0.01)
+    assert later["grains"] == approx(expected["grains"], abs=1)
+
+
+@pytest.mark.parametrize("build", [*WHOLE_WORLDS.values(), busy_world, tb.World])
+def test_the_description_alone_holds_all_that_can_be_read(build, tmp_path):
+    world = build()
+    world.save(tmp_path / "world")
+    loaded = tb.World.load(altered(tmp_path / "world", tmp_path, from_another_engine))
+    assert_same(in_any_order(readings(loaded)), in_any_order(readings(world)))
+
+
+def test_without_its_checkpoint_a_world_sleeps_on_and_wakes_as_it_would_have(tmp_path):
+    world = tb.World()
+    world.add_ground()
+    for x in (0, 5):
+        world.add_boxes([(x, 0.5), (x, 1.5)], (1, 1), name=[f"low {x}", f"high {x}"])
+    world.add_sand(positions=[(9, 0.1)], radius=[0.1])
+    world.run(5)
+    world.remove(world["low 5"])
+    world.save(tmp_path / "world")
+    loaded = tb.World.load(altered(tmp_path / "world", tmp_path, from_another_engine))
+    loaded.step()
+    assert [event.kind for event in loaded.events] == ["end", "end"]
+    assert [loaded["high 0"].asleep, *loaded.sands[0].asleep] == [True, True]
+    loaded.remove(loaded["low 0"])
+    loaded.run(1)
+    assert loaded.bodies.position[1:, 1] == approx(0.5, abs=0.001)
+    assert loaded.energy.error == approx(0, abs=0.01 * loaded.energy.impacts)
+
+
+def test_restore_keeps_handles_between_files_of_another_engine(tmp_path):
+    world = busy_world()
+    bob, spring, position = world["bob"], world.joint("spring"), world["bob"].position
+    world.save(tmp_path / "world")
+    world.run(0.2)
+    world.restore(tb.World.load(altered(tmp_path / "world", tmp_path, from_another_engine)))
+    assert (bob.position.tolist(), spring.b, spring.stiffness) == (position.tolist(), bob, 90)
+
+
+DESCRIBED = ["shapes/body", "shapes/corners", "contacts/shapes", "contacts/count", "events/kind"]
+
+
+@pytest.mark.parametrize("name", [*DESCRIBED, "grains/serial", "grains/sand"])
+def test_a_description_with_a_wrong_index_is_refused(name, saved, tmp_path):
+    def change(document):
+        from_another_engine(document)
+        fill_with_too_much(document.arrays[name])
+
+    with pytest.raises(tb.InputError, match="damaged"):
+        tb.World.load(altered(saved, tmp_path, change))
 
 
 @pytest.mark.parametrize("kind", VERSIONS)
@@ -115,7 +199,11 @@ LINKS += ["grains/serial", "grains/sand", "grains/curve_points"]
 @pytest.mark.parametrize("name", [*(name for name in RANGES if name != "moved"), *LINKS])
 def test_an_index_outside_its_table_is_refused(name, saved, tmp_path):
     with pytest.raises(tb.InputError, match="damaged"):
-        tb.World.load(altered(saved, tmp_path, lambda file: fill_with_too_much(file.arrays[name])))
+        tb.World.load(
+            altered(
+                saved, tmp_path, lambda file: fill_with_too_much(file.arrays[f"checkpoint/{name}"])
+            )
+        )
 
 
 @pytest.mark.parametrize("data", [object(), (1, 2), {1: 2}, float("nan"), np.zeros(2)])

@@ -24,7 +24,8 @@ _SUBSTEP_TRAVEL = 0.15  # and in a substep
 _PUSH = 0.03  # the most overlap that a substep undoes, in sizes
 _HEADROOM = 1.8  # × the load of its depth: what a new bed is ready for
 _SOFTENING = 0.012  # of the substep, in √(size/g), at rest
-_TILE = 8.0  # sizes
+TILE_SIZES = 8.0
+"""The side of a tile, in sizes of the typical grain."""
 
 
 @kernel
@@ -89,8 +90,8 @@ def _survey(state: State) -> None:
         # swell against whatever confines them.
         bed.load = larger(bed.load, _HEADROOM * bed.gravity * bed.depth)
     bed.counted = state.grains.count
-    if not 0.5 < bed.tile / (_TILE * bed.size) < 2:
-        bed.tile = _TILE * bed.size
+    if not 0.5 < bed.tile / (TILE_SIZES * bed.size) < 2:
+        bed.tile = TILE_SIZES * bed.size
         stir(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
 
 

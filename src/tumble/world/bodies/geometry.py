@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Figures:
     perimeter: Each
     gyration: Each  # inertia / mass
     drawn: Floats | None = None  # the outline, where it is not simply the one hull
-    parts: tuple[Outline, ...] = ()  # of a compound
+    parts: tuple[Outline, ...] = ()  # of a compound, or of a body from a file
 
     def radius_of(self, index: int) -> float:
         return float(self.radius[index] if np.ndim(self.radius) else self.radius)
@@ -40,7 +40,7 @@ class Figures:
         return np.hypot(self.points[..., 0], self.points[..., 1]).max(axis=1)
 
     def outlines(self, index: int) -> tuple[Outline, ...]:
-        if self.form == "compound":
+        if self.parts:
             return self.parts
         points = (self.points[index] if self.drawn is None else self.drawn).copy()
         points.flags.writeable = False
@@ -172,3 +172,9 @@ def chain(points: Floats, closed: bool) -> Figures:
 
 def ground(level: float) -> Figures:
     return Figures("ground", (0.0, level), np.zeros((1, 1, 2)), (1,), 0.0, 0.0, 0.0, 0.0)
+
+
+def outlined(form: Any, outlines: tuple[Outline, ...]) -> Figures:
+    """What the handle of a loaded body needs. Its hulls and its mass are known already."""
+    points, radius = np.concatenate([one.points for one in outlines])[None], outlines[0].radius
+    return Figures(form, (0, 0), points, (), radius * (form != "compound"), 0, 0, 0, parts=outlines)

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from tumble._archive.container import require
 from tumble._archive.values import columns
 from tumble._engine.policy import LEVELS
+from tumble._engine.types.particles import TILES, WALL
 from tumble._engine.types.state import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
 from tumble.air.drag import Drag
 from tumble.world.joints.joint import JOINT_CLASSES
 from tumble.world.registry import Roster
+from tumble.world.sand.grains import LEAST_CAPACITY
 from tumble.world.storage import Storage
 from tumble.world.tables import KEPT_TABLES
 
@@ -45,7 +47,13 @@ RANGES: dict[str, tuple[int, str | int]] = {
 }
 
 
-def check_storage(storage: Storage) -> None:
+def validate(roster: Roster) -> None:
+    _check_storage(roster.storage)
+    _check_roster(roster)
+    _check_grains(roster)
+
+
+def _check_storage(storage: Storage) -> None:
     found = dict(column for name in KEPT_TABLES for column in columns(name, storage.used(name)))
     for name, (least, limit) in RANGES.items():
         end = storage.count(limit) if isinstance(limit, str) else limit
@@ -58,7 +66,7 @@ def check_storage(storage: Storage) -> None:
     _runs("curve", found["grains/first_curve_point"], found["grains/curve_points"], 0, storage)
 
 
-def check_roster(roster: Roster) -> None:
+def _check_roster(roster: Roster) -> None:
     """Python writes these numbers into the records, or looks rows up by them."""
     storage, table = roster.storage, roster.joints
     bodies, rows = storage.used("bodies"), storage.used("constraints")
@@ -178,3 +186,20 @@ def _chains(name: str, firsts: Array, following: Array, owners: Array, members: 
         ahead = ahead[ahead]
     sound = (owners[targets[real]] == holders[real]).all() and (ahead == NONE).all()
     require(sound, f"a list of {name} is garbled")
+
+
+def _check_grains(roster: Roster) -> None:
+    storage, catalog = roster.storage, roster.sand
+    grains, (left, right) = storage.used("grains"), storage.state["wrap"]
+    require(left == right == 0 or 0 < right - left < np.inf, "wrap_x is garbled")
+    require(storage.count("tiles") in (0, TILES), "tiles is garbled")
+    if not len(grains):
+        return
+    roomy = storage.count("tiles") and len(storage.tables["grains"]) >= LEAST_CAPACITY
+    require(roomy, "the sand has no room")
+    serials = np.concatenate([[0], grains["serial"], [catalog.grains_made + 1]])
+    require((np.diff(serials) > 0).all() and serials[-1] <= WALL, "grains/serial is garbled")
+    numbers = [sand.number for sand in catalog.sands.values()]
+    require(np.isin(grains["sand"], numbers).all(), "a grain has lost its sand")
+    for field in ("radius", "mass"):
+        require((np.isfinite(grains[field]) & (grains[field] > 0)).all(), f"a {field} is garbled")

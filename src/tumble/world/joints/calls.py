@@ -1,4 +1,4 @@
-"""The calls of a `World` that make joints. Each joint is a few of the engine's constraints."""
+"""The calls of a `World` that make joints."""
 
 import math
 from collections.abc import Mapping
@@ -19,19 +19,7 @@ from tumble._checks import (
     point,
     show,
 )
-from tumble._engine.types.state import (
-    ANCHOR,
-    ANGLE,
-    AT_LEAST,
-    AT_MOST,
-    AXIS,
-    DISTANCE,
-    DYNAMIC,
-    EQUAL,
-    MOTOR,
-    PIN,
-    SPRING,
-)
+from tumble._engine.types.state import ANCHOR, DYNAMIC
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned, turned_point
@@ -46,11 +34,9 @@ from tumble.world.joints.joint import (
     Wheel,
     joint_handle,
 )
+from tumble.world.joints.kinds import GRAB_RATE, Settings
 from tumble.world.registry import Roster
 
-Parts = dict[str, dict[str, Any]]
-
-_GRAB_RATE = 20.0  # the share of the way to its target that a hand goes in a second
 _GRAB_WEIGHTS = 100.0
 _GRAB_STEADYING = 3.0  # the share of its spin that a held body loses in a second
 _KEYWORDS = ("limits", "motor_speed", "max_torque", "max_force", "stiffness", "damping", "length")
@@ -87,7 +73,6 @@ class _Ends:
         self._roster, self._slots = roster, (one, other)
         self._centres = columns["position"][one].tolist(), columns["position"][other].tolist()
         self._angles = columns["angle"].item(one), columns["angle"].item(other)
-        self.angle = self._angles[1] - self._angles[0]
 
     def point(self, at: ArrayLike | None) -> Point:
         return self._centres[1] if at is None else point("at", at)
@@ -106,32 +91,25 @@ class _Ends:
         return turned(direction / np.hypot(*direction), -self._angles[0])
 
     def join(
-        self,
-        kind: str,
-        points: list[Point],
-        parts: Parts,
-        options: Mapping[str, Any],
-        **shared: Any,
+        self, kind: str, points: list[Point], settings: Settings, options: Mapping[str, Any]
     ) -> Any:
         known_options(f"A {kind}", options, JointOptions, _KEYWORDS)
         for limit in ("break_force", "break_torque"):
             given = options.get(limit)
-            shared[limit] = math.inf if given is None else number(limit, given, POSITIVE)
+            settings[limit] = math.inf if given is None else number(limit, given, POSITIVE)
         name = checked_name(options.get("name"))
         for end, (x, y), (centre_x, centre_y), angle in zip(
             ("anchor_a", "anchor_b"), points, self._centres, self._angles, strict=True
         ):
-            shared[end] = turned_point(x - centre_x, y - centre_y, -angle)
-        shared["collide"] = "collide" in options and flag("collide", options["collide"])
-        shared["start_angle"] = self.angle
+            settings[end] = turned_point(x - centre_x, y - centre_y, -angle)
+        settings["collide"] = "collide" in options and flag("collide", options["collide"])
+        settings["start_angle"] = self._angles[1] - self._angles[0]
         return joint_handle(
-            self._roster, self._roster.joints.add(kind, name, self._slots, shared, parts)
+            self._roster, self._roster.joints.add(kind, name, self._slots, settings)
         )
 
 
-def _limits(
-    kind: int, name: str, limits: ArrayLike | None, start: float = 0, unit: float = 1
-) -> Parts:
+def _limits(name: str, limits: ArrayLike | None, unit: float = 1) -> Settings:
     if limits is None:
         return {}
     low, high = point(name, limits)
@@ -139,35 +117,21 @@ def _limits(
         raise InputError(
             f"{name} is {show(limits)}. Give the lower first, as in ({high:g}, {low:g})."
         )
-    if low == high:
-        return {"lower": {"kind": kind, "role": EQUAL, "target": start + unit * low}}
-    return {
-        "lower": {"kind": kind, "role": AT_LEAST, "target": start + unit * low},
-        "upper": {"kind": kind, "role": AT_MOST, "target": start + unit * high},
-    }
+    return {"limits": (unit * low, unit * high)}
 
 
-def _motor(kind: int, speed: float | None, name: str, strength: float | None) -> Parts:
+def _motor(speed: float | None, name: str, strength: float | None) -> Settings:
     if strength is None:
         if speed is not None:
             raise InputError(f"motor_speed is {show(speed)}. Give the motor a {name} too.")
         return {}
     speed = 0.0 if speed is None else number("motor_speed", speed)
-    most = number(name, strength, NOT_NEGATIVE)
-    return {"motor": {"kind": kind, "role": MOTOR, "speed": speed, "max_force": most}}
+    return {"motor_speed": speed, "strength": number(name, strength, NOT_NEGATIVE)}
 
 
-def _spring(kind: int, stiffness: float, damping: float) -> dict[str, Any]:
+def _spring(stiffness: float, damping: float) -> Settings:
     stiffness = number("stiffness", stiffness, NOT_NEGATIVE)
-    damping = number("damping", damping, NOT_NEGATIVE)
-    return {"kind": kind, "role": SPRING, "stiffness": stiffness, "damping": damping}
-
-
-def _rail(axis: Floats) -> Parts:
-    return {"rail": {"kind": AXIS, "role": EQUAL, "axis": (-axis[1], axis[0])}}
-
-
-_PIN: Parts = {"pin": {"kind": PIN, "role": EQUAL}}
+    return {"stiffness": stiffness, "damping": number("damping", damping, NOT_NEGATIVE)}
 
 
 class Joining:
@@ -207,10 +171,9 @@ class Joining:
         ends = _Ends(self._roster, a, b)
         if limits is not None and limits_deg is not None:
             raise InputError("limits and limits_deg were both given. Give only one of them.")
-        parts = _PIN | _motor(ANGLE, motor_speed, "max_torque", max_torque)
-        parts |= _limits(ANGLE, "limits", limits, ends.angle)
-        parts |= _limits(ANGLE, "limits_deg", limits_deg, ends.angle, math.pi / 180)
-        return ends.join("hinge", [ends.point(at)] * 2, parts, options)
+        settings = _motor(motor_speed, "max_torque", max_torque) | _limits("limits", limits)
+        settings |= _limits("limits_deg", limits_deg, math.pi / 180)
+        return ends.join("hinge", [ends.point(at)] * 2, settings, options)
 
     def add_slider(
         self,
@@ -226,10 +189,9 @@ class Joining:
     ) -> Slider:
         """A rail along `axis`, fixed to `a`, on which `b` slides without turning."""
         ends = _Ends(self._roster, a, b)
-        along = ends.axis(axis)
-        parts = _rail(along) | {"square": {"kind": ANGLE, "role": EQUAL, "target": ends.angle}}
-        parts |= _motor(AXIS, motor_speed, "max_force", max_force) | _limits(AXIS, "limits", limits)
-        return ends.join("slider", [ends.point(at)] * 2, parts, options, axis=along)
+        settings = {"axis": ends.axis(axis)} | _motor(motor_speed, "max_force", max_force)
+        settings |= _limits("limits", limits)
+        return ends.join("slider", [ends.point(at)] * 2, settings, options)
 
     def add_wheel(
         self,
@@ -247,11 +209,9 @@ class Joining:
     ) -> Wheel:
         """The wheel `b` turns freely or is driven, on a sprung rail of the chassis `a`."""
         ends = _Ends(self._roster, a, b)
-        along = ends.axis(axis)
-        parts = _rail(along) | {"spring": _spring(AXIS, stiffness, damping)}
-        parts |= _motor(ANGLE, motor_speed, "max_torque", max_torque)
-        parts |= _limits(AXIS, "limits", limits)
-        return ends.join("wheel", [ends.point(at)] * 2, parts, options, axis=along)
+        settings = {"axis": ends.axis(axis)} | _spring(stiffness, damping)
+        settings |= _motor(motor_speed, "max_torque", max_torque) | _limits("limits", limits)
+        return ends.join("wheel", [ends.point(at)] * 2, settings, options)
 
     def add_weld(
         self,
@@ -262,8 +222,7 @@ class Joining:
     ) -> Joint:
         """Holds two bodies as one, but can break. `add_compound` is stiffer and faster."""
         ends = _Ends(self._roster, a, b)
-        parts = _PIN | {"square": {"kind": ANGLE, "role": EQUAL, "target": ends.angle}}
-        return ends.join("weld", [ends.point(at)] * 2, parts, options)
+        return ends.join("weld", [ends.point(at)] * 2, {}, options)
 
     def add_rod(
         self,
@@ -276,8 +235,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Tether:
         """Keeps two points `length` apart, by default as they are now."""
-        line = {"kind": DISTANCE, "role": EQUAL}
-        return self._tether("rod", _Ends(self._roster, a, b), at_a, at_b, length, line, options)
+        return self._tether("rod", _Ends(self._roster, a, b), at_a, at_b, length, {}, options)
 
     def add_rope(
         self,
@@ -290,8 +248,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Tether:
         """Keeps two points at most `length` apart."""
-        line = {"kind": DISTANCE, "role": AT_MOST}
-        return self._tether("rope", _Ends(self._roster, a, b), at_a, at_b, length, line, options)
+        return self._tether("rope", _Ends(self._roster, a, b), at_a, at_b, length, {}, options)
 
     def add_spring(
         self,
@@ -306,8 +263,8 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Spring:
         """Hooke's law in N/m about the rest `length`, with `damping` in N·s/m."""
-        line = _spring(DISTANCE, stiffness, damping)
-        return self._tether("spring", _Ends(self._roster, a, b), at_a, at_b, length, line, options)
+        law = _spring(stiffness, damping)
+        return self._tether("spring", _Ends(self._roster, a, b), at_a, at_b, length, law, options)
 
     def grab(
         self,
@@ -324,16 +281,10 @@ class Joining:
         ends = _Ends(self._roster, None, body)
         if max_force is None:
             gravity = math.hypot(*self._roster.storage.state["gravity"])
-            max_force = body.mass * max(_GRAB_WEIGHTS * gravity, _GRAB_RATE**2 * body._get("size"))
-        servo = {
-            "kind": AXIS,
-            "role": MOTOR,
-            "servo": _GRAB_RATE,
-            "max_force": number("max_force", max_force, POSITIVE),
-        }
-        parts = {"x": servo | {"axis": (1, 0)}, "y": servo | {"axis": (0, 1)}}
-        parts["steady"] = _spring(ANGLE, 0.0, _GRAB_STEADYING * body.inertia)
-        return ends.join("grab", [ends.point(at)] * 2, parts, options)
+            max_force = body.mass * max(_GRAB_WEIGHTS * gravity, GRAB_RATE**2 * body._get("size"))
+        settings = _spring(0.0, _GRAB_STEADYING * body.inertia)
+        settings["strength"] = number("max_force", max_force, POSITIVE)
+        return ends.join("grab", [ends.point(at)] * 2, settings, options)
 
     def _tether(
         self,
@@ -342,7 +293,7 @@ class Joining:
         at_a: ArrayLike | None,
         at_b: ArrayLike | None,
         length: float | None,
-        line: dict[str, Any],
+        settings: Settings,
         options: Mapping[str, Any],
     ) -> Any:
         points = ends.points(at_a, at_b)
@@ -352,5 +303,5 @@ class Joining:
                 raise InputError(
                     f"Both ends are at {show(points[0])}. Give a length, or use add_hinge."
                 )
-        target = number("length", length, NOT_NEGATIVE if kind == "spring" else POSITIVE)
-        return ends.join(kind, points, {"line": line | {"target": target}}, options)
+        length = number("length", length, NOT_NEGATIVE if kind == "spring" else POSITIVE)
+        return ends.join(kind, points, settings | {"length": length}, options)

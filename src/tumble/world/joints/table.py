@@ -9,6 +9,7 @@ import numpy as np
 from tumble._engine.types.state import NONE, SPRING
 from tumble.errors import InputError
 from tumble.recording.subjects import Tie
+from tumble.world.joints.kinds import SHARED, Parts, Settings, parts_of
 from tumble.world.storage import Storage, blank
 from tumble.world.world_id import Lineage, Retired
 
@@ -77,12 +78,7 @@ class JointTable:
         return self.storage.tables["constraints"]
 
     def add(
-        self,
-        kind: str,
-        name: str | None,
-        slots: tuple[int, int],
-        shared: dict[str, Any],
-        parts: dict[str, dict[str, Any]],
+        self, kind: str, name: str | None, slots: tuple[int, int], settings: Settings
     ) -> JointEntry:
         self.reap()
         if name in self.named:
@@ -90,8 +86,9 @@ class JointTable:
         self.created += 1
         serials = self.storage.columns["serial"]
         bodies = serials.item(slots[0]), serials.item(slots[1])
+        shared = {key: settings[key] for key in SHARED if key in settings}
         entry = JointEntry(self.created, self.lineage.branch, kind, name, slots, bodies, shared)
-        self.add_parts(entry, parts)
+        self.add_parts(entry, parts_of(kind, settings))
         self.enter(entry)
         return entry
 
@@ -109,7 +106,7 @@ class JointTable:
         rows, self.free_rows[kept:] = [*self.free_rows[kept:], *range(first, first + fresh)], []
         return rows
 
-    def add_parts(self, entry: JointEntry, parts: dict[str, dict[str, Any]]) -> None:
+    def add_parts(self, entry: JointEntry, parts: Parts) -> None:
         storage, rows = self.storage, self.take_rows(len(parts))
         last = next(reversed(entry.parts.values()), NONE)
         entry.parts.update(zip(parts, rows, strict=True))

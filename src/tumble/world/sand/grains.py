@@ -35,37 +35,45 @@ def grain_mass(material: Material, radius: Floats) -> Floats:
     return material.density * np.pi * radius**2 * material.depth
 
 
-def add_grains(
-    roster: "Roster", sand: SandEntry, position: Floats, radius: Floats, velocity: Floats
-) -> None:
-    storage, material, count = roster.storage, sand.material, len(radius)
-    if not count:
-        return
-    mass = grain_mass(material, radius)
+def material_fields(roster: "Roster", sand: SandEntry, radius: Floats) -> dict[str, Any]:
+    """Those of the engine's Grain record that follow from the sand and the radius."""
+    material, mass = sand.material, grain_mass(sand.material, radius)
     air, curve = drag_fields(material.drag, radius, mass, material.depth)
-    values: dict[str, Any] = air | {
-        "position": position,
-        "velocity": velocity,
+    return air | {
         "radius": radius,
         "mass": mass,
-        "serial": roster.sand.grains_made + 1 + np.arange(count),
         "friction": material.friction,
         "rolling": material.rolling,
         "sand": sand.number,
         "first_curve_point": roster.place_curve(curve),
         "curve_points": len(curve),
     }
+
+
+def new_grains(storage: Storage, count: int) -> NDArray[Any]:
+    """Blank rows at the end of the table."""
     if not storage.count("tiles"):
         storage.extend("tiles", TILES)
         storage.reserve("grains", LEAST_CAPACITY)
-    new = slice(storage.extend("grains", count)[0], None)
-    rows = storage.used("grains")[new]
+    first = storage.grow("grains", count)
+    rows = storage.used("grains")[first:]
     rows.view(np.uint8)[:] = 0
+    return rows
+
+
+def add_grains(
+    roster: "Roster", sand: SandEntry, position: Floats, radius: Floats, velocity: Floats
+) -> None:
+    if not (count := len(radius)):
+        return
+    values = material_fields(roster, sand, radius) | {"position": position, "velocity": velocity}
+    values["serial"] = roster.sand.grains_made + 1 + np.arange(count)
+    rows = new_grains(roster.storage, count)
     for field, value in values.items():
         rows[field] = value
     roster.sand.grains_made += count
-    _book(storage, rows, 1)
-    _stir_around(storage, position, radius)
+    _book(roster.storage, rows, 1)
+    _stir_around(roster.storage, position, radius)
 
 
 def remove_grains(storage: Storage, indices: Indices) -> None:

@@ -1,0 +1,67 @@
+"""The engine's own records, which let the same engine go on from a file bit for bit.
+
+Any other engine passes over them, so they may change freely.
+"""
+
+import numpy as np
+
+from tumble._archive.container import Document, require
+from tumble._archive.values import columns, fill_columns
+from tumble._engine.types.state import State
+from tumble._jit.cache import engine_digest
+from tumble.world.files.codec import CODEC
+from tumble.world.registry import Roster
+from tumble.world.storage import Contents, Storage
+from tumble.world.tables import DTYPES, KEPT_FIELDS, KEPT_TABLES, least_capacities
+
+_MOST_ROWS = 2**31 - 1
+
+
+def add_checkpoint(document: Document, roster: Roster) -> None:
+    contents, joints = roster.storage.__getstate__(), roster.joints
+    tables = {f"state/{name}": contents.record[name] for name in KEPT_FIELDS} | contents.rows
+    for name, rows in tables.items():
+        document.arrays.update(columns(f"checkpoint/{name}", rows))
+    document.content["checkpoint"] = {
+        "engine": engine_digest(),
+        "capacities": contents.capacities,
+        "tables": {
+            name: [len(rows), contents.counts[name]] for name, rows in contents.rows.items()
+        },
+        "joint_rows": [[entry.serial, entry.parts] for entry in joints.entries.values()],
+        "free_rows": joints.free_rows,
+        "curves": CODEC.encode(list(roster.curves.items())),
+    }
+
+
+def has_checkpoint(document: Document) -> bool:
+    return bool(document.content.get("checkpoint", {}).get("engine") == engine_digest())
+
+
+def resume(roster: Roster, document: Document) -> None:
+    """`roster` lists the bodies, joints and sands already."""
+    saved, table = document.content["checkpoint"], roster.joints
+    roster.storage.take_over(_read_storage(document))
+    roster.curves, table.free_rows = dict(CODEC.decode(saved["curves"])), saved["free_rows"]
+    entries = []
+    for serial, parts in saved["joint_rows"]:  # a joint that has just broken still has its rows
+        entries.append(table.entries.get(serial) or table.departed.pop(serial))
+        entries[-1].parts = parts
+    table.refill(entries)
+
+
+def _read_storage(document: Document) -> Storage:
+    saved = document.content["checkpoint"]
+    record, capacities = np.zeros(1, State.dtype), least_capacities()
+    for name in KEPT_FIELDS:
+        fill_columns(f"checkpoint/state/{name}", record[name], document.arrays)
+    for name, least in capacities.items():
+        capacities[name] = max(least, int(saved["capacities"][name]))
+        require(capacities[name] <= _MOST_ROWS, f"the room for {name} is {capacities[name]}")
+    rows, counts = {}, {}
+    for name, (family, share) in KEPT_TABLES.items():
+        length, counts[name] = saved["tables"][name]
+        require(0 <= counts[name] <= length <= share * capacities[family], f"{name} is too long")
+        rows[name] = np.zeros(length, DTYPES[name])
+        fill_columns(f"checkpoint/{name}", rows[name], document.arrays)
+    return Storage.holding(Contents(record, rows, counts, capacities))

@@ -1,0 +1,50 @@
+"""The arrays of a world's file that are simply a field of the engine's records.
+
+Each table maps a name in the file, which never changes, to today's field.
+"""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+def _same(names: str) -> dict[str, str]:
+    return {name: name for name in names.split()}
+
+
+COLUMNS = {
+    "bodies": _same(
+        "position angle velocity angular_velocity mass inertia size force torque booked_energy"
+    )
+    | {"next_force": "step_force", "next_torque": "step_torque", "just_unjoined": "unjoined"},
+    "shapes": _same("radius sensor friction restitution rolling surface_speed one_way layer")
+    | {
+        "corners": "vertex_count",
+        "ignores": "ignored_layers",
+        "group": "team",
+        "is_ground": "endless",
+    },
+    "vertices": {"point": "point", "smooth_ends": "seams"},
+    "contacts": _same("touching passing friction_force rolling_torque force1 force2")
+    | {
+        name: f"manifold/{name}" for name in ("normal", "count", "point1", "point2", "gap1", "gap2")
+    },
+    "events": _same("kind sensor joint point normal speed impulse")
+    | {"a": "serial_a", "b": "serial_b"},
+    "attractors": _same("position strength radius") | {"key": "serial"},
+    "grains": _same("position angle velocity angular_velocity radius serial sand asleep"),
+}
+SCALARS = _same("time gravity wind") | {
+    "wrap_x": "wrap",
+    "sleep": "may_sleep",
+    "hits_not_listed": "events_lost",
+    "sand_load": "bed/load",
+}
+_LEDGER = ("added", "work", "drag", "friction", "impacts", "damping", "booked_springs")
+SCALARS |= {name: f"ledger/{name}" for name in _LEDGER} | {"booked_sand": "bed/booked_energy"}
+
+
+def field_of(rows: Any, path: str) -> NDArray[Any]:
+    for name in path.split("/"):
+        rows = rows[name]
+    return rows

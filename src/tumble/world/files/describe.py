@@ -1,0 +1,120 @@
+"""Describe a world in users' terms, as format 3 holds it. `docs/files.md` lists every name."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from tumble._archive.container import Arrays, Document
+from tumble._checks import show
+from tumble._engine.types.state import ANCHOR
+from tumble.errors import InputError
+from tumble.world.bodies.options import KINDS
+from tumble.world.files.codec import CODEC, encode_catalog
+from tumble.world.files.columns import COLUMNS, SCALARS, field_of
+from tumble.world.joints.kinds import settings_of
+from tumble.world.joints.table import JointEntry, JointTable
+from tumble.world.registry import Entry, Roster
+from tumble.world.storage import vertices_of
+
+
+def describe(roster: Roster, depth: float) -> Document:
+    storage, joints = roster.storage, roster.joints
+    slots = _slots_in_use(roster)
+    every_joint = [*joints.departed.values(), *joints.entries.values()]
+    content = {name: field_of(storage.record, path)[0].tolist() for name, path in SCALARS.items()}
+    content |= {
+        "id": roster.lineage.root,
+        "depth": depth,
+        "threads": roster.threads,
+        "layers": list(roster.filters.layers),
+        "groups": list(roster.filters.groups.items()),
+        "bodies_made": roster.created,
+        "joints_made": joints.created,
+        "sand_settled": storage.used("grains")["asleep"].all()
+        and not storage.state["bed"]["edited"],
+    }
+    content = {name: CODEC.encode(value) for name, value in content.items()}
+    content |= _describe_bodies(roster, slots) | {"sand": encode_catalog(roster.sand)}
+    content["joints"] = [_describe_joint(joints, entry) for entry in every_joint]
+    return Document(3, content, _arrays(roster, list(slots.values())))
+
+
+def _slots_in_use(roster: Roster) -> dict[Entry, int]:
+    """A body that was removed since the last step has yet to wake what rested on it."""
+    bodies = roster.storage.used("bodies")
+    leaving = {int(bodies["serial"][slot]): int(slot) for slot in np.flatnonzero(bodies["edited"])}
+    slots = {entry: slot for slot, entry in roster.entries.items()}
+    return slots | {one: leaving[n] for n, one in roster.departing.items() if n in leaving}
+
+
+def _arrays(roster: Roster, slots: list[int]) -> Arrays:
+    storage = roster.storage
+    shapes = np.concatenate([roster.shapes_of(slot) for slot in (ANCHOR, *slots)])
+    rows = {name: storage.used(name) for name in COLUMNS}
+    rows["vertices"] = rows["vertices"][vertices_of(rows["shapes"], shapes)]
+    bodies = rows["bodies"] = rows["bodies"][slots]
+    rows["shapes"], contacts = rows["shapes"][shapes], rows["contacts"]
+    numbers = np.full(storage.count("shapes"), -1)
+    numbers[shapes] = np.arange(len(shapes))
+    ends = numbers[np.stack([contacts["shape_a"], contacts["shape_b"]], axis=1)]
+    kept = contacts["alive"] & (contacts["touching"] | contacts["solved"] | contacts["passing"])
+    kept &= (ends >= 0).all(axis=1)
+    rows["contacts"] = contacts[kept]
+    return {
+        f"{table}/{name}": field_of(rows[table], path)
+        for table, names in COLUMNS.items()
+        for name, path in names.items()
+    } | {
+        "bodies/asleep": ~(bodies["awake"] | bodies["edited"]),
+        "bodies/fixed_rotation": bodies["inverse_inertia"] == 0,
+        "shapes/body": rows["shapes"]["body"],
+        "contacts/shapes": ends[kept],
+    }
+
+
+def _describe_bodies(roster: Roster, slots: dict[Entry, int]) -> dict[str, Any]:
+    """A whole group shares its drag law and its data, so each of those is stored once."""
+    laws: dict[int, tuple[int, Any]] = {}
+    data: dict[int, tuple[int, Any]] = {}
+    bodies, gone = [], (roster.departed | roster.departing).values()
+    for entry in [*slots, *(entry for entry in gone if entry not in slots)]:
+        slot = slots.get(entry)
+        present = slot is not None and roster.entries.get(slot) is entry
+        if id(entry.drag) not in laws:
+            laws[id(entry.drag)] = len(laws), CODEC.encode(entry.drag)
+        if id(entry.data) not in data:
+            data[id(entry.data)] = len(data), _plain_data(entry, present)
+        body = CODEC.encode_fields(entry, leave_out=("figures", "ordinal", "drag", "data"))
+        body |= {"slot": slot, "removed": not present, "form": entry.figures.form}
+        body["kind"] = None if slot is None else KINDS[roster.storage.columns["kind"][slot]]
+        body["outlines"] = CODEC.encode(entry.figures.outlines(entry.ordinal))
+        bodies.append(body | {"drag": laws[id(entry.drag)][0], "data": data[id(entry.data)][0]})
+    pools = {"drag_laws": laws, "data": data}
+    return {"bodies": bodies} | {key: [x for _, x in pool.values()] for key, pool in pools.items()}
+
+
+def _plain_data(entry: Entry, present: bool) -> Any:
+    """JSON would quietly turn a tuple into a list, and a number that is a key into text."""
+    try:
+        if json.loads(json.dumps(entry.data, allow_nan=False)) == entry.data:
+            return entry.data
+    except (TypeError, ValueError, RecursionError):
+        pass
+    if not present:  # a body that has gone should not stand in the way
+        return None
+    raise InputError(
+        f"The data of {entry.label!r} is {show(entry.data)}, which JSON cannot hold as it is. "
+        "Use only text, finite numbers, booleans, None, lists and dicts with text keys, "
+        "or use pickle."
+    )
+
+
+def _describe_joint(table: JointTable, entry: JointEntry) -> dict[str, Any]:
+    joint = {name: getattr(entry, name) for name in ("serial", "branch", "kind", "name")}
+    joint |= {"bodies": entry.body_serials, "broken": not table.is_whole(entry)}
+    if table.is_whole(entry):
+        rows = table.rows[list(entry.parts.values())]
+        joint |= settings_of(dict(zip(entry.parts, rows, strict=True)))
+        joint |= {"force": rows["force"].sum(axis=0).tolist(), "torque": rows["torque"].sum()}
+    return {name: CODEC.encode(value) for name, value in joint.items()}
