@@ -9,7 +9,7 @@ from tumble._engine.collision.tree import drop_leaf
 from tumble._engine.dynamics.joints import relink_joints
 from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
-from tumble._engine.particles.sleep import stir_around
+from tumble._engine.particles.sleep import wake_around
 from tumble._engine.types.state import ANCHOR, NONE, Body, State, append, open_state
 from tumble._jit.compile import entry, inline, kernel
 
@@ -29,7 +29,7 @@ def apply_edits(state: State) -> None:
             enlist(state, index)
             spread_waking(state, body.slot)
         if state.grains.count and state.bed.tile:
-            stir_around(state, body, True)  # where it was
+            wake_around(state, body, True)  # where it was
         if body.refilter:
             _refilter(state, body)
         removed |= not body.alive

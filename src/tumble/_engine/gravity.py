@@ -25,7 +25,7 @@ def attraction(state: State, size: float, position: Vec) -> Vec:
 
 
 @kernel
-def orbital_tempo(state: State, size: float, position: Vec, velocity: Vec) -> float:
+def orbital_frequency(state: State, size: float, position: Vec, velocity: Vec) -> float:
     """How fast the attractors' pull changes, in radians a second."""
     squared = 0.0
     for attractor in state.attractors:

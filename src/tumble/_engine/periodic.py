@@ -26,7 +26,7 @@ def wrap_round(state: State, point: Vec, weighing: float, ledger: Ledger) -> Vec
 
 @inline
 def shortest(state: State, offset: Vec) -> Vec:
-    """The offset, or that through the seam if it is shorter."""
+    """The offset, or that across the periodic boundary if it is shorter."""
     width = wrap_width(state)
     if width == 0 or abs(offset.x) <= 0.5 * width:
         return offset

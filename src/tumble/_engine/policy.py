@@ -6,9 +6,9 @@ own size. That is what makes a millimetre world behave like a metre one.
 
 import math
 
-from tumble._engine.gravity import attraction, orbital_tempo
+from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.plane import length
-from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.state import DYNAMIC, State
 from tumble._jit.compile import inline, kernel
@@ -20,7 +20,7 @@ _LONGEST_TICK, _LONGEST_IN_A_CROWD = 0.1, 0.15  # × √(size/g)
 _CROWD = 250  # bodies awake; by twice as many, thrift is whole
 _LONGEST_SLIDE = 0.5  # sizes
 _SHORTEST_CUT = 1 / 32  # of a tick
-_CUT_BUDGET = 256  # links
+_CUT_BUDGET = 256  # constraints
 
 
 @kernel
@@ -33,7 +33,7 @@ def _survey(state: State, chunk: Chunk) -> None:
             weight, orbit = uniform, 0.0
             if state.attractors.count:
                 weight = length(state.gravity + attraction(state, body.size, body.position))
-                orbit = orbital_tempo(state, body.size, body.position, body.velocity)
+                orbit = orbital_frequency(state, body.size, body.position, body.velocity)
             # In orbit, its size matters only when something is near.
             near = body.pair_count + body.joint_count > 0
             sums += pack(math.sqrt((weight if near else uniform) / body.size), orbit, weight, 1.0)
@@ -43,40 +43,43 @@ def _survey(state: State, chunk: Chunk) -> None:
 @kernel
 def choose_tick(state: State) -> bool:
     """Says whether the step takes few enough of them."""
-    share(state, _survey, cut(state, 0, state.awake.count, 512))
+    parallel_for(state, _survey, partition(state, 0, state.awake.count, 512))
     sums = pack(0.0, 0.0, 0.0, 0.0)
     for chunk in state.chunks:
         sums += chunk.sums
-    tempo, orbit, gravity, count = sums.x, sums.y, sums.z, sums.w
+    frequency, orbit, gravity, count = sums.x, sums.y, sums.z, sums.w
     state.typical_gravity = gravity / count if count else length(state.gravity)
     state.thrift = smaller(larger(count / _CROWD - 1, 0.0), 1.0)
     allowed = _LONGEST_TICK + state.thrift * (_LONGEST_IN_A_CROWD - _LONGEST_TICK)
-    per_second = larger(tempo / allowed, 2 * orbit / _LONGEST_TICK) / larger(count, 1.0)
+    per_second = larger(frequency / allowed, 2 * orbit / _LONGEST_TICK) / larger(count, 1.0)
     if not state.step_length * per_second < MOST_TICKS:
         return False
     longest = state.full_tick = state.step_length / max(
         1, math.ceil(state.step_length * per_second)
     )
-    if state.last_sliding_tempo > 0:
-        followed = _LONGEST_SLIDE / state.last_sliding_tempo
+    if state.last_sliding_frequency > 0:
+        followed = _LONGEST_SLIDE / state.last_sliding_frequency
         longest = smaller(larger(followed, _SHORTEST_CUT * longest), longest)
     if state.grains.count:
         longest = smaller(larger(1 / sand_ticks_a_second(state), 2 * state.bed.substep), longest)
     state.tick = state.remaining / max(1, math.ceil(state.remaining / longest - 1e-6))
-    # The pace sets the contacts' stiffness, so one odd short step must not change it.
-    state.pace = larger(state.full_tick, 0.9 * state.last_pace)
+    # This sets the contacts' stiffness, so one odd short step must not change it.
+    state.smoothed_dt = larger(state.full_tick, 0.9 * state.last_smoothed_dt)
     return True
 
 
 @inline
-def cut_tick(state: State, next_bounce: float, links: int) -> None:
+def cut_tick(state: State, next_bounce: float, refs: int) -> None:
     """A held body bounces with its velocity at the end of the tick, so end it right there."""
-    small = links <= _CUT_BUDGET
+    small = refs <= _CUT_BUDGET
     end = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
     if small and not state.bed.active and end < state.remaining - _SHORTEST_CUT * state.full_tick:
         state.tick = smaller(state.tick, end)
     # A small world can also afford ticks short enough to follow fast sliding round a curve.
-    state.last_pace, state.last_sliding_tempo = state.pace, state.sliding_tempo if small else 0.0
+    state.last_smoothed_dt, state.last_sliding_frequency = (
+        state.smoothed_dt,
+        state.sliding_frequency if small else 0.0,
+    )
 
 
 @inline
@@ -89,8 +92,8 @@ def pass_time(state: State) -> None:
     state.ticks += 1
 
 
-LEVELS = 16
-SAND_LEVEL = LEVELS
+SUBSTEP_GROUPS = 16
+SAND_GROUP = SUBSTEP_GROUPS
 """Islands that touch grains are solved with them, in their substeps."""
 
 # Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps do.
@@ -99,20 +102,20 @@ _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
 # Those figures suit a pile this many bodies deep. In a crowd, a lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
-# Links × substeps that an island may spend beyond its basic need.
+# Constraints × substeps that an island may spend beyond its basic need.
 _SMALL_BUDGET = 1000.0  # shared out once there are more than a few islands
 _UNEVEN_BUDGET = 30_000.0
 
 
 @inline
-def substeps_at(level: int) -> int:
-    """3, 4, 6, 8, 12, 16... Few levels, so that many islands share their batches."""
-    return (3 + (level & 1)) << (level >> 1)
+def substeps_at(rank: int) -> int:
+    """3, 4, 6, 8, 12, 16... Few ranks, so that many islands share their batches."""
+    return (3 + (rank & 1)) << (rank >> 1)
 
 
 @inline
 def demand_of(kind: int) -> float:
-    """Of a link."""
+    """Of a constraint."""
     return (
         _ROUND_SUBSTEPS
         if kind == ONE_POINT
@@ -123,40 +126,42 @@ def demand_of(kind: int) -> float:
 
 
 @inline
-def choose_level(state: State, island: Island, islands: int) -> int:
+def choose_substep_group(state: State, island: Island, islands: int) -> int:
     """Every island gets enough for its typical body and its depth.
 
     Small ones can afford more: for their smallest body, their height, their joints and springs,
     and a heavy body that rests on a light one.
     """
-    pace, height = state.pace, island.bodies / larger(island.supports, 1.0)
+    smoothed_dt, height = state.smoothed_dt, island.bodies / larger(island.supports, 1.0)
     # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
     depth = height / _FULL_HEIGHT if island.supports else 0.0
     need = 1 - state.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
-    basic = need * pace * (island.demand / island.links) * (island.tempo_sum / island.bodies)
+    basic = (
+        need * smoothed_dt * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
+    )
 
-    finest = larger(pace * _FLAT_SUBSTEPS * island.fastest_tempo, 2.0)
+    finest = larger(smoothed_dt * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
     fine = finest * larger(2.5, 0.5 * height)
     if island.jointed:
-        swinging = _SUBSTEPS_PER_RADIAN * pace * island.joint_tempo
+        swinging = _SUBSTEPS_PER_RADIAN * smoothed_dt * island.joint_frequency
         fine = larger(larger(fine, _FINE_JOINT_SUBSTEPS), swinging)
     fine *= 1.0 if island.supports else 1 - state.thrift
-    tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.links)
+    tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.refs)
 
     ratio = island.heaviest / island.lightest
     uneven = 0.5 * math.sqrt(ratio)
     uneven -= state.thrift * larger(uneven - 0.25 * ratio / _FULL_HEIGHT, 0.0)
     uneven = finest * larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
-    uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * pace * island.spring_tempo)
+    uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * smoothed_dt * island.spring_frequency)
 
-    wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.links))
-    level = 0
-    while level < LEVELS - 1 and substeps_at(level) < wanted:
-        level += 1
-    # A change of stiffness shakes an island, so a need that hovers at a threshold keeps its level.
-    if level == island.level - 1 and wanted > 0.8 * substeps_at(level) > basic:
-        return island.level
-    return level
+    wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.refs))
+    rank = 0
+    while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
+        rank += 1
+    # A change of stiffness shakes an island, so one that hovers at a threshold stays.
+    if rank == island.substep_group - 1 and wanted > 0.8 * substeps_at(rank) > basic:
+        return island.substep_group
+    return rank
 
 
 _TRAVEL = 1.0  # sizes that touching grains typically move in a tick
@@ -168,4 +173,4 @@ def sand_ticks_a_second(state: State) -> float:
     bed = state.bed
     if not state.grains.count or (state.may_sleep and state.time >= bed.awake_until):
         return 0.0
-    return larger(bed.tempo / _TRAVEL, math.sqrt(bed.gravity / bed.size) / 0.6)
+    return larger(bed.frequency / _TRAVEL, math.sqrt(bed.gravity / bed.size) / 0.6)

@@ -12,16 +12,16 @@ COLUMNS = 6
 
 @kernel
 def write_row(state: State) -> None:
-    tape, at = state.tape, state.tape.count
+    buffer, at = state.record_buffer, state.record_buffer.count
     for tracked in state.tracked:
         body = state.bodies[tracked.body]
         absent = 0.0 if body.generation == tracked.generation else math.nan
-        tape[at], tape[at + 1] = body.position.x + absent, body.position.y + absent
-        tape[at + 3], tape[at + 4] = body.velocity.x + absent, body.velocity.y + absent
-        tape[at + 2], tape[at + 5] = body.angle + absent, body.angular_velocity + absent
+        buffer[at], buffer[at + 1] = body.position.x + absent, body.position.y + absent
+        buffer[at + 3], buffer[at + 4] = body.velocity.x + absent, body.velocity.y + absent
+        buffer[at + 2], buffer[at + 5] = body.angle + absent, body.angular_velocity + absent
         at += COLUMNS
-    tape.count = at
+    buffer.count = at
     for joules in totals(state):
-        state.energy_tape[state.energy_tape.count] = joules
-        state.energy_tape.count += 1
+        state.energy_buffer[state.energy_buffer.count] = joules
+        state.energy_buffer.count += 1
     state.work += state.tracked.count // 8

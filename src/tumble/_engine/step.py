@@ -1,8 +1,8 @@
 """The step. It is one tick, or several when the bodies are small or the step is long."""
 
 from tumble._engine.collision.broad_phase import find_pairs
-from tumble._engine.collision.spatial_sort import tidy
-from tumble._engine.continuous.impacts import sweep
+from tumble._engine.collision.spatial_sort import sort_spatially
+from tumble._engine.continuous.impacts import resolve_impacts
 from tumble._engine.dynamics.contacts import update_contacts
 from tumble._engine.dynamics.integrate import (
     move_bodies,
@@ -11,8 +11,8 @@ from tumble._engine.dynamics.integrate import (
     settle_paths,
 )
 from tumble._engine.dynamics.islands import find_islands
-from tumble._engine.dynamics.joints import break_joints, link_joints, spring_energy
-from tumble._engine.dynamics.refs import has_room_for_links
+from tumble._engine.dynamics.joints import break_joints, spring_energy, update_joints
+from tumble._engine.dynamics.refs import has_room_for_refs
 from tumble._engine.dynamics.sleep import put_islands_to_sleep
 from tumble._engine.edits import apply_edits
 from tumble._engine.events import has_room_for_events
@@ -63,20 +63,20 @@ def _tick(state: State) -> int:
     status = find_pairs(state)
     if status != DONE:
         return status
-    if not (has_room_for_links(state) and _finds_sand_contacts(state)):
+    if not (has_room_for_refs(state) and _finds_sand_contacts(state)):
         return NEEDS_ROOM
     lap(state, PAIRS)
     next_bounce = update_contacts(state)
-    joints = link_joints(state) if state.constraints.count else 0
+    joints = update_joints(state) if state.constraints.count else 0
     lap(state, CONTACTS)
-    levels = find_islands(state)
-    if levels and not lay_out_blocks(state, levels):
+    groups = find_islands(state)
+    if groups and not lay_out_blocks(state, groups):
         return NEEDS_ROOM
     _commit_to_tick(state, next_bounce, joints)
     lap(state, ISLANDS)
-    solve(state, levels)
+    solve(state, groups)
     settle_paths(state)
-    sweep(state)
+    resolve_impacts(state)
     lap(state, IMPACTS)
     finite = move_bodies(state)
     pass_time(state)
@@ -84,7 +84,7 @@ def _tick(state: State) -> int:
     state.ledger.booked_springs = spring_energy(state)
     lap(state, MOVE)
     put_islands_to_sleep(state)
-    tidy(state)
+    sort_spatially(state)
     lap(state, SLEEP)
     return DONE if finite else NOT_FINITE
 
@@ -113,7 +113,7 @@ def advance(address: int, step_length: float, steps: int) -> int:
 
 @entry
 def observe(address: int, record: bool) -> Totals:
-    """The energy as it is now, and with `record` a row on the tape."""
+    """The energy as it is now, and with `record` a row in the record buffer."""
     state = open_state(address)
     if record:
         write_row(state)

@@ -7,7 +7,7 @@ TOUCH = 1e-4
 """Shapes this close touch, and a bounce that would rise no higher ends."""
 
 SLOP = 5e-3
-"""Shapes that clip each other by less than this slide past, as over the seam between tiles."""
+"""Shapes that clip each other by less than this slide past, as from one tile to the next."""
 
 MARGIN = 0.02
 """The solver watches a gap this wide even if nothing is closing it."""
@@ -16,10 +16,10 @@ PADDING = 0.06
 """A shape moves this far before it looks for new neighbours."""
 
 LOOK_AHEAD = 4.0
-"""How many ticks before it gets there a body takes account of a corner or a seam."""
+"""How many ticks before it gets there a body takes account of a corner or an internal edge."""
 
-WALL_GIVE = 0.1
+WALL_PENETRATION = 0.1
 """How deep a soft contact may press into an immovable body before it is stopped."""
 
-BODY_GIVE = 0.35
+BODY_PENETRATION = 0.35
 """How much deeper it may press into a dynamic body in one tick."""

@@ -10,7 +10,7 @@ from tumble._engine.tolerances import SLOP
 from tumble._engine.types.state import BREAK, HIT, SQUEEZE
 from tumble.world.bodies.body import Body
 from tumble.world.joints.joint import Joint, joint_handle
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 
 EventKind = Literal["begin", "end", "hit", "break", "squeeze"]
 EVENT_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break", "squeeze")  # as in the engine
@@ -57,9 +57,9 @@ class Event(_Pair):
     """How many a kinematic body squeezed, with nowhere for them to go but through it."""
 
 
-def current_contacts(roster: Roster, slot: int | None = None) -> list[Contact]:
+def current_contacts(registry: Registry, slot: int | None = None) -> list[Contact]:
     """Of all bodies, or of the one in `slot`."""
-    rows, alive = roster.storage.used("contacts"), roster.storage.columns["alive"]
+    rows, alive = registry.storage.used("contacts"), registry.storage.columns["alive"]
     chosen = rows["alive"] & rows["touching"] & ~rows["sensor"] & (rows["manifold"]["count"] > 0)
     if slot is not None:
         chosen &= (rows["a"] == slot) | (rows["b"] == slot)
@@ -72,11 +72,11 @@ def current_contacts(roster: Roster, slot: int | None = None) -> list[Contact]:
     higher = np.where(manifold["count"] == 2, manifold["gap2"] - manifold["gap1"], np.inf)
     firsts, ends = 1 * (higher < -SLOP * rows["size"]), 2 - (higher > SLOP * rows["size"])
     plain = (column.tolist() for column in (rows["a"], rows["b"], firsts, ends, loads))
-    entries = roster.entries
+    entries = registry.entries
     return [
         Contact(
-            Body(roster, a, entries[a]),
-            Body(roster, b, entries[b]),
+            Body(registry, a, entries[a]),
+            Body(registry, b, entries[b]),
             both[first:end],
             normal,
             load,
@@ -88,13 +88,13 @@ def current_contacts(roster: Roster, slot: int | None = None) -> list[Contact]:
     ]
 
 
-def latest_events(roster: Roster) -> list[Event]:
+def latest_events(registry: Registry) -> list[Event]:
     def body(slot: int, serial: int) -> Body | None:
-        entry = roster.find(slot, serial)
-        return None if entry is None else Body(roster, slot, entry)
+        entry = registry.find(slot, serial)
+        return None if entry is None else Body(registry, slot, entry)
 
     events = []
-    for row in roster.storage.used("events").copy():
+    for row in registry.storage.used("events").copy():
         pair = body(int(row["a"]), int(row["serial_a"])), body(int(row["b"]), int(row["serial_b"]))
         details: dict[str, Any] = {"sensor": bool(row["sensor"])}
         if row["kind"] == HIT:
@@ -107,9 +107,11 @@ def latest_events(roster: Roster) -> list[Event]:
         elif row["kind"] == SQUEEZE:
             details = {"point": row["point"], "grains": int(row["impulse"])}
         elif row["kind"] == BREAK:
-            serial, joints = int(row["joint"]), roster.joints
+            serial, joints = int(row["joint"]), registry.joints
             details = {
-                "joint": joint_handle(roster, joints.entries.get(serial) or joints.departed[serial])
+                "joint": joint_handle(
+                    registry, joints.entries.get(serial) or joints.departed[serial]
+                )
             }
         events.append(Event(*pair, EVENT_KINDS[row["kind"]], **details))
     return events

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from tumble._checks import Floats, number, pair, pair_each
 from tumble.errors import RemovedError
 from tumble.world.readonly import reading
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 
 FieldFunction = Callable[[Floats, Floats, Floats], ArrayLike]
 """From positions (n, 2), velocities (n, 2) and masses (n,) to forces (n, 2)."""
@@ -34,14 +34,14 @@ def total_force(fields: list[Field], position: Floats, velocity: Floats, mass: F
 class Attractor:
     """A point that pulls every dynamic body with the acceleration `strength` / r²."""
 
-    __slots__ = ("_roster", "_serial")
+    __slots__ = ("_registry", "_serial")
 
-    def __init__(self, roster: Roster, serial: int) -> None:
-        self._roster, self._serial = roster, serial
+    def __init__(self, registry: Registry, serial: int) -> None:
+        self._registry, self._serial = registry, serial
 
     @property
     def removed(self) -> bool:
-        return self._serial not in self._roster.storage.used("attractors")["serial"]
+        return self._serial not in self._registry.storage.used("attractors")["serial"]
 
     @property
     def position(self) -> Floats:
@@ -50,7 +50,7 @@ class Attractor:
     @position.setter
     def position(self, value: ArrayLike) -> None:
         self._row()["position"] = pair("position", value)
-        self._roster.disturb_all()
+        self._registry.disturb_all()
 
     @property
     def strength(self) -> float:
@@ -60,19 +60,19 @@ class Attractor:
     @strength.setter
     def strength(self, value: float) -> None:
         self._row()["strength"] = number("strength", value)
-        self._roster.disturb_all()
+        self._registry.disturb_all()
 
     def _index(self) -> int:
         if self.removed:
             raise RemovedError("This attractor was removed from its world. Add a new one.")
-        return int(np.argmax(self._roster.storage.used("attractors")["serial"] == self._serial))
+        return int(np.argmax(self._registry.storage.used("attractors")["serial"] == self._serial))
 
     def _row(self) -> np.void:
-        return self._roster.storage.tables["attractors"][self._index()]
+        return self._registry.storage.tables["attractors"][self._index()]
 
     def _remove(self) -> None:
-        storage, index = self._roster.storage, self._index()
+        storage, index = self._registry.storage, self._index()
         rows = storage.used("attractors")
         rows[index:-1] = rows[index + 1 :].copy()
         storage.set_count("attractors", len(rows) - 1)
-        self._roster.disturb_all()
+        self._registry.disturb_all()

@@ -51,7 +51,7 @@ def free_bodies(world: "World", bodies: Sequence[Body]) -> list[FreeBody]:
         net = body.mass * (later.velocity - body.velocity) / dt
         largest = max(np.hypot(*vector) for vector in [net, *(one.vector for one in forces)])
         rest = net - sum(force.vector for force in forces)
-        if np.hypot(*rest) > _UNEXPLAINED * largest:  # from sand, or a blow at this instant
+        if np.hypot(*rest) > _UNEXPLAINED * largest:  # from sand, or an impact at this instant
             forces.append(Force("other", rest, centre))
         felt = [force for force in forces if np.hypot(*force.vector) > _NEGLIGIBLE * largest]
         diagrams.append(FreeBody(body, felt, net * (np.hypot(*net) > _NEGLIGIBLE * largest)))
@@ -94,7 +94,7 @@ def _central_forces(world: "World", body: Body, later: Body) -> dict[str, Floats
 
 def _attraction(world: "World", body: Body) -> Floats:
     """The engine keeps only the sum of a body's forces, so this follows its `attraction`."""
-    attractors = world._roster.storage.used("attractors")
+    attractors = world._registry.storage.used("attractors")
     towards = attractors["position"] - body.position
     core = np.maximum(attractors["radius"], body._get("size") / 2)
     distance = np.maximum(np.hypot(*towards.T), core)
@@ -103,10 +103,10 @@ def _attraction(world: "World", body: Body) -> Floats:
 
 def _field_forces(world: "World") -> dict[int, Floats]:
     """By slot. A field is asked about all the dynamic bodies at once, as in a step."""
-    roster = world._roster
-    slots = roster.dynamic_slots()
-    state = (roster.storage.columns[name][slots] for name in ("position", "velocity", "mass"))
-    return dict(zip(slots.tolist(), total_force(roster.fields, *state), strict=True))
+    registry = world._registry
+    slots = registry.dynamic_slots()
+    state = (registry.storage.columns[name][slots] for name in ("position", "velocity", "mass"))
+    return dict(zip(slots.tolist(), total_force(registry.fields, *state), strict=True))
 
 
 def _contact_forces(world: "World", body: Body) -> Iterator[Force]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tumble._checks import LENGTH, pair, show
 from tumble.errors import InputError
-from tumble.world.bodies.geometry import Figures
+from tumble.world.bodies.geometry import Geometry
 
 Wrap = tuple[float, float]
 
@@ -28,7 +28,7 @@ def check_grains_fit(wrap: Wrap | None, radius: float) -> None:
         )
 
 
-def check_bodies_fit(wrap: Wrap | None, shapes: Figures, which: int | slice = slice(None)) -> None:
+def check_bodies_fit(wrap: Wrap | None, shapes: Geometry, which: int | slice = slice(None)) -> None:
     """A dynamic body that is wider than the world would pass through itself."""
     if wrap:
         radius = shapes.radius[which] if np.ndim(shapes.radius) else shapes.radius

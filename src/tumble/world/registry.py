@@ -13,16 +13,16 @@ from tumble._engine.types.state import ANCHOR, DYNAMIC, NONE, STATIC
 from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
 from tumble.recording.subjects import Subject
-from tumble.world.bodies.definition import Blueprint
-from tumble.world.bodies.geometry import Figures
+from tumble.world.bodies.definition import BodyDefinition
+from tumble.world.bodies.geometry import Geometry
 from tumble.world.bodies.masses import sphere_factor
 from tumble.world.bodies.options import KINDS
 from tumble.world.bodies.surfaces import Filters
 from tumble.world.joints.table import JointTable
 from tumble.world.sand.catalog import Catalog
-from tumble.world.sand.grains import stir_everywhere
+from tumble.world.sand.grains import wake_all_grains
 from tumble.world.storage import Indices, Slots, Storage, blank
-from tumble.world.world_id import Lineage, Retired
+from tumble.world.world_id import Retired, WorldId
 
 if TYPE_CHECKING:
     from tumble.world.forces import Field
@@ -37,7 +37,7 @@ NEW_BODIES = {
         booked_energy=np.nan,
         first_edge=NONE,
         first_joint=NONE,
-        agenda_place=NONE,
+        queue_place=NONE,
     )
     for kind, name in enumerate(KINDS)
 }
@@ -50,8 +50,8 @@ class Entry:
 
     serial: int
     branch: int  # that made it
-    figures: Figures
-    ordinal: int  # within `figures`
+    geometry: Geometry
+    ordinal: int  # within `geometry`
     name: str | None
     color: str | None
     drag: Drag | None
@@ -65,8 +65,8 @@ class Entry:
     @property
     def radius(self) -> Floats | None:
         """Of a circle, as the drag laws take it."""
-        is_circle = self.figures.form == "circle"
-        return np.array([self.figures.radius_of(self.ordinal)]) if is_circle else None
+        is_circle = self.geometry.form == "circle"
+        return np.array([self.geometry.radius_of(self.ordinal)]) if is_circle else None
 
     @property
     def dragged_share(self) -> float:
@@ -74,18 +74,18 @@ class Entry:
 
     @property
     def label(self) -> str:
-        return self.name or f"{self.figures.form}#{self.serial}"
+        return self.name or f"{self.geometry.form}#{self.serial}"
 
 
 _entry_fields = attrgetter(*(field.name for field in fields(Entry)))
 
 
-class Roster:
+class Registry:
     """All that a world holds. Handles reach their world through it."""
 
     def __init__(self, storage: Storage | None = None) -> None:
         self.storage = storage or Storage()
-        self.lineage = Lineage()
+        self.world_id = WorldId()
         self.restores = 0
         self.threads: int | None = None
         self.entries: dict[int, Entry] = {}
@@ -96,7 +96,7 @@ class Roster:
         self.departed: dict[int, Entry] = {}
         self.retired: Retired[Entry] = Retired()
         self.filters = Filters()
-        self.joints = JointTable(self.storage, self.lineage)
+        self.joints = JointTable(self.storage, self.world_id)
         self.fields: list[Field] = []
         self.sand = Catalog()
         self.created = 0
@@ -111,7 +111,7 @@ class Roster:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The storage comes first, since a body's data may lead to a world that needs it."""
-        return Roster, (self.storage,), vars(self)
+        return Registry, (self.storage,), vars(self)
 
     def _add_anchor(self) -> None:
         self.storage.extend("bodies", 1)
@@ -127,32 +127,32 @@ class Roster:
                 f"{MOST_BODIES:,}. Use fewer, or for small discs add_sand."
             )
 
-    def add(self, blueprint: Blueprint, adopted: Indices | None = None) -> Slots:
+    def add(self, definition: BodyDefinition, adopted: Indices | None = None) -> Slots:
         """`adopted` are existing shapes for one new body to take over."""
-        count, storage, fields = blueprint.count, self.storage, blueprint.fields
-        if blueprint.names:
-            self.check_names(blueprint.names)
-        if blueprint.filters:
+        count, storage, fields = definition.count, self.storage, definition.fields
+        if definition.names:
+            self.check_names(definition.names)
+        if definition.filters:
             self.filters.forget_unused_groups(storage.used("shapes"))
-            blueprint.surface |= self.filters.fields(**blueprint.filters)
+            definition.surface |= self.filters.fields(**definition.filters)
         if count == 0:
             return np.zeros(0, np.intp)
-        if blueprint.curve:
-            fields["first_curve_point"] = self.place_curve(blueprint.curve)
-            fields["curve_points"] = len(blueprint.curve)
+        if definition.curve:
+            fields["first_curve_point"] = self.place_curve(definition.curve)
+            fields["curve_points"] = len(definition.curve)
         slots, first = storage.take("bodies", count), self.created + 1
         serials = first if count is None else first + np.arange(count)
         fields["generation"] = fields["serial"] = serials
-        fields["reach"] = blueprint.figures.reach()
+        fields["reach"] = definition.geometry.reach()
         if adopted is None:
-            fields["first_shape"] = self._add_shapes(blueprint, slots)
+            fields["first_shape"] = self._add_shapes(definition, slots)
         else:
             storage.write("shapes", adopted, {"body": slots, "next": [*adopted[1:], NONE]})
             fields["first_shape"], fields["refilter"] = adopted[0], True
-        storage.write("bodies", slots, fields, over=NEW_BODIES[blueprint.kind])
+        storage.write("bodies", slots, fields, over=NEW_BODIES[definition.kind])
         storage.mark_edited(slots)
 
-        self._list(blueprint, [slots] if count is None else slots.tolist())
+        self._list(definition, [slots] if count is None else slots.tolist())
         return slots
 
     def remove(self, slots: Slots) -> None:
@@ -191,7 +191,7 @@ class Roster:
 
     def disturb_all(self, only_with_drag: bool = False) -> None:
         """Something that dynamic bodies and grains feel has changed."""
-        stir_everywhere(self.storage)
+        wake_all_grains(self.storage)
         slots, columns = self.dynamic_slots(), self.storage.columns
         if only_with_drag:
             slots = slots[columns["linear_drag"][slots] + columns["quadratic_drag"][slots] > 0]
@@ -219,7 +219,7 @@ class Roster:
             entry.label,
             named=entry.name is not None,
             kind=KINDS[columns["kind"][slot]],
-            outlines=entry.figures.outlines(entry.ordinal),
+            outlines=entry.geometry.outlines(entry.ordinal),
             mass=float(columns["mass"][slot]),
             color=entry.color,
             sensor=self._is_sensor(slot),
@@ -243,42 +243,48 @@ class Roster:
                 raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
             seen.add(name)
 
-    def _list(self, blueprint: Blueprint, slots: list[int]) -> None:
+    def _list(self, definition: BodyDefinition, slots: list[int]) -> None:
         first, self.created = self.created + 1, self.created + len(slots)
         for ordinal, slot in enumerate(slots):
-            name = blueprint.names[ordinal] if blueprint.names else None
-            color = blueprint.colors[ordinal] if blueprint.colors else None
+            name = definition.names[ordinal] if definition.names else None
+            color = definition.colors[ordinal] if definition.colors else None
             self.entries[slot] = Entry(
                 first + ordinal,
-                self.lineage.branch,
-                blueprint.figures,
+                self.world_id.branch,
+                definition.geometry,
                 ordinal,
                 name,
                 color,
-                blueprint.drag,
-                blueprint.depth,
-                blueprint.data,
+                definition.drag,
+                definition.depth,
+                definition.data,
             )
             if name:
                 self.named[name] = slot
 
-    def _add_shapes(self, blueprint: Blueprint, bodies: Slots) -> Slots:
+    def _add_shapes(self, definition: BodyDefinition, bodies: Slots) -> Slots:
         """Returns each body's first shape."""
-        storage, figures, fields = self.storage, blueprint.figures, blueprint.surface
-        (count, each, _), seams = figures.points.shape, figures.seams()
+        storage, geometry, fields = self.storage, definition.geometry, definition.surface
+        (count, each, _), internal_edges = geometry.points.shape, geometry.internal_edges()
         first = storage.take_vertices(count * each)
         run, vertices = slice(first, first + count * each), storage.fields["vertices"]
-        vertices["point"][run] = figures.points.reshape(-1, 2)
-        normals = figures.normals() if count == 1 else np.tile(figures.normals(), (count, 1))
-        vertices["normal"][run], vertices["seams"][run] = normals, seams if count == 1 else 0
-        starts = first if blueprint.count is None else first + each * np.arange(count)
+        vertices["point"][run] = geometry.points.reshape(-1, 2)
+        normals = geometry.normals() if count == 1 else np.tile(geometry.normals(), (count, 1))
+        vertices["normal"][run], vertices["internal_edges"][run] = (
+            normals,
+            internal_edges if count == 1 else 0,
+        )
+        starts = first if definition.count is None else first + each * np.arange(count)
 
-        fields["body"], fields["radius"] = bodies, figures.radius
-        fields["endless"], shapes, end = figures.form == "ground", NONE, each
-        for size in reversed(figures.hull_sizes):
+        fields["body"], fields["radius"] = bodies, geometry.radius
+        fields["endless"], shapes, end = geometry.form == "ground", NONE, each
+        for size in reversed(geometry.hull_sizes):
             end -= size
             fields["first_vertex"], fields["vertex_count"] = starts + end, size
-            fields["has_seams"], fields["next"] = any(seams[end : end + size]), shapes
-            shapes = storage.take("shapes", blueprint.count)
+            fields["has_internal_edges"], fields["next"] = (
+                any(internal_edges[end : end + size]),
+                shapes,
+            )
+            shapes = storage.take("shapes", definition.count)
             storage.write("shapes", shapes, fields, over=NEW_SHAPE)
         return shapes

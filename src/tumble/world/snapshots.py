@@ -10,7 +10,7 @@ from tumble._files import FilePath
 from tumble.errors import InputError
 from tumble.world.files.world_file import read_world, write_world
 from tumble.world.joints.table import JointEntry
-from tumble.world.registry import Entry, Roster
+from tumble.world.registry import Entry, Registry
 from tumble.world.storage import Storage
 from tumble.world.world_id import Identity
 
@@ -21,21 +21,21 @@ class Snapshots(ABC):
     """A snapshot is simply another world. However it was made, it goes on bit for bit."""
 
     __slots__ = ()
-    _roster: Roster
+    _registry: Registry
     _depth: float
 
     @abstractmethod
-    def _start(self, roster: Roster, depth: float, threads: int | None) -> None: ...
+    def _start(self, registry: Registry, depth: float, threads: int | None) -> None: ...
 
     @abstractmethod
     def _refuse_inside_run(self, call: str) -> None: ...
 
     def copy(self) -> Self:
         """An independent twin. Only the objects in `body.data`, and force fields, are shared."""
-        roster = Roster(Storage.holding(self._roster.storage.__getstate__()))
-        _fill(roster, self._roster, Entry.copy, JointEntry.copy)
+        registry = Registry(Storage.holding(self._registry.storage.__getstate__()))
+        _fill(registry, self._registry, Entry.copy, JointEntry.copy)
         twin = type(self).__new__(type(self))
-        twin._start(roster, self._depth, self._roster.threads)
+        twin._start(registry, self._depth, self._registry.threads)
         if hasattr(self, "__dict__"):  # of a user's subclass
             vars(twin).update(vars(self))
         return twin
@@ -51,28 +51,28 @@ class Snapshots(ABC):
             raise InputError(
                 f"snapshot is {show(snapshot)}. Give what world.copy() or tb.World.load returned."
             )
-        roster, source = self._roster, snapshot._roster
-        if source.lineage.root != roster.lineage.root:
+        registry, source = self._registry, snapshot._registry
+        if source.world_id.root != registry.world_id.root:
             raise InputError(
                 f"{snapshot!r} is not a copy of this world, so this world's handles mean nothing "
                 "in it. Give one from world.copy() or world.save, or use that world itself."
             )
-        if source is roster:
+        if source is registry:
             return
         storage = Storage.holding(source.storage.__getstate__())
-        bodies = _known(roster.entries.values(), roster.retired)
-        joints = _known(roster.joints.entries.values(), roster.joints.retired)
-        roster.storage.take_over(storage)
-        _fill(roster, source, _reviver(bodies), _reviver(joints))
-        roster.restores += 1
-        roster.retired.update(bodies.values())
-        roster.joints.retired.update(joints.values())
+        bodies = _known(registry.entries.values(), registry.retired)
+        joints = _known(registry.joints.entries.values(), registry.joints.retired)
+        registry.storage.take_over(storage)
+        _fill(registry, source, _reviver(bodies), _reviver(joints))
+        registry.restores += 1
+        registry.retired.update(bodies.values())
+        registry.joints.retired.update(joints.values())
         for joint in joints.values():  # its bodies' numbers may now stand for a twin's bodies
             joint.body_serials = (-1, -1)
 
     def save(self, path: FilePath) -> None:
         """Write the world to a file that later releases can load too."""
-        write_world(path, self._roster, self._depth)
+        write_world(path, self._registry, self._depth)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -84,37 +84,37 @@ class Snapshots(ABC):
     def __copy__(self) -> Self:
         return self.copy()
 
-    def __getstate__(self) -> tuple[Roster, float, int | None, dict[str, object]]:
-        return self._roster, self._depth, self._roster.threads, getattr(self, "__dict__", {})
+    def __getstate__(self) -> tuple[Registry, float, int | None, dict[str, object]]:
+        return self._registry, self._depth, self._registry.threads, getattr(self, "__dict__", {})
 
-    def __setstate__(self, state: tuple[Roster, float, int | None, dict[str, object]]) -> None:
+    def __setstate__(self, state: tuple[Registry, float, int | None, dict[str, object]]) -> None:
         self._start(*state[:3])
         getattr(self, "__dict__", {}).update(state[3])
 
 
 def _fill(
-    roster: Roster,
-    source: Roster,
+    registry: Registry,
+    source: Registry,
     body: Callable[[Entry], Entry],
     joint: Callable[[JointEntry], JointEntry],
 ) -> None:
-    """Give `roster` the lists of `source`. `body` and `joint` supply its own entries."""
-    roster.lineage.root = source.lineage.root
-    roster.entries = {slot: body(entry) for slot, entry in source.entries.items()}
-    roster.departing = {serial: body(entry) for serial, entry in source.departing.items()}
-    roster.departed = {serial: body(entry) for serial, entry in source.departed.items()}
-    roster.named, roster.curves = source.named.copy(), source.curves.copy()
-    roster.filters.layers = source.filters.layers.copy()
-    roster.filters.groups = source.filters.groups.copy()
-    roster.fields, roster.sand = source.fields.copy(), source.sand.copy()
-    table, theirs = roster.joints, source.joints
+    """Give `registry` the lists of `source`. `body` and `joint` supply its own entries."""
+    registry.world_id.root = source.world_id.root
+    registry.entries = {slot: body(entry) for slot, entry in source.entries.items()}
+    registry.departing = {serial: body(entry) for serial, entry in source.departing.items()}
+    registry.departed = {serial: body(entry) for serial, entry in source.departed.items()}
+    registry.named, registry.curves = source.named.copy(), source.curves.copy()
+    registry.filters.layers = source.filters.layers.copy()
+    registry.filters.groups = source.filters.groups.copy()
+    registry.fields, registry.sand = source.fields.copy(), source.sand.copy()
+    table, theirs = registry.joints, source.joints
     table.refill([joint(entry) for entry in theirs.entries.values()])
     table.departed = {serial: joint(entry) for serial, entry in theirs.departed.items()}
     table.free_rows = theirs.free_rows.copy()
     # Numbers are not rewound, so that an old handle never finds a new body in a recording.
-    roster.created = max(roster.created, source.created)
+    registry.created = max(registry.created, source.created)
     table.created = max(table.created, theirs.created)
-    roster.retire_departed()
+    registry.retire_departed()
 
 
 def _known(present: Iterable[Listed], retired: Iterable[Listed]) -> dict[Identity, Listed]:

@@ -2,9 +2,9 @@
 
 from tumble._engine.collision.broad_phase import PICKS
 from tumble._engine.constraints.coloring import BINS
-from tumble._engine.continuous.impact_solver import MOST_KNOCKS
+from tumble._engine.continuous.impact_solver import MOST_CONSTRAINTS
 from tumble._engine.particles.strips import COLORS, MOST_STRIPS
-from tumble._engine.policy import SAND_LEVEL
+from tumble._engine.policy import SAND_GROUP
 from tumble._engine.runtime.parallel_for import MOST_CHUNKS
 from tumble._engine.types.state import State
 
@@ -16,56 +16,87 @@ FAMILIES = {
         "edited": 1,
         "awake": 1,
         "islands": 1,
-        "agenda": 1,
+        "toi_queue": 1,
         "cluster": 1,
         "picked_bodies": 1,
     },
     "shapes": {"free_shapes": 1, "moved": 1, "leaves": 1, "nodes": 3, "picked_pairs": PICKS},
     "vertices": {},
     "curve": {},
-    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "picked_links": 1},
+    "contacts": {"edges": 2, "free_contacts": 1, "active": 1, "picked_refs": 1},
     "constraints": {},
-    "links": {"solved": 1, "placed": 1},
+    "refs": {"solved": 1, "batch_refs": 1},
     "blocks": {"bins": BINS},
-    "levels": {},
+    "substep_groups": {},
     "chunks": {},
-    "crew": {},
+    "pool": {},
     "attractors": {},
     "events": {},
-    "movers": {"seats": 1, "frames": 1},
-    "pins": {},
-    "lines": {},
+    "solver_bodies": {"body_refs": 1, "body_extras": 1},
+    "point_batches": {},
+    "axis_batches": {},
     "batches": {},
-    "knocks": {},
-    "grains": {"specks": 1, "cells": 5},
-    "motes": {},
-    "stirred": {},
+    "impact_constraints": {},
+    "grains": {"grid_entries": 1, "cells": 5},
+    "particles": {},
+    "disturbed": {},
     "tiles": {},
     "strips": {"strip_bins": COLORS + 1},
     "pairs": {},
     "pair_batches": {},
-    "touches": {},
+    "shape_contacts": {},
 }
 """Tables that grow together, and how many items each needs for one of the first."""
-SAND_SCRATCH = ("motes", "pairs", "pair_batches", "touches")
+SAND_SCRATCH = ("particles", "pairs", "pair_batches", "shape_contacts")
 """Large, and with nothing to copy, so it grows in small steps."""
-SCRATCH = (*("events", "movers", "batches", "pins", "lines", "links", "blocks"), *SAND_SCRATCH)
+SCRATCH = (
+    *("events", "solver_bodies", "batches", "point_batches", "axis_batches", "refs", "blocks"),
+    *SAND_SCRATCH,
+)
 """The tables that a kernel asks to have grown."""
 _FIRST_CAPACITY = {
-    "batches": MOST_KNOCKS,
-    "knocks": MOST_KNOCKS,
-    "levels": SAND_LEVEL + 1,
+    "batches": MOST_CONSTRAINTS,
+    "impact_constraints": MOST_CONSTRAINTS,
+    "substep_groups": SAND_GROUP + 1,
     "chunks": MOST_CHUNKS,
-    "crew": 1,
+    "pool": 1,
     "strips": MOST_STRIPS + 1,
     "blocks": 2,
 }
 
 _REWRITTEN = {
-    *("islands", "agenda", "cluster", "leaves", "links", "solved", "placed", "knocks"),
-    *("crew", "chunks", "picked_bodies", "picked_links", "picked_pairs"),
-    *("levels", "blocks", "bins", "movers", "seats", "frames", "pins", "lines", "batches"),
-    *("specks", "motes", "cells", "strips", "strip_bins", "pairs", "pair_batches", "touches"),
+    *(
+        "islands",
+        "toi_queue",
+        "cluster",
+        "leaves",
+        "refs",
+        "solved",
+        "batch_refs",
+        "impact_constraints",
+    ),
+    *("pool", "chunks", "picked_bodies", "picked_refs", "picked_pairs"),
+    *(
+        "substep_groups",
+        "blocks",
+        "bins",
+        "solver_bodies",
+        "body_refs",
+        "body_extras",
+        "point_batches",
+        "axis_batches",
+        "batches",
+    ),
+    *(
+        "grid_entries",
+        "particles",
+        "cells",
+        "strips",
+        "strip_bins",
+        "pairs",
+        "pair_batches",
+        "shape_contacts",
+    ),
 }
 """A tick fills these before it reads them, so a snapshot leaves them out."""
 LENT = (

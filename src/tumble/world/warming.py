@@ -2,7 +2,7 @@
 
 from tumble._engine.edits import install_bodies
 from tumble._engine.runtime.parts import PARTS
-from tumble.world.running.threads import hire_helpers
+from tumble.world.running.threads import start_workers
 from tumble.world.world import World
 
 
@@ -14,4 +14,4 @@ def warm_up_worlds() -> None:
     for part in PARTS:
         part.load()
     install_bodies.compile("(int64, int64)")  # type: ignore[attr-defined]
-    hire_helpers()
+    start_workers()

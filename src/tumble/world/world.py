@@ -17,7 +17,7 @@ from tumble.recording.recording import Recording
 from tumble.world.bodies import geometry
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.compound import fuse
-from tumble.world.bodies.definition import make_blueprint
+from tumble.world.bodies.definition import define_bodies
 from tumble.world.bodies.group import Bodies
 from tumble.world.bodies.options import BodyOptions, ChainOptions, CompoundOptions, SurfaceOptions
 from tumble.world.bodies.outlines import Outlining
@@ -30,7 +30,7 @@ from tumble.world.periodic import check_bodies_fit, checked_wrap
 from tumble.world.pictures import Pictures
 from tumble.world.queries.calls import Queries
 from tumble.world.readonly import reading
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.running.profile import profile_stages
 from tumble.world.running.recorder import Progress, Recorder
 from tumble.world.running.schedule import plan_rows
@@ -51,7 +51,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     """
 
     # Slots make a misspelt attribute an error.
-    __slots__ = ("__weakref__", "_depth", "_roster", "_running", "_storage")
+    __slots__ = ("__weakref__", "_depth", "_registry", "_running", "_storage")
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         threads: int | None = None,
     ) -> None:
         threads = None if threads is None else check.whole_number("threads", threads, 1)
-        self._start(Roster(), check.number("depth", depth, POSITIVE), threads)
+        self._start(Registry(), check.number("depth", depth, POSITIVE), threads)
         self.gravity, self.wind, self.sleep = gravity, wind, sleep
         if wrap_x is not None:
             self._storage.state["wrap"] = checked_wrap(wrap_x)
@@ -103,7 +103,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     @property
     def threads(self) -> int | None:
-        return self._roster.threads
+        return self._registry.threads
 
     @property
     def time(self) -> float:
@@ -117,17 +117,17 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     @property
     def bodies(self) -> Bodies:
         """Every body, scenery too, in order of creation."""
-        return Bodies(self._roster, np.fromiter(self._roster.entries, np.intp))
+        return Bodies(self._registry, np.fromiter(self._registry.entries, np.intp))
 
     @property
     def contacts(self) -> list[Contact]:
         """The solid shapes that touched in the last step, and the forces between them."""
-        return current_contacts(self._roster)
+        return current_contacts(self._registry)
 
     @property
     def events(self) -> list[Event]:
         """What happened in the last step, in order. Changing the world leaves the list alone."""
-        return latest_events(self._roster)
+        return latest_events(self._registry)
 
     @property
     def hits_not_listed(self) -> int:
@@ -136,26 +136,26 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def joint(self, name: str) -> Any:
         """The joint of that name."""
-        joints = self._roster.joints
+        joints = self._registry.joints
         if name not in joints.named:
             raise NotFoundError(f"No joint is named {name!r}. {check.suggest(name, joints.named)}")
-        return joint_handle(self._roster, joints.entries[joints.named[name]])
+        return joint_handle(self._registry, joints.entries[joints.named[name]])
 
     def __getitem__(self, name: str) -> Body:
         if name not in self:
-            remedy = check.suggest(name, self._roster.named)
+            remedy = check.suggest(name, self._registry.named)
             raise NotFoundError(f"No body is named {name!r}. {remedy}")
-        return self._body(self._roster.named[name])
+        return self._body(self._registry.named[name])
 
     def __contains__(self, item: object) -> bool:
         if isinstance(item, Body | Joint | Attractor | Catalogued):
-            return item._roster is self._roster and not item.removed
-        return isinstance(item, str) and item in self._roster.named
+            return item._registry is self._registry and not item.removed
+        return isinstance(item, str) and item in self._registry.named
 
     def __repr__(self) -> str:
         grains = self._storage.count("grains")
         sand = f" and {grains:,} grains" if grains else ""
-        return f"<World of {len(self._roster.entries):,} bodies{sand} at t = {self.time:g} s>"
+        return f"<World of {len(self._registry.entries):,} bodies{sand} at t = {self.time:g} s>"
 
     def add_ground(self, y: float = 0.0, **options: Unpack[SurfaceOptions]) -> Body:
         """An endless floor, solid all the way down."""
@@ -213,25 +213,25 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         Their shapes keep their materials and filters. Sensors add no mass.
         """
         given = list(parts) if isinstance(parts, Iterable) else [parts]
-        if not all(isinstance(part, Body) and part._roster is self._roster for part in given):
+        if not all(isinstance(part, Body) and part._registry is self._registry for part in given):
             raise InputError(f"parts is {check.show(given)}. Give a list of this world's bodies.")
         slots = np.array([part._slots().item() for part in given], np.intp)
-        return self._body(fuse(self._roster, slots, options, self._depth))
+        return self._body(fuse(self._registry, slots, options, self._depth))
 
     def add_prefab(self, prefab: Prefab, offset: ArrayLike = (0, 0)) -> Bodies:
         """Copies of a prefab's bodies, in its order and joined as they were, moved by `offset`."""
         if not isinstance(prefab, Prefab):
             raise InputError(f"prefab is {check.show(prefab)}. Give a tb.Prefab(bodies).")
-        return Bodies(self._roster, prefab._stamp(self._roster, check.point("offset", offset)))
+        return Bodies(self._registry, prefab._stamp(self._registry, check.point("offset", offset)))
 
     def joints_of(self, body: Body) -> list[Joint]:
         """Those that hold a body, in order of creation."""
         serial = self._own(body).serial
-        return [joint_handle(self._roster, entry) for entry in self._roster.joints.at(serial)]
+        return [joint_handle(self._registry, entry) for entry in self._registry.joints.at(serial)]
 
     def contacts_of(self, body: Body) -> list[Contact]:
         """Those of `contacts` that a body is in. In a busy world this is much faster."""
-        return current_contacts(self._roster, self._own(body)._live_slot())
+        return current_contacts(self._registry, self._own(body)._live_slot())
 
     def add_attractor(self, position: ArrayLike, strength: float, radius: float = 0.0) -> Attractor:
         """A fixed point that pulls with `strength` / r², where `strength` is G·M in m³/s².
@@ -246,8 +246,8 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         serial = unique_number()
         index = self._storage.extend("attractors", 1).item()
         self._storage.tables["attractors"][index] = serial, *values
-        self._roster.disturb_all()
-        return Attractor(self._roster, serial)
+        self._registry.disturb_all()
+        return Attractor(self._registry, serial)
 
     def add_field(self, function: FieldFunction) -> Field:
         """Push all dynamic bodies with the (n, 2) forces `function(position, velocity, mass)`."""
@@ -255,33 +255,33 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
             raise InputError(
                 f"function is {check.show(function)}. Give one of position, velocity and mass."
             )
-        self._roster.fields.append(Field(function))
-        return self._roster.fields[-1]
+        self._registry.fields.append(Field(function))
+        return self._registry.fields[-1]
 
     def remove(self, item: Body | Bodies | Joint | Attractor | Field | Catalogued[Any]) -> None:
         """Take something out. A body takes its joints with it, and wakes what rested on it."""
-        if isinstance(item, Body) and item._roster is self._roster:
-            return self._roster.remove(item._live_slot())
-        if isinstance(item, Field) and item in self._roster.fields:
-            self._roster.fields.remove(item)
-            return self._roster.disturb_all()
+        if isinstance(item, Body) and item._registry is self._registry:
+            return self._registry.remove(item._live_slot())
+        if isinstance(item, Field) and item in self._registry.fields:
+            self._registry.fields.remove(item)
+            return self._registry.disturb_all()
         if (
             not isinstance(item, Body | Bodies | Joint | Attractor | Catalogued)
-            or item._roster is not self._roster
+            or item._registry is not self._registry
         ):
             raise InputError(f"{item!r} is not of this world. Give something that it made.")
         if isinstance(item, Attractor | Catalogued):
             item._remove()
         elif isinstance(item, Joint):
             item._check()
-            self._roster.joints.remove(item._entry)
+            self._registry.joints.remove(item._entry)
         else:
-            self._roster.remove(item._slots())
+            self._registry.remove(item._slots())
 
     def step(self, dt: float = 1 / 60) -> None:
         """Advance by `dt` seconds."""
         self._refuse_inside_run("step")
-        take_steps(self._roster, check.number("dt", dt, POSITIVE), 1)
+        take_steps(self._registry, check.number("dt", dt, POSITIVE), 1)
 
     def run(
         self,
@@ -305,7 +305,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         for name, callback in (("on_step", on_step), ("progress", progress)):
             if callback is not None and not callable(callback):
                 raise InputError(f"{name} is {check.show(callback)}. Give a function, or None.")
-        recorder = Recorder(self._roster, duration, plan_rows(duration, dt, record_every))
+        recorder = Recorder(self._registry, duration, plan_rows(duration, dt, record_every))
         try:
             self._running = True
             return recorder.run(partial(on_step, self) if on_step else None, progress)
@@ -316,9 +316,9 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         """Time the steps in a `with` block. Its dict then holds the seconds spent in each stage."""
         return profile_stages(self._storage)
 
-    def _start(self, roster: Roster, depth: float, threads: int | None) -> None:
-        self._roster, self._storage = roster, roster.storage
-        self._depth, roster.threads, self._running = depth, threads, False
+    def _start(self, registry: Registry, depth: float, threads: int | None) -> None:
+        self._registry, self._storage = registry, registry.storage
+        self._depth, registry.threads, self._running = depth, threads, False
 
     def _refuse_inside_run(self, call: str) -> None:
         if self._running:
@@ -328,7 +328,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         """Set something that every body feels, and wake those that sleep."""
         if not np.array_equal(self._storage.state[field], value):
             self._storage.state[field] = value
-            self._roster.disturb_all(only_with_drag=field == "wind")
+            self._registry.disturb_all(only_with_drag=field == "wind")
 
     def _own(self, body: Body) -> Body:
         if not isinstance(body, Body) or body not in self:
@@ -336,19 +336,19 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         return body
 
     def _body(self, slot: int) -> Body:
-        return Body(self._roster, slot, self._roster.entries[slot])
+        return Body(self._registry, slot, self._registry.entries[slot])
 
-    def _add(self, shape: geometry.Figures, options: Mapping[str, Any]) -> Body:
-        return self._body(self._add_figures(shape, options, None))
+    def _add(self, shape: geometry.Geometry, options: Mapping[str, Any]) -> Body:
+        return self._body(self._add_geometry(shape, options, None))
 
-    def _add_many(self, shapes: geometry.Figures, options: Mapping[str, Any]) -> Bodies:
-        return Bodies(self._roster, self._add_figures(shapes, options, len(shapes.points)))
+    def _add_many(self, shapes: geometry.Geometry, options: Mapping[str, Any]) -> Bodies:
+        return Bodies(self._registry, self._add_geometry(shapes, options, len(shapes.points)))
 
-    def _add_figures(
-        self, shapes: geometry.Figures, options: Mapping[str, Any], count: int | None
+    def _add_geometry(
+        self, shapes: geometry.Geometry, options: Mapping[str, Any], count: int | None
     ) -> Any:
-        self._roster.check_room(1 if count is None else count)
-        blueprint = make_blueprint(shapes, options, count, self._depth)
-        if blueprint.kind == "dynamic":
+        self._registry.check_room(1 if count is None else count)
+        definition = define_bodies(shapes, options, count, self._depth)
+        if definition.kind == "dynamic":
             check_bodies_fit(self.wrap_x, shapes)
-        return self._roster.add(blueprint)
+        return self._registry.add(definition)

@@ -14,7 +14,7 @@ def unique_number() -> int:
     return secrets.randbits(63)
 
 
-class Lineage:
+class WorldId:
     """A world and all its copies share a `root`, and each is a `branch` of its own."""
 
     def __init__(self) -> None:

@@ -91,7 +91,7 @@ def test_a_group_holds_within_each_copy_and_is_forgotten_with_it():
     for _ in range(300):
         world.remove(world.add_prefab(pair, (9, 9)))
         world.step(1e-4)
-    assert len(world._roster.filters.groups) < 100
+    assert len(world._registry.filters.groups) < 100
     assert np.ptp(below.position[:, 0]) < 0.5
 
 

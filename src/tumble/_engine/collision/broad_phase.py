@@ -10,7 +10,7 @@ from tumble._engine.collision.tree import (
     tighten_tree,
     walk,
 )
-from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.state import DONE, NEEDS_CONTACTS, NONE, TOO_MANY_PAIRS, State
 from tumble._jit.compile import inline, kernel
@@ -79,7 +79,7 @@ def _make_contacts(state: State) -> bool:
     """Says whether they fit."""
     renew_tree(state)
     tighten_tree(state)
-    share(state, _search, cut(state, 0, state.moved.count, 64))
+    parallel_for(state, _search, partition(state, 0, state.moved.count, 64))
     picked, start = state.picked_pairs, 0
     for chunk in state.chunks:
         state.tree_work += chunk.visits

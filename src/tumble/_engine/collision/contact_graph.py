@@ -69,10 +69,10 @@ def link_contact(state: State, index: int) -> None:
     contact = state.contacts[index]
     for edge in range(2 * index, 2 * index + 2):
         body = state.bodies[contact.b if edge & 1 else contact.a]
-        link = state.edges[edge]
-        link.previous, link.next = NONE, body.first_edge
-        link.shape = contact.shape_a if edge & 1 else contact.shape_b
-        link.body = contact.a if edge & 1 else contact.b
+        node = state.edges[edge]
+        node.previous, node.next = NONE, body.first_edge
+        node.shape = contact.shape_a if edge & 1 else contact.shape_b
+        node.body = contact.a if edge & 1 else contact.b
         if body.first_edge != NONE:
             state.edges[body.first_edge].previous = edge
         body.first_edge = edge

@@ -3,7 +3,7 @@
 import math
 
 from tumble._engine.plane import dot, rotate
-from tumble._engine.tolerances import WALL_GIVE
+from tumble._engine.tolerances import WALL_PENETRATION
 from tumble._engine.types.state import DYNAMIC, NONE, Body, Contact, Manifold, Shape, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
@@ -27,7 +27,7 @@ def may_collide(state: State, shape_a: Shape, shape_b: Shape) -> bool:
     if (
         shape_a.body == shape_b.body
         or (a.kind != DYNAMIC and b.kind != DYNAMIC)
-        or (shape_a.team and shape_a.team == shape_b.team)
+        or (shape_a.collision_group and shape_a.collision_group == shape_b.collision_group)
         or (shape_a.layer & shape_b.ignored_layers) | (shape_b.layer & shape_a.ignored_layers)
     ):
         return False
@@ -100,4 +100,4 @@ def is_solid(state: State, a: Shape, b: Shape, manifold: Manifold, size: float) 
     facing = _faces(a, state.bodies[a.body], manifold, 1.0) and _faces(
         b, state.bodies[b.body], manifold, -1.0
     )
-    return facing and manifold.separation > -2 * WALL_GIVE * size
+    return facing and manifold.separation > -2 * WALL_PENETRATION * size

@@ -1,4 +1,4 @@
-"""Contacts with the next piece of a surface that is made of many.
+"""Internal edges: contacts with the next piece of a surface that is made of many.
 
 A body that slides towards the next segment of a bowl is nearest to that segment's corner, but it
 will arrive along its face. Given the corner's normal, the solver would stop it there.
@@ -8,7 +8,7 @@ import math
 
 from tumble._engine.plane import Pose, dot, left, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP
-from tumble._engine.types.state import SEAM_AT_END, SEAM_AT_START, Manifold, Shape, State
+from tumble._engine.types.state import INTERNAL_AT_END, INTERNAL_AT_START, Manifold, Shape, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec
 
@@ -20,7 +20,7 @@ def edge_end(state: State, shape: Shape, index: int) -> Vec:
 
 
 @kernel
-def glide_over_seam(
+def glide_over_internal_edge(
     state: State,
     surface: Shape,
     at_surface: Pose,
@@ -31,21 +31,21 @@ def glide_over_seam(
     flipped: bool,
     out: Manifold,
 ) -> None:
-    """If the rider is about to cross a flat or hollow seam onto a face, meet that face's plane."""
+    """If the rider is about to cross a flat or hollow corner onto a face, meet its plane."""
     pose, travel = seen_from(at_surface, at_rider), unrotate(at_surface.rotation, travel)
     for index in range(surface.first_vertex, surface.first_vertex + surface.vertex_count):
         face = state.vertices[index]
         along = dot(travel, left(face.normal))
-        if not face.seams & (SEAM_AT_START if along > 0 else SEAM_AT_END):
+        if not face.internal_edges & (INTERNAL_AT_START if along > 0 else INTERNAL_AT_END):
             continue
         normal = rotate(at_surface.rotation, face.normal)
         if dot(normal, -out.normal if flipped else out.normal) > 1 - 1e-12 and out.count:
             return
         onward = math.copysign(1.0, along) * left(face.normal)
-        seam = face.point if along > 0 else edge_end(state, surface, index)
-        lowest, offset = math.inf, seam
-        for corner in range(rider.first_vertex, rider.first_vertex + rider.vertex_count):
-            point = place(pose, state.vertices[corner].point) - seam
+        corner = face.point if along > 0 else edge_end(state, surface, index)
+        lowest, offset = math.inf, corner
+        for vertex in range(rider.first_vertex, rider.first_vertex + rider.vertex_count):
+            point = place(pose, state.vertices[vertex].point) - corner
             height = dot(point, face.normal - SLOP * onward)  # of two level corners, the leading
             if height < lowest:
                 lowest, offset = height, point
@@ -53,5 +53,5 @@ def glide_over_seam(
         if gap > -SLOP * size and 0 <= -dot(offset, onward) < (LOOK_AHEAD + 1) * abs(along):
             out.normal, out.flipped, out.count = -normal if flipped else normal, flipped, 1
             out.separation = out.gap1 = gap
-            out.point1 = place(at_surface, seam + offset - rider.radius * face.normal)
+            out.point1 = place(at_surface, corner + offset - rider.radius * face.normal)
             return

@@ -6,7 +6,7 @@ the line between the nearest two vertices. Work is done in the frame of one of t
 
 import math
 
-from tumble._engine.collision.internal_edges import edge_end, glide_over_seam
+from tumble._engine.collision.internal_edges import edge_end, glide_over_internal_edge
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
 from tumble._engine.types.state import Manifold, Shape, State
@@ -39,10 +39,10 @@ def collide(
             _collide_circle(state, hull, at_hull, circle, at_circle, travel, size, out)
         else:
             _collide_hulls(state, a, at_a, b, at_b, travel, size, out)
-        if a.has_seams:
-            glide_over_seam(state, a, at_a, b, at_b, travel, size, False, out)
-        elif b.has_seams:
-            glide_over_seam(state, b, at_b, a, at_a, -travel, size, True, out)
+        if a.has_internal_edges:
+            glide_over_internal_edge(state, a, at_a, b, at_b, travel, size, False, out)
+        elif b.has_internal_edges:
+            glide_over_internal_edge(state, b, at_b, a, at_a, -travel, size, True, out)
 
 
 @inline
@@ -224,7 +224,7 @@ def _clip_to_face(
                 centre - _lowest(state, other, -along),
             )
             if last < slop or first > width - slop:
-                out.count = 0  # corner meets corner, as at the seam between two tiles
+                out.count = 0  # corner meets corner, as between two tiles
                 return
         if end > start:
             slope = (high - low) / (end - start)

@@ -17,7 +17,7 @@ _LEAD, _LEAD_AMONG_MANY, _MANY = 2.5, 1.0, 7
 
 
 @inline
-def _sweep(box: Lanes, travel: Vec) -> Lanes:
+def _stretch(box: Lanes, travel: Vec) -> Lanes:
     return box + smaller(box_between(travel, travel), 0.0)
 
 
@@ -33,7 +33,7 @@ def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
     if shape.endless:
         low, high = vec(-math.inf, -math.inf), vec(math.inf, high.y)
     margin = MARGIN * body.size if body.kind == DYNAMIC else 0.0
-    return _sweep(box_between(low, high), body.travel) - (shape.radius + body.wobble + margin)
+    return _stretch(box_between(low, high), body.travel) - (shape.radius + body.deviation + margin)
 
 
 @inline
@@ -61,13 +61,15 @@ def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
     while index != NONE:
         shape = state.shapes[index]
         needed = swept_box(state, body, shape)
-        room = needed - shape.box
-        least = smaller(smaller(room.x, room.y), smaller(room.z, room.w))
+        clearance = needed - shape.box
+        least = smaller(smaller(clearance.x, clearance.y), smaller(clearance.z, clearance.w))
         outgrown = shape.leaf == NONE or not least >= 0
-        if outgrown or room.x + room.y + room.z + room.w > 8 * (padding + motion):
+        if outgrown or clearance.x + clearance.y + clearance.z + clearance.w > 8 * (
+            padding + motion
+        ):
             if shape.leaf == NONE:
                 shape.paired_box = math.nan * needed
-            shape.box, shape.refitted = _sweep(needed, lead * body.travel) - padding, True
+            shape.box, shape.refitted = _stretch(needed, lead * body.travel) - padding, True
             least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
         spare = smaller(spare, least)
         index = shape.next

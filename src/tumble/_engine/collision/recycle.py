@@ -58,7 +58,7 @@ def sure_gap(contact: Contact, a: Body, b: Body) -> float:
     """A bound on a gap that is too wide to matter in this tick, or else 0."""
     if contact.solved | contact.touching | contact.passing | contact.unjoined:
         return 0.0
-    watched = watched_gap(a, b, extent(a.travel - b.travel) + a.wobble + b.wobble)
+    watched = watched_gap(a, b, extent(a.travel - b.travel) + a.deviation + b.deviation)
     least = length(b.position - a.position) - contact.outer_radii
     if contact.far != (least > watched):  # a needless write would cost a trip to memory
         contact.far = least > watched

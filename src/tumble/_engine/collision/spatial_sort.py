@@ -17,7 +17,7 @@ def _place_in_tree(state: State, contact: Contact) -> int:
 
 
 @inline
-def tidy(state: State) -> None:
+def sort_spatially(state: State) -> None:
     if state.tree_is_new and state.awake.count > _SEVERAL_BLOCKS:
         _sort_awake(state)
     if state.awake.count > _PAST_THE_CACHE and 3 * state.new_contacts > state.contacts.count:
@@ -39,7 +39,7 @@ def _sort_awake(state: State) -> None:
 @kernel
 def _sort_contacts(state: State) -> None:
     """A counting sort."""
-    contacts, places, nodes = state.contacts, state.picked_links, state.nodes
+    contacts, places, nodes = state.contacts, state.picked_refs, state.nodes
     for node in nodes:
         node.tally = 0
     for index in range(contacts.count):

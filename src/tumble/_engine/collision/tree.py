@@ -31,7 +31,7 @@ def overlaps(a: Lanes, b: Lanes) -> bool:
 
 @inline
 def meets(state: State, a: Lanes, b: Lanes) -> bool:
-    """Whether two boxes overlap, perhaps across the seam of a wrapped world."""
+    """Whether two boxes overlap, perhaps across the periodic boundary."""
     width = wrap_width(state)
     if width == 0:
         return overlaps(a, b)

@@ -4,7 +4,7 @@ from typing import Any
 
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from tumble._engine.types.solver import IDLE, Block, Placed
+from tumble._engine.types.solver import IDLE, BatchRef, Block
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import clear
@@ -18,60 +18,60 @@ BINS = 2 * _KINDS
 
 @kernel
 def color_block(_state: State, block: Block) -> None:
-    block.lines.count = _place(block, block.line_links)
-    block.pins.count = _place(block, block.pin_links)
-    block.batches.count = _place(block, block.contact_links)
+    block.axis_batches.count = _place(block, block.axis_refs)
+    block.point_batches.count = _place(block, block.point_refs)
+    block.batches.count = _place(block, block.contact_refs)
 
 
 @kernel
-def _place(block: Block, links: View[Placed]) -> int:
+def _place(block: Block, refs: View[BatchRef]) -> int:
     """Give each link its lane. Returns how many batches they take."""
-    bins, used, shift, batches = block.bins, _color(block, links), block.shift, 0
+    bins, used, shift, batches = block.bins, _color(block, refs), block.shift, 0
     while used:
         index = trailing_zeros(used)
         used &= used - 1
         bins[_KINDS + index] = batches
         batches += (bins[index] + (1 << shift) - 1) >> shift
-    for link in links:
-        unfilled = (link.lane + (1 << shift) > bins[link.bin]) | (link.bin >= 2 * _COLORS)
-        link.batch = bins[_KINDS + link.bin] + (link.lane >> shift)
-        link.lane &= (1 << shift) - 1
-        link.opens_gap = unfilled & (link.lane == 0)
+    for ref in refs:
+        unfilled = (ref.lane + (1 << shift) > bins[ref.bin]) | (ref.bin >= 2 * _COLORS)
+        ref.batch = bins[_KINDS + ref.bin] + (ref.lane >> shift)
+        ref.lane &= (1 << shift) - 1
+        ref.opens_gap = unfilled & (ref.lane == 0)
     return batches
 
 
 @inline
-def _color(block: Block, links: View[Placed]) -> int:
-    """No two links of a body get the same colour. Returns a bit for each bin in use."""
-    bins, seats, used = block.bins, block.seats, 0
-    for link in links:
-        seats[link.mover_a].colors = seats[link.mover_b].colors = 0
-    for link in links:
-        a, b = seats[link.mover_a], seats[link.mover_b]
+def _color(block: Block, refs: View[BatchRef]) -> int:
+    """No two constraints of a body get the same colour. Returns a bit for each bin in use."""
+    bins, body_refs, used = block.bins, block.body_refs, 0
+    for ref in refs:
+        body_refs[ref.index_a].colors = body_refs[ref.index_b].colors = 0
+    for ref in refs:
+        a, b = body_refs[ref.index_a], body_refs[ref.index_b]
         free, color = ~(a.colors | b.colors) & ((1 << _COLORS) - 1), _COLORS
         if free:
             # The scenery takes its colours from the top, so that it has the last word.
-            scenery = link.mover_a == IDLE or link.mover_b == IDLE
+            scenery = ref.index_a == IDLE or ref.index_b == IDLE
             color = 63 - leading_zeros(free) if scenery else trailing_zeros(free)
-            a.colors |= (link.mover_a != IDLE) << color
-            b.colors |= (link.mover_b != IDLE) << color
-        link.bin = 2 * color + link.variant
-        link.lane = bins[link.bin] if used >> link.bin & 1 else 0
-        bins[link.bin] = link.lane + (1 if free else 1 << block.shift)
-        used |= 1 << link.bin
+            a.colors |= (ref.index_a != IDLE) << color
+            b.colors |= (ref.index_b != IDLE) << color
+        ref.bin = 2 * color + ref.variant
+        ref.lane = bins[ref.bin] if used >> ref.bin & 1 else 0
+        bins[ref.bin] = ref.lane + (1 if free else 1 << block.shift)
+        used |= 1 << ref.bin
     return used
 
 
 @inline
-def lane_of(batches: View[Any], link: Placed) -> Any:
-    return lane(batches[link.batch], link.lane)
+def lane_of(batches: View[Any], ref: BatchRef) -> Any:
+    return lane(batches[ref.batch], ref.lane)
 
 
 @inline
-def open_lane(batches: View[Any], link: Placed) -> Any:
-    """The link's lane, to be filled. Lanes that no link takes are zeros, which do nothing."""
-    if link.opens_gap:
-        clear(batches[link.batch])
-    row = lane_of(batches, link)
-    row.a, row.b = link.mover_a, link.mover_b
+def open_lane(batches: View[Any], ref: BatchRef) -> Any:
+    """The constraint's lane, to be filled. Lanes that none takes are zeros, which do nothing."""
+    if ref.opens_gap:
+        clear(batches[ref.batch])
+    row = lane_of(batches, ref)
+    row.a, row.b = ref.index_a, ref.index_b
     return row

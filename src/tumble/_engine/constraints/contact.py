@@ -153,11 +153,17 @@ def rub(row: Rows, a: Motion, b: Motion, impulse: Number) -> tuple[Motion, Motio
 
 @inline
 def solve_normal(
-    row: Rows, two_points: bool, a: Motion, b: Motion, bias1: Number, bias2: Number, firmness: float
+    row: Rows,
+    two_points: bool,
+    a: Motion,
+    b: Motion,
+    bias1: Number,
+    bias2: Number,
+    mass_scale: float,
 ) -> tuple[Motion, Motion, Number]:
     """Keep each point from closing faster than its bias. Also returns the load on the contact.
 
-    A firmness under 1 lets the contact yield like a damped spring.
+    A mass scale under 1 lets the contact yield like a damped spring.
     """
     old1, excess1 = row.impulse1, parting1(row, a, b) + bias1
     if two_points:
@@ -165,14 +171,14 @@ def solve_normal(
         # as if neither could let go, and then one update of each, is the exact solution.
         old2, excess2 = row.impulse2, parting2(row, a, b) + bias2
         coupling1, coupling2 = row.coupling1, row.coupling2
-        need1 = firmness * multiply_add(-excess1, row.mass1, multiply_add(coupling1, old2, old1))
-        need2 = firmness * multiply_add(-excess2, row.mass2, multiply_add(coupling2, old1, old2))
+        need1 = mass_scale * multiply_add(-excess1, row.mass1, multiply_add(coupling1, old2, old1))
+        need2 = mass_scale * multiply_add(-excess2, row.mass2, multiply_add(coupling2, old1, old2))
         guess = larger(multiply_add(-coupling2, need1, need2) * row.uncoupling, 0.0)
         new1 = larger(multiply_add(-coupling1, guess, need1), 0.0)
         new2 = larger(multiply_add(-coupling2, new1, need2), 0.0)
         row.impulse2, second, load = new2, new2 - old2, new1 + new2
     else:
-        new1 = load = larger(firmness * multiply_add(-excess1, row.mass1, old1), 0.0)
+        new1 = load = larger(mass_scale * multiply_add(-excess1, row.mass1, old1), 0.0)
         second = new1  # unused
     row.impulse1 = new1
     a, b = push(row, two_points, a, b, new1 - old1, second)

@@ -1,4 +1,4 @@
-"""Between the rows of movers and the lanes of a batch."""
+"""Between the rows of solver bodies and the lanes of a batch."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from tumble._jit.rows import Table
 from tumble._jit.shuffles import columns, rows_at, set_columns
 
 End = Any
-"""A tuple of the mover or frame at one end of each lane."""
+"""A tuple of the solver body at one end of each lane."""
 
 
 @inline
@@ -48,16 +48,16 @@ def turns(end: End) -> Motion:
 
 
 @inline
-def _means(movers: End, frames: End) -> Motion:
-    now, since = velocities(movers), _motion(columns(frames, "since"))
+def _means(bodies: End, extras: End) -> Motion:
+    now, since = velocities(bodies), _motion(columns(extras, "since"))
     return Motion(0.5 * (now.x + since.x), 0.5 * (now.y + since.y), 0.5 * (now.turn + since.turn))
 
 
 @inline
 def mean_velocities(block: Block, batch: Rows) -> tuple[Motion, Motion]:
     """Of both ends, since the ledger was last written."""
-    (at_a, at_b), (frames_a, frames_b) = ends(block.movers, batch), ends(block.frames, batch)
-    return _means(at_a, frames_a), _means(at_b, frames_b)
+    (at_a, at_b), (extras_a, extras_b) = ends(block.bodies, batch), ends(block.extras, batch)
+    return _means(at_a, extras_a), _means(at_b, extras_b)
 
 
 @inline

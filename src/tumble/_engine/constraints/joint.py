@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tumble._engine.constraints.contact import Motion, Number, Rows, inverse
 from tumble._engine.plane import rotate
-from tumble._engine.types.state import ANGLE, AXIS, DISTANCE, Body, Constraint
+from tumble._engine.types.state import ANGLE, DISTANCE, SLIDE, Body, Constraint
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import root
 
@@ -14,7 +14,7 @@ class Point(NamedTuple):
     y: Number
 
 
-class Line(NamedTuple):
+class Coordinate(NamedTuple):
     """A coordinate, and how the bodies' motions change it."""
 
     value: Number  # without the angle
@@ -29,25 +29,25 @@ def turn(by: Motion, x: Number, y: Number) -> Point:
 
 
 @inline
-def find_line(
+def find_coordinate(
     a: Point,
     b: Point,
     gap: Point,
     axis: Point,
-    is_axis: Number,
+    is_slide: Number,
     is_distance: Number,
     is_angle: Number,
-) -> Line:
+) -> Coordinate:
     """`a` and `b` are the anchors from each centre, and `gap` leads from one to the other."""
     scale = is_distance * inverse(root(gap.x * gap.x + gap.y * gap.y))
-    x, y = scale * gap.x + is_axis * axis.x, scale * gap.y + is_axis * axis.y
+    x, y = scale * gap.x + is_slide * axis.x, scale * gap.y + is_slide * axis.y
     # An axis turns with a, so a's lever reaches all the way to b's anchor.
     arm_a = (a.x + gap.x) * y - (a.y + gap.y) * x + is_angle
-    return Line(x * gap.x + y * gap.y, Point(x, y), arm_a, b.x * y - b.y * x + is_angle)
+    return Coordinate(x * gap.x + y * gap.y, Point(x, y), arm_a, b.x * y - b.y * x + is_angle)
 
 
 @kernel
-def measure(constraint: Constraint, a: Body, b: Body) -> Line:
+def measure(constraint: Constraint, a: Body, b: Body) -> Coordinate:
     """With `value` measured from the constraint's target."""
     at_a, at_b = rotate(a.rotation, constraint.anchor_a), rotate(b.rotation, constraint.anchor_b)
     gap, axis, kind = (
@@ -55,24 +55,24 @@ def measure(constraint: Constraint, a: Body, b: Body) -> Line:
         rotate(a.rotation, constraint.axis),
         constraint.kind,
     )
-    line = find_line(
+    found = find_coordinate(
         Point(at_a.x, at_a.y),
         Point(at_b.x, at_b.y),
         Point(gap.x, gap.y),
         Point(axis.x, axis.y),
-        1.0 * (kind == AXIS),
+        1.0 * (kind == SLIDE),
         1.0 * (kind == DISTANCE),
         1.0 * (kind == ANGLE),
     )
-    value = b.angle - a.angle if kind == ANGLE else line.value
-    return Line(value - constraint.target, line.normal, line.arm_a, line.arm_b)
+    value = b.angle - a.angle if kind == ANGLE else found.value
+    return Coordinate(value - constraint.target, found.normal, found.arm_a, found.arm_b)
 
 
 @inline
-def response(line: Constraint, a: Body, b: Body) -> float:
+def response(constraint: Constraint, a: Body, b: Body) -> float:
     """The acceleration of the coordinate for a unit of force."""
-    _, _, arm_a, arm_b = measure(line, a, b)
-    linear = 0.0 if line.kind == ANGLE else a.inverse_mass + b.inverse_mass
+    _, _, arm_a, arm_b = measure(constraint, a, b)
+    linear = 0.0 if constraint.kind == ANGLE else a.inverse_mass + b.inverse_mass
     return linear + a.inverse_inertia * arm_a**2 + b.inverse_inertia * arm_b**2
 
 

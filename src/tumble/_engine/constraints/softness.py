@@ -1,4 +1,4 @@
-"""The substep of one level, and the softness that follows from it."""
+"""The substep of one substep group, and the softness that follows from it."""
 
 import math
 
@@ -11,8 +11,8 @@ from tumble._jit.lanes import Lanes, larger, pack, root, smaller
 SETTLED_SPEED = 4e-3
 """A pass that changes speeds by less than this share of the push speed has converged."""
 
-OPEN, BLOW_BEGINS, BLOW_ENDS, CLOSE = range(4)
-"""The moments at which a level that watches for blows takes stock of its impulses."""
+OPEN, IMPACT_BEGINS, IMPACT_ENDS, CLOSE = range(4)
+"""The moments at which a block that watches for impacts takes stock of its impulses."""
 
 # Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
 _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
@@ -25,8 +25,8 @@ JOINT_PUSH = 4.0  # times a contact's push speed
 @inline
 def _soften(softness: Softness, frequency: float, damping: float, substep: float) -> None:
     resistance = 2 * damping + substep * frequency
-    softness.push_rate = frequency / resistance
-    softness.firmness = 1 - 1 / (1 + substep * frequency * resistance)
+    softness.bias_rate = frequency / resistance
+    softness.mass_scale = 1 - 1 / (1 + substep * frequency * resistance)
 
 
 @inline
@@ -41,20 +41,20 @@ def set_timing(state: State, timing: Timing, full_substep: float) -> None:
 @inline
 def push_speed(state: State, size: Number) -> Number:
     """An error is undone no faster than a body falls its own size."""
-    return larger(root(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.pace))
+    return larger(root(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.smoothed_dt))
 
 
 @inline
 def share_to_keep(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tuple[Lanes, Lanes]:
     """The share of an impulse to keep for the next kick, and the load to remember.
 
-    A blow must not be repeated. What is kept is no more than one ordinary pass found, and at most
+    An impact must not be repeated. No more is kept than one ordinary pass found, and at most
     twice the load before, so a load that lasts still builds up.
     """
     whole = pack(1.0, 1.0, 1.0, 1.0)
-    if moment == BLOW_BEGINS:
+    if moment == IMPACT_BEGINS:
         return whole, smaller(2.0 * earlier + SETTLED_SPEED * least, load)
-    share = smaller(earlier / load, 1.0) if moment == BLOW_ENDS else whole
+    share = smaller(earlier / load, 1.0) if moment == IMPACT_ENDS else whole
     return share, share * load
 
 

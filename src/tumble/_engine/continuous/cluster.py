@@ -20,7 +20,7 @@ from tumble._engine.collision.tree import first_overlap, next_overlap
 from tumble._engine.constraints.contact import find_masses, set_geometry, set_masses
 from tumble._engine.constraints.joint import measure
 from tumble._engine.continuous.impact_solver import (
-    MOST_KNOCKS,
+    MOST_CONSTRAINTS,
     close_accounts,
     compress,
     expand,
@@ -34,25 +34,25 @@ from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import length, rotate
 from tumble._engine.tolerances import TOUCH
-from tumble._engine.types.state import AT_MOST, DYNAMIC, EQUAL, MOTOR, NONE, PIN, State, append
+from tumble._engine.types.state import AT_MOST, DYNAMIC, EQUAL, MOTOR, NONE, POINT, State, append
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import clear
 from tumble._jit.rows import lane
 
 _ROUND_IN_PLACE = 100
-_KNOCKS_IN_A_HURRY = 4
+_CONSTRAINTS_IN_A_HURRY = 4
 
 
 @kernel
 def resolve_impact(state: State, shape_a: int, shape_b: int, time: float) -> None:
     """Change the path of every body in the impact, and list those bodies in `state.cluster`."""
-    state.cluster.count = state.knocks.count = 0
+    state.cluster.count = state.impact_constraints.count = 0
     _join(state, state.shapes[shape_a].body, time)
     _join(state, state.shapes[shape_b].body, time)
     settles = _add_contact(state, shape_a, shape_b, time, True)
     _add_simultaneous_contacts(state, shape_a, shape_b, time)
-    struck = state.knocks.count
+    struck = state.impact_constraints.count
     _add_supports(state, time)
 
     open_accounts(state)
@@ -103,33 +103,36 @@ def _add_contact(state: State, index_a: int, index_b: int, time: float, struck: 
     apart = probe.count == 0 or probe.gap1 > 2 * TOUCH * size
     if (
         apart
-        or state.knocks.count == MOST_KNOCKS
+        or state.impact_constraints.count == MOST_CONSTRAINTS
         or not is_solid(state, shape_a, shape_b, probe, size)
     ):
         return False
 
-    knock, row = state.knocks[state.knocks.count], lane(state.batches[state.knocks.count], 0)
-    state.knocks.count += 1
+    impact, row = (
+        state.impact_constraints[state.impact_constraints.count],
+        lane(state.batches[state.impact_constraints.count], 0),
+    )
+    state.impact_constraints.count += 1
     home = bring_near(state, a, b)
     set_geometry(row, a, b, probe, 0.0)
     find_masses(row, probe.count == 2)
     row.friction = pair_friction(shape_a, shape_b)
     row.a, row.b, row.belt_speed = shape_a.body, shape_b.body, pair_belt_speed(shape_a, shape_b)
-    knock.shape_a, knock.shape_b, knock.constraint = index_a, index_b, NONE
-    knock.two_points, knock.two_way = probe.count == 2, False
+    impact.shape_a, impact.shape_b, impact.constraint = index_a, index_b, NONE
+    impact.two_points, impact.two_way = probe.count == 2, False
     point, closing = probe.point1, larger(closing_speed(a, b, probe.point1, probe.normal), 0.0)
-    if knock.two_points:
+    if impact.two_points:
         point, closing = (
             0.5 * (point + probe.point2),
             larger(closing_speed(a, b, probe.point2, probe.normal), closing),
         )
-    knock.point_x, knock.point_y, knock.closing = point.x, point.y, closing
+    impact.point_x, impact.point_y, impact.closing = point.x, point.y, closing
     put_back(state, b, home)
 
     restitution = pair_restitution(shape_a, shape_b)
     slowest = least_bounce(state, a, b, probe.normal, size, restitution, 0.0)
     bounces = struck and (restitution * closing) ** 2 > slowest
-    knock.restitution = restitution if bounces else 0.0
+    impact.restitution = restitution if bounces else 0.0
     return not bounces and pressing(a, b, probe.normal) > 0
 
 
@@ -160,25 +163,25 @@ def _add_simultaneous_contacts(state: State, shape_a: int, shape_b: int, time: f
 
 @kernel
 def _add_supports(state: State, time: float) -> None:
-    most = _KNOCKS_IN_A_HURRY if state.hurried else MOST_KNOCKS
+    most = _CONSTRAINTS_IN_A_HURRY if state.hurried else MOST_CONSTRAINTS
     for index in state.cluster:
-        earlier, edge = state.knocks.count, state.bodies[index].first_joint
-        while edge != NONE and state.knocks.count < most - 1:
-            if not _has_knock(state, index, across_joint(state, edge), earlier):
+        earlier, edge = state.impact_constraints.count, state.bodies[index].first_joint
+        while edge != NONE and state.impact_constraints.count < most - 1:
+            if not _has_constraint(state, index, across_joint(state, edge), earlier):
                 _add_joint(state, edge >> 1, time)
             edge = next_joint(state, edge)
         edge = state.bodies[index].first_edge
-        while edge != NONE and state.knocks.count < most:
+        while edge != NONE and state.impact_constraints.count < most:
             contact, other = state.contacts[edge >> 1], state.edges[edge].body
             supports = contact.loaded and (contact.restitution == 0 or bears_weight(state, contact))
-            if supports and not _has_knock(state, index, other, earlier):
+            if supports and not _has_constraint(state, index, other, earlier):
                 _join(state, other, time)
                 _add_contact(state, contact.shape_a, contact.shape_b, time, False)
             edge = state.edges[edge].next
 
 
 @kernel
-def _has_knock(state: State, a: int, b: int, count: int) -> bool:
+def _has_constraint(state: State, a: int, b: int, count: int) -> bool:
     for index in range(count):
         row = lane(state.batches[index], 0)
         if (row.a == a and row.b == b) or (row.a == b and row.b == a):
@@ -195,57 +198,60 @@ def _add_joint(state: State, index: int, time: float) -> None:
     _join(state, constraint.a, time)
     _join(state, constraint.b, time)
     a, b = state.bodies[constraint.a], state.bodies[constraint.b]
-    if constraint.kind == PIN:
+    if constraint.kind == POINT:
         at_a, at_b = (
             rotate(a.rotation, constraint.anchor_a),
             rotate(b.rotation, constraint.anchor_b),
         )
-        _add_line(state, index, vec(1.0, 0.0), -at_a.y, -at_b.y)
-        _add_line(state, index, vec(0.0, 1.0), at_a.x, at_b.x)
+        _add_axis(state, index, vec(1.0, 0.0), -at_a.y, -at_b.y)
+        _add_axis(state, index, vec(0.0, 1.0), at_a.x, at_b.x)
     else:
         _, normal, arm_a, arm_b = measure(constraint, a, b)
         sign = -1.0 if constraint.role == AT_MOST else 1.0
-        _add_line(state, index, sign * vec(normal.x, normal.y), sign * arm_a, sign * arm_b)
+        _add_axis(state, index, sign * vec(normal.x, normal.y), sign * arm_a, sign * arm_b)
 
 
 @kernel
-def _add_line(state: State, index: int, normal: Vec, arm_a: float, arm_b: float) -> None:
-    constraint, knock = state.constraints[index], state.knocks[state.knocks.count]
+def _add_axis(state: State, index: int, normal: Vec, arm_a: float, arm_b: float) -> None:
+    constraint, impact = (
+        state.constraints[index],
+        state.impact_constraints[state.impact_constraints.count],
+    )
     a, b = state.bodies[constraint.a], state.bodies[constraint.b]
-    gives = length(normal) * (a.inverse_mass + b.inverse_mass)
-    gives += a.inverse_inertia * arm_a**2 + b.inverse_inertia * arm_b**2
-    if gives > 0:
-        clear(knock)
-        clear(state.batches[state.knocks.count])
-        row = lane(state.batches[state.knocks.count], 0)
-        state.knocks.count += 1
+    inverse_mass = length(normal) * (a.inverse_mass + b.inverse_mass)
+    inverse_mass += a.inverse_inertia * arm_a**2 + b.inverse_inertia * arm_b**2
+    if inverse_mass > 0:
+        clear(impact)
+        clear(state.batches[state.impact_constraints.count])
+        row = lane(state.batches[state.impact_constraints.count], 0)
+        state.impact_constraints.count += 1
         set_masses(row, a, b)
         row.a, row.b, row.normal_x, row.normal_y = constraint.a, constraint.b, normal.x, normal.y
-        row.arm1_a, row.arm1_b, row.mass1 = arm_a, arm_b, 1 / gives
-        knock.constraint, knock.two_way = index, constraint.role == EQUAL
+        row.arm1_a, row.arm1_b, row.mass1 = arm_a, arm_b, 1 / inverse_mass
+        impact.constraint, impact.two_way = index, constraint.role == EQUAL
 
 
 @kernel
 def _report(state: State, struck: int) -> None:
-    for index in range(state.knocks.count):
-        knock, row = state.knocks[index], lane(state.batches[index], 0)
+    for index in range(state.impact_constraints.count):
+        impact, row = state.impact_constraints[index], lane(state.batches[index], 0)
         normal, impulse = vec(row.normal_x, row.normal_y), row.sum1 + row.sum2
-        if knock.constraint != NONE:  # as if spread over a tick, so that a blow can break a joint
-            constraint = state.constraints[knock.constraint]
-            constraint.mean_force += (impulse / state.pace) * normal
+        if impact.constraint != NONE:  # spread over a tick, so that it can break a joint
+            constraint = state.constraints[impact.constraint]
+            constraint.mean_force += (impulse / state.smoothed_dt) * normal
             if length(normal) == 0:
-                constraint.mean_torque += impulse * row.arm1_b / state.pace
+                constraint.mean_torque += impulse * row.arm1_b / state.smoothed_dt
         elif index < struck and impulse > 0:
-            contact = ensure_contact(state, knock.shape_a, knock.shape_b)
+            contact = ensure_contact(state, impact.shape_a, impact.shape_b)
             if contact != NONE:
                 note_touching(state, state.contacts[contact], True)
             note_hit(
                 state,
                 row.a,
                 row.b,
-                vec(knock.point_x, knock.point_y),
+                vec(impact.point_x, impact.point_y),
                 normal,
-                knock.closing,
+                impact.closing,
                 impulse,
             )
 
@@ -267,4 +273,4 @@ def _settle(state: State, remaining: float) -> None:
         body = state.bodies[index]
         body.drift = 0.5 * (body.drift - body.velocity)
         body.angular_drift = 0.5 * (body.angular_drift - body.angular_velocity)
-        body.held, body.trend = True, vec(0.0, 0.0)
+        body.held, body.predicted_acceleration = True, vec(0.0, 0.0)

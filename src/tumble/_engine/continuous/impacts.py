@@ -10,14 +10,14 @@ from tumble._engine.collision.filters import may_collide, pair_restitution
 from tumble._engine.collision.proxies import cover_path, swept_box
 from tumble._engine.collision.tree import first_overlap, meets, next_overlap
 from tumble._engine.continuous.cluster import resolve_impact
-from tumble._engine.continuous.time_of_impact import first_touch
+from tumble._engine.continuous.time_of_impact import time_of_impact
 from tumble._engine.continuous.toi_queue import cancel, propose
 from tumble._engine.dynamics.bounce import least_bounce, load_of
-from tumble._engine.dynamics.contacts import HEMMED_IN, is_hemmed_in, solver_give
+from tumble._engine.dynamics.contacts import HEMMED_IN, allowed_penetration, is_hemmed_in
 from tumble._engine.dynamics.paths import measure_path, moment_at, move_to, straighten
 from tumble._engine.events import note_touching
 from tumble._engine.plane import Pose, dot, extent, place, seen_from
-from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.state import DYNAMIC, NONE, Body, Contact, State
 from tumble._jit.compile import inline, kernel
@@ -30,12 +30,12 @@ _LOSSES_IN_A_HURRY = 3
 
 
 @kernel
-def sweep(state: State) -> None:
+def resolve_impacts(state: State) -> None:
     _schedule_first_impacts(state)
     budget = state.work + int(_WORK_BUDGET + state.thrift * (_CROWD_BUDGET - _WORK_BUDGET))
-    while state.agenda.count:
+    while state.toi_queue.count:
         state.hurried = state.work > budget
-        index = state.agenda[0]
+        index = state.toi_queue[0]
         body = state.bodies[index]
         time, other = body.impact_time, state.shapes[body.impact_other].body
         if body.other_version != state.bodies[other].version:
@@ -76,52 +76,54 @@ def _is_inside(contact: Contact) -> bool:
 
 
 @inline
-def _give(a: Body, b: Body, solved: bool, restitution: float, separation: float) -> float:
+def _allowed(a: Body, b: Body, solved: bool, restitution: float, separation: float) -> float:
     """How deep an overlap is left to the contact solver."""
     if not solved and a.kind == b.kind == DYNAMIC:
         solved = a.jammed or b.jammed or (restitution == 0 and is_hemmed_in(a, b))
-    return solver_give(a, b, separation) if solved else 0.0
+    return allowed_penetration(a, b, separation) if solved else 0.0
 
 
 @kernel
 def _pick_close_calls(state: State, chunk: Chunk) -> None:
     """The contacts whose bodies move far enough to strike."""
     for listed in range(chunk.first, chunk.end):
-        link = state.links[listed]
-        if 2 * state.farthest < link.room:  # in a calm pile this settles nearly every contact
+        ref = state.refs[listed]
+        if 2 * state.farthest < ref.clearance:  # in a calm pile this settles nearly every contact
             continue
-        a, b = state.bodies[link.a], state.bodies[link.b]
-        motion = extent(a.travel - b.travel) + a.wobble + b.wobble
-        if motion < link.room:
+        a, b = state.bodies[ref.a], state.bodies[ref.b]
+        motion = extent(a.travel - b.travel) + a.deviation + b.deviation
+        if motion < ref.clearance:
             continue
-        contact = state.contacts[link.source]
-        room = link.room if contact.solved else link.room + _give_of(contact, a, b)
+        contact = state.contacts[ref.source]
+        clearance = ref.clearance if contact.solved else ref.clearance + _allowed_for(contact, a, b)
         if contact.solved:  # its normal is fresh, and sliding across it does not count
             closing = larger(dot(a.travel - b.travel, contact.manifold.normal), 0.0)
-            motion = closing + a.wobble + b.wobble
-        if not (motion < room or _is_inside(contact)):
-            state.picked_links[chunk.first + chunk.picked] = link.source
+            motion = closing + a.deviation + b.deviation
+        if not (motion < clearance or _is_inside(contact)):
+            state.picked_refs[chunk.first + chunk.picked] = ref.source
             chunk.picked += 1
 
 
 @inline
-def _give_of(contact: Contact, a: Body, b: Body) -> float:
+def _allowed_for(contact: Contact, a: Body, b: Body) -> float:
     separation = contact.manifold.separation
-    return 0.0 if contact.sensor else _give(a, b, contact.solved, contact.restitution, separation)
+    return (
+        0.0 if contact.sensor else _allowed(a, b, contact.solved, contact.restitution, separation)
+    )
 
 
 @kernel
 def _schedule_first_impacts(state: State) -> None:
-    share(state, _pick_close_calls, cut(state, 0, state.links.count, 1024))
+    parallel_for(state, _pick_close_calls, partition(state, 0, state.refs.count, 1024))
     for chunk in state.chunks:
         for listed in range(chunk.first, chunk.first + chunk.picked):
-            contact = state.contacts[state.picked_links[listed]]
+            contact = state.contacts[state.picked_refs[listed]]
             a, b = state.bodies[contact.a], state.bodies[contact.b]
             first, second = contact.shape_a, contact.shape_b
             if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
                 first, second = second, first
-            give = _give_of(contact, a, b)
-            time = first_touch(state, state.shapes[first], state.shapes[second], 0.0, give)
+            allowed = _allowed_for(contact, a, b)
+            time = time_of_impact(state, state.shapes[first], state.shapes[second], 0.0, allowed)
             propose(state, time, first, second)
     # A body that the solver threw out of its box may meet shapes that it has no contact with.
     for index in state.picked_bodies:
@@ -143,7 +145,7 @@ def _is_struck(state: State, contact: Contact) -> bool:
 
 @inline
 def _predict(state: State, index: int, time: float) -> None:
-    """Put a body's next impact on the agenda."""
+    """Put a body's next impact in the queue."""
     cancel(state, index)
     _look_ahead(state, index, time, False)
 
@@ -186,8 +188,8 @@ def _predict_pair(state: State, own: int, near: int, time: float) -> None:
     elif sensor:
         return
     a, b = state.bodies[shape.body], state.bodies[other.body]
-    give = 0.0 if sensor else _give(a, b, solved, pair_restitution(shape, other), separation)
-    propose(state, first_touch(state, shape, other, time, give), own, near)
+    allowed = 0.0 if sensor else _allowed(a, b, solved, pair_restitution(shape, other), separation)
+    propose(state, time_of_impact(state, shape, other, time, allowed), own, near)
 
 
 @kernel

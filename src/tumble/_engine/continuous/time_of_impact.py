@@ -38,14 +38,16 @@ def look(state: State, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Mom
 
 
 @kernel
-def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give: float) -> float:
-    """The first time from `time` on that the shapes close to an overlap of `give`, or infinity.
+def time_of_impact(
+    state: State, shape_a: Shape, shape_b: Shape, time: float, allowed: float
+) -> float:
+    """The first time from `time` on that the shapes close to an overlap of `allowed`, or infinity.
 
     A search that is slow to converge returns how far it got, to be taken up again from there.
     """
     a, b, probe = state.bodies[shape_a.body], state.bodies[shape_b.body], state.probe
     size = smaller(a.size, b.size)
-    restitution = pair_restitution(shape_a, shape_b) if give == 0 else 0.0
+    restitution = pair_restitution(shape_a, shape_b) if allowed == 0 else 0.0
     for _ in range(_JUMPS):
         at_a, at_b = look(state, shape_a, shape_b, time)
         state.work += 1
@@ -55,7 +57,7 @@ def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give:
             length(at_a.pose.position), length(at_b.pose.position)
         )
         for k in range(probe.count):
-            if (probe.gap2 if k else probe.gap1) + give > exact:
+            if (probe.gap2 if k else probe.gap1) + allowed > exact:
                 continue
             point = probe.point2 if k else probe.point1
             closing = dot(_velocity_of(at_a, point) - _velocity_of(at_b, point), probe.normal)
@@ -71,11 +73,20 @@ def first_touch(state: State, shape_a: Shape, shape_b: Shape, time: float, give:
         leeway = (2 * TOUCH if probe.count else SLOP) * size
         if probe.flipped:
             time += _safe_time(
-                state, shape_b, at_b, shape_a, at_a, -probe.normal, remaining, give, exact, leeway
+                state,
+                shape_b,
+                at_b,
+                shape_a,
+                at_a,
+                -probe.normal,
+                remaining,
+                allowed,
+                exact,
+                leeway,
             )
         else:
             time += _safe_time(
-                state, shape_a, at_a, shape_b, at_b, probe.normal, remaining, give, exact, leeway
+                state, shape_a, at_a, shape_b, at_b, probe.normal, remaining, allowed, exact, leeway
             )
         if not time <= state.tick:
             return math.inf
@@ -105,7 +116,7 @@ def _safe_time(
     at_b: Moment,
     normal: Vec,
     remaining: float,
-    give: float,
+    allowed: float,
     exact: float,
     leeway: float,
 ) -> float:
@@ -114,7 +125,7 @@ def _safe_time(
     plane = -math.inf
     for index in range(shape_a.first_vertex, shape_a.first_vertex + shape_a.vertex_count):
         plane = larger(plane, dot(normal, rotate(at_a.pose.rotation, state.vertices[index].point)))
-    plane += shape_a.radius + shape_b.radius - give
+    plane += shape_a.radius + shape_b.radius - allowed
 
     # Drag fades each acceleration, so count only what is sure to be left of a helpful one.
     toward_a, toward_b = -dot(normal, at_a.acceleration), dot(normal, at_b.acceleration)

@@ -10,44 +10,45 @@ from tumble._jit.compile import kernel
 def propose(state: State, time: float, shape: int, other: int) -> None:
     """Note an impact with the dynamic one of two shapes' bodies, unless it has an earlier one."""
     index = state.shapes[shape].body
-    body, agenda = state.bodies[index], state.agenda
-    if time == math.inf or (body.agenda_place != NONE and body.impact_time <= time):
+    body, toi_queue = state.bodies[index], state.toi_queue
+    if time == math.inf or (body.queue_place != NONE and body.impact_time <= time):
         return
     body.impact_time, body.impact_shape, body.impact_other = time, shape, other
     body.other_version = state.bodies[state.shapes[other].body].version
-    if body.agenda_place == NONE:
-        body.agenda_place = agenda.count
-        append(agenda, index)
-    _sift(state, index, body.agenda_place)
+    if body.queue_place == NONE:
+        body.queue_place = toi_queue.count
+        append(toi_queue, index)
+    _sift(state, index, body.queue_place)
 
 
 @kernel
 def cancel(state: State, index: int) -> None:
-    """Take a body off the agenda."""
-    body, agenda = state.bodies[index], state.agenda
-    if body.agenda_place != NONE:
-        agenda.count -= 1
-        if body.agenda_place < agenda.count:
-            _sift(state, agenda[agenda.count], body.agenda_place)
-        body.agenda_place = NONE
+    """Take a body off the queue."""
+    body, toi_queue = state.bodies[index], state.toi_queue
+    if body.queue_place != NONE:
+        toi_queue.count -= 1
+        if body.queue_place < toi_queue.count:
+            _sift(state, toi_queue[toi_queue.count], body.queue_place)
+        body.queue_place = NONE
 
 
 @kernel
 def _sift(state: State, index: int, place: int) -> None:
     """Put a body where it belongs, starting from the hole at `place`."""
-    agenda, bodies = state.agenda, state.bodies
+    toi_queue, bodies = state.toi_queue, state.bodies
     time = bodies[index].impact_time
     while True:
         source = (place - 1) >> 1
-        if place == 0 or bodies[agenda[source]].impact_time <= time:
+        if place == 0 or bodies[toi_queue[source]].impact_time <= time:
             source = 2 * place + 1
-            if source + 1 < agenda.count:
+            if source + 1 < toi_queue.count:
                 source += (
-                    bodies[agenda[source + 1]].impact_time < bodies[agenda[source]].impact_time
+                    bodies[toi_queue[source + 1]].impact_time
+                    < bodies[toi_queue[source]].impact_time
                 )
-            if source >= agenda.count or bodies[agenda[source]].impact_time >= time:
+            if source >= toi_queue.count or bodies[toi_queue[source]].impact_time >= time:
                 break
-        agenda[place] = agenda[source]
-        bodies[agenda[place]].agenda_place = place
+        toi_queue[place] = toi_queue[source]
+        bodies[toi_queue[place]].queue_place = place
         place = source
-    agenda[place], bodies[index].agenda_place = index, place
+    toi_queue[place], bodies[index].queue_place = index, place

@@ -39,7 +39,7 @@ def passing_velocity(a: Body, b: Body) -> Vec:
 @inline
 def pressing(a: Body, b: Body, normal: Vec) -> float:
     """The acceleration that would bring the two back together."""
-    return larger(dot(a.trend - b.trend, normal), 0.0)
+    return larger(dot(a.predicted_acceleration - b.predicted_acceleration, normal), 0.0)
 
 
 @inline
@@ -63,5 +63,11 @@ def least_bounce(
     lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
     lowest_hop *= 1.001 - restitution**8  # hops that would never fade are followed much lower
     # A held body's velocity is known once a tick, so its hop must last longer than that.
-    stepped = load + larger(dot(a.held * 1.0 * a.trend - b.held * 1.0 * b.trend, normal), 0.0)
-    return lowest_hop + (stepped * state.pace) ** 2 + (EXACT * size / state.pace) ** 2
+    stepped = load + larger(
+        dot(
+            a.held * 1.0 * a.predicted_acceleration - b.held * 1.0 * b.predicted_acceleration,
+            normal,
+        ),
+        0.0,
+    )
+    return lowest_hop + (stepped * state.smoothed_dt) ** 2 + (EXACT * size / state.smoothed_dt) ** 2

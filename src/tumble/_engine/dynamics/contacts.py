@@ -19,8 +19,8 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent, length, rotate
-from tumble._engine.runtime.parallel_for import cut, share_pairs
-from tumble._engine.tolerances import BODY_GIVE, MARGIN, SLOP, TOUCH, WALL_GIVE
+from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
+from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.scratch import (
     ASLEEP,
     ONE_POINT,
@@ -30,7 +30,7 @@ from tumble._engine.types.scratch import (
     TWO_POINTS,
     UNSOLVED,
     Chunk,
-    Link,
+    ConstraintRef,
 )
 from tumble._engine.types.state import DYNAMIC, Body, Contact, State
 from tumble._jit.compile import inline, kernel
@@ -45,15 +45,15 @@ _STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction t
 @kernel
 def update_contacts(state: State) -> float:
     """Give each active contact its link. Returns about when a held body next bounces."""
-    state.solved.count, state.sliding_tempo, soonest, done = 0, 0.0, 0.0, 0
+    state.solved.count, state.sliding_frequency, soonest, done = 0, 0.0, 0.0, 0
     while done < state.active.count:  # those of bodies that it wakes join the end
-        chunks = cut(state, done, state.active.count, 256)
-        share_pairs(state, _look_at_contacts, chunks)
+        chunks = partition(state, done, state.active.count, 256)
+        parallel_for_pairs(state, _look_at_contacts, chunks)
         for chunk in chunks:
-            state.sliding_tempo = larger(state.sliding_tempo, chunk.sliding_tempo)
+            state.sliding_frequency = larger(state.sliding_frequency, chunk.sliding_frequency)
             soonest = smaller(soonest, chunk.next_bounce)
         done = _take_news(state, done)
-    state.links.count = done
+    state.refs.count = done
     return state.tick + soonest
 
 
@@ -63,18 +63,18 @@ def _look_at_contacts(state: State, chunk: Chunk) -> None:
     for place in range(chunk.first, chunk.end):
         prefetch(state.contacts[active[min(place + 28, last)]], 1)
         _prefetch_details(state, state.contacts[active[min(place + 14, last)]])
-        contact, link = state.contacts[active[place]], state.links[place]
+        contact, ref = state.contacts[active[place]], state.refs[place]
         a, b = state.bodies[contact.a], state.bodies[contact.b]
-        link.source, link.a, link.b = active[place], contact.a, contact.b
+        ref.source, ref.a, ref.b = active[place], contact.a, contact.b
         if not (contact.alive and (contact.loaded or _stay_paired(state, contact, place))):
-            link.news = PARTED
+            ref.news = PARTED
         elif not (a.awake or b.awake):
-            link.news = ASLEEP
+            ref.news = ASLEEP
         else:
             home = bring_near(state, a, b)
-            link.kind, link.news, link.room = UNSOLVED, QUIET, sure_gap(contact, a, b)
-            if link.room == 0:
-                _refresh(state, chunk, contact, link, a, b)
+            ref.kind, ref.news, ref.clearance = UNSOLVED, QUIET, sure_gap(contact, a, b)
+            if ref.clearance == 0:
+                _refresh(state, chunk, contact, ref, a, b)
             put_back(state, b, home)
 
 
@@ -89,36 +89,38 @@ def _stay_paired(state: State, contact: Contact, place: int) -> bool:
 @inline
 def _take_news(state: State, first: int) -> int:
     """Drop the contacts that have parted or fallen asleep. Returns how many are left."""
-    links, kept, first_solved, wakes = state.links, first, state.solved.count, False
+    refs, kept, first_solved, wakes = state.refs, first, state.solved.count, False
     for place in range(first, state.active.count):
-        link = links[place]
-        if link.news != QUIET:
-            contact = state.contacts[link.source]
-            if link.news == TOUCHES:
+        ref = refs[place]
+        if ref.news != QUIET:
+            contact = state.contacts[ref.source]
+            if ref.news == TOUCHES:
                 note_touching(state, contact, not contact.touching)
             else:
-                if link.news == PARTED and contact.alive:
-                    remove_contact(state, link.source)
+                if ref.news == PARTED and contact.alive:
+                    remove_contact(state, ref.source)
                 contact.listed = False
                 continue
-        wakes |= link.wakes & (link.kind != UNSOLVED)
+        wakes |= ref.wakes & (ref.kind != UNSOLVED)
         if kept < place:
-            state.active[kept] = link.source
-            copy(link, links[kept])
+            state.active[kept] = ref.source
+            copy(ref, refs[kept])
         list_if_solved(state, kept)
         kept += 1
     state.active.count = kept
     for place in range(first_solved, state.solved.count if wakes else 0):
-        link = links[state.solved[place]]
-        if link.wakes:
-            wake(state, link.a)
-            wake(state, link.b)
-            note_ends(link, state.bodies[link.a], state.bodies[link.b])
+        ref = refs[state.solved[place]]
+        if ref.wakes:
+            wake(state, ref.a)
+            wake(state, ref.b)
+            note_ends(ref, state.bodies[ref.a], state.bodies[ref.b])
     return kept
 
 
 @inline
-def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, b: Body) -> None:
+def _refresh(
+    state: State, chunk: Chunk, contact: Contact, ref: ConstraintRef, a: Body, b: Body
+) -> None:
     manifold = contact.manifold
     old_normal, old_count = manifold.normal, manifold.count
     if not (recycle(contact, a, b) if contact.recyclable else follow_discs(state, contact, a, b)):
@@ -130,16 +132,16 @@ def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, 
         contact.loaded = False
     elif manifold.count < old_count:
         contact.force1, contact.force2 = contact.force1 + contact.force2, 0.0
-    link.news = QUIET if _touches(contact, solid) == contact.touching else TOUCHES
+    ref.news = QUIET if _touches(contact, solid) == contact.touching else TOUCHES
     if contact.solved:
         if contact.restitution > 0:
             _forgive_overlap(state, contact)
-        note_ends(link, a, b)
+        note_ends(ref, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
-        link.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
-        link.room = manifold.separation + solver_give(a, b, manifold.separation)
+        ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
+        ref.clearance = manifold.separation + allowed_penetration(a, b, manifold.separation)
         return
-    link.kind, link.room = UNSOLVED, manifold.separation
+    ref.kind, ref.clearance = UNSOLVED, manifold.separation
     if contact.restitution > 0 and (a.held or b.held) and solid:
         closing = _deepest_closing(contact, a, b)
         if closing > 0:
@@ -149,12 +151,12 @@ def _refresh(state: State, chunk: Chunk, contact: Contact, link: Link, a: Body, 
 
 
 @inline
-def solver_give(a: Body, b: Body, separation: float) -> float:
+def allowed_penetration(a: Body, b: Body, separation: float) -> float:
     """How deep an overlap the impact stage leaves to the solver, where that has the contact."""
     size = smaller(a.size, b.size)
     if a.kind != DYNAMIC or b.kind != DYNAMIC:
-        return WALL_GIVE * size
-    return BODY_GIVE * size + larger(-separation, 0.0)
+        return WALL_PENETRATION * size
+    return BODY_PENETRATION * size + larger(-separation, 0.0)
 
 
 @inline
@@ -177,7 +179,7 @@ def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Bod
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            chunk.sliding_tempo = larger(chunk.sliding_tempo, change / state.tick)
+            chunk.sliding_frequency = larger(chunk.sliding_frequency, change / state.tick)
             if change < 2:
                 contact.ahead = 0.5 * state.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
@@ -185,7 +187,10 @@ def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Bod
     remember(contact, a, b)
     if contact.unjoined:
         # Links overlap at their hinge. Wedging them apart when it breaks would fling them.
-        contact.unjoined, contact.passing = False, manifold.separation < -WALL_GIVE * contact.size
+        contact.unjoined, contact.passing = (
+            False,
+            manifold.separation < -WALL_PENETRATION * contact.size,
+        )
     if contact.one_way or contact.passing:
         still_inside = contact.passing and manifold.separation < 0
         contact.passing = still_inside or not is_solid(
@@ -253,14 +258,16 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
             return True
         # Among others the solver also watches gaps that may close. A lone body is left to the
         # impact stage, which is exact.
-        closing = smaller(larger(dot(a.travel - b.travel, normal), 0.0) + a.wobble + b.wobble, size)
+        closing = smaller(
+            larger(dot(a.travel - b.travel, normal), 0.0) + a.deviation + b.deviation, size
+        )
         return is_hemmed_in(a, b) and gap < watched_gap(a, b, closing)
 
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
     if closing <= 0 and gap < -SLOP * size:
         return True
     load = load_of(contact, a, b) if contact.loaded else 0.0
-    if gap > TOUCH * size + (load + pressed * (a.held or b.held)) * state.pace**2:
+    if gap > TOUCH * size + (load + pressed * (a.held or b.held)) * state.smoothed_dt**2:
         return False
     kept = contact.restitution if closing > 0 else 1.0
     rebound = kept**2 * (closing**2 + 2 * pressed * gap)

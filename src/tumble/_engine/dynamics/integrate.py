@@ -7,8 +7,8 @@ from tumble._engine.dynamics.sleep import note_calm
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.periodic import wrap_round, wrap_width
 from tumble._engine.plane import extent
-from tumble._engine.policy import SAND_LEVEL
-from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.policy import SAND_GROUP
+from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.types.ledger import post
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.state import DYNAMIC, State
@@ -23,7 +23,7 @@ _BODIES = 128  # in a chunk
 @kernel
 def plan_flights(state: State) -> bool:
     """Says whether they are all finite."""
-    share(state, _plan, cut(state, 0, state.awake.count, _BODIES))
+    parallel_for(state, _plan, partition(state, 0, state.awake.count, _BODIES))
     finish_covering(state)
     state.planned = state.awake.count
     return _all_finite(state)
@@ -38,7 +38,7 @@ def _plan(state: State, chunk: Chunk) -> None:
         start_island(state, body, slot)
         plan_flight(state, body)
         if not body.held:
-            body.trend = body.acceleration
+            body.predicted_acceleration = body.acceleration
         turn = body.angle + state.tick * (body.angular_velocity + body.angular_acceleration)
         motion = measure_path(body, state.tick)
         if motion + extent(body.position) + abs(turn) < _OVERFLOW:
@@ -65,7 +65,7 @@ def replan_flights(state: State, first: int) -> None:
 @kernel
 def settle_paths(state: State) -> None:
     """After the solve: measure each path as it now is, and see that the boxes still hold it."""
-    share(state, _settle, cut(state, 0, state.awake.count, _BODIES))
+    parallel_for(state, _settle, partition(state, 0, state.awake.count, _BODIES))
     state.farthest = 0.0
     for chunk in state.chunks:
         state.farthest = larger(state.farthest, chunk.farthest)
@@ -77,21 +77,24 @@ def _settle(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
         prefetch(state.bodies[state.awake[min(slot + 14, chunk.end - 1)]], 4)
         body, member = state.bodies[state.awake[slot]], state.islands[slot]
-        body.held, body.level = member.pushed, 0 if member.level == SAND_LEVEL else member.level
+        body.held, body.substep_group = (
+            member.pushed,
+            0 if member.substep_group == SAND_GROUP else member.substep_group,
+        )
         body.jammed = body.unjoined = False
         if not body.held:
-            body.trend = body.acceleration
-        planned, wobble = body.travel, body.wobble
+            body.predicted_acceleration = body.acceleration
+        planned, deviation = body.travel, body.deviation
         motion = measure_path(body, state.tick)
         chunk.farthest = larger(chunk.farthest, motion)
-        if not extent(body.travel - planned) + body.wobble - wobble < member.spare:
+        if not extent(body.travel - planned) + body.deviation - deviation < member.spare:
             cover_path_in(state, chunk, state.awake[slot], motion)
 
 
 @kernel
 def move_bodies(state: State) -> bool:
     """Says whether they are all finite."""
-    share(state, _move, cut(state, 0, state.awake.count, _BODIES))
+    parallel_for(state, _move, partition(state, 0, state.awake.count, _BODIES))
     for chunk in state.chunks:
         post(chunk.ledger, state.ledger)
     return _all_finite(state)
@@ -102,7 +105,7 @@ def _move(state: State, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
         prefetch(state.bodies[state.awake[min(slot + 10, chunk.end - 1)]], 6)
         body = state.bodies[state.awake[slot]]
-        body.slack -= extent(body.travel) + body.wobble
+        body.slack -= extent(body.travel) + body.deviation
         move_to(state, body, state.tick, chunk.ledger)
         if wrap_width(state) and body.kind == DYNAMIC and not body.joint_count:
             body.slack *= state.wrap.x <= body.position.x < state.wrap.y

@@ -1,11 +1,11 @@
-"""Find the islands of touching bodies, and give each its level."""
+"""Find the islands of touching bodies, and give each its substep group."""
 
 import math
 
-from tumble._engine.dynamics.joint_frequencies import note_joint_tempo
+from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.plane import extent
-from tumble._engine.policy import SAND_LEVEL, choose_level, demand_of, substeps_at
-from tumble._engine.types.scratch import ONE_POINT, Link
+from tumble._engine.policy import SAND_GROUP, choose_substep_group, demand_of, substeps_at
+from tumble._engine.types.scratch import ONE_POINT, ConstraintRef
 from tumble._engine.types.state import DYNAMIC, NONE, STATIC, Body, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
@@ -14,7 +14,7 @@ from tumble._jit.memory import clear, prefetch
 
 @kernel
 def find_islands(state: State) -> int:
-    """Returns a bit for each level in use."""
+    """Returns a bit for each substep group in use."""
     state.islands.count = state.awake.count
     for slot in range(state.planned, state.awake.count):  # just woken
         start_island(state, state.bodies[state.awake[slot]], slot)
@@ -22,16 +22,16 @@ def find_islands(state: State) -> int:
         return 0
     solved = state.solved
     for index in range(solved.count):
-        soon = state.links[solved[min(index + 16, solved.count - 1)]]
+        soon = state.refs[solved[min(index + 16, solved.count - 1)]]
         prefetch(state.islands[max(soon.slot_a, soon.slot_b)], 1)
-        _unite(state, state.links[solved[index]])
-    for touch in state.touches:
-        body = state.bodies[touch.body]
+        _unite(state, state.refs[solved[index]])
+    for contact in state.shape_contacts:
+        body = state.bodies[contact.body]
         if body.awake and body.kind != STATIC:
             state.islands[body.slot].sandy = True
-            state.islands[body.slot].links += 1
+            state.islands[body.slot].refs += 1
             state.islands[body.slot].demand += demand_of(ONE_POINT)
-    return _assign_levels(state, _add_up(state))
+    return _assign_groups(state, _add_up(state))
 
 
 @inline
@@ -39,15 +39,20 @@ def start_island(state: State, body: Body, slot: int) -> None:
     """Each body begins a tick as an island of its own."""
     island, gravity = state.islands[slot], state.typical_gravity
     clear(island)
-    island.parent, island.level, island.block, island.bodies = slot, body.level, NONE, 1
+    island.parent, island.substep_group, island.block, island.bodies = (
+        slot,
+        body.substep_group,
+        NONE,
+        1,
+    )
     island.dynamic, island.jointed = body.kind == DYNAMIC, body.joint_count > 0
     island.heaviest = island.lightest = body.mass
     island.needs_doubles = not _fits_singles(body)
-    island.joint_tempo = abs(body.angular_velocity) * island.jointed
+    island.joint_frequency = abs(body.angular_velocity) * island.jointed
     pushed = extent(body.force + body.step_force)
-    island.tempo_sum = island.fastest_tempo = math.sqrt(gravity / body.size)
+    island.frequency_sum = island.top_frequency = math.sqrt(gravity / body.size)
     if pushed:
-        island.fastest_tempo = math.sqrt((gravity + pushed / body.mass) / body.size)
+        island.top_frequency = math.sqrt((gravity + pushed / body.mass) / body.size)
 
 
 @inline
@@ -67,36 +72,36 @@ def _root(state: State, slot: int) -> int:
 
 
 @inline
-def _unite(state: State, link: Link) -> None:
-    islands, low, high = state.islands, min(link.slot_a, link.slot_b), max(link.slot_a, link.slot_b)
+def _unite(state: State, ref: ConstraintRef) -> None:
+    islands, low, high = state.islands, min(ref.slot_a, ref.slot_b), max(ref.slot_a, ref.slot_b)
     island = islands[high]
-    island.links += 1
-    island.demand += demand_of(link.kind)
+    island.refs += 1
+    island.demand += demand_of(ref.kind)
     if low == NONE:
         island.supports += 1
-        island.restless |= link.stirs
+        island.restless |= ref.moving_scenery
     elif islands[low].parent != island.parent:
         # The lower slot is the root, so a pass in order meets every root first.
         one, other = _root(state, low), _root(state, high)
         islands[max(one, other)].parent = min(one, other)
-    if link.sets_tempo:
-        note_joint_tempo(state, link, island)
+    if ref.sets_frequency:
+        note_joint_frequency(state, ref, island)
 
 
 @inline
 def _add_up(state: State) -> int:
     """Gather the totals at each root. Returns how many islands the solver will take."""
-    islands, linked = state.islands, 0
+    islands, solved_islands = state.islands, 0
     for slot in range(islands.count):
         member = islands[slot]
         member.parent = islands[member.parent].parent
         if member.parent == slot:
-            linked += member.links > 0
+            solved_islands += member.refs > 0
             continue
         island = islands[member.parent]
-        linked += (island.links == 0) & (member.links > 0)
+        solved_islands += (island.refs == 0) & (member.refs > 0)
         island.bodies += 1
-        island.links += member.links
+        island.refs += member.refs
         island.demand += member.demand
         island.supports += member.supports
         island.welds += member.welds
@@ -104,37 +109,41 @@ def _add_up(state: State) -> int:
         island.jointed |= member.jointed
         island.sandy |= member.sandy
         island.needs_doubles |= member.needs_doubles
-        island.level = max(island.level, member.level)
-        island.tempo_sum += member.tempo_sum
-        island.fastest_tempo = larger(island.fastest_tempo, member.fastest_tempo)
-        island.joint_tempo = larger(island.joint_tempo, member.joint_tempo)
-        island.spring_tempo = larger(island.spring_tempo, member.spring_tempo)
+        island.substep_group = max(island.substep_group, member.substep_group)
+        island.frequency_sum += member.frequency_sum
+        island.top_frequency = larger(island.top_frequency, member.top_frequency)
+        island.joint_frequency = larger(island.joint_frequency, member.joint_frequency)
+        island.spring_frequency = larger(island.spring_frequency, member.spring_frequency)
         island.heaviest = larger(island.heaviest, member.heaviest)
         island.lightest = smaller(island.lightest, member.lightest)
-    return linked
+    return solved_islands
 
 
 @inline
-def _assign_levels(state: State, linked: int) -> int:
-    used, state.bed.joint_substeps = state.bed.active << SAND_LEVEL, 0
-    clear(state.levels[SAND_LEVEL])
+def _assign_groups(state: State, solved_islands: int) -> int:
+    used, state.bed.joint_substeps = state.bed.active << SAND_GROUP, 0
+    clear(state.substep_groups[SAND_GROUP])
     for slot in range(state.islands.count):
         island = state.islands[slot]
         if island.parent != slot:
-            island.level = state.islands[island.parent].level
+            island.substep_group = state.islands[island.parent].substep_group
             continue
-        solved = island.links > 0
-        island.level = choose_level(state, island, linked) if solved and island.dynamic else 0
+        solved = island.refs > 0
+        island.substep_group = (
+            choose_substep_group(state, island, solved_islands) if solved and island.dynamic else 0
+        )
         if island.sandy:
             if island.jointed and island.dynamic:
-                state.bed.joint_substeps = max(state.bed.joint_substeps, substeps_at(island.level))
-            island.level = SAND_LEVEL
+                state.bed.joint_substeps = max(
+                    state.bed.joint_substeps, substeps_at(island.substep_group)
+                )
+            island.substep_group = SAND_GROUP
         if solved:
-            level = state.levels[island.level]
-            if not used >> island.level & 1:
-                clear(level)
-            used |= 1 << island.level
-            level.bodies += island.bodies
-            level.links += island.links
-            level.needs_doubles |= island.needs_doubles or island.heaviest > 1e5 * island.lightest
+            group = state.substep_groups[island.substep_group]
+            if not used >> island.substep_group & 1:
+                clear(group)
+            used |= 1 << island.substep_group
+            group.bodies += island.bodies
+            group.refs += island.refs
+            group.needs_doubles |= island.needs_doubles or island.heaviest > 1e5 * island.lightest
     return used

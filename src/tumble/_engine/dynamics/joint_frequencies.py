@@ -5,14 +5,14 @@ import math
 from tumble._engine.constraints.joint import response
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parts import JOINTS
-from tumble._engine.types.scratch import Island, Link
+from tumble._engine.types.scratch import ConstraintRef, Island
 from tumble._engine.types.state import (
     ANGLE,
-    AXIS,
     DISTANCE,
     EQUAL,
     MOTOR,
-    PIN,
+    POINT,
+    SLIDE,
     SPRING,
     Body,
     Constraint,
@@ -23,13 +23,13 @@ from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.parts import part_of
 
 # Against a spring's ringing: these need to be stable, and not followed as closely.
-_MOTOR_SHARE, _WOBBLE_SHARE = 0.25, 0.1
+_MOTOR_SHARE, _LEVER_SHARE = 0.25, 0.1
 
 
 @inline
-def sets_tempo(joint: Constraint, a: Body, b: Body) -> bool:
+def sets_frequency(joint: Constraint, a: Body, b: Body) -> bool:
     """Most hinges, and their limits and friction, never do."""
-    if joint.kind == PIN:
+    if joint.kind == POINT:
         return (extent(joint.anchor_a) > 2 * a.size) | (extent(joint.anchor_b) > 2 * b.size)
     if joint.kind == ANGLE and joint.role == MOTOR:
         return joint.speed != 0
@@ -37,23 +37,23 @@ def sets_tempo(joint: Constraint, a: Body, b: Body) -> bool:
 
 
 @part_of(JOINTS)
-def note_joint_tempo(state: State, link: Link, island: Island) -> None:
-    joint, a, b = state.constraints[link.source], state.bodies[link.a], state.bodies[link.b]
+def note_joint_frequency(state: State, ref: ConstraintRef, island: Island) -> None:
+    joint, a, b = state.constraints[ref.source], state.bodies[ref.a], state.bodies[ref.b]
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
     if joint.kind != ANGLE:
         at_a, at_b = _mass_at(a, joint.anchor_a), _mass_at(b, joint.anchor_b)
         island.lightest = smaller(island.lightest, smaller(at_a, at_b))
     if joint.kind == DISTANCE:
         swing = length(b.velocity - a.velocity) / larger(joint.target, smaller(a.size, b.size))
-        island.joint_tempo = larger(island.joint_tempo, swing)
-    ring = 0.0 if joint.kind == ANGLE else _WOBBLE_SHARE * _wobble(state, joint, a, b)
+        island.joint_frequency = larger(island.joint_frequency, swing)
+    ring = 0.0 if joint.kind == ANGLE else _LEVER_SHARE * _lever_frequency(state, joint, a, b)
     if joint.role == MOTOR and joint.kind == ANGLE:  # it may be pressing on a limit
         ring = _MOTOR_SHARE * math.sqrt(abs(joint.load.x) * response(joint, a, b))
     elif joint.role == SPRING:
-        gives = response(joint, a, b)
-        ring = larger(ring, math.sqrt(joint.stiffness * gives))
-        ring = larger(ring, 0.25 * joint.damping * gives)
-    island.spring_tempo = larger(island.spring_tempo, ring)
+        inverse_mass = response(joint, a, b)
+        ring = larger(ring, math.sqrt(joint.stiffness * inverse_mass))
+        ring = larger(ring, 0.25 * joint.damping * inverse_mass)
+    island.spring_frequency = larger(island.spring_frequency, ring)
 
 
 @inline
@@ -63,10 +63,10 @@ def _mass_at(body: Body, anchor: Vec) -> float:
 
 
 @inline
-def _wobble(state: State, joint: Constraint, a: Body, b: Body) -> float:
+def _lever_frequency(state: State, joint: Constraint, a: Body, b: Body) -> float:
     """A load on a long arm turns a small body back into line, as a stiff spring would."""
     arm_a, arm_b = length(joint.anchor_a), length(joint.anchor_b)
-    if joint.kind == AXIS:
+    if joint.kind == SLIDE:
         arm_a = length(b.position - a.position) + arm_b
     heavier = larger(a.mass if a.inverse_mass else 0.0, b.mass if b.inverse_mass else 0.0)
     load = larger(length(joint.force), state.typical_gravity * heavier)

@@ -3,20 +3,26 @@
 import math
 
 from tumble._engine.constraints.joint import measure
-from tumble._engine.dynamics.joint_frequencies import sets_tempo
+from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
 from tumble._engine.plane import length
-from tumble._engine.runtime.parallel_for import cut, share
+from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import JOINTS
-from tumble._engine.types.scratch import ANGULAR_LINE, LINE, POINT, UNSOLVED, Chunk
+from tumble._engine.types.scratch import (
+    ANGLE_CONSTRAINT,
+    AXIS_CONSTRAINT,
+    POINT_CONSTRAINT,
+    UNSOLVED,
+    Chunk,
+)
 from tumble._engine.types.state import (
     ANCHOR,
     ANGLE,
     AT_LEAST,
     AT_MOST,
     NONE,
-    PIN,
+    POINT,
     SPRING,
     Body,
     Constraint,
@@ -54,10 +60,10 @@ def relink_joints(state: State) -> None:
 
 
 @part_of(JOINTS)
-def link_joints(state: State) -> int:
+def update_joints(state: State) -> int:
     """Give each constraint its link, after those of the contacts. Returns how many are solved."""
-    first, before = state.links.count, state.solved.count
-    share(state, _look_at_joints, cut(state, 0, state.constraints.count, 512))
+    first, before = state.refs.count, state.solved.count
+    parallel_for(state, _look_at_joints, partition(state, 0, state.constraints.count, 512))
     for place in range(first, first + state.constraints.count):
         list_if_solved(state, place)
     return state.solved.count - before
@@ -71,9 +77,9 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
         prefetch(state.bodies[soon.b], 2)
         if soon.kind == ANGLE:
             prefetch(state.bodies[soon.b], 4)
-        constraint, link = state.constraints[index], state.links[state.links.count + index]
+        constraint, ref = state.constraints[index], state.refs[state.refs.count + index]
         a, b = state.bodies[constraint.a], state.bodies[constraint.b]
-        link.source, link.a, link.b, link.kind = index, constraint.a, constraint.b, UNSOLVED
+        ref.source, ref.a, ref.b, ref.kind = index, constraint.a, constraint.b, UNSOLVED
         if not (constraint.alive and (a.awake or b.awake)):
             continue
         far = state.thrift == 1 and _is_far_stop(state, constraint, a, b)
@@ -81,10 +87,10 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
             constraint.left_out = far
             constraint.load, constraint.torque, constraint.mean_torque = 0.0, 0.0, 0.0
         if not far:
-            line = ANGULAR_LINE if constraint.kind == ANGLE else LINE
-            link.kind = POINT if constraint.kind == PIN else line
-            note_ends(link, a, b)
-            link.sets_tempo = sets_tempo(constraint, a, b)
+            kind = ANGLE_CONSTRAINT if constraint.kind == ANGLE else AXIS_CONSTRAINT
+            ref.kind = POINT_CONSTRAINT if constraint.kind == POINT else kind
+            note_ends(ref, a, b)
+            ref.sets_frequency = sets_frequency(constraint, a, b)
 
 
 @inline

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tumble._engine.air.drag import Air, coast, drag_rate
 from tumble._engine.air.path import Phase, fly
-from tumble._engine.gravity import attraction, orbital_tempo, total_energy_of
+from tumble._engine.gravity import attraction, orbital_frequency, total_energy_of
 from tumble._engine.plane import Pose, dot, extent, length
 from tumble._engine.runtime.parts import CURVES
 from tumble._engine.types.ledger import Ledger
@@ -79,8 +79,8 @@ def _integrate(state: State, body: Body, air: Air, time: float) -> Phase:
         return fly(air, Phase(gone, velocity), time, 1.0)
     pull, remaining = attraction(state, body.size, body.position), time
     while remaining > 0:
-        tempo = orbital_tempo(state, body.size, body.position + gone, velocity)
-        leap = remaining / larger(math.ceil(smaller(remaining * tempo / _ORBIT_STEP, 1e9)), 1.0)
+        frequency = orbital_frequency(state, body.size, body.position + gone, velocity)
+        leap = remaining / larger(math.ceil(smaller(remaining * frequency / _ORBIT_STEP, 1e9)), 1.0)
         gone, velocity = fly(air, Phase(gone, velocity + 0.5 * leap * pull), leap, 1.0)
         pull, remaining = attraction(state, body.size, body.position + gone), remaining - leap
         velocity += 0.5 * leap * pull
@@ -114,7 +114,7 @@ def _fit_path(state: State, body: Body) -> None:
 
     # Should a contact hold it, the solver takes the drag at the tick's mean speed as linear.
     steady = body.held and drag_rate(air, length(start - air.wind)) * time < 0.5
-    mean = start + 0.5 * time * body.trend if steady else gone / time
+    mean = start + 0.5 * time * body.predicted_acceleration if steady else gone / time
     body.drag_rate = drag_rate(air, length(mean - air.wind))
 
 
@@ -127,7 +127,7 @@ def _turn(body: Body, time: float) -> float:
 
 @inline
 def measure_path(body: Body, end: float) -> float:
-    """Set `travel`, the chord of the path, and `wobble`, the most that any vertex strays from it.
+    """Set `travel`, the chord of the path, and `deviation`, the most a vertex strays from it.
 
     Returns the most that any vertex moves.
     """
@@ -137,8 +137,8 @@ def measure_path(body: Body, end: float) -> float:
     # A parabola sags by a·t²/8; the bound grows to a/γ² as drag takes over.
     sag = extent(body.acceleration) * gained * gained * (0.125 + 0.875 * body.damping * gained)
     spin = abs(body.angular_velocity + body.angular_drift) + time * abs(body.angular_acceleration)
-    body.wobble = sag + body.reach * smaller(2.0, spin * time)
-    return extent(body.travel) + body.wobble
+    body.deviation = sag + body.reach * smaller(2.0, spin * time)
+    return extent(body.travel) + body.deviation
 
 
 @inline

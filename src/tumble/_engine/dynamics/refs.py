@@ -1,27 +1,27 @@
 """Describe a contact or a constraint in few bytes, so that later stages need not visit it."""
 
-from tumble._engine.types.scratch import UNSOLVED, Link
+from tumble._engine.types.scratch import UNSOLVED, ConstraintRef
 from tumble._engine.types.state import DYNAMIC, NONE, Body, State
 from tumble._jit.compile import inline
 
 
 @inline
-def has_room_for_links(state: State) -> bool:
-    state.links_needed = state.contacts.count + state.constraints.count + 1
-    return state.links_needed <= state.links.capacity
+def has_room_for_refs(state: State) -> bool:
+    state.refs_needed = state.contacts.count + state.constraints.count + 1
+    return state.refs_needed <= state.refs.capacity
 
 
 @inline
-def note_ends(link: Link, a: Body, b: Body) -> None:
+def note_ends(ref: ConstraintRef, a: Body, b: Body) -> None:
     moves_a, moves_b = a.kind == DYNAMIC, b.kind == DYNAMIC
-    link.slot_a, link.slot_b = a.slot if moves_a else NONE, b.slot if moves_b else NONE
-    link.sets_tempo = False
-    link.wakes = (moves_a > a.awake) | (moves_b > b.awake)
-    link.stirs = (a.awake > moves_a) | (b.awake > moves_b)
+    ref.slot_a, ref.slot_b = a.slot if moves_a else NONE, b.slot if moves_b else NONE
+    ref.sets_frequency = False
+    ref.wakes = (moves_a > a.awake) | (moves_b > b.awake)
+    ref.moving_scenery = (a.awake > moves_a) | (b.awake > moves_b)
 
 
 @inline
 def list_if_solved(state: State, place: int) -> None:
     """Written either way, which is faster than a branch that cannot be foreseen."""
     state.solved[state.solved.count] = place
-    state.solved.count += state.links[place].kind != UNSOLVED
+    state.solved.count += state.refs[place].kind != UNSOLVED

@@ -57,7 +57,12 @@ def spread_waking(state: State, slot: int) -> None:
 
 @inline
 def is_still(body: Body) -> bool:
-    linear = abs(body.velocity.x) + abs(body.velocity.y) + abs(body.trend.x) + abs(body.trend.y)
+    linear = (
+        abs(body.velocity.x)
+        + abs(body.velocity.y)
+        + abs(body.predicted_acceleration.x)
+        + abs(body.predicted_acceleration.y)
+    )
     return linear + abs(body.angular_velocity) + abs(body.angular_acceleration) == 0
 
 
@@ -84,8 +89,10 @@ def note_calm(state: State, body: Body, member: Island) -> None:
         rounded = state.blocks[member.block].shift == SINGLE_SHIFT
         calm_speed, still_speed = _ROUNDED_JOINTS if rounded else (_JOINTED_CALM_SPEED, still_speed)
     body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
-    tempo = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * state.pace)
-    calm = body.calm_time * tempo
+    frequency = (
+        math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * state.smoothed_dt)
+    )
+    calm = body.calm_time * frequency
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
@@ -104,8 +111,10 @@ def put_islands_to_sleep(state: State) -> None:
         body = state.bodies[state.awake[slot]]
         if slot < islands.count and _has_settled(islands[islands[slot].parent]):
             straighten(body)
-            body.velocity = body.travel = body.trend = body.step_force = vec(0.0, 0.0)
-            body.angular_velocity = body.wobble = body.step_torque = 0.0
+            body.velocity = body.travel = body.predicted_acceleration = body.step_force = vec(
+                0.0, 0.0
+            )
+            body.angular_velocity = body.deviation = body.step_torque = 0.0
             body.awake = False
             continue
         if kept < slot:

@@ -5,9 +5,9 @@ import math
 from tumble._engine.collision.tree import box_between
 from tumble._engine.constraints.softness import GRAIN_STIFFNESS
 from tumble._engine.gravity import attraction, attractor_potential
-from tumble._engine.particles.sleep import calm_speed, stir
+from tumble._engine.particles.sleep import calm_speed, wake_region
 from tumble._engine.plane import dot, length
-from tumble._engine.policy import SAND_LEVEL
+from tumble._engine.policy import SAND_GROUP
 from tumble._engine.runtime.parts import SAND
 from tumble._engine.types.solver import Timing
 from tumble._engine.types.state import State
@@ -61,9 +61,9 @@ def take_in_sand(state: State) -> None:
     )
     if grains.count:
         _survey(state)
-        for region in state.stirred:
-            stir(state, region.low, region.high)
-    state.stirred.count = 0
+        for region in state.disturbed:
+            wake_region(state, region.low, region.high)
+    state.disturbed.count = 0
 
 
 @inline
@@ -92,7 +92,7 @@ def _survey(state: State) -> None:
     bed.counted = state.grains.count
     if not 0.5 < bed.tile / (TILE_SIZES * bed.size) < 2:
         bed.tile = TILE_SIZES * bed.size
-        stir(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
+        wake_region(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
 
 
 @inline
@@ -100,15 +100,19 @@ def sand_substep(state: State) -> float:
     """Soft contacts overlap by load / frequency², so a deeper bed needs shorter substeps."""
     bed = state.bed
     load = larger(bed.load, _LEAST_LOAD * bed.gravity)
-    wanted = GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else state.pace / 8
-    wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.tempo, 0.25 * wanted), wanted)
-    wanted = smaller(wanted, state.pace / bed.joint_substeps)
+    wanted = (
+        GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load)
+        if load > 0
+        else state.smoothed_dt / 8
+    )
+    wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.frequency, 0.25 * wanted), wanted)
+    wanted = smaller(wanted, state.smoothed_dt / bed.joint_substeps)
     # A change of stiffness shakes the bed, so it waits until it is worth it.
     if not wanted > 0.95 * bed.substep > 0:
         bed.substep = wanted
     elif wanted > 1.04 * bed.substep and not bed.has_sleepers:
         # At rest it softens gently. That settling is what hangs a silo's load on its walls.
-        moving = bed.tempo * bed.size > calm_speed(state)
+        moving = bed.frequency * bed.size > calm_speed(state)
         gently = bed.substep * (1 + _SOFTENING * state.tick * math.sqrt(bed.gravity / bed.size))
         bed.substep = wanted if moving else smaller(gently, wanted)
     return bed.substep
@@ -116,7 +120,7 @@ def sand_substep(state: State) -> float:
 
 @inline
 def sand_timing(state: State) -> Timing:
-    return state.levels[SAND_LEVEL].blocks[0].timing
+    return state.substep_groups[SAND_GROUP].blocks[0].timing
 
 
 @inline
@@ -135,6 +139,6 @@ def note_load(state: State, mean_load: float) -> None:
 
 
 @inline
-def blow_load(state: State) -> float:
-    """A contact's load counts for no more than this, since a blow says nothing about depth."""
+def impact_load(state: State) -> float:
+    """A contact's load counts for no more than this, since an impact says nothing about depth."""
     return 5 * larger(state.bed.load, _LEAST_LOAD * state.bed.gravity)

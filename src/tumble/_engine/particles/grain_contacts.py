@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from tumble._engine.constraints.contact import inverse
 from tumble._engine.constraints.gather import End, displacements, ends
-from tumble._engine.particles.bed import blow_load, sand_push_speed, sand_timing
+from tumble._engine.particles.bed import impact_load, sand_push_speed, sand_timing
 from tumble._engine.particles.history import forget, recall, remember
 from tumble._engine.periodic import shortest
-from tumble._engine.types.particles import Pairs, Strip
+from tumble._engine.types.particles import GrainBatch, Strip
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import SINGLES, Singles, lane_sum, larger, multiply_add, root, smaller
@@ -18,7 +18,7 @@ from tumble._jit.shuffles import columns, set_columns
 _SQUASHED = 0.2  # of the radius
 
 
-class Motes(NamedTuple):
+class Particles(NamedTuple):
     x: Singles
     y: Singles
     turn: Singles
@@ -26,7 +26,7 @@ class Motes(NamedTuple):
 
 
 @inline
-def _empty(batch: Pairs, idle: int) -> None:
+def _empty(batch: GrainBatch, idle: int) -> None:
     """Such a lane has no size, no mass and no impulse, and so does nothing."""
     batch.offset_x = batch.offset_y = batch.radius_a = batch.radius_b = batch.mass = 0.0
     batch.impulse = batch.friction_impulse = batch.rolling_impulse = 0.0
@@ -36,19 +36,19 @@ def _empty(batch: Pairs, idle: int) -> None:
 
 
 @inline
-def _prefetch_grips(state: State, strip: Strip, index: int) -> None:
+def _prefetch_history(state: State, strip: Strip, index: int) -> None:
     pair = strip.pairs[min(index + 12, strip.pairs.count - 1)]
-    prefetch(state.grains[state.specks[pair.a].grain].grips, 3)
+    prefetch(state.grains[state.grid_entries[pair.a].grain].history, 3)
 
 
 @kernel
 def fill_pairs(state: State, strip: Strip) -> None:
     substep, opened = sand_timing(state).substep, 0
-    clear(state.motes[strip.idle])
+    clear(state.particles[strip.idle])
     for index in range(strip.pairs.count):
-        _prefetch_grips(state, strip, index)
+        _prefetch_history(state, strip, index)
         pair = strip.pairs[index]
-        a, b = state.specks[pair.a], state.specks[pair.b]
+        a, b = state.grid_entries[pair.a], state.grid_entries[pair.b]
         while opened <= pair.place // SINGLES:
             _empty(strip.batches[opened], strip.idle)
             opened += 1
@@ -58,14 +58,14 @@ def fill_pairs(state: State, strip: Strip) -> None:
         row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
         row.rolling_arm = larger(a.rolling, b.rolling) * 0.5 * (a.radius + b.radius)
         row.impulse, row.friction_impulse, row.rolling_impulse = recall(
-            state.grains[a.grain].grips, b.serial
+            state.grains[a.grain].history, b.serial
         )
         # A sleeper counts with its mass here, so that the contact stays as stiff as it was.
         row.mass = a.inverse_mass + b.inverse_mass
         a.crowded = b.crowded = True
 
     for batch in strip.batches:
-        at_a, at_b = ends(state.motes, batch)
+        at_a, at_b = ends(state.particles, batch)
         va, vb = _velocities(at_a), _velocities(at_b)
         batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
         batch.inverse_inertia_b = 2.0 * vb.inverse_mass / (batch.radius_b * batch.radius_b + 1e-30)
@@ -82,22 +82,22 @@ def fill_pairs(state: State, strip: Strip) -> None:
 @kernel
 def keep_pairs(state: State, strip: Strip) -> None:
     for index in range(strip.first, strip.end):
-        prefetch(state.grains[state.specks[min(index + 12, strip.end - 1)].grain].grips, 1)
-        if not state.specks[index].asleep:
-            forget(state.grains[state.specks[index].grain].grips)
-    per_second, most, total, count = 1 / sand_timing(state).substep, blow_load(state), 0.0, 0
+        prefetch(state.grains[state.grid_entries[min(index + 12, strip.end - 1)].grain].history, 1)
+        if not state.grid_entries[index].asleep:
+            forget(state.grains[state.grid_entries[index].grain].history)
+    per_second, most, total, count = 1 / sand_timing(state).substep, impact_load(state), 0.0, 0
     for index in range(strip.pairs.count):
-        _prefetch_grips(state, strip, index)
+        _prefetch_history(state, strip, index)
         pair = strip.pairs[index]
         row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
-        a, b = state.specks[pair.a], state.specks[pair.b]
+        a, b = state.grid_entries[pair.a], state.grid_entries[pair.b]
         if row.gap < -_SQUASHED * a.radius:
             a.squashed = b.squashed = True
         if row.impulse > 0:
             a.touched = b.touched = True
             force, rubbing = per_second * row.impulse, per_second * row.friction_impulse
             remember(
-                state.grains[a.grain].grips,
+                state.grains[a.grain].history,
                 b.serial,
                 force,
                 rubbing,
@@ -108,17 +108,17 @@ def keep_pairs(state: State, strip: Strip) -> None:
 
 
 @inline
-def _velocities(end: End) -> Motes:
-    return Motes(*columns(end, "velocity"))
+def _velocities(end: End) -> Particles:
+    return Particles(*columns(end, "velocity"))
 
 
 @inline
-def _set_velocities(end: End, motes: Motes) -> None:
-    set_columns(end, "velocity", motes.x, motes.y, motes.turn, motes.inverse_mass)
+def _set_velocities(end: End, particles: Particles) -> None:
+    set_columns(end, "velocity", particles.x, particles.y, particles.turn, particles.inverse_mass)
 
 
 @inline
-def _aim(batch: Pairs, x: Singles, y: Singles) -> None:
+def _aim(batch: GrainBatch, x: Singles, y: Singles) -> None:
     y += 1e-15  # two grains in one place part upwards
     distance = root(multiply_add(x, x, y * y))
     scale = 1 / distance
@@ -130,18 +130,18 @@ def _aim(batch: Pairs, x: Singles, y: Singles) -> None:
 
 
 @inline
-def _along(batch: Pairs, normal: Singles, tangent: Singles) -> tuple[Singles, Singles]:
+def _along(batch: GrainBatch, normal: Singles, tangent: Singles) -> tuple[Singles, Singles]:
     x, y = batch.normal_x, batch.normal_y
     return multiply_add(normal, x, -tangent * y), multiply_add(normal, y, tangent * x)
 
 
 @inline
 def _apply(
-    batch: Pairs,
+    batch: GrainBatch,
     at_a: End,
     at_b: End,
-    a: Motes,
-    b: Motes,
+    a: Particles,
+    b: Particles,
     x: Singles,
     y: Singles,
     friction: Singles,
@@ -155,31 +155,35 @@ def _apply(
         batch.inverse_inertia_b, multiply_add(-batch.radius_b, friction, rolling), b.turn
     )
     _set_velocities(
-        at_a, Motes(multiply_add(on_a, x, a.x), multiply_add(on_a, y, a.y), turn_a, a.inverse_mass)
+        at_a,
+        Particles(multiply_add(on_a, x, a.x), multiply_add(on_a, y, a.y), turn_a, a.inverse_mass),
     )
     _set_velocities(
-        at_b, Motes(multiply_add(on_b, x, b.x), multiply_add(on_b, y, b.y), turn_b, b.inverse_mass)
+        at_b,
+        Particles(multiply_add(on_b, x, b.x), multiply_add(on_b, y, b.y), turn_b, b.inverse_mass),
     )
 
 
 @inline
-def _slip(batch: Pairs, a: Motes, b: Motes, rolling: Singles) -> Singles:
+def _slip(batch: GrainBatch, a: Particles, b: Particles, rolling: Singles) -> Singles:
     """Of one rim on the other, once a rolling impulse has acted."""
     rims = multiply_add(batch.radius_a, a.turn, batch.radius_b * b.turn)
     before = multiply_add(b.y - a.y, batch.normal_x, multiply_add(a.x - b.x, batch.normal_y, -rims))
-    give = multiply_add(
+    coupling = multiply_add(
         batch.radius_a, batch.inverse_inertia_a, -batch.radius_b * batch.inverse_inertia_b
     )
-    return multiply_add(give, rolling, before)
+    return multiply_add(coupling, rolling, before)
 
 
 @inline
 def _solve(
-    batch: Pairs, a: Motes, b: Motes, bias: Singles, firmness: float
+    batch: GrainBatch, a: Particles, b: Particles, bias: Singles, mass_scale: float
 ) -> tuple[Singles, Singles]:
     """Update the three impulses. Returns the changes of friction and rolling."""
     parting = multiply_add(b.x - a.x, batch.normal_x, multiply_add(b.y - a.y, batch.normal_y, bias))
-    batch.impulse = load = larger(firmness * multiply_add(-batch.mass, parting, batch.impulse), 0.0)
+    batch.impulse = load = larger(
+        mass_scale * multiply_add(-batch.mass, parting, batch.impulse), 0.0
+    )
 
     old, limit = batch.rolling_impulse, batch.rolling_arm * load
     stopping = multiply_add(batch.rolling_mass, a.turn - b.turn, old)
@@ -194,33 +198,33 @@ def _solve(
 
 
 @kernel
-def soft_pair_pass(state: State, strip: Strip) -> None:
+def solve_pairs(state: State, strip: Strip) -> None:
     timing, push_speed, kept = sand_timing(state), sand_push_speed(state), state.bed.kept
     per_substep = 1 / timing.substep
-    push_rate, firmness = timing.grains.push_rate, timing.grains.firmness
+    bias_rate, mass_scale = timing.grains.bias_rate, timing.grains.mass_scale
     for index in range(strip.batches.count - 1, -1, -1):
         batch = strip.batches[index]
         prefetch(strip.batches[max(index - 4, 0)], 8)
-        at_a, at_b = ends(state.motes, batch)
+        at_a, at_b = ends(state.particles, batch)
         batch.impulse = before = kept * batch.impulse
         batch.friction_impulse *= kept
         batch.rolling_impulse *= kept
         a, b = _velocities(at_a), _velocities(at_b)
-        bias = larger(larger(per_substep * batch.gap, push_rate * batch.gap), -push_speed)
-        friction, rolling = _solve(batch, a, b, bias, firmness)
+        bias = larger(larger(per_substep * batch.gap, bias_rate * batch.gap), -push_speed)
+        friction, rolling = _solve(batch, a, b, bias, mass_scale)
         x, y = _along(batch, batch.impulse - before, friction)
         _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
 
 
 @kernel
-def rigid_pair_pass(state: State, strip: Strip) -> None:
+def relax_pairs(state: State, strip: Strip) -> None:
     if state.bed.turning:
         return _turning_pass(state, strip)
     per_substep = 1 / sand_timing(state).substep
     for index in range(strip.batches.count):
         batch = strip.batches[index]
         prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
-        at_a, at_b = ends(state.motes, batch)
+        at_a, at_b = ends(state.particles, batch)
         x, y = _offsets(batch, at_a, at_b)
         radii, before = batch.radius_a + batch.radius_b, batch.impulse
         batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, -radii))
@@ -231,19 +235,19 @@ def rigid_pair_pass(state: State, strip: Strip) -> None:
 
 
 @inline
-def _offsets(batch: Pairs, at_a: End, at_b: End) -> tuple[Singles, Singles]:
+def _offsets(batch: GrainBatch, at_a: End, at_b: End) -> tuple[Singles, Singles]:
     a, b = displacements(at_a), displacements(at_b)
     return batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y)
 
 
 @kernel
 def _turning_pass(state: State, strip: Strip) -> None:
-    """A rigid pass that also turns the normals, and books friction since the last such."""
+    """A relax pass that also turns the normals, and books friction since the last such."""
     per_substep = 1 / sand_timing(state).substep
     for index in range(strip.batches.count):
         batch = strip.batches[index]
         prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
-        at_a, at_b = ends(state.motes, batch)
+        at_a, at_b = ends(state.particles, batch)
         old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
         _aim(batch, *_offsets(batch, at_a, at_b))
         a, b = _velocities(at_a), _velocities(at_b)

@@ -9,7 +9,7 @@ import math
 from tumble._engine.particles.sleep import tile_at, whole
 from tumble._engine.periodic import shortest, wrap_width
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.types.particles import Speck, Strip
+from tumble._engine.types.particles import GridEntry, Strip
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
@@ -56,7 +56,7 @@ def _lay_out_grid(state: State) -> None:
 @kernel
 def sort_grains(state: State) -> None:
     _lay_out_grid(state)
-    bed, grains, cells, specks = state.bed, state.grains, state.cells, state.specks
+    bed, grains, cells, entries = state.bed, state.grains, state.cells, state.grid_entries
     for key in range(bed.mask + 3):
         cells[key] = 0
     for index in range(grains.count):
@@ -65,9 +65,9 @@ def sort_grains(state: State) -> None:
     for key in range(2, bed.mask + 3):
         cells[key] += cells[key - 1]
 
-    specks.count = state.motes.count = grains.count
+    entries.count = state.particles.count = grains.count
     all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
-    skin = smaller(_CALM_SKIN + 2 * bed.tempo * state.tick, _BUSY_SKIN)
+    skin = smaller(_CALM_SKIN + 2 * bed.frequency * state.tick, _BUSY_SKIN)
     bed.has_sleepers, farthest = False, 0.0
     fall = 0.5 * state.tick**2 * bed.gravity
     for index in range(grains.count):
@@ -75,29 +75,29 @@ def sort_grains(state: State) -> None:
         prefetch(grains[min(index + 8, grains.count - 1)], 2)
         column, row = _home_of(state, grain.position)
         key = _key(state, column, row) + 1
-        speck = specks[cells[key]]
+        entry = entries[cells[key]]
         cells[key] += 1
-        speck.grain, speck.column, speck.row, speck.block = index, column, row, -1
-        speck.position, speck.travel, speck.radius = (
+        entry.grain, entry.column, entry.row, entry.block = index, column, row, -1
+        entry.position, entry.travel, entry.radius = (
             grain.position,
             state.tick * grain.velocity,
             grain.radius,
         )
-        speck.serial, speck.friction, speck.rolling = (
+        entry.serial, entry.friction, entry.rolling = (
             grain.serial,
             math.sqrt(grain.friction),
             grain.rolling,
         )
-        speck.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
-        bed.has_sleepers |= speck.asleep
-        speck.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
-        speck.touched, speck.crowded, speck.passing = False, False, grain.passing != 0
-        speck.inverse_mass, speck.pinched, speck.squashed = 1 / grain.mass, False, False
-        speck.wide = speck.reach + length(speck.travel) > roomy
-        if speck.wide:
-            farthest = larger(farthest, extent(speck.travel))
+        entry.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
+        bed.has_sleepers |= entry.asleep
+        entry.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
+        entry.touched, entry.crowded, entry.passing = False, False, grain.passing != 0
+        entry.inverse_mass, entry.pinched, entry.squashed = 1 / grain.mass, False, False
+        entry.wide = entry.reach + length(entry.travel) > roomy
+        if entry.wide:
+            farthest = larger(farthest, extent(entry.travel))
         else:
-            speck.reach += length(speck.travel)
+            entry.reach += length(entry.travel)
     bed.farthest = smaller(farthest, _FARTHEST / 4 / bed.per_cell)
 
 
@@ -109,7 +109,7 @@ def grains_in(state: State, column: int, row: int) -> int:
 
 @inline
 def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
-    """The specks of as many cells from `first` as lie side by side, and the next column."""
+    """The entries of as many cells from `first` as lie side by side, and the next column."""
     columns = state.bed.columns
     column = first % columns if columns else first
     key = _key(state, column, row)
@@ -120,7 +120,7 @@ def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
 
 
 @inline
-def _add_pair(strip: Strip, i: int, j: int, a: Speck, b: Speck, near: int) -> None:
+def _add_pair(strip: Strip, i: int, j: int, a: GridEntry, b: GridEntry, near: int) -> None:
     """Written whether or not it counts, which is faster than a branch that cannot be foreseen."""
     pairs, inside = strip.pairs, (strip.first <= j) & (j < strip.end)
     place = pairs.count if inside else pairs.capacity - 1 - strip.crossing
@@ -135,9 +135,9 @@ def _add_pair(strip: Strip, i: int, j: int, a: Speck, b: Speck, near: int) -> No
 @kernel
 def find_neighbours(state: State, strip: Strip) -> None:
     """Pairs that do not fit are still counted."""
-    specks = state.specks
+    entries = state.grid_entries
     for i in range(strip.first, strip.end):
-        a = specks[i]
+        a = entries[i]
         if a.wide:
             _search_widely(state, strip, i)
             continue
@@ -146,7 +146,7 @@ def find_neighbours(state: State, strip: Strip) -> None:
             while column <= a.column + 1:
                 start, end, column = _run(state, row, column, a.column + 1)
                 for j in range(i + 1 if start <= i < end and not up else start, end):
-                    b = specks[j]
+                    b = entries[j]
                     offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
                     near = (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide
                     _add_pair(strip, i, j, a, b, near)
@@ -160,15 +160,15 @@ def _passes_within(offset: Vec, travel: Vec, reach: float) -> bool:
 
 
 @inline
-def _rank(state: State, speck: Speck) -> float:
+def _rank(state: State, entry: GridEntry) -> float:
     """Of two wide grains the higher looks for the other: a large one, or else the faster."""
-    large = 2 * speck.radius * state.bed.per_cell > 1
-    return 1e30 * speck.radius if large else extent(speck.travel)
+    large = 2 * entry.radius * state.bed.per_cell > 1
+    return 1e30 * entry.radius if large else extent(entry.travel)
 
 
 @kernel
 def _search_widely(state: State, strip: Strip, i: int) -> None:
-    a, cell = state.specks[i], 1 / state.bed.per_cell
+    a, cell = state.grid_entries[i], 1 / state.bed.per_cell
     travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(state, a)
     margin = a.reach + (a.reach + state.bed.farthest if 2 * a.radius > cell else 0.5 * cell)
     bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)[1]
@@ -189,7 +189,7 @@ def _search_widely(state: State, strip: Strip, i: int) -> None:
         while column <= min(last, first + state.bed.mask):
             start, end, column = _run(state, row, column, min(last, first + state.bed.mask))
             for j in range(start, end):
-                b = state.specks[j]
+                b = state.grid_entries[j]
                 if b.row != row or j == i or (b.wide and (_rank(state, b), j) > (rank, i)):
                     continue
                 # The other may go on as it is, or be stopped dead.

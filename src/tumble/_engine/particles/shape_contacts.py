@@ -9,7 +9,7 @@ from tumble._engine.events import note_squeeze
 from tumble._engine.particles.history import recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.plane import cross, dot, extent, left, length, rotate, unrotate
-from tumble._engine.types.particles import WALL, Touch
+from tumble._engine.types.particles import WALL, ShapeContact
 from tumble._engine.types.solver import IDLE, Timing
 from tumble._engine.types.state import DYNAMIC, KINEMATIC, NONE, STATIC, Shape, State
 from tumble._jit.compile import inline, kernel
@@ -40,249 +40,281 @@ def _stops_sand(shape: Shape) -> bool:
 
 
 @kernel
-def find_touches(state: State) -> bool:
+def find_shape_contacts(state: State) -> bool:
     """Says whether they fit."""
-    touches, count = state.touches, 0
-    for index in range(state.specks.count):
-        speck = state.specks[index]
-        reach, inside = 2 * speck.radius + extent(speck.travel), False
-        box = box_between(speck.position - reach, speck.position + reach)
+    shape_contacts, count = state.shape_contacts, 0
+    for index in range(state.grid_entries.count):
+        entry = state.grid_entries[index]
+        reach, inside = 2 * entry.radius + extent(entry.travel), False
+        box = box_between(entry.position - reach, entry.position + reach)
         leaf = first_overlap(state, box)
         while leaf != NONE:
             near = state.nodes[leaf].shape
             leaf = next_overlap(state, box, leaf + 1)
             shape = state.shapes[near]
-            body, grain = state.bodies[shape.body], state.grains[speck.grain]
+            body, grain = state.bodies[shape.body], state.grains[entry.grain]
             if not _stops_sand(shape) or (
-                speck.asleep and not (body.awake and body.kind == DYNAMIC)
+                entry.asleep and not (body.awake and body.kind == DYNAMIC)
             ):
                 continue
-            start = speck.position - body.position
+            start = entry.position - body.position
             start = shortest(state, start) if body.kind == DYNAMIC else start
             distance, normal = distance_to(state, shape, unrotate(body.rotation, start))
-            if grain.passing == body.serial and distance < speck.radius:
+            if grain.passing == body.serial and distance < entry.radius:
                 inside = True
-            elif distance < reach + extent(body.travel) + body.wobble:
-                if not body.awake and distance < speck.reach + extent(speck.travel):
+            elif distance < reach + extent(body.travel) + body.deviation:
+                if not body.awake and distance < entry.reach + extent(entry.travel):
                     wake(state, shape.body)
-                if count < touches.capacity:
-                    touch = touches[count]
-                    clear(touch)
-                    touch.speck, touch.shape, touch.body, touch.start = (
+                if count < shape_contacts.capacity:
+                    contact = shape_contacts[count]
+                    clear(contact)
+                    contact.entry, contact.shape, contact.body, contact.start = (
                         index,
                         near,
                         shape.body,
                         start,
                     )
-                    touch.normal, touch.gap = rotate(body.rotation, normal), distance - speck.radius
+                    contact.normal, contact.gap = (
+                        rotate(body.rotation, normal),
+                        distance - entry.radius,
+                    )
                 count += 1
-        if not (inside or speck.asleep) and speck.passing:
-            state.grains[speck.grain].passing = 0
-    state.touches_needed, fits = count, count <= touches.capacity
-    touches.count = count * fits
+        if not (inside or entry.asleep) and entry.passing:
+            state.grains[entry.grain].passing = 0
+    state.shape_contacts_needed, fits = count, count <= shape_contacts.capacity
+    shape_contacts.count = count * fits
     return fits
 
 
 @kernel
-def fill_touches(state: State, substep: float) -> None:
-    for touch in state.touches:
-        speck, shape, body = (
-            state.specks[touch.speck],
-            state.shapes[touch.shape],
-            state.bodies[touch.body],
+def fill_shape_contacts(state: State, substep: float) -> None:
+    for contact in state.shape_contacts:
+        entry, shape, body = (
+            state.grid_entries[contact.entry],
+            state.shapes[contact.shape],
+            state.bodies[contact.body],
         )
-        touch.radius, touch.arm = speck.radius, touch.start - speck.radius * touch.normal
-        touch.friction, touch.belt_speed = (
-            speck.friction * math.sqrt(shape.friction),
+        contact.radius, contact.arm = entry.radius, contact.start - entry.radius * contact.normal
+        contact.friction, contact.belt_speed = (
+            entry.friction * math.sqrt(shape.friction),
             shape.surface_speed,
         )
-        touch.rolling_arm = larger(speck.rolling, shape.rolling) * speck.radius
-        touch.inverse_mass = state.motes[touch.speck].velocity.w
-        touch.inverse_inertia = 2 * touch.inverse_mass / speck.radius**2
+        contact.rolling_arm = larger(entry.rolling, shape.rolling) * entry.radius
+        contact.inverse_mass = state.particles[contact.entry].velocity.w
+        contact.inverse_inertia = 2 * contact.inverse_mass / entry.radius**2
         moves = body.awake and body.kind != STATIC
-        touch.mover = state.islands[body.slot].mover if moves else IDLE
-        touch.body_inverse_mass, touch.body_inverse_inertia = (
+        contact.solver_body = state.islands[body.slot].solver_body if moves else IDLE
+        contact.body_inverse_mass, contact.body_inverse_inertia = (
             body.inverse_mass * moves,
             body.inverse_inertia * moves,
         )
-        touch.own_inverse_mass, touch.fixed = speck.inverse_mass, body.kind == STATIC
-        normal, friction, rolling = recall(state.grains[speck.grain].grips, WALL + touch.shape)
-        touch.impulse, touch.friction_impulse, touch.rolling_impulse = (
+        contact.own_inverse_mass, contact.fixed = entry.inverse_mass, body.kind == STATIC
+        normal, friction, rolling = recall(state.grains[entry.grain].history, WALL + contact.shape)
+        contact.impulse, contact.friction_impulse, contact.rolling_impulse = (
             substep * normal,
             substep * friction,
             substep * rolling,
         )
-        _find_masses(touch)
-        _apply(state, touch, False)
-        state.movers[touch.mover].kick += _reaction(touch, touch.applied)
+        _find_masses(contact)
+        _apply(state, contact, False)
+        state.solver_bodies[contact.solver_body].kick += _reaction(contact, contact.applied)
 
 
 @inline
-def _find_masses(touch: Touch) -> None:
-    linear, turning = touch.own_inverse_mass + touch.body_inverse_mass, touch.body_inverse_inertia
-    touch.mass = 1 / (linear + turning * cross(touch.arm, touch.normal) ** 2)
-    touch.friction_mass = 1 / (
-        linear + 2 * touch.inverse_mass + turning * dot(touch.arm, touch.normal) ** 2
+def _find_masses(contact: ShapeContact) -> None:
+    linear, turning = (
+        contact.own_inverse_mass + contact.body_inverse_mass,
+        contact.body_inverse_inertia,
     )
-    touch.rolling_mass = 1 / (touch.inverse_inertia + turning + 1e-200)
+    contact.mass = 1 / (linear + turning * cross(contact.arm, contact.normal) ** 2)
+    contact.friction_mass = 1 / (
+        linear + 2 * contact.inverse_mass + turning * dot(contact.arm, contact.normal) ** 2
+    )
+    contact.rolling_mass = 1 / (contact.inverse_inertia + turning + 1e-200)
 
 
 @inline
-def _apply(state: State, touch: Touch, on_body: bool) -> None:
+def _apply(state: State, contact: ShapeContact, on_body: bool) -> None:
     """Bring what has been applied up to the impulses as they are now."""
-    push = touch.impulse * touch.normal + touch.friction_impulse * left(touch.normal)
-    torque = touch.rolling_impulse - touch.radius * touch.friction_impulse
-    total = pack(push.x, push.y, torque, cross(touch.arm, push) + touch.rolling_impulse)
-    change, touch.applied = total - touch.applied, total
-    linear = touch.inverse_mass
-    state.motes[touch.speck].velocity += quad(
-        linear * change.x, linear * change.y, touch.inverse_inertia * change.z, 0.0
+    push = contact.impulse * contact.normal + contact.friction_impulse * left(contact.normal)
+    torque = contact.rolling_impulse - contact.radius * contact.friction_impulse
+    total = pack(push.x, push.y, torque, cross(contact.arm, push) + contact.rolling_impulse)
+    change, contact.applied = total - contact.applied, total
+    linear = contact.inverse_mass
+    state.particles[contact.entry].velocity += quad(
+        linear * change.x, linear * change.y, contact.inverse_inertia * change.z, 0.0
     )
     if on_body:
-        _push_body(state, touch, change)
+        _push_body(state, contact, change)
 
 
 @inline
-def _reaction(touch: Touch, on_grain: Lanes) -> Lanes:
-    linear, turning = -touch.body_inverse_mass, -touch.body_inverse_inertia
+def _reaction(contact: ShapeContact, on_grain: Lanes) -> Lanes:
+    linear, turning = -contact.body_inverse_mass, -contact.body_inverse_inertia
     return pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
 
 
 @inline
-def _push_body(state: State, touch: Touch, on_grain: Lanes) -> None:
-    if touch.body_inverse_mass:
-        state.movers[touch.mover].velocity += _reaction(touch, on_grain)
+def _push_body(state: State, contact: ShapeContact, on_grain: Lanes) -> None:
+    if contact.body_inverse_mass:
+        state.solver_bodies[contact.solver_body].velocity += _reaction(contact, on_grain)
 
 
 @inline
-def _ease(state: State, touch: Touch, kept: float) -> None:
+def _ease(state: State, contact: ShapeContact, kept: float) -> None:
     """The grain's kick has been eased already."""
-    _push_body(state, touch, (kept - 1) * touch.applied)
-    touch.applied, touch.impulse = kept * touch.applied, kept * touch.impulse
-    touch.friction_impulse, touch.rolling_impulse = (
-        kept * touch.friction_impulse,
-        kept * touch.rolling_impulse,
+    _push_body(state, contact, (kept - 1) * contact.applied)
+    contact.applied, contact.impulse = kept * contact.applied, kept * contact.impulse
+    contact.friction_impulse, contact.rolling_impulse = (
+        kept * contact.friction_impulse,
+        kept * contact.rolling_impulse,
     )
 
 
 @inline
-def _solve(state: State, touch: Touch, bias: float, firmness: float) -> None:
-    grain, body = state.motes[touch.speck].velocity, state.movers[touch.mover].velocity
-    relative = vec(grain.x - body.x, grain.y - body.y) - body.z * left(touch.arm)
-    parting = dot(relative, touch.normal) + bias
-    if touch.impulse == 0 and parting >= 0:
-        return
-    touch.impulse = load = larger(firmness * (touch.impulse - touch.mass * parting), 0.0)
-    old, limit, turning = touch.rolling_impulse, touch.rolling_arm * load, grain.z - body.z
-    touch.rolling_impulse = larger(smaller(old - touch.rolling_mass * turning, limit), -limit)
-    rim = touch.radius * (grain.z + touch.inverse_inertia * (touch.rolling_impulse - old))
-    slip, limit = dot(relative, left(touch.normal)) - rim + touch.belt_speed, touch.friction * load
-    rubbed = touch.friction_impulse
-    touch.friction_impulse = larger(
-        smaller(touch.friction_impulse - touch.friction_mass * slip, limit), -limit
+def _solve(state: State, contact: ShapeContact, bias: float, mass_scale: float) -> None:
+    grain, body = (
+        state.particles[contact.entry].velocity,
+        state.solver_bodies[contact.solver_body].velocity,
     )
-    slip += (touch.friction_impulse - rubbed) / touch.friction_mass
-    turning += (touch.rolling_impulse - old) / touch.rolling_mass
-    touch.rubbed = touch.friction_impulse * slip + touch.rolling_impulse * turning
-    _apply(state, touch, True)
+    relative = vec(grain.x - body.x, grain.y - body.y) - body.z * left(contact.arm)
+    parting = dot(relative, contact.normal) + bias
+    if contact.impulse == 0 and parting >= 0:
+        return
+    contact.impulse = load = larger(mass_scale * (contact.impulse - contact.mass * parting), 0.0)
+    old, limit, turning = contact.rolling_impulse, contact.rolling_arm * load, grain.z - body.z
+    contact.rolling_impulse = larger(smaller(old - contact.rolling_mass * turning, limit), -limit)
+    rim = contact.radius * (grain.z + contact.inverse_inertia * (contact.rolling_impulse - old))
+    slip, limit = (
+        dot(relative, left(contact.normal)) - rim + contact.belt_speed,
+        contact.friction * load,
+    )
+    rubbed = contact.friction_impulse
+    contact.friction_impulse = larger(
+        smaller(contact.friction_impulse - contact.friction_mass * slip, limit), -limit
+    )
+    slip += (contact.friction_impulse - rubbed) / contact.friction_mass
+    turning += (contact.rolling_impulse - old) / contact.rolling_mass
+    contact.rubbed = contact.friction_impulse * slip + contact.rolling_impulse * turning
+    _apply(state, contact, True)
 
 
 @kernel
-def soft_touch_pass(state: State, timing: Timing, push_speed: float, kept: float) -> None:
+def solve_shape_contacts(state: State, timing: Timing, push_speed: float, kept: float) -> None:
     per_substep = 1 / timing.substep
-    push_rate, firmness = timing.grains.push_rate, timing.grains.firmness
-    for touch in state.touches:
-        if kept < 1 and touch.impulse > 0:
-            _ease(state, touch, kept)
-        if not touch.released:
-            bias = larger(larger(per_substep * touch.gap, push_rate * touch.gap), -push_speed)
-            _solve(state, touch, bias, firmness if touch.gap < 0.1 * touch.radius else 1.0)
+    bias_rate, mass_scale = timing.grains.bias_rate, timing.grains.mass_scale
+    for contact in state.shape_contacts:
+        if kept < 1 and contact.impulse > 0:
+            _ease(state, contact, kept)
+        if not contact.released:
+            bias = larger(larger(per_substep * contact.gap, bias_rate * contact.gap), -push_speed)
+            _solve(state, contact, bias, mass_scale if contact.gap < 0.1 * contact.radius else 1.0)
     # The solver yields, but a wall does not: a grain that would go too deep waits this substep.
-    for touch in state.touches:
-        mote = state.motes[touch.speck]
-        approach = timing.substep * dot(vec(mote.velocity.x, mote.velocity.y), touch.normal)
-        if touch.fixed and approach < 0 and touch.gap + approach < -_WALL_DEPTH * touch.radius:
-            stopped = quad(mote.velocity.x, mote.velocity.y, 0.0, 0.0)
-            mote.velocity, mote.coasting = mote.velocity - stopped, mote.coasting - stopped
+    for contact in state.shape_contacts:
+        particle = state.particles[contact.entry]
+        approach = timing.substep * dot(
+            vec(particle.velocity.x, particle.velocity.y), contact.normal
+        )
+        if (
+            contact.fixed
+            and approach < 0
+            and contact.gap + approach < -_WALL_DEPTH * contact.radius
+        ):
+            stopped = quad(particle.velocity.x, particle.velocity.y, 0.0, 0.0)
+            particle.velocity, particle.coasting = (
+                particle.velocity - stopped,
+                particle.coasting - stopped,
+            )
 
 
 @kernel
-def follow_touches(state: State) -> None:
+def follow_shape_contacts(state: State) -> None:
     """Find each contact afresh, where the grain and the body are now."""
-    for touch in state.touches:
-        moved, shifted = state.motes[touch.speck].moved, state.movers[touch.mover].moved
-        turned, body = state.movers[touch.mover].turned, state.bodies[touch.body]
+    for contact in state.shape_contacts:
+        moved, shifted = (
+            state.particles[contact.entry].moved,
+            state.solver_bodies[contact.solver_body].moved,
+        )
+        turned, body = state.solver_bodies[contact.solver_body].turned, state.bodies[contact.body]
         rotation = rotate(vec(turned.x, turned.y), body.rotation)
-        centre = touch.start + vec(moved.x - shifted.x, moved.y - shifted.y)
-        distance, normal = distance_to(state, state.shapes[touch.shape], unrotate(rotation, centre))
-        touch.normal, touch.gap = rotate(rotation, normal), distance - touch.radius
-        touch.arm = centre - touch.radius * touch.normal
-        if touch.body_inverse_inertia:
-            _find_masses(touch)
+        centre = contact.start + vec(moved.x - shifted.x, moved.y - shifted.y)
+        distance, normal = distance_to(
+            state, state.shapes[contact.shape], unrotate(rotation, centre)
+        )
+        contact.normal, contact.gap = rotate(rotation, normal), distance - contact.radius
+        contact.arm = centre - contact.radius * contact.normal
+        if contact.body_inverse_inertia:
+            _find_masses(contact)
         if (
             body.kind == KINEMATIC
-            and touch.gap < -_SQUEEZE_DEPTH * touch.radius
-            and not touch.released
+            and contact.gap < -_SQUEEZE_DEPTH * contact.radius
+            and not contact.released
         ):
-            touch.released = True
-            touch.impulse = touch.friction_impulse = touch.rolling_impulse = 0.0
-            _apply(state, touch, True)
+            contact.released = True
+            contact.impulse = contact.friction_impulse = contact.rolling_impulse = 0.0
+            _apply(state, contact, True)
 
 
 @kernel
-def rigid_touch_pass(state: State, per_substep: float) -> None:
-    for touch in state.touches:
-        if not touch.released:
-            _solve(state, touch, per_substep * larger(touch.gap, 0.0), 1.0)
+def relax_shape_contacts(state: State, per_substep: float) -> None:
+    for contact in state.shape_contacts:
+        if not contact.released:
+            _solve(state, contact, per_substep * larger(contact.gap, 0.0), 1.0)
 
 
 @kernel
-def account_for_touches(state: State, substep: float) -> None:
+def account_for_shape_contacts(state: State, substep: float) -> None:
     """The work of one substep's impulses on bodies and belts."""
     weight = state.bed.gravity * substep  # about what a resting body gets from its grains
-    for touch in state.touches:
-        if touch.impulse > 0:
-            mover, applied = state.movers[touch.mover], touch.applied
-            velocity = 0.5 * (mover.velocity + mover.coasting - mover.kick)  # the substep's mean
+    for contact in state.shape_contacts:
+        if contact.impulse > 0:
+            solver_body, applied = state.solver_bodies[contact.solver_body], contact.applied
+            velocity = 0.5 * (
+                solver_body.velocity + solver_body.coasting - solver_body.kick
+            )  # the substep's mean
             work = -(applied.x * velocity.x + applied.y * velocity.y + applied.w * velocity.z)
-            belt = -touch.friction_impulse * touch.belt_speed
-            state.ledger.work += belt - (work if touch.body_inverse_mass == 0 else 0.0)
-            state.ledger.impacts += belt - work + touch.rubbed
+            belt = -contact.friction_impulse * contact.belt_speed
+            state.ledger.work += belt - (work if contact.body_inverse_mass == 0 else 0.0)
+            state.ledger.impacts += belt - work + contact.rubbed
             state.bed.power += work - belt
-            state.bed.vigour += touch.impulse * weight * (touch.body_inverse_mass > 0)
-            state.ledger.friction -= touch.rubbed
-            state.seats[touch.mover].pushed = True
+            state.bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
+            state.ledger.friction -= contact.rubbed
+            state.body_refs[contact.solver_body].pushed = True
 
 
 @kernel
-def keep_touches(state: State, timing: Timing) -> None:
+def keep_shape_contacts(state: State, timing: Timing) -> None:
     per_second, bed = 1 / timing.substep, state.bed
     crushing = _SQUEEZE_LOAD * bed.gravity * larger(bed.depth, 10.0)
-    for touch in state.touches:
-        speck, body = state.specks[touch.speck], state.bodies[touch.body]
-        grain = state.grains[speck.grain]
+    for contact in state.shape_contacts:
+        entry, body = state.grid_entries[contact.entry], state.bodies[contact.body]
+        grain = state.grains[entry.grain]
         if (
             body.kind == KINEMATIC
-            and touch.impulse * per_second * speck.inverse_mass > crushing
-            and not speck.pinched
+            and contact.impulse * per_second * entry.inverse_mass > crushing
+            and not entry.pinched
         ):
-            speck.pinched, grain.pinched = True, grain.pinched + state.tick
-            touch.released = grain.pinched**2 * bed.gravity > _SQUEEZE_TIME**2 * bed.size
-        if touch.released or (speck.pinched and body.kind == KINEMATIC):
+            entry.pinched, grain.pinched = True, grain.pinched + state.tick
+            contact.released = grain.pinched**2 * bed.gravity > _SQUEEZE_TIME**2 * bed.size
+        if contact.released or (entry.pinched and body.kind == KINEMATIC):
             bed.crushing_speed = length(body.velocity) + abs(body.angular_velocity) * length(
-                touch.arm
+                contact.arm
             )
-        if touch.released and grain.passing != body.serial:
+        if contact.released and grain.passing != body.serial:
             grain.passing = body.serial
-            note_squeeze(state, touch.body, speck.position)
-        elif touch.impulse > 0:
-            speck.touched = True
-            force, rubbing = per_second * touch.impulse, per_second * touch.friction_impulse
+            note_squeeze(state, contact.body, entry.position)
+        elif contact.impulse > 0:
+            entry.touched = True
+            force, rubbing = per_second * contact.impulse, per_second * contact.friction_impulse
             remember(
-                grain.grips, WALL + touch.shape, force, rubbing, per_second * touch.rolling_impulse
+                grain.history,
+                WALL + contact.shape,
+                force,
+                rubbing,
+                per_second * contact.rolling_impulse,
             )
-        if touch.gap < 0:
-            state.seats[touch.mover].pushed = True
+        if contact.gap < 0:
+            state.body_refs[contact.solver_body].pushed = True
 
 
 @kernel

@@ -39,7 +39,7 @@ def tile_at(state: State, point: Vec) -> Tile:
 
 
 @kernel
-def stir(state: State, low: Vec, high: Vec) -> None:
+def wake_region(state: State, low: Vec, high: Vec) -> None:
     bed, width = state.bed, wrap_width(state)
     calm_time = _CALM_TIME * math.sqrt(bed.size / bed.gravity) if bed.gravity > 0 else 0.0
     until = bed.awake_until = larger(
@@ -62,15 +62,15 @@ def stir(state: State, low: Vec, high: Vec) -> None:
 
 
 @inline
-def stir_at(state: State, point: Vec) -> None:
+def wake_at(state: State, point: Vec) -> None:
     tile = tile_at(state, point)
-    if tile.stirred_at != state.time + state.tick:
-        tile.stirred_at = state.time + state.tick
-        stir(state, point, point)
+    if tile.woken_at != state.time + state.tick:
+        tile.woken_at = state.time + state.tick
+        wake_region(state, point, point)
 
 
 @kernel
-def stir_around(state: State, body: Body, moving: bool) -> bool:
+def wake_around(state: State, body: Body, moving: bool) -> bool:
     """Says whether the body is near the sand at all."""
     near, index = False, body.first_shape
     while index != NONE:
@@ -83,18 +83,18 @@ def stir_around(state: State, body: Body, moving: bool) -> bool:
             near = True
             if moving:
                 box = shape.box if wrap_width(state) else larger(shape.box, state.bed.box)
-                stir(state, vec(box.x, box.y), vec(-box.z, -box.w))
+                wake_region(state, vec(box.x, box.y), vec(-box.z, -box.w))
         index = shape.next
     return near
 
 
 @kernel
-def rouse_sand(state: State) -> bool:
+def wake_sand(state: State) -> bool:
     """Says whether the sand takes part in this tick: it is awake, or a body may rest on it."""
     carries = False
     for index in state.awake:
         body = state.bodies[index]
         speed = extent(body.velocity) + abs(body.angular_velocity) * body.reach
         moving = body.kind != DYNAMIC or speed > calm_speed(state)
-        carries |= stir_around(state, body, moving)
+        carries |= wake_around(state, body, moving)
     return carries or not state.may_sleep or state.time < state.bed.awake_until

@@ -1,32 +1,27 @@
 """Sand's part in each stage of a tick."""
 
 from tumble._engine.particles.bed import note_load, sand_energy, sand_push_speed
-from tumble._engine.particles.grain_contacts import (
-    fill_pairs,
-    keep_pairs,
-    rigid_pair_pass,
-    soft_pair_pass,
-)
+from tumble._engine.particles.grain_contacts import fill_pairs, keep_pairs, relax_pairs, solve_pairs
 from tumble._engine.particles.grid import sort_grains
 from tumble._engine.particles.integrate import (
-    finish_motes,
-    kick_motes,
-    move_and_kick_motes,
-    release_motes,
-    start_motes,
+    finish_particles,
+    kick_particles,
+    move_and_kick_particles,
+    release_particles,
+    start_particles,
 )
 from tumble._engine.particles.shape_contacts import (
-    account_for_touches,
-    fill_touches,
-    find_touches,
-    follow_touches,
-    keep_touches,
-    rigid_touch_pass,
-    soft_touch_pass,
+    account_for_shape_contacts,
+    fill_shape_contacts,
+    find_shape_contacts,
+    follow_shape_contacts,
+    keep_shape_contacts,
+    relax_shape_contacts,
+    solve_shape_contacts,
 )
-from tumble._engine.particles.sleep import rouse_sand
-from tumble._engine.particles.strips import MOST_STRIPS, list_pairs, motes_for, seam_of
-from tumble._engine.runtime.parallel_for import share
+from tumble._engine.particles.sleep import wake_sand
+from tumble._engine.particles.strips import MOST_STRIPS, boundary_of, list_pairs, particles_for
+from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.runtime.parts import SAND
 from tumble._engine.types.particles import Strip
 from tumble._engine.types.solver import Timing
@@ -43,32 +38,35 @@ _TURN = 0.02  # sizes that grains typically move before their normals are found 
 def find_sand_contacts(state: State) -> bool:
     """Says whether they fit."""
     bed = state.bed
-    was_active, bed.active = bed.active, state.grains.count > 0 and rouse_sand(state)
-    state.touches.count = 0
+    was_active, bed.active = bed.active, state.grains.count > 0 and wake_sand(state)
+    state.shape_contacts.count = 0
     if not bed.active:
         for index in range(state.grains.count if was_active else 0):
             grain = state.grains[index]
             grain.asleep, grain.velocity, grain.angular_velocity = True, 0.0 * grain.velocity, 0.0
         return True
-    state.motes_needed = motes_for(state.grains.count)
+    state.particles_needed = particles_for(state.grains.count)
     state.pairs_needed = 4 * (MOST_STRIPS + 1)
-    if state.motes_needed > state.motes.capacity or state.pairs_needed > state.pairs.capacity:
+    if (
+        state.particles_needed > state.particles.capacity
+        or state.pairs_needed > state.pairs.capacity
+    ):
         return False
     sort_grains(state)
-    return list_pairs(state) and find_touches(state)
+    return list_pairs(state) and find_shape_contacts(state)
 
 
 @part_of(SAND)
 def prepare_sand(state: State, timing: Timing) -> None:
-    share(state, _fill_strip, state.strips)
-    fill_pairs(state, seam_of(state))
-    fill_touches(state, timing.substep)
-    share(state, release_motes, state.strips)
+    parallel_for(state, _fill_strip, state.strips)
+    fill_pairs(state, boundary_of(state))
+    fill_shape_contacts(state, timing.substep)
+    parallel_for(state, release_particles, state.strips)
 
 
 @kernel
 def _fill_strip(state: State, strip: Strip) -> None:
-    start_motes(state, strip)
+    start_particles(state, strip)
     fill_pairs(state, strip)
 
 
@@ -80,61 +78,66 @@ def _share_to_keep(state: State) -> float:
     impulses are eased together, which keeps momentum and leaves flow alone.
     """
     bed = state.bed
-    return larger(1 - _EASING * bed.power / bed.vigour, _LEAST_KEPT) if bed.power > 0 else 1.0
+    return (
+        larger(1 - _EASING * bed.power / bed.impulse_energy, _LEAST_KEPT) if bed.power > 0 else 1.0
+    )
 
 
 @part_of(SAND)
-def soften_sand(state: State, timing: Timing) -> None:
+def solve_sand(state: State, timing: Timing) -> None:
     state.bed.kept = _share_to_keep(state)
-    share(state, _soften_strip, state.strips)
-    soft_pair_pass(state, seam_of(state))
-    soft_touch_pass(state, timing, sand_push_speed(state), state.bed.kept)
+    parallel_for(state, _solve_strip, state.strips)
+    solve_pairs(state, boundary_of(state))
+    solve_shape_contacts(state, timing, sand_push_speed(state), state.bed.kept)
 
 
 @kernel
-def _soften_strip(state: State, strip: Strip) -> None:
-    kick_motes(state, strip)
-    soft_pair_pass(state, strip)
+def _solve_strip(state: State, strip: Strip) -> None:
+    kick_particles(state, strip)
+    solve_pairs(state, strip)
 
 
 @kernel
 def _move_strip(state: State, strip: Strip) -> None:
-    move_and_kick_motes(state, strip)
-    rigid_pair_pass(state, strip)
+    move_and_kick_particles(state, strip)
+    relax_pairs(state, strip)
 
 
 @part_of(SAND)
 def move_sand(state: State, timing: Timing, done: int) -> None:
     """Once the bodies have moved."""
     bed = state.bed
-    every = int(larger(smaller(_TURN / (bed.tempo * timing.substep), timing.substeps), 1.0))
+    every = int(larger(smaller(_TURN / (bed.frequency * timing.substep), timing.substeps), 1.0))
     bed.turning = (done - 1) % every + 1 if done % every == 0 or done == timing.substeps else 0
-    share(state, _move_strip, state.strips)
-    bed.power = bed.vigour = 0.0
+    parallel_for(state, _move_strip, state.strips)
+    bed.power = bed.impulse_energy = 0.0
     for strip in state.strips:
-        bed.power, bed.vigour = bed.power + strip.power, bed.vigour + strip.vigour
-    rigid_pair_pass(state, seam_of(state))
-    follow_touches(state)
-    rigid_touch_pass(state, 1 / timing.substep)
+        bed.power, bed.impulse_energy = (
+            bed.power + strip.power,
+            bed.impulse_energy + strip.impulse_energy,
+        )
+    relax_pairs(state, boundary_of(state))
+    follow_shape_contacts(state)
+    relax_shape_contacts(state, 1 / timing.substep)
 
 
 @part_of(SAND)
 def account_for_sand(state: State, timing: Timing) -> None:
-    account_for_touches(state, timing.substep)
+    account_for_shape_contacts(state, timing.substep)
 
 
 @part_of(SAND)
 def finish_sand(state: State, timing: Timing) -> None:
-    share(state, keep_pairs, state.strips)
-    keep_pairs(state, seam_of(state))
+    parallel_for(state, keep_pairs, state.strips)
+    keep_pairs(state, boundary_of(state))
     load, loaded, friction = 0.0, 0, 0.0
     for index in range(state.strips.count + 1):
         strip = state.strips[index]
         load, loaded, friction = load + strip.load, loaded + strip.loaded, friction - strip.rubbed
     if loaded and not state.bed.crushed:  # stiffer grains would only be shot out harder
         note_load(state, load / loaded)
-    keep_touches(state, timing)
-    work = finish_motes(state, timing.substep)
+    keep_shape_contacts(state, timing)
+    work = finish_particles(state, timing.substep)
     state.ledger.friction += friction
     state.ledger.impacts -= work + friction
     kinetic, potential = sand_energy(state)

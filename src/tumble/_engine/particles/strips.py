@@ -5,7 +5,7 @@ import math
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tumble._engine.particles.grid import find_neighbours
-from tumble._engine.runtime.parallel_for import share
+from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.types.particles import Strip
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
@@ -20,21 +20,21 @@ _IDLE_SPACING = 2  # motes, so that no two threads write to one cache line
 
 
 @inline
-def seam_of(state: State) -> Strip:
+def boundary_of(state: State) -> Strip:
     return state.strips[state.strips.count]
 
 
 @inline
-def motes_for(grains: int) -> int:
+def particles_for(grains: int) -> int:
     return grains + _IDLE_SPACING * (MOST_STRIPS + 2)
 
 
 @kernel
 def list_pairs(state: State) -> bool:
     """Says whether they fit, and their batches too."""
-    _cut(state)
-    share(state, find_neighbours, state.strips)
-    seam, most, crossing = seam_of(state), 0, 0
+    _partition(state)
+    parallel_for(state, find_neighbours, state.strips)
+    boundary, most, crossing = boundary_of(state), 0, 0
     for strip in state.strips:
         most, crossing = max(most, strip.pairs.count + strip.crossing), crossing + strip.crossing
     most = max(most, crossing) + 2
@@ -43,10 +43,10 @@ def list_pairs(state: State) -> bool:
         return False
     for strip in state.strips:
         for back in range(1, strip.crossing + 1):
-            copy(strip.pairs[strip.pairs.capacity - back], seam.pairs[seam.pairs.count])
-            seam.pairs.count += 1
-    share(state, _color, state.strips)
-    _color(state, seam)
+            copy(strip.pairs[strip.pairs.capacity - back], boundary.pairs[boundary.pairs.count])
+            boundary.pairs.count += 1
+    parallel_for(state, _color, state.strips)
+    _color(state, boundary)
     batches = 0
     for index in range(state.strips.count + 1):
         strip = state.strips[index]
@@ -57,9 +57,9 @@ def list_pairs(state: State) -> bool:
 
 
 @inline
-def _cut(state: State) -> None:
+def _partition(state: State) -> None:
     """Into an even number, for two cores. Each has an equal share of the table of pairs."""
-    grains = state.specks.count
+    grains = state.grid_entries.count
     least = max(_FEWEST_GRAINS, _FEWEST_ROWS * int(math.sqrt(2 * grains)))
     count = state.strips.count = min(max(grains // (2 * least) * 2, 1), MOST_STRIPS)
     room = state.pairs.capacity // (count + (count > 1))
@@ -77,15 +77,15 @@ def _cut(state: State) -> None:
 @kernel
 def _color(state: State, strip: Strip) -> None:
     """So that no batch holds a grain twice."""
-    pairs, specks, bins, batches = strip.pairs, state.specks, strip.bins, 0
+    pairs, entries, bins, batches = strip.pairs, state.grid_entries, strip.bins, 0
     for start in range(0, pairs.count, _BLOCK):
         end = min(start + _BLOCK, pairs.count)
-        block = start if strip.end else -2 - start  # the seam's are apart from every strip's
+        block = start if strip.end else -2 - start  # the boundary's differ from every strip's
         for color in range(COLORS + 1):
             bins[color] = 0
         for index in range(start, end):
             pair = pairs[index]
-            a, b = specks[pair.a], specks[pair.b]
+            a, b = entries[pair.a], entries[pair.b]
             at_a, at_b = a.colors * (a.block == block), b.colors * (b.block == block)
             pair.color = color = trailing_zeros(~(at_a | at_b))
             bit = (1 << color) & ((1 << COLORS) - 1)

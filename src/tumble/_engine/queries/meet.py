@@ -54,7 +54,7 @@ def _meet_probe(
         probe = probe_hull(query, piece, cast.start)
         if query.kind != OVERLAP:
             distance, point, normal = slide(
-                probe, target, query.heading, query.length, query.give, rounding
+                probe, target, query.heading, query.length, query.allowed_penetration, rounding
             )
             _keep(state, cast, index, distance, point, normal)
         elif separation(probe, target, vec(0.0, 0.0))[0] <= rounding:

@@ -14,13 +14,18 @@ from tumble._jit.lanes import Vec, vec
 
 @kernel
 def slide(
-    probe: Hull, target: Hull, heading: Vec, length: float, give: float, rounding: float
+    probe: Hull,
+    target: Hull,
+    heading: Vec,
+    length: float,
+    allowed_penetration: float,
+    rounding: float,
 ) -> tuple[float, Vec, Vec]:
     """How far the probe goes, or infinity, and the point and the normal on the target."""
     across = thickness(probe)
     # Looking past the end tells a short push into a surface from a slide along it.
     clearance, normal = separation(probe, target, (length + across) * heading)
-    if clearance >= -(give * across + rounding):
+    if clearance >= -(allowed_penetration * across + rounding):
         return math.inf, normal, normal
     gap, normal = separation(probe, target, vec(0.0, 0.0))
     if gap <= rounding:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tumble._engine.periodic import wrap_width
-from tumble._engine.types.scratch import Chunk, Crew
+from tumble._engine.types.scratch import Chunk, ThreadPool
 from tumble._engine.types.state import State, open_state
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.memory import clear
@@ -23,7 +23,7 @@ _HALF = 32  # bits
 
 
 @inline
-def cut(state: State, first: int, end: int, least: int) -> Table[Chunk]:
+def partition(state: State, first: int, end: int, least: int) -> Table[Chunk]:
     """Split a range into chunks of about `least` items or more."""
     chunks = state.chunks
     chunks.count = 1 if end - first < 2 * least else min((end - first) // least, MOST_CHUNKS)
@@ -37,13 +37,13 @@ def cut(state: State, first: int, end: int, least: int) -> Table[Chunk]:
 
 
 @inline
-def share(state: State, job: Job, rows: Table[Any]) -> None:
+def parallel_for(state: State, job: Job, rows: Table[Any]) -> None:
     """Run a job on each row."""
     _run(state, job, rows, True)
 
 
 @inline
-def share_pairs(state: State, job: Job, rows: Table[Any]) -> None:
+def parallel_for_pairs(state: State, job: Job, rows: Table[Any]) -> None:
     """For a job that calls `bring_near`, which in a wrapped world moves a body for a moment."""
     _run(state, job, rows, wrap_width(state) == 0)
 
@@ -60,12 +60,12 @@ def _run(state: State, job: Job, rows: Table[Any], together: bool) -> None:
 
 @kernel
 def _hand_out(state: State, job: int, first: int, stride: int, count: int, together: bool) -> None:
-    if together and state.crew[0].open.value:
-        crew = state.crew[0]
-        crew.job, crew.first, crew.stride, crew.done.value = job, first, stride, 0
-        add(crew.tickets, (count << _HALF) - crew.tickets.value)
-        _take_rows(state, crew, False)
-        while read(crew.done) < count:
+    if together and state.pool[0].open.value:
+        pool = state.pool[0]
+        pool.job, pool.first, pool.stride, pool.done.value = job, first, stride, 0
+        add(pool.tickets, (count << _HALF) - pool.tickets.value)
+        _take_rows(state, pool, False)
+        while read(pool.done) < count:
             pass
         return
     # To and fro, so that each job starts on what the last left in the processor's cache.
@@ -75,29 +75,29 @@ def _hand_out(state: State, job: int, first: int, stride: int, count: int, toget
 
 
 @kernel
-def _take_rows(state: State, crew: Crew, from_the_end: bool) -> bool:
+def _take_rows(state: State, pool: ThreadPool, from_the_end: bool) -> bool:
     """Working from both ends, two threads keep meeting the same bodies. Says if it found work."""
     found = False
     while True:
-        tickets = read(crew.tickets)
+        tickets = read(pool.tickets)
         first, end = tickets & ((1 << _HALF) - 1), tickets >> _HALF
         if first == end:
             return found
-        if replace(crew.tickets, tickets, tickets - (1 << _HALF) if from_the_end else tickets + 1):
+        if replace(pool.tickets, tickets, tickets - (1 << _HALF) if from_the_end else tickets + 1):
             run_job(
-                crew.job, state, crew.first + crew.stride * (end - 1 if from_the_end else first)
+                pool.job, state, pool.first + pool.stride * (end - 1 if from_the_end else first)
             )
-            add(crew.done, 1)
+            add(pool.done, 1)
             found = True
 
 
 @entry
-def lend_a_hand(address: int, rank: int) -> bool:
+def run_worker(address: int, rank: int) -> bool:
     """Take rows until none has come for a while. Says whether the step still goes on."""
     state = open_state(address)
-    crew, idle = state.crew[0], 0
-    while read(crew.open):
-        idle = 0 if _take_rows(state, crew, rank % 2 == 1) else idle + 1
+    pool, idle = state.pool[0], 0
+    while read(pool.open):
+        idle = 0 if _take_rows(state, pool, rank % 2 == 1) else idle + 1
         if idle > _SPINS:
             return True
     return False

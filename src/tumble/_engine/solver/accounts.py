@@ -7,7 +7,7 @@ is not written anywhere, and so shows as numerical error.
 from tumble._engine.constraints.contact import Motion, normal_work, scenery_only, sliding
 from tumble._engine.constraints.gather import mean_velocities
 from tumble._engine.solver.joints import account_for_joints
-from tumble._engine.types.solver import Batch, Block
+from tumble._engine.types.solver import Block, ContactBatch
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum
@@ -26,8 +26,8 @@ def write_ledger(state: State, block: Block) -> None:
 
 @inline
 def open_next_account(block: Block) -> None:
-    for index in range(block.frames.count):
-        block.frames[index].since = block.movers[index].velocity
+    for index in range(block.extras.count):
+        block.extras[index].since = block.bodies[index].velocity
 
 
 @inline
@@ -58,6 +58,6 @@ def _account_for_contacts(block: Block) -> None:
 
 
 @inline
-def _surface_work(block: Block, batch: Batch, a: Motion, b: Motion) -> Lanes:
+def _surface_work(block: Block, batch: ContactBatch, a: Motion, b: Motion) -> Lanes:
     work = batch.friction_sum * sliding(batch, a, b)
     return work + batch.rolling_sum * (b.turn - a.turn) if block.rolls_or_conveys else work

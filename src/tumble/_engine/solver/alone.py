@@ -1,24 +1,30 @@
-"""The substeps of a level that is one block, which can afford to finish each blow."""
+"""The substeps of a group that is one block, which can afford to finish each impact."""
 
-from tumble._engine.constraints.softness import BLOW_BEGINS, BLOW_ENDS, CLOSE, OPEN, SETTLED_SPEED
-from tumble._engine.particles.stages import account_for_sand, move_sand, soften_sand
+from tumble._engine.constraints.softness import (
+    CLOSE,
+    IMPACT_BEGINS,
+    IMPACT_ENDS,
+    OPEN,
+    SETTLED_SPEED,
+)
+from tumble._engine.particles.stages import account_for_sand, move_sand, solve_sand
 from tumble._engine.solver.accounts import open_next_account, write_ledger
 from tumble._engine.solver.bodies import first_half_kick
 from tumble._engine.solver.contacts import take_stock_of_contacts
 from tumble._engine.solver.joints import take_stock_of_joints
-from tumble._engine.solver.substeps import find_kicks, move, rigid_pass, soft_pass
+from tumble._engine.solver.substeps import find_kicks, move, relax_pass, solve_pass
 from tumble._engine.types.solver import Block
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 
-_SPARE_BATCHES = 4000  # a tick may solve this many again, after a blow
+_SPARE_BATCHES = 4000  # a tick may solve this many again, after an impact
 _FEWEST_SPARE_PASSES = 8  # fewer would not finish one
 _SMALL = 32  # batches, for which the ledger is written after every substep
 
 
 @kernel
 def take_substeps_alone(state: State, block: Block, with_sand: bool) -> None:
-    batches = block.batches.count + block.pins.count + block.lines.count
+    batches = block.batches.count + block.point_batches.count + block.axis_batches.count
     spare = int(_SPARE_BATCHES * (1 - 0.75 * state.thrift)) // max(batches, 1)
     spare *= spare >= _FEWEST_SPARE_PASSES and not with_sand
     # The fewer the batches, the closer we can afford to get.
@@ -27,26 +33,26 @@ def take_substeps_alone(state: State, block: Block, with_sand: bool) -> None:
         _take_stock(block, OPEN)
     for done in range(1, block.timing.substeps + 1):
         first_half_kick(state, block)
-        soft_pass(block)
+        solve_pass(block)
         if with_sand:
-            soften_sand(state, block.timing)
+            solve_sand(state, block.timing)
         move(block, block.jointed or with_sand)
         if with_sand:
             move_sand(state, block.timing, done)
 
-        # After a blow one pass leaves bodies closing, and they would spring apart as if elastic.
-        measure, blow = spare > 0, False
-        while rigid_pass(block, measure) > tolerance and spare:
-            if not blow:
-                _take_stock(block, BLOW_BEGINS)
-            spare, blow = spare - 1, True
+        # After an impact one pass leaves bodies closing, to spring apart as if elastic.
+        measure, impact = spare > 0, False
+        while relax_pass(block, measure) > tolerance and spare:
+            if not impact:
+                _take_stock(block, IMPACT_BEGINS)
+            spare, impact = spare - 1, True
         if with_sand:
             account_for_sand(state, block.timing)
         if measure:
-            _take_stock(block, BLOW_ENDS if blow else CLOSE)
-        if blow:
+            _take_stock(block, IMPACT_ENDS if impact else CLOSE)
+        if impact:
             find_kicks(block)
-        if blow or batches <= _SMALL or (state.jerked and done == 1):
+        if impact or batches <= _SMALL or (state.jerked and done == 1):
             write_ledger(state, block)
             open_next_account(block)
 

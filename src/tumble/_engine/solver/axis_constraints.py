@@ -1,4 +1,4 @@
-"""The solver's passes over lines: rods, ropes, slides, limits, motors and springs.
+"""The solver's passes over axis constraints: rods, ropes, slides, limits, motors and springs.
 
 Each acts on one coordinate. A spring's elastic force is applied where the bodies are, as in
 Verlet's method, which keeps its energy. Its damper is solved like a motor that yields.
@@ -31,7 +31,7 @@ from tumble._engine.constraints.gather import (
 )
 from tumble._engine.constraints.joint import (
     Point,
-    find_line,
+    find_coordinate,
     moved_anchors,
     response,
     set_anchors,
@@ -39,22 +39,22 @@ from tumble._engine.constraints.joint import (
     unmoved_anchors,
 )
 from tumble._engine.constraints.softness import (
-    BLOW_ENDS,
+    IMPACT_ENDS,
     JOINT_PUSH,
     lasting_force,
     push_speed,
     share_to_keep,
 )
 from tumble._engine.plane import rotate
-from tumble._engine.types.solver import Block, Lines, Timing
+from tumble._engine.types.solver import AxisBatch, Block, Timing
 from tumble._engine.types.state import (
     ANGLE,
     AT_LEAST,
     AT_MOST,
-    AXIS,
     DISTANCE,
     DYNAMIC,
     MOTOR,
+    SLIDE,
     SPRING,
     Body,
     Constraint,
@@ -69,76 +69,79 @@ from tumble._jit.rows import lane
 @inline
 def fill(state: State, block: Block) -> None:
     substep = block.timing.substep
-    for lines in block.lines:
-        clear(lines)
-    links = block.line_links
-    for index in range(links.count):
-        prefetch(state.constraints[links[min(index + 16, links.count - 1)].source], 2)
-        link = links[index]
-        row, line = lane_of(block.lines, link), state.constraints[link.source]
-        a, b = state.bodies[link.a], state.bodies[link.b]
-        row.a, row.b = link.mover_a, link.mover_b
+    for batch in block.axis_batches:
+        clear(batch)
+    refs = block.axis_refs
+    for index in range(refs.count):
+        prefetch(state.constraints[refs[min(index + 16, refs.count - 1)].source], 2)
+        ref = refs[index]
+        row, constraint = lane_of(block.axis_batches, ref), state.constraints[ref.source]
+        a, b = state.bodies[ref.a], state.bodies[ref.b]
+        row.a, row.b = ref.index_a, ref.index_b
         set_masses(row, a, b)
-        if not link.variant:
-            set_anchors(row, line, a, b)
-            axis = rotate(a.rotation, line.axis)
+        if not ref.variant:
+            set_anchors(row, constraint, a, b)
+            axis = rotate(a.rotation, constraint.axis)
             row.axis_x, row.axis_y = axis.x, axis.y
-        row.impulse1 = substep * line.load.x
+        row.impulse1 = substep * constraint.load.x
 
-        size, kind, role = smaller(a.size, b.size), line.kind, line.role
-        row.is_axis, row.is_distance, row.is_angle = kind == AXIS, kind == DISTANCE, kind == ANGLE
-        row.start = row.is_angle * (b.angle - a.angle) - line.target
+        size, kind, role = smaller(a.size, b.size), constraint.kind, constraint.role
+        row.is_slide, row.is_distance, row.is_angle = kind == SLIDE, kind == DISTANCE, kind == ANGLE
+        row.start = row.is_angle * (b.angle - a.angle) - constraint.target
         row.push_speed = JOINT_PUSH * push_speed(state, size) / (size if kind == ANGLE else 1.0)
-        row.sign, row.firmness = -1.0 if role == AT_MOST else 1.0, 1.0
+        row.sign, row.mass_scale = -1.0 if role == AT_MOST else 1.0, 1.0
         row.least, row.most = -math.inf, math.inf
         if role == MOTOR:
-            row.is_motor, row.speed, row.servo = 1.0, line.speed, line.servo
-            row.least, row.most = -substep * line.max_force, substep * line.max_force
+            row.is_motor, row.speed, row.servo = 1.0, constraint.speed, constraint.servo
+            row.least, row.most = -substep * constraint.max_force, substep * constraint.max_force
         elif role == SPRING:
-            _fill_spring(row, line, a, b, substep)
+            _fill_spring(row, constraint, a, b, substep)
         else:
             row.is_rigid = 1.0
             if role == AT_LEAST or role == AT_MOST:  # noqa: SIM109
                 row.is_stop, row.least = 1.0, 0.0
-    for lines in block.lines:
-        (at_a, at_b, gap), along = unmoved_anchors(lines), Point(lines.axis_x, lines.axis_y)
-        _set_error(lines, block.timing, _set_geometry(lines, at_a, at_b, gap, along))
+    for batch in block.axis_batches:
+        (at_a, at_b, gap), along = unmoved_anchors(batch), Point(batch.axis_x, batch.axis_y)
+        _set_error(batch, block.timing, _set_geometry(batch, at_a, at_b, gap, along))
 
 
 @inline
-def _fill_spring(row: Rows, line: Constraint, a: Body, b: Body, substep: float) -> None:
-    gives = substep * response(line, a, b)
-    row.firmness = 1 - 1 / (1 + line.damping * gives)
+def _fill_spring(row: Rows, constraint: Constraint, a: Body, b: Body, substep: float) -> None:
+    inverse_mass = substep * response(constraint, a, b)
+    row.mass_scale = 1 - 1 / (1 + constraint.damping * inverse_mass)
     # A spring that is too stiff for the substeps would blow up, so it becomes as stiff as a rod.
     shared = max(a.joint_count * (a.kind == DYNAMIC), b.joint_count * (b.kind == DYNAMIC))
-    strain = 0.5 * substep * line.stiffness * gives * shared
-    row.stiffness = substep * line.stiffness / math.sqrt(1 + strain * strain)
+    strain = 0.5 * substep * constraint.stiffness * inverse_mass * shared
+    row.stiffness = substep * constraint.stiffness / math.sqrt(1 + strain * strain)
 
 
 @inline
 def keep_forces(state: State, block: Block) -> None:
-    for link in block.line_links:
-        row, line = lane_of(block.lines, link), state.constraints[link.source]
-        line.load = vec(lasting_force(block.timing, line.load.x, row.impulse1), 0.0)
-        now, mean = line.load.x + row.elastic / block.timing.substep, row.total / state.pace
+    for ref in block.axis_refs:
+        row, constraint = lane_of(block.axis_batches, ref), state.constraints[ref.source]
+        constraint.load = vec(lasting_force(block.timing, constraint.load.x, row.impulse1), 0.0)
+        now, mean = (
+            constraint.load.x + row.elastic / block.timing.substep,
+            row.total / state.smoothed_dt,
+        )
         normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign
-        line.force, line.torque = now * normal, now * twist
-        line.mean_force, line.mean_torque = mean * normal, mean * twist
-        block.seats[link.mover_a].pushed = block.seats[link.mover_b].pushed = True
+        constraint.force, constraint.torque = now * normal, now * twist
+        constraint.mean_force, constraint.mean_torque = mean * normal, mean * twist
+        block.body_refs[ref.index_a].pushed = block.body_refs[ref.index_b].pushed = True
 
 
 @inline
 def aim(block: Block) -> None:
-    """Take back the lines' share of the half kick just given, and give it along the new lines."""
-    for row in block.lines:
-        at_a, at_b = ends(block.movers, row)
+    """Take back their share of the half kick just given, and give it along the new axes."""
+    for row in block.axis_batches:
+        at_a, at_b = ends(block.bodies, row)
         moved_a, moved_b = displacements(at_a), displacements(at_b)
         value = moved_b.turn - moved_a.turn
-        if _is_angle(row) and largest_lane(row.stiffness) == 0:  # such a line never turns
+        if _is_angle(row) and largest_lane(row.stiffness) == 0:  # such an axis never turns
             _set_error(row, block.timing, value)
             continue
 
-        # The soft pass has had its whole effect, so its share turns only with the next half kick.
+        # The solve pass has had its whole effect, so its share turns only with the next half kick.
         half = 0.5 * (row.impulse1 - row.nudge + row.elastic)
         now_a, now_b = push1(row, velocities(at_a), velocities(at_b), -half)
         late_a, late_b = push1(row, coastings(at_a), coastings(at_b), half + row.nudge)
@@ -157,42 +160,42 @@ def aim(block: Block) -> None:
 
 
 @inline
-def _is_angle(row: Lines) -> bool:
+def _is_angle(row: AxisBatch) -> bool:
     """A batch holds angles only, or none."""
     return lane(row, 0).is_angle == 1
 
 
 @inline
-def _set_geometry(row: Lines, a: Point, b: Point, gap: Point, axis: Point) -> Lanes:
+def _set_geometry(row: AxisBatch, a: Point, b: Point, gap: Point, axis: Point) -> Lanes:
     """Returns the length or the slide."""
-    value, normal, arm_a, arm_b = find_line(
-        a, b, gap, axis, row.is_axis, row.is_distance, row.is_angle
+    value, normal, arm_a, arm_b = find_coordinate(
+        a, b, gap, axis, row.is_slide, row.is_distance, row.is_angle
     )
     row.normal_x, row.normal_y = x, y = Point(row.sign * normal.x, row.sign * normal.y)
     row.arm1_a, row.arm1_b = row.sign * arm_a, row.sign * arm_b
-    gives = (1 - row.is_angle) * (row.inverse_mass_a + row.inverse_mass_b)
-    gives += row.inverse_inertia_a * arm_a * arm_a + row.inverse_inertia_b * arm_b * arm_b
-    row.mass1 = inverse(gives)
+    inverse_mass = (1 - row.is_angle) * (row.inverse_mass_a + row.inverse_mass_b)
+    inverse_mass += row.inverse_inertia_a * arm_a * arm_a + row.inverse_inertia_b * arm_b * arm_b
+    row.mass1 = inverse(inverse_mass)
     row.friction_arm_a, row.friction_arm_b = a.x * x + a.y * y, b.x * x + b.y * y
     row.bend = row.sign * row.is_distance * inverse(value)
     return value
 
 
 @inline
-def _set_error(row: Lines, timing: Timing, value: Lanes) -> None:
+def _set_error(row: AxisBatch, timing: Timing, value: Lanes) -> None:
     error = row.sign * (value + row.start)
     row.elastic = -row.stiffness * error
     # A stop's open gap may close within the substep; any other error is eased away.
     open_gap = row.is_stop * larger(error, 0.0)
-    eased, most = timing.joints.push_rate * (error - open_gap), row.push_speed
-    row.rigid_bias = row.servo * error - row.speed + open_gap * (1 / timing.substep)
-    row.soft_bias = row.rigid_bias + row.is_rigid * larger(smaller(eased, most), -most)
+    eased, most = timing.joints.bias_rate * (error - open_gap), row.push_speed
+    row.relax_bias = row.servo * error - row.speed + open_gap * (1 / timing.substep)
+    row.solve_bias = row.relax_bias + row.is_rigid * larger(smaller(eased, most), -most)
 
 
 @inline
 def warm_start(block: Block) -> None:
-    for row in block.lines:
-        at_a, at_b = ends(block.movers, row)
+    for row in block.axis_batches:
+        at_a, at_b = ends(block.bodies, row)
         a, b = push1(row, kicks(at_a), kicks(at_b), row.impulse1 + row.elastic)
         set_kicks(at_a, a)
         set_kicks(at_b, b)
@@ -203,30 +206,30 @@ def _curvature(row: Rows, a: Motion, b: Motion) -> Lanes:
     """The coordinate's second derivative, if no force acted."""
     across = sliding(row, a, b)
     arcs = a.turn * a.turn * row.friction_arm_a - b.turn * b.turn * row.friction_arm_b
-    return arcs + across * (row.bend * across + 2.0 * row.is_axis * a.turn)
+    return arcs + across * (row.bend * across + 2.0 * row.is_slide * a.turn)
 
 
 @inline
-def solve(block: Block, soft: bool, measure: bool) -> float:
+def solve(block: Block, biased: bool, measure: bool) -> float:
     change, timing = 0.0, block.timing
-    for row in block.lines:
-        at_a, at_b = ends(block.movers, row)
-        a, b, bias, firmness = velocities(at_a), velocities(at_b), row.rigid_bias, row.firmness
-        if soft:
-            bias = row.soft_bias
+    for row in block.axis_batches:
+        at_a, at_b = ends(block.bodies, row)
+        a, b, bias, mass_scale = velocities(at_a), velocities(at_b), row.relax_bias, row.mass_scale
+        if biased:
+            bias = row.solve_bias
             if not _is_angle(row):
                 bias += (0.5 * timing.substep) * row.is_rigid * _curvature(row, a, b)
-            firmness -= row.is_rigid * (1 - timing.joints.firmness)
+            mass_scale -= row.is_rigid * (1 - timing.joints.mass_scale)
         old = row.impulse1
         new = larger(
-            smaller(firmness * (old - row.mass1 * (parting1(row, a, b) + bias)), row.most),
+            smaller(mass_scale * (old - row.mass1 * (parting1(row, a, b) + bias)), row.most),
             row.least,
         )
         row.impulse1 = new
         a, b = push1(row, a, b, new - old)
         set_velocities(at_a, a)
         set_velocities(at_b, b)
-        if soft:
+        if biased:
             row.nudge = new - old
         elif measure:
             changes = row.is_rigid * abs(new - old) * inverse(row.mass1 * row.push_speed)
@@ -238,8 +241,8 @@ def solve(block: Block, soft: bool, measure: bool) -> float:
 
 @inline
 def take_stock(block: Block, moment: int) -> None:
-    for row in block.lines:
-        if moment >= BLOW_ENDS:
+    for row in block.axis_batches:
+        if moment >= IMPACT_ENDS:
             row.sum1 += row.impulse1
         least = row.mass1 * row.push_speed
         share, row.earlier_load = share_to_keep(moment, abs(row.impulse1), row.earlier_load, least)
@@ -249,7 +252,7 @@ def take_stock(block: Block, moment: int) -> None:
 @inline
 def account(block: Block, jerked: bool) -> None:
     ledger = block.ledger
-    for row in block.lines:
+    for row in block.axis_batches:
         a, b = mean_velocities(block, row)
         done = row.sum1 * parting1(row, a, b)
         impulse = row.sum1 + (block.done - block.written) * row.elastic

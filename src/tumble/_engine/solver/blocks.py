@@ -1,51 +1,51 @@
-"""Cut each level into blocks of neighbouring bodies, and deal its links out among them."""
+"""Cut each substep group into blocks of neighbouring bodies, and deal out its constraints."""
 
 from tumble._engine.constraints.coloring import BINS, color_block
-from tumble._engine.policy import SAND_LEVEL
-from tumble._engine.runtime.parallel_for import share
-from tumble._engine.types.scratch import Link
+from tumble._engine.policy import SAND_GROUP
+from tumble._engine.runtime.parallel_for import parallel_for
+from tumble._engine.types.scratch import ConstraintRef
 from tumble._engine.types.singles import FEWEST_BODIES
-from tumble._engine.types.solver import DOUBLE_SHIFT, IDLE, SINGLE_SHIFT, Block, Level
+from tumble._engine.types.solver import DOUBLE_SHIFT, IDLE, SINGLE_SHIFT, Block, SubstepGroup
 from tumble._engine.types.state import NONE, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import carve, clear
 
-_ONE_BLOCK, _ONE_IN_A_CROWD = 1800, 500  # links, at most
+_ONE_BLOCK, _ONE_IN_A_CROWD = 1800, 500  # constraints, at most
 _BODIES = 400  # in a block, at most
 
 
 @kernel
-def lay_out_blocks(state: State, levels: int) -> bool:
+def lay_out_blocks(state: State, groups: int) -> bool:
     """Says whether they fit."""
-    if not (_count_blocks(state, levels) and _count_members(state)):
+    if not (_count_blocks(state, groups) and _count_members(state)):
         return False
-    _deal_links(state)
-    for number in range(SAND_LEVEL + 1):
-        if levels >> number & 1:
-            level = state.levels[number]
-            share(state, color_block, level.blocks)
-            if level.blocks.count > 1:
-                color_block(state, level.with_seam[level.blocks.count])
+    _deal_refs(state)
+    for number in range(SAND_GROUP + 1):
+        if groups >> number & 1:
+            group = state.substep_groups[number]
+            parallel_for(state, color_block, group.blocks)
+            if group.blocks.count > 1:
+                color_block(state, group.with_boundary[group.blocks.count])
     return _batches_fit(state)
 
 
 @inline
-def _is_worth_cutting(state: State, level: Level) -> bool:
+def _is_worth_cutting(state: State, group: SubstepGroup) -> bool:
     most = _ONE_BLOCK + state.thrift * (_ONE_IN_A_CROWD - _ONE_BLOCK)
-    return level.links > most and level.bodies >= FEWEST_BODIES and not level.needs_doubles
+    return group.refs > most and group.bodies >= FEWEST_BODIES and not group.needs_doubles
 
 
 @inline
-def _count_blocks(state: State, levels: int) -> bool:
+def _count_blocks(state: State, groups: int) -> bool:
     total = 0
-    for number in range(SAND_LEVEL, -1, -1):
-        if levels >> number & 1:
-            level = state.levels[number]
-            several = number != SAND_LEVEL and _is_worth_cutting(state, level)
-            count = 2 * (1 + level.bodies // (2 * _BODIES)) if several else 1  # even, for two cores
-            level.first_block = total
-            carve(level.blocks, state.blocks, total, count)
-            carve(level.with_seam, state.blocks, total, count + several)
+    for number in range(SAND_GROUP, -1, -1):
+        if groups >> number & 1:
+            group = state.substep_groups[number]
+            several = number != SAND_GROUP and _is_worth_cutting(state, group)
+            count = 2 * (1 + group.bodies // (2 * _BODIES)) if several else 1  # even, for two cores
+            group.first_block = total
+            carve(group.blocks, state.blocks, total, count)
+            carve(group.with_boundary, state.blocks, total, count + several)
             total += count + several
     state.blocks_needed = total
     if total > state.blocks.capacity:
@@ -57,122 +57,134 @@ def _count_blocks(state: State, levels: int) -> bool:
         carve(block.bins, state.bins, BINS * index, BINS)
         block.bins[0] = block.bins[1] = block.bins[2] = 0
         block.shift = DOUBLE_SHIFT
-    for number in range(SAND_LEVEL):
-        if levels >> number & 1 and state.levels[number].blocks.count > 1:
-            level = state.levels[number]
-            level.with_seam[level.blocks.count].is_seam = True
-            for block in level.with_seam:
+    for number in range(SAND_GROUP):
+        if groups >> number & 1 and state.substep_groups[number].blocks.count > 1:
+            group = state.substep_groups[number]
+            group.with_boundary[group.blocks.count].is_boundary = True
+            for block in group.with_boundary:
                 block.shift = SINGLE_SHIFT
     return True
 
 
 @inline
-def _block_of(state: State, link: Link) -> int:
-    one, other = state.islands[max(link.slot_a, link.slot_b)], min(link.slot_a, link.slot_b)
+def _block_of(state: State, ref: ConstraintRef) -> int:
+    one, other = state.islands[max(ref.slot_a, ref.slot_b)], min(ref.slot_a, ref.slot_b)
     if other == NONE or state.islands[other].block == one.block:
         return one.block
-    level = state.levels[one.level]
-    return level.first_block + level.blocks.count
+    group = state.substep_groups[one.substep_group]
+    return group.first_block + group.blocks.count
 
 
 @inline
 def _count_members(state: State) -> bool:
     """The awake bodies lie in the order of the box tree, so a run of them are neighbours."""
     for member in state.islands:
-        if state.islands[member.parent].links:
-            level = state.levels[member.level]
-            member.block = level.first_block + level.seated * level.blocks.count // level.bodies
-            level.seated += 1
+        if state.islands[member.parent].refs:
+            group = state.substep_groups[member.substep_group]
+            member.block = group.first_block + group.filled * group.blocks.count // group.bodies
+            group.filled += 1
             block = state.blocks[member.block]
-            member.mover = block.seated = block.seated + 1
+            member.solver_body = block.filled = block.filled + 1
     for place in state.solved:
-        link = state.links[place]
-        link.block = _block_of(state, link)
-        block = state.blocks[link.block]
-        block.bins[link.kind >> 1] += 1
-        if link.stirs:
-            block.movers.count += 1
+        ref = state.refs[place]
+        ref.block = _block_of(state, ref)
+        block = state.blocks[ref.block]
+        block.bins[ref.kind >> 1] += 1
+        if ref.moving_scenery:
+            block.bodies.count += 1
 
-    seats = placed = level_start = 0
+    body_refs = batch_refs = group_start = 0
     for block in state.blocks:
-        if block.is_seam:
-            block.movers.count = seats - level_start
+        if block.is_boundary:
+            block.bodies.count = body_refs - group_start
         else:
-            block.first_mover = seats - level_start
-            block.movers.count += 1 + block.seated
-            seats += block.movers.count
-        carve(block.seats, state.seats, level_start + block.first_mover, block.movers.count)
-        if block.is_seam or block.shift == DOUBLE_SHIFT:  # the last of its level
-            level_start = seats
-        # Each family's count becomes the place of its next link.
-        lines, contacts, pins = block.bins[0], block.bins[1], block.bins[2]
+            block.first_body = body_refs - group_start
+            block.bodies.count += 1 + block.filled
+            body_refs += block.bodies.count
+        carve(block.body_refs, state.body_refs, group_start + block.first_body, block.bodies.count)
+        if block.is_boundary or block.shift == DOUBLE_SHIFT:  # the last of its substep group
+            group_start = body_refs
+        # Each family's count becomes the place of its next constraint.
+        axis_batches, contacts, point_batches = block.bins[0], block.bins[1], block.bins[2]
         block.bins[0], block.bins[1], block.bins[2] = (
-            placed,
-            placed + lines,
-            placed + lines + contacts,
+            batch_refs,
+            batch_refs + axis_batches,
+            batch_refs + axis_batches + contacts,
         )
-        carve(block.line_links, state.placed, block.bins[0], lines)
-        carve(block.contact_links, state.placed, block.bins[1], contacts)
-        carve(block.pin_links, state.placed, block.bins[2], pins)
-        placed += lines + pins + contacts
-        block.jointed = lines + pins > 0
-    state.movers_needed = seats
-    return seats <= state.movers.capacity
+        carve(block.axis_refs, state.batch_refs, block.bins[0], axis_batches)
+        carve(block.contact_refs, state.batch_refs, block.bins[1], contacts)
+        carve(block.point_refs, state.batch_refs, block.bins[2], point_batches)
+        batch_refs += axis_batches + point_batches + contacts
+        block.jointed = axis_batches + point_batches > 0
+    state.solver_bodies_needed = body_refs
+    return body_refs <= state.solver_bodies.capacity
 
 
 @inline
-def _seat(state: State, block: Block, link: Link, slot: int, body: int) -> int:
+def _index_in(state: State, block: Block, ref: ConstraintRef, slot: int, body: int) -> int:
     if slot != NONE:
         member = state.islands[slot]
-        return member.mover + (state.blocks[member.block].first_mover if block.is_seam else 0)
-    if not link.stirs:
+        return member.solver_body + (
+            state.blocks[member.block].first_body if block.is_boundary else 0
+        )
+    if not ref.moving_scenery:
         return IDLE
-    # A kinematic body has a mover for each link, so it never ties up a colour.
-    block.seated, block.has_moving_scenery = block.seated + 1, True
-    block.seats[block.seated].body = body
-    return block.seated
+    # A kinematic body is copied for each constraint, so it never ties up a colour.
+    block.filled, block.has_moving_scenery = block.filled + 1, True
+    block.body_refs[block.filled].body = body
+    return block.filled
 
 
 @inline
-def _deal_links(state: State) -> None:
+def _deal_refs(state: State) -> None:
     for slot in range(state.islands.count):
         member = state.islands[slot]
         if member.block != NONE:
-            state.blocks[member.block].seats[member.mover].body = state.awake[slot]
+            state.blocks[member.block].body_refs[member.solver_body].body = state.awake[slot]
     for place in state.solved:
-        link = state.links[place]
-        block, kind = state.blocks[link.block], link.kind >> 1
-        placed = state.placed[block.bins[kind]]
+        ref = state.refs[place]
+        block, kind = state.blocks[ref.block], ref.kind >> 1
+        batch_refs = state.batch_refs[block.bins[kind]]
         block.bins[kind] += 1
-        placed.source, placed.a, placed.b = link.source, link.a, link.b
-        placed.variant = bool(link.kind & 1)
-        placed.mover_a = _seat(state, block, link, link.slot_a, link.a)
-        placed.mover_b = _seat(state, block, link, link.slot_b, link.b)
+        batch_refs.source, batch_refs.a, batch_refs.b = ref.source, ref.a, ref.b
+        batch_refs.variant = bool(ref.kind & 1)
+        batch_refs.index_a = _index_in(state, block, ref, ref.slot_a, ref.a)
+        batch_refs.index_b = _index_in(state, block, ref, ref.slot_b, ref.b)
 
 
 @inline
-def allot_rows(state: State, level: Level) -> None:
-    """Each level in turn has the tables from their start, in its own precision."""
-    lines = pins = batches = 0
-    for block in level.with_seam:
-        carve(block.movers, state.movers, block.first_mover, block.movers.count)
-        carve(block.frames, state.frames, block.first_mover, block.movers.count)
-        carve(block.lines, state.lines, lines, block.lines.count)
-        carve(block.pins, state.pins, pins, block.pins.count)
+def allot_rows(state: State, group: SubstepGroup) -> None:
+    """Each group in turn has the tables from their start, in its own precision."""
+    axis_batches = point_batches = batches = 0
+    for block in group.with_boundary:
+        carve(block.bodies, state.solver_bodies, block.first_body, block.bodies.count)
+        carve(block.extras, state.body_extras, block.first_body, block.bodies.count)
+        carve(block.axis_batches, state.axis_batches, axis_batches, block.axis_batches.count)
+        carve(block.point_batches, state.point_batches, point_batches, block.point_batches.count)
         carve(block.batches, state.batches, batches, block.batches.count)
-        lines, pins = lines + block.lines.count, pins + block.pins.count
+        axis_batches, point_batches = (
+            axis_batches + block.axis_batches.count,
+            point_batches + block.point_batches.count,
+        )
         batches += block.batches.count
 
 
 @inline
 def _batches_fit(state: State) -> bool:
-    lines = pins = batches = 0
+    axis_batches = point_batches = batches = 0
     for block in state.blocks:
-        lines, pins = lines + block.lines.count, pins + block.pins.count
+        axis_batches, point_batches = (
+            axis_batches + block.axis_batches.count,
+            point_batches + block.point_batches.count,
+        )
         batches += block.batches.count
-    state.lines_needed, state.pins_needed, state.batches_needed = lines, pins, batches
+    state.axis_batches_needed, state.point_batches_needed, state.batches_needed = (
+        axis_batches,
+        point_batches,
+        batches,
+    )
     return (
-        lines <= state.lines.capacity
-        and pins <= state.pins.capacity
+        axis_batches <= state.axis_batches.capacity
+        and point_batches <= state.point_batches.capacity
         and batches <= state.batches.capacity
     )

@@ -7,7 +7,7 @@ from tumble._engine.dynamics.paths import (
     straighten,
 )
 from tumble._engine.plane import dot, rotate
-from tumble._engine.types.solver import IDLE, Block, Mover
+from tumble._engine.types.solver import IDLE, Block, SolverBody
 from tumble._engine.types.state import DYNAMIC, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, pack, vec
@@ -15,91 +15,101 @@ from tumble._jit.memory import clear, prefetch
 
 
 @kernel
-def start_movers(state: State, block: Block) -> None:
+def start_bodies(state: State, block: Block) -> None:
     zero, unturned = pack(0.0, 0.0, 0.0, 0.0), pack(1.0, 0.0, 0.0, 0.0)
-    substep, last = block.timing.substep, block.movers.count - 1
-    clear(block.movers[IDLE])
-    clear(block.frames[IDLE])
-    block.movers[IDLE].turned = unturned
+    substep, last = block.timing.substep, block.bodies.count - 1
+    clear(block.bodies[IDLE])
+    clear(block.extras[IDLE])
+    block.bodies[IDLE].turned = unturned
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.seats[min(index + 10, last)].body], 5)
-        mover, frame, seat = block.movers[index], block.frames[index], block.seats[index]
-        body = state.bodies[seat.body]
-        mover.velocity = frame.since = pack(
+        prefetch(state.bodies[block.body_refs[min(index + 10, last)].body], 5)
+        solver_body, extra, body_ref = (
+            block.bodies[index],
+            block.extras[index],
+            block.body_refs[index],
+        )
+        body = state.bodies[body_ref.body]
+        solver_body.velocity = extra.since = pack(
             body.velocity.x, body.velocity.y, body.angular_velocity, 0.0
         )
         linear = applied_acceleration(state, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
-        frame.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
+        extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
         block.has_drag |= body.drag_rate > 0
         gained = coast(body.drag_rate, 0.5 * substep)[0]
         decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep
-        mover.decay, mover.weight = pack(decay, decay, 1.0, 0.0), pack(weight, weight, 0.5, 0.0)
-        mover.moved, mover.turned, seat.pushed = zero, unturned, False
+        solver_body.decay, solver_body.weight = (
+            pack(decay, decay, 1.0, 0.0),
+            pack(weight, weight, 0.5, 0.0),
+        )
+        solver_body.moved, solver_body.turned, body_ref.pushed = zero, unturned, False
 
 
 @inline
 def restart_kicks(block: Block) -> None:
     substep = block.timing.substep
-    for index in range(block.movers.count):
-        mover = block.movers[index]
-        mover.kick, mover.coasting = substep * block.frames[index].applied, mover.velocity
+    for index in range(block.bodies.count):
+        solver_body = block.bodies[index]
+        solver_body.kick, solver_body.coasting = (
+            substep * block.extras[index].applied,
+            solver_body.velocity,
+        )
 
 
 @inline
-def _half_kick(mover: Mover) -> Lanes:
-    return mover.decay * mover.velocity + mover.weight * mover.kick
+def _half_kick(solver_body: SolverBody) -> Lanes:
+    return solver_body.decay * solver_body.velocity + solver_body.weight * solver_body.kick
 
 
 @kernel
 def first_half_kick(_state: State, block: Block) -> None:
     """What the last pass changed becomes part of the kick."""
-    for mover in block.movers:
-        mover.kick += mover.velocity - mover.coasting
-        mover.velocity = mover.coasting = _half_kick(mover)
+    for solver_body in block.bodies:
+        solver_body.kick += solver_body.velocity - solver_body.coasting
+        solver_body.velocity = solver_body.coasting = _half_kick(solver_body)
 
 
 @inline
-def prefetch_movers(block: Block) -> None:
-    for mover in block.movers:
-        prefetch(mover, 2)
+def prefetch_bodies(block: Block) -> None:
+    for solver_body in block.bodies:
+        prefetch(solver_body, 2)
 
 
 @kernel
 def move_and_kick(block: Block, turning: bool) -> None:
     substep = block.timing.substep
-    for mover in block.movers:
-        mover.moved += substep * mover.velocity
+    for solver_body in block.bodies:
+        solver_body.moved += substep * solver_body.velocity
         if turning:
-            _turn(mover, 0.5 * substep * mover.velocity.z)
-        correction = mover.velocity - mover.coasting
-        mover.velocity = mover.coasting = _half_kick(mover)
-        mover.kick += correction
+            _turn(solver_body, 0.5 * substep * solver_body.velocity.z)
+        correction = solver_body.velocity - solver_body.coasting
+        solver_body.velocity = solver_body.coasting = _half_kick(solver_body)
+        solver_body.kick += correction
 
 
 @inline
-def _turn(mover: Mover, half: float) -> None:
+def _turn(solver_body: SolverBody, half: float) -> None:
     tangent = half * (1 + half * half * (1 / 3 + half * half * (2 / 15)))
     step = vec(1 - tangent * tangent, 2 * tangent) / (1 + tangent * tangent)
-    turned = rotate(step, vec(mover.turned.x, mover.turned.y))
-    mover.turned = pack(turned.x, turned.y, 0.0, 0.0)
+    turned = rotate(step, vec(solver_body.turned.x, solver_body.turned.y))
+    solver_body.turned = pack(turned.x, turned.y, 0.0, 0.0)
 
 
 @kernel
-def finish_movers(state: State, block: Block) -> None:
-    per_second, last = 1 / state.tick, block.movers.count - 1
+def finish_bodies(state: State, block: Block) -> None:
+    per_second, last = 1 / state.tick, block.bodies.count - 1
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.seats[min(index + 10, last)].body], 4)
-        mover, seat = block.movers[index], block.seats[index]
-        body = state.bodies[seat.body]
-        if seat.pushed and body.kind == DYNAMIC:
+        prefetch(state.bodies[block.body_refs[min(index + 10, last)].body], 4)
+        solver_body, body_ref = block.bodies[index], block.body_refs[index]
+        body = state.bodies[body_ref.body]
+        if body_ref.pushed and body.kind == DYNAMIC:
             straighten(body)
-            velocity = vec(mover.velocity.x, mover.velocity.y)
-            mean = per_second * vec(mover.moved.x, mover.moved.y)
+            velocity = vec(solver_body.velocity.x, solver_body.velocity.y)
+            mean = per_second * vec(solver_body.moved.x, solver_body.moved.y)
             state.islands[body.slot].pushed = True
-            body.trend = (velocity - body.velocity) * per_second
-            body.velocity, body.angular_velocity = velocity, mover.velocity.z
+            body.predicted_acceleration = (velocity - body.velocity) * per_second
+            body.velocity, body.angular_velocity = velocity, solver_body.velocity.z
             body.drift = mean - velocity
-            body.angular_drift = per_second * mover.moved.z - mover.velocity.z
+            body.angular_drift = per_second * solver_body.moved.z - solver_body.velocity.z
             if block.has_drag:
                 power = dot(mean - state.wind, mean)
                 block.ledger.drag += body.mass * body.drag_rate * power * state.tick

@@ -25,7 +25,7 @@ from tumble._engine.constraints.gather import (
     velocities,
 )
 from tumble._engine.constraints.softness import (
-    BLOW_ENDS,
+    IMPACT_ENDS,
     SETTLED_SPEED,
     lasting_force,
     push_speed,
@@ -34,7 +34,7 @@ from tumble._engine.constraints.softness import (
 from tumble._engine.dynamics.bounce import closing_speed, deepest_point
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
-from tumble._engine.types.solver import Batch, Block
+from tumble._engine.types.solver import Block, ContactBatch
 from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, largest_lane
@@ -44,25 +44,21 @@ from tumble._jit.rows import lane
 
 @kernel
 def fill_contacts(state: State, block: Block) -> None:
-    links, substep, special = block.contact_links, block.timing.substep, False
-    for index in range(links.count):
-        link, soon = links[index], links[min(index + 16, links.count - 1)]
+    refs, substep, special = block.contact_refs, block.timing.substep, False
+    for index in range(refs.count):
+        ref, soon = refs[index], refs[min(index + 16, refs.count - 1)]
         prefetch(state.contacts[soon.source], 3)
         if soon.lane == 0:
             _prefetch_batch(block.batches[soon.batch], soon.variant)
-        row, contact = open_lane(block.batches, link), state.contacts[link.source]
-        a, b = state.bodies[link.a], state.bodies[link.b]
+        row, contact = open_lane(block.batches, ref), state.contacts[ref.source]
+        a, b = state.bodies[ref.a], state.bodies[ref.b]
         home = bring_near(state, a, b)
         set_geometry(row, a, b, contact.manifold, contact.ahead)
         put_back(state, b, home)
         # Sizes and forces for now: the next loop converts them, a batch at a time.
-        row.points, row.push_speed, row.friction = (
-            1 + link.variant,
-            contact.size,
-            contact.friction,
-        )
+        row.points, row.push_speed, row.friction = (1 + ref.variant, contact.size, contact.friction)
         row.impulse1, row.friction_impulse = contact.force1, contact.friction_force
-        if link.variant:
+        if ref.variant:
             row.impulse2 = contact.force2
         special |= contact.rolls_or_conveys
     for batch in block.batches:
@@ -74,8 +70,8 @@ def fill_contacts(state: State, block: Block) -> None:
             batch.impulse2, batch.sum2, batch.gap2 = substep * batch.impulse2, 0.0, batch.start_gap2
     block.rolls_or_conveys = special
     if special:
-        for link in links:
-            row, contact = lane_of(block.batches, link), state.contacts[link.source]
+        for ref in refs:
+            row, contact = lane_of(block.batches, ref), state.contacts[ref.source]
             one, other = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
             row.belt_speed, row.rolling_arm = (
                 pair_belt_speed(one, other),
@@ -87,14 +83,14 @@ def fill_contacts(state: State, block: Block) -> None:
 @kernel
 def keep_contact_forces(state: State, block: Block) -> None:
     """Save each contact's force to start the next solve from, and mark the bodies it held."""
-    links, timing = block.contact_links, block.timing
-    for index in range(links.count):
-        prefetch(state.contacts[links[min(index + 32, links.count - 1)].source], 1)
-        link = links[index]
-        row, contact = lane_of(block.batches, link), state.contacts[link.source]
+    refs, timing = block.contact_refs, block.timing
+    for index in range(refs.count):
+        prefetch(state.contacts[refs[min(index + 32, refs.count - 1)].source], 1)
+        ref = refs[index]
+        row, contact = lane_of(block.batches, ref), state.contacts[ref.source]
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
         contact.friction_force = lasting_force(timing, contact.friction_force, row.friction_impulse)
-        if link.variant:
+        if ref.variant:
             contact.force2 = lasting_force(timing, contact.force2, row.impulse2)
         if block.rolls_or_conveys:
             contact.rolling_torque = lasting_force(
@@ -106,37 +102,37 @@ def keep_contact_forces(state: State, block: Block) -> None:
         )
         # Undoing an overlap moves bodies, though its impulse is taken back.
         if loaded | contact.sunk:
-            block.seats[link.mover_a].pushed = block.seats[link.mover_b].pushed = True
-        link.landed, contact.loaded = loaded & ~contact.loaded, loaded
-        block.landings += link.landed
+            block.body_refs[ref.index_a].pushed = block.body_refs[ref.index_b].pushed = True
+        ref.landed, contact.loaded = loaded & ~contact.loaded, loaded
+        block.landings += ref.landed
 
 
 @kernel
 def note_landings(state: State, block: Block) -> None:
     """While the bodies still have their velocities from before the solve."""
-    for index in range(block.contact_links.count if block.landings else 0):
-        link = block.contact_links[index]
-        if link.landed:
-            row, contact = lane_of(block.batches, link), state.contacts[link.source]
-            manifold, a, b = contact.manifold, state.bodies[link.a], state.bodies[link.b]
+    for index in range(block.contact_refs.count if block.landings else 0):
+        ref = block.contact_refs[index]
+        if ref.landed:
+            row, contact = lane_of(block.batches, ref), state.contacts[ref.source]
+            manifold, a, b = contact.manifold, state.bodies[ref.a], state.bodies[ref.b]
             point = deepest_point(contact)
             note_touching(state, contact, True)
             home = bring_near(state, a, b)
             speed = closing_speed(a, b, point, manifold.normal)
             put_back(state, b, home)
             if speed > SETTLED_SPEED * row.push_speed:
-                note_hit(state, link.a, link.b, point, manifold.normal, speed, row.total_impulse)
+                note_hit(state, ref.a, ref.b, point, manifold.normal, speed, row.total_impulse)
 
 
 @inline
-def _has_two_points(batch: Batch) -> bool:
+def _has_two_points(batch: ContactBatch) -> bool:
     return lane(batch, 0).points == 2
 
 
 @kernel
 def warm_start_contacts(block: Block) -> None:
     for batch in block.batches:
-        at_a, at_b = ends(block.movers, batch)
+        at_a, at_b = ends(block.bodies, batch)
         a, b = rub(batch, kicks(at_a), kicks(at_b), batch.friction_impulse)
         a, b = push(batch, _has_two_points(batch), a, b, batch.impulse1, batch.impulse2)
         if block.rolls_or_conveys:
@@ -147,7 +143,7 @@ def warm_start_contacts(block: Block) -> None:
 
 @inline
 def _solve_surfaces(
-    batch: Batch, special: bool, a: Motion, b: Motion, load: Lanes
+    batch: ContactBatch, special: bool, a: Motion, b: Motion, load: Lanes
 ) -> tuple[Motion, Motion]:
     if special:
         a, b = solve_rolling(batch, a, b, load)
@@ -156,35 +152,35 @@ def _solve_surfaces(
 
 
 @kernel
-def soft_contact_pass(block: Block) -> None:
+def solve_contacts(block: Block) -> None:
     """An open gap may close within the substep, and an overlap is eased apart.
 
-    It runs against the rigid pass, so that neither end of a stack is favoured.
+    It runs against the relax pass, so that neither end of a stack is favoured.
     """
     per_substep, special = 1 / block.timing.substep, block.rolls_or_conveys
-    push_rate, firmness = block.timing.contacts.push_rate, block.timing.contacts.firmness
+    bias_rate, mass_scale = block.timing.contacts.bias_rate, block.timing.contacts.mass_scale
     for index in range(block.batches.count - 1, -1, -1):
         batch = block.batches[index]
         two_points = _has_two_points(batch)
         _prefetch_batch(block.batches[max(index - 4, 0)], two_points)
-        at_a, at_b = ends(block.movers, batch)
+        at_a, at_b = ends(block.bodies, batch)
         gap, least = batch.gap1, -batch.push_speed
-        bias1 = bias2 = larger(larger(per_substep * gap, push_rate * gap), least)
+        bias1 = bias2 = larger(larger(per_substep * gap, bias_rate * gap), least)
         if two_points:
-            bias2 = larger(larger(per_substep * batch.gap2, push_rate * batch.gap2), least)
+            bias2 = larger(larger(per_substep * batch.gap2, bias_rate * batch.gap2), least)
         a, b = velocities(at_a), velocities(at_b)
-        a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, firmness)
+        a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, mass_scale)
         a, b = _solve_surfaces(batch, special, a, b, load)
         set_velocities(at_a, a)
         set_velocities(at_b, b)
 
 
 @kernel
-def rigid_contact_pass(block: Block, measure: bool) -> float:
+def relax_contacts(block: Block, measure: bool) -> float:
     change, special = 0.0, block.rolls_or_conveys
     per_substep = 1 / block.timing.substep
     for batch in block.batches:
-        (at_a, at_b), two_points = ends(block.movers, batch), _has_two_points(batch)
+        (at_a, at_b), two_points = ends(block.bodies, batch), _has_two_points(batch)
         a, b = displacements(at_a), displacements(at_b)
         batch.gap1 = batch.start_gap1 + parting1(batch, a, b)
         bias1 = bias2 = per_substep * larger(batch.gap1, 0.0)
@@ -206,7 +202,7 @@ def rigid_contact_pass(block: Block, measure: bool) -> float:
 
 
 @inline
-def _prefetch_batch(batch: Batch, two_points: bool) -> None:
+def _prefetch_batch(batch: ContactBatch, two_points: bool) -> None:
     if two_points:
         prefetch(batch, 17)
     else:
@@ -214,12 +210,12 @@ def _prefetch_batch(batch: Batch, two_points: bool) -> None:
 
 
 @inline
-def _load(batch: Batch, two_points: bool) -> Lanes:
+def _load(batch: ContactBatch, two_points: bool) -> Lanes:
     return batch.impulse1 + batch.impulse2 if two_points else batch.impulse1
 
 
 @inline
-def _add_to_sums(batch: Batch, two_points: bool, special: bool) -> None:
+def _add_to_sums(batch: ContactBatch, two_points: bool, special: bool) -> None:
     batch.sum1 += batch.impulse1
     batch.friction_sum += batch.friction_impulse
     if two_points:
@@ -232,11 +228,11 @@ def _add_to_sums(batch: Batch, two_points: bool, special: bool) -> None:
 def take_stock_of_contacts(block: Block, moment: int) -> None:
     for batch in block.batches:
         two_points = _has_two_points(batch)
-        if moment >= BLOW_ENDS:  # a measured pass leaves this undone
+        if moment >= IMPACT_ENDS:  # a measured pass leaves this undone
             _add_to_sums(batch, two_points, block.rolls_or_conveys)
         load, least = _load(batch, two_points), batch.mass1 * batch.push_speed
         share, batch.earlier_load = share_to_keep(moment, load, batch.earlier_load, least)
-        if moment == BLOW_ENDS:
+        if moment == IMPACT_ENDS:
             batch.impulse1, batch.impulse2 = share * batch.impulse1, share * batch.impulse2
             batch.friction_impulse *= share
             batch.rolling_impulse *= share

@@ -21,9 +21,10 @@ def warm_start_joints(block: Block) -> None:
 
 
 @part_of(JOINTS, CROWDED_JOINTS)
-def joint_pass(block: Block, soft: bool, measure: bool) -> float:
+def joint_pass(block: Block, biased: bool, measure: bool) -> float:
     return larger(
-        axis_constraints.solve(block, soft, measure), point_constraints.solve(block, soft, measure)
+        axis_constraints.solve(block, biased, measure),
+        point_constraints.solve(block, biased, measure),
     )
 
 

@@ -8,7 +8,7 @@ WALL = 1 << 30
 """Added to a shape's index where a grain's serial number would stand."""
 
 
-class Grips(Row):
+class ContactHistory(Row):
     """The forces on up to eight of a grain's contacts, to start the next solve from."""
 
     other: IndexSingles  # 0 marks the end
@@ -40,7 +40,7 @@ class Grain(Row):
     quadratic_drag: float
     reynolds: float
     buoyancy: float
-    grips: Grips
+    history: ContactHistory
 
 
 class Region(Row):
@@ -52,7 +52,7 @@ class Tile(Row):
     """A patch of the plane, some eight grains wide. Far patches share a row."""
 
     awake_until: float
-    stirred_at: float
+    woken_at: float
 
 
 class Bed(Row):
@@ -69,7 +69,7 @@ class Bed(Row):
     load: float  # the mean acceleration that a contact holds off, smoothed
     substep: float
     joint_substeps: int  # the most that a linkage which touches the sand needs in a tick
-    tempo: float  # how fast touching grains move, in sizes a second
+    frequency: float  # how fast touching grains move, in sizes a second
     awake_until: float
     all_awake_until: float
     crushed: bool  # a kinematic body is trapping grains
@@ -84,12 +84,12 @@ class Bed(Row):
     mask: Long
     farthest: float  # that a fast grain travels in this tick
     power: float  # of the contacts' impulses in the last substep
-    vigour: float  # and the energy that they would give to grains at rest, doubled
+    impulse_energy: float  # and the energy that they would give to grains at rest, doubled
     kept: float  # the share of those impulses that the next starts from
     turning: float  # the substeps since the normals were turned, if this one turns them
 
 
-class Mote(Row):
+class SolverParticle(Row):
     """A grain as the solver sees it: (x, y, angle, inverse mass or nothing)."""
 
     velocity: Quad
@@ -100,7 +100,7 @@ class Mote(Row):
     passage: Quad  # the sum of its velocities at the start of each substep
 
 
-class Speck(Row):
+class GridEntry(Row):
     """A grain as the search for neighbours sees it, in the order of the grid."""
 
     position: Vec
@@ -128,13 +128,13 @@ class Speck(Row):
 
 
 class Pair(Row):
-    a: int  # the smaller grain, which keeps the pair's grip
+    a: int  # the smaller grain, which keeps the pair's history
     b: int
     color: int
     place: int
 
 
-class Pairs(Row):
+class GrainBatch(Row):
     """Eight contacts between grains."""
 
     a: IndexSingles
@@ -158,29 +158,29 @@ class Pairs(Row):
 
 
 class Strip(Row, padded=True):
-    """Some rows of the grid, and the pairs within them. The seam has the pairs between strips."""
+    """Some rows of the grid, and the pairs within them. The boundary has those between strips."""
 
-    first: int  # speck
+    first: int  # grid entry
     end: int
-    idle: int  # the mote of the lanes that hold nothing
-    crossing: int  # pairs that belong to the seam, at the far end of `pairs`
+    idle: int  # the particle of the lanes that hold nothing
+    crossing: int  # pairs that belong to the boundary, at the far end of `pairs`
     loaded: int  # pairs
     load: float  # their sum
     power: float
-    vigour: float
+    impulse_energy: float
     rubbed: float  # the work of friction between grains in this tick
     bins: View[int]
     pairs: View[Pair]
-    batches: View[Pairs]
+    batches: View[GrainBatch]
 
 
-class Touch(Row):
+class ShapeContact(Row):
     """A contact between a grain and a shape."""
 
-    speck: int
+    entry: int
     shape: int
     body: int
-    mover: int
+    solver_body: int
     released: bool  # the grain is slipping through
     fixed: bool
     own_inverse_mass: float  # the grain's, even if it sleeps

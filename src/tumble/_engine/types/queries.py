@@ -40,7 +40,9 @@ class Query(Row):
     vertices: Table[Vertex]
     first_shape: int
     rotation: Vec
-    give: float  # the share of its thickness by which it may overlap a shape and slide past
+    allowed_penetration: (
+        float  # the share of its thickness by which it may overlap a shape and slide past
+    )
 
     casts: Table[Cast]
     found: Table[int]  # the body of each shape that it overlaps

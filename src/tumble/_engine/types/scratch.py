@@ -5,16 +5,16 @@ from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Long, Row, Small
 from tumble._jit.threads import Counter
 
-LINE, ANGULAR_LINE, ONE_POINT, TWO_POINTS, POINT, UNSOLVED = range(6)
-"""What a link is to the solver. Half of it names its family, and the odd bit its variant."""
+AXIS_CONSTRAINT, ANGLE_CONSTRAINT, ONE_POINT, TWO_POINTS, POINT_CONSTRAINT, UNSOLVED = range(6)
+"""What a constraint is to the solver. Half of it names its family, and the odd bit its variant."""
 QUIET, TOUCHES, ASLEEP, PARTED = range(4)
 """A contact's news. With TOUCHES it has begun or ended touching."""
 
 
-class Crew(Row, padded=True):
+class ThreadPool(Row, padded=True):
     """The job that threads are sharing."""
 
-    open: Counter  # Python has sent helpers
+    open: Counter  # Python has sent workers
     tickets: Counter  # the first row not yet taken, and in the upper half the end of them
     done: Counter
     job: Long
@@ -31,13 +31,13 @@ class Chunk(Row, padded=True):
     culprit: int  # a body that is not finite; the fixed world never is, so 0 is none
     sums: Lanes
     farthest: float
-    sliding_tempo: float
+    sliding_frequency: float
     next_bounce: float  # from the end of the tick, so 0 is none
     visits: Long
     ledger: Ledger
 
 
-class Link(Row):
+class ConstraintRef(Row):
     """What later stages need of a contact or a constraint."""
 
     source: int
@@ -49,9 +49,9 @@ class Link(Row):
     kind: Small
     news: Small
     wakes: bool  # a dynamic body of it sleeps
-    sets_tempo: bool  # a joint that may need more substeps
-    stirs: bool  # its other body is not dynamic, and is awake
-    room: float  # how far the two may move against each other with no impact
+    sets_frequency: bool  # a joint that may need more substeps
+    moving_scenery: bool  # its other body is not dynamic, and is awake
+    clearance: float  # how far the two may move against each other with no impact
 
 
 class Leaf(Row):
@@ -64,11 +64,11 @@ class Island(Row):
     """One for each awake body. The totals of bodies that rest on each other count at their root."""
 
     parent: int
-    level: int
+    substep_group: int
     block: int  # NONE if the solver does not need it
-    mover: int  # within the block
+    solver_body: int  # within the block
     bodies: int
-    links: int
+    refs: int
     supports: int
     welds: int
     dynamic: bool
@@ -77,18 +77,18 @@ class Island(Row):
     jointed: bool
     sandy: bool
     needs_doubles: bool  # its numbers are too large or small for single precision
-    demand: float  # the sum of its links' needs for substeps
+    demand: float  # the sum of its constraints' needs for substeps
     spare: float  # how far this body may stray from its planned path within its boxes
-    joint_tempo: float
-    spring_tempo: float
+    joint_frequency: float
+    spring_frequency: float
     heaviest: float
     lightest: float
-    tempo_sum: float
-    fastest_tempo: float
+    frequency_sum: float
+    top_frequency: float
     speed_drop: float
 
 
-class Knock(Row):
+class ImpactConstraint(Row):
     """One contact or joint in an impact."""
 
     shape_a: int  # NONE for a joint

@@ -7,26 +7,26 @@ from tumble._jit.rows import IndexLanes, Row, View
 DOUBLE_SHIFT, SINGLE_SHIFT = 2, 3
 """A batch has 2 to this power of lanes."""
 IDLE = 0
-"""A block's mover for every body at rest, and for the lanes that hold nothing."""
+"""A block's solver body for every body at rest, and for the lanes that hold nothing."""
 
 
-class Placed(Row):
+class BatchRef(Row):
     """A contact or a constraint on its way into a batch."""
 
     source: int
     a: int
     b: int
-    mover_a: int
-    mover_b: int
+    index_a: int
+    index_b: int
     bin: int
     batch: int
     lane: int
-    variant: bool  # a contact of two points, or a line that is an angle
+    variant: bool  # a contact of two points, or an axis constraint on an angle
     opens_gap: bool  # it is the first in a batch that will not be full
     landed: bool  # it has just begun to push
 
 
-class Mover(Row, padded=True):
+class SolverBody(Row, padded=True):
     """A body as the solver sees it. Each field is (x, y, angle, unused)."""
 
     velocity: Lanes
@@ -38,22 +38,22 @@ class Mover(Row, padded=True):
     weight: Lanes  # and the share of the kick that it gains
 
 
-class Frame(Row):
-    """The rest of a mover, which most passes do not touch."""
+class BodyExtra(Row):
+    """The rest of a solver body, which most passes do not touch."""
 
     since: Lanes  # the velocity when the ledger was last written
     applied: Lanes  # the acceleration from forces
 
 
-class Seat(Row):
-    """Whose a mover is, and the colours that it has taken."""
+class BodyRef(Row):
+    """Whose a solver body is, and the colours that it has taken."""
 
     body: int
     colors: int
     pushed: bool
 
 
-class Batch(Row, padded=True):
+class ContactBatch(Row, padded=True):
     """Contacts, one in each lane, that share no dynamic body. An arm is the lever of an impulse."""
 
     a: IndexLanes
@@ -100,7 +100,7 @@ class Batch(Row, padded=True):
     rolling_sum: Lanes
 
 
-class Pins(Row):
+class PointBatch(Row):
     """Constraints that each hold two points together."""
 
     a: IndexLanes
@@ -123,7 +123,7 @@ class Pins(Row):
     impulse_y: Lanes
     sum_x: Lanes
     sum_y: Lanes
-    nudge_x: Lanes  # what the soft pass added
+    nudge_x: Lanes  # what the solve pass added
     nudge_y: Lanes
 
     anchor_ax: Lanes  # these three are as at the start of the tick, in the world's axes
@@ -137,7 +137,7 @@ class Pins(Row):
     earlier_load: Lanes
 
 
-class Lines(Row):
+class AxisBatch(Row):
     """Constraints that each act on one coordinate: a length, a slide or an angle."""
 
     a: IndexLanes
@@ -155,14 +155,14 @@ class Lines(Row):
     sum1: Lanes
     least: Lanes
     most: Lanes
-    soft_bias: Lanes
-    rigid_bias: Lanes
-    firmness: Lanes  # under 1 for a damper
-    friction_arm_a: Lanes  # levers across the line, which with `bend` give its curvature
+    solve_bias: Lanes
+    relax_bias: Lanes
+    mass_scale: Lanes  # under 1 for a damper
+    friction_arm_a: Lanes  # levers across the axis, which with `bend` give its curvature
     friction_arm_b: Lanes
     bend: Lanes
 
-    is_axis: Lanes  # each mask is 1 or 0
+    is_slide: Lanes  # each mask is 1 or 0
     is_distance: Lanes
     is_angle: Lanes
     is_rigid: Lanes
@@ -182,15 +182,15 @@ class Lines(Row):
     servo: Lanes
     push_speed: Lanes
     stiffness: Lanes  # × the substep
-    nudge: Lanes  # what the soft pass added
+    nudge: Lanes  # what the solve pass added
     elastic: Lanes  # the spring's impulse
     total: Lanes
     earlier_load: Lanes
 
 
 class Softness(Row):
-    push_rate: float  # the share of an error that is undone in a second
-    firmness: float
+    bias_rate: float  # the share of an error that is undone in a second
+    mass_scale: float
 
 
 class Timing(Row):
@@ -203,15 +203,15 @@ class Timing(Row):
 
 
 class Block(Row, padded=True):
-    """Neighbouring bodies and the links among them: few enough to stay in the processor's cache.
+    """Neighbouring bodies and their constraints: few enough to stay in the processor's cache.
 
-    A seam is a block of the links between blocks. It has no bodies, and sees every mover.
+    A boundary block has the constraints between blocks. It owns no body, and sees them all.
     """
 
     timing: Timing
     ledger: Ledger
     shift: int
-    is_seam: bool
+    is_boundary: bool
     jointed: bool
     rolls_or_conveys: bool  # some contact in it does
     has_drag: bool
@@ -219,27 +219,27 @@ class Block(Row, padded=True):
     landings: int
     done: int  # substeps
     written: int  # of those, into the ledger
-    first_mover: int  # within its level
-    seated: int
-    movers: View[Mover]
-    frames: View[Frame]
-    seats: View[Seat]
-    bins: View[int]  # scratch for counting sorts: of its links by family, and then by colour
-    line_links: View[Placed]
-    pin_links: View[Placed]
-    contact_links: View[Placed]
-    lines: View[Lines]
-    pins: View[Pins]
-    batches: View[Batch]
+    first_body: int  # within its substep group
+    filled: int
+    bodies: View[SolverBody]
+    extras: View[BodyExtra]
+    body_refs: View[BodyRef]
+    bins: View[int]  # scratch for counting sorts: of its constraints by family, and then by colour
+    axis_refs: View[BatchRef]
+    point_refs: View[BatchRef]
+    contact_refs: View[BatchRef]
+    axis_batches: View[AxisBatch]
+    point_batches: View[PointBatch]
+    batches: View[ContactBatch]
 
 
-class Level(Row):
+class SubstepGroup(Row):
     """The islands that take the same number of substeps."""
 
     bodies: int
-    links: int
-    seated: int
+    refs: int
+    filled: int
     first_block: int
     needs_doubles: bool
     blocks: View[Block]
-    with_seam: View[Block]  # the same, and last their seam if there are several
+    with_boundary: View[Block]  # the same, and last their boundary if there are several

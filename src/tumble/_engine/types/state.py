@@ -5,17 +5,34 @@ from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.particles import (
     Bed,
     Grain,
-    Mote,
+    GrainBatch,
+    GridEntry,
     Pair,
-    Pairs,
     Region,
-    Speck,
+    ShapeContact,
+    SolverParticle,
     Strip,
     Tile,
-    Touch,
 )
-from tumble._engine.types.scratch import Chunk, Crew, Island, Knock, Leaf, Link
-from tumble._engine.types.solver import Batch, Block, Frame, Level, Lines, Mover, Pins, Placed, Seat
+from tumble._engine.types.scratch import (
+    Chunk,
+    ConstraintRef,
+    ImpactConstraint,
+    Island,
+    Leaf,
+    ThreadPool,
+)
+from tumble._engine.types.solver import (
+    AxisBatch,
+    BatchRef,
+    Block,
+    BodyExtra,
+    BodyRef,
+    ContactBatch,
+    PointBatch,
+    SolverBody,
+    SubstepGroup,
+)
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Long, Row, Small, Table, opener
@@ -23,12 +40,12 @@ from tumble._jit.rows import Long, Row, Small, Table, opener
 NONE = -1
 DYNAMIC, KINEMATIC, STATIC = range(3)
 
-PIN, AXIS, DISTANCE, ANGLE = range(4)  # what a constraint measures
+POINT, SLIDE, DISTANCE, ANGLE = range(4)  # what a constraint measures
 EQUAL, AT_LEAST, AT_MOST, MOTOR, SPRING = range(5)  # and what it does about it
 BEGIN, END, HIT, BREAK, SQUEEZE = range(5)
 ANCHOR = 0
 """The slot of a hidden static body, which is the fixed world to a joint."""
-SEAM_AT_START, SEAM_AT_END = 1, 2
+INTERNAL_AT_START, INTERNAL_AT_END = 1, 2
 
 # What a kernel tells Python.
 DONE, PAUSED, WANTS_HELP, NEEDS_PART, NEEDS_CONTACTS, NEEDS_ROOM = range(6)
@@ -52,7 +69,7 @@ class Body(Row, padded=True):
     slot: int  # its place in State.awake
     pair_count: int
     joint_count: int
-    level: int  # of its island, in the last tick
+    substep_group: int  # of its island, in the last tick
     first_shape: int
     alive: bool
     awake: bool
@@ -63,11 +80,11 @@ class Body(Row, padded=True):
     unjoined: bool  # it has just lost a joint
     in_cluster: bool
 
-    # Its path from `clock` to the end of the tick: see motion.py.
+    # Its path from `clock` to the end of the tick: see dynamics/paths.py.
     travel: Vec
-    wobble: float
+    deviation: float
     slack: float  # how far it can move before a shape may leave its padded box
-    trend: Vec  # the acceleration it is expected to keep
+    predicted_acceleration: Vec  # the acceleration it is expected to keep
     clock: float
     damping: float
 
@@ -95,9 +112,9 @@ class Body(Row, padded=True):
     version: int  # changes with its path
     rounds: int
     losses: int  # impacts in this tick that were not perfectly elastic
-    agenda_place: int
+    queue_place: int
 
-    impact_time: float  # its next impact: see agenda.py
+    impact_time: float  # its next impact: see toi_queue.py
     impact_shape: int
     impact_other: int
     other_version: int
@@ -111,7 +128,7 @@ class Body(Row, padded=True):
 class Vertex(Row):
     point: Vec
     normal: Vec  # outward, of the edge that starts here
-    seams: int  # the ends of that edge past which the surface goes on, flat or hollow
+    internal_edges: int  # the ends of that edge past which the surface goes on, flat or hollow
 
 
 class Shape(Row, padded=True):
@@ -122,14 +139,14 @@ class Shape(Row, padded=True):
     first_vertex: int
     vertex_count: int
     endless: bool  # the ground: everything behind its one vertex's normal
-    has_seams: bool
+    has_internal_edges: bool
     refitted: bool  # its box has changed, and the tree has yet to learn of it
     moved: bool
     alive: bool
     next: int
     leaf: int
     sensor: bool
-    team: int  # shapes of one team never collide; 0 is no team
+    collision_group: int  # shapes of one group never collide; 0 is none
     layer: Long  # one bit
     ignored_layers: Long
 
@@ -199,7 +216,7 @@ class Contact(Row, padded=True):
 
 
 class Edge(Row):
-    """A link in a body's list of contacts."""
+    """An item in a body's list of contacts."""
 
     previous: int
     next: int
@@ -234,7 +251,7 @@ class Constraint(Row, padded=True):
     anchor_a: Vec  # in each body's frame
     anchor_b: Vec
 
-    load: Vec  # what the next solve starts from: a pin's force, or (x) a line's
+    load: Vec  # what the next solve starts from: the force, or in x that along the axis
     force: Vec  # on b
     mean_force: Vec  # over the last tick
     torque: float
@@ -298,10 +315,12 @@ class State(Row):
     ticks: Long  # since the world began
     tick: float  # the length of this round of collision and solving
     full_tick: float  # its length when no bounce cuts it short
-    pace: float  # full_tick, but slow to follow it downwards
-    last_pace: float
-    sliding_tempo: float  # the fastest that a loaded contact changes, in sizes or radians a second
-    last_sliding_tempo: float
+    smoothed_dt: float  # full_tick, but slow to follow it downwards
+    last_smoothed_dt: float
+    sliding_frequency: (
+        float  # the fastest that a loaded contact changes, in sizes or radians a second
+    )
+    last_sliding_frequency: float
     thrift: float  # from 0 in a small world to 1 in a crowd, which gets no more than it needs
     farthest: float  # that any vertex moves in this tick
     planned: int  # how many bodies were awake when the tick began
@@ -341,68 +360,68 @@ class State(Row):
     loose_leaves: int  # added since any part of it was
     tree_is_new: bool  # `awake` is not yet in its order
 
-    crew: Table[Crew]
+    pool: Table[ThreadPool]
     chunks: Table[Chunk]
     works_alone: bool  # it may use only one thread, so asking is of no use
     asked_for_help: bool
     backwards: bool
     picked_bodies: Table[int]  # what each chunk leaves for one thread to finish
-    picked_links: Table[int]
+    picked_refs: Table[int]
     picked_pairs: Table[int]
 
     islands: Table[Island]
-    links: Table[Link]  # one for each active contact, and then for each constraint
-    solved: Table[int]  # the links that the solver takes
-    placed: Table[Placed]  # and those again, block by block
-    levels: Table[Level]
+    refs: Table[ConstraintRef]  # one for each active contact, and then for each constraint
+    solved: Table[int]  # the refs that the solver takes
+    batch_refs: Table[BatchRef]  # and those again, block by block
+    substep_groups: Table[SubstepGroup]
     blocks: Table[Block]
     bins: Table[int]
-    movers: Table[Mover]
-    frames: Table[Frame]
-    seats: Table[Seat]
-    batches: Table[Batch]
-    pins: Table[Pins]
-    lines: Table[Lines]
+    solver_bodies: Table[SolverBody]
+    body_extras: Table[BodyExtra]
+    body_refs: Table[BodyRef]
+    batches: Table[ContactBatch]
+    point_batches: Table[PointBatch]
+    axis_batches: Table[AxisBatch]
     contacts_needed: Long
-    links_needed: Long
+    refs_needed: Long
     blocks_needed: Long
-    movers_needed: Long
+    solver_bodies_needed: Long
     batches_needed: Long
-    pins_needed: Long
-    lines_needed: Long
+    point_batches_needed: Long
+    axis_batches_needed: Long
     events_needed: Long
 
     hurried: bool  # this tick's impacts have used up their budget
-    agenda: Table[int]
+    toi_queue: Table[int]
     cluster: Table[int]
-    knocks: Table[Knock]
+    impact_constraints: Table[ImpactConstraint]
     probe: Manifold
 
     wrap: Vec  # the left and right edges that are joined, or (0, 0)
     bed: Bed
     grains: Table[Grain]  # in order of creation
-    stirred: Table[Region]  # where Python has changed the sand since the last step
+    disturbed: Table[Region]  # where Python has changed the sand since the last step
     tiles: Table[Tile]
-    specks: Table[Speck]
-    motes: Table[Mote]
+    grid_entries: Table[GridEntry]
+    particles: Table[SolverParticle]
     cells: Table[int]
-    strips: Table[Strip]  # and past their count, their seam
+    strips: Table[Strip]  # and past their count, their boundary
     strip_bins: Table[int]
     pairs: Table[Pair]
-    pair_batches: Table[Pairs]
-    touches: Table[Touch]
-    motes_needed: Long
+    pair_batches: Table[GrainBatch]
+    shape_contacts: Table[ShapeContact]
+    particles_needed: Long
     pairs_needed: Long
     pair_batches_needed: Long
-    touches_needed: Long
+    shape_contacts_needed: Long
 
     clock: Long  # the address of a function that tells the time, or 0
     stage_seconds: Table[float]
     last_lap: float
 
     tracked: Table[Tracked]
-    tape: Table[float]
-    energy_tape: Table[float]
+    record_buffer: Table[float]
+    energy_buffer: Table[float]
     steps_per_row: Long  # 0 when nothing records
     steps_since_row: Long
 

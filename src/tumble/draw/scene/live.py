@@ -53,16 +53,16 @@ class Sketch:
     """How one set of bodies looks. It serves until a body is added or removed."""
 
     def __init__(self, world: World, earlier: "Sketch | None") -> None:
-        roster = world._roster
-        self.version = roster.version
-        self.slots = np.fromiter(roster.entries, np.intp)
+        registry = world._registry
+        self.version = registry.version
+        self.slots = np.fromiter(registry.entries, np.intp)
         self.identities = _identities(world)
         known: dict[Identity, tuple[Subject, Floats]] = earlier._known if earlier else {}
         self.subjects: list[Subject] = [
-            known[identity][0] if identity in known else roster.subject(slot)
-            for slot, identity in zip(roster.entries, self.identities, strict=True)
+            known[identity][0] if identity in known else registry.subject(slot)
+            for slot, identity in zip(registry.entries, self.identities, strict=True)
         ]
-        colors = theme.body_colors(self.subjects, roster.storage.columns["position"][self.slots])
+        colors = theme.body_colors(self.subjects, registry.storage.columns["position"][self.slots])
         for index, identity in enumerate(self.identities):
             if identity in known:  # a body keeps its colour for life
                 colors[index] = known[identity][1]
@@ -84,7 +84,7 @@ def moment_of(world: World) -> Moment:
     sketch, storage = _sketch_of(world), world._storage
     poses = np.column_stack([storage.columns[name][sketch.slots] for name in ("position", "angle")])
     grains, sands = storage.used("grains"), {}
-    for key, entry in world._roster.sand.sands.items():
+    for key, entry in world._registry.sand.sands.items():
         own = np.flatnonzero(grains["sand"] == entry.number)
         mine = grains if len(own) == len(grains) else grains.take(own)
         position = np.column_stack([*mine["position"].T])
@@ -111,7 +111,7 @@ def world_primitives(
     behind, in_front = overlays.joints.primitives(poses, 0, pixel, 1)
     grains = [
         SandLook(theme.sand_color(index, entry.color), world.wrap_x).discs(sands[key], pixel)
-        for index, (key, entry) in enumerate(world._roster.sand.sands.items())
+        for index, (key, entry) in enumerate(world._registry.sand.sands.items())
         if key in sands
     ]
     return [*grains, *behind, *bodies, overlays.crosses(pixel), *in_front]
@@ -142,21 +142,21 @@ def overlays_of(world: World) -> Overlays:
 
 
 def _identities(world: World) -> list[Identity]:
-    return [(entry.branch, entry.serial) for entry in world._roster.entries.values()]
+    return [(entry.branch, entry.serial) for entry in world._registry.entries.values()]
 
 
 def _sketch_of(world: World) -> Sketch:
-    sketch = _SKETCHES.get(world._roster)
+    sketch = _SKETCHES.get(world._registry)
     if sketch is None or (
-        sketch.version != world._roster.version and sketch.identities != _identities(world)
+        sketch.version != world._registry.version and sketch.identities != _identities(world)
     ):
-        sketch = _SKETCHES[world._roster] = Sketch(world, sketch)
-    sketch.version = world._roster.version
+        sketch = _SKETCHES[world._registry] = Sketch(world, sketch)
+    sketch.version = world._registry.version
     return sketch
 
 
 def _joints(world: World, sketch: Sketch) -> Joints:
-    table, joints, entries = world._roster.joints, [], []
+    table, joints, entries = world._registry.joints, [], []
     for entry in table.entries.values():
         joint = entry.tie(sketch.index_of_serial, -np.inf, np.inf)
         if joint and table.is_whole(entry):
@@ -169,7 +169,7 @@ def _joints(world: World, sketch: Sketch) -> Joints:
         stops = [entry.parts[part] for part in ("lower", "upper") if part in entry.parts]
         along = table.rows["target"][stops]
         if not stops:
-            slid = joint_handle(world._roster, entry).translation
+            slid = joint_handle(world._registry, entry).translation
             beyond = _RAIL_BEYOND * sketch.shapes.reach[joint.b] if joint.kind == "slider" else 0
             along = np.array([min(0, slid - beyond), max(0, slid + beyond)])
         return joint.anchors[0] + np.outer(along[[0, -1]], entry.shared["axis"])

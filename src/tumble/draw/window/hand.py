@@ -88,9 +88,9 @@ class Hand:
             move = (point - self.stirring) * share
             self.stirring = self.stirring + move
             if math.hypot(*move) > 0.1 * pixel:
-                self._stir(self.stirring, move / dt, BRUSH * pixel, share)
+                self._wake_region(self.stirring, move / dt, BRUSH * pixel, share)
 
-    def _stir(self, point: Floats, velocity: Floats, radius: float, share: float) -> None:
+    def _wake_region(self, point: Floats, velocity: Floats, radius: float, share: float) -> None:
         for sand in self._world.sands:
             grip = np.maximum(0, 1 - ((sand.position - point) ** 2).sum(axis=1) / radius**2)
             if grip.any():

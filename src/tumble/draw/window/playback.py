@@ -79,7 +79,7 @@ class Playback:
         self._before, self._due, self._steps_to_snapshot = None, 0.0, 0
 
     def _remember(self) -> None:
-        size = _BYTES_A_WORLD + _BYTES_A_BODY * len(self.world._roster.entries)
+        size = _BYTES_A_WORLD + _BYTES_A_BODY * len(self.world._registry.entries)
         size += sum(self.world._storage.used(name).nbytes for name in KEPT_TABLES)
         self._history.append((self.world.copy(), size))
         self._bytes += size

@@ -13,7 +13,7 @@ from tumble.world.bodies.handle import Handle
 from tumble.world.bodies.masses import drag_fields
 from tumble.world.bodies.options import KINDS
 from tumble.world.readonly import pair_reading
-from tumble.world.registry import Entry, Roster
+from tumble.world.registry import Entry, Registry
 from tumble.world.storage import Indices
 
 
@@ -22,8 +22,8 @@ class Body(Handle[float]):
 
     __slots__ = ("_entry", "_slot")
 
-    def __init__(self, roster: Roster, slot: int, entry: Entry) -> None:
-        self._roster, self._slot, self._entry = roster, slot, entry
+    def __init__(self, registry: Registry, slot: int, entry: Entry) -> None:
+        self._registry, self._slot, self._entry = registry, slot, entry
 
     @property
     def name(self) -> str | None:
@@ -41,7 +41,7 @@ class Body(Handle[float]):
 
     @property
     def removed(self) -> bool:
-        return self._roster.entries.get(self._slot) is not self._entry
+        return self._registry.entries.get(self._slot) is not self._entry
 
     @property
     def data(self) -> Any:
@@ -68,7 +68,7 @@ class Body(Handle[float]):
     @property
     def outlines(self) -> tuple[Outline, ...]:
         """Its shapes, measured from its centre of mass at angle 0."""
-        return self._roster.subject(self._slots().item()).outlines
+        return self._registry.subject(self._slots().item()).outlines
 
     @property
     def drag(self) -> Drag | None:
@@ -80,7 +80,7 @@ class Body(Handle[float]):
         mass, entry = self._columns["mass"][self._dynamic_slots("drag")], self._entry
         fields, curve = drag_fields(law, entry.radius, mass, entry.depth)
         self._set(
-            **fields, first_curve_point=self._roster.place_curve(curve), curve_points=len(curve)
+            **fields, first_curve_point=self._registry.place_curve(curve), curve_points=len(curve)
         )
         entry.drag = law
 
@@ -94,14 +94,14 @@ class Body(Handle[float]):
         if self.removed:
             return f"<Body {self.label!r}, removed>"
         x, y = self.position
-        return f"<Body {self.label!r}: {self.kind} {self._entry.figures.form} at ({x:g}, {y:g})>"
+        return f"<Body {self.label!r}: {self.kind} {self._entry.geometry.form} at ({x:g}, {y:g})>"
 
     @property
     def _count(self) -> None:
         return None
 
     def _live_slot(self) -> int:
-        if self._roster.entries.get(self._slot) is not self._entry:
+        if self._registry.entries.get(self._slot) is not self._entry:
             raise RemovedError(
                 f"The body {self.label!r} was removed from its world. "
                 "Check body.removed before using it, or add a new one."
@@ -109,14 +109,14 @@ class Body(Handle[float]):
         return self._slot
 
     def _get(self, field: str) -> Any:
-        return self._roster.storage.columns[field][self._live_slot()]
+        return self._registry.storage.columns[field][self._live_slot()]
 
     def _number(self, field: str) -> float:
-        value: float = self._roster.storage.columns[field].item(self._live_slot())
+        value: float = self._registry.storage.columns[field].item(self._live_slot())
         return value
 
     def _vector(self, field: str) -> Floats:
-        return pair_reading(self._roster.storage.vector_bytes[field].item(self._live_slot()))
+        return pair_reading(self._registry.storage.vector_bytes[field].item(self._live_slot()))
 
     def _slots(self) -> Indices:
         return np.array([self._live_slot()])

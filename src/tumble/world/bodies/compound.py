@@ -9,20 +9,20 @@ import numpy as np
 from tumble._checks import known_options
 from tumble._engine.types.state import DYNAMIC, NONE
 from tumble.errors import InputError
-from tumble.world.bodies.definition import make_blueprint
-from tumble.world.bodies.geometry import Figures, turned
+from tumble.world.bodies.definition import define_bodies
+from tumble.world.bodies.geometry import Geometry, turned
 from tumble.world.bodies.options import KINDS, CompoundOptions
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.storage import Indices, vertices_of
 
 
-def fuse(roster: Roster, parts: Indices, options: Mapping[str, Any], depth: float) -> int:
+def fuse(registry: Registry, parts: Indices, options: Mapping[str, Any], depth: float) -> int:
     """Give the parts' shapes, with their materials, to a new body. Returns its slot."""
-    tables = roster.storage.tables
+    tables = registry.storage.tables
     bodies = tables["bodies"][parts]
     known_options("A compound, whose parts keep their own,", options, CompoundOptions)
-    _check(roster, parts, bodies)
-    shapes = [roster.shapes_of(part) for part in parts.tolist()]
+    _check(registry, parts, bodies)
+    shapes = [registry.shapes_of(part) for part in parts.tolist()]
     solid = ~tables["shapes"]["sensor"][bodies["first_shape"]]
     solid |= not solid.any()
     dynamic = bodies["kind"][0] == DYNAMIC
@@ -57,10 +57,10 @@ def fuse(roster: Roster, parts: Indices, options: Mapping[str, Any], depth: floa
     outlines = tuple(
         replace(outline, points=turned(outline.points, angle) + offset)
         for part, (angle, offset) in zip(parts.tolist(), placed, strict=True)
-        for outline in roster.subject(part).outlines
+        for outline in registry.subject(part).outlines
     )
     size = float(bodies["size"][solid].min()) if dynamic else 1.0
-    figures = Figures(
+    geometry = Geometry(
         "compound",
         centre,
         points[None],
@@ -71,30 +71,30 @@ def fuse(roster: Roster, parts: Indices, options: Mapping[str, Any], depth: floa
         float(gyration),
         parts=outlines,
     )
-    blueprint = make_blueprint(figures, given | dict(options), None, depth)
+    definition = define_bodies(geometry, given | dict(options), None, depth)
 
-    slot = roster.add(blueprint, adopted=np.concatenate(shapes))
+    slot = registry.add(definition, adopted=np.concatenate(shapes))
     for rows, (angle, _) in zip(vertices, placed, strict=True):
         tables["vertices"]["normal"][rows] = turned(tables["vertices"]["normal"][rows], angle)
     for rows, (angle, _) in zip(shapes, placed, strict=True):
         tables["shapes"]["one_way"][rows] = turned(tables["shapes"]["one_way"][rows], angle)
     tables["vertices"]["point"][np.concatenate(vertices)] = points
     tables["bodies"]["first_shape"][parts] = NONE
-    roster.remove(parts)
+    registry.remove(parts)
     return int(slot)
 
 
-def _check(roster: Roster, parts: Indices, bodies: Any) -> None:
+def _check(registry: Registry, parts: Indices, bodies: Any) -> None:
     if len(set(parts.tolist())) != len(parts) or not len(parts):
         raise InputError("parts is empty or names a body twice. Give each part once.")
     if len(set(bodies["kind"].tolist())) > 1:
         kinds = " and ".join(sorted({KINDS[kind] for kind in bodies["kind"]}))
         raise InputError(f"The parts are {kinds}. Create them all with the same kind.")
     for slot in parts.tolist():
-        entry = roster.entries[slot]
-        if entry.figures.form == "ground":
+        entry = registry.entries[slot]
+        if entry.geometry.form == "ground":
             raise InputError("The ground is endless, so it cannot be a part. Use a chain or a box.")
-        if roster.joints.at(entry.serial):
+        if registry.joints.at(entry.serial):
             raise InputError(
                 f"{entry.label!r} has a joint. Fuse the parts first, and then join them."
             )

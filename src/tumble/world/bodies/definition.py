@@ -1,4 +1,4 @@
-"""Check the options of new bodies, and work out all that the roster needs to add them."""
+"""Check the options of new bodies, and work out all that the registry needs to add them."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -25,7 +25,7 @@ from tumble._checks import (
 from tumble.air.drag import Curve, Drag, force_of
 from tumble.errors import InputError
 from tumble.recording.subjects import Kind
-from tumble.world.bodies.geometry import Figures
+from tumble.world.bodies.geometry import Geometry
 from tumble.world.bodies.masses import SANE, drag_fields, mass_fields
 from tumble.world.bodies.options import (
     KINDS,
@@ -52,10 +52,10 @@ _HOLLOW = ("chain", "ground")
 
 
 @dataclass(slots=True, eq=False)
-class Blueprint:
+class BodyDefinition:
     """n bodies that have passed every check."""
 
-    figures: Figures
+    geometry: Geometry
     kind: Kind
     count: int | None
     """None for a body on its own."""
@@ -73,13 +73,13 @@ class Blueprint:
     colors: Sequence[str] | None
 
 
-def make_blueprint(
-    figures: Figures, given: Mapping[str, Any], count: int | None, depth: float
-) -> Blueprint:
+def define_bodies(
+    geometry: Geometry, given: Mapping[str, Any], count: int | None, depth: float
+) -> BodyDefinition:
     """Check the options for `count` bodies, or with None for a body on its own."""
-    given = _given_options(figures, given)
+    given = _given_options(geometry, given)
     numbers, pairs = (number, point) if count is None else _checks_for(count)
-    kind = _checked_kind(figures, given)
+    kind = _checked_kind(geometry, given)
     fields = _motion_fields(given, numbers, pairs)
     if kind != "dynamic":
         for name, values in fields.items():
@@ -90,16 +90,16 @@ def make_blueprint(
         raise InputError(
             "A body with fixed_rotation has no angular_velocity. Leave one of them out."
         )
-    fields["position"] = figures.centre
+    fields["position"] = geometry.centre
 
-    mass, inertia = _mass_and_inertia(figures, given, numbers, depth)
+    mass, inertia = _mass_and_inertia(geometry, given, numbers, depth)
     drag, curve, dense = given.get("drag"), Curve(), None if "mass" in given else depth
     if kind == "dynamic":
-        fields["size"] = derived("size", 4 * figures.area / figures.perimeter, SANE)
+        fields["size"] = derived("size", 4 * geometry.area / geometry.perimeter, SANE)
         fields |= mass_fields(mass, inertia)
         fields["inverse_inertia"] *= not fixed
         if drag is not None:
-            radius = np.atleast_1d(figures.radius) if figures.form == "circle" else None
+            radius = np.atleast_1d(geometry.radius) if geometry.form == "circle" else None
             air, curve = drag_fields(drag, radius, np.atleast_1d(mass), dense)
             fields |= {
                 name: value.item() if count is None else value for name, value in air.items()
@@ -108,8 +108,8 @@ def make_blueprint(
         force_of(drag, np.ones(1))  # refuses what is not a drag law
         fields["size"] = fields["mass"] = fields["inertia"] = math.inf
 
-    return Blueprint(
-        figures,
+    return BodyDefinition(
+        geometry,
         kind,
         count,
         fields,
@@ -124,9 +124,9 @@ def make_blueprint(
     )
 
 
-def _given_options(figures: Figures, given: Mapping[str, Any]) -> dict[str, Any]:
+def _given_options(geometry: Geometry, given: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are None count as not given."""
-    known_options(f"A {figures.form}", given, _DECLARED.get(figures.form, BodyOptions))
+    known_options(f"A {geometry.form}", given, _DECLARED.get(geometry.form, BodyOptions))
     given = {name: value for name, value in given.items() if value is not None}
     for first, second in _EXCLUSIVE:
         if first in given and second in given:
@@ -137,24 +137,24 @@ def _given_options(figures: Figures, given: Mapping[str, Any]) -> dict[str, Any]
     return given
 
 
-def _checked_kind(figures: Figures, given: Mapping[str, Any]) -> Kind:
-    kinds = KINDS[1:] if figures.form in _HOLLOW else KINDS
-    kind: Kind = given.get("kind", "static" if figures.form in _HOLLOW else "dynamic")
+def _checked_kind(geometry: Geometry, given: Mapping[str, Any]) -> Kind:
+    kinds = KINDS[1:] if geometry.form in _HOLLOW else KINDS
+    kind: Kind = given.get("kind", "static" if geometry.form in _HOLLOW else "dynamic")
     if not isinstance(kind, str) or kind not in kinds:
         raise InputError(f"kind is {show(kind)}. {suggest(kind, kinds)}")
     return kind
 
 
 def _mass_and_inertia(
-    figures: Figures, given: Mapping[str, Any], numbers: Check, depth: float
+    geometry: Geometry, given: Mapping[str, Any], numbers: Check, depth: float
 ) -> tuple[Each, Each]:
     if "mass" in given:
         mass = numbers("mass", given["mass"], POSITIVE)
     else:
-        mass = numbers("density", given.get("density", _WATER), POSITIVE) * depth * figures.area
+        mass = numbers("density", given.get("density", _WATER), POSITIVE) * depth * geometry.area
     if "inertia" in given:
         return mass, numbers("inertia", given["inertia"], POSITIVE)
-    return mass, mass * figures.gyration
+    return mass, mass * geometry.gyration
 
 
 def _checks_for(count: int) -> tuple[Check, Check]:

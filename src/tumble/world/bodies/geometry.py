@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tumble._checks import LENGTH, Each, Floats, Point, number, show
-from tumble._engine.types.state import SEAM_AT_END, SEAM_AT_START
+from tumble._engine.types.state import INTERNAL_AT_END, INTERNAL_AT_START
 from tumble.errors import InputError
 from tumble.recording.subjects import Outline
 from tumble.world.bodies.polygon import area_properties, convex_pieces, simple_outline
@@ -16,7 +16,7 @@ _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 @dataclass(slots=True, eq=False)
-class Figures:
+class Geometry:
     """n bodies of one form. Points are measured from each body's centre of mass."""
 
     form: Literal["circle", "box", "capsule", "polygon", "chain", "ground", "compound"]
@@ -44,10 +44,10 @@ class Figures:
             return self.parts
         points = (self.points[index] if self.drawn is None else self.drawn).copy()
         points.flags.writeable = False
-        form = "polygon" if self.form == "box" else self.form
+        form: Any = "polygon" if self.form == "box" else self.form
         return (Outline(form, points, self.radius_of(index)),)
 
-    def seams(self) -> list[int]:
+    def internal_edges(self) -> list[int]:
         """For the edge that starts at each vertex, where the outline goes on flat or hollow."""
         if self.drawn is None or len(self.hull_sizes) == 1:
             return [0] * self.points.shape[1]
@@ -56,17 +56,19 @@ class Figures:
             closed = (self.drawn[0] == self.drawn[-1]).all()
             there, back = self.drawn[:-1], self.drawn[:0:-1]
             loops = [there, back] if closed else [np.concatenate([there, back])]
-        seams: dict[tuple[float, ...], int] = {}
+        internal_edges: dict[tuple[float, ...], int] = {}
         for loop in loops:
             ends = np.roll(loop, -1, axis=0)
             heading = (ends - loop) @ (1, 1j)
             turn = np.angle(heading / np.roll(heading, 1))
             hollow = (turn < 1e-6) & (turn > -np.pi / 2)
-            flags = SEAM_AT_START * hollow + SEAM_AT_END * np.roll(hollow, -1)
-            seams |= dict(zip(map(tuple, np.hstack([loop, ends]).tolist()), flags, strict=True))
+            flags = INTERNAL_AT_START * hollow + INTERNAL_AT_END * np.roll(hollow, -1)
+            internal_edges |= dict(
+                zip(map(tuple, np.hstack([loop, ends]).tolist()), flags, strict=True)
+            )
         points, following = self.points[0].tolist(), self._following()
         edges = ((*point, *points[end]) for point, end in zip(points, following, strict=True))
-        return [seams.get(edge, 0) for edge in edges]
+        return [internal_edges.get(edge, 0) for edge in edges]
 
     def _following(self) -> list[int]:
         following: list[int] = []
@@ -96,17 +98,17 @@ def turned_point(x: Each, y: Each, angle: float) -> tuple[Each, Each]:
     return cosine * x - sine * y, sine * x + cosine * y
 
 
-def circles(centre: Each, radius: Each) -> Figures:
+def circles(centre: Each, radius: Each) -> Geometry:
     points = np.zeros((1 if isinstance(radius, float) else len(radius), 1, 2))
     area = math.pi * radius**2
-    return Figures(
+    return Geometry(
         "circle", centre, points, (1,), radius, area, 2 * math.pi * radius, radius**2 / 2
     )
 
 
-def boxes(centre: Each, size: Each) -> Figures:
+def boxes(centre: Each, size: Each) -> Geometry:
     width, height = size if isinstance(size, tuple) else size.T
-    return Figures(
+    return Geometry(
         "box",
         centre,
         np.asarray(size).reshape(-1, 1, 2) * _CORNERS,
@@ -118,7 +120,7 @@ def boxes(centre: Each, size: Each) -> Figures:
     )
 
 
-def capsule(start: Point, end: Point, radius: float) -> Figures:
+def capsule(start: Point, end: Point, radius: float) -> Geometry:
     x, y = (end[0] - start[0]) / 2, (end[1] - start[1]) / 2
     length = 2 * math.hypot(x, y)
     if length == 0:
@@ -128,7 +130,7 @@ def capsule(start: Point, end: Point, radius: float) -> Figures:
     # Each cap's centroid lies 4r/3π beyond the end of the shaft.
     moment = shaft * (length**2 + 4 * radius**2) / 12
     moment += caps * (radius**2 / 2 + length**2 / 4 + length * 4 * radius / (3 * math.pi))
-    return Figures(
+    return Geometry(
         "capsule",
         (start[0] + x, start[1] + y),
         np.array((-x, -y, x, y)).reshape(1, 2, 2),
@@ -140,11 +142,11 @@ def capsule(start: Point, end: Point, radius: float) -> Figures:
     )
 
 
-def polygon(points: Floats) -> Figures:
+def polygon(points: Floats) -> Geometry:
     outline = simple_outline(points)
     area, centre, moment = area_properties(outline)
     pieces = convex_pieces(outline)
-    return Figures(
+    return Geometry(
         "polygon",
         centre,
         np.concatenate(pieces)[None] - centre,
@@ -157,7 +159,7 @@ def polygon(points: Floats) -> Figures:
     )
 
 
-def chain(points: Floats, closed: bool) -> Figures:
+def chain(points: Floats, closed: bool) -> Geometry:
     joints = np.concatenate([points, points[:1]]) if closed else points
     lengths = np.hypot(*np.diff(joints, axis=0).T)
     if not lengths.any():
@@ -167,14 +169,16 @@ def chain(points: Floats, closed: bool) -> Figures:
     joints = joints[np.append(True, np.diff(joints, axis=0).any(axis=1))]
     segments = np.stack([joints[:-1], joints[1:]], axis=1)
     corners, sizes = segments.reshape(1, -1, 2), (2,) * len(segments)
-    return Figures("chain", centre, corners, sizes, 0.0, 0.0, 0.0, 0.0, drawn=joints)
+    return Geometry("chain", centre, corners, sizes, 0.0, 0.0, 0.0, 0.0, drawn=joints)
 
 
-def ground(level: float) -> Figures:
-    return Figures("ground", (0.0, level), np.zeros((1, 1, 2)), (1,), 0.0, 0.0, 0.0, 0.0)
+def ground(level: float) -> Geometry:
+    return Geometry("ground", (0.0, level), np.zeros((1, 1, 2)), (1,), 0.0, 0.0, 0.0, 0.0)
 
 
-def outlined(form: Any, outlines: tuple[Outline, ...]) -> Figures:
+def outlined(form: Any, outlines: tuple[Outline, ...]) -> Geometry:
     """What the handle of a loaded body needs. Its hulls and its mass are known already."""
     points, radius = np.concatenate([one.points for one in outlines])[None], outlines[0].radius
-    return Figures(form, (0, 0), points, (), radius * (form != "compound"), 0, 0, 0, parts=outlines)
+    return Geometry(
+        form, (0, 0), points, (), radius * (form != "compound"), 0, 0, 0, parts=outlines
+    )

@@ -12,7 +12,7 @@ from tumble.errors import InputError, RemovedError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.handle import Handle
 from tumble.world.readonly import reading
-from tumble.world.registry import Entry, Roster
+from tumble.world.registry import Entry, Registry
 from tumble.world.storage import Indices
 
 Selection = slice | Sequence[int] | NDArray[np.integer[Any]] | NDArray[np.bool_]
@@ -26,9 +26,11 @@ class Bodies(Handle[Floats]):
 
     __slots__ = ("_entries", "_generations", "_restores", "_where")
 
-    def __init__(self, roster: Roster, slots: Indices, entries: list[Entry] | None = None) -> None:
-        self._roster, self._where = roster, slots
-        self._entries = entries or [roster.entries[slot] for slot in slots.tolist()]
+    def __init__(
+        self, registry: Registry, slots: Indices, entries: list[Entry] | None = None
+    ) -> None:
+        self._registry, self._where = registry, slots
+        self._entries = entries or [registry.entries[slot] for slot in slots.tolist()]
         self._find_generations()
 
     @property
@@ -41,7 +43,7 @@ class Bodies(Handle[Floats]):
 
     @property
     def removed(self) -> NDArray[np.bool_]:
-        if self._restores != self._roster.restores:
+        if self._restores != self._registry.restores:
             self._find_generations()
         generations = self._columns["generation"]
         # A restore can leave the table too short for the slot of a body that it took away.
@@ -59,7 +61,7 @@ class Bodies(Handle[Floats]):
         return len(self._where)
 
     def __iter__(self) -> Iterator[Body]:
-        return map(Body, repeat(self._roster), self._where.tolist(), self._entries)
+        return map(Body, repeat(self._registry), self._where.tolist(), self._entries)
 
     @overload
     def __getitem__(self, key: int) -> Body: ...
@@ -67,11 +69,11 @@ class Bodies(Handle[Floats]):
     def __getitem__(self, key: Selection) -> "Bodies": ...
     def __getitem__(self, key: int | Selection) -> "Body | Bodies":
         if isinstance(key, int | np.integer):
-            return Body(self._roster, int(self._where[key]), self._entries[key])
+            return Body(self._registry, int(self._where[key]), self._entries[key])
         chosen = np.arange(len(self))[key]
         if np.unique(chosen).size < chosen.size:
             raise InputError(f"The indices {show(key)} name a body twice. Give each one once.")
-        return Bodies(self._roster, self._where[chosen], [self._entries[i] for i in chosen])
+        return Bodies(self._registry, self._where[chosen], [self._entries[i] for i in chosen])
 
     def __repr__(self) -> str:
         return f"<Bodies: {len(self):,}>"
@@ -82,7 +84,7 @@ class Bodies(Handle[Floats]):
 
     def _find_generations(self) -> None:
         """A serial number is no proof: a restored twin may have used it for another body."""
-        present, self._restores = self._roster.entries, self._roster.restores
+        present, self._restores = self._registry.entries, self._registry.restores
         members = zip(self._where.tolist(), self._entries, strict=True)
         self._generations = np.array(
             [entry.serial if present.get(slot) is entry else -1 for slot, entry in members],

@@ -13,7 +13,7 @@ from tumble.world.bodies.masses import mass_fields
 from tumble.world.bodies.options import KINDS, check_kind_allows
 from tumble.world.bodies.surfaces import MATERIALS
 from tumble.world.readonly import reading
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.storage import Indices
 
 Value = TypeVar("Value", float, Floats)
@@ -29,20 +29,20 @@ class _Material:
     def __get__(self, handle: "Handle[Any] | None", owner: type) -> Any:
         if handle is None:
             return self
-        values = handle._roster.storage.tables["shapes"][self._name][handle._get("first_shape")]
+        values = handle._registry.storage.tables["shapes"][self._name][handle._get("first_shape")]
         return float(values) if handle._count is None else reading(values)
 
     def __set__(self, handle: "Handle[Any]", value: ArrayLike) -> None:
-        roster = handle._roster
+        registry = handle._registry
         values = number_each(self._name, value, handle._count, MATERIALS[self._name])
         for slot, one in zip(handle._slots().tolist(), values, strict=True):
-            roster.storage.tables["shapes"][self._name][roster.shapes_of(slot)] = one
+            registry.storage.tables["shapes"][self._name][registry.shapes_of(slot)] = one
         handle._set(refilter=True)
 
 
 class Handle(ABC, Generic[Value]):
-    __slots__ = ("_roster",)
-    _roster: Roster
+    __slots__ = ("_registry",)
+    _registry: Registry
 
     friction = _Material()
     restitution = _Material()
@@ -94,7 +94,7 @@ class Handle(ABC, Generic[Value]):
     def angle(self, value: ArrayLike) -> None:
         angle = self._numbers("angle", value)
         for slot in self._slots()[angle != 0].tolist():
-            if self._roster.entries[slot].figures.form == "ground":
+            if self._registry.entries[slot].geometry.form == "ground":
                 raise InputError(
                     f"The ground is level, so its angle cannot be {value!r}. Use a chain."
                 )
@@ -143,7 +143,7 @@ class Handle(ABC, Generic[Value]):
         mass, columns = number_each("mass", value, self._count, POSITIVE), self._columns
         slots = self._dynamic_slots("mass")
         fields = mass_fields(mass, columns["inertia"][slots] * mass / columns["mass"][slots])
-        entries = [self._roster.entries[slot] for slot in slots.tolist()]
+        entries = [self._registry.entries[slot] for slot in slots.tolist()]
         for field in ("linear_drag", "quadratic_drag", "buoyancy"):
             fields[field] = columns[field][slots] * [entry.dragged_share for entry in entries]
             fields[field] *= columns["mass"][slots] / mass
@@ -179,16 +179,16 @@ class Handle(ABC, Generic[Value]):
     @np.errstate(all="ignore")
     def apply_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
         """Strike now, at a world point or on the centre of mass."""
-        blow, slots, columns = self._pairs("impulse", impulse), self._slots(), self._columns
-        turn = self._moment(blow, at) * columns["inverse_inertia"][slots]
+        push, slots, columns = self._pairs("impulse", impulse), self._slots(), self._columns
+        turn = self._moment(push, at) * columns["inverse_inertia"][slots]
         self._set(
-            velocity=columns["velocity"][slots] + blow / columns["mass"][slots, None],
+            velocity=columns["velocity"][slots] + push / columns["mass"][slots, None],
             angular_velocity=columns["angular_velocity"][slots] + turn,
         )
 
     @property
     def _columns(self) -> dict[str, Any]:
-        return self._roster.storage.columns
+        return self._registry.storage.columns
 
     def _pairs(self, name: str, value: ArrayLike) -> Floats:
         values = pair_each(name, value, self._count)
@@ -224,4 +224,4 @@ class Handle(ABC, Generic[Value]):
                 raise InputError(f"That would make the {field} overflow. Use smaller values.")
         for field, values in fields.items():
             columns[field][slots] = values
-        self._roster.storage.mark_edited(slots)
+        self._registry.storage.mark_edited(slots)

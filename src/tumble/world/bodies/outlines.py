@@ -8,7 +8,7 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.recording.subjects import Outline
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.storage import Indices
 
 _FORMS = ("circle", "capsule", "polygon", "chain", "ground")
@@ -49,14 +49,14 @@ class Outlines(NamedTuple):
 class _Template:
     """The outlines in their bodies' frames, which hold until a body is added or removed."""
 
-    def __init__(self, roster: Roster, earlier: "_Template | None") -> None:
-        self.version = roster.version
-        self.slots = np.fromiter(roster.entries, np.intp)
+    def __init__(self, registry: Registry, earlier: "_Template | None") -> None:
+        self.version = registry.version
+        self.slots = np.fromiter(registry.entries, np.intp)
         known = earlier.outlines if earlier else {}
         self.outlines: dict[tuple[int, int], tuple[Outline, ...]] = {
             (one.branch, one.serial): known.get((one.branch, one.serial))
-            or one.figures.outlines(one.ordinal)
-            for one in roster.entries.values()
+            or one.geometry.outlines(one.ordinal)
+            for one in registry.entries.values()
         }
         self.batches = [self._batch(form) for form in _FORMS]
 
@@ -79,20 +79,20 @@ class _Template:
         return batch
 
 
-_TEMPLATES: WeakKeyDictionary[Roster, _Template] = WeakKeyDictionary()
+_TEMPLATES: WeakKeyDictionary[Registry, _Template] = WeakKeyDictionary()
 
 
 class Outlining:
     __slots__ = ()
-    _roster: Roster
+    _registry: Registry
 
     def outlines(self) -> Outlines:
         """Every body's outline where it is now, as arrays, in a batch for each form."""
-        roster = self._roster
-        template = _TEMPLATES.get(roster)
-        if template is None or template.version != roster.version:
-            template = _TEMPLATES[roster] = _Template(roster, template)
-        columns, batches = roster.storage.columns, []
+        registry = self._registry
+        template = _TEMPLATES.get(registry)
+        if template is None or template.version != registry.version:
+            template = _TEMPLATES[registry] = _Template(registry, template)
+        columns, batches = registry.storage.columns, []
         for local in template.batches:
             slots, counts = template.slots[local.body], np.diff(local.starts)
             angle, (x, y) = columns["angle"][slots], columns["position"][slots].T

@@ -14,7 +14,7 @@ from tumble.world.bodies.group import Bodies
 from tumble.world.bodies.surfaces import FilterNames
 from tumble.world.joints.table import JointEntry
 from tumble.world.periodic import check_bodies_fit
-from tumble.world.registry import NEW_BODIES, Entry, Roster
+from tumble.world.registry import NEW_BODIES, Entry, Registry
 from tumble.world.storage import Indices, Storage, as_bytes, packed_starts, vertices_of
 
 _KEPT_OF_A_BODY = [
@@ -33,26 +33,26 @@ class Prefab:
     """
 
     def __init__(self, bodies: Body | Bodies | Iterable[Body]) -> None:
-        roster, slots = _checked(bodies)
-        tables = roster.storage.tables
-        self._entries = [roster.entries[slot].copy() for slot in slots]
+        registry, slots = _checked(bodies)
+        tables = registry.storage.tables
+        self._entries = [registry.entries[slot].copy() for slot in slots]
         self._bodies = np.full(len(slots), NEW_BODIES["dynamic"]).view(tables["bodies"].dtype)
         self._bodies[_KEPT_OF_A_BODY] = tables["bodies"][slots][_KEPT_OF_A_BODY]
-        curves = {first: curve for curve, first in roster.curves.items() if curve}
+        curves = {first: curve for curve, first in registry.curves.items() if curve}
         self._curves = {
             int(index): curves[tables["bodies"]["first_curve_point"][slots[index]]]
             for index in np.flatnonzero(self._bodies["curve_points"])
         }
         self._farthest = float(np.abs(self._bodies["position"]).max())
-        self._take_shapes(roster, slots)
-        self._take_joints(roster, slots)
+        self._take_shapes(registry, slots)
+        self._take_joints(registry, slots)
 
     def __repr__(self) -> str:
         return f"<Prefab of {len(self._entries)} bodies and {len(self._joints)} joints>"
 
-    def _take_shapes(self, roster: Roster, slots: list[int]) -> None:
+    def _take_shapes(self, registry: Registry, slots: list[int]) -> None:
         """Every index becomes one into the prefab's own rows."""
-        tables, owned = roster.storage.tables, [roster.shapes_of(slot) for slot in slots]
+        tables, owned = registry.storage.tables, [registry.shapes_of(slot) for slot in slots]
         ends = np.cumsum([len(shapes) for shapes in owned])
         taken = np.concatenate(owned)
         self._shapes = shapes = tables["shapes"][taken]
@@ -65,19 +65,19 @@ class Prefab:
         self._filters: dict[FilterNames, list[int]] = {}
         """The shapes that have each."""
         for index, shape in enumerate(shapes):
-            if names := roster.filters.names_in(shape):
+            if names := registry.filters.names_in(shape):
                 self._filters.setdefault(names, []).append(index)
 
-    def _take_joints(self, roster: Roster, slots: list[int]) -> None:
+    def _take_joints(self, registry: Registry, slots: list[int]) -> None:
         places = {slot: index for index, slot in enumerate(slots)} | {ANCHOR: NONE}
-        near = {joint for entry in self._entries for joint in roster.joints.at(entry.serial)}
+        near = {joint for entry in self._entries for joint in registry.joints.at(entry.serial)}
         self._joints = [
             joint.copy()
             for joint in sorted(near, key=lambda joint: joint.serial)
             if joint.kind != "grab" and all(slot in places for slot in joint.slots)
         ]
         taken = [row for joint in self._joints for row in joint.parts.values()]
-        self._rows = rows = roster.joints.rows[np.array(taken, np.intp)]
+        self._rows = rows = registry.joints.rows[np.array(taken, np.intp)]
         self._springs = np.count_nonzero(rows["role"] == SPRING)
         for load in _LOADS:
             rows[load] = 0
@@ -88,34 +88,34 @@ class Prefab:
             own["serial"], own["owner"], own["sibling"][-1] = number, first, NONE
             first += len(joint.parts)
 
-    def _stamp(self, roster: Roster, offset: Point) -> Indices:
+    def _stamp(self, registry: Registry, offset: Point) -> Indices:
         """Add a copy, and return its bodies' slots."""
-        self._check_fit(roster, offset)
-        filters = self._filters_in(roster)
-        slots = roster.storage.take("bodies", len(self._bodies))
-        shapes = self._stamp_shapes(roster.storage, slots, filters)
-        self._stamp_bodies(roster, slots, shapes, offset)
+        self._check_fit(registry, offset)
+        filters = self._filters_in(registry)
+        slots = registry.storage.take("bodies", len(self._bodies))
+        shapes = self._stamp_shapes(registry.storage, slots, filters)
+        self._stamp_bodies(registry, slots, shapes, offset)
         if self._joints:
-            self._stamp_constraints(roster, slots, offset)
+            self._stamp_constraints(registry, slots, offset)
         return slots
 
-    def _check_fit(self, roster: Roster, offset: Point) -> None:
-        roster.check_room(len(self._bodies))
+    def _check_fit(self, registry: Registry, offset: Point) -> None:
+        registry.check_room(len(self._bodies))
         if self._farthest + max(map(abs, offset)) == math.inf:
             raise InputError(
                 f"offset is {show(offset)}, so positions overflow. Give a smaller one."
             )
-        if wrap := roster.storage.wrap_x:
+        if wrap := registry.storage.wrap_x:
             for entry, kind in zip(self._entries, self._bodies["kind"], strict=True):
-                check_bodies_fit(wrap if kind == DYNAMIC else None, entry.figures, entry.ordinal)
+                check_bodies_fit(wrap if kind == DYNAMIC else None, entry.geometry, entry.ordinal)
 
-    def _filters_in(self, roster: Roster) -> list[dict[str, int]]:
+    def _filters_in(self, registry: Registry) -> list[dict[str, int]]:
         """Each copy gets groups of its own, so that two dolls collide though one's limbs do not."""
         if not self._filters:
             return []
-        filters, copy = roster.filters, roster.created + 1
+        filters, copy = registry.filters, registry.created + 1
         filters.add_layers({name for one in self._filters for name in (one.layer, *one.ignores)})
-        filters.forget_unused_groups(roster.storage.used("shapes"))
+        filters.forget_unused_groups(registry.storage.used("shapes"))
         return [
             filters.fields(layer, ignores, None if group is None else f"{group!r}#{copy}")
             for layer, ignores, group in self._filters
@@ -138,9 +138,11 @@ class Prefab:
             storage.write("shapes", places[indices], fields)
         return places
 
-    def _stamp_bodies(self, roster: Roster, slots: Indices, shapes: Indices, offset: Point) -> None:
-        storage, bodies, branch = roster.storage, self._bodies, roster.lineage.branch
-        serials = np.arange(roster.created + 1, roster.created + 1 + len(bodies))
+    def _stamp_bodies(
+        self, registry: Registry, slots: Indices, shapes: Indices, offset: Point
+    ) -> None:
+        storage, bodies, branch = registry.storage, self._bodies, registry.world_id.branch
+        serials = np.arange(registry.created + 1, registry.created + 1 + len(bodies))
         fields = {
             "position": bodies["position"] + offset,
             "first_shape": shapes.take(bodies["first_shape"]),
@@ -149,15 +151,15 @@ class Prefab:
         }
         storage.write("bodies", slots, fields, over=as_bytes(bodies))
         for index, curve in self._curves.items():
-            storage.columns["first_curve_point"][slots[index]] = roster.place_curve(curve)
+            storage.columns["first_curve_point"][slots[index]] = registry.place_curve(curve)
         storage.mark_edited(slots)
         for slot, one in zip(slots.tolist(), self._entries, strict=True):
-            roster.created = serial = roster.created + 1
+            registry.created = serial = registry.created + 1
             traits = one.color, one.drag, one.depth, one.data
-            roster.entries[slot] = Entry(serial, branch, one.figures, one.ordinal, None, *traits)
+            registry.entries[slot] = Entry(serial, branch, one.geometry, one.ordinal, None, *traits)
 
-    def _stamp_constraints(self, roster: Roster, slots: Indices, offset: Point) -> None:
-        table, storage, rows = roster.joints, roster.storage, self._rows
+    def _stamp_constraints(self, registry: Registry, slots: Indices, offset: Point) -> None:
+        table, storage, rows = registry.joints, registry.storage, self._rows
         table.reap()
         numbers = table.take_rows(len(rows))
         places = np.array(numbers)
@@ -172,13 +174,13 @@ class Prefab:
         if self._springs:
             storage.state["springs"] += self._springs
         storage.columns["refilter"][slots] = storage.state["joints_changed"] = True
-        self._list_joints(roster, slots.tolist(), iter(numbers), offset)
+        self._list_joints(registry, slots.tolist(), iter(numbers), offset)
 
     def _list_joints(
-        self, roster: Roster, slots: list[int], rows: Iterator[int], offset: Point
+        self, registry: Registry, slots: list[int], rows: Iterator[int], offset: Point
     ) -> None:
-        table, branch = roster.joints, roster.lineage.branch
-        serials = [*(roster.entries[slot].serial for slot in slots), 0]
+        table, branch = registry.joints, registry.world_id.branch
+        serials = [*(registry.entries[slot].serial for slot in slots), 0]
         slots.append(ANCHOR)  # NONE indexes the last
         for joint in self._joints:
             (a, b), parts = joint.slots, dict(zip(joint.parts, rows, strict=False))
@@ -197,11 +199,11 @@ def _renumbered(indices: Indices, places: list[int], in_place_of_none: int) -> I
     return np.array([*places, in_place_of_none]).take(indices)  # NONE indexes the last
 
 
-def _checked(given: object) -> tuple[Roster, list[int]]:
+def _checked(given: object) -> tuple[Registry, list[int]]:
     bodies: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     if not bodies or not all(isinstance(body, Body) for body in bodies):
         raise InputError(f"bodies is {show(given)}. Give a body, a group or a list of bodies.")
-    roster, slots = bodies[0]._roster, [body._live_slot() for body in bodies]
-    if any(body._roster is not roster for body in bodies) or len(set(slots)) < len(slots):
+    registry, slots = bodies[0]._registry, [body._live_slot() for body in bodies]
+    if any(body._registry is not registry for body in bodies) or len(set(slots)) < len(slots):
         raise InputError(f"bodies is {show(bodies)}. Give bodies of one world, and each once.")
-    return roster, slots
+    return registry, slots

@@ -71,7 +71,7 @@ class Filters:
         return {
             "layer": self.layers[layer],
             "ignored_layers": sum(self.layers[name] for name in set(ignored)),
-            "team": 0 if key is None else self.groups.setdefault(key, last + 1),
+            "collision_group": 0 if key is None else self.groups.setdefault(key, last + 1),
         }
 
     def add_layers(self, names: set[str]) -> None:
@@ -87,16 +87,22 @@ class Filters:
     def forget_unused_groups(self, shapes: Any) -> None:
         """Or a game that gives each new ragdoll a group would grow for ever."""
         if len(self.groups) > 2 * len(shapes) + 64:
-            used = set(shapes["team"][shapes["alive"]].tolist())
-            self.groups = {name: team for name, team in self.groups.items() if team in used}
+            used = set(shapes["collision_group"][shapes["alive"]].tolist())
+            self.groups = {
+                name: collision_group
+                for name, collision_group in self.groups.items()
+                if collision_group in used
+            }
 
     def names_in(self, shape: Any) -> FilterNames | None:
         """The options that gave a shape its filters, unless they are the defaults."""
-        layer, ignored, team = (int(shape[field]) for field in ("layer", "ignored_layers", "team"))
-        if (layer, ignored, team) == (1, 0, 0):
+        layer, ignored, collision_group = (
+            int(shape[field]) for field in ("layer", "ignored_layers", "collision_group")
+        )
+        if (layer, ignored, collision_group) == (1, 0, 0):
             return None
         return FilterNames(
             next(name for name, bit in self.layers.items() if bit == layer),
             tuple(name for name, bit in self.layers.items() if bit & ignored),
-            next((name for name, number in self.groups.items() if number == team), None),
+            next((name for name, number in self.groups.items() if number == collision_group), None),
         )

@@ -10,15 +10,15 @@ from tumble._archive.values import columns, fill_columns
 from tumble._engine.types.state import State
 from tumble._jit.cache import engine_digest
 from tumble.world.files.codec import CODEC
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.storage import Contents, Storage
 from tumble.world.tables import DTYPES, KEPT_FIELDS, KEPT_TABLES, least_capacities
 
 _MOST_ROWS = 2**31 - 1
 
 
-def add_checkpoint(document: Document, roster: Roster) -> None:
-    contents, joints = roster.storage.__getstate__(), roster.joints
+def add_checkpoint(document: Document, registry: Registry) -> None:
+    contents, joints = registry.storage.__getstate__(), registry.joints
     tables = {f"state/{name}": contents.record[name] for name in KEPT_FIELDS} | contents.rows
     for name, rows in tables.items():
         document.arrays.update(columns(f"checkpoint/{name}", rows))
@@ -30,7 +30,7 @@ def add_checkpoint(document: Document, roster: Roster) -> None:
         },
         "joint_rows": [[entry.serial, entry.parts] for entry in joints.entries.values()],
         "free_rows": joints.free_rows,
-        "curves": CODEC.encode(list(roster.curves.items())),
+        "curves": CODEC.encode(list(registry.curves.items())),
     }
 
 
@@ -38,11 +38,11 @@ def has_checkpoint(document: Document) -> bool:
     return bool(document.content.get("checkpoint", {}).get("engine") == engine_digest())
 
 
-def resume(roster: Roster, document: Document) -> None:
-    """`roster` lists the bodies, joints and sands already."""
-    saved, table = document.content["checkpoint"], roster.joints
-    roster.storage.take_over(_read_storage(document))
-    roster.curves, table.free_rows = dict(CODEC.decode(saved["curves"])), saved["free_rows"]
+def resume(registry: Registry, document: Document) -> None:
+    """`registry` lists the bodies, joints and sands already."""
+    saved, table = document.content["checkpoint"], registry.joints
+    registry.storage.take_over(_read_storage(document))
+    registry.curves, table.free_rows = dict(CODEC.decode(saved["curves"])), saved["free_rows"]
     entries = []
     for serial, parts in saved["joint_rows"]:  # a joint that has just broken still has its rows
         entries.append(table.entries.get(serial) or table.departed.pop(serial))

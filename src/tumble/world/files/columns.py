@@ -21,10 +21,10 @@ COLUMNS = {
     | {
         "corners": "vertex_count",
         "ignores": "ignored_layers",
-        "group": "team",
+        "group": "collision_group",
         "is_ground": "endless",
     },
-    "vertices": {"point": "point", "smooth_ends": "seams"},
+    "vertices": {"point": "point", "smooth_ends": "internal_edges"},
     "contacts": _same("touching passing friction_force rolling_torque force1 force2")
     | {
         name: f"manifold/{name}" for name in ("normal", "count", "point1", "point2", "gap1", "gap2")

@@ -14,43 +14,43 @@ from tumble.world.files.codec import CODEC, encode_catalog
 from tumble.world.files.columns import COLUMNS, SCALARS, field_of
 from tumble.world.joints.kinds import settings_of
 from tumble.world.joints.table import JointEntry, JointTable
-from tumble.world.registry import Entry, Roster
+from tumble.world.registry import Entry, Registry
 from tumble.world.storage import vertices_of
 
 
-def describe(roster: Roster, depth: float) -> Document:
-    storage, joints = roster.storage, roster.joints
-    slots = _slots_in_use(roster)
+def describe(registry: Registry, depth: float) -> Document:
+    storage, joints = registry.storage, registry.joints
+    slots = _slots_in_use(registry)
     every_joint = [*joints.departed.values(), *joints.entries.values()]
     content = {name: field_of(storage.record, path)[0].tolist() for name, path in SCALARS.items()}
     content |= {
-        "id": roster.lineage.root,
+        "id": registry.world_id.root,
         "depth": depth,
-        "threads": roster.threads,
-        "layers": list(roster.filters.layers),
-        "groups": list(roster.filters.groups.items()),
-        "bodies_made": roster.created,
+        "threads": registry.threads,
+        "layers": list(registry.filters.layers),
+        "groups": list(registry.filters.groups.items()),
+        "bodies_made": registry.created,
         "joints_made": joints.created,
         "sand_settled": storage.used("grains")["asleep"].all()
         and not storage.state["bed"]["edited"],
     }
     content = {name: CODEC.encode(value) for name, value in content.items()}
-    content |= _describe_bodies(roster, slots) | {"sand": encode_catalog(roster.sand)}
+    content |= _describe_bodies(registry, slots) | {"sand": encode_catalog(registry.sand)}
     content["joints"] = [_describe_joint(joints, entry) for entry in every_joint]
-    return Document(3, content, _arrays(roster, list(slots.values())))
+    return Document(3, content, _arrays(registry, list(slots.values())))
 
 
-def _slots_in_use(roster: Roster) -> dict[Entry, int]:
+def _slots_in_use(registry: Registry) -> dict[Entry, int]:
     """A body that was removed since the last step has yet to wake what rested on it."""
-    bodies = roster.storage.used("bodies")
+    bodies = registry.storage.used("bodies")
     leaving = {int(bodies["serial"][slot]): int(slot) for slot in np.flatnonzero(bodies["edited"])}
-    slots = {entry: slot for slot, entry in roster.entries.items()}
-    return slots | {one: leaving[n] for n, one in roster.departing.items() if n in leaving}
+    slots = {entry: slot for slot, entry in registry.entries.items()}
+    return slots | {one: leaving[n] for n, one in registry.departing.items() if n in leaving}
 
 
-def _arrays(roster: Roster, slots: list[int]) -> Arrays:
-    storage = roster.storage
-    shapes = np.concatenate([roster.shapes_of(slot) for slot in (ANCHOR, *slots)])
+def _arrays(registry: Registry, slots: list[int]) -> Arrays:
+    storage = registry.storage
+    shapes = np.concatenate([registry.shapes_of(slot) for slot in (ANCHOR, *slots)])
     rows = {name: storage.used(name) for name in COLUMNS}
     rows["vertices"] = rows["vertices"][vertices_of(rows["shapes"], shapes)]
     bodies = rows["bodies"] = rows["bodies"][slots]
@@ -73,22 +73,22 @@ def _arrays(roster: Roster, slots: list[int]) -> Arrays:
     }
 
 
-def _describe_bodies(roster: Roster, slots: dict[Entry, int]) -> dict[str, Any]:
+def _describe_bodies(registry: Registry, slots: dict[Entry, int]) -> dict[str, Any]:
     """A whole group shares its drag law and its data, so each of those is stored once."""
     laws: dict[int, tuple[int, Any]] = {}
     data: dict[int, tuple[int, Any]] = {}
-    bodies, gone = [], (roster.departed | roster.departing).values()
+    bodies, gone = [], (registry.departed | registry.departing).values()
     for entry in [*slots, *(entry for entry in gone if entry not in slots)]:
         slot = slots.get(entry)
-        present = slot is not None and roster.entries.get(slot) is entry
+        present = slot is not None and registry.entries.get(slot) is entry
         if id(entry.drag) not in laws:
             laws[id(entry.drag)] = len(laws), CODEC.encode(entry.drag)
         if id(entry.data) not in data:
             data[id(entry.data)] = len(data), _plain_data(entry, present)
-        body = CODEC.encode_fields(entry, leave_out=("figures", "ordinal", "drag", "data"))
-        body |= {"slot": slot, "removed": not present, "form": entry.figures.form}
-        body["kind"] = None if slot is None else KINDS[roster.storage.columns["kind"][slot]]
-        body["outlines"] = CODEC.encode(entry.figures.outlines(entry.ordinal))
+        body = CODEC.encode_fields(entry, leave_out=("geometry", "ordinal", "drag", "data"))
+        body |= {"slot": slot, "removed": not present, "form": entry.geometry.form}
+        body["kind"] = None if slot is None else KINDS[registry.storage.columns["kind"][slot]]
+        body["outlines"] = CODEC.encode(entry.geometry.outlines(entry.ordinal))
         bodies.append(body | {"drag": laws[id(entry.drag)][0], "data": data[id(entry.data)][0]})
     pools = {"drag_laws": laws, "data": data}
     return {"bodies": bodies} | {key: [x for _, x in pool.values()] for key, pool in pools.items()}

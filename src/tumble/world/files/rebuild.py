@@ -7,33 +7,33 @@ from tumble._archive.container import Document, require
 from tumble._checks import LENGTH, derived, floats
 from tumble._engine.edits import install_bodies
 from tumble._engine.particles.bed import TILE_SIZES
-from tumble._engine.types.state import DYNAMIC, NONE, PIN
+from tumble._engine.types.state import DYNAMIC, NONE, POINT
 from tumble.world.bodies.masses import drag_fields, mass_fields
 from tumble.world.files.codec import CODEC
 from tumble.world.files.columns import COLUMNS, SCALARS, field_of
 from tumble.world.joints.kinds import parts_of
-from tumble.world.registry import NEW_BODIES, NEW_SHAPE, Roster
-from tumble.world.sand.grains import material_fields, new_grains, stir_everywhere
+from tumble.world.registry import NEW_BODIES, NEW_SHAPE, Registry
+from tumble.world.sand.grains import material_fields, new_grains, wake_all_grains
 from tumble.world.storage import Indices, Storage, packed_starts
 
 
-def rebuild(roster: Roster, document: Document) -> None:
-    """`roster` lists the bodies, joints and sands already, and its storage is empty."""
-    storage, arrays = roster.storage, document.arrays
+def rebuild(registry: Registry, document: Document) -> None:
+    """`registry` lists the bodies, joints and sands already, and its storage is empty."""
+    storage, arrays = registry.storage, document.arrays
     _set_scalars(storage, document)
     for table in ("attractors", "events"):
         count = len(arrays[f"{table}/{next(iter(COLUMNS[table]))}"])
         _fill(storage, document, table, storage.extend(table, count))
-    slots = _add_bodies(roster, document)
+    slots = _add_bodies(registry, document)
     _add_shapes(storage, document, slots)
-    _add_joints(roster, document)
+    _add_joints(registry, document)
     _add_contacts(storage, document)
-    _add_grains(roster, document)
+    _add_grains(registry, document)
 
     # Installing the bodies was no step, so what it booked is taken back.
     _set_scalars(storage, document)
     _fill(storage, document, "bodies", slots)
-    leaving = slots[~np.isin(slots, list(roster.entries))]
+    leaving = slots[~np.isin(slots, list(registry.entries))]
     storage.columns["alive"][leaving] = storage.columns["generation"][leaving] = 0
     storage.mark_edited(np.union1d(leaving, slots[~arrays["bodies/asleep"]]))
 
@@ -50,9 +50,9 @@ def _fill(storage: Storage, document: Document, table: str, rows: Indices) -> No
         column[rows] = saved
 
 
-def _add_bodies(roster: Roster, document: Document) -> Indices:
+def _add_bodies(registry: Registry, document: Document) -> Indices:
     """Each goes back to its slot, which handles hold, so that `restore` works between files."""
-    storage = roster.storage
+    storage = registry.storage
     saved = [body for body in document.content["bodies"] if body["slot"] is not None]
     slots = np.array([body["slot"] for body in saved], np.intp)
     free = np.setdiff1d(storage.extend("bodies", slots.max(initial=0)), slots)
@@ -72,11 +72,11 @@ def _add_bodies(roster: Roster, document: Document) -> Indices:
     )
     columns["inverse_inertia"][slots[document.arrays["bodies/fixed_rotation"]]] = 0
     for slot in dynamic.tolist():
-        if (entry := roster.entries.get(slot)) and entry.drag:
+        if (entry := registry.entries.get(slot)) and entry.drag:
             fields, curve = drag_fields(
                 entry.drag, entry.radius, columns["mass"][[slot]], entry.depth
             )
-            place = {"first_curve_point": roster.place_curve(curve), "curve_points": len(curve)}
+            place = {"first_curve_point": registry.place_curve(curve), "curve_points": len(curve)}
             storage.write("bodies", [slot], fields | place)
     by_serial = {body["serial"]: body["slot"] for body in saved}
     for event in storage.used("events"):
@@ -103,21 +103,23 @@ def _add_shapes(storage: Storage, document: Document, slots: Indices) -> None:
     x[starts[counts == 1]] = -1  # so that a lone vertex faces up
     vertices["normal"] = np.stack([y, -x], axis=1) / np.hypot(x, y)[:, None]
     np.logical_or.at(
-        storage.fields["shapes"]["has_seams"], shapes.repeat(counts), vertices["seams"] > 0
+        storage.fields["shapes"]["has_internal_edges"],
+        shapes.repeat(counts),
+        vertices["internal_edges"] > 0,
     )
     np.maximum.at(storage.columns["reach"], owners.repeat(counts), np.hypot(*vertices["point"].T))
 
 
-def _add_joints(roster: Roster, document: Document) -> None:
-    table = roster.joints
+def _add_joints(registry: Registry, document: Document) -> None:
+    table = registry.joints
     for saved in document.content["joints"]:
         if entry := table.entries.get(saved["serial"]):
-            _require_pairs(roster.storage, np.array([entry.slots]), "a joint")
+            _require_pairs(registry.storage, np.array([entry.slots]), "a joint")
             settings = CODEC.decode({"dict": saved})
             table.add_parts(entry, parts_of(entry.kind, settings))
             row = table.rows[entry.owner]
             row["force"], row["torque"] = settings["force"], settings["torque"]
-            row["load"] = row["force"] * (row["kind"] == PIN)
+            row["load"] = row["force"] * (row["kind"] == POINT)
 
 
 def _add_contacts(storage: Storage, document: Document) -> None:
@@ -144,19 +146,19 @@ def _require_pairs(storage: Storage, slots: NDArray[np.intp], what: str) -> None
     require((moves & (slots[:, 0] != slots[:, 1])).all(), f"{what} has no body to move")
 
 
-def _add_grains(roster: Roster, document: Document) -> None:
-    storage, count = roster.storage, len(document.arrays["grains/serial"])
+def _add_grains(registry: Registry, document: Document) -> None:
+    storage, count = registry.storage, len(document.arrays["grains/serial"])
     if not count:
         return
     rows = new_grains(storage, count)
     _fill(storage, document, "grains", np.arange(count))
     radius = derived("grains/radius", rows["radius"], LENGTH)
-    for sand in roster.sand.sands.values():
+    for sand in registry.sand.sands.values():
         if (own := rows["sand"] == sand.number).any():
-            for field, values in material_fields(roster, sand, radius[own]).items():
+            for field, values in material_fields(registry, sand, radius[own]).items():
                 rows[field][own] = values
-    stir_everywhere(storage)
+    wake_all_grains(storage)
     bed = storage.state["bed"]
     bed["counted"], bed["tile"] = count, TILE_SIZES * 2 * radius.mean()
     if document.content["sand_settled"]:
-        storage.set_count("stirred", 0)
+        storage.set_count("disturbed", 0)

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from tumble._archive.container import require
 from tumble._archive.values import columns
-from tumble._engine.policy import LEVELS
+from tumble._engine.policy import SUBSTEP_GROUPS
 from tumble._engine.types.particles import TILES, WALL
 from tumble._engine.types.state import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
 from tumble.air.drag import Drag
 from tumble.world.joints.joint import JOINT_CLASSES
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.sand.grains import LEAST_CAPACITY
 from tumble.world.storage import Storage
 from tumble.world.tables import KEPT_TABLES
@@ -22,7 +22,7 @@ Array = NDArray[Any]
 # Each column's least value, and the table that it indexes or the number that it stays below.
 RANGES: dict[str, tuple[int, str | int]] = {
     "bodies/kind": (0, STATIC + 1),
-    "bodies/level": (0, LEVELS),
+    "bodies/substep_group": (0, SUBSTEP_GROUPS),
     "bodies/first_shape": (NONE, "shapes"),
     "shapes/body": (0, "bodies"),
     "shapes/next": (NONE, "shapes"),
@@ -47,10 +47,10 @@ RANGES: dict[str, tuple[int, str | int]] = {
 }
 
 
-def validate(roster: Roster) -> None:
-    _check_storage(roster.storage)
-    _check_roster(roster)
-    _check_grains(roster)
+def validate(registry: Registry) -> None:
+    _check_storage(registry.storage)
+    _check_registry(registry)
+    _check_grains(registry)
 
 
 def _check_storage(storage: Storage) -> None:
@@ -66,16 +66,16 @@ def _check_storage(storage: Storage) -> None:
     _runs("curve", found["grains/first_curve_point"], found["grains/curve_points"], 0, storage)
 
 
-def _check_roster(roster: Roster) -> None:
+def _check_registry(registry: Registry) -> None:
     """Python writes these numbers into the records, or looks rows up by them."""
-    storage, table = roster.storage, roster.joints
+    storage, table = registry.storage, registry.joints
     bodies, rows = storage.used("bodies"), storage.used("constraints")
-    _same("the list of bodies", [ANCHOR, *roster.entries], bodies["alive"])
-    for slot, entry in roster.entries.items():
+    _same("the list of bodies", [ANCHOR, *registry.entries], bodies["alive"])
+    for slot, entry in registry.entries.items():
         body = bodies[slot]
-        sound = body["generation"] == body["serial"] == entry.serial <= roster.created
+        sound = body["generation"] == body["serial"] == entry.serial <= registry.created
         sound &= isinstance(entry.drag, Drag | None) and isinstance(entry.name, str | None)
-        require(sound and entry.figures.outlines(entry.ordinal), f"{entry.label!r} is garbled")
+        require(sound and entry.geometry.outlines(entry.ordinal), f"{entry.label!r} is garbled")
     owned = list(table.free_rows)
     require(not rows["alive"][owned].any(), "a joint's row is also free")
     for joint in table.entries.values():
@@ -85,7 +85,7 @@ def _check_roster(roster: Roster) -> None:
         sound &= joint.shared.keys() <= set(rows.dtype.names or ())
         require(sound, f"{joint.label!r} is garbled")
     _same("the list of joints", owned, np.ones(len(rows), bool))
-    for curve, first in roster.curves.items():
+    for curve, first in registry.curves.items():
         require(0 <= first <= storage.count("curve") - len(curve), "a drag table is out of range")
 
 
@@ -97,7 +97,7 @@ def _check_bodies(storage: Storage) -> None:
     _same("edited", storage.used("edited"), bodies["edited"])
     _same("awake", awake, bodies["awake"] & in_use)
     require((bodies["slot"][awake] == np.arange(len(awake))).all(), "bodies/slot is garbled")
-    require((bodies["agenda_place"][ANCHOR + 1 :] == NONE).all(), "an impact is left over")
+    require((bodies["queue_place"][ANCHOR + 1 :] == NONE).all(), "an impact is left over")
     require((bodies["first_shape"][1:] != NONE)[bodies["alive"][1:]].all(), "a body has no shape")
     _runs("curve", bodies["first_curve_point"], bodies["curve_points"], 0, storage)
 
@@ -188,8 +188,8 @@ def _chains(name: str, firsts: Array, following: Array, owners: Array, members: 
     require(sound, f"a list of {name} is garbled")
 
 
-def _check_grains(roster: Roster) -> None:
-    storage, catalog = roster.storage, roster.sand
+def _check_grains(registry: Registry) -> None:
+    storage, catalog = registry.storage, registry.sand
     grains, (left, right) = storage.used("grains"), storage.state["wrap"]
     require(left == right == 0 or 0 < right - left < np.inf, "wrap_x is garbled")
     require(storage.count("tiles") in (0, TILES), "tiles is garbled")

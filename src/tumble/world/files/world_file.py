@@ -16,65 +16,68 @@ from tumble.world.files.rebuild import rebuild
 from tumble.world.files.validation import validate
 from tumble.world.joints.kinds import SHARED
 from tumble.world.joints.table import JointEntry
-from tumble.world.registry import MOST_BODIES, Entry, Roster
+from tumble.world.registry import MOST_BODIES, Entry, Registry
 
 
-def write_world(path: FilePath, roster: Roster, depth: float) -> None:
-    if roster.fields:
+def write_world(path: FilePath, registry: Registry, depth: float) -> None:
+    if registry.fields:
         raise InputError(
-            f"This world has the force field {show(roster.fields[0].function)}, and a file holds "
+            f"This world has the force field {show(registry.fields[0].function)}, and a file holds "
             "no code. Remove it with world.remove and add it again after loading, or use pickle."
         )
-    document = describe(roster, depth)
-    add_checkpoint(document, roster)
+    document = describe(registry, depth)
+    add_checkpoint(document, registry)
     write_archive(path, "world", document)
 
 
-def read_world(path: FilePath) -> tuple[Roster, float, int | None]:
-    """The roster, the depth and the threads."""
+def read_world(path: FilePath) -> tuple[Registry, float, int | None]:
+    """The registry, the depth and the threads."""
     return read_archive(path, "world", _build)
 
 
-def _build(document: Document) -> tuple[Roster, float, int | None]:
+def _build(document: Document) -> tuple[Registry, float, int | None]:
     if document.version == 2:
         document = upgrade_from_2(document)
-    content, roster = document.content, Roster()
-    roster.lineage.root = int(content["id"])
+    content, registry = document.content, Registry()
+    registry.world_id.root = int(content["id"])
     for layer in content["layers"]:
-        roster.filters.add_layers({layer})
-    roster.filters.groups = {name: int(number) for name, number in content["groups"]}
-    roster.created, roster.joints.created = int(content["bodies_made"]), int(content["joints_made"])
-    roster.sand = decode_catalog(content["sand"])
-    _list_joints(roster, content, _list_bodies(roster, content))
-    (resume if has_checkpoint(document) else rebuild)(roster, document)
-    roster.retire_departed()
-    validate(roster)
+        registry.filters.add_layers({layer})
+    registry.filters.groups = {name: int(number) for name, number in content["groups"]}
+    registry.created, registry.joints.created = (
+        int(content["bodies_made"]),
+        int(content["joints_made"]),
+    )
+    registry.sand = decode_catalog(content["sand"])
+    _list_joints(registry, content, _list_bodies(registry, content))
+    (resume if has_checkpoint(document) else rebuild)(registry, document)
+    registry.retire_departed()
+    validate(registry)
     threads = content["threads"] and whole_number("threads", content["threads"], 1)
-    return roster, number("depth", content["depth"], POSITIVE), threads
+    return registry, number("depth", content["depth"], POSITIVE), threads
 
 
-def _list_bodies(roster: Roster, content: dict[str, Any]) -> dict[int, int]:
+def _list_bodies(registry: Registry, content: dict[str, Any]) -> dict[int, int]:
     """Returns each one's slot, by its serial number."""
     laws, slots = CODEC.decode(content["drag_laws"]), {}
     for body in content["bodies"]:
-        figures = outlined(body["form"], CODEC.decode(body["outlines"]))
+        geometry = outlined(body["form"], CODEC.decode(body["outlines"]))
         shared = {"drag": laws[body["drag"]], "data": content["data"][body["data"]]}
-        entry = CODEC.decode_fields(Entry, body, figures=figures, ordinal=0, **shared)
+        entry = CODEC.decode_fields(Entry, body, geometry=geometry, ordinal=0, **shared)
         if (slot := body["slot"]) is None:
-            roster.departed[entry.serial] = entry
+            registry.departed[entry.serial] = entry
             continue
         slots[entry.serial] = slot
         require(ANCHOR < slot < 16 * MOST_BODIES, f"the slot of {entry.label!r} is {slot}")
         if body["removed"]:
-            roster.departing[entry.serial] = entry
+            registry.departing[entry.serial] = entry
         else:
-            roster.entries[slot] = entry
+            registry.entries[slot] = entry
     require(len(set(slots.values())) == len(slots), "two bodies have one slot")
-    roster.named = {entry.name: slot for slot, entry in roster.entries.items() if entry.name}
+    registry.named = {entry.name: slot for slot, entry in registry.entries.items() if entry.name}
     return slots
 
 
-def _list_joints(roster: Roster, content: dict[str, Any], slots: dict[int, int]) -> None:
+def _list_joints(registry: Registry, content: dict[str, Any], slots: dict[int, int]) -> None:
     for saved in content["joints"]:
         joint = CODEC.decode({"dict": saved})
         a, b = joint["bodies"]
@@ -83,6 +86,6 @@ def _list_joints(roster: Roster, content: dict[str, Any], slots: dict[int, int])
         identity = joint["serial"], joint["branch"], joint["kind"], joint["name"]
         entry = JointEntry(*identity, *ends, shared, broken=joint["broken"])
         if entry.broken:
-            roster.joints.departed[entry.serial] = entry
+            registry.joints.departed[entry.serial] = entry
         else:
-            roster.joints.enter(entry)
+            registry.joints.enter(entry)

@@ -35,7 +35,7 @@ from tumble.world.joints.joint import (
     joint_handle,
 )
 from tumble.world.joints.kinds import GRAB_RATE, Settings
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 
 _GRAB_WEIGHTS = 100.0
 _GRAB_STEADYING = 3.0  # the share of its spin that a held body loses in a second
@@ -52,9 +52,9 @@ class JointOptions(TypedDict, total=False):
 class _Ends:
     """The two bodies of a new joint. The fixed world, if it is one of them, comes first."""
 
-    def __init__(self, roster: Roster, a: Body | None, b: Body | None) -> None:
+    def __init__(self, registry: Registry, a: Body | None, b: Body | None) -> None:
         for name, body in (("a", a), ("b", b)):
-            if body is not None and not (isinstance(body, Body) and body._roster is roster):
+            if body is not None and not (isinstance(body, Body) and body._registry is registry):
                 raise InputError(
                     f"{name} is {show(body)}, which is not a body of this world. "
                     "Give one that it made, or None for the fixed world."
@@ -65,12 +65,12 @@ class _Ends:
         other = ANCHOR if second is None else second._live_slot()
         if one == other:
             raise InputError(f"a and b are both {a!r}. A joint needs two different bodies.")
-        columns = roster.storage.columns
+        columns = registry.storage.columns
         if columns["kind"].item(other) != DYNAMIC and columns["kind"].item(one) != DYNAMIC:
             raise InputError(
                 f"Neither {a!r} nor {b!r} is dynamic. A joint needs a body it can move."
             )
-        self._roster, self._slots = roster, (one, other)
+        self._registry, self._slots = registry, (one, other)
         self._centres = columns["position"][one].tolist(), columns["position"][other].tolist()
         self._angles = columns["angle"].item(one), columns["angle"].item(other)
 
@@ -105,7 +105,7 @@ class _Ends:
         settings["collide"] = "collide" in options and flag("collide", options["collide"])
         settings["start_angle"] = self._angles[1] - self._angles[0]
         return joint_handle(
-            self._roster, self._roster.joints.add(kind, name, self._slots, settings)
+            self._registry, self._registry.joints.add(kind, name, self._slots, settings)
         )
 
 
@@ -143,14 +143,14 @@ class Joining:
     """
 
     __slots__ = ()
-    _roster: Roster
+    _registry: Registry
 
     @property
     def joints(self) -> list[Joint]:
         """Those that hold, in order of creation."""
-        table = self._roster.joints
+        table = self._registry.joints
         return [
-            joint_handle(self._roster, entry)
+            joint_handle(self._registry, entry)
             for entry in table.entries.values()
             if table.is_whole(entry)
         ]
@@ -168,7 +168,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Hinge:
         """A pin through both bodies. A `max_torque` with no `motor_speed` is friction."""
-        ends = _Ends(self._roster, a, b)
+        ends = _Ends(self._registry, a, b)
         if limits is not None and limits_deg is not None:
             raise InputError("limits and limits_deg were both given. Give only one of them.")
         settings = _motor(motor_speed, "max_torque", max_torque) | _limits("limits", limits)
@@ -188,7 +188,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Slider:
         """A rail along `axis`, fixed to `a`, on which `b` slides without turning."""
-        ends = _Ends(self._roster, a, b)
+        ends = _Ends(self._registry, a, b)
         settings = {"axis": ends.axis(axis)} | _motor(motor_speed, "max_force", max_force)
         settings |= _limits("limits", limits)
         return ends.join("slider", [ends.point(at)] * 2, settings, options)
@@ -208,7 +208,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Wheel:
         """The wheel `b` turns freely or is driven, on a sprung rail of the chassis `a`."""
-        ends = _Ends(self._roster, a, b)
+        ends = _Ends(self._registry, a, b)
         settings = {"axis": ends.axis(axis)} | _spring(stiffness, damping)
         settings |= _motor(motor_speed, "max_torque", max_torque) | _limits("limits", limits)
         return ends.join("wheel", [ends.point(at)] * 2, settings, options)
@@ -221,7 +221,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Joint:
         """Holds two bodies as one, but can break. `add_compound` is stiffer and faster."""
-        ends = _Ends(self._roster, a, b)
+        ends = _Ends(self._registry, a, b)
         return ends.join("weld", [ends.point(at)] * 2, {}, options)
 
     def add_rod(
@@ -235,7 +235,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Tether:
         """Keeps two points `length` apart, by default as they are now."""
-        return self._tether("rod", _Ends(self._roster, a, b), at_a, at_b, length, {}, options)
+        return self._tether("rod", _Ends(self._registry, a, b), at_a, at_b, length, {}, options)
 
     def add_rope(
         self,
@@ -248,7 +248,7 @@ class Joining:
         **options: Unpack[JointOptions],
     ) -> Tether:
         """Keeps two points at most `length` apart."""
-        return self._tether("rope", _Ends(self._roster, a, b), at_a, at_b, length, {}, options)
+        return self._tether("rope", _Ends(self._registry, a, b), at_a, at_b, length, {}, options)
 
     def add_spring(
         self,
@@ -264,7 +264,7 @@ class Joining:
     ) -> Spring:
         """Hooke's law in N/m about the rest `length`, with `damping` in N·s/m."""
         law = _spring(stiffness, damping)
-        return self._tether("spring", _Ends(self._roster, a, b), at_a, at_b, length, law, options)
+        return self._tether("spring", _Ends(self._registry, a, b), at_a, at_b, length, law, options)
 
     def grab(
         self,
@@ -278,9 +278,9 @@ class Joining:
 
         By default the hand can lift a hundred times the body's weight.
         """
-        ends = _Ends(self._roster, None, body)
+        ends = _Ends(self._registry, None, body)
         if max_force is None:
-            gravity = math.hypot(*self._roster.storage.state["gravity"])
+            gravity = math.hypot(*self._registry.storage.state["gravity"])
             max_force = body.mass * max(_GRAB_WEIGHTS * gravity, GRAB_RATE**2 * body._get("size"))
         settings = _spring(0.0, _GRAB_STEADYING * body.inertia)
         settings["strength"] = number("max_force", max_force, POSITIVE)

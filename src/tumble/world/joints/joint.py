@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Floats, Range, number, pair
-from tumble._engine.types.state import ANCHOR, ANGLE, AXIS, MOTOR
+from tumble._engine.types.state import ANCHOR, ANGLE, MOTOR, SLIDE
 from tumble.errors import InputError, RemovedError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned
 from tumble.world.joints.table import JointEntry
 from tumble.world.readonly import reading
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 
 
 class _Setting:
@@ -36,10 +36,10 @@ class _Setting:
 class Joint:
     """Holds `b` to `a`, which is None for the fixed world. What it reports is of `b`."""
 
-    __slots__ = ("_entry", "_roster", "_table")
+    __slots__ = ("_entry", "_registry", "_table")
 
-    def __init__(self, roster: Roster, entry: JointEntry) -> None:
-        self._roster, self._table, self._entry = roster, roster.joints, entry
+    def __init__(self, registry: Registry, entry: JointEntry) -> None:
+        self._registry, self._table, self._entry = registry, registry.joints, entry
 
     @property
     def name(self) -> str | None:
@@ -103,12 +103,12 @@ class Joint:
 
     def _body(self, end: int) -> Body:
         slot = self._entry.slots[end]
-        entry = self._roster.find(slot, self._entry.body_serials[end])
+        entry = self._registry.find(slot, self._entry.body_serials[end])
         if entry is None:
             raise RemovedError(
                 f"A body of the joint {self._entry.label!r} was removed, and so was the joint."
             )
-        return Body(self._roster, slot, entry)
+        return Body(self._registry, slot, entry)
 
     def _check(self) -> None:
         if self.removed:
@@ -127,7 +127,7 @@ class Joint:
 
     def _bodies(self) -> Any:
         self._check()
-        return self._roster.storage.tables["bodies"][list(self._entry.slots)]
+        return self._registry.storage.tables["bodies"][list(self._entry.slots)]
 
 
 class _Motorised(Joint):
@@ -196,7 +196,7 @@ class Slider(_Motorised, _Sliding):
     """A rail along which `b` slides without turning, perhaps with limits and a motor."""
 
     __slots__ = ()
-    _MOTOR_KIND = AXIS
+    _MOTOR_KIND = SLIDE
     _STRENGTH = "max_force"
 
     @property
@@ -223,15 +223,15 @@ class Tether(Joint):
 
     @property
     def length(self) -> float:
-        return float(self._row("line")["target"])
+        return float(self._row("distance")["target"])
 
     @length.setter
     def length(self, value: float) -> None:
         is_spring = self.kind == "spring"
         length = number("length", value, NOT_NEGATIVE if is_spring else POSITIVE)
         if not is_spring:  # reeling in is work, which for a spring shows in its energy
-            self._roster.storage.state["ledger"]["work"] += self.tension * (self.length - length)
-        self._row("line")["target"] = length
+            self._registry.storage.state["ledger"]["work"] += self.tension * (self.length - length)
+        self._row("distance")["target"] = length
         self._table.wake(self._entry)
 
     @property
@@ -252,8 +252,8 @@ class Spring(Tether):
     """Pulls its anchors towards its rest `length`, by Hooke's law and with a damper."""
 
     __slots__ = ()
-    stiffness = _Setting("line", "stiffness", NOT_NEGATIVE)
-    damping = _Setting("line", "damping", NOT_NEGATIVE)
+    stiffness = _Setting("distance", "stiffness", NOT_NEGATIVE)
+    damping = _Setting("distance", "damping", NOT_NEGATIVE)
 
 
 class Grab(Joint):
@@ -285,5 +285,5 @@ JOINT_CLASSES = {
 }
 
 
-def joint_handle(roster: Roster, entry: JointEntry) -> Any:
-    return JOINT_CLASSES[entry.kind](roster, entry)
+def joint_handle(registry: Registry, entry: JointEntry) -> Any:
+    return JOINT_CLASSES[entry.kind](registry, entry)

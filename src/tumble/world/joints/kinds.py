@@ -9,11 +9,11 @@ from tumble._engine.types.state import (
     ANGLE,
     AT_LEAST,
     AT_MOST,
-    AXIS,
     DISTANCE,
     EQUAL,
     MOTOR,
-    PIN,
+    POINT,
+    SLIDE,
     SPRING,
 )
 
@@ -26,26 +26,26 @@ SHARED = ("anchor_a", "anchor_b", "axis", "start_angle", "collide", "break_force
 GRAB_RATE = 20.0
 """The share of the way to its target that a hand goes in a second."""
 
-_PIN: Parts = {"pin": {"kind": PIN, "role": EQUAL}}
+_POINT: Parts = {"point": {"kind": POINT, "role": EQUAL}}
 
 
 def parts_of(kind: str, settings: Settings) -> Parts:
     square = {"square": {"kind": ANGLE, "role": EQUAL, "target": settings["start_angle"]}}
     match kind:
         case "hinge":
-            return _PIN | _motor(ANGLE, settings) | _limits(ANGLE, settings)
+            return _POINT | _motor(ANGLE, settings) | _limits(ANGLE, settings)
         case "weld":
-            return _PIN | square
+            return _POINT | square
         case "slider":
-            return _rail(settings) | square | _motor(AXIS, settings) | _limits(AXIS, settings)
+            return _rail(settings) | square | _motor(SLIDE, settings) | _limits(SLIDE, settings)
         case "wheel":
-            sprung = _rail(settings) | {"spring": _spring(AXIS, settings)}
-            return sprung | _motor(ANGLE, settings) | _limits(AXIS, settings)
+            sprung = _rail(settings) | {"spring": _spring(SLIDE, settings)}
+            return sprung | _motor(ANGLE, settings) | _limits(SLIDE, settings)
         case "spring":
-            return {"line": _spring(DISTANCE, settings) | {"target": settings["length"]}}
+            return {"distance": _spring(DISTANCE, settings) | {"target": settings["length"]}}
         case "grab":
             servo = {
-                "kind": AXIS,
+                "kind": SLIDE,
                 "role": MOTOR,
                 "servo": GRAB_RATE,
                 "max_force": settings["strength"],
@@ -53,7 +53,7 @@ def parts_of(kind: str, settings: Settings) -> Parts:
             steady = _spring(ANGLE, settings)
             return {"x": servo | {"axis": (1, 0)}, "y": servo | {"axis": (0, 1)}, "steady": steady}
     role = {"rod": EQUAL, "rope": AT_MOST}[kind]
-    return {"line": {"kind": DISTANCE, "role": role, "target": settings["length"]}}
+    return {"distance": {"kind": DISTANCE, "role": role, "target": settings["length"]}}
 
 
 def settings_of(parts: dict[str, Any]) -> Settings:
@@ -98,4 +98,4 @@ def _spring(kind: int, settings: Settings) -> dict[str, Any]:
 
 def _rail(settings: Settings) -> Parts:
     x, y = settings["axis"]
-    return {"rail": {"kind": AXIS, "role": EQUAL, "axis": (-y, x)}}
+    return {"rail": {"kind": SLIDE, "role": EQUAL, "axis": (-y, x)}}

@@ -11,7 +11,7 @@ from tumble.errors import InputError
 from tumble.recording.subjects import Tie
 from tumble.world.joints.kinds import SHARED, Parts, Settings, parts_of
 from tumble.world.storage import Storage, blank
-from tumble.world.world_id import Lineage, Retired
+from tumble.world.world_id import Retired, WorldId
 
 _NEW_ROW = blank("constraints", alive=True, sibling=NONE)
 
@@ -56,8 +56,8 @@ class JointEntry:
 
 
 class JointTable:
-    def __init__(self, storage: Storage, lineage: Lineage) -> None:
-        self.storage, self.lineage = storage, lineage
+    def __init__(self, storage: Storage, world_id: WorldId) -> None:
+        self.storage, self.world_id = storage, world_id
         self.entries: dict[int, JointEntry] = {}
         """By serial number, in order of creation. Some may have broken since `reap`."""
         self.departed: dict[int, JointEntry] = {}
@@ -87,7 +87,7 @@ class JointTable:
         serials = self.storage.columns["serial"]
         bodies = serials.item(slots[0]), serials.item(slots[1])
         shared = {key: settings[key] for key in SHARED if key in settings}
-        entry = JointEntry(self.created, self.lineage.branch, kind, name, slots, bodies, shared)
+        entry = JointEntry(self.created, self.world_id.branch, kind, name, slots, bodies, shared)
         self.add_parts(entry, parts_of(kind, settings))
         self.enter(entry)
         return entry

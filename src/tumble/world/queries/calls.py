@@ -12,7 +12,7 @@ from tumble.world.bodies.group import Bodies
 from tumble.world.queries.hits import Hit, Hits, one_hit
 from tumble.world.queries.probe import NO_PROBE, Probe, body_probe, box_probe, circle_probe
 from tumble.world.queries.search import Ignored, Layers, Sieve, cast_all, make_sieve, overlapping
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 
 # The square of a distance must not overflow.
 _COORDINATE = Range(lambda x: abs(x) <= 1e100, "a finite number from -1e100 to 1e100")
@@ -26,7 +26,7 @@ class Queries:
     """
 
     __slots__ = ()
-    _roster: Roster
+    _registry: Registry
 
     def raycast(
         self,
@@ -37,7 +37,7 @@ class Queries:
         sensors: bool = False,
     ) -> Hit | Hits | None:
         """The first body on the line from `start` to `end`. One around `start` is hit at once."""
-        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        sieve = make_sieve(self._registry, layers, ignore, sensors)
         return self._cast(RAY, NO_PROBE, start, end, sieve)
 
     def cast_circle(
@@ -51,7 +51,7 @@ class Queries:
     ) -> Hit | Hits | None:
         """The first body that a disc meets as its centre goes from `start` to `end`."""
         probe = circle_probe(check.number("radius", radius, LENGTH))
-        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        sieve = make_sieve(self._registry, layers, ignore, sensors)
         return self._cast(SHAPE_CAST, probe, start, end, sieve)
 
     def cast_box(
@@ -67,7 +67,7 @@ class Queries:
         """The first body that a rectangle meets as its centre goes from `start` to `end`."""
         half = check.pair("size", size, LENGTH) / 2
         probe = box_probe(-half, half, check.number("angle", angle))
-        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        sieve = make_sieve(self._registry, layers, ignore, sensors)
         return self._cast(SHAPE_CAST, probe, start, end, sieve)
 
     def cast_body(
@@ -79,13 +79,13 @@ class Queries:
         sensors: bool = False,
     ) -> Hit | Hits | None:
         """The first other body that `body` would meet if it slid to `end` without turning."""
-        if not isinstance(body, Body) or body._roster is not self._roster:
+        if not isinstance(body, Body) or body._registry is not self._registry:
             raise InputError(f"body is {check.show(body)}. Give one body of this world.")
-        slots, storage = body._slots(), self._roster.storage
+        slots, storage = body._slots(), self._registry.storage
         probe = body_probe(storage, slots.item())
         if probe.shapes["endless"][probe.first_shape]:
             raise InputError(f"{body.label!r} is endless, so it cannot be cast. Use cast_box.")
-        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        sieve = make_sieve(self._registry, layers, ignore, sensors)
         sieve.ignored.append(slots)
         return self._cast(SHAPE_CAST, probe, body.position, end, sieve)
 
@@ -93,9 +93,9 @@ class Queries:
         self, point: ArrayLike, layers: Layers = None, ignore: Ignored = None, sensors: bool = False
     ) -> Bodies:
         """The bodies that have `point` inside them or on their outline, in order of creation."""
-        sieve = make_sieve(self._roster, layers, ignore, sensors)
+        sieve = make_sieve(self._registry, layers, ignore, sensors)
         at = check.pair("point", point, _COORDINATE)
-        return overlapping(self._roster, circle_probe(0.0), sieve, at)
+        return overlapping(self._registry, circle_probe(0.0), sieve, at)
 
     def bodies_in(
         self, box: ArrayLike, layers: Layers = None, ignore: Ignored = None, sensors: bool = False
@@ -107,22 +107,22 @@ class Queries:
                 f"box is {check.show(box)}. Give (x0, y0, x1, y1), or two opposite corners."
             )
         low, high = np.sort(corners.reshape(2, 2), axis=0)
-        sieve = make_sieve(self._roster, layers, ignore, sensors)
-        return overlapping(self._roster, box_probe(low, high), sieve)
+        sieve = make_sieve(self._registry, layers, ignore, sensors)
+        return overlapping(self._registry, box_probe(low, high), sieve)
 
     def _cast(
         self, kind: int, probe: Probe, start: ArrayLike, end: ArrayLike, sieve: Sieve
     ) -> Hit | Hits | None:
-        starts, ends, roster = _points("start", start), _points("end", end), self._roster
+        starts, ends, registry = _points("start", start), _points("end", end), self._registry
         if starts.ndim == ends.ndim == 2 and len(starts) != len(ends):
             raise InputError(
                 f"start has {len(starts)} points and end has {len(ends)}. "
                 "Give as many of each, or a single point for one of them."
             )
-        casts = cast_all(roster.storage, kind, probe, starts, ends, sieve)
+        casts = cast_all(registry.storage, kind, probe, starts, ends, sieve)
         if starts.ndim == ends.ndim == 1:
-            return one_hit(roster, casts[0], roster.entries)
-        return Hits(roster, casts)
+            return one_hit(registry, casts[0], registry.entries)
+        return Hits(registry, casts)
 
 
 def _points(name: str, value: ArrayLike) -> Floats:

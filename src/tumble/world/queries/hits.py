@@ -13,7 +13,7 @@ from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.group import Bodies
 from tumble.world.readonly import reading
-from tumble.world.registry import Entry, Roster
+from tumble.world.registry import Entry, Registry
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -32,12 +32,12 @@ class Hit:
     """Where the centre of a cast shape stops."""
 
 
-def one_hit(roster: Roster, cast: Any, entries: dict[int, Entry]) -> Hit | None:
+def one_hit(registry: Registry, cast: Any, entries: dict[int, Entry]) -> Hit | None:
     if not cast["serial"]:
         return None
     slot = int(cast["body"])
     return Hit(
-        Body(roster, slot, entries[slot]),
+        Body(registry, slot, entries[slot]),
         reading(cast["point"]),
         reading(cast["normal"]),
         float(cast["fraction"]),
@@ -52,11 +52,11 @@ class Hits:
     An index gives one path's `Hit`, or None.
     """
 
-    def __init__(self, roster: Roster, casts: NDArray[np.void]) -> None:
-        self._roster, self._casts = roster, casts
+    def __init__(self, registry: Registry, casts: NDArray[np.void]) -> None:
+        self._registry, self._casts = registry, casts
         # Kept now, since a body may be removed before it is asked for.
         slots = np.flatnonzero(np.bincount(casts["body"][self.hit])).tolist()
-        self._entries = dict(zip(slots, map(roster.entries.__getitem__, slots), strict=True))
+        self._entries = dict(zip(slots, map(registry.entries.__getitem__, slots), strict=True))
 
     @cached_property
     def hit(self) -> NDArray[np.bool_]:
@@ -93,7 +93,7 @@ class Hits:
     def bodies(self) -> Bodies:
         """Each body that was hit, once, in order of creation."""
         slots = sorted(self._entries, key=lambda slot: self._entries[slot].serial)
-        return Bodies(self._roster, np.array(slots, np.intp), [self._entries[s] for s in slots])
+        return Bodies(self._registry, np.array(slots, np.intp), [self._entries[s] for s in slots])
 
     def __len__(self) -> int:
         return len(self._casts)
@@ -106,7 +106,7 @@ class Hits:
             raise InputError(
                 f"The index is {show(index)}. Give a whole number, or index a field like .point."
             )
-        return one_hit(self._roster, self._casts[int(index)], self._entries)
+        return one_hit(self._registry, self._casts[int(index)], self._entries)
 
     def __iter__(self) -> Iterator[Hit | None]:
         return (self[index] for index in range(len(self)))

@@ -19,7 +19,7 @@ class Probe(NamedTuple):
     vertices: NDArray[Any]
     first_shape: int
     rotation: tuple[float, float] = (1.0, 0.0)
-    give: float = EXACT
+    allowed_penetration: float = EXACT
     """The share of its thickness by which it may overlap a shape and still slide past."""
 
 
@@ -37,7 +37,7 @@ def box_probe(low: Floats, high: Floats, angle: float = 0.0) -> Probe:
 
 
 def body_probe(storage: Storage, slot: int) -> Probe:
-    """A body sinks a little into what it rests on, so it gets the give that it has in a step."""
+    """A body sinks a little into what it rests on, so it may overlap as much as in a step."""
     first, angle = storage.columns["first_shape"][slot], storage.columns["angle"][slot]
     rotation = math.cos(angle), math.sin(angle)
     return Probe(storage.tables["shapes"], storage.tables["vertices"], first, rotation, SLOP)

@@ -16,7 +16,7 @@ from tumble.errors import InputError, NotFoundError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.group import Bodies
 from tumble.world.queries.probe import Probe
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.storage import Indices, Storage
 
 Layers = str | Iterable[str] | None
@@ -35,8 +35,8 @@ class Sieve(NamedTuple):
     sensors: bool
 
 
-def make_sieve(roster: Roster, layers: Layers, ignore: Ignored, sensors: bool) -> Sieve:
-    return Sieve(_layer_bits(roster, layers), _slots(roster, ignore), flag("sensors", sensors))
+def make_sieve(registry: Registry, layers: Layers, ignore: Ignored, sensors: bool) -> Sieve:
+    return Sieve(_layer_bits(registry, layers), _slots(registry, ignore), flag("sensors", sensors))
 
 
 def cast_all(
@@ -49,11 +49,11 @@ def cast_all(
     return casts
 
 
-def overlapping(roster: Roster, probe: Probe, sieve: Sieve, at: Floats | float = 0.0) -> Bodies:
+def overlapping(registry: Registry, probe: Probe, sieve: Sieve, at: Floats | float = 0.0) -> Bodies:
     casts = np.empty(1, Cast.dtype)
     casts["start"] = casts["end"] = at
-    slots = np.unique(_search(roster.storage, OVERLAP, probe, casts, sieve)).astype(np.intp)
-    return Bodies(roster, slots[roster.storage.columns["generation"][slots].argsort()])
+    slots = np.unique(_search(registry.storage, OVERLAP, probe, casts, sieve)).astype(np.intp)
+    return Bodies(registry, slots[registry.storage.columns["generation"][slots].argsort()])
 
 
 def _search(
@@ -71,7 +71,7 @@ def _search(
     query = record[0]
     query["kind"], query["layers"], query["sensors"] = kind, sieve.layers, sieve.sensors
     query["first_shape"], query["rotation"] = probe.first_shape, probe.rotation
-    query["give"] = probe.give
+    query["allowed_penetration"] = probe.allowed_penetration
     _attach(query, ignored=ignored, shapes=probe.shapes, vertices=probe.vertices, casts=casts)
     _attach(query, found=found, visits=visits, count=0)
 
@@ -111,7 +111,7 @@ class _FreshTree:
         plant_tree(storage.address, self.address)
 
 
-def _layer_bits(roster: Roster, layers: Layers) -> int:
+def _layer_bits(registry: Registry, layers: Layers) -> int:
     if layers is None:
         return -1
     bits = 0
@@ -120,22 +120,22 @@ def _layer_bits(roster: Roster, layers: Layers) -> int:
     for name in names:
         if not isinstance(name, str):
             raise InputError(f"layers is {show(layers)}. Give a layer's name, or a list of names.")
-        if name not in roster.filters.layers:
+        if name not in registry.filters.layers:
             raise NotFoundError(
-                f"No layer is named {name!r}. {suggest(name, roster.filters.layers)}"
+                f"No layer is named {name!r}. {suggest(name, registry.filters.layers)}"
             )
-        bits |= roster.filters.layers[name]
+        bits |= registry.filters.layers[name]
     return bits
 
 
-def _slots(roster: Roster, ignore: Ignored) -> list[Indices]:
+def _slots(registry: Registry, ignore: Ignored) -> list[Indices]:
     if ignore is None:
         return []
     several = isinstance(ignore, Iterable) and not isinstance(ignore, Bodies | str)
     handles: Any = ignore if several else [ignore]
     slots = []
     for handle in handles:
-        if not isinstance(handle, Body | Bodies) or handle._roster is not roster:
+        if not isinstance(handle, Body | Bodies) or handle._registry is not registry:
             raise InputError(
                 f"ignore holds {show(handle)}. Give a body or a group of this world, or a list."
             )

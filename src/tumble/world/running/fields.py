@@ -11,22 +11,24 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.world.forces import total_force
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 
 _TURN = 0.015  # radians of the fastest orbit in one part
 _MOST_PARTS = 1024
 _MOST_CORRECTIONS = 3  # for a force that depends on the velocity
 
 
-def step_in_fields(roster: Roster, length: float, advance: Callable[[float, bool], None]) -> None:
+def step_in_fields(
+    registry: Registry, length: float, advance: Callable[[float, bool], None]
+) -> None:
     """`advance(time, first)` runs the engine for a part of the step."""
-    storage = roster.storage
+    storage = registry.storage
     bodies = storage.used("bodies")
-    slots = roster.dynamic_slots()
+    slots = registry.dynamic_slots()
     mass, applied, twist = (bodies[field][slots] for field in ("mass", "step_force", "step_torque"))
 
     def force_at(position: Floats, velocity: Floats) -> Floats:
-        return total_force(roster.fields, position, velocity, mass)
+        return total_force(registry.fields, position, velocity, mass)
 
     position, velocity = bodies["position"][slots], bodies["velocity"][slots]
     force = force_at(position, velocity)
@@ -53,5 +55,5 @@ def step_in_fields(roster: Roster, length: float, advance: Callable[[float, bool
 def _parts_needed(length: float, change: Floats, travel: Floats) -> int:
     """A power of two, since Verlet's method keeps energy best when its step seldom changes."""
     moving = travel > 0
-    tempo = math.sqrt(np.max(np.hypot(*change[moving].T) / travel[moving], initial=0))
-    return 2 ** math.ceil(math.log2(min(max(length * tempo / _TURN, 1), _MOST_PARTS)))
+    frequency = math.sqrt(np.max(np.hypot(*change[moving].T) / travel[moving], initial=0))
+    return 2 ** math.ceil(math.log2(min(max(length * frequency / _TURN, 1), _MOST_PARTS)))

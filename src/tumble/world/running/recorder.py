@@ -15,8 +15,8 @@ from tumble.recording.energy import Energy
 from tumble.recording.recording import Recording
 from tumble.recording.subjects import Subject, Tie
 from tumble.world.joints.table import JointEntry
-from tumble.world.registry import Roster
-from tumble.world.running.sand_recorder import SandTape
+from tumble.world.registry import Registry
+from tumble.world.running.sand_recorder import SandRecorder
 from tumble.world.running.schedule import Stretch, check_memory, row_count, row_times
 from tumble.world.running.stepping import take_steps
 
@@ -25,10 +25,10 @@ Progress = Callable[[float, float], object]
 
 
 class Recorder:
-    """Lends the engine a tape, with a column for every body that exists during the run."""
+    """Lends the engine a buffer, with a column for every body that exists during the run."""
 
-    def __init__(self, roster: Roster, duration: float, plan: list[Stretch]) -> None:
-        self._roster, self._storage = roster, roster.storage
+    def __init__(self, registry: Registry, duration: float, plan: list[Stretch]) -> None:
+        self._registry, self._storage = registry, registry.storage
         self._duration, self._plan = duration, plan
         self._rows = row_count(plan)
         self._start = float(self._storage.state["time"])
@@ -37,10 +37,12 @@ class Recorder:
         self._seen = self._joints_seen = 0
         self._columns: dict[int, int] = {}
         self._joints: list[tuple[JointEntry, float]] = []
-        self._sand = SandTape(roster, self._rows, duration)  # checks memory, for the bodies too
-        self._frames = np.empty((self._rows, len(roster.entries), COLUMNS))
+        self._sand = SandRecorder(
+            registry, self._rows, duration
+        )  # checks memory, for the bodies too
+        self._frames = np.empty((self._rows, len(registry.entries), COLUMNS))
         self._energy = np.empty((self._rows, len(ENTRIES)))
-        self._tracked = _untracked(len(roster.entries))
+        self._tracked = _untracked(len(registry.entries))
 
     def run(self, on_step: Callable[[], object] | None, progress: Progress | None) -> Recording:
         storage = self._storage
@@ -52,7 +54,7 @@ class Recorder:
                 )
 
         try:
-            storage.attach("energy_tape", self._energy, 0)
+            storage.attach("energy_buffer", self._energy, 0)
             self._track_new_bodies()
             self._track_new_joints()
             observe(storage.address, True)
@@ -64,16 +66,16 @@ class Recorder:
                     continue
                 for step in range(1, rows * steps + 1):
                     self._track_new_joints()
-                    if self._seen != self._roster.created:
+                    if self._seen != self._registry.created:
                         self._track_new_bodies()
-                    take_steps(self._roster, interval / steps, 1)
+                    take_steps(self._registry, interval / steps, 1)
                     if step % steps == 0:
                         self._sand.write_row()
                     on_step()
                     report()
         finally:
             storage.state["steps_per_row"] = 0
-            for name in ("tape", "energy_tape", "tracked"):
+            for name in ("record_buffer", "energy_buffer", "tracked"):
                 storage.attach(name, np.empty(0), 0)
         if progress:
             progress(self._duration, self._duration)
@@ -92,34 +94,34 @@ class Recorder:
         self, rows: int, interval: float, steps: int, report: Callable[[], None]
     ) -> None:
         """Without sand, the engine writes every row by itself."""
-        if not self._roster.sand.sands:
-            return take_steps(self._roster, interval / steps, rows * steps, report)
+        if not self._registry.sand.sands:
+            return take_steps(self._registry, interval / steps, rows * steps, report)
         for _ in range(rows):
-            take_steps(self._roster, interval / steps, steps, report)
+            take_steps(self._registry, interval / steps, steps, report)
             self._sand.write_row()
             report()
 
     def _track_new_bodies(self) -> None:
-        entries = self._roster.entries
+        entries = self._registry.entries
         slots = list(takewhile(lambda slot: entries[slot].serial > self._seen, reversed(entries)))
         slots.reverse()
-        first, written = len(self._subjects), self._storage.count("energy_tape") // len(ENTRIES)
+        first, written = len(self._subjects), self._storage.count("energy_buffer") // len(ENTRIES)
         if first + len(slots) > len(self._tracked):
             self._widen((first + len(slots)) * 3 // 2, written)
         for column, slot in enumerate(slots, first):
             self._columns[entries[slot].serial] = column
             self._tracked[column] = slot, entries[slot].serial
-            subject = self._roster.subject(slot)
+            subject = self._registry.subject(slot)
             if subject.label in self._labels:  # it took the name of a body that has gone
                 subject = replace(subject, label=f"{subject.label}#{entries[slot].serial}")
             self._labels.add(subject.label)
             self._subjects.append(subject)
-        self._seen = self._roster.created
+        self._seen = self._registry.created
         self._storage.attach("tracked", self._tracked, len(self._tracked))
-        self._storage.attach("tape", self._frames, written * len(self._tracked) * COLUMNS)
+        self._storage.attach("record_buffer", self._frames, written * len(self._tracked) * COLUMNS)
 
     def _track_new_joints(self) -> None:
-        table, now = self._roster.joints, float(self._storage.state["time"])
+        table, now = self._registry.joints, float(self._storage.state["time"])
         new = takewhile(
             lambda entry: entry.serial > self._joints_seen, reversed(table.entries.values())
         )
@@ -127,7 +129,7 @@ class Recorder:
         self._joints_seen = table.created
 
     def _ties(self) -> list[Tie]:
-        table, ties = self._roster.joints, []
+        table, ties = self._registry.joints, []
         for entry, start in self._joints:
             end = math.inf if table.is_whole(entry) else entry.ended_at
             end = float(table.rows["broken_at"][entry.owner]) if end is None else end

@@ -1,4 +1,4 @@
-"""Keeps the grains of each row of a recording. Their number varies, so the engine's tape cannot."""
+"""Keeps the grains of each row of a recording. The engine cannot, since their number varies."""
 
 from typing import Any
 
@@ -6,33 +6,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumble.recording.sand import GRAIN, SandRecord
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.running.schedule import check_memory
 from tumble.world.sand.catalog import SandEntry
 from tumble.world.sand.grains import MOST_GRAINS
 
 
-class SandTape:
-    def __init__(self, roster: Roster, rows: int, duration: float) -> None:
-        self._roster, self._rows, self._duration = roster, rows, duration
+class SandRecorder:
+    def __init__(self, registry: Registry, rows: int, duration: float) -> None:
+        self._registry, self._rows, self._duration = registry, rows, duration
         self._written = 0
         self._kept: dict[int, tuple[SandEntry, dict[int, NDArray[Any]]]] = {}
-        self._allowed_for = _expected_grains(roster, duration)
-        check_memory(rows, len(roster.entries), duration, self._allowed_for)
+        self._allowed_for = _expected_grains(registry, duration)
+        check_memory(rows, len(registry.entries), duration, self._allowed_for)
 
     @np.errstate(over="ignore")  # a grain beyond single precision reads as infinite
     def write_row(self) -> None:
         row, self._written = self._written, self._written + 1
-        if not self._roster.sand.sands:
+        if not self._registry.sand.sands:
             return
-        grains = self._roster.storage.used("grains")
+        grains = self._registry.storage.used("grains")
         if len(grains) > 1.5 * self._allowed_for:
             check_memory(self._rows - row, 0, self._duration, len(grains))
             self._allowed_for = len(grains)
         packed = np.empty(len(grains), GRAIN)
         for field in GRAIN.names or ():
             packed[field] = grains[field]
-        for key, entry in self._roster.sand.sands.items():
+        for key, entry in self._registry.sand.sands.items():
             _, rows = self._kept.setdefault(key, (entry, {}))
             rows[row] = packed.compress(grains["sand"] == entry.number)
 
@@ -48,10 +48,10 @@ class SandTape:
         return records
 
 
-def _expected_grains(roster: Roster, duration: float) -> int:
+def _expected_grains(registry: Registry, duration: float) -> int:
     """In the mean row. What a drain leaves cannot be known, so that is checked as the run goes."""
-    expected = float(roster.storage.count("grains"))
-    for emitter in () if roster.sand.drains else roster.sand.emitters.values():
+    expected = float(registry.storage.count("grains"))
+    for emitter in () if registry.sand.drains else registry.sand.emitters.values():
         left = MOST_GRAINS if emitter.limit is None else emitter.limit - emitter.emitted
         expected += min(emitter.rate * duration / 2, left)
     return int(expected)

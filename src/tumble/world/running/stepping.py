@@ -15,73 +15,73 @@ from tumble._engine.types.state import (
     WANTS_HELP,
 )
 from tumble.errors import InputError, SimulationError
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.running.fields import step_in_fields
-from tumble.world.running.threads import helpers
+from tumble.world.running.threads import workers
 from tumble.world.sand.flow import after_step, before_step
 
 
 def take_steps(
-    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None = None
+    registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None = None
 ) -> None:
     try:
-        roster.begin_step()
-        if roster.fields or roster.sand.acts_each_step:
-            _take_steps_one_by_one(roster, length, count, on_pause)
+        registry.begin_step()
+        if registry.fields or registry.sand.acts_each_step:
+            _take_steps_one_by_one(registry, length, count, on_pause)
         else:
-            _advance(roster, length, count, on_pause)
+            _advance(registry, length, count, on_pause)
     except BaseException:
         # The step is over, and so are the forces that were meant for it.
-        roster.storage.columns["step_force"][:] = roster.storage.columns["step_torque"][:] = 0
+        registry.storage.columns["step_force"][:] = registry.storage.columns["step_torque"][:] = 0
         raise
 
 
 def _advance(
-    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
+    registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None
 ) -> None:
-    status = advance(roster.storage.address, length, count)
+    status = advance(registry.storage.address, length, count)
     if status == DONE:
         return
     with ExitStack() as stack:
         while status != DONE:
-            _raise_if_stuck(roster, status, length)
+            _raise_if_stuck(registry, status, length)
             if status == WANTS_HELP:
-                stack.enter_context(helpers(roster.storage, roster.threads))
+                stack.enter_context(workers(registry.storage, registry.threads))
             elif status == NEEDS_PART:
                 for bit, part in enumerate(PARTS):
-                    if roster.storage.state["parts_needed"] >> bit & 1:
+                    if registry.storage.state["parts_needed"] >> bit & 1:
                         part.load()
             else:
-                roster.storage.make_room(status)
+                registry.storage.make_room(status)
                 if on_pause:
                     on_pause()
-            status = advance(roster.storage.address, length, 0)
+            status = advance(registry.storage.address, length, 0)
 
 
 def _take_steps_one_by_one(
-    roster: Roster, length: float, count: int, on_pause: Callable[[], object] | None
+    registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None
 ) -> None:
     """Python has work within and after each step, so the rows of a recording are counted here."""
-    state = roster.storage.state
+    state = registry.storage.state
     per_row, since_row = int(state["steps_per_row"]), int(state["steps_since_row"])
 
     def take_part(time: float, first: bool) -> None:
         state["keeps_events"] = not first
-        _advance(roster, time, 1, None)
+        _advance(registry, time, 1, None)
 
     try:
         state["steps_per_row"] = 0
         for _ in range(count):
-            before_step(roster, length)
-            if roster.fields:
-                step_in_fields(roster, length, take_part)
+            before_step(registry, length)
+            if registry.fields:
+                step_in_fields(registry, length, take_part)
             else:
                 take_part(length, True)
-            after_step(roster, length)
+            after_step(registry, length)
             since_row += 1
             if since_row == per_row:
                 since_row = 0
-                observe(roster.storage.address, True)
+                observe(registry.storage.address, True)
             if on_pause:
                 on_pause()
     finally:
@@ -92,20 +92,20 @@ def _take_steps_one_by_one(
         )
 
 
-def _raise_if_stuck(roster: Roster, status: int, length: float) -> None:
-    state = roster.storage.state
+def _raise_if_stuck(registry: Registry, status: int, length: float) -> None:
+    state = registry.storage.state
     if status == NOT_FINITE:
         slot = int(state["culprit"])
-        velocity = tuple(roster.storage.columns["velocity"][slot].tolist())
+        velocity = tuple(registry.storage.columns["velocity"][slot].tolist())
         raise SimulationError(
-            f"The motion of {roster.entries[slot].label!r} overflows at t = {state['time']:g} s, "
+            f"The motion of {registry.entries[slot].label!r} overflows at t = {state['time']:g} s, "
             f"with velocity {velocity}. Reduce its speed or the forces on it, or remove it."
         )
     if status == TOO_MANY_PAIRS:
         raise SimulationError(
-            f"The {len(roster.entries):,} bodies make {state['contacts_needed']:,} close pairs or "
-            "more, so most of them must lie on top of each other. Spread them out, or put them in "
-            "one group= so that they do not collide."
+            f"The {len(registry.entries):,} bodies make {state['contacts_needed']:,} close pairs "
+            "or more, so most of them must lie on top of each other. Spread them out, or put them "
+            "in one group= so that they do not collide."
         )
     if status == STEP_TOO_LONG:
         raise InputError(

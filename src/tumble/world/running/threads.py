@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from threading import Lock
 
-from tumble._engine.runtime.parallel_for import lend_a_hand
+from tumble._engine.runtime.parallel_for import run_worker
 from tumble._machine import usable_cores
 from tumble.world.storage import Storage
 
@@ -23,36 +23,36 @@ def _default_threads() -> int:
 
 
 @cache
-def _helpers_of(process: int) -> tuple[ThreadPoolExecutor, Lock]:
+def _workers_of(process: int) -> tuple[ThreadPoolExecutor, Lock]:
     """By process, since threads do not survive a fork."""
-    lend_a_hand.compile("(int64, int64)")  # type: ignore[attr-defined]
+    run_worker.compile("(int64, int64)")  # type: ignore[attr-defined]
     return ThreadPoolExecutor(usable_cores(), "tumble"), Lock()
 
 
-def hire_helpers() -> tuple[ThreadPoolExecutor, Lock]:
-    return _helpers_of(os.getpid())
+def start_workers() -> tuple[ThreadPoolExecutor, Lock]:
+    return _workers_of(os.getpid())
 
 
 @contextmanager
-def helpers(storage: Storage, threads: int | None) -> Iterator[None]:
-    """While one world has the helpers, others step on their own threads alone."""
+def workers(storage: Storage, threads: int | None) -> Iterator[None]:
+    """While one world has the workers, others step on their own threads alone."""
     storage.state["works_alone"] = threads == 1
     count = min(threads or _default_threads(), usable_cores()) - 1
-    if not (count and hire_helpers()[1].acquire(blocking=False)):
+    if not (count and start_workers()[1].acquire(blocking=False)):
         yield
         return
-    pool, taken = hire_helpers()
-    is_open = storage.tables["crew"]["open"]["value"]
+    pool, taken = start_workers()
+    is_open = storage.tables["pool"]["open"]["value"]
     try:
         is_open[0] = True
         for rank in range(1, count + 1):
-            pool.submit(_help, storage.address, rank, vars(storage).copy())
+            pool.submit(_work, storage.address, rank, vars(storage).copy())
         yield
     finally:
         is_open[0] = False
         taken.release()
 
 
-def _help(address: int, rank: int, _kept_alive: object) -> None:
-    while lend_a_hand(address, rank):
+def _work(address: int, rank: int, _kept_alive: object) -> None:
+    while run_worker(address, rank):
         _give_way()

@@ -10,7 +10,7 @@ from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, show, spread_over, whole_number
 from tumble.errors import InputError, NotFoundError
 from tumble.world.bodies.polygon import simple_outline
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.sand import pushing
 from tumble.world.sand.catalog import (
     DrainEntry,
@@ -38,25 +38,25 @@ _DEFAULT_MOUTH = 5  # diameters
 
 class SandCalls:
     __slots__ = ()
-    _roster: Roster
+    _registry: Registry
     _depth: float
 
     @property
     def sands(self) -> list[Sand]:
         """In order of creation, as are `emitters`, `drains` and `repellers`."""
-        return [Sand(self._roster, key) for key in self._roster.sand.sands]
+        return [Sand(self._registry, key) for key in self._registry.sand.sands]
 
     @property
     def emitters(self) -> list[Emitter]:
-        return [Emitter(self._roster, key) for key in self._roster.sand.emitters]
+        return [Emitter(self._registry, key) for key in self._registry.sand.emitters]
 
     @property
     def drains(self) -> list[Drain]:
-        return [Drain(self._roster, key) for key in self._roster.sand.drains]
+        return [Drain(self._registry, key) for key in self._registry.sand.drains]
 
     @property
     def repellers(self) -> list[Repeller]:
-        return [Repeller(self._roster, key) for key in self._roster.sand.repellers]
+        return [Repeller(self._registry, key) for key in self._registry.sand.repellers]
 
     def sand(self, name: str) -> Sand:
         """The sand of that name."""
@@ -85,7 +85,7 @@ class SandCalls:
         Grains at `positions` go just there. With no place, the sand starts empty.
         """
         _check_one_place(region=region, polygon=polygon, positions=positions, heap=heap)
-        roster, seed = self._roster, whole_number("seed", seed)
+        registry, seed = self._registry, whole_number("seed", seed)
         velocities = check.floats("velocity", velocity, MODEST)
         if heap is None and (count is not None or y is not None):
             name, value = ("y", y) if count is None else ("count", count)
@@ -93,17 +93,17 @@ class SandCalls:
         if positions is not None:
             entry, discs = self._given_grains(positions, seed, options)
         else:
-            entry = describe_sand(roster, self._depth, options)
-            discs, job = Discs(np.empty((0, 2)), np.empty(0)), (roster, entry.material, seed)
+            entry = describe_sand(registry, self._depth, options)
+            discs, job = Discs(np.empty((0, 2)), np.empty(0)), (registry, entry.material, seed)
             if region is not None:
                 discs = fill_box(*job, checked_region(region))
             elif polygon is not None:
                 discs = fill_polygon(*job, simple_outline(_points("polygon", polygon)))
             elif heap is not None:
                 discs = fill_heap(*job, *self._checked_heap(heap, y), whole_number("count", count))
-        check_count(roster, len(discs.radius))
+        check_count(registry, len(discs.radius))
         velocities = spread_over("grains", "velocity", velocities, discs.position.shape)
-        add_grains(roster, entry, *discs, velocities)
+        add_grains(registry, entry, *discs, velocities)
         return self._list_sand(entry)
 
     def add_emitter(
@@ -122,17 +122,17 @@ class SandCalls:
 
         They join `sand`, or a new one that takes the options of `add_sand`.
         """
-        roster = self._roster
+        registry = self._registry
         sand = self.sand(sand) if isinstance(sand, str) else sand
-        if sand is not None and not (isinstance(sand, Sand) and sand._roster is roster):
+        if sand is not None and not (isinstance(sand, Sand) and sand._registry is registry):
             raise InputError(f"sand is {show(sand)}. Give a sand of this world, or its name.")
         if sand is not None and options:
             raise InputError(
                 f"{sand!r} has its own {next(iter(options))}. Leave that out, or leave out sand=."
             )
-        entry = describe_sand(roster, self._depth, options) if sand is None else sand._entry
+        entry = describe_sand(registry, self._depth, options) if sand is None else sand._entry
         diameter = 2 * entry.material.largest_radius
-        wrap = roster.storage.wrap_width or np.inf
+        wrap = registry.storage.wrap_width or np.inf
         if width is None:
             width = min(_DEFAULT_MOUTH * diameter, wrap)
         width = check.number("width", width, LENGTH)
@@ -149,12 +149,12 @@ class SandCalls:
             whole_number("seed", seed),
         )
         sand = self._list_sand(entry) if sand is None else sand
-        return Emitter(roster, enlist(roster.sand.emitters, EmitterEntry(sand._key, *values)))
+        return Emitter(registry, enlist(registry.sand.emitters, EmitterEntry(sand._key, *values)))
 
     def add_drain(self, region: ArrayLike) -> Drain:
         """Remove every grain whose centre is in `region` (x0, y0, x1, y1) at the end of a step."""
         entry = DrainEntry(tuple(checked_region(region).tolist()))
-        return Drain(self._roster, enlist(self._roster.sand.drains, entry))
+        return Drain(self._registry, enlist(self._registry.sand.drains, entry))
 
     def add_repeller(self, at: ArrayLike, radius: float, acceleration: float) -> Repeller:
         """Steadily push grains away from `at`, most at the centre and not at all at `radius`."""
@@ -163,7 +163,7 @@ class SandCalls:
             check.number("radius", radius, LENGTH),
             check.number("acceleration", acceleration, MODEST),
         )
-        return Repeller(self._roster, enlist(self._roster.sand.repellers, entry))
+        return Repeller(self._registry, enlist(self._registry.sand.repellers, entry))
 
     def kick(
         self, at: ArrayLike, radius: float = 0.1, speed: float = 3.0, time: float | None = None
@@ -172,19 +172,19 @@ class SandCalls:
 
         It happens now, or between the steps that are nearest to the world's `time`.
         """
-        now = float(self._roster.storage.state["time"])
-        blow = KickEntry(
+        now = float(self._registry.storage.state["time"])
+        entry = KickEntry(
             checked_point("at", at),
             check.number("radius", radius, LENGTH),
             check.number("speed", check.number("speed", speed, NOT_NEGATIVE), MODEST),
             now if time is None else check.number("time", time),
         )
-        if blow.time < now:
-            raise InputError(f"time is {blow.time:g}, which has passed. Give {now:g} or later.")
+        if entry.time < now:
+            raise InputError(f"time is {entry.time:g}, which has passed. Give {now:g} or later.")
         if time is None:
-            pushing.kick(self._roster.storage, blow)
+            pushing.kick(self._registry.storage, entry)
         else:
-            enlist(self._roster.sand.kicks, blow)
+            enlist(self._registry.sand.kicks, entry)
 
     def _given_grains(
         self, positions: ArrayLike, seed: int, options: Mapping[str, Any]
@@ -192,7 +192,7 @@ class SandCalls:
         centres = _points("positions", positions)
         radius = check.floats("radius", options.get("radius", 1), LENGTH)
         radii = spread_over("grains", "radius", radius, (len(centres),)) if radius.ndim else None
-        entry = describe_sand(self._roster, self._depth, options, radii)
+        entry = describe_sand(self._registry, self._depth, options, radii)
         if radii is None:
             spread = np.random.default_rng(seed).uniform(-1, 1, len(centres))
             radii = entry.material.radius * (1 + entry.material.spread * spread)
@@ -202,14 +202,14 @@ class SandCalls:
         """The middle of its foot, and its sigma."""
         x, sigma = checked_point("heap", heap)
         if y is None:
-            entries, position = self._roster.entries, self._roster.storage.columns["position"]
-            grounds = [slot for slot, entry in entries.items() if entry.figures.form == "ground"]
+            entries, position = self._registry.entries, self._registry.storage.columns["position"]
+            grounds = [slot for slot, entry in entries.items() if entry.geometry.form == "ground"]
             y = max(position[grounds, 1], default=0.0)
         return np.array([x, check.number("y", y, MODEST)]), sigma
 
     def _list_sand(self, entry: SandEntry) -> Sand:
-        self._roster.sand.sands_made = entry.number
-        return Sand(self._roster, enlist(self._roster.sand.sands, entry))
+        self._registry.sand.sands_made = entry.number
+        return Sand(self._registry, enlist(self._registry.sand.sands, entry))
 
 
 def _check_one_place(**places: object) -> None:

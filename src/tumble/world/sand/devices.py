@@ -19,7 +19,7 @@ class Emitter(Catalogued[EmitterEntry]):
 
     @property
     def sand(self) -> Sand:
-        return Sand(self._roster, self._entry.sand)
+        return Sand(self._registry, self._entry.sand)
 
     @property
     def position(self) -> Floats:
@@ -64,7 +64,7 @@ class Emitter(Catalogued[EmitterEntry]):
     @property
     def exhausted(self) -> bool:
         """Whether it has reached its limit, or the world holds all the grains that it can."""
-        return self._entry.emitted == self._entry.limit or room_left(self._roster) <= 0
+        return self._entry.emitted == self._entry.limit or room_left(self._registry) <= 0
 
     def _summary(self) -> str:
         status = ", exhausted" if self.exhausted else ", blocked" if self.blocked else ""

@@ -7,7 +7,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.errors import InputError
 from tumble.world.bodies.polygon import area_properties
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.sand.catalog import Material
 from tumble.world.sand.grains import check_count
 from tumble.world.sand.packing import DENSITY, Discs, mean_area, packed, squares_needed
@@ -18,35 +18,35 @@ _HEAP_REACH = 4.0  # sigmas
 _HEAP_GROWTH = 1.5
 
 
-def fill_box(roster: Roster, material: Material, seed: int, region: Floats) -> Discs:
+def fill_box(registry: Registry, material: Material, seed: int, region: Floats) -> Discs:
     low, high = region[:2], region[2:]
-    return _fill(roster, material, seed, low, high, float(np.prod(high - low)), None)
+    return _fill(registry, material, seed, low, high, float(np.prod(high - low)), None)
 
 
-def fill_polygon(roster: Roster, material: Material, seed: int, outline: Floats) -> Discs:
+def fill_polygon(registry: Registry, material: Material, seed: int, outline: Floats) -> Discs:
     low, high = outline.min(axis=0), outline.max(axis=0)
-    return _fill(roster, material, seed, low, high, area_properties(outline)[0], outline)
+    return _fill(registry, material, seed, low, high, area_properties(outline)[0], outline)
 
 
 def fill_heap(
-    roster: Roster, material: Material, seed: int, foot: Floats, sigma: float, count: int
+    registry: Registry, material: Material, seed: int, foot: Floats, sigma: float, count: int
 ) -> Discs:
     """The `count` free places that lie under the lowest bell curve."""
-    check_count(roster, count)
+    check_count(registry, count)
     if sigma < 2 * material.radius:
         raise InputError(
             f"The heap's sigma is {sigma:g}. Give at least a grain's {2 * material.radius:g}."
         )
     reach = _HEAP_REACH * sigma + 2 * material.largest_radius
     left, right = foot[0] - reach, foot[0] + reach
-    wrap, width = roster.storage.wrap_x, roster.storage.wrap_width
+    wrap, width = registry.storage.wrap_x, registry.storage.wrap_width
     if wrap and (left < wrap[0] or right > wrap[1]):
         left, right = wrap
     breadth = min(math.sqrt(2 * math.pi) * sigma, right - left)
     height = 1.2 * count * mean_area(material) / DENSITY / breadth + 4 * material.radius
     while True:
         low, high = np.array([left, foot[1]]), np.array([right, foot[1] + height])
-        discs = _free_places(roster, material, seed, low, high, None)
+        discs = _free_places(registry, material, seed, low, high, None)
         x, y = (discs.position - foot).T
         x = (x + width / 2) % width - width / 2 if width else x
         log_peak = np.log(y) + (x / sigma) ** 2 / 2  # of the curve through each
@@ -56,7 +56,7 @@ def fill_heap(
 
 
 def _fill(
-    roster: Roster,
+    registry: Registry,
     material: Material,
     seed: int,
     low: Floats,
@@ -64,14 +64,14 @@ def _fill(
     area: float,
     outline: Floats | None,
 ) -> Discs:
-    left, right = roster.storage.wrap_x or (-math.inf, math.inf)
+    left, right = registry.storage.wrap_x or (-math.inf, math.inf)
     if low[0] < left or high[0] > right:
         raise InputError(
             f"The sand spans x = {low[0]:g} to {high[0]:g}, and wrap_x is ({left:g}, {right:g}). "
             "Keep it between those edges."
         )
-    check_count(roster, DENSITY * area / mean_area(material))
-    discs = _free_places(roster, material, seed, low, high, outline)
+    check_count(registry, DENSITY * area / mean_area(material))
+    discs = _free_places(registry, material, seed, low, high, outline)
     if not discs.radius.size:
         raise InputError(
             f"No grain of radius {material.radius:g} m has room between ({low[0]:g}, {low[1]:g}) "
@@ -82,7 +82,12 @@ def _fill(
 
 
 def _free_places(
-    roster: Roster, material: Material, seed: int, low: Floats, high: Floats, outline: Floats | None
+    registry: Registry,
+    material: Material,
+    seed: int,
+    low: Floats,
+    high: Floats,
+    outline: Floats | None,
 ) -> Discs:
     if squares_needed(material, low, high) > _MOST_SQUARES:
         width, height = high - low
@@ -94,9 +99,9 @@ def _free_places(
     batches = []
     for batch in packed(material, seed, low, high):
         inside = batch if outline is None else batch.where(inside_outline(batch, outline))
-        batches.append(inside.where(clear_of_bodies(roster.storage, inside)))
+        batches.append(inside.where(clear_of_bodies(registry.storage, inside)))
     discs = Discs(*map(np.concatenate, zip(*batches, strict=True)))
-    return discs.where(clear_of_grains(roster.storage, discs))
+    return discs.where(clear_of_grains(registry.storage, discs))
 
 
 def _bottom_up(discs: Discs) -> Discs:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.sand.catalog import DrainEntry, EmitterEntry, Material
 from tumble.world.sand.grains import add_grains, remove_grains, room_left
 from tumble.world.sand.packing import Discs
@@ -17,20 +17,20 @@ _MOST_PLACES = 100_000  # that an emitter tries in one step
 _LANE = 1.1  # diameters; the slack lets grains fall out of line
 
 
-def before_step(roster: Roster, length: float) -> None:
-    catalog, storage = roster.sand, roster.storage
-    for key, blow in list(catalog.kicks.items()):
-        if blow.time < storage.state["time"] + length / 2:
+def before_step(registry: Registry, length: float) -> None:
+    catalog, storage = registry.sand, registry.storage
+    for key, due in list(catalog.kicks.items()):
+        if due.time < storage.state["time"] + length / 2:
             kick(storage, catalog.kicks.pop(key))
     for repeller in catalog.repellers.values():
         repel(storage, repeller, length)
 
 
-def after_step(roster: Roster, length: float) -> None:
-    for drain in roster.sand.drains.values():
-        _drain(roster.storage, drain)
-    for emitter in roster.sand.emitters.values():
-        _emit(roster, emitter, length)
+def after_step(registry: Registry, length: float) -> None:
+    for drain in registry.sand.drains.values():
+        _drain(registry.storage, drain)
+    for emitter in registry.sand.emitters.values():
+        _emit(registry, emitter, length)
 
 
 def _drain(storage: Storage, drain: DrainEntry) -> None:
@@ -43,21 +43,21 @@ def _drain(storage: Storage, drain: DrainEntry) -> None:
     remove_grains(storage, taken)
 
 
-def _emit(roster: Roster, emitter: EmitterEntry, length: float) -> None:
+def _emit(registry: Registry, emitter: EmitterEntry, length: float) -> None:
     owed = emitter.owed + emitter.rate * length
     due = math.floor(owed + _ROUNDING)
     emitter.owed = owed - due
-    allowed = room_left(roster)
+    allowed = room_left(registry)
     if emitter.limit is not None:
         allowed = min(allowed, emitter.limit - emitter.emitted)
     if allowed <= 0 or not emitter.rate:
         emitter.blocked = False
     elif due := min(due, allowed):
-        sand = roster.sand.sands[emitter.sand]
+        sand = registry.sand.sands[emitter.sand]
         random = np.random.default_rng([emitter.seed, emitter.emitted + emitter.missed])
-        free = _free_places(roster.storage, emitter, sand.material, length, random)
+        free = _free_places(registry.storage, emitter, sand.material, length, random)
         chosen = free.where(random.permutation(len(free.radius))[:due])
-        add_grains(roster, sand, *chosen, np.array(emitter.velocity))
+        add_grains(registry, sand, *chosen, np.array(emitter.velocity))
         emitter.emitted += len(chosen.radius)
         emitter.missed += due - len(chosen.radius)
         emitter.blocked = len(chosen.radius) < due

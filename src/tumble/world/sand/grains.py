@@ -13,21 +13,21 @@ from tumble.world.sand.catalog import Material, SandEntry
 from tumble.world.storage import Indices, Storage
 
 if TYPE_CHECKING:
-    from tumble.world.registry import Roster
+    from tumble.world.registry import Registry
 
 MOST_GRAINS = 4_000_000
 LEAST_CAPACITY = 1024
 
 
-def room_left(roster: "Roster") -> int:
-    return min(MOST_GRAINS - roster.storage.count("grains"), WALL - 1 - roster.sand.grains_made)
+def room_left(registry: "Registry") -> int:
+    return min(MOST_GRAINS - registry.storage.count("grains"), WALL - 1 - registry.sand.grains_made)
 
 
-def check_count(roster: "Roster", count: float) -> None:
-    if count > room_left(roster):
+def check_count(registry: "Registry", count: float) -> None:
+    if count > room_left(registry):
         raise InputError(
             f"That makes about {count:,.0f} grains, and the world has room for "
-            f"{room_left(roster):,} of its {MOST_GRAINS:,}. Use a larger radius, or less sand."
+            f"{room_left(registry):,} of its {MOST_GRAINS:,}. Use a larger radius, or less sand."
         )
 
 
@@ -35,7 +35,7 @@ def grain_mass(material: Material, radius: Floats) -> Floats:
     return material.density * np.pi * radius**2 * material.depth
 
 
-def material_fields(roster: "Roster", sand: SandEntry, radius: Floats) -> dict[str, Any]:
+def material_fields(registry: "Registry", sand: SandEntry, radius: Floats) -> dict[str, Any]:
     """Those of the engine's Grain record that follow from the sand and the radius."""
     material, mass = sand.material, grain_mass(sand.material, radius)
     air, curve = drag_fields(material.drag, radius, mass, material.depth)
@@ -45,7 +45,7 @@ def material_fields(roster: "Roster", sand: SandEntry, radius: Floats) -> dict[s
         "friction": material.friction,
         "rolling": material.rolling,
         "sand": sand.number,
-        "first_curve_point": roster.place_curve(curve),
+        "first_curve_point": registry.place_curve(curve),
         "curve_points": len(curve),
     }
 
@@ -62,18 +62,18 @@ def new_grains(storage: Storage, count: int) -> NDArray[Any]:
 
 
 def add_grains(
-    roster: "Roster", sand: SandEntry, position: Floats, radius: Floats, velocity: Floats
+    registry: "Registry", sand: SandEntry, position: Floats, radius: Floats, velocity: Floats
 ) -> None:
     if not (count := len(radius)):
         return
-    values = material_fields(roster, sand, radius) | {"position": position, "velocity": velocity}
-    values["serial"] = roster.sand.grains_made + 1 + np.arange(count)
-    rows = new_grains(roster.storage, count)
+    values = material_fields(registry, sand, radius) | {"position": position, "velocity": velocity}
+    values["serial"] = registry.sand.grains_made + 1 + np.arange(count)
+    rows = new_grains(registry.storage, count)
     for field, value in values.items():
         rows[field] = value
-    roster.sand.grains_made += count
-    _book(roster.storage, rows, 1)
-    _stir_around(roster.storage, position, radius)
+    registry.sand.grains_made += count
+    _book(registry.storage, rows, 1)
+    _wake_around(registry.storage, position, radius)
 
 
 def remove_grains(storage: Storage, indices: Indices) -> None:
@@ -82,7 +82,7 @@ def remove_grains(storage: Storage, indices: Indices) -> None:
     rows = storage.used("grains")
     gone = rows[indices]
     _book(storage, gone, -1)
-    _stir_around(storage, gone["position"], gone["radius"])
+    _wake_around(storage, gone["position"], gone["radius"])
     # As bytes, since NumPy would copy records a field at a time.
     raw = rows.view(np.uint8).reshape(len(rows), Grain.dtype.itemsize)
     first = indices.min()
@@ -100,25 +100,25 @@ def set_grains(storage: Storage, indices: Indices, field: str, values: Floats) -
     if not indices.size:
         return
     radius = rows["radius"][indices]
-    _stir_around(storage, rows["position"][indices], radius)
+    _wake_around(storage, rows["position"][indices], radius)
     rows[field][indices] = values[changed]
     if field == "position":
-        _stir_around(storage, values[changed], radius)
+        _wake_around(storage, values[changed], radius)
 
 
-def stir_everywhere(storage: Storage) -> None:
+def wake_all_grains(storage: Storage) -> None:
     if storage.count("grains"):
-        storage.set_count("stirred", 0)  # it covers all the others
-        _stir(storage, np.full(2, -np.inf), np.full(2, np.inf))
+        storage.set_count("disturbed", 0)  # it covers all the others
+        _wake_region(storage, np.full(2, -np.inf), np.full(2, np.inf))
 
 
-def _stir_around(storage: Storage, position: Floats, radius: Floats) -> None:
-    _stir(storage, position.min(axis=0) - radius.max(), position.max(axis=0) + radius.max())
+def _wake_around(storage: Storage, position: Floats, radius: Floats) -> None:
+    _wake_region(storage, position.min(axis=0) - radius.max(), position.max(axis=0) + radius.max())
 
 
-def _stir(storage: Storage, low: Floats, high: Floats) -> None:
-    index = storage.extend("stirred", 1).item()
-    storage.tables["stirred"][index] = low, high
+def _wake_region(storage: Storage, low: Floats, high: Floats) -> None:
+    index = storage.extend("disturbed", 1).item()
+    storage.tables["disturbed"][index] = low, high
     storage.state["bed"]["edited"] = True
 
 

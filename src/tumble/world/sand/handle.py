@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from tumble._checks import Floats, floats, show, spread_over
 from tumble.errors import InputError, RemovedError
 from tumble.world.readonly import reading
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.sand.catalog import Listed, SandEntry
 from tumble.world.sand.grains import remove_grains, set_grains
 from tumble.world.sand.options import MODEST
@@ -19,18 +19,18 @@ from tumble.world.storage import Indices
 class Catalogued(ABC, Generic[Listed]):
     """It holds only a key, so it follows a restore."""
 
-    __slots__ = ("_key", "_roster")
+    __slots__ = ("_key", "_registry")
     _LIST: ClassVar[str]
 
-    def __init__(self, roster: Roster, key: int) -> None:
-        self._roster, self._key = roster, key
+    def __init__(self, registry: Registry, key: int) -> None:
+        self._registry, self._key = registry, key
 
     @property
     def removed(self) -> bool:
-        return self._key not in getattr(self._roster.sand, self._LIST)
+        return self._key not in getattr(self._registry.sand, self._LIST)
 
     def __eq__(self, other: object) -> bool:
-        same_world = isinstance(other, Catalogued) and other._roster is self._roster
+        same_world = isinstance(other, Catalogued) and other._registry is self._registry
         return same_world and getattr(other, "_key", None) == self._key
 
     def __hash__(self) -> int:
@@ -45,7 +45,7 @@ class Catalogued(ABC, Generic[Listed]):
     @property
     def _entry(self) -> Listed:
         self._check()
-        entry: Listed = getattr(self._roster.sand, self._LIST)[self._key]
+        entry: Listed = getattr(self._registry.sand, self._LIST)[self._key]
         return entry
 
     def _check(self) -> None:
@@ -55,7 +55,7 @@ class Catalogued(ABC, Generic[Listed]):
 
     def _remove(self) -> None:
         self._check()
-        del getattr(self._roster.sand, self._LIST)[self._key]
+        del getattr(self._registry.sand, self._LIST)[self._key]
 
 
 class Sand(Catalogued[SandEntry]):
@@ -131,7 +131,7 @@ class Sand(Catalogued[SandEntry]):
                 f"mask is {show(mask)}. Give True or False for each of the {len(indices):,} "
                 "grains, as in sand.position[:, 1] < 0."
             )
-        remove_grains(self._roster.storage, indices[chosen.astype(bool)])
+        remove_grains(self._registry.storage, indices[chosen.astype(bool)])
 
     def __len__(self) -> int:
         return len(self._indices())
@@ -140,19 +140,19 @@ class Sand(Catalogued[SandEntry]):
         return f"{self.label!r} of {len(self):,} grains"
 
     def _indices(self) -> Indices:
-        return np.flatnonzero(self._roster.storage.used("grains")["sand"] == self._entry.number)
+        return np.flatnonzero(self._registry.storage.used("grains")["sand"] == self._entry.number)
 
     def _get(self, field: str) -> NDArray[Any]:
-        return reading(self._roster.storage.used("grains")[field][self._indices()])
+        return reading(self._registry.storage.used("grains")[field][self._indices()])
 
     def _set(self, field: str, value: ArrayLike, shape: tuple[int, ...]) -> None:
         indices = self._indices()
         values = spread_over("grains", field, floats(field, value, MODEST), (len(indices), *shape))
-        set_grains(self._roster.storage, indices, field, values)
+        set_grains(self._registry.storage, indices, field, values)
 
     def _remove(self) -> None:
         """Its emitters go with it."""
-        remove_grains(self._roster.storage, self._indices())
-        catalog = self._roster.sand
+        remove_grains(self._registry.storage, self._indices())
+        catalog = self._registry.sand
         catalog.emitters = {k: one for k, one in catalog.emitters.items() if one.sand != self._key}
         super()._remove()

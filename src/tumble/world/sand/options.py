@@ -13,7 +13,7 @@ from tumble.errors import InputError
 from tumble.world.bodies.masses import drag_fields
 from tumble.world.bodies.options import checked_colors, checked_name
 from tumble.world.periodic import check_grains_fit
-from tumble.world.registry import Roster
+from tumble.world.registry import Registry
 from tumble.world.sand.catalog import Material, SandEntry
 from tumble.world.sand.grains import grain_mass
 
@@ -33,7 +33,7 @@ class SandOptions(TypedDict, total=False):
 
 
 def describe_sand(
-    roster: Roster, depth: float, given: Mapping[str, Any], radii: Floats | None = None
+    registry: Registry, depth: float, given: Mapping[str, Any], radii: Floats | None = None
 ) -> SandEntry:
     """An entry that is not yet listed. `radii` are those of grains that are given one by one."""
     check.known_options("Sand", given, SandOptions, ("velocity", "seed"))
@@ -54,10 +54,10 @@ def describe_sand(
     )
     typical = np.array([radius])
     drag_fields(material.drag, typical, grain_mass(material, typical), depth)  # refuses a bad law
-    check_grains_fit(roster.storage.wrap_x, material.largest_radius)
+    check_grains_fit(registry.storage.wrap_x, material.largest_radius)
     name, colors = checked_name(given.get("name")), checked_colors(given.get("color"), None)
-    roster.check_names([name] if name else [])
-    return SandEntry(roster.sand.sands_made + 1, material, name, colors[0] if colors else None)
+    registry.check_names([name] if name else [])
+    return SandEntry(registry.sand.sands_made + 1, material, name, colors[0] if colors else None)
 
 
 def checked_region(value: object) -> Floats:

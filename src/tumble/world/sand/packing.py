@@ -16,7 +16,7 @@ _UNIFORM_DENSITY = 0.72  # any denser, and discs of one size form crystals
 _DISCS = 1024
 _GAIN = 0.25
 _SCHEDULE = [(3, 0.3)] * 6 + [(10, 0.8)] * 6 + [(40, 0.93)] * 8
-"""Sweeps between searches for neighbours, and their momentum: cautious while discs move far."""
+"""Iterations between searches for neighbours, and their momentum: cautious while discs move far."""
 _SQUARES_AT_ONCE = 256
 
 
@@ -61,20 +61,20 @@ def _square(spread: float) -> tuple[Discs, float]:
     density = np.interp(spread, [0, 0.15], [_UNIFORM_DENSITY, DENSITY])
     side = float(np.sqrt(np.pi * (radius**2).sum() / density))
     position, velocity = random.uniform(0, side, (2, _DISCS)), np.zeros((2, _DISCS))
-    for sweeps, momentum in _SCHEDULE:
+    for iterations, momentum in _SCHEDULE:
         position = position % side % side  # the first can round up to `side`
-        a, b, seam = _neighbours(position, 2 * radius.max() + 1, side)
+        a, b, jump = _neighbours(position, 2 * radius.max() + 1, side)
         touching = radius[a] + radius[b]
-        for _ in range(sweeps):
-            apart = position.take(a, axis=1) - position.take(b, axis=1) - seam
+        for _ in range(iterations):
+            apart = position.take(a, axis=1) - position.take(b, axis=1) - jump
             overlap = np.maximum(touching / np.sqrt(apart[0] ** 2 + apart[1] ** 2) - 1, 0)
             for axis, push in enumerate(apart * overlap):
                 force = np.bincount(a, push, _DISCS) - np.bincount(b, push, _DISCS)
                 velocity[axis] = momentum * velocity[axis] + _GAIN * force
             position += velocity
     position = position % side % side
-    a, b, seam = _neighbours(position, 2 * radius.max(), side)
-    squeeze = (radius[a] + radius[b]) / np.hypot(*(position[:, a] - position[:, b] - seam))
+    a, b, jump = _neighbours(position, 2 * radius.max(), side)
+    squeeze = (radius[a] + radius[b]) / np.hypot(*(position[:, a] - position[:, b] - jump))
     swell = float(squeeze.max(initial=1)) * (1 + 1e-6)  # parts the pairs that still overlap
     return Discs(position.T * swell, radius), side * swell
 

@@ -10,11 +10,11 @@ from tumble.world.storage import Indices, Storage
 _LIFT = 1.5  # above 1, so that even the grains under the foot go up
 
 
-def kick(storage: Storage, blow: KickEntry) -> None:
-    indices, away, strength = _within(storage, blow.position, blow.radius)
+def kick(storage: Storage, entry: KickEntry) -> None:
+    indices, away, strength = _within(storage, entry.position, entry.radius)
     gravity = storage.state["gravity"]
     heading = _unit(away - _LIFT * _unit(gravity[None]))
-    _push(storage, indices, blow.speed * strength * heading)
+    _push(storage, indices, entry.speed * strength * heading)
 
 
 def repel(storage: Storage, repeller: RepellerEntry, duration: float) -> None:
