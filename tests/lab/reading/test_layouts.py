@@ -23,7 +23,30 @@ def assert_is_the_throw(track):
 
 
 TABS, SEMICOLONS, SPACES = "{t}\t{x}\t{y}", "{t};{x};{y}", "{t} {x} {y}"
+BANNER = "Vernier Format 2\r\nthrow 2.cmbl 9/14/2019 10:03:11 .\r\nRun 1\r\n"
+EXPONENTS = rows("{t:E}\t{x:E}\t{y:E}", comma=True).replace("E+0", "E").replace("-", "−")
 LAYOUTS = {
+    "logger pro text with blank cells": BANNER
+    + "Time\tX\tY\tX Velocity\nT\tX\tY\tVx\ns\tm\tm\tm/s\n\n"
+    + rows(TABS + "\t", comma=True),
+    "norwegian exponents": "t\tx\ty\n" + EXPONENTS,
+    "swedish exponents": "t\tx\ty\n" + EXPONENTS.replace("E", "×10^"),
+    "raised exponents": "t;x;y\n" + rows("{t};{x} × 10⁻²;{y}·10⁻²", length=100),
+    "summary table": "t,x,y\n" + rows() + "\nTrack,Length,Distance,Frames\n1,2.1,1.3,20\n",
+    "long summary table": "t,x,y\n" + rows() + "Track,Length\n1,2.1\n2,2.2\n3,2.3\n",
+    "summary of each column": "t,x,y\n" + rows() + "\n,t,x,y\nmin,0,0,0\nmean,1,1,1\nmax,2,2,2\n",
+    "extremes of each column": "t,x,y\n" + rows() + "\n,x,y\nMin,0,0\nMax,2,2\nStd,1,1\n",
+    "force on a named object": "t,x_ball,y_ball,F_x,F_y\n" + rows("{t},{x},{y},0,-1"),
+    "words after a comma": 't,"x, ball 1","y, ball 1"\n' + rows(),
+    "summary rows": "t,x,y\n" + rows() + "Mean,0.4,1.2\nMax,1,1.75\n",
+    "results below": "t,x,y\n" + rows() + "\nResults\ng,9.7\nv0,3.1\n",
+    "rows in quotes": '"t\tx\ty"\n' + rows('"{t}\t{x}\t{y}"'),
+    "quotes in quotes": '"""t"",""x"",""y""";;\n' + rows('"{t},{x},{y}";;'),
+    "some rows in quotes": "t;x;y\n" + rows('"{t};{x};{y}"', comma=True),
+    "numbered rows": "#,t,x,y\n" + rows("{n},{t},{x},{y}"),
+    "gnuplot": "#\tt\tx\ty\tv\n" + rows(TABS + "\t1"),
+    "paths as names": "time,/ball/x,/ball/y\n" + rows(),
+    "axis after a comma": 'time,"position, x","position, y"\n' + rows(),
     "tracker": "mass_A\nt\tx\ty\n" + rows("{t:E}\t{x:E}\t{y:E}", comma=True),
     "tracker with velocities": "t,x,y,v_{x},v_{y},θ_{r},frame,pixelx\n"
     + rows("{t},{x},{y},,,3,{n},7"),
@@ -69,10 +92,32 @@ def test_layout(text_file, layout):
     assert_is_the_throw(read_track(text_file(LAYOUTS[layout])))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-@pytest.mark.parametrize("layout", ["avimeca", "z is up"])
-def test_encoding(text_file, layout, encoding):
-    assert_is_the_throw(read_track(text_file(LAYOUTS[layout], encoding)))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    ("header", "length"),
+    [("t/s;x/µm;y/µm", 1e6), ("Zeit (s);x (m);y Höhe (m)", 1), ("Café – 5°\nt;x_µm;y_µm", 1e6)],
+)
+def test_encoding(text_file, header, length, encoding):
+    body = rows(SEMICOLONS, length=length, comma=True)
+    assert_is_the_throw(read_track(text_file(f"{header}\n{body}", encoding)))
+
+
+@pytest.mark.parametrize("row_above", ["", "Time;Position;;Velocity;\n"])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *("a_{x};a_{y}", "v_x;v_y", "p_x;p_y", "F x;F y", "Δx;Δy", "x';y'", "ẋ;ẏ", "x_dot;y_dot"),
+        *("Aceleracion_X;Aceleracion_Y", "x-Beschleunigung;y-Beschleunigung", "dx/dt;dy/dt"),
+        *("prędkość x;prędkość y", "скорость x;скорость y", "x (m s⁻¹);y (m·s^-1)"),
+        "Velocity: X;Velocity: Y",
+    ],
+)
+@pytest.mark.parametrize("owner", ["", "1", " ball"])
+def test_derived_columns_are_no_second_object(text_file, extra, owner, row_above):
+    if not row_above and not extra.endswith(")"):
+        extra = ";".join(name + owner for name in extra.split(";"))
+    header = f"{row_above}t;x{owner};y{owner};{extra}\n"
+    assert_is_the_throw(read_track(text_file(header + rows(SEMICOLONS + ";1;-9.8"))))
 
 
 @pytest.mark.parametrize(
@@ -88,6 +133,8 @@ def test_encoding(text_file, layout, encoding):
         ("t,x,y\n-,(cm),(cm)", 1, 100),
         ("t,x,y\n(ms),-,-", 1e3, 1),
         ("time ms since release,x,y", 1e3, 1),
+        ("Zeit in Sekunden,x in Zentimeter,y in Zentimeter", 1, 100),
+        ("t/мс,x/см,y/см", 1e3, 100),
         ("t（ms）,x（cm）,y（cm）", 1e3, 100),
     ],
 )
@@ -136,6 +183,9 @@ def test_bare_pixels_that_point_down(text_file):
         ("Time (s),Position (m),Velocity (m/s)\n0,2.5,\n1,2,3\n2,0.5,\n", {}),
         ("t,x,y\n0,1,2.5\n1,1,2\n2,1,0.5\n", {"columns": {"y": "y"}}),
         ("2,5\n2,0\n0,5\n", {"columns": "y", "fps": 1, "decimal": ","}),
+        ('"height"\n"2,5"\n"2"\n"0,5"\n', {"fps": 1}),
+        (BANNER + "Time\tPosition\nt\tx\ns\tcm\n\n0\t250\n1\t200\n2\t50\n", {}),
+        (BANNER + "Time\tHeight\nx\ty\ns\tm\n\n0\t2.5\n1\t2\n2\t0.5\n", {}),
         ("height\n2.5\n2\n0.5\n", {"fps": 1}),
     ],
 )
@@ -150,6 +200,12 @@ def test_blank_samples_are_skipped_and_counted(text_file):
     track = read_track(text_file("t,x,y\n0,,\n1,1,5\n2,NaN,6\n3,3,7\n,4,8\n5,5,9\n6,6,#N/A\n7,7"))
     assert track.time.tolist() == [1, 3, 5]
     assert track.skipped == 5
+
+
+def test_a_file_is_read_by_what_it_holds(workbook, text_file):
+    path = workbook(Data=[["t", "x", "y"], *THROW.tolist()])
+    assert_is_the_throw(read_track(path.rename(path.with_suffix(".xls"))))
+    assert_is_the_throw(read_track(text_file("t\tx\ty\n" + rows(TABS), name="text.xls")))
 
 
 def test_workbook_with_notes_and_numbers_stored_as_text(workbook):

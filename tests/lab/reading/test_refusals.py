@@ -34,7 +34,14 @@ FAULTY_FILES = [
     (CLEAN + "3,4,#DIV/0!\n", "row 5: '#DIV/0!'"),
     (CLEAN + "#REF!,4,1\n", "row 5: '#REF!'"),
     (CLEAN + "3,4,1 cm\n", "row 5: .* unit in the header"),
-    (CLEAN + "Mean,2,7\n", "row 5: 'Mean'"),
+    (CLEAN + "Mean,2,7\n" + REST, "row 5: 'Mean'"),
+    (CLEAN + REST + "18,27,23\n", "row 8: this row sums up"),
+    (CLEAN + "\nout,of,view\n" + REST, "row 6: none of the columns"),
+    (CLEAN + "\nt,x,y\n0,1,9\n", "row 7: .* has 1 complete sample"),
+    ("Units: furlongs\n" + CLEAN, "row 1: this row mentions 'furlongs'"),
+    ("t,x,y\ns,rods,rods\n" + BODY, "'rods'"),
+    ("Times in ms\n" + CLEAN, "row 1: this row mentions 'ms'"),
+    ("Time,Position (rods),\n,x,y\n" + BODY, "'rods'"),
     (CLEAN + "lost,lost,lost\n" + REST, "row 5: 'lost'"),
     (CLEAN + "lost,lost,lost\n", "row 5: 'lost'"),
     (CLEAN + "out,of,view\n" + REST, "row 5: none of the columns"),
@@ -84,8 +91,10 @@ def test_options_that_do_not_fit(text_file, text, options, message):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("a.xlsx", b"t,x,y", "not a readable workbook"),
-        ("a.ods", b"PK", "Export the table"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "not a readable workbook.*Export the table"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), "Export the table"),
+        ("a.trk", b'<?xml version="1.0"?>\n<a>1 2</a>', "Export the table"),
+        ("a.txt", CLEAN.encode("utf-16-le"), "in UTF-8"),
         ("a.mp4", bytes(range(256)) * 4, "is not text"),
     ],
 )
@@ -93,6 +102,19 @@ def test_other_kinds_of_file(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InputError, match=message):
         read_track(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("t,y/rods", "t,y in rods", 't,"y, rods"', "t,y/10⁻³ m", "t,y_zoll", "t,y/Å"),
+        *("t,y/Âµm", "t,y_Âµm", "t,y_?m", "t,y \ufffdm", "t,y/ñì", "t,y 厘米"),
+        *("t/h,y", "t_days,y", "Zeit in Stunden,y", "t_ìs,y", "t,y\x81icm\x81j"),
+    ],
+)
+def test_a_unit_that_is_not_understood_is_never_si(text_file, header):
+    with pytest.raises(InputError, match=r"row 1: .* is in .* not a known"):
+        read_track(text_file(f"{header}\n0,9\n1,8\n2,5\n"))
 
 
 def test_a_wrong_path(text_file):

@@ -26,6 +26,17 @@ TWO_RUNS = {
     "names above": (f",mass_A,,mass_B,\nt,x,y,x,y\n{SIDE_BY_SIDE}", ["mass_A", "mass_B"]),
     "no names": (f"t,x,y,x,y\n{SIDE_BY_SIDE}", ["object 1", "object 2"]),
     "suffixes": (f"t,x_red,y_red,x_blue,y_blue\n{SIDE_BY_SIDE}", ["red", "blue"]),
+    "letters": (f"t,a_x,a_y,b_x,b_y\n{SIDE_BY_SIDE}", ["a", "b"]),
+    "only the second numbered": (f"t,x,y,x2,y2\n{SIDE_BY_SIDE}", ["y", "2"]),
+    "logger pro text": (
+        "".join(
+            f"Vernier Format 2\nd.cmbl 1/2/2024 9:03:11 .\n{name}\nTime\tPosition\tVelocity\n"
+            + "t\tx\tv\ns\tm\tm/s\n\n"
+            + body.replace(",", "\t").replace("\n", "\t\n")
+            for name, body in [("Run 1", FIRST), ("Latest", SECOND)]
+        ),
+        ["Run 1", "Latest"],
+    ),
     "logger pro": (
         "Run 1: Time (s),Run 1: Y (m),Run 2: Time (s),Run 2: Y (m)\n0,9,5,7\n1,8,6,6\n2,5,7,3\n",
         ["Run 1", "Run 2"],

@@ -1,18 +1,19 @@
 """From a file's units to seconds and metres."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from tumble._checks import POSITIVE, Floats, flag, number
 from tumble.lab.reading.columns import Subject
-from tumble.lab.reading.headings import METRES, PIXELS, SECONDS, parse_heading
-from tumble.lab.reading.roles import in_pixels
+from tumble.lab.reading.headings import METRES, PIXELS, SECONDS, is_unit, parse_heading
+from tumble.lab.reading.roles import in_pixels, role_of
 from tumble.lab.reading.table import Table
 
 _FPS_TOLERANCE = 0.05
-_STATED_UNIT = re.compile(r"(?:\bunits?\W+(?:are )?(?:in )?|\b[ie]n |[(\[])(\w+)(?=[)\].,;]|$)")
+_STATED_UNIT = re.compile(r"(?:(\bunits?\W+)(?:are )?(?:in )?|\b[ie]n |[(\[])(\w+)(?=[)\].,;]|$)")
 
 
 class Calibration(NamedTuple):
@@ -49,6 +50,8 @@ def seconds(table: Table, subject: Subject, clock: Floats, fps: float | None) ->
             table.header_row,
             f"{name} is in {unit!r}, which is not a known unit of time. Use s, ms, us or min.",
         )
+    if not unit and fps is None:
+        _refuse_unit_in_notes(table, SECONDS, '"t (ms)".')
     time = clock * SECONDS[unit or "s"]
     if fps is None:
         return time
@@ -90,19 +93,20 @@ def metres_per_unit(table: Table, subject: Subject, scale: float | None) -> list
             )
             raise table.error(table.header_row, f"{table.column_name(column)} {problem}")
     if not any(units):
-        _refuse_unit_in_notes(table)
+        sizes_of = METRES | dict.fromkeys(PIXELS, 0)
+        _refuse_unit_in_notes(table, sizes_of, '"y (cm)", or pass scale= with the metres per unit.')
     return [METRES[unit or "m"] for unit in units]
 
 
-def _refuse_unit_in_notes(table: Table) -> None:
+def _refuse_unit_in_notes(table: Table, sizes: Mapping[str, float], example: str) -> None:
     """A title such as "Positions in cm" may or may not be about these columns."""
     for row in table.notes:
-        for word in _STATED_UNIT.findall(" ".join(map(str, row.filled)).casefold()):
-            if word in PIXELS or METRES.get(word, 1) != 1:
+        for said, word in _STATED_UNIT.findall(" ".join(map(str, row.filled)).casefold()):
+            if sizes.get(word, 1) != 1 or (said and word != "si" and not is_unit(word)):
                 raise table.error(
                     row.number,
-                    f"this row mentions {word!r}, but the columns state no unit. Put the unit in "
-                    'the header, as in "y (cm)", or pass scale= with the metres per unit.',
+                    f"this row mentions {word!r}, but the columns state no unit. "
+                    f"Put the unit in the header, as in {example}",
                 )
 
 
@@ -110,6 +114,7 @@ def _length_unit(table: Table, column: int) -> str:
     heading = table.headings[column]
     if in_pixels(heading):
         return "px"
-    shared = parse_heading(heading.group).unit  # "Position (cm)" over x and y
-    is_length = heading.group.endswith((")", "]")) and shared in {*METRES, *PIXELS}
-    return heading.unit or (shared if is_length else "")
+    over = parse_heading(heading.group)  # "Position (cm)" over x and y
+    role = role_of(over)
+    is_length = over.text.endswith((")", "]")) and over.unit in {*METRES, *PIXELS}
+    return heading.unit or (over.unit if is_length or (role and role.kind == "position") else "")

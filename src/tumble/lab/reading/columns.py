@@ -1,12 +1,13 @@
 """Which columns of a table hold each object's time and position."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from tumble.errors import InputError
 from tumble.lab.reading.choice import Choice, locate
-from tumble.lab.reading.headings import SECONDS
-from tumble.lab.reading.roles import in_pixels, role_of
+from tumble.lab.reading.headings import SECONDS, Heading
+from tumble.lab.reading.roles import in_pixels, is_derived, role_of
 from tumble.lab.reading.table import Table
 
 Owners = dict[int, str]
@@ -50,12 +51,19 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
     else:
         xs = of_kind("x")
         ys = of_kind("y") or of_kind("z") or of_kind("height") or of_kind("position")
+    if not ys and any(heading.group for heading in table.headings):
+        # Under its name, a column may have a short one, as in Logger Pro, or an unknown unit.
+        long = [
+            Heading(h.group or h.text, h.group or h.name, h.unit or ("" if role_of(h) else h.name))
+            for h in table.headings
+        ]
+        return find_subjects(replace(table, headings=long), choice)
     if not ys:
         raise _no_height(table)
 
     times = of_kind("time") if chosen.get("frame") is None or "time" in chosen else {}
     clocks = times or of_kind("frame")
-    pairs = _pair_up(table, _calibrated(table, xs), _calibrated(table, ys))
+    pairs = _pair_up(table, _measured(table, xs), _measured(table, ys))
     subjects = []
     for order, (x, y) in enumerate(pairs):
         clock = (
@@ -67,10 +75,11 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
     return _named(table, subjects)
 
 
-def _calibrated(table: Table, columns: Owners) -> Owners:
-    """Leave out pixels where the same file also has real lengths."""
-    real = {i: owner for i, owner in columns.items() if not in_pixels(table.headings[i])}
-    return real or columns
+def _measured(table: Table, columns: Owners) -> Owners:
+    """Leave out pixels where the same file also has real lengths, and derived quantities."""
+    real = {i: o for i, o in columns.items() if not in_pixels(table.headings[i])} or columns
+    own = {i: o for i, o in real.items() if not is_derived(table.headings[i], o, real.values())}
+    return own or real
 
 
 def _pair_up(table: Table, xs: Owners, ys: Owners) -> list[tuple[int | None, int]]:

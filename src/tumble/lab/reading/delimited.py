@@ -11,8 +11,10 @@ from tumble.lab.reading.rows import Row, Sheet
 
 _SEPARATORS = "\t;|, "  # the first wins a tie
 _SAMPLED_LINES = 200
-# "#DIV/0!", "#N/A" and "###" are a spreadsheet's cells, not comments.
-_COMMENT = re.compile(r" *(?:#(?![A-Z/0]+[!?]|N/A|#+[,;\t])#*|//|%) *")
+# "#DIV/0!", "#N/A", "###" and "#" are a spreadsheet's cells, not comments.
+_COMMENT = re.compile(r" *(?:#(?![A-Z/0]+[!?]|N/A|#+\t|#*[,;])#*|//|%)\s*")
+# A spreadsheet that took each row for one cell saves it so.
+_QUOTED_ROW = re.compile(r'"((?:[^"]|"")*)"[,;\t ]*')
 # Excel's hint, a Markdown fence, and the rule under a typed header.
 _DECORATION = re.compile(r'"?sep=.?"?|```.*|[\s|:+]*[-=]{3}[-=\s|:+]*')
 # A unit in brackets stays with its name: "Time (s)" is one cell, "(s) (m)" two.
@@ -21,7 +23,7 @@ _WORD = re.compile(r'"[^"]*"|[^\W\d]\S* [(\[][^)\]]*[)\]]|\S+')
 
 def split_text(text: str, where: str, decimal: str | None) -> Sheet:
     # Python's csv module ends lines with \r\r\n when it is used carelessly on Windows.
-    lines = re.split(r"\r*\n|\r", text)
+    lines = _unwrapped(re.split(r"\r*\n|\r", text))
     dropped = {i for i, line in enumerate(lines, 1) if _DECORATION.fullmatch(line.strip())}
     comments = set()
     for i, line in enumerate(lines):
@@ -40,20 +42,28 @@ def split_text(text: str, where: str, decimal: str | None) -> Sheet:
     return Sheet(rows, separator=separator)
 
 
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Without the quotes round whole rows, if any pair of them holds several numbers."""
+    quoted = [_QUOTED_ROW.fullmatch(line) for line in lines]
+    bare = [m[1].replace('""', '"') if m else line for m, line in zip(quoted, lines, strict=True)]
+    rows = (row for row, m in zip(bare, quoted, strict=True) if m and not looks_numeric(row))
+    return bare if any(len(_numbers(row, s)) > 1 for row in rows for s in _SEPARATORS) else lines
+
+
 def _choose_separator(lines: list[str], decimal: str | None) -> str:
-    """The one that leaves most of the text in whole numbers. A lone column gets a tab."""
-
-    def score(separator: str) -> int:
-        rows = [_split(line, separator) for line in lines]
-        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
-            return 0
-        return sum(
-            sum(map(str.isdigit, c)) for row in rows for c in row if looks_numeric(c.strip())
-        )
-
+    """Each line votes for the one that leaves most of its digits in whole numbers."""
     # Where the comma is decimal, it can separate only numbers that are in quotes.
     comma_is_taken = decimal == "," and not any('"' in line for line in lines)
-    return max(_SEPARATORS.replace(",", "") if comma_is_taken else _SEPARATORS, key=score)
+    votes = dict.fromkeys(_SEPARATORS.replace(",", "") if comma_is_taken else _SEPARATORS, 0)
+    for line in lines:
+        scores = {s: (sum(map(str.isdigit, "".join(_numbers(line, s)))), s in line) for s in votes}
+        best = max(scores, key=scores.__getitem__)
+        votes[best] += scores[best][0]
+    return max(votes, key=votes.__getitem__)
+
+
+def _numbers(line: str, separator: str) -> list[str]:
+    return [cell for cell in _split(line, separator) if looks_numeric(cell.strip())]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -81,7 +91,7 @@ def _quoted(lines: list[str], separator: str, where: str) -> Iterator[tuple[int,
     try:
         for cells in reader:
             swallowed = (line for cell in cells for line in cell.split("\n")[1:])
-            if any(sum(map(looks_numeric, _split(line, separator))) > 1 for line in swallowed):
+            if any(len(_numbers(line, separator)) > 1 for line in swallowed):
                 raise csv.Error("a quote opens here and runs on into the next rows")
             yield number, cells
             number = reader.line_num + 1

@@ -4,37 +4,44 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-SECONDS = {
-    **dict.fromkeys(["s", "sec", "secs", "second", "seconds", "seconde", "secondes"], 1.0),
-    **dict.fromkeys(["ms", "msec", "millis", "millisecond", "milliseconds"], 1e-3),
-    **dict.fromkeys(["us", "μs", "microsecond", "microseconds"], 1e-6),
-    **dict.fromkeys(["ns", "nanoseconds"], 1e-9),
-    **dict.fromkeys(["minute", "minutes", "min"], 60.0),
-}
-_METER = ["meter", "meters", "metre", "metres"]
-METRES = {
-    **dict.fromkeys(["m", *_METER], 1.0),
-    **dict.fromkeys(["km", *(f"kilo{word}" for word in _METER)], 1e3),
-    **dict.fromkeys(["dm", *(f"deci{word}" for word in _METER)], 0.1),
-    **dict.fromkeys(["cm", *(f"centi{word}" for word in _METER)], 0.01),
-    **dict.fromkeys(["mm", *(f"milli{word}" for word in _METER)], 1e-3),
-    **dict.fromkeys(["um", "μm", "micron", "microns"], 1e-6),
-    **dict.fromkeys(["in", "inch", "inches"], 0.0254),
-    **dict.fromkeys(["ft", "foot", "feet"], 0.3048),
-    **dict.fromkeys(["yd", "yard", "yards"], 0.9144),
-}
+_SECOND = "second seconds seconde secondes seconden secondi segundo segundos sekunde sekunden sec"
+_METRE = "meter meters metre metres mètre mètres metri metro metros"
+_PREFIXES = {"": 1, "kilo": 1e3, "deci": 0.1, "centi": 0.01, "zenti": 0.01, "milli": 1e-3}
+_PREFIXES |= {"micro": 1e-6, "mikro": 1e-6, "nano": 1e-9}
+
+
+def _units(name: str, others: dict[str, float]) -> dict[str, float]:
+    """Each spelling of `name` with each prefix, and each word of `others`, with their sizes."""
+    prefixed = {prefix + word: size for prefix, size in _PREFIXES.items() for word in name.split()}
+    return prefixed | {word: size for words, size in others.items() for word in words.split()}
+
+
+SECONDS = _units(
+    _SECOND,
+    {"s secs sek seg с": 1, "ms msec millis мс": 1e-3, "us μs micros": 1e-6, "ns": 1e-9}
+    | {"min minute minutes": 60},
+)
+METRES = _units(
+    _METRE,
+    {"m м": 1, "km": 1e3, "dm": 0.1, "cm см": 0.01, "mm мм": 1e-3, "um μm micron microns": 1e-6}
+    | {"nm": 1e-9, "in inch inches": 0.0254, "ft foot feet": 0.3048, "yd yard yards": 0.9144},
+)
 PIXELS = {"px", "pix", "pixel", "pixels"}
 FRAMES = {"frame", "frames"}
-_UNITS = {*SECONDS, *METRES, *PIXELS, *FRAMES}
-# No track is measured in these, but they mark a row of units in a table of other quantities.
-_OTHER_UNITS = {
-    *("kg", "mg", "deg", "degree", "degrees", "°", "rad", "radians", "%", "°c"),
-    *("hz", "rpm", "mph", "pa", "kpa", "mpa", "kn", "kj", "kw", "n·m", "n·s", "m2", "m3"),
-}
+# No track is measured in these, but they are units, so a column in one is not taken for SI.
+_OTHERS = "kg mg deg degree degrees ° rad radians % °c hz rpm mph pa kpa mpa kn kj kw n·m n·s"
+_OTHERS += " cs ds hr hrs hour hours days ticks pm hm mi miles au pt zoll units"
+_UNITS = {*SECONDS, *METRES, *PIXELS, *FRAMES, *_OTHERS.split()}
 
 _BRACKETS = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]")
 # x/cm, x_cm, "x, cm", "x in cm", xCm, v/m/s
 _SUFFIX = re.compile(r"(.+?)(?:\s+(?:in|en)\s+|[\s_/,.:-]+|(?<=[a-z])(?=[A-Z]))(\w+(?:/s\S*)?)\.?")
+# These state a unit even if we do not know it: y/rods, "y, rods", y in rods, y_æm, garbled bytes.
+_STATED = re.compile(
+    r"([^:]+?)(?:\s*/\s*|(?:,|\s[ie]n\s)\s*(?=\S+$)|[\s_](?=\S{2,3}$)(?=[^ -~]|\?)|(?=[\x80-\x9f]))"
+    r"(?!.*(?<![^\W_])(?:[xyzt]|time)(?![^\W\d_]))([^:]+)",
+    re.IGNORECASE,
+)
 # Units that mean nothing else, and so count in the middle of a name: "Height cm above floor".
 _UNIT_WORD = re.compile(r"(?<![^\W_])(cm|mm|ms|ft|px|feet|inches)(?![^\W_])", re.IGNORECASE)
 
@@ -56,9 +63,7 @@ def parse_heading(text: str, unit_below: str = "", group: str = "") -> Heading:
 
 def is_unit(text: str) -> bool:
     """Whether a cell reads as a unit alone: anything in brackets, or a unit that we know."""
-    unit = _bare(text)
-    is_other = unit.partition("/")[0] in _OTHER_UNITS
-    return bool(_BRACKETS.fullmatch(text)) or _known(unit) or is_other
+    return bool(_BRACKETS.fullmatch(text)) or _known(_bare(text).rstrip("23"))
 
 
 def _split_unit(text: str) -> tuple[str, str]:
@@ -67,11 +72,12 @@ def _split_unit(text: str) -> tuple[str, str]:
         match = next((match for match in brackets if _known(_bare(match[1]))), brackets[-1])
         return (text[: match.start()] + text[match.end() :]).strip(), _bare(match[1])
     suffix = _SUFFIX.fullmatch(text)
-    if suffix and _known(_bare(suffix[2])):
+    if suffix and _known(_bare(suffix[2])) and not re.search(r"/\s*\d", text):  # as in y/10⁻³ m
         return suffix[1], _bare(suffix[2])
     if inside := _UNIT_WORD.search(text):
         return " ".join(_UNIT_WORD.sub(" ", text).split()), inside[1].lower()
-    return text, ""
+    stated = _STATED.fullmatch(text)
+    return (stated[1], _bare(stated[2])) if stated else (text, "")
 
 
 def _bare(unit: str) -> str:

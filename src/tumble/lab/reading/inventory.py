@@ -44,24 +44,28 @@ def _without_notes(found: list[Found]) -> list[Found]:
     """Pass over tables of notes or results. One that follows a track may be its faulty rest."""
     kept: list[Found] = []
     for run in found:
-        follows_a_track = bool(kept) and kept[-1].table.sheet == run.table.sheet
-        unreadable = isinstance(run.samples, InputError)
-        if not _is_notes(run.table, unreadable, follows_a_track):
+        track = kept[-1].table if kept and kept[-1].table.sheet == run.table.sheet else None
+        if not _is_notes(run.table, isinstance(run.samples, InputError), track):
             kept.append(run)
     return kept or [max(found, key=lambda run: len(run.table.records))]
 
 
-def _is_notes(table: Table, unreadable: bool, follows_a_track: bool) -> bool:
+def _is_notes(table: Table, unreadable: bool, track: Table | None) -> bool:
+    """`track` is the table above it on its sheet, if that is not notes too."""
     kinds = {role.kind for role in map(role_of, table.headings) if role} - {"run"}
+    is_short = len(table.records) < FEWEST_SAMPLES
+    if track and [h.text for h in table.headings] != [h.text for h in track.headings]:
+        is_apart = table.header_row != track.rows[-1].number + 1
+        is_keyed = "time" not in kinds and all(row.key for row in table.records)
+        if (is_apart and is_short) or is_keyed or any(row.is_summary for row in table.records[:3]):
+            return True
+        if len(table.used_columns) != len(track.used_columns) and unreadable:
+            return kinds <= {"frame"}
     if len(kinds) > 1:
         return False
-    has_samples = [sum(map(looks_numeric, row.filled)) > 1 for row in table.records]
-    if unreadable and not any(has_samples):
+    if unreadable and not any(sum(map(looks_numeric, row.filled)) > 1 for row in table.records):
         return True
-    if follows_a_track:
-        return False
-    is_short = len(table.records) < FEWEST_SAMPLES
-    return is_short or (unreadable and table.header_row is not None and not kinds)
+    return not track and (is_short or (unreadable and table.header_row is not None and not kinds))
 
 
 def _names(found: list[Found]) -> list[str]:

@@ -62,7 +62,8 @@ def _tables(sheet: Sheet, where: str, decimal: str | None) -> Iterator[Table]:
             found.append((header, block))
         else:
             found[-1][1].data.extend(block.above + block.data)
-    for header, (above, rows) in found:
+    for header, (above, body) in found:
+        rows = _without_summary(body)
         width = max(len(row.cells) for row in [*rows, header.names if header else _NO_ROW])
         notes = [row for row in above if row.filled and row not in (header or ())[:2]]
         table = Table(
@@ -105,6 +106,17 @@ def _blocks(rows: list[Row]) -> list[_Block]:
     return blocks
 
 
+def _without_summary(rows: list[Row]) -> list[Row]:
+    """Leave out last rows that each begin with a word of their own, if they are set apart."""
+    data = [row for row in rows if row.is_data]
+    first = next((row for row in data if row.key), data[0])
+    last = max((row.number for row in data if row.number < first.number), default=0)
+    above = [row for row in rows if row.number <= last]
+    keys = [row.key for row in data if row.number >= first.number]
+    is_apart = above and (first.is_summary or not rows[len(above)].filled)
+    return above if is_apart and all(keys) and len(set(keys)) == len(keys) else rows
+
+
 def _is_details(block: _Block) -> bool:
     if any(looks_numeric(row.filled[0]) or is_missing(row.filled[0]) for row in block.data):
         return False
@@ -141,7 +153,7 @@ def _find_header(block: _Block) -> _Header | None:
 
 def _gives_units(row: Row) -> bool:
     stated = [str(cell) for cell in row.cells if not is_missing(cell)]
-    return not row.is_data and 2 * sum(map(is_unit, stated)) > len(stated)
+    return not row.is_data and ("-" in row.cells or 2 * sum(map(is_unit, stated)) > len(stated))
 
 
 def _headings(header: _Header, width: int) -> list[Heading]:

@@ -11,8 +11,9 @@ _PLAIN = re.compile(r"[+-]?(?:\d+(?:[.,]\d+|\.)?|[.,]\d+)(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _WITH_UNIT = re.compile(rf"{_PLAIN.pattern} ?[a-zµ°%/]{{1,3}}")
-_TYPOGRAPHY = str.maketrans("−–－．，’\xa0\u202f\u2009", "---.,'   ")
-_MISSING = {"", "-", "--", "–", "—", "nan", "na", "n/a", "#n/a", "null", "none"}
+_TYPOGRAPHY = str.maketrans("−–－⁻．，’\xa0\u202f\u2009⁰¹²³⁴⁵⁶⁷⁸⁹", "----.,'   0123456789")
+_TIMES_TEN = re.compile(r" ?[×x·*] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹]))")  # Java's exponent in Sweden
+_MISSING = {"", "-", "--", "–", "—", "nan", "na", "n/a", "#n/a", "null", "none", "epäluku", "¤¤¤"}
 
 
 class NumeralError(Exception):
@@ -51,7 +52,9 @@ def _texts(cells: Iterable[Cell]) -> Iterable[str]:
 
 def _typed(text: str) -> str:
     """With the signs of a plain keyboard."""
-    return text if text.isascii() else text.translate(_TYPOGRAPHY)
+    if text.isascii() and "^" not in text:
+        return text
+    return _TIMES_TEN.sub("e", text).translate(_TYPOGRAPHY)
 
 
 class Numerals:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
-from tumble.lab.reading.headings import FRAMES, PIXELS, Heading
+from tumble.lab.reading.headings import FRAMES, METRES, PIXELS, SECONDS, Heading
 
 # The first kind that a heading mentions wins, so "X Position" is x and "Drop time" is time.
 _WORDS = {
@@ -18,12 +20,16 @@ _WORDS = {
     "run": "run trial drop throw shot attempt essai versuch object ball particle track id",
 }
 _KINDS = {kind: set(words.split()) for kind, words in _WORDS.items()}
+_OBJECTS = {*_KINDS["run"], "mass", "b", "red", "green", "blue"}
 _FILLERS = {*_KINDS["position"], "coord", "coordinate", "axis", "number", "no", "nr", "index"}
+_RATE = r"vel|velo[cs]\w+|speed|vitesse|\w*geschw\w*|\w*hastighe[dt]|\w*snelheid|nopeus|acc|accel"
+_RATE += r"|a[ck]+s?eler\w+|\w*beschl\w*|versnelling|kiihtyvyys|d?dot|force|momentum"
 _DERIVED = re.compile(
-    r"v|vel|velocity|speed|vitesse|velocidad|geschwindigkeit|acc|accel|acceleration|force|momentum"
-    r"|err|error|uncertainty|incertitude|sigma|σ|std|sd|residual|delta|δ|diff|step|interval|rate"
-    r"|angle|squared"
+    rf"{_RATE}|v|err|error|uncertainty|incertitude|sigma|σ|std|sd|residual|delta|δ|diff|step"
+    r"|interval|rate|angle|squared"
 )
+_PER_SECOND = re.compile(r"/|s\W*[-−]\W*[12]")
+_POWER_OR_DERIVATIVE = re.compile(r"[²^ẋẏżẍÿ]|\b[xyz]['′″’\u0307\u0308]", re.IGNORECASE)
 
 
 class Role(NamedTuple):
@@ -37,11 +43,15 @@ def role_of(heading: Heading) -> Role | None:
     if not name.strip():
         prefix, name = "", prefix
     words = _words(name)
-    if "/" in heading.unit or re.search("[²^]", heading.text.partition("(")[0]):
+    if _PER_SECOND.search(heading.unit) or any(map(_DERIVED.fullmatch, words)):
         return None
-    group = _words(heading.group)
-    if any(map(_DERIVED.fullmatch, words)) or group[:1] in (["velocity"], ["acceleration"]):
+    if _POWER_OR_DERIVATIVE.search(re.split(r"[(\[/]", heading.text)[0]):
         return None
+    for over in _words(heading.group.partition("(")[0]), _words(prefix):
+        if re.fullmatch(_RATE, " ".join(word for word in over if word not in "xyz")):
+            return None
+        if heading.unit in SECONDS and over[:1] and over[0] in _KINDS["time"]:
+            return Role("time", "")  # whatever its short name is
     for kind, known in _KINDS.items():
         if known.intersection(words):
             owner = [word for word in words if word not in known and word not in _FILLERS]
@@ -49,6 +59,18 @@ def role_of(heading: Heading) -> Role | None:
                 kind = "frame"
             return Role(kind, " ".join([prefix.strip(), *owner]).strip())
     return None
+
+
+def is_derived(heading: Heading, owner: str, owners: Collection[str]) -> bool:
+    """Whether a column holds a quantity of another's object, in any language: F_x beside x."""
+    if heading.unit in METRES or heading.unit in PIXELS:
+        return False
+    words = Counter(_words(owner))
+    others = [Counter(_words(other)) for other in owners if other != owner]
+    if re.match(r"[aF][\W_]+[xyz]", heading.name) and others:
+        return not any("b" in other for other in others)
+    extras = [words - other for other in others if other < words]
+    return any(_OBJECTS.isdisjoint(extra) and not any(map(str.isdigit, extra)) for extra in extras)
 
 
 def in_pixels(heading: Heading) -> bool:

@@ -1,9 +1,15 @@
 """What text files and workbooks have in common."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from tumble.lab.reading.numerals import Cell, is_missing, looks_numeric
+
+_SUMMARY = re.compile(
+    r"(grand )?totals?|sum(me?|a)?|somme|gesamt|mean|average|avg|mittelwert|moyenne|promedio",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,16 @@ class Row:
         if self.comment or not self.filled:
             return False
         return any(map(looks_numeric, self.filled)) or all(map(is_missing, self.filled))
+
+    @property
+    def key(self) -> str:
+        """The word that a row begins with, such as Mean."""
+        first = str(self.filled[0])
+        return first if first[0].isalpha() and not is_missing(first) else ""
+
+    @property
+    def is_summary(self) -> bool:
+        return any(_SUMMARY.fullmatch(str(cell).rstrip(" :")) for cell in self.filled)
 
     @property
     def label(self) -> str:

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import re
 import warnings
 from contextlib import closing
 from pathlib import Path
@@ -11,26 +12,23 @@ from tumble.lab.reading.delimited import split_text
 from tumble.lab.reading.numerals import Cell
 from tumble.lab.reading.rows import Row, Sheet
 
-_WORKBOOKS = {".xlsx", ".xlsm"}
-_NEED_EXPORT = {".xls", ".xlsb", ".ods", ".numbers", ".trk", ".trz", ".cmbl", ".gambl", ".vmbl"}
-_EXPORT = "Export the table as .csv, .txt or .xlsx."
+_EXPORT = "Export the table as .xlsx, or as .csv or .txt in UTF-8."
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after a byte-order mark; the last cannot fail
 
 
 def read_sheets(path: Path, decimal: str | None) -> list[Sheet]:
+    """By what the file holds, since programs and people give any of them the name .xls."""
+    from bs4 import UnicodeDammit
+
     data = read_bytes(path)
     if not data.strip():
         raise InputError(f"{path} is empty. Export it again.")
-    if path.suffix.lower() in _NEED_EXPORT:
-        raise InputError(f"{path}: {path.suffix} files cannot be read. {_EXPORT}")
-    if path.suffix.lower() in _WORKBOOKS:
+    if data.startswith(b"PK\x03\x04"):
         return _read_workbook(data, path)
-
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data).best()
-    if text is None:
-        raise InputError(f"{path} is not text. {_EXPORT}")
-    return [split_text(str(text), str(path), decimal)]
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    if len(re.findall(r"[\x00-\x08]", text)) > len(text) / 40 or re.match(r"\s*<[?!a-z]", text):
+        raise InputError(f"{path} is not text with rows and columns. {_EXPORT}")
+    return [split_text(text, str(path), decimal)]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -59,13 +57,11 @@ def _read_workbook(data: bytes, path: Path) -> list[Sheet]:
                     rows = [Row(number, [_cell(value) for value in row]) for number, row in values]
                     sheets.append(Sheet(rows, name=page.title))
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
-        raise InputError(
-            f"{path} is not a readable workbook ({error}). Save it again as .xlsx or .csv."
-        ) from error
+        raise InputError(f"{path} is not a readable workbook ({error}). {_EXPORT}") from error
     return sheets
 
 
 def _cell(value: object) -> Cell:
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return float(value)
-    return "" if value is None else str(value).strip()
+        return value
+    return "" if value is None else str(value).strip().removesuffix(" 00:00:00")

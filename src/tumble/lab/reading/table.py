@@ -66,6 +66,14 @@ class Table:
                 cells[i] = numerals.read(cell)
         return cells
 
+    def refuse_totals(self, values: Floats, rows: Sequence[Row]) -> None:
+        """A last row that sums the others is no sample. `values` has a row for each of `rows`."""
+        last, sums = values[-1], np.nansum(values[:-1], axis=0)
+        sums_up = len(rows) > 5 and np.sum(np.isclose(last, sums, 1e-4, 0) & (sums != 0)) > 1
+        labelled = (row for row in rows if row.is_summary)
+        if sums_up or (len(rows) > 1 and rows[-1].is_summary and next(labelled) is rows[-1]):
+            raise self.error(rows[-1].number, "this row sums up the ones above it. Delete it.")
+
     def error(self, row: int | None, message: str) -> InputError:
         place = self.where if row is None else f"{self.where}, row {row}"
         return InputError(f"{place}: {message}")

@@ -83,6 +83,7 @@ def _track(found: Found, source: Path, calibration: Calibration) -> Track:
     skipped = _count_samples(subject, run.rows) - count
     if count < FEWEST_SAMPLES:
         raise _too_few(table, subject, run.rows, count, skipped)
+    table.refuse_totals(np.column_stack([run.clock, position]), run.rows)
     time = seconds(table, subject, run.clock[complete], calibration.fps)
     position = position[complete] * factors
     if calibration.y_down:
