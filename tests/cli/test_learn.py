@@ -51,6 +51,36 @@ def test_a_table_keeps_its_columns_and_its_text(tumble):
     assert table["predicted period"].tolist() == approx([1.4185, 2.0061], rel=1e-3)
 
 
+CARRIED = {
+    "code": ["007", "12"],
+    "id": ["12345678901234567890", "2"],
+    "long": ["1234567890123456789", ""],
+    "offset": ["-1.50", "1e3"],
+    "remark": ["NA", "none"],
+    "price": ["1,5", "1,234"],
+    "count": ["-3", "4"],
+    "share": ["0.25", "2"],
+}
+
+
+@pytest.mark.parametrize("source", ["new.csv", "new.xlsx"])
+@pytest.mark.parametrize("out", ["out.csv", "out.xlsx"])
+def test_columns_that_are_only_carried_pass_as_typed(tumble, source, out):
+    table = pd.DataFrame({"Length（m）": [0.5, 1], **CARRIED})
+    (table.to_csv if source == "new.csv" else table.to_excel)(source, index=False)
+    assert tumble(f"predict model {source} shift=0 --out {out}")[0] == 0
+    read = pd.read_csv if out == "out.csv" else pd.read_excel
+    assert read(out, dtype=str, keep_default_na=False)[list(CARRIED)].to_dict("list") == CARRIED
+
+
+def test_plain_numbers_that_are_carried_stay_numbers(tumble):
+    Path("new.csv").write_text("length,code,count,share\n0.5,007,3,0.25\n")
+    pd.read_csv("new.csv", dtype={"code": str}).to_excel("new.xlsx", index=False)
+    for source in "new.csv", "new.xlsx":
+        text = tumble(f"predict model {source} shift=0 --json")[1]
+        assert all(pair in text for pair in ('"code": "007"', '"count": 3,', '"share": 0.25'))
+
+
 def test_with_no_inputs_it_describes_the_model(tumble):
     assert "A model of period, wave from length (" in tumble("predict model")[1]
 

@@ -2,6 +2,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.utils.escape import unescape
 
 import tumble as tb
 from tumble.lab.export import write_table
@@ -29,6 +30,14 @@ def test_text_never_becomes_a_formula(tmp_path):
     sheet = openpyxl.load_workbook(write_table(frame, tmp_path / "table.xlsx")).active
     assert [cell.value for cell in sheet["A"]][:3] == ["=A1", "=1+1", "@x"]
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
+
+
+def test_a_spreadsheet_keeps_any_character_and_every_digit(tmp_path):
+    texts = ["a\uffffb", "\ufffe", "bell\a\r", "_x0041_"]
+    frame = pd.DataFrame({"text": texts, "id": 2**62 + 1})
+    sheet = openpyxl.load_workbook(write_table(frame, tmp_path / "table.xlsx")).active
+    assert [unescape(cell.value) for cell in sheet["A"][1:]] == texts
+    assert sheet["B2"].value == str(2**62 + 1)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ def read(tmp_path):
     [
         "speed,range (m)\n1.5,0.25\n2,-1e-7\n2.5,1234.5\n",
         "My throws\n\nspeed;range (m)\n1,5;0,25\n;\n2;-1E-07\n2,5;1.234,5\n\n",
+        "speed,range (m)\n1.5,0.25\n2,-1e-7\n2.5,1234.5\nMean,411.6\n",
         ",speed,range (m),\n0,1.5,0.25,\n1,2,-1e-7,\n2,2.5,1234.5,\n",
         "speed\trange (m)\n1.5\t0.25\nSPEED\tRange (m)\n2\t-1e-7\n2.5\t1234.5\n",
     ],
@@ -31,7 +32,9 @@ def test_dialects_give_the_same_table(read, text):
     assert read(text).to_dict("list") == TABLE.to_dict("list")
 
 
-@pytest.mark.parametrize("units", ["m/s,deg,kg,m", "Hz,°,kg/m³,N", "N·m,rad/s,%,J", "-,deg,kg,-"])
+@pytest.mark.parametrize(
+    "units", ["m/s,deg,kg,m", "Hz,°,kg/m³,N", "N·m,rad/s,%,J", "-,deg,kg,-", "-,-,g,-"]
+)
 def test_a_row_of_units_is_not_taken_for_the_names(read, units):
     table = read(f"a,b,c,d\n{units}\n1,2,3,4\n5,6,7,8\n")
     assert table.to_dict("list") == {"a": [1, 5], "b": [2, 6], "c": [3, 7], "d": [4, 8]}
@@ -65,6 +68,9 @@ def test_thousands_or_decimals_is_asked(read):
         ("1,2\n3,4\n", "row 1: there is no header"),
         ("x,x,y\n1,2,3\n", "two columns are called 'x'"),
         ("x,y\n1,2\nlost,gone\n3,4\n", "row 3: .* starts a second table"),
+        ("who,x,y\nAnn,1,2\nBo,3,4\nTotal,4,6\n", "row 4: this row sums up"),
+        ("x,y\n" + "1,2.5\n" * 6 + "6,15\n", "row 8: this row sums up"),
+        ("who,x,y\nAnn,1,2\n#7,3,4\nBo,5,6\n", "row 3: .* begins like a comment"),
         ("x,y\n1,2,5\n3,4\n", "row 2: 3 cells"),
     ],
 )

@@ -20,7 +20,11 @@ SUFFIXES = (".csv", ".parquet", ".xlsx")
 _SHEET_ROWS = 2**20 - 1  # below the headings
 _SHEET_COLUMNS = 2**14
 _CELL_CHARACTERS = 2**15 - 1
+_CELL_DIGITS = 15
 _FORMULA_START = f"^([{re.escape(''.join(FORMULA_STARTS))}])"
+_SIGNED_NUMBER = r"^[+-][\d.,]*\d([eE][+-]?\d+)?$"
+# What XML cannot hold or would change, and an underscore that would pass for such an escape.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_table(frame: pd.DataFrame, path: FilePath) -> Path:
@@ -76,12 +80,13 @@ def _defused(column: Any) -> Any:
         column = column.cast(column.type.value_type)
     if column.type not in (pa.string(), pa.large_string()):
         return column
-    return pc.replace_substring_regex(column, _FORMULA_START, r"'\1")
+    defused = pc.replace_substring_regex(column, _FORMULA_START, r"'\1")
+    return pc.if_else(pc.match_substring_regex(column, _SIGNED_NUMBER), column, defused)
 
 
 def _write_sheet(parts: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("table")
@@ -90,10 +95,10 @@ def _write_sheet(parts: Iterable[pa.Table], schema: pa.Schema, path: Path) -> No
     def cell(value: object) -> object:
         if isinstance(value, float) and not math.isfinite(value):  # a cell has no such numbers
             return None if math.isnan(value) else str(value)
-        if not isinstance(value, str):
+        is_long = isinstance(value, int) and abs(value) >= 10**_CELL_DIGITS
+        if not (isinstance(value, str) or is_long or getattr(value, "tzinfo", None)):
             return value
-        # This is how the format spells a control character.
-        escaped = ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
         if len(escaped) > _CELL_CHARACTERS:
             raise InputError(f"{show(value)} is too long for a cell. Write .parquet or .csv.")
         text = WriteOnlyCell(sheet, escaped)

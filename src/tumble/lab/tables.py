@@ -1,7 +1,10 @@
 """Reading a table of numbers from a text file, a workbook, Parquet, or a sweep's folder."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +22,11 @@ from tumble.lab.sweeping.store import MANIFEST
 
 
 def read_table(
-    path: FilePath, *, decimal: str | None = None, sheet: str | None = None
+    path: FilePath,
+    *,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    carried: Callable[[str], bool] = lambda name: False,
 ) -> pd.DataFrame:
     """The one table at `path`. Text and workbooks are read as tracks are.
 
@@ -29,13 +36,16 @@ def read_table(
     Args:
         decimal: "." or ",", for a file that leaves open what 1,234 means.
         sheet: The name of a workbook's sheet, if several have tables.
+        carried: Whether a column, by its name, is only passed on. Its cells stay as typed.
     """
     source = as_path(path)
     if source.is_dir():
         return _read_folder(source)
     if source.suffix.lower() in (".parquet", ".pq"):
-        return _read_parquet(source).to_pandas()
-    return _as_frame(_pieces_of_one(read_tables(source, decimal=decimal), sheet))
+        return _read_parquet(source).to_pandas(
+            integer_object_nulls=True
+        )  # floats would lose digits
+    return _as_frame(_pieces_of_one(read_tables(source, decimal=decimal), sheet), carried)
 
 
 def _read_parquet(path: Path) -> pa.Table:
@@ -118,22 +128,52 @@ def _folded_names(table: Table) -> list[str]:
     return [name.casefold() for _, name in _columns(table)]
 
 
-def _as_frame(pieces: list[Table]) -> pd.DataFrame:
+def _as_frame(pieces: list[Table], carried: Callable[[str], bool]) -> pd.DataFrame:
     first, faults = pieces[0], dict[str, str]()
     names = [name for _, name in _columns(first)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise first.error(first.header_row, f"two columns are called {twice[0]!r}. Rename one.")
-    frame = pd.concat([_piece(table, names, faults) for table in pieces])
+    frame = pd.concat([_piece(table, names, carried, faults) for table in pieces])
     frame.attrs["faults"] = faults
     return frame
 
 
-def _piece(table: Table, names: list[str], faults: dict[str, str]) -> pd.DataFrame:
-    columns = {}
+def _piece(
+    table: Table, names: list[str], carried: Callable[[str], bool], faults: dict[str, str]
+) -> pd.DataFrame:
+    _refuse_doubtful_comments(table)
+    columns: dict[str, Any] = {}
     for name, (place, _) in zip(names, _columns(table), strict=True):
         try:
-            columns[name] = table.numbers(place)
+            columns[name] = _as_typed(table, place) if carried(name) else table.numbers(place)
         except InputError as fault:
             faults.setdefault(name, str(fault))
             columns[name] = np.array(table.numbers_or_text(place), object)
-    return pd.DataFrame(columns, index=[row.number for row in table.records])
+    frame = pd.DataFrame(columns, index=[row.number for row in table.records])
+    table.refuse_totals(frame.select_dtypes(float).to_numpy(float), table.records)
+    return frame
+
+
+def _as_typed(table: Table, place: int) -> Any:
+    """Text, unless each cell is a number that would be written again just as it stands."""
+    cells = [None if row[place] == "" else row[place] for row in table.records]
+    text = pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
+    is_workbooks = not any(isinstance(cell, str) for cell in cells)
+    for kind, dtype in (pa.int64(), "Int64"), (pa.float64(), "Float64"):
+        with suppress(pa.ArrowInvalid):
+            numbers = text.cast(kind)
+            is_same = not table.sheet and numbers.cast(pa.string()).equals(text)
+            if is_workbooks or (is_same and np.isfinite(numbers.drop_null()).all()):
+                return pd.array(numbers.to_pylist(), dtype)
+    return pd.array(text.to_pylist(), "string")
+
+
+def _refuse_doubtful_comments(table: Table) -> None:
+    """In a column of names, #7 is as likely to be one as to mark a row that was taken out."""
+    if not all(looks_numeric(row[0]) for row in table.records):
+        for row in table.rows:
+            if row.comment and len(row.cells) == len(table.headings):
+                raise table.error(
+                    row.number,
+                    "this row begins like a comment. Delete it, or put its first cell in quotes.",
+                )

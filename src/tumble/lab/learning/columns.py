@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -44,15 +45,20 @@ def _is_lone(value: object) -> bool:
     return isinstance(value, str) or not np.iterable(value)
 
 
-def find(name: str, columns: Iterable[str]) -> str:
-    """The column that `name` means. Their spelling may differ, and one may lack a unit."""
-    columns, wanted = list(columns), fold(name)
-    folded = {column: fold(column) for column in columns}
-    found = (
+def matches(name: str, columns: Sequence[str]) -> list[str]:
+    """The columns that `name` may mean. Their spelling may differ, and one may lack a unit."""
+    wanted, folded = fold(name), {column: fold(column) for column in columns}
+    return (
         [column for column in columns if column == name]
         or [column for column in columns if folded[column] == wanted]
         or [c for c in columns if _bare(folded[c]) == wanted or folded[c] == _bare(wanted)]
     )
+
+
+def find(name: str, columns: Iterable[str]) -> str:
+    """The one column that `name` means."""
+    columns = list(columns)
+    found = matches(name, columns)
     if not found:
         raise NotFoundError(f"There is no column {name!r}. {suggest(name, columns)}")
     if len(found) > 1:
@@ -62,7 +68,7 @@ def find(name: str, columns: Iterable[str]) -> str:
 
 def fold(name: str) -> str:
     """The same for "angle_deg" and "Angle deg"."""
-    return " ".join(name.replace("_", " ").casefold().split())
+    return " ".join(normalize("NFKC", name).replace("_", " ").casefold().split())
 
 
 def _bare(name: str) -> str:

@@ -5,7 +5,7 @@ import os
 import pandas as pd
 
 from tumble.errors import InputError
-from tumble.lab.learning.columns import as_frame, find, fold
+from tumble.lab.learning.columns import as_frame, find, fold, matches
 from tumble.lab.learning.surrogate import Surrogate
 from tumble.lab.tables import read_table
 
@@ -19,7 +19,12 @@ def read_inputs(
         raise InputError(
             f"{paths[0]!r} and {paths[1]!r}: give one table, and inputs as NAME=VALUE."
         )
-    frame = as_frame(read_table(paths[0], decimal=decimal, sheet=sheet) if paths else {})
+
+    def carried(column: str) -> bool:
+        return not matches(column, [*model.inputs, *model.outputs])
+
+    table = read_table(paths[0], decimal=decimal, sheet=sheet, carried=carried) if paths else None
+    frame = as_frame({} if table is None else table)
     for word in given:
         if word in paths:
             continue
