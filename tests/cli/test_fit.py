@@ -1,6 +1,7 @@
 """`tumble fit` on files of simulated tracks."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,18 @@ def test_runs_are_listed_with_their_file_when_there_are_several_files(capsys):
         assert main(["fit", source]) == 0
         lines = capsys.readouterr().out.splitlines()[1:-1]
         assert [line.split("  ")[0] for line in lines] == labels
+
+
+def test_a_folder_shows_gravity_if_it_was_fitted(capsys):
+    write("class/earth.csv")
+    write("class/half.csv", factor=0.5)
+    assert main(["fit", "class", "--gravity", "fit"]) == 0
+    out = capsys.readouterr().out
+    shown = re.findall(r"(?<!= )\b(\d\.\d+) \(\d", out)
+    assert "g (m/s²)" in out
+    assert list(map(float, shown)) == approx([9.81, 4.905], rel=0.01)
+    assert main(["fit", "class"]) == 0
+    assert "g (m/s²)" not in capsys.readouterr().out
 
 
 def test_it_can_be_repeated_in_place_but_spares_others_files(capsys):

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import signal, stats
 
 import tumble as tb
 from benchmarks.fitting import Experiment
 from tumble.lab.fitting.analysis import fit
+from tumble.lab.fitting.report import with_interval
 from tumble.lab.track import Track
 
 G = 9.81
@@ -117,6 +118,64 @@ def test_samples_at_rest_are_left_out_and_reported():
     assert (result.used.start, result.used.stop) == approx((21, 80), abs=2)
     assert result["quadratic"].coefficient == approx(0.1, rel=0.05)
     assert all(text in " ".join(result.notes) for text in ("as if held", "as if it has landed"))
+
+
+def hops(time, restitution):
+    """A drop from 1 m in a vacuum, with all its bounces and the rest after them."""
+    flights = 2 * math.sqrt(2 / G) * restitution ** np.arange(200)
+    landings = np.cumsum(flights) - flights[0] / 2
+    since = time[:, None] - (landings - flights)
+    return np.maximum(G / 2 * since * (flights - since), 0).max(axis=1)
+
+
+NOISES = {
+    "fine": lambda height, shocks: height + 0.0005 * shocks,
+    "rough": lambda height, shocks: height + 0.008 * shocks,
+    "drifting": lambda height, shocks: height + signal.lfilter([0.0013], [1, -0.9], shocks),
+    "whole pixels": lambda height, shocks: 0.004 * np.round(height / 0.004 + 0.2 * shocks),
+    "a slip": lambda height, shocks: height + 0.002 * shocks + 0.08 * np.eye(len(height))[-30],
+}
+
+
+@pytest.mark.parametrize("noise", NOISES)
+@pytest.mark.parametrize(("restitution", "fps"), [(0.35, 30), (0.5, 120), (0.7, 60)])
+def test_ball_that_lies_still_for_most_of_its_track_still_bounces(restitution, fps, noise):
+    time = np.arange(0, 12, 1 / fps)
+    shocks = np.random.default_rng(0).normal(size=len(time))
+    result = fit(Track(time, NOISES[noise](hops(time, restitution), shocks)))
+    assert result[result.best].restitution == approx(restitution, abs=0.03)
+    assert time[result.used][-1] < math.sqrt(2 / G) * (1 + restitution) / (1 - restitution) + 0.1
+
+
+@pytest.mark.parametrize("noise", [0, 0.002])
+@pytest.mark.parametrize("phase", [0.2, 0.6, 0.9])
+@pytest.mark.parametrize("frames", [(-12, 1), (-1, 20)], ids=["after", "before"])
+def test_it_takes_two_samples_beyond_a_bounce_to_know_the_restitution(frames, phase, noise):
+    def fitted(first, last):
+        time = math.sqrt(2 / G) + (np.arange(first, last) + (phase if last < 9 else 1 - phase)) / 30
+        return fit(
+            Track(time, hops(time, 0.8) + np.random.default_rng(1).normal(0, noise, len(time)))
+        )
+
+    one = fitted(*frames)
+    assert (one.best, one["vacuum"].rms) == ("vacuum", approx(0, abs=1e-6 + 1.5 * noise))
+    assert [one[law].estimate("restitution") for law in one] == [(None, None)] * 3
+    assert "restitution is unknown" in " ".join(one.notes)
+    two = fitted(frames[0] - 1, frames[1] + 1)
+    assert two[two.best].restitution == approx(0.8, abs=0.04)
+
+
+def test_what_the_data_cannot_fix_is_unknown():
+    """A steady fall shows gravity over drag, and neither of the two."""
+    time = np.arange(40) / 30
+    result = fit(
+        Track(time, -0.5 * time + np.random.default_rng(0).normal(0, 0.002, 40)), gravity="fit"
+    )
+    model = result["linear"]
+    assert {"coefficient", "gravity"} <= set(model.unknown)
+    assert (model.gravity, model.coefficient, model.drag_interval) == (None, None, None)
+    assert with_interval(model, "coefficient") == "unknown"
+    assert fit(BOUNCING.track(), gravity="fit")["quadratic"].unknown == ()
 
 
 def test_negative_drag_is_reported_and_gives_a_valid_law():

@@ -3,6 +3,7 @@
 import json
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pytest
 from PIL import Image
 from pytest import approx
@@ -24,6 +25,14 @@ def test_report_says_when_two_laws_cannot_be_told_apart():
     result = fit(Experiment(coefficient=0.005).track())
     assert {result.best, *result.rivals} == {"linear", "quadratic"}
     assert "cannot tell it apart" in str(result)
+
+
+def test_refused_fit_gives_its_reason_and_no_estimates():
+    time = np.arange(450) / 30
+    swing = 0.5 * np.cos(np.pi * time)
+    text = str(fit(Track(time, np.column_stack([np.sin(swing), -np.cos(swing)]))))
+    assert text.splitlines()[2].startswith("No model fits. The motion is not free flight")
+    assert not any(word in text for word in ("bounce", "restitution", "kg/s", "negative"))
 
 
 def test_infinite_values_do_not_reach_json():

@@ -62,9 +62,11 @@ def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
         box=None,
         pad_edge=False,
     )
+    if any(one.fit and with_interval(one.fit["vacuum"], "gravity") for one in outcomes):
+        table.add_column("g (m/s²)", overflow="fold")
     remarks = []
     for outcome, label in zip(outcomes, _labels(outcomes), strict=True):
-        table.add_row(label, *_cells(outcome.fit))
+        table.add_row(label, *_cells(outcome.fit)[: len(table.columns) - 1])
         if outcome.fit:
             remarks += [f"{label}: {remark}" for remark in _remarks(outcome.fit)]
     show(table, *remarks, wrote)
@@ -97,8 +99,9 @@ def _numbers(fit: Fit) -> dict[str, Any]:
     row = {name: facts[name] for name in (*_FACTS, "reason")}
     row |= {"rivals": " ".join(fit.rivals), "notes": " ".join(fit.notes)}
     row |= {f"rms_{law}": fit[law].rms for law in LAWS}
-    # The drag of a rejected track would pass for a measurement in a column of others.
-    for column, (law, quantity) in _ESTIMATES.items() if fit.best else ():
+    if fit.best is None:  # its numbers would pass for measurements in a column of others
+        return row | {"bounces": None}
+    for column, (law, quantity) in _ESTIMATES.items():
         row[column], interval = fit[law or fit.best].estimate(quantity)
         row[f"{column}_low"], row[f"{column}_high"] = interval or (None, None)
     return row
@@ -113,11 +116,12 @@ def _cells(fit: Fit | None) -> list[str]:
     if fit is None or fit.best is None:
         return ["error" if fit is None else "none"]
     model = fit[fit.best]
-    cells = [fit.best + ("?" if fit.rivals else ""), f"{model.rms:.3g}"]
+    drag = ""
     if fit.best in COEFFICIENTS:
         symbol, unit = COEFFICIENTS[fit.best]
-        cells.append(f"{symbol} = {with_interval(model, 'coefficient')} {unit}")
-    return cells
+        drag = f"{symbol} = {with_interval(model, 'coefficient')} {unit}"
+    best = fit.best + ("?" if fit.rivals else "")
+    return [best, f"{model.rms:.3g}", drag, with_interval(model, "gravity")]
 
 
 def _remarks(fit: Fit) -> list[str]:

@@ -14,9 +14,11 @@ from tumble.lab.fitting.bounces import find_arcs
 from tumble.lab.fitting.choice import contenders
 from tumble.lab.fitting.diagnosis import EARTH_GRAVITY, cautions, reason_to_reject
 from tumble.lab.fitting.model import ModelFit
+from tumble.lab.fitting.report import counted
 from tumble.lab.fitting.result import Fit
-from tumble.lab.fitting.samples import Samples, in_flight
+from tumble.lab.fitting.samples import Samples
 from tumble.lab.fitting.solve import solve_laws
+from tumble.lab.fitting.trimming import in_flight, within_one_arc
 from tumble.lab.track import Track
 
 _FEWEST_SAMPLES = 6
@@ -51,8 +53,10 @@ def fit(
     _require_samples(track, len(track), _FEWEST_SAMPLES, "samples")
     if not everything.extent:
         raise InputError(f"{_label(track)} never moves. Check that its columns are the right ones.")
-    used = in_flight(everything, given or EARTH_GRAVITY)
-    _require_samples(track, used.stop - used.start, _FEWEST_SAMPLES, "samples in flight")
+    moving = in_flight(everything, given or EARTH_GRAVITY)
+    _require_samples(track, moving.stop - moving.start, _FEWEST_SAMPLES, "samples in flight")
+    arc = within_one_arc(everything[moving])
+    used = slice(moving.start + arc.start, moving.start + arc.stop)
     samples, start = everything[used], float(track.time[used.start])
     arcs = find_arcs(samples)
     if arcs.bounces:
@@ -65,8 +69,10 @@ def fit(
     models: dict[str, ModelFit] = {
         law: ModelFit(solution, start, mass, unit_cd) for law, solution in solutions.items()
     }
-    notes = [*_rest_notes(track, used), *_negative_drag_notes(models)]
+    notes: list[str] = []
     if laws:
+        notes += [*_rest_notes(track, moving), *_bounce_notes(track, moving, used)]
+        notes += _negative_drag_notes(models)
         notes += cautions(solutions[laws[0]], free[contenders(free)[0]], given, start)
     return Fit(
         track=track,
@@ -131,6 +137,19 @@ def _rest_notes(track: Track, used: slice) -> Iterator[str]:
             f"The last {len(track) - used.stop} samples are left out: after "
             f"{track.time[used.stop - 1]:.4g} s the object keeps its height, as if it has landed."
         )
+
+
+def _bounce_notes(track: Track, moving: slice, used: slice) -> Iterator[str]:
+    for side, count, edge in (
+        ("before", used.start - moving.start, used.start),
+        ("after", moving.stop - used.stop, used.stop - 1),
+    ):
+        if count:
+            yield (
+                f"What looks like a bounce or a landing has only {counted(count, 'sample')} {side} "
+                f"it, so the restitution is unknown. Nothing {side} {track.time[edge]:.4g} s "
+                "is fitted."
+            )
 
 
 def _negative_drag_notes(models: Mapping[str, ModelFit]) -> Iterator[str]:

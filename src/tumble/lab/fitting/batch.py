@@ -18,7 +18,7 @@ from tumble.lab.fitting.result import Fit
 from tumble.lab.reading.tracks import read_tracks
 from tumble.lab.track import Track
 
-TRACK_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".xlsx")
+TRACK_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".xlsx", ".xlsm", ".xls")
 
 _LONGEST_STEM = 50  # characters, of up to 4 bytes each
 

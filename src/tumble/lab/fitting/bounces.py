@@ -24,9 +24,13 @@ def find_arcs(samples: Samples) -> Arcs:
     reach = float(np.ptp(samples.height))
     above_noise = max(10 * float(samples.jitter[-1]), 0.02 * reach)
     arcs = _split_at_dips(samples, above_noise)
-    # With few samples to an arc the bounces themselves pass for noise, so shallower dips get a try.
-    eager = _split_at_dips(samples, min(above_noise, 0.1 * reach))
-    return eager if eager.rms < 0.4 * arcs.rms else arcs
+    # Low hops hardly clear the noise, and with few samples to an arc the bounces themselves pass
+    # for noise. So shallower dips get a try, and count if they explain most of the misfit.
+    for depth in above_noise / 2, min(above_noise / 3, 0.1 * reach):
+        eager = _split_at_dips(samples, depth)
+        if eager.rms < 0.5 * arcs.rms:
+            arcs = eager
+    return arcs
 
 
 def bounces_off_ceiling(samples: Samples) -> bool:

@@ -66,7 +66,7 @@ def _draw_paths(fit: Fit, ax: Axes, against_time: bool) -> None:
     dots: dict[str, Any] = {"ls": "", "marker": "o", "ms": 3, "zorder": 4}
     ax.plot(across[fit.used], up[fit.used], color=theme.INK, label="measured", **dots)
     if len(left_out := np.delete(np.arange(len(track)), fit.used)):
-        ax.plot(across[left_out], up[left_out], color=theme.RULE, label="at rest", **dots)
+        ax.plot(across[left_out], up[left_out], color=theme.RULE, label="left out", **dots)
     ax.margins(0.06, 0.1)
     limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}  # a bad model may run far off
     time = np.linspace(track.time[fit.used.start], track.time[fit.used.stop - 1], _CURVE_POINTS)

@@ -1,6 +1,7 @@
 """One drag law fitted to a track, in the quantities that a user asks for."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,19 @@ from tumble._checks import Floats, Range, floats
 from tumble.air.drag import LinearDrag, QuadraticDrag
 from tumble.lab.fitting.solve import Interval, Solution
 
-QUANTITIES = ("coefficient", "terminal_speed", "cd", "restitution", "gravity")
+QUANTITIES = {  # and the parameter that each comes from
+    "coefficient": "rate",
+    "terminal_speed": "rate",
+    "cd": "rate",
+    "restitution": "restitution",
+    "gravity": "gravity",
+}
 
 
 class ModelFit:
     """The closest path under one law. Intervals are (low, high) at 95 %.
 
-    A quantity that the law does not have, or that was not fitted, is None.
+    A quantity that the law does not have, that was not fitted, or that is `unknown`, is None.
     """
 
     def __init__(
@@ -46,6 +53,12 @@ class ModelFit:
         """Between neighbouring residuals."""
         return self._solution.noise.correlation
 
+    @cached_property
+    def unknown(self) -> tuple[str, ...]:
+        """The quantities that the law has, but that the data cannot fix."""
+        quantities = [name for name in QUANTITIES if name != "cd" or self._unit_cd]
+        return tuple(name for name in quantities if self._solution.is_unknown(QUANTITIES[name]))
+
     @property
     def position(self) -> Floats:
         """At the first sample that was fitted."""
@@ -58,7 +71,7 @@ class ModelFit:
     @property
     def coefficient(self) -> float | None:
         """b in kg/s or c in kg/m, as fitted: noise can make it negative."""
-        return None if self.name == "vacuum" else self._solution["rate"] * self._mass
+        return self._value("rate", self._mass)
 
     @property
     def drag(self) -> LinearDrag | QuadraticDrag | None:
@@ -75,20 +88,20 @@ class ModelFit:
     @property
     def terminal_speed(self) -> float | None:
         """Infinite unless the drag is positive."""
-        return None if self.name == "vacuum" else self._terminal_speed(0.0)
+        return None if self.coefficient is None else self._terminal_speed(0.0)
 
     @property
     def terminal_speed_interval(self) -> Interval | None:
-        if self.name == "vacuum":
+        if self.coefficient is None:
             return None
-        rate = self._solution["rate"]
-        half = self._solution.half_width({"rate": 1.0, "gravity": -rate / (self.gravity or 1)})
+        rate, gravity = self._solution["rate"], self._solution["gravity"]
+        half = self._solution.half_width({"rate": 1.0, "gravity": -rate / (gravity or 1)})
         return self._terminal_speed(half), self._terminal_speed(-half)
 
     @property
     def cd(self) -> float | None:
         """The drag coefficient of the quadratic law, given the object's mass and size."""
-        return self._unit_cd and self._solution["rate"] * self._mass / self._unit_cd
+        return self._value("rate", self._mass / self._unit_cd) if self._unit_cd else None
 
     @property
     def cd_interval(self) -> Interval | None:
@@ -96,7 +109,7 @@ class ModelFit:
 
     @property
     def restitution(self) -> float | None:
-        return self._solution.motion.values.get("restitution")
+        return self._value("restitution")
 
     @property
     def restitution_interval(self) -> Interval | None:
@@ -105,12 +118,12 @@ class ModelFit:
     @property
     def floor(self) -> float | None:
         """The height of the tracked point at a bounce."""
-        return self._solution.motion.values.get("floor")
+        return None if self.restitution is None else self._value("floor")
 
     @property
-    def gravity(self) -> float:
+    def gravity(self) -> float | None:
         """As given, or as fitted."""
-        return self._solution["gravity"]
+        return self._value("gravity")
 
     @property
     def gravity_interval(self) -> Interval | None:
@@ -132,7 +145,7 @@ class ModelFit:
             facts[name] = _finite(value)
             facts[f"{name}_interval"] = interval and [_finite(end) for end in interval]
         start = {"position": self.position.tolist(), "velocity": self.velocity.tolist()}
-        return facts | start | {"floor": self.floor}
+        return facts | start | {"floor": self.floor, "unknown": list(self.unknown)}
 
     def estimate(self, quantity: str) -> tuple[float | None, Interval | None]:
         """The value and the interval of one of `QUANTITIES`."""
@@ -143,8 +156,13 @@ class ModelFit:
         drag = "" if self.coefficient is None else f", coefficient {self.coefficient:.4g}"
         return f"<ModelFit {self.name}: RMS {self.rms:.3g} m{drag}>"
 
+    def _value(self, parameter: str, factor: float = 1.0) -> float | None:
+        if parameter not in self._solution.motion.values or self._solution.is_unknown(parameter):
+            return None
+        return self._solution[parameter] * factor
+
     def _interval(self, parameter: str, factor: float = 1.0) -> Interval | None:
-        if parameter not in self._solution.scales:
+        if parameter not in self._solution.scales or self._solution.is_unknown(parameter):
             return None
         low, high = self._solution.interval(parameter)
         return low * factor, high * factor
@@ -153,7 +171,7 @@ class ModelFit:
         rate = self._solution["rate"] + extra_rate
         if rate <= 0:
             return math.inf
-        balance = abs(self.gravity) / rate
+        balance = abs(self._solution["gravity"]) / rate
         return balance if self.name == "linear" else math.sqrt(balance)
 
 

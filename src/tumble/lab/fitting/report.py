@@ -24,7 +24,8 @@ _LABELS = {
 def report(fit: "Fit") -> str:
     footer = f"Brackets hold 95 % intervals. b and c are for a mass of {fit.mass:g} kg."
     remarks = [textwrap.fill(text, _WIDTH) for text in (verdict(fit), *fit.notes)]
-    return "\n".join([_heading(fit), "", *_table(fit), footer, "", *remarks])
+    table = [*_table(fit), footer, ""] if fit.best else []
+    return "\n".join([_heading(fit), "", *table, *remarks])
 
 
 def verdict(fit: "Fit") -> str:
@@ -40,7 +41,7 @@ def with_interval(model: ModelFit, quantity: str) -> str:
     """As in `0.231 (0.219 to 0.243)`, or nothing if the quantity was not fitted."""
     value, interval = model.estimate(quantity)
     if value is None or interval is None:
-        return ""
+        return "unknown" if quantity in model.unknown else ""
     low, high = interval
     if math.isinf(low):
         return "none"
@@ -61,7 +62,7 @@ def _heading(fit: "Fit") -> str:
         facts.append(f"{counted(fit.track.skipped, 'blank sample')} skipped")
     if fit.height_only:
         facts.append("height only")
-    if fit.bounces:
+    if fit.bounces and fit.best:
         facts.append(counted(fit.bounces, "bounce"))
     return f"{fit.track.name or 'Track'}: {', '.join(facts)}"
 

@@ -23,7 +23,7 @@ class Fit:
 
     track: Track
     used: slice
-    """The samples that were fitted: all but those at rest at either end."""
+    """The samples that were fitted: all but those that `notes` says were left out at either end."""
     height_only: bool
     mass: float
     bounces: int

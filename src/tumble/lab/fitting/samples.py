@@ -10,7 +10,6 @@ from tumble._checks import Floats
 from tumble.lab.track import Track
 
 _MEDIAN_OF_ABS_NORMAL = 0.6745
-_FEWEST_AT_REST = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,9 @@ class Samples:
     def __getitem__(self, part: slice) -> "Samples":
         time = self.time[part]
         return Samples(time - time[0], self.values[:, part])
+
+    def backwards(self) -> "Samples":
+        return Samples(self.duration - self.time[::-1], self.values[:, ::-1])
 
     def upside_down(self) -> "Samples":
         return Samples(self.time, np.vstack([self.values[:-1], -self.height]))
@@ -61,23 +63,3 @@ class Samples:
 def typical_size(values: Floats) -> Floats:
     """The standard deviation about zero of each row, unmoved by a few wild values."""
     return np.median(np.abs(values), axis=-1) / _MEDIAN_OF_ABS_NORMAL
-
-
-def in_flight(samples: Samples, gravity: float) -> slice:
-    """The samples between those in which the object is held, and those in which it has landed."""
-    time, height, band = samples.time, samples.height, 5 * float(samples.jitter[-1])
-    held = _at_rest(time, height, band, gravity)
-    landed = _at_rest(time[-1] - time[::-1], height[::-1], band, gravity)
-    return slice(held, len(samples) - landed)
-
-
-def _at_rest(time: Floats, height: Floats, band: float, gravity: float) -> int:
-    """How many leading samples keep their height for longer than anything in flight can."""
-    spread = np.maximum.accumulate(height) - np.minimum.accumulate(height)
-    count = int(np.count_nonzero(spread <= band))
-    if not _FEWEST_AT_REST <= count < len(time):
-        return 0
-    least_fall = gravity * time[count - 1] ** 2 / 8  # with the apex in the middle
-    # A slow sinker also stays in the band, but it goes no faster afterwards.
-    sets_off = spread[min(2 * count, len(time) - 1)] > 5 * band
-    return count if least_fall > 3 * band and sets_off else 0

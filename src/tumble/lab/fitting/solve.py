@@ -50,6 +50,14 @@ class Solution:
         half = self.half_width({name: 1.0})
         return self[name] - half, self[name] + half
 
+    def is_unknown(self, name: str) -> bool:
+        """Whether a parameter was free, and the data leave it anywhere that it could be."""
+        if name not in self.scales:
+            return False
+        is_bounded = name in ("floor", "restitution")
+        reach = self.scales[name] / 2 if is_bounded else max(self.scales[name], abs(self[name]))
+        return self.half_width({name: 1.0}) > reach
+
     def half_width(self, gradient: Mapping[str, float]) -> float:
         """Of the interval on a function of the parameters, from its derivatives."""
         scaled = np.array([gradient.get(name, 0) * scale for name, scale in self.scales.items()])
