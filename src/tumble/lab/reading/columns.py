@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tumble.errors import InputError
 from tumble.lab.reading.choice import Choice, locate
-from tumble.lab.reading.headings import SECONDS, Heading
+from tumble.lab.reading.headings import SECONDS
 from tumble.lab.reading.roles import in_pixels, is_derived, role_of
 from tumble.lab.reading.table import Table
 
@@ -32,6 +32,21 @@ class Subject(NamedTuple):
         return self.axes if self.clock is None else [self.clock, *self.axes]
 
 
+def by_long_names(table: Table) -> Table:
+    """Use the upper of two rows of names if only it has a height: Position over x, y over rods."""
+    long = [
+        h._replace(name=h.group, group="", unit=h.unit or ("" if role_of(h) else h.name))
+        for h in table.headings
+    ]
+    named = [h.group for h in table.headings if h.text]
+    has_short, has_long = (
+        any(role and role.kind in ("y", "z", "height", "position") for role in map(role_of, row))
+        for row in (table.headings, long)
+    )
+    is_better = has_long and not has_short and len(set(named)) == len(named)
+    return replace(table, headings=long) if is_better else table
+
+
 def find_subjects(table: Table, choice: Choice) -> list[Subject]:
     chosen = locate(table, choice)
     roles = {i: role_of(h) for i, h in enumerate(table.headings) if i not in chosen.values()}
@@ -51,13 +66,6 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
     else:
         xs = of_kind("x")
         ys = of_kind("y") or of_kind("z") or of_kind("height") or of_kind("position")
-    if not ys and any(heading.group for heading in table.headings):
-        # Under its name, a column may have a short one, as in Logger Pro, or an unknown unit.
-        long = [
-            Heading(h.group or h.text, h.group or h.name, h.unit or ("" if role_of(h) else h.name))
-            for h in table.headings
-        ]
-        return find_subjects(replace(table, headings=long), choice)
     if not ys:
         raise _no_height(table)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tumble.errors import InputError
 from tumble.lab.reading.choice import Choice
-from tumble.lab.reading.columns import Subject, find_subjects
+from tumble.lab.reading.columns import Subject, by_long_names, find_subjects
 from tumble.lab.reading.layout import read_tables
 from tumble.lab.reading.numerals import looks_numeric
 from tumble.lab.reading.roles import role_of
@@ -23,7 +23,7 @@ class Found(NamedTuple):
 
 def find_runs(source: Path, choice: Choice, decimal: str | None) -> list[Found]:
     """At least one. A file's only run is named after the file."""
-    tables = read_tables(source, decimal=decimal)
+    tables = map(by_long_names, read_tables(source, decimal=decimal))
     found = _without_notes([run for table in tables for run in _runs_in(table, choice)])
     names = _names(found) if len(found) > 1 else [source.stem]
     return [run._replace(name=name) for run, name in zip(found, names, strict=True)]
