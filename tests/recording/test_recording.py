@@ -116,6 +116,6 @@ def test_repr_names_the_bodies_and_the_times(run):
 
 
 def test_importing_a_recording_loads_no_heavy_library():
-    code = "import sys, tumble.world.recording; print(*sys.modules)"
+    code = "import sys, tumble.recording.recording; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "numba", "pandas", "pyarrow"} & set(loaded)

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 Arrays = dict[str, NDArray[Any]]
 """By names such as `bodies/position`."""
 
-VERSIONS = {"world": (2, 3), "recording": (1,)}
+VERSIONS = {"world": (2, 3), "recording": (1, 2)}
 """Those of each format that were released. The last is the one that is written."""
 _HEADER = "tumble.json"
 _SIGNS_OF_DAMAGE = (

@@ -16,7 +16,10 @@ def recording_of(setting: Setting, times: Floats, phases: Floats, losses: Floats
     x, y, vx, vy = phases.T
     frames = np.zeros((len(times), 1 + len(phases), 6))
     frames[:, 1:] = np.stack([x, y, 0 * x, vx, vy, 0 * x], axis=-1)
-    return Recording(times, _subjects(setting), frames, _ledger(setting, y, vx, vy, losses))
+    pulls = np.unique(setting.air["gravity"])
+    gravity = np.broadcast_to((0, -pulls[0]), (len(times), 2)) if len(pulls) == 1 else None
+    ledger = _ledger(setting, y, vx, vy, losses)
+    return Recording(times, _subjects(setting), frames, ledger, gravity=gravity)
 
 
 def _ledger(setting: Setting, y: Floats, vx: Floats, vy: Floats, losses: Floats) -> Energy[Floats]:

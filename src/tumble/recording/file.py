@@ -16,17 +16,18 @@ from tumble.recording.sand import GRAIN, SandRecord
 from tumble.recording.subjects import Kind, Outline, Subject, Tie
 
 _CODEC = Codec(Outline, Subject, Tie)
+_SINCE_2 = ("gravity", "attractors")
 
 
 def write_recording(path: FilePath, run: Recording) -> None:
     content = {name: _CODEC.encode(getattr(run, name)) for name in ("subjects", "ties", "wrap_x")}
     content["sands"] = [_CODEC.encode_fields(one, leave_out=["rows"]) for one in run.sands]
-    arrays = {"time": run.time, "frames": run.frames}
+    arrays = {name: getattr(run, name) for name in ("time", "frames", *_SINCE_2)}
     arrays |= {f"energy/{name}": part for name, part in vars(run.energy).items()}
     for index, record in enumerate(run.sands):
         arrays[f"sands/{index}/counts"] = np.asarray(record.counts)
         arrays.update(columns(f"sands/{index}", np.concatenate(record.rows)))
-    write_archive(path, "recording", Document(1, content, arrays))
+    write_archive(path, "recording", Document(2, content, arrays))
 
 
 def read_recording(path: FilePath, make: Callable[..., Result]) -> Result:
@@ -46,7 +47,8 @@ def read_recording(path: FilePath, make: Callable[..., Result]) -> Result:
             require(joined and tie.anchors.shape == (2, 2), "a joint is garbled")
         wrap_x = content["wrap_x"] and tuple(pair("wrap_x", content["wrap_x"]).tolist())
         sands = [_read_sand(document, index) for index in range(len(content["sands"]))]
-        return make(time, subjects, arrays["frames"], Energy(**ledger), ties, sands, wrap_x)
+        pulls = [arrays[name] for name in _SINCE_2 if document.version >= 2]
+        return make(time, subjects, arrays["frames"], Energy(**ledger), ties, sands, wrap_x, *pulls)
 
     return read_archive(path, "recording", build)
 

@@ -97,6 +97,7 @@ class Recording(RecordingPictures):
     `frames` is (rows, subjects, 6), holding `COLUMNS`, and NaN where a body did not exist. Static
     bodies, chains and the ground are subjects too. The arrays are read-only views, not copies.
     `sands` holds the grains row by row, and `run[sand]` lines them up as a `SandMotion`.
+    `gravity` is (rows, 2), and NaN if unknown. `attractors` is their positions, (rows, n, 2).
     """
 
     def __init__(
@@ -108,6 +109,8 @@ class Recording(RecordingPictures):
         ties: Sequence[Tie] = (),
         sands: Sequence[SandRecord] = (),
         wrap_x: tuple[float, float] | None = None,
+        gravity: Floats | None = None,
+        attractors: Floats | None = None,
     ) -> None:
         self.ties, self.sands, self.wrap_x = tuple(ties), tuple(sands), wrap_x
         self.time = _read_only(time)
@@ -116,7 +119,15 @@ class Recording(RecordingPictures):
         self.energy = Energy(**{name: _read_only(part) for name, part in vars(energy).items()})
         if self.time.ndim != 1 or not self.time.size or not (np.diff(self.time) > 0).all():
             raise InputError(f"time is {self.time}. Give one or more times, each after the last.")
-        expected = (len(self.time), len(self.subjects), len(COLUMNS))
+        rows = len(self.time)
+        unknown = np.broadcast_to(np.nan, (rows, 2))
+        self.gravity = _read_only(unknown if gravity is None else gravity)
+        self.attractors = _read_only(np.empty((rows, 0, 2)) if attractors is None else attractors)
+        if self.gravity.shape != (rows, 2):
+            raise InputError(f"gravity has shape {self.gravity.shape}. Give ({rows}, 2).")
+        if self.attractors.ndim != 3 or self.attractors.shape[::2] != (rows, 2):
+            raise InputError(f"attractors has shape {self.attractors.shape}. Give ({rows}, n, 2).")
+        expected = (rows, len(self.subjects), len(COLUMNS))
         if self.frames.shape != expected:
             raise InputError(
                 f"frames has shape {self.frames.shape}. "
@@ -178,7 +189,7 @@ class Recording(RecordingPictures):
     def __reduce__(self) -> tuple[Any, ...]:
         """So that the arrays of a copy are read-only too."""
         bodies = self.time, self.subjects, self.frames, self.energy, self.ties
-        return type(self), (*bodies, self.sands, self.wrap_x)
+        return type(self), (*bodies, self.sands, self.wrap_x, self.gravity, self.attractors)
 
     def save(self, path: FilePath) -> None:
         """Write all of it, with every bit, to a file that later releases can load too."""

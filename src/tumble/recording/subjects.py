@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Kind = Literal["dynamic", "static", "kinematic"]
+SLIDING = ("slider", "wheel")
+"""The kinds of joint that run along a rail."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Subject:
     color: str | None = None
     sensor: bool = False
     """Whether all of its shapes are sensors."""
+    inertia: float | None = None
+    """About the centre of mass, where it is known."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -223,6 +223,7 @@ class Registry:
             mass=float(columns["mass"][slot]),
             color=entry.color,
             sensor=self._is_sensor(slot),
+            inertia=float(columns["inertia"][slot]),
         )
 
     def _is_sensor(self, slot: int) -> bool:

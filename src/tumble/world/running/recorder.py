@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from tumble._checks import Floats
 from tumble._engine.ledger import ENTRIES
 from tumble._engine.record_buffer import COLUMNS
 from tumble._engine.step import observe
@@ -19,6 +20,7 @@ from tumble.world.registry import Registry
 from tumble.world.running.sand_recorder import SandRecorder
 from tumble.world.running.schedule import Stretch, check_memory, row_count, row_times
 from tumble.world.running.stepping import take_steps
+from tumble.world.storage import Storage
 
 Progress = Callable[[float, float], object]
 """Takes the simulated seconds that are done, and their total."""
@@ -37,9 +39,8 @@ class Recorder:
         self._seen = self._joints_seen = 0
         self._columns: dict[int, int] = {}
         self._joints: list[tuple[JointEntry, float]] = []
-        self._sand = SandRecorder(
-            registry, self._rows, duration
-        )  # checks memory, for the bodies too
+        self._gravity = _GravityLog(self._storage)
+        self._sand = SandRecorder(registry, self._rows, duration)  # checks all the run's memory
         self._frames = np.empty((self._rows, len(registry.entries), COLUMNS))
         self._energy = np.empty((self._rows, len(ENTRIES)))
         self._tracked = _untracked(len(registry.entries))
@@ -58,6 +59,7 @@ class Recorder:
             self._track_new_bodies()
             self._track_new_joints()
             observe(storage.address, True)
+            self._gravity.note_row()
             self._sand.write_row()
             for rows, interval, steps in self._plan:
                 storage.state["steps_per_row"], storage.state["steps_since_row"] = steps, 0
@@ -70,6 +72,7 @@ class Recorder:
                         self._track_new_bodies()
                     take_steps(self._registry, interval / steps, 1)
                     if step % steps == 0:
+                        self._gravity.note_row()
                         self._sand.write_row()
                     on_step()
                     report()
@@ -88,6 +91,7 @@ class Recorder:
             self._ties(),
             self._sand.records(self._labels),
             storage.wrap_x,
+            *self._gravity.arrays(self._rows),
         )
 
     def _take_rows(
@@ -144,6 +148,34 @@ class Recorder:
         frames[:written, : len(self._tracked)] = self._frames[:written]
         tracked[: len(self._tracked)] = self._tracked
         self._frames, self._tracked = frames, tracked
+
+
+class _GravityLog:
+    """Gravity and attractors. Only `on_step` can change them, so only their changes are kept."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._row = storage, 0
+        self._first_rows: list[int] = []
+        self._states: list[tuple[list[float], dict[int, list[float]]]] = []
+
+    def note_row(self) -> None:
+        attractors = self._storage.used("attractors")
+        serials, positions = attractors["serial"].tolist(), attractors["position"].tolist()
+        now = self._storage.state["gravity"].tolist(), dict(zip(serials, positions, strict=True))
+        if self._states[-1:] != [now]:
+            self._first_rows.append(self._row)
+            self._states.append(now)
+        self._row += 1
+
+    def arrays(self, rows: int) -> tuple[Floats, Floats]:
+        serials = sorted({serial for _, places in self._states for serial in places})
+        gone = [math.nan] * 2
+        table = np.array([[g, *(at.get(one, gone) for one in serials)] for g, at in self._states])
+        if len(table) == 1:
+            table = np.broadcast_to(table, (rows, *table.shape[1:]))
+        else:
+            table = table.repeat(np.diff(self._first_rows, append=rows), axis=0)
+        return table[:, 0], table[:, 1:]
 
 
 def _untracked(count: int) -> np.ndarray[tuple[int], np.dtype[np.void]]:
