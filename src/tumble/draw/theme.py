@@ -76,7 +76,7 @@ def mix(colors: Floats, other: str, share: float) -> Floats:
 
 def fade(colors: Floats, opacity: float) -> Floats:
     faded = colors.copy()
-    faded[:, 3] *= opacity
+    faded[..., 3] *= opacity
     return faded
 
 

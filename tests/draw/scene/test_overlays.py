@@ -6,6 +6,7 @@ from pytest import approx
 import tumble as tb
 from tumble.draw.scene.live import world_primitives, world_view
 from tumble.draw.scene.primitives import Lines
+from tumble.draw.scene.stage import Stage
 
 
 def in_window(world):
@@ -14,7 +15,19 @@ def in_window(world):
 
 
 def in_plot(world):
-    layers = world.plot(Figure().subplots()).collections
+    return drawn_on(world.plot(Figure().subplots()))
+
+
+def in_paths(world):
+    return drawn_on(world.copy().run(0.01).plot(Figure().subplots()))
+
+
+def in_strobe(world):
+    return drawn_on(world.copy().run(0.01).strobe(Figure().subplots()))
+
+
+def drawn_on(ax):
+    layers = ax.collections
     return np.concatenate([path.vertices for layer in layers for path in layer.get_paths()])
 
 
@@ -47,7 +60,7 @@ def test_a_rail_without_limits_shows_its_axis_before_anything_moves():
     assert y1 > 2.4
 
 
-@pytest.mark.parametrize("drawn", [in_window, in_plot])
+@pytest.mark.parametrize("drawn", [in_window, in_plot, in_paths, in_strobe])
 def test_an_attractor_is_marked_until_it_is_removed(drawn):
     world = tb.World(gravity=0)
     world.add_circle((0, 0), 1)
@@ -65,3 +78,22 @@ def test_the_view_takes_in_a_near_attractor_and_not_the_centre_of_the_earth():
     view = world_view(world)
     assert view.right > 3
     assert view.bottom > -2
+
+
+def test_a_film_marks_an_attractor_where_it_is_at_the_time():
+    world = tb.World(gravity=0)
+    attractor = world.add_attractor((0.1, 0), strength=1)
+
+    def move(_):
+        if world.time < 0.55:
+            attractor.position = (world.time + 0.1, 0)
+        elif not attractor.removed:
+            world.remove(attractor)
+
+    stage = Stage(world.run(1, dt=0.1, on_step=move))
+
+    def marks(time):
+        return np.concatenate([one.points for one in stage.cast(stage.last_poses, time, 0.01)])
+
+    assert marks(0.35).mean(axis=0) == approx((0.35, 0))
+    assert not marks(0.8).size

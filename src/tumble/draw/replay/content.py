@@ -3,7 +3,6 @@
 import numpy as np
 
 from tumble._checks import Floats
-from tumble.draw import theme
 from tumble.draw.replay import looks
 from tumble.draw.replay.packing import Json, pack
 from tumble.draw.replay.schedule import Schedule
@@ -48,9 +47,7 @@ def content(stage: Stage, plan: Schedule, title: str | None, speed: float) -> Js
 def _cast(stage: Stage) -> Json:
     """Every subject: an actor with its `track` of the motion, and scenery with its one `pose`."""
     run = stage.run
-    colors = theme.body_colors(run.subjects, run.frames[0, :, :2])
-    colors[stage.actors] = stage.shapes.colors
-    distinct, chosen = looks.body_looks(run.subjects, colors, stage.view.pixel)
+    distinct, chosen = looks.body_looks(run.subjects, stage.colors, stage.view.pixel)
     tracks = {index: track for track, index in enumerate(stage.actors.tolist())}
     bodies = []
     for index, subject in enumerate(run.subjects):

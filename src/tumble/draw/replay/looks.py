@@ -50,9 +50,7 @@ def joint_looks(run: Recording) -> list[Json]:
             "kind": joint.kind,
             "bodies": [None if joint.a is None else int(joint.a), int(joint.b)],
             "anchors": joint.anchors.tolist(),
-            "rail": joints.rail_travel(run, joint).tolist()
-            if joint.kind in joints.SLIDING
-            else None,
+            "rail": None if (rail := joints.rail_travel(run, joint)) is None else rail.tolist(),
             "start": None if joint.start <= first else float(joint.start),
             "end": None if joint.end > last else float(joint.end),
         }

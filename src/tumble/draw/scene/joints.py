@@ -1,6 +1,6 @@
 """How joints look: rods, ropes, coils and rails behind the bodies, and pins in front."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,10 +9,9 @@ from tumble.draw import theme
 from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
 from tumble.draw.scene.shapes import to_body, to_world
 from tumble.recording.recording import Recording
-from tumble.recording.subjects import Tie
+from tumble.recording.subjects import SLIDING, Tie
 
 _WORLD = -1  # the row that `_with_world` adds
-SLIDING = ("slider", "wheel")
 _TURNS = 8
 # A coil as shares of the way along it, and of its radius to the side.
 COIL_ALONG = np.array([0, 0.12, *np.linspace(0.12, 0.88, 4 * _TURNS + 1)[1::2], 0.88, 1])
@@ -24,8 +23,8 @@ _GHOST_OPACITY = 0.6  # times the body's, since joints are darker
 class Joints:
     """Some joints. Methods take the poses of all the subjects, (subjects, 3)."""
 
-    def __init__(self, joints: Sequence[Tie], rail: Callable[[int], Floats]) -> None:
-        """`rail(index)` gives the two ends of a slider's or a wheel's, in the frame of its `a`."""
+    def __init__(self, joints: Sequence[Tie], rails: Sequence[Floats | None]) -> None:
+        """`rails` has the two ends of each slider's and wheel's, in the frame of its `a`."""
         self._kinds = np.array([joint.kind for joint in joints], dtype=str)
         bodies = [(_WORLD if joint.a is None else joint.a, joint.b) for joint in joints]
         self._bodies = np.array(bodies, dtype=np.intp).reshape(-1, 2)
@@ -33,13 +32,12 @@ class Joints:
         self._start, self._end = (
             np.array([(joint.start, joint.end) for joint in joints]).reshape(-1, 2).T
         )
-        self._rails = np.zeros_like(self._anchors)
-        for index in np.flatnonzero(self._are(*SLIDING)):
-            self._rails[index] = rail(int(index))
+        self._slides = np.array([rail is not None for rail in rails], dtype=bool)
+        self._rails = np.array([rail for rail in rails if rail is not None]).reshape(-1, 2, 2)
 
     @classmethod
     def of(cls, run: Recording) -> "Joints":
-        return cls(run.ties, lambda index: rail_travel(run, run.ties[index]))
+        return cls(run.ties, [rail_travel(run, joint) for joint in run.ties])
 
     def __len__(self) -> int:
         return len(self._kinds)
@@ -54,7 +52,7 @@ class Joints:
 
     def rails(self, poses: Floats) -> Floats:
         """The two ends of each slider's and wheel's."""
-        return to_world(self._rails, _with_world(poses)[self._bodies[:, :1]])[self._are(*SLIDING)]
+        return to_world(self._rails, _with_world(poses)[self._bodies[self._slides, :1]])
 
     def primitives(
         self, poses: Floats, time: float, pixel: float, opacity: float
@@ -68,9 +66,8 @@ class Joints:
         is_ghost = opacity < 1
 
         def lines(points: Floats, color: str, width: float) -> Lines:
-            stroke = theme.fade(_repeat(color, len(points)), opacity * _GHOST_OPACITY**is_ghost)
-            counts = np.full(len(points), points.shape[1])
-            return Lines(points.reshape(-1, 2), counts, Style.of_lines(stroke, width))
+            stroke = theme.fade(theme.rgba(color), opacity * _GHOST_OPACITY**is_ghost)
+            return Lines.of(points, stroke, width)
 
         coils = _coils(ends[holds & self._are("spring")], pixel)
         links: list[Primitive] = [
@@ -81,9 +78,8 @@ class Joints:
         if is_ghost:
             return links, []
 
-        slides = self._are(*SLIDING)
-        rails = self.rails(poses)[holds[slides]]
-        pivots = holds & ~slides & (self._bodies[:, 0] == _WORLD)
+        rails = self.rails(poses)[holds[self._slides]]
+        pivots = holds & ~self._slides & (self._bodies[:, 0] == _WORLD)
         # A hinge far from its body would otherwise leave that hanging from nothing.
         pinned = holds & self._are("hinge", "weld")
         arms = np.stack([ends, frames[..., :2]], axis=2)[pinned[:, None] & (self._bodies != _WORLD)]
@@ -107,12 +103,10 @@ def _with_world(poses: Floats) -> Floats:
     return np.concatenate([poses, np.zeros((1, 3))])
 
 
-def _repeat(color: str, count: int) -> Floats:
-    return np.tile(theme.rgba(color), (count, 1))
-
-
-def rail_travel(run: Recording, joint: Tie) -> Floats:
+def rail_travel(run: Recording, joint: Tie) -> Floats | None:
     """The two ends of the stretch of rail that `b` uses in this run, in the frame of `a`."""
+    if joint.kind not in SLIDING:
+        return None
     frames = run.frames[(joint.start <= run.time) & (run.time < joint.end)]
     points = to_world(joint.anchors[1], frames[:, joint.b, :3])
     if joint.a is not None:
@@ -134,18 +128,12 @@ def _coils(ends: Floats, pixel: float) -> Floats:
 def _brackets(tips: Floats, pixel: float) -> Polygons:
     """The triangle that marks a fixed pivot."""
     points = tips[:, None] + BRACKET * theme.PIVOT_SIZE * pixel
-    count = len(tips)
-    style = Style(
-        _repeat(theme.SCENERY, count),
-        _repeat(theme.SCENERY_EDGE, count),
-        np.full(count, theme.EDGE_WIDTH),
-    )
-    return Polygons(points.reshape(-1, 2), np.full(count, len(BRACKET)), style)
+    style = Style.of(len(tips), theme.SCENERY, theme.SCENERY_EDGE, theme.EDGE_WIDTH)
+    return Polygons(points.reshape(-1, 2), np.full(len(tips), len(BRACKET)), style)
 
 
 def _pins(centers: Floats, is_solid: Mask, pixel: float, joints: int) -> Discs:
-    count, scale = len(centers), min(1.0, (theme.MANY_PINS / joints) ** 0.5)
-    edges = _repeat(theme.JOINT, count)
-    fill = np.where(is_solid[:, None], edges, theme.rgba(theme.PAPER))
-    style = Style(fill, edges, np.full(count, scale * theme.EDGE_WIDTH))
-    return Discs(centers, np.full(count, scale * theme.PIN_RADIUS * pixel), style)
+    scale = min(1.0, (theme.MANY_PINS / joints) ** 0.5)
+    fill = np.where(is_solid[:, None], theme.rgba(theme.JOINT), theme.rgba(theme.PAPER))
+    radius = scale * theme.PIN_RADIUS * pixel
+    return Discs.of(centers, radius, fill, theme.JOINT, scale * theme.EDGE_WIDTH)

@@ -15,10 +15,9 @@ from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.sand import SandLook, Scatter
 from tumble.draw.scene.shapes import Shapes
 from tumble.errors import InputError
-from tumble.recording.subjects import Subject
-from tumble.world.joints.joint import joint_handle
+from tumble.recording.subjects import Tie
+from tumble.world.appearance import Appearance, Rail
 from tumble.world.world import World
-from tumble.world.world_id import Identity
 
 _RAIL_BEYOND = 1.5  # times a body's reach
 
@@ -29,7 +28,8 @@ class Moment(NamedTuple):
     sketch: "Sketch"
     poses: Floats
     """(bodies, 3), in the order of `world.bodies`."""
-    sands: dict[int, Scatter]
+    sands: dict[int, tuple[Floats, Scatter]]
+    """The colour and the grains of each."""
 
     def blended(self, before: "Moment", share: float, wrap_x: periodic.Boundary) -> "Moment":
         """`share` of the way from `before` to this. What is new since then stays where it is."""
@@ -41,10 +41,10 @@ class Moment(NamedTuple):
 
         sands = dict(self.sands)
         for key in sands.keys() & before.sands.keys():
-            old, new = before.sands[key], sands[key]
+            (_, old), (color, new) = before.sands[key], sands[key]
             is_same = np.array_equal(old.serial, new.serial)
             start = old.position if is_same else old.find(new.serial)
-            sands[key] = Scatter(between(start, new.position), new.radius, new.serial)
+            sands[key] = color, Scatter(between(start, new.position), new.radius, new.serial)
         poses = between(before.poses, self.poses) if before.sketch is self.sketch else self.poses
         return Moment(self.sketch, poses, sands)
 
@@ -52,27 +52,17 @@ class Moment(NamedTuple):
 class Sketch:
     """How one set of bodies looks. It serves until a body is added or removed."""
 
-    def __init__(self, world: World, earlier: "Sketch | None") -> None:
-        registry = world._registry
-        self.version = registry.version
-        self.slots = np.fromiter(registry.entries, np.intp)
-        self.identities = _identities(world)
-        known: dict[Identity, tuple[Subject, Floats]] = earlier._known if earlier else {}
-        self.subjects: list[Subject] = [
-            known[identity][0] if identity in known else registry.subject(slot)
-            for slot, identity in zip(registry.entries, self.identities, strict=True)
-        ]
-        colors = theme.body_colors(self.subjects, registry.storage.columns["position"][self.slots])
-        for index, identity in enumerate(self.identities):
-            if identity in known:  # a body keeps its colour for life
-                colors[index] = known[identity][1]
-        looks = zip(self.subjects, colors, strict=True)
-        self._known: dict[Identity, tuple[Subject, Floats]] = dict(
-            zip(self.identities, looks, strict=True)
-        )
-        self.shapes = Shapes(self.subjects, colors)
-        self.is_dynamic = np.array([one.kind == "dynamic" for one in self.subjects], dtype=bool)
-        self.index_of_serial = {serial: index for index, (_, serial) in enumerate(self.identities)}
+    def __init__(self, now: Appearance, earlier: "Sketch | None") -> None:
+        self.subjects = now.subjects
+        subjects = list(self.subjects.values())
+        fresh = theme.body_colors(subjects, now.poses()[:, :2])
+        known = earlier._colors if earlier else {}  # a body keeps its colour for life
+        self._colors: dict[object, Floats] = {
+            body: known.get(body, color) for body, color in zip(self.subjects, fresh, strict=True)
+        }
+        self.shapes = Shapes(subjects, np.reshape([*self._colors.values()], (-1, 4)))
+        kinds = np.array([subject.kind for subject in subjects], dtype=str)
+        self.is_dynamic, self.is_static = kinds == "dynamic", kinds == "static"
 
 
 _SKETCHES: WeakKeyDictionary[object, Sketch] = WeakKeyDictionary()
@@ -81,15 +71,12 @@ _SKETCHES: WeakKeyDictionary[object, Sketch] = WeakKeyDictionary()
 def moment_of(world: World) -> Moment:
     if not isinstance(world, World):
         raise InputError(f"Cannot draw {show(world)}. Give a tb.World, such as scene.world.")
-    sketch, storage = _sketch_of(world), world._storage
-    poses = np.column_stack([storage.columns[name][sketch.slots] for name in ("position", "angle")])
-    grains, sands = storage.used("grains"), {}
-    for key, entry in world._registry.sand.sands.items():
-        own = np.flatnonzero(grains["sand"] == entry.number)
-        mine = grains if len(own) == len(grains) else grains.take(own)
-        position = np.column_stack([*mine["position"].T])
-        sands[key] = Scatter(position, mine["radius"].copy(), mine["serial"].astype(np.intp))
-    return Moment(sketch, poses, sands)
+    now = Appearance(world)
+    sands = {
+        key: (theme.sand_color(index, color), Scatter(*grains))
+        for index, (key, (color, *grains)) in enumerate(now.sands().items())
+    }
+    return Moment(_sketch_of(now), now.poses(), sands)
 
 
 def world_primitives(
@@ -105,27 +92,20 @@ def world_primitives(
     bodies = shapes.primitives(shown, pixel)
     overlays = overlays_of(world)
     if world.wrap_x is not None:
-        shown[:, 0] = periodic.echoes(poses[:, 0], shapes.reach, world.wrap_x)
-        shown[~sketch.is_dynamic | overlays.joints.joins(np.arange(len(poses)))] = np.nan
-        bodies += shapes.primitives(shown, pixel)
-    behind, in_front = overlays.joints.primitives(poses, 0, pixel, 1)
-    grains = [
-        SandLook(theme.sand_color(index, entry.color), world.wrap_x).discs(sands[key], pixel)
-        for index, (key, entry) in enumerate(world._registry.sand.sands.items())
-        if key in sands
-    ]
-    return [*grains, *behind, *bodies, overlays.crosses(pixel), *in_front]
+        wraps = sketch.is_dynamic & ~overlays.joints.joins(np.arange(len(poses)))
+        bodies += shapes.primitives(shapes.echoes(poses, wraps, world.wrap_x), pixel)
+    grains = [SandLook(color, world.wrap_x).discs(one, pixel) for color, one in sands.values()]
+    return [*grains, *overlays.around(bodies, poses, 0, pixel)]
 
 
 def world_view(world: World) -> View:
     """A view of all that can move, and of the scenery near it."""
     sketch, poses, sands = moment_of(world)
-    is_fixed = np.array([one.kind == "static" for one in sketch.subjects], dtype=bool)
-    shapes, overlays = sketch.shapes, overlays_of(world)
+    shapes, is_fixed, overlays = sketch.shapes, sketch.is_static, overlays_of(world)
     motion = [
         shapes.extremes(np.where(is_fixed[:, None], np.nan, poses)),
         overlays.joints.fixed_points(np.flatnonzero(is_fixed), poses),
-        *(scatter.position for scatter in sands.values()),
+        *(scatter.position for _, scatter in sands.values()),
         *(emitter.position[None] for emitter in world.emitters),
     ]
     paths = shapes.paths(np.where(is_fixed[:, None], poses, np.nan))
@@ -137,41 +117,23 @@ def world_view(world: World) -> View:
 
 
 def overlays_of(world: World) -> Overlays:
-    attractors = world._storage.used("attractors")["position"].copy()
-    return Overlays(_joints(world, _sketch_of(world)), attractors)
+    now = Appearance(world)
+    joints, reach = list(now.joints()), _sketch_of(now).shapes.reach
+    rails = [None if rail is None else _ends(one, rail, reach[one.b]) for one, rail in joints]
+    return Overlays(Joints([one for one, _ in joints], rails), np.zeros(1), now.attractors()[None])
 
 
-def _identities(world: World) -> list[Identity]:
-    return [(entry.branch, entry.serial) for entry in world._registry.entries.values()]
-
-
-def _sketch_of(world: World) -> Sketch:
-    sketch = _SKETCHES.get(world._registry)
-    if sketch is None or (
-        sketch.version != world._registry.version and sketch.identities != _identities(world)
-    ):
-        sketch = _SKETCHES[world._registry] = Sketch(world, sketch)
-    sketch.version = world._registry.version
+def _sketch_of(now: Appearance) -> Sketch:
+    sketch = _SKETCHES.get(now.key)
+    if sketch is None or sketch.subjects is not now.subjects:
+        sketch = _SKETCHES[now.key] = Sketch(now, sketch)
     return sketch
 
 
-def _joints(world: World, sketch: Sketch) -> Joints:
-    table, joints, entries = world._registry.joints, [], []
-    for entry in table.entries.values():
-        joint = entry.tie(sketch.index_of_serial, -np.inf, np.inf)
-        if joint and table.is_whole(entry):
-            joints.append(joint)
-            entries.append(entry)
-
-    def rail(index: int) -> Floats:
-        """From limit to limit, or else from where it began. A slider's shows beyond its body."""
-        entry, joint = entries[index], joints[index]
-        stops = [entry.parts[part] for part in ("lower", "upper") if part in entry.parts]
-        along = table.rows["target"][stops]
-        if not stops:
-            slid = joint_handle(world._registry, entry).translation
-            beyond = _RAIL_BEYOND * sketch.shapes.reach[joint.b] if joint.kind == "slider" else 0
-            along = np.array([min(0, slid - beyond), max(0, slid + beyond)])
-        return joint.anchors[0] + np.outer(along[[0, -1]], entry.shared["axis"])
-
-    return Joints(joints, rail)
+def _ends(joint: Tie, rail: Rail, reach: float) -> Floats:
+    """From limit to limit, or else from where it began. A slider's shows beyond its body."""
+    along = rail.limits
+    if not along.size:
+        beyond = _RAIL_BEYOND * reach if joint.kind == "slider" else 0
+        along = np.array([min(0, rail.translation - beyond), max(0, rail.translation + beyond)])
+    return joint.anchors[0] + np.outer(along[[0, -1]], rail.axis)

@@ -1,4 +1,4 @@
-"""What a world shows besides its bodies and grains: joints and attractors."""
+"""What a picture shows besides bodies and grains: joints and attractors."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,23 +8,32 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.scene.joints import Joints
-from tumble.draw.scene.primitives import Lines, Style
+from tumble.draw.scene.primitives import Lines, Primitive
+from tumble.draw.scene.timing import between_rows
 
-_CROSS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
+_CROSS = np.array([[(-1, 0), (1, 0)], [(0, -1), (0, 1)]])
 
 
 class Overlays(NamedTuple):
     joints: Joints
+    time: Floats
     attractors: Floats
-    """Their positions, (n, 2)."""
+    """Their positions at each `time`, (rows, n, 2), and NaN where one did not exist."""
 
-    def crosses(self, pixel: float) -> Lines:
-        """One on each attractor."""
-        points = (self.attractors[:, None] + _CROSS * theme.CROSS_SIZE * pixel).reshape(-1, 2)
-        stroke = np.tile(theme.rgba(theme.JOINT), (len(points) // 2, 1))
-        return Lines(points, np.full(len(stroke), 2), Style.of_lines(stroke, theme.CORD_WIDTH))
+    def around(
+        self, bodies: list[Primitive], poses: Floats, time: float, pixel: float, opacity: float = 1
+    ) -> list[Primitive]:
+        """`bodies`, between what goes behind them and in front. `poses` are of all the subjects."""
+        behind, in_front = self.joints.primitives(poses, time, pixel, opacity)
+        if opacity == 1 and self.attractors.size:
+            (centers,) = between_rows(self.time, self.attractors, np.array([time]))
+            arms = centers[~np.isnan(centers[:, 0]), None, None] + _CROSS * theme.CROSS_SIZE * pixel
+            in_front.append(Lines.of(arms.reshape(-1, 2, 2), theme.JOINT, theme.CORD_WIDTH))
+        return [*behind, *bodies, *in_front]
 
     def paths(self, poses: Floats) -> Iterator[Floats]:
         """Rails and attractors as scenery, which a view takes in if it is near the action."""
         yield from (rail for rail in self.joints.rails(poses) if not np.isnan(rail).any())
-        yield from (np.array([point, point]) for point in self.attractors)
+        for track in self.attractors.swapaxes(0, 1):
+            if (seen := track[~np.isnan(track[:, 0])]).size:
+                yield np.concatenate([seen[:1], seen])

@@ -6,10 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tumble._checks import Floats
+from tumble.draw import theme
 from tumble.draw.scene.periodic import Boundary, cut
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Color = str | Floats
+CLEAR = np.zeros(4)
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,11 @@ class Style:
     width: Floats
 
     @classmethod
-    def of_lines(cls, stroke: Floats, width: float | Floats) -> "Style":
-        return cls(np.zeros_like(stroke), stroke, np.broadcast_to(width, len(stroke)))
+    def of(cls, count: int, fill: Color, stroke: Color, width: float | Floats) -> "Style":
+        """Each argument is one for all the items, or one for each."""
+        colors = (theme.rgba(one) if isinstance(one, str) else one for one in (fill, stroke))
+        fills, strokes = (np.broadcast_to(one, (count, 4)) for one in colors)
+        return cls(fills, strokes, np.broadcast_to(width, count))
 
     def __getitem__(self, items: Indices) -> "Style":
         return Style(self.fill[items], self.stroke[items], self.width[items])
@@ -33,6 +39,13 @@ class Discs:
     centers: Floats
     radii: Floats
     style: Style
+
+    @classmethod
+    def of(
+        cls, centers: Floats, radius: float, fill: Color, stroke: Color = CLEAR, width: float = 0
+    ) -> "Discs":
+        count = len(centers)
+        return cls(centers, np.full(count, radius), Style.of(count, fill, stroke, width))
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,13 @@ class Lines:
     counts: Indices
     style: Style
 
+    @classmethod
+    def of(cls, paths: Floats, stroke: Color, width: float | Floats) -> "Lines":
+        """`paths` is (lines, points, 2)."""
+        count, each, _ = paths.shape
+        style = Style.of(count, CLEAR, stroke, width)
+        return cls(paths.reshape(-1, 2), np.full(count, each), style)
+
 
 Primitive = Discs | Polygons | Lines
 """A picture is a list of these, from back to front."""
@@ -61,7 +81,4 @@ def trails(
     poses: Floats, colors: Floats, width: float | Floats, boundary: Boundary = None
 ) -> Lines:
     """A line through the positions of each body in `poses`, which is (times, bodies, 3)."""
-    poses = cut(poses, boundary)
-    times, bodies, _ = poses.shape
-    points = poses[..., :2].swapaxes(0, 1).reshape(-1, 2)
-    return Lines(points, np.full(bodies, times), Style.of_lines(colors, width))
+    return Lines.of(cut(poses, boundary)[..., :2].swapaxes(0, 1), colors, width)

@@ -7,7 +7,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.scene import periodic
-from tumble.draw.scene.primitives import Discs, Indices, Mask, Polygons, Primitive, Style
+from tumble.draw.scene.primitives import CLEAR, Discs, Indices, Mask, Polygons, Primitive, Style
 from tumble.draw.scene.timing import spread
 from tumble.recording.recording import Recording
 from tumble.recording.sand import SandRecord
@@ -56,7 +56,7 @@ class SandLook:
         order = np.argsort(tone, kind="stable")  # renderers draw neighbours of one colour together
         grains, fill = grains[order], theme.fade(self.tones, opacity)[tone[order]]
         radii = grains.radius + theme.GRAIN_BLEED * pixel
-        style = Style(fill, np.zeros_like(fill), np.zeros(len(fill)))
+        style = Style.of(len(fill), fill, CLEAR, 0)
         return Discs(grains.position, np.maximum(radii, theme.CROWD_DOT_RADIUS * pixel), style)
 
     def primitive(self, grains: Scatter, pixel: float, opacity: float = 1.0) -> Primitive:

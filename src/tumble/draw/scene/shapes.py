@@ -7,7 +7,17 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.scene.primitives import Discs, Indices, Lines, Mask, Polygons, Primitive, Style
+from tumble.draw.scene import periodic
+from tumble.draw.scene.primitives import (
+    CLEAR,
+    Discs,
+    Indices,
+    Lines,
+    Mask,
+    Polygons,
+    Primitive,
+    Style,
+)
 from tumble.recording.subjects import Outline, Subject
 
 _CAP = np.linspace(0, np.pi, 33)
@@ -97,6 +107,11 @@ class Shapes:
     def ground_levels(self, poses: Floats) -> Floats:
         return self._grounds.placed(poses)[:, 1]
 
+    def echoes(self, poses: Floats, wraps: Mask, boundary: tuple[float, float]) -> Floats:
+        """Second poses, for those of the bodies `wraps` that straddle the periodic boundary."""
+        x = periodic.echoes(poses[:, 0], self.reach, boundary)
+        return np.column_stack([np.where(wraps, x, np.nan), poses[:, 1:]])
+
     def primitives(self, poses: Floats, pixel: float, opacity: float = 1.0) -> list[Primitive]:
         """The bodies, as they should look at `pixel` metres to the pixel."""
         size = self.reach / pixel
@@ -116,7 +131,7 @@ class Shapes:
             firm = Style(style.fill, style.stroke, np.full_like(width, theme.EDGE_WIDTH))
             batch.append(Polygons(points, grounds.counts * len(block), firm[grounds.owner]))
         if (chains := self._chains.only(drawn)).owner.size:
-            walls = Style.of_lines(theme.fade(self._walls, opacity), theme.WALL_WIDTH)
+            walls = Style.of(len(size), CLEAR, theme.fade(self._walls, opacity), theme.WALL_WIDTH)
             batch.append(Lines(chains.placed(poses), chains.counts, walls[chains.owner]))
         if (polygons := self._polygons.only(drawn)).owner.size:
             batch.append(Polygons(polygons.placed(poses), polygons.counts, style[polygons.owner]))
@@ -132,8 +147,7 @@ class Shapes:
 def _spokes(circles: _Parts, poses: Floats, style: Style) -> Lines:
     centers, angle = circles.placed(poses), poses[circles.owner, 2]
     rims = centers + circles.radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
-    points = np.stack([centers, rims], axis=1).reshape(-1, 2)
-    return Lines(points, 2 * circles.counts, Style.of_lines(style.stroke, style.width))
+    return Lines.of(np.stack([centers, rims], axis=1), style.stroke, style.width)
 
 
 def _points(outline: Outline) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.draw import theme
-from tumble.draw.scene import periodic
 from tumble.draw.scene.framing import (
     View,
     assumed_travel,
@@ -36,7 +35,7 @@ class Stage:
         background: str | None = None,
         overlays: Overlays | None = None,
     ) -> None:
-        """A recording knows no attractors and no limits, so a world can give its `overlays`."""
+        """A recording knows no joint's limits, so a world can give its `overlays`."""
         require_recording(run)
         self.run = run
         self.background = (
@@ -44,7 +43,7 @@ class Stage:
         )
         first_row = np.isnan(run.frames[..., 0]).argmin(axis=0)
         first = run.frames[first_row, np.arange(len(run.subjects)), :3]
-        colors = theme.body_colors(run.subjects, first[:, :2])
+        self.colors = colors = theme.body_colors(run.subjects, first[:, :2])
 
         # A static body that is added, moved or removed mid-run is an actor too.
         is_fixed = np.array(
@@ -68,9 +67,8 @@ class Stage:
         self.times, self.poses = dense_poses(run, self.actors)
 
         self._resting_poses = first
-        self._overlays = overlays or Overlays(Joints.of(run), np.empty((0, 2)))
-        self._joints = self._overlays.joints
-        self.is_joined = self._joints.joins(self.actors)
+        self._overlays = overlays or Overlays(Joints.of(run), run.time, run.attractors)
+        self.is_joined = self._overlays.joints.joins(self.actors)
         is_dynamic = np.array([run.subjects[i].kind == "dynamic" for i in self.actors], dtype=bool)
         self.wraps = is_dynamic & ~self.is_joined & (run.wrap_x is not None)
 
@@ -92,19 +90,14 @@ class Stage:
     def cast(
         self, poses: Floats, time: float, pixel: float, opacity: float = 1.0
     ) -> list[Primitive]:
-        """The actors in `poses`, with the joints that hold them at `time`."""
+        """The actors in `poses`, with the joints and attractors of `time`."""
         bodies = self.shapes.primitives(poses, pixel, opacity)
         if self.run.wrap_x is not None:
-            echoes = poses.copy()
-            echoes[:, 0] = periodic.echoes(poses[:, 0], self.shapes.reach, self.run.wrap_x)
-            echoes[~self.wraps] = np.nan
+            echoes = self.shapes.echoes(poses, self.wraps, self.run.wrap_x)
             bodies += self.shapes.primitives(echoes, pixel, opacity)
-        if not self._joints:
-            return bodies
         everyone = self._resting_poses.copy()
         everyone[self.actors] = poses
-        behind, in_front = self._joints.primitives(everyone, time, pixel, opacity)
-        return [*behind, *bodies, *in_front]
+        return self._overlays.around(bodies, everyone, time, pixel, opacity)
 
     def sand(self, time: float, pixel: float, opacity: float = 1.0) -> list[Primitive]:
         return [sand.look.primitive(sand.at(time), pixel, opacity) for sand in self.sands]
@@ -115,7 +108,7 @@ class Stage:
     def scenery(self, pixel: float) -> list[Primitive]:
         poses = self._scenery_poses.copy()
         poses[self._scenery.is_ground, 0] = (self.view.left + self.view.right) / 2
-        return [*self._scenery.primitives(poses, pixel), self._overlays.crosses(pixel)]
+        return self._scenery.primitives(poses, pixel)
 
     def separation(self, a: Floats, b: Floats) -> Floats:
         """About how far each actor's outline moves between two poses, or 0 if it misses one."""
@@ -127,7 +120,7 @@ class Stage:
         return Shapes([self.run.subjects[index] for index in indices], colors[indices])
 
     def _fit_view(self) -> View:
-        anchors = self._joints.fixed_points(self._fixed, self._resting_poses)
+        anchors = self._overlays.joints.fixed_points(self._fixed, self._resting_poses)
         motion = np.concatenate(
             [anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)]
         )

@@ -30,6 +30,13 @@ def spread(rows: int, most: int) -> Indices:
     return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.intp)
 
 
+def between_rows(time: Floats, values: Floats, times: Floats) -> Floats:
+    """`values`, a row for each `time`, at `times`. What is NaN in the next row stays until then."""
+    exact = np.interp(times, time, np.arange(len(time)))
+    now, following = values[np.floor(exact).astype(np.intp)], values[np.ceil(exact).astype(np.intp)]
+    return now + (np.nan_to_num(following - now).T * (exact % 1)).T
+
+
 def require_recording(run: object) -> None:
     if not isinstance(run, Recording):
         raise InputError(f"Cannot draw {run!r}. Give the Recording that world.run() returns.")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tumble._checks import Floats
+from tumble.world.appearance import Appearance
 from tumble.world.joints.joint import Grab
 from tumble.world.sand.devices import Emitter
 from tumble.world.world import World
@@ -55,7 +56,7 @@ class Hand:
         sand = (
             world.sands[0] if world.sands else world.add_sand(radius=min(_GRAIN * pixel, span / 20))
         )
-        diameter = 2 * sand._entry.material.largest_radius
+        diameter = 2 * Appearance(world).largest_grain_radii()[0]
         down = world.gravity / math.hypot(*world.gravity) if world.gravity.any() else (0, -1)
         self._spout = world.add_emitter(
             point,
@@ -88,9 +89,9 @@ class Hand:
             move = (point - self.stirring) * share
             self.stirring = self.stirring + move
             if math.hypot(*move) > 0.1 * pixel:
-                self._wake_region(self.stirring, move / dt, BRUSH * pixel, share)
+                self._stir(self.stirring, move / dt, BRUSH * pixel, share)
 
-    def _wake_region(self, point: Floats, velocity: Floats, radius: float, share: float) -> None:
+    def _stir(self, point: Floats, velocity: Floats, radius: float, share: float) -> None:
         for sand in self._world.sands:
             grip = np.maximum(0, 1 - ((sand.position - point) ** 2).sum(axis=1) / radius**2)
             if grip.any():

@@ -8,7 +8,8 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.scene.live import Moment, Sketch, moment_of
-from tumble.draw.scene.primitives import Discs, Lines, Primitive, Style, trails
+from tumble.draw.scene.primitives import Discs, Indices, Lines, Primitive, trails
+from tumble.world.appearance import Appearance
 from tumble.world.world import World
 
 _VELOCITY_TIME = 0.2  # an arrow reaches as far as its body goes in this time
@@ -45,7 +46,7 @@ class Indicators:
         if sketch is not self._sketch:
             self._sketch = sketch
             self.forget()
-        velocity = self._world._storage.columns["velocity"][sketch.slots]
+        velocity = Appearance(self._world).velocities()
         if self._velocity is not None:
             self._acceleration = (velocity - self._velocity) / dt
         self._velocity = velocity
@@ -63,17 +64,17 @@ class Indicators:
 
     def in_front(self, moment: Moment, pixel: float) -> list[Primitive]:
         world, sketch, centers = self._world, moment.sketch, moment.poses[:, :2]
-        columns, batch = world._storage.columns, list[Primitive]()
+        now, batch = Appearance(world), list[Primitive]()
         if "contacts" in self.shown and (contacts := world.contacts):
             points = np.concatenate([contact.points for contact in contacts])
-            batch.append(dots(points, theme.PIN_RADIUS * pixel, _CONTACT))
+            batch.append(Discs.of(points, theme.PIN_RADIUS * pixel, _CONTACT))
         if "velocity" in self.shown:
-            reach = columns["velocity"][sketch.slots] * _VELOCITY_TIME
+            reach = now.velocities() * _VELOCITY_TIME
             batch += _arrows(centers, reach, _VELOCITY, pixel)
         is_known = self._acceleration is not None and sketch is self._sketch
         if "force" in self.shown and is_known and (dynamic := sketch.is_dynamic).any():
             assert self._acceleration is not None
-            mass = columns["mass"][sketch.slots[dynamic]]
+            mass = now.masses()[dynamic]
             force = mass[:, None] * self._acceleration[dynamic]
             unit = np.median(mass) * math.hypot(*world.gravity) or np.abs(force).max() or 1
             reach = force / unit * _WEIGHT_PIXELS * pixel
@@ -81,19 +82,7 @@ class Indicators:
         return batch
 
 
-def lines(paths: Floats, color: str, width: float) -> Lines:
-    """`paths` is (lines, points, 2)."""
-    stroke = np.tile(theme.checked_rgba("color", color), (len(paths), 1))
-    counts = np.full(len(paths), paths.shape[1])
-    return Lines(paths.reshape(-1, 2), counts, Style.of_lines(stroke, width))
-
-
-def dots(centers: Floats, radius: float, color: str) -> Discs:
-    fill = np.tile(theme.checked_rgba("color", color), (len(centers), 1))
-    return Discs(centers, np.full(len(fill), radius), Style(fill, fill, np.zeros(len(fill))))
-
-
-def _traced(sketch: Sketch) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+def _traced(sketch: Sketch) -> Indices:
     dynamic = np.flatnonzero(sketch.is_dynamic)
     return dynamic[:: max(1, math.ceil(len(dynamic) / _MOST_TRAILS))]
 
@@ -108,4 +97,4 @@ def _arrows(tails: Floats, reach: Floats, color: str, pixel: float) -> list[Line
     side = back[:, ::-1] * (-0.45, 0.45)
     paths = np.stack([tails, tips, tips - back + side, tips, tips - back - side], axis=1)
     width = theme.TRAIL_WIDTH
-    return [lines(paths, theme.PAPER, width + _HALO), lines(paths, color, width)]
+    return [Lines.of(paths, theme.PAPER, width + _HALO), Lines.of(paths, color, width)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 
 from tumble.draw.scene.live import Moment, moment_of
-from tumble.world.tables import KEPT_TABLES
+from tumble.world.appearance import Appearance
 from tumble.world.world import World
 
 _STEPPING_TIME = 1 / 30  # of a frame; what is still due after it is dropped, never owed
@@ -14,7 +14,6 @@ _SNAPSHOT_EVERY = 0.05  # seconds of play
 _MOST_SNAPSHOTS = 1200
 _MOST_BYTES = 250e6
 _BYTES_A_STRIDE = 1e6  # larger worlds are copied less often
-_BYTES_A_WORLD, _BYTES_A_BODY = 100_000, 200  # beside the engine's rows
 
 
 class Playback:
@@ -79,8 +78,7 @@ class Playback:
         self._before, self._due, self._steps_to_snapshot = None, 0.0, 0
 
     def _remember(self) -> None:
-        size = _BYTES_A_WORLD + _BYTES_A_BODY * len(self.world._registry.entries)
-        size += sum(self.world._storage.used(name).nbytes for name in KEPT_TABLES)
+        size = Appearance(self.world).snapshot_bytes()
         self._history.append((self.world.copy(), size))
         self._bytes += size
         while len(self._history) > 1 and (

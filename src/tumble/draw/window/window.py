@@ -11,12 +11,14 @@ from tumble import _checks as check
 from tumble._checks import POSITIVE, Floats
 from tumble.draw import theme
 from tumble.draw.scene.live import world_primitives
-from tumble.draw.window import controls, indicators
+from tumble.draw.scene.primitives import Discs, Lines
+from tumble.draw.window import controls
 from tumble.draw.window.camera import Camera
 from tumble.draw.window.clip import Clip
 from tumble.draw.window.controls import Hooks
 from tumble.draw.window.hand import BRUSH, Hand
 from tumble.draw.window.hud import Hud
+from tumble.draw.window.indicators import Indicators
 from tumble.draw.window.playback import Playback
 from tumble.draw.window.surface import color_of, paint
 from tumble.errors import InputError
@@ -42,7 +44,7 @@ class Window:
     ) -> None:
         self.world, self.surface, self.hooks = world, surface, hooks
         self.playback = Playback(world, dt, self._step)
-        self.hand, self.indicators = Hand(world), indicators.Indicators(world)
+        self.hand, self.indicators = Hand(world), Indicators(world)
         self.message = ""
         """A line of yours, under the clock."""
         self.keys_down: dict[int, str] = {}
@@ -67,14 +69,14 @@ class Window:
     def draw_line(self, points: ArrayLike, color: str = theme.INK, width: float = 2) -> None:
         """Through world points, `width` pixels wide."""
         path, width = check.pairs("points", points), check.number("width", width, POSITIVE)
-        paint(self.surface, [indicators.lines(path[None], color, width)], self.camera)
+        line = Lines.of(path[None], theme.checked_rgba("color", color), width)
+        paint(self.surface, [line], self.camera)
 
     def draw_dots(self, points: ArrayLike, color: str = theme.INK, radius: float = 2) -> None:
         """At world points, with a radius in pixels."""
         size = check.number("radius", radius, POSITIVE) / self.camera.scale
-        paint(
-            self.surface, [indicators.dots(check.pairs("points", points), size, color)], self.camera
-        )
+        dots = Discs.of(check.pairs("points", points), size, theme.checked_rgba("color", color))
+        paint(self.surface, [dots], self.camera)
 
     def close(self) -> None:
         self.is_open = False

@@ -1,0 +1,123 @@
+"""All that drawing reads of a world beyond its public calls, and in bulk."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble.recording.subjects import SLIDING, Subject, Tie
+from tumble.world.joints.joint import joint_handle
+from tumble.world.registry import Registry
+from tumble.world.storage import Indices
+from tumble.world.tables import KEPT_TABLES
+from tumble.world.world import World
+from tumble.world.world_id import Identity
+
+_BYTES_A_WORLD, _BYTES_A_BODY = 100_000, 200  # beside the engine's rows
+
+
+class SandNow(NamedTuple):
+    color: str | None
+    position: Floats
+    radius: Floats
+    serial: Indices
+
+
+class Rail(NamedTuple):
+    """What a slider or a wheel runs along. Distances count from its anchor on `a`."""
+
+    axis: Floats
+    limits: Floats
+    """The lower and the upper, or none."""
+    translation: float
+
+
+class _Listing(NamedTuple):
+    version: object
+    slots: Indices
+    subjects: dict[Identity, Subject]
+    index_of_serial: dict[int, int]
+
+
+_LISTINGS: WeakKeyDictionary[Registry, _Listing] = WeakKeyDictionary()
+
+
+class Appearance:
+    """A world as it is now. Cheap to make, and good until the world changes.
+
+    Arrays are copies, in the order of `world.bodies`.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._registry, self._storage = world._registry, world._storage
+        self._listing = _listing_of(self._registry)
+        self.key: object = self._registry
+        """Lives as long as the world does, to key a weak cache."""
+        self.subjects = self._listing.subjects
+        """The same object until a body is added or removed."""
+
+    def poses(self) -> Floats:
+        return np.column_stack([self._column("position"), self._column("angle")])
+
+    def velocities(self) -> Floats:
+        return self._column("velocity")
+
+    def masses(self) -> Floats:
+        return self._column("mass")
+
+    def attractors(self) -> Floats:
+        return self._storage.used("attractors")["position"].copy()
+
+    def joints(self) -> Iterator[tuple[Tie, Rail | None]]:
+        """Those that hold, grabs apart."""
+        table = self._registry.joints
+        for entry in table.entries.values():
+            joint = entry.tie(self._listing.index_of_serial, -math.inf, math.inf)
+            if joint is None or not table.is_whole(entry):
+                continue
+            rail = None
+            if entry.kind in SLIDING:
+                slid = joint_handle(self._registry, entry).translation
+                stops = [entry.parts[part] for part in ("lower", "upper") if part in entry.parts]
+                rail = Rail(entry.shared["axis"], table.rows["target"][stops], slid)
+            yield joint, rail
+
+    def sands(self) -> dict[int, SandNow]:
+        """In order of creation, by a key that each keeps for life."""
+        grains, sands = self._storage.used("grains"), {}
+        for key, entry in self._registry.sand.sands.items():
+            own = np.flatnonzero(grains["sand"] == entry.number)
+            mine = grains if len(own) == len(grains) else grains.take(own)
+            position = np.column_stack([*mine["position"].T])
+            serial = mine["serial"].astype(np.intp)
+            sands[key] = SandNow(entry.color, position, mine["radius"].copy(), serial)
+        return sands
+
+    def largest_grain_radii(self) -> list[float]:
+        """That each sand can be poured with."""
+        return [entry.material.largest_radius for entry in self._registry.sand.sands.values()]
+
+    def snapshot_bytes(self) -> int:
+        """About what `world.copy()` takes."""
+        rows = sum(self._storage.used(name).nbytes for name in KEPT_TABLES)
+        return _BYTES_A_WORLD + _BYTES_A_BODY * len(self.subjects) + rows
+
+    def _column(self, name: str) -> Floats:
+        return self._storage.columns[name][self._listing.slots]
+
+
+def _listing_of(registry: Registry) -> _Listing:
+    old = _LISTINGS.get(registry)
+    if old and old.version == registry.version:
+        return old
+    known = old.subjects if old else {}
+    slots = {(entry.branch, entry.serial): slot for slot, entry in registry.entries.items()}
+    if list(slots) != list(known):  # a restore changes the version, and often no body
+        known = {one: known.get(one) or registry.subject(slot) for one, slot in slots.items()}
+    indices = {serial: index for index, (_, serial) in enumerate(slots)}
+    new = _Listing(registry.version, np.fromiter(slots.values(), np.intp), known, indices)
+    _LISTINGS[registry] = new
+    return new
