@@ -168,7 +168,7 @@ class _GravityLog:
         self._row += 1
 
     def arrays(self, rows: int) -> tuple[Floats, Floats]:
-        serials = sorted({serial for _, places in self._states for serial in places})
+        serials = dict.fromkeys(serial for _, places in self._states for serial in places)
         gone = [math.nan] * 2
         table = np.array([[g, *(at.get(one, gone) for one in serials)] for g, at in self._states])
         if len(table) == 1:
