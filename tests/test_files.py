@@ -1,3 +1,4 @@
+import errno
 import os
 import re
 import stat
@@ -58,6 +59,17 @@ def test_a_missing_folder_is_named_with_the_remedy(tmp_path):
     path = tmp_path / "missing" / "a.txt"
     with pytest.raises(InputError, match=f"{re.escape(str(path))}.*Create its folder"):
         write(path)
+
+
+def test_a_file_that_another_program_holds_is_named_and_kept(tmp_path, monkeypatch):
+    def deny(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    write(path := tmp_path / "a.csv", "old")
+    monkeypatch.setattr("pathlib.Path.replace", deny)
+    with pytest.raises(InputError, match=r"a\.csv: Access is denied\. Close any program"):
+        write(path)
+    assert [one.read_text() for one in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_folder_is_not_replaced(tmp_path):

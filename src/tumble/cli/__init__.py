@@ -1,5 +1,15 @@
-"""The `tumble` command. Each subcommand is a module, which imports heavy code only once it runs."""
+"""The `tumble` command. Each subcommand imports heavy code only once it runs."""
 
-from tumble.cli.app import main
+import sys
+from collections.abc import Sequence
 
-__all__ = ["main"]
+from tumble.cli.interrupts import run_program
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. Without `arguments`, it is the whole program."""
+    if arguments is None:
+        return run_program(lambda: main(sys.argv[1:]))
+    from tumble.cli.app import run_command  # only now, since Ctrl-C may come while it loads
+
+    return run_command(arguments)

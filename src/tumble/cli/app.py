@@ -1,16 +1,13 @@
 """The list of commands, and how their failures reach the user."""
 
-import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from tumble.cli import fit, learn, paper, predict, run, sweep, throw, view
+from tumble.cli import fit, interrupts, learn, paper, predict, run, sweep, throw, view
 from tumble.errors import TumbleError
-
-_INTERRUPTED = 130
 
 app = typer.Typer(
     add_completion=False,
@@ -49,11 +46,10 @@ def _tumble(
     """
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command and return its exit status. A failure is one line on standard error."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def run_command(arguments: Sequence[str]) -> int:
+    """Return the exit status. A failure is one line on standard error."""
     try:
-        status = app(arguments or ["--help"], prog_name="tumble", standalone_mode=False)
+        status = app(list(arguments) or ["--help"], prog_name="tumble", standalone_mode=False)
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "tumble")
         return _fail(f"{error.format_message()} (See '{command} --help'.)", error.exit_code)
@@ -61,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 1)
     except MemoryError:
         return _fail("out of memory. Try a shorter run, fewer records or fewer bodies.", 1)
-    if status == _INTERRUPTED:  # Typer's answer to Ctrl-C
+    if status == interrupts.STATUS:  # Typer's answer to Ctrl-C
         return _fail("interrupted.", status)
     return status or 0
 

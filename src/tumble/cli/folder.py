@@ -3,13 +3,13 @@
 import hashlib
 import json
 import os
-import signal
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from tumble._files import cleaning_up, replacing, temporary_name
+from tumble.cli.interrupts import uninterrupted
 from tumble.errors import InputError
 
 LEDGER = ".tumble-files.json"
@@ -25,40 +25,52 @@ def output_folder(folder: Path, names: Sequence[str]) -> Iterator[Path]:
 
     A folder that cannot take them is refused before the block starts.
     """
-    created: list[Path] = []
+    staging = folder / temporary_name()
     try:
         if os.path.lexists(folder) and not folder.is_dir():
             raise InputError(f"{folder} is not a folder. {_REMEDY}")
-        _refuse_foreign_files(folder, names)
-        created = [path for path in (folder, *folder.parents) if not path.exists()]
-        folder.mkdir(parents=True, exist_ok=True)
-        with (
-            _handling(signal.SIGTERM, signal.default_int_handler),  # so that `kill` tidies up too
-            TemporaryDirectory(prefix=".tumble-", dir=folder) as staging,
-        ):
-            yield Path(staging)
-            _move_in(Path(staging), folder, names)
+        _check_replaceable(folder, names)
+        with ExitStack() as stack:
+            for path in (*reversed(folder.parents), folder):
+                if not path.exists():  # rmdir takes only an empty folder, as after a failure
+                    stack.enter_context(cleaning_up(path.rmdir))
+            stack.enter_context(cleaning_up(lambda: shutil.rmtree(staging)))
+            staging.mkdir(parents=True)
+            yield staging
+            _move_in(staging, folder, names)
     except OSError as error:
         raise InputError(
             f"cannot write to {folder}: {error.strerror or error}. Choose another with --out."
         ) from error
-    finally:
-        for path in created:
-            with suppress(OSError):  # rmdir takes only an empty folder, as after a failure
-                path.rmdir()
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _move_in(staging: Path, folder: Path, names: Sequence[str]) -> None:
-    digests = _read_ledger(folder) | {name: _digest(staging / name) for name in names}
+    """All or none. The old files leave first, so not even a crash mixes those of two runs."""
+    digests = _read_ledger(folder) | {name: digest(staging / name) for name in names}
     (staging / LEDGER).write_text(json.dumps({"format": _FORMAT, "sha256": digests}, indent=1))
-    _refuse_foreign_files(folder, names)  # again, as a run can be long
-    # Stopping between two renames would leave the files of two runs mixed.
-    with _handling(signal.SIGINT, signal.SIG_IGN), _handling(signal.SIGTERM, signal.SIG_IGN):
-        for name in (*names, LEDGER):
-            (staging / name).replace(folder / name)
+    _check_replaceable(folder, names)  # again, as a run can be long
+    old = [name for name in (*names, LEDGER) if (folder / name).exists()]
+    for name in old:
+        shutil.copymode(folder / name, staging / name)
+    aside = folder / temporary_name()  # not in staging, which goes even if they cannot be put back
+    moves = [(name, folder, aside) for name in old]
+    moves += [(name, staging, folder) for name in (LEDGER, *names)]
+    with uninterrupted(), cleaning_up(aside.rmdir), ExitStack() as undo:
+        aside.mkdir()
+        for name, source, target in moves:
+            with replacing(folder / name):
+                (source / name).replace(target / name)
+            undo.callback((target / name).replace, source / name)
+        undo.pop_all()
+        shutil.rmtree(aside, ignore_errors=True)
 
 
-def _refuse_foreign_files(folder: Path, names: Sequence[str]) -> None:
+def _check_replaceable(folder: Path, names: Sequence[str]) -> None:
     written = _read_ledger(folder)
     for name in names:
         path = folder / name
@@ -66,7 +78,9 @@ def _refuse_foreign_files(folder: Path, names: Sequence[str]) -> None:
             continue
         if name not in written or path.is_symlink() or not path.is_file():
             raise InputError(f"{path} exists and tumble did not write it. {_REMEDY}")
-        if _digest(path) != written[name]:
+        with replacing(path):
+            path.replace(path)  # changes nothing, and fails on Windows if the file is held open
+        if digest(path) != written[name]:
             raise InputError(f"{path} has changed since tumble wrote it. {_REMEDY}")
 
 
@@ -79,20 +93,3 @@ def _read_ledger(folder: Path) -> dict[str, str]:
             case {"format": found, "sha256": dict(digests)} if found == _FORMAT:
                 return digests
     raise InputError(f"{path} is not tumble's list of the files that it wrote. {_REMEDY}")
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@contextmanager
-def _handling(number: int, handler: Callable[..., object] | signal.Handlers) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield  # signals reach only the main thread
-        return
-    previous = signal.signal(number, handler)
-    try:
-        yield
-    finally:
-        signal.signal(number, previous)

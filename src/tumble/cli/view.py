@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tumble.cli.interrupts import allow_slow_exit
 from tumble.cli.scene_options import SceneSettings, SceneSource
 
 
@@ -31,6 +32,7 @@ def view(
     display.start_display()  # before a scene that may take a minute to compile
     scene = load_scene(source, parse_settings(settings or []))
     run, picture = scene.settings, scene.picture
+    allow_slow_exit()  # a clip that is being filmed is saved on the way out
     opening.view(
         scene.world,
         dt=run.dt,

@@ -149,9 +149,9 @@ def open_folder(path: Path, plan: Plan, function: str, keep_finished: bool) -> I
 
 def remove_folder(path: Path) -> None:
     """Remove a sweep's own files, and the folder unless it holds anything else."""
-    for file in (*path.glob(_PARTS), path / MANIFEST, path / _LOCK):
-        file.unlink(missing_ok=True)
-    with suppress(OSError):
+    with suppress(OSError):  # or another program has one open
+        for file in (*path.glob(_PARTS), path / MANIFEST, path / _LOCK):
+            file.unlink(missing_ok=True)
         path.rmdir()
 
 
