@@ -13,10 +13,10 @@ from tumble._checks import POSITIVE, floats, show
 from tumble._extras import require
 from tumble.air.drag import Drag, LinearDrag, QuadraticDrag, SphereDrag
 from tumble.air.fluid import FLUIDS
-from tumble.cli.sweep_measures import Measure, Watch, choose_measures
 from tumble.errors import InputError
 from tumble.flight.throw import Flight, throw
 from tumble.lab.sweeping.chunk import Function
+from tumble.lab.sweeping.measures import Measure, Watch, choose_measures
 from tumble.scenes.building import build_world, checked_arguments
 from tumble.scenes.description import Description, describe
 from tumble.scenes.keywords import blame, check_known

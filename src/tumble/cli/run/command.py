@@ -1,4 +1,4 @@
-"""`tumble run`: simulate a scene, and write its pictures and its table."""
+"""The options of `tumble run`, and its outline."""
 
 import json
 from pathlib import Path
@@ -37,7 +37,7 @@ def run(
       tumble run scene.toml --duration 3 --json
     """
     from tumble import draw
-    from tumble.cli.run_summary import print_summary, summarise
+    from tumble.cli.run.summary import print_summary, summarise
     from tumble.cli.terminal import progress_bar
     from tumble.scenes.overrides import parse_settings
     from tumble.scenes.scene import load_scene

@@ -1,4 +1,4 @@
-"""`tumble sweep`: run `throw` or a scene over many values, and write a table."""
+"""The options of `tumble sweep`, and its outline."""
 
 import json
 from dataclasses import asdict
@@ -74,18 +74,20 @@ def sweep(
       tumble sweep ball --vary ball.mass=1,2,5 --measure ball.final_x,ball.max_y
       tumble sweep crater --vary ball.speed=2:12 --samples 64 --out craters.xlsx
     """
-    from tumble.cli import sweep_job, sweep_output, sweep_values
+    from tumble.cli.sweep.output import Output
+    from tumble.cli.sweep.values import read_plan
+    from tumble.lab.sweeping.jobs import choose_job, connect
     from tumble.lab.sweeping.sweep import run_sweep
     from tumble.scenes.overrides import parse_settings
 
-    plan = sweep_values.read_plan(vary, samples, seed)
+    plan = read_plan(vary, samples, seed)
     names = [name.strip() for listed in measures or [] for name in listed.split(",")]
-    job = sweep_job.choose_job(source, plan, parse_settings(settings or []), names)
-    output = sweep_output.Output(out or f"{job.name}-sweep.csv", overwrite)
+    job = choose_job(source, plan, parse_settings(settings or []), names)
+    output = Output(out or f"{job.name}-sweep.csv", overwrite)
     output.check(plan.count, len(plan.names) + len(job.outputs) + 1)
     with (
         output.resumable(),
-        sweep_job.connect(scheduler) as client,
+        connect(scheduler) as client,
         run_sweep(
             job.function,
             plan,
