@@ -17,7 +17,7 @@ from tumble._extras import require
 from tumble._machine import usable_cores
 from tumble.errors import InputError, SimulationError
 from tumble.lab.sweeping.chunk import Columns, Function, Outcome, run_chunk
-from tumble.lab.sweeping.parcel import Parcel, run_parcel
+from tumble.lab.sweeping.task import PickledTask, run_task
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -63,8 +63,8 @@ class ThisProcess(Pool):
 class Processes(Pool):
     """Each worker has an executor to itself, since one death breaks a whole executor."""
 
-    def __init__(self, parcel: Parcel, workers: int | None) -> None:
-        self._parcel, self._workers = parcel, workers or usable_cores()
+    def __init__(self, task: PickledTask, workers: int | None) -> None:
+        self._task, self._workers = task, workers or usable_cores()
         self._idle: list[Any] = []
         self._busy: dict[Future[Any], Any] = {}
 
@@ -74,7 +74,7 @@ class Processes(Pool):
     def submit(self, inputs: Columns) -> Future[Any]:
         executor = self._idle.pop() if self._idle else self._start()
         try:
-            future: Future[Any] = executor.submit(run_parcel, self._parcel, inputs)
+            future: Future[Any] = executor.submit(run_task, self._task, inputs)
         except BrokenExecutor:  # it died between two chunks
             return self.submit(inputs)
         self._busy[future] = executor
@@ -115,11 +115,11 @@ def _serve(parent: int) -> None:
 class Cluster(Pool):
     """Rows and results travel through the client, so workers need no shared disk."""
 
-    def __init__(self, parcel: Parcel, client: Any) -> None:
+    def __init__(self, task: PickledTask, client: Any) -> None:
         self._dask = require("distributed", "cluster")
         if not isinstance(client, self._dask.Client) or client.status != "running":
             raise InputError(f"client is {show(client)}. Give an open dask.distributed.Client.")
-        self._parcel, self._client = parcel, client
+        self._task, self._client = task, client
         self._executor = client.get_executor(pure=False)
         self._threads, self._counted_at = 0, -1.0
 
@@ -135,7 +135,7 @@ class Cluster(Pool):
 
     def submit(self, inputs: Columns) -> Future[Any]:
         try:
-            return self._executor.submit(run_parcel, self._parcel, inputs)
+            return self._executor.submit(run_task, self._task, inputs)
         except Exception as error:
             raise _lost(error) from error
 

@@ -20,12 +20,12 @@ from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import Function
 from tumble.lab.sweeping.dispatch import Dispatcher
 from tumble.lab.sweeping.identity import Identity
-from tumble.lab.sweeping.parcel import pack
 from tumble.lab.sweeping.plan import Plan, make_plan
 from tumble.lab.sweeping.pools import Cluster, Pool, Processes, ThisProcess
 from tumble.lab.sweeping.progress import Summary, progress_bar, summarise
 from tumble.lab.sweeping.results import Results
 from tumble.lab.sweeping.store import Store, open_folder
+from tumble.lab.sweeping.task import pickle_task
 
 Over = Mapping[str, Any] | pd.DataFrame | Sequence[Mapping[str, Any]]
 
@@ -124,10 +124,10 @@ def _choose_pool(function: Function, vectorized: bool, workers: int | None, clie
             raise InputError("A cluster has workers of its own. Leave out the number of workers.")
         if whole_number("workers", workers, 1) == 1:
             return ThisProcess(function, vectorized)
-    parcel = pack(function, Identity(function).modules, vectorized)
+    task = pickle_task(function, Identity(function).modules, vectorized)
     if client is None:
-        return Processes(parcel, workers)
-    return Cluster(parcel, client)
+        return Processes(task, workers)
+    return Cluster(task, client)
 
 
 def _check_signature(function: Function, names: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""A function packed to travel to workers, which may have none of the user's files."""
+"""A function pickled to travel to workers, which may have none of the user's files."""
 
 import io
 import pickle
@@ -17,23 +17,23 @@ from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import Columns, Function, Outcome, describe, run_chunk
 
 _CACHED_FUNCTION = type(lru_cache(print))
-_opened = threading.local()
+_loaded = threading.local()
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PickledTask:
     key: str
     pickled: bytes
     vectorized: bool
 
 
-def pack(function: Function, own_modules: Collection[str], vectorized: bool) -> Parcel:
+def pickle_task(function: Function, own_modules: Collection[str], vectorized: bool) -> PickledTask:
     """The user's own modules go along whole where they can."""
     key = secrets.token_hex()
     with suppress(Exception):  # one holds a lock, say, so workers must import it
-        return Parcel(key, _pickled(function, own_modules), vectorized)
+        return PickledTask(key, _pickled(function, own_modules), vectorized)
     try:
-        return Parcel(key, _pickled(function, ()), vectorized)
+        return PickledTask(key, _pickled(function, ()), vectorized)
     except Exception as error:
         raise InputError(
             f"The function cannot be sent to workers ({error}). Create that object inside the "
@@ -41,17 +41,17 @@ def pack(function: Function, own_modules: Collection[str], vectorized: bool) -> 
         ) from error
 
 
-def run_parcel(parcel: Parcel, inputs: Columns) -> Outcome:
-    """Each worker opens a parcel once, so whatever the function caches or compiles lasts."""
-    if getattr(_opened, "key", None) != parcel.key:
+def run_task(task: PickledTask, inputs: Columns) -> Outcome:
+    """Each worker unpickles a task once, so whatever the function caches or compiles lasts."""
+    if getattr(_loaded, "key", None) != task.key:
         try:
-            _opened.function, _opened.key = pickle.loads(parcel.pickled), parcel.key
+            _loaded.function, _loaded.key = pickle.loads(task.pickled), task.key
         except Exception as error:
             raise InputError(
                 f"A worker cannot load the function ({describe(error)}). Install the same "
                 "packages wherever the workers run, or give workers=1 to run it in this process."
             ) from None
-    return run_chunk(_opened.function, parcel.vectorized, inputs)
+    return run_chunk(_loaded.function, task.vectorized, inputs)
 
 
 def _pickled(function: Function, whole_modules: Collection[str]) -> bytes:
