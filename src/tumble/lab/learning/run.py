@@ -1,13 +1,13 @@
-"""One descent, watched on the stopping rows."""
+"""One descent on batches of rows, watched on the stopping rows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tumble._checks import Floats
-from tumble.lab.learning.batches import Batches
 from tumble.lab.learning.derivatives import Errors
 from tumble.lab.learning.descent import Descent, Start
 from tumble.lab.learning.network import Layout, Network
@@ -17,6 +17,27 @@ from tumble.lab.learning.split import Rows
 _GOOD_ENOUGH = 1e-5  # of the output's standard deviation
 _PROGRESS = 0.99  # the share of itself that the error must fall to, for patience to start anew
 _EPOCHS_A_BATCH = 8
+_MEMORY = 0.7  # so that a row which has just been learned is not dropped at once
+
+
+class Batches:
+    """Favours the rows that are fitted badly, which a plain sample would mostly miss."""
+
+    def __init__(self, rows: int, seed: int) -> None:
+        self._luck = np.random.default_rng(seed).random(rows)
+        self._need = np.ones(rows)
+
+    def draw(self, errors: Floats, size: int) -> tuple[NDArray[np.intp], Floats]:
+        """The rows, and a factor on the error of each that undoes the favour."""
+        missed = np.abs(errors)
+        self._need = _MEMORY * self._need + (1 - _MEMORY) * (0.5 + missed / (missed.mean() or 1))
+        if size >= len(errors):
+            return np.arange(len(errors)), np.ones(len(errors))
+        # Priority sampling: a row is drawn if its luck, over its need, is below the cut.
+        order = np.argsort(self._luck / self._need, kind="stable")
+        drawn, cut = order[:size], self._luck[order[size]] / self._need[order[size]]
+        stands_for = 1 / np.minimum(cut * self._need[drawn], 1)
+        return drawn, np.sqrt(stands_for / stands_for.mean())
 
 
 class Setup(NamedTuple):

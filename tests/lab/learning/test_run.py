@@ -1,7 +1,7 @@
 import numpy as np
 from pytest import approx
 
-from tumble.lab.learning.batches import Batches
+from tumble.lab.learning.run import Batches
 
 
 def test_a_batch_holds_the_rare_bad_rows_and_still_stands_for_all():
