@@ -1,6 +1,5 @@
 """Reading a table of numbers from a text file, a workbook, Parquet, or a sweep's folder."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ from tumble.lab.reading.layout import read_tables
 from tumble.lab.reading.numerals import looks_numeric
 from tumble.lab.reading.sheets import read_bytes
 from tumble.lab.reading.table import Table
-from tumble.lab.sweeping.store import MANIFEST
+from tumble.lab.sweeping.store import read_manifest
 
 
 def read_table(
@@ -65,22 +64,14 @@ def _read_folder(folder: Path) -> pd.DataFrame:
     except pa.ArrowException as error:
         raise InputError(f"{folder} holds more than one table ({error}). Name a file.") from None
     frame: pd.DataFrame = joined.to_pandas()
-    if (folder / MANIFEST).exists():
-        rows, frame.attrs["inputs"] = _read_manifest(folder / MANIFEST)
+    if manifest := read_manifest(folder, "Delete it to read the parts as they are"):
+        rows, frame.attrs["inputs"] = manifest["rows"], manifest["inputs"]
         if len(frame) != rows:
             raise InputError(
                 f"{folder} holds {len(frame):,} of its sweep's {rows:,} rows. "
                 "Run the sweep again to finish it."
             )
     return frame
-
-
-def _read_manifest(path: Path) -> tuple[int, list[str]]:
-    try:
-        manifest = json.loads(read_bytes(path))
-        return int(manifest["rows"]), [str(name) for name in manifest["inputs"]]
-    except (ValueError, TypeError, KeyError):
-        raise InputError(f"{path} is damaged. Delete it to read the parts as they are.") from None
 
 
 def _pieces_of_one(tables: list[Table], sheet: str | None) -> list[Table]:

@@ -56,7 +56,7 @@ class Folder(Store):
             "grid": Identity(plan.factors).digest,
             "function": function,
         }
-        self._found = self._read_manifest()
+        self._found = read_manifest(path, "Choose another folder")
         self._mended = bool(self._found) and self._found.get("function") != function
         if self._found:
             self._check_same_sweep(keep_finished)
@@ -96,24 +96,12 @@ class Folder(Store):
     def _part(self, index: int) -> Path:
         return self._path / f"part-{index:08}.parquet"
 
-    def _read_manifest(self) -> dict[str, Any]:
-        path = self._path / MANIFEST
-        if not path.exists():
-            return {}
-        with suppress(OSError, ValueError):
-            match found := json.loads(path.read_bytes()):
-                case {"format": version, "rows": int(), "inputs": list()} if version == _FORMAT:
-                    return dict(found)
-        raise InputError(
-            f"{path} is damaged, or from a later version of tumble. Choose another folder."
-        )
-
     def _check_same_sweep(self, keep_finished: bool) -> None:
         found = self._found
         if found.get("grid") != self._manifest["grid"]:
             raise InputError(
                 f"{self._path} holds a sweep over a different grid: {found['rows']:,} rows of "
-                f"{', '.join(map(str, found['inputs']))}. Choose another folder, or delete it."
+                f"{', '.join(found['inputs'])}. Choose another folder, or delete it."
             )
         if self._mended and not keep_finished:
             raise InputError(
@@ -121,6 +109,18 @@ class Folder(Store):
                 "other values. Choose another folder, or delete it. If its finished rows are still "
                 "right, keep them with keep_finished=True (--keep-finished)."
             )
+
+
+def read_manifest(folder: Path, remedy: str) -> dict[str, Any]:
+    """Empty if the folder is not a sweep's."""
+    path = folder / MANIFEST
+    if not path.exists():
+        return {}
+    with suppress(OSError, ValueError):
+        match found := json.loads(path.read_bytes()):
+            case {"format": version, "rows": int(), "inputs": list(names)} if version == _FORMAT:
+                return found | {"inputs": list(map(str, names))}
+    raise InputError(f"{path} is damaged, or from a later version of tumble. {remedy}.")
 
 
 @contextmanager
