@@ -1,15 +1,16 @@
 """`tumble throw`: one throw, with and without drag."""
 
 import json
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from tumble._files import as_path
 from tumble.cli.folder import output_folder
+from tumble.errors import InputError
 
 FILE = "throw.png"
+_HEADINGS = ("angle (°)", "range (m)", "time (s)", "apex (m)", "lands at (m/s)")
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:
@@ -47,21 +48,51 @@ def throw(
       tumble throw --speed 30 --mass 0.145 --radius 0.0367 --cd 0.46 --best-angle
       tumble throw --speed 30 --quadratic 0.008 --wind -4 --target 40,3
     """
-    from tumble.cli import throw_table
-    from tumble.draw.figures.comparison import save_paths
+    from tumble.draw.figures.comparison import Curve, save_paths
+    from tumble.lab.throws import choose_drag, compare_throws
 
-    point = None if target is None else throw_table.read_pair("--target", target)
+    _only_one({"--linear": linear, "--quadratic": quadratic, "--cd": cd, "--sphere": sphere})
+    _only_one({"--angle-deg": angle_deg, "--target": target, "--best-angle": best_angle or None})
+    point = None if target is None else _read_pair("--target", target)
+    laws = {"b": linear, "c": quadratic, "cd": cd, "sphere": sphere}
     options: Any = {"height": height, "mass": mass, "radius": radius, "gravity": gravity}
-    options["wind"] = throw_table.read_pair("--wind", wind)
-    options["drag"] = throw_table.choose_drag(linear, quadratic, cd, sphere, radius)
-    rows = throw_table.solve(speed, angle_deg, point, best_angle, options)
+    options |= {"wind": _read_pair("--wind", wind), "drag": choose_drag(laws, radius, "--")}
+    rows = compare_throws(speed, angle_deg, point, best_angle, options)
 
     folder = as_path(out)
     with output_folder(folder, [FILE]) as staging:
-        paths = [row.path() for row in rows]
+        paths = [
+            Curve(f"{row.name}, {row.angle_deg:.4g}°", row.path(), row.series, row.without_drag)
+            for row in rows
+        ]
         save_paths(staging / FILE, paths, f"A throw at {speed:g} m/s", point)
+    facts = [row.facts() for row in rows]
     if as_json:
-        summary = {"throws": [row.facts() for row in rows], "figure": str(Path(folder, FILE))}
-        typer.echo(json.dumps(summary, indent=2))
+        typer.echo(json.dumps({"throws": facts, "figure": str(folder / FILE)}, indent=2))
     else:
-        throw_table.print_rows(rows, f"Wrote {FILE} in {folder}")
+        _print_table(facts, f"Wrote {FILE} in {folder}")
+
+
+def _only_one(options: dict[str, object]) -> None:
+    if len(given := [name for name, value in options.items() if value is not None]) > 1:
+        raise InputError(f"{' and '.join(given)} were both given. Choose one.")
+
+
+def _read_pair(option: str, text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.strip("()[] ").split(",") if "," in text else [text, "0"])
+    except ValueError:
+        raise InputError(f"{option} is {text!r}. Give X or X,Y, as in {option} 40,3.") from None
+    return x, y
+
+
+def _print_table(throws: list[dict[str, Any]], last_line: str) -> None:
+    from rich.table import Column, Table
+
+    from tumble.cli.terminal import show
+
+    columns = (Column(heading, justify="right") for heading in _HEADINGS)
+    table = Table("", *columns, box=None, pad_edge=False)
+    for name, *numbers in (facts.values() for facts in throws):
+        table.add_row(name, *(f"{value:.6g}" for value in numbers))
+    show(table, last_line)

@@ -76,7 +76,8 @@ def sweep(
     """
     from tumble.cli.sweep.output import Output
     from tumble.cli.sweep.values import read_plan
-    from tumble.lab.sweeping.jobs import choose_job, connect
+    from tumble.lab.sweeping.jobs import choose_job
+    from tumble.lab.sweeping.pools import connect
     from tumble.lab.sweeping.sweep import run_sweep
     from tumble.scenes.overrides import parse_settings
 

@@ -1,22 +1,19 @@
 """The functions that `tumble sweep` runs. Each holds all it needs, so workers read no files."""
 
-import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tumble._checks import POSITIVE, floats, show
-from tumble._extras import require
-from tumble.air.drag import Drag, LinearDrag, QuadraticDrag, SphereDrag
-from tumble.air.fluid import FLUIDS
+from tumble._checks import show
 from tumble.errors import InputError
-from tumble.flight.throw import Flight, throw
+from tumble.flight.throw import throw
 from tumble.lab.sweeping.chunk import Function
 from tumble.lab.sweeping.measures import Measure, Watch, choose_measures
+from tumble.lab.throws import DRAG_LAWS, MEASURES, choose_drag
 from tumble.scenes.building import build_world, checked_arguments
 from tumble.scenes.description import Description, describe
 from tumble.scenes.keywords import blame, check_known
@@ -30,14 +27,7 @@ if TYPE_CHECKING:
 
 Values = dict[str, Any]
 
-_LAWS = ("b", "c", "cd", "sphere")
 _THROW_KEYS = ("speed", "angle_deg", "height", "mass", "radius", "gravity", "wind", "wind_y")
-_THROW_MEASURES: dict[str, Callable[[Flight], Any]] = {
-    "range": lambda flight: flight.range,
-    "air_time": lambda flight: flight.air_time,
-    "apex": lambda flight: flight.apex,
-    "landing_speed": lambda flight: flight.at(flight.air_time).speed,
-}
 
 
 class Job(NamedTuple):
@@ -60,24 +50,6 @@ def choose_job(source: str, plan: "Plan", settings: Values, measures: list[str])
     chosen = choose_measures(world, measures)
     outputs = [measure.name for measure in chosen]
     return Job(path.stem, partial(_run_scene, description, chosen), outputs, False)
-
-
-@contextmanager
-def connect(address: str | None) -> Iterator[Any]:
-    """Yield a Dask client, or None without an address."""
-    if address is None:
-        yield None
-        return
-    dask = require("distributed", "cluster")
-    try:
-        client = dask.Client(address, timeout="10s", set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot reach a scheduler at {address!r} ({error}). Start one with `dask scheduler`, "
-            "and give the address that it prints."
-        ) from None
-    with client:
-        yield client
 
 
 def _try_a_row(plan: "Plan", attempt: Callable[[Values], Any]) -> Any:
@@ -113,15 +85,15 @@ def _run_scene(description: Description, measures: list[Measure], /, **row: Any)
 def _throw_job(plan: "Plan", settings: Values, measures: list[str]) -> Job:
     keys = [*settings, *plan.names]
     for key in keys:
-        check_known(key, _THROW_KEYS + _LAWS, "key")
+        check_known(key, _THROW_KEYS + DRAG_LAWS, "key")
     for measure in measures:
-        check_known(measure, _THROW_MEASURES, "measure")
+        check_known(measure, MEASURES, "measure")
     for key, value in settings.items():
         if not np.isscalar(value):
             raise InputError(f"{key} is set to {show(value)}. Give one value, or use --vary.")
     if "speed" not in keys:
         raise InputError("a throw needs a speed. Add --set speed=20, or --vary speed=10:30:5.")
-    if len(laws := [key for key in _LAWS if key in keys]) > 1:
+    if len(laws := [key for key in DRAG_LAWS if key in keys]) > 1:
         raise InputError(f"{' and '.join(laws)} are different drag laws. Choose one.")
     if "sphere" in plan.names:
         raise InputError("sphere cannot vary. Sweep each fluid with --set sphere=air or water.")
@@ -134,21 +106,7 @@ def _throw_job(plan: "Plan", settings: Values, measures: list[str]) -> Job:
 def _throws(settings: Values, measures: list[str], /, **rows: Any) -> Values:
     values = {"angle_deg": 45} | settings | rows
     wind = values.pop("wind", 0), values.pop("wind_y", 0)
-    drag = _take_drag(values)
+    laws = {law: values.pop(law, None) for law in DRAG_LAWS}
+    drag = choose_drag(laws, values.get("radius", 0))
     flight = throw(**values, wind=wind, drag=drag)
-    return {name: _THROW_MEASURES[name](flight) for name in measures}
-
-
-def _take_drag(values: Values) -> Drag | None:
-    if "b" in values:
-        return LinearDrag(values.pop("b"))
-    if "c" in values:
-        return QuadraticDrag(values.pop("c"))
-    if "cd" in values:
-        radius = floats("With cd, radius", values.get("radius", 0), POSITIVE)
-        return QuadraticDrag.of(values.pop("cd"), math.pi * radius**2)
-    if "sphere" in values:
-        fluid = str(values.pop("sphere")).lower()
-        check_known(fluid, FLUIDS, "fluid")
-        return SphereDrag(FLUIDS[fluid])
-    return None
+    return {name: MEASURES[name](flight) for name in measures}

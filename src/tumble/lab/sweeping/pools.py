@@ -5,8 +5,9 @@ import signal
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import loky
@@ -152,6 +153,24 @@ class Cluster(Pool):
     def close(self) -> None:
         with suppress(Exception):  # there is nothing to cancel on a scheduler that is gone
             self._executor.shutdown(wait=False)
+
+
+@contextmanager
+def connect(address: str | None) -> Iterator[Any]:
+    """Yield a Dask client, or None without an address."""
+    if address is None:
+        yield None
+        return
+    dask = require("distributed", "cluster")
+    try:
+        client = dask.Client(address, timeout="10s", set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot reach a scheduler at {address!r} ({error}). Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from None
+    with client:
+        yield client
 
 
 def _lost(error: Exception) -> SimulationError:
