@@ -30,6 +30,8 @@ from .lab.learning.surrogate import Surrogate as Surrogate
 from .lab.reading.tracks import read_track as read_track
 from .lab.reading.tracks import read_tracks as read_tracks
 from .lab.sweeping.sweep import sweep as sweep
+from .lab.sweeping.sweep import sweep_scene as sweep_scene
+from .lab.sweeping.sweep import sweep_throw as sweep_throw
 from .lab.track import Track as Track
 from .recording.energy import Energy as Energy
 from .recording.recording import Recording as Recording

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -76,14 +77,15 @@ def sweep(
     """
     from tumble.cli.sweep.output import Output
     from tumble.cli.sweep.values import read_plan
-    from tumble.lab.sweeping.jobs import choose_job
+    from tumble.lab.sweeping.jobs import scene_job, throw_job
     from tumble.lab.sweeping.pools import connect
     from tumble.lab.sweeping.sweep import run_sweep
     from tumble.scenes.overrides import parse_settings
 
     plan = read_plan(vary, samples, seed)
     names = [name.strip() for listed in measures or [] for name in listed.split(",")]
-    job = choose_job(source, plan, parse_settings(settings or []), names)
+    make_job = throw_job if source.lower() == "throw" else partial(scene_job, source)
+    job = make_job(plan, parse_settings(settings or []), names)
     output = Output(out or f"{job.name}-sweep.csv", overwrite)
     output.check(plan.count, len(plan.names) + len(job.outputs) + 1)
     with (

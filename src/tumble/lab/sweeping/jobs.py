@@ -1,4 +1,8 @@
-"""The functions that `tumble sweep` runs. Each holds all it needs, so workers read no files."""
+"""Ready-made functions to sweep: a scene, and a throw.
+
+Each holds all it needs, so workers read no files. A mistake that would fail every row is refused
+as the job is made.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tumble._checks import show
+from tumble._files import FilePath
 from tumble.errors import InputError
 from tumble.flight.throw import throw
 from tumble.lab.sweeping.chunk import Function
@@ -37,19 +42,42 @@ class Job(NamedTuple):
     vectorized: bool
 
 
-def choose_job(source: str, plan: "Plan", settings: Values, measures: list[str]) -> Job:
-    """A mistake that would fail every row is refused here."""
-    if both := [key for key in plan.names if key in settings]:
-        raise InputError(f"{both[0]} is both varied and set. Leave one out.")
-    if source.lower() == "throw":
-        return _throw_job(plan, settings, list(dict.fromkeys(measures)))
+def scene_job(source: FilePath, plan: "Plan", settings: Values, measures: list[str]) -> Job:
+    _check_apart(plan, settings)
     path = locate(source)
-    with blame(source):
+    with blame(str(source)):
         description = _changed(describe(read_toml(path)), settings)
         world, _ = _try_a_row(plan, partial(_build, description))
     chosen = choose_measures(world, measures)
     outputs = [measure.name for measure in chosen]
     return Job(path.stem, partial(_run_scene, description, chosen), outputs, False)
+
+
+def throw_job(plan: "Plan", settings: Values, measures: list[str]) -> Job:
+    _check_apart(plan, settings)
+    keys = [*settings, *plan.names]
+    for key in keys:
+        check_known(key, _THROW_KEYS + DRAG_LAWS, "key")
+    for measure in measures:
+        check_known(measure, MEASURES, "measure")
+    for key, value in settings.items():
+        if not np.isscalar(value):
+            raise InputError(f"{key} is set to {show(value)}. Give one value, or vary it.")
+    if "speed" not in keys:
+        raise InputError("a throw needs a speed. Set one, as in speed=20, or vary it.")
+    if len(laws := [key for key in DRAG_LAWS if key in keys]) > 1:
+        raise InputError(f"{' and '.join(laws)} are different drag laws. Choose one.")
+    if "sphere" in plan.names:
+        raise InputError("sphere cannot vary. Set it to air or water, and sweep each apart.")
+    outputs = list(dict.fromkeys(measures)) or ["range", "air_time", "apex"]
+    function = partial(_throws, settings, outputs)
+    _try_a_row(plan, lambda row: function(**row))
+    return Job("throw", function, outputs, True)
+
+
+def _check_apart(plan: "Plan", settings: Values) -> None:
+    if both := [key for key in plan.names if key in settings]:
+        raise InputError(f"{both[0]} is both varied and set. Leave one out.")
 
 
 def _try_a_row(plan: "Plan", attempt: Callable[[Values], Any]) -> Any:
@@ -80,27 +108,6 @@ def _run_scene(description: Description, measures: list[Measure], /, **row: Any)
     watch = Watch(world, measures)
     world.run(**vars(settings), on_step=watch.look if watch.follows_steps else None)
     return watch.results()
-
-
-def _throw_job(plan: "Plan", settings: Values, measures: list[str]) -> Job:
-    keys = [*settings, *plan.names]
-    for key in keys:
-        check_known(key, _THROW_KEYS + DRAG_LAWS, "key")
-    for measure in measures:
-        check_known(measure, MEASURES, "measure")
-    for key, value in settings.items():
-        if not np.isscalar(value):
-            raise InputError(f"{key} is set to {show(value)}. Give one value, or use --vary.")
-    if "speed" not in keys:
-        raise InputError("a throw needs a speed. Add --set speed=20, or --vary speed=10:30:5.")
-    if len(laws := [key for key in DRAG_LAWS if key in keys]) > 1:
-        raise InputError(f"{' and '.join(laws)} are different drag laws. Choose one.")
-    if "sphere" in plan.names:
-        raise InputError("sphere cannot vary. Sweep each fluid with --set sphere=air or water.")
-    outputs = measures or ["range", "air_time", "apex"]
-    function = partial(_throws, settings, outputs)
-    _try_a_row(plan, lambda row: function(**row))
-    return Job("throw", function, outputs, True)
 
 
 def _throws(settings: Values, measures: list[str], /, **rows: Any) -> Values:

@@ -1,4 +1,4 @@
-"""What `--measure` can name in a scene, as in `ball.max_y` or `sand.final_top`."""
+"""What a sweep can measure in a scene, as in `ball.max_y` or `sand.final_top`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -115,7 +115,7 @@ def choose_measures(world: World, names: list[str]) -> list[Measure]:
 
 def _measure(name: str, kinds: dict[str, str]) -> Measure:
     subject, dot, what = name.rpartition(".")
-    with blame(f"--measure {name}"):
+    with blame(f"cannot measure {name}"):
         if not dot:
             raise InputError(f"say whose it is, as in {list(kinds)[-1]}.final_x.")
         check_known(subject, kinds, "name")

@@ -44,6 +44,8 @@ class Plan:
 
 
 def make_plan(over: object, samples: int | None = None, seed: int = 0) -> Plan:
+    if isinstance(over, Plan):
+        return over
     if samples is not None:
         plan = Plan([_sobol(over, samples, seed)])
     elif isinstance(over, Mapping):

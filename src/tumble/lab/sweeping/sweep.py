@@ -3,13 +3,15 @@
 import inspect
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -27,7 +29,7 @@ from tumble.lab.sweeping.results import Results
 from tumble.lab.sweeping.store import Store, open_folder
 from tumble.lab.sweeping.task import pickle_task
 
-Over = Mapping[str, Any] | pd.DataFrame | Sequence[Mapping[str, Any]]
+Over = Mapping[str, Any] | pd.DataFrame | Sequence[Mapping[str, Any]] | Plan
 
 
 def sweep(
@@ -84,6 +86,52 @@ def sweep(
     table.attrs["summary"] = asdict(summary)
     table.attrs["inputs"] = list(plan.names)
     return table
+
+
+def sweep_scene(
+    source: FilePath,
+    over: Over,
+    *,
+    measures: str | Sequence[str] = (),
+    overrides: Mapping[str, object] | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Run a scene for each row, with `measures` such as "ball.max_y" as its outputs.
+
+    `source` and the keys of `over` and `overrides` are as for `load_scene`. `over` and the other
+    options are as for `sweep`.
+    """
+    from tumble.lab.sweeping.jobs import scene_job  # which loads the engine
+
+    return _sweep_job(partial(scene_job, source), over, measures, overrides, options)
+
+
+def sweep_throw(
+    over: Over,
+    *,
+    measures: str | Sequence[str] = (),
+    overrides: Mapping[str, object] | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Make a throw for each row, with the keys and measures of `tumble sweep throw`.
+
+    `overrides` holds the values that every row shares. `over` and the other options are as for
+    `sweep`.
+    """
+    from tumble.lab.sweeping.jobs import throw_job
+
+    return _sweep_job(throw_job, over, measures, overrides, options)
+
+
+def _sweep_job(
+    make_job: Callable[..., Any], over: Over, measures: Any, overrides: Any, options: dict[str, Any]
+) -> pd.DataFrame:
+    if not isinstance(overrides, Mapping | None):
+        raise InputError(f"overrides is {show(overrides)}. Give a dict of keys and their values.")
+    settings = {str(key): value for key, value in (overrides or {}).items()}
+    plan = make_plan(over, options.pop("samples", None), options.pop("seed", 0))
+    job = make_job(plan, settings, [str(name) for name in np.ravel(measures)])
+    return sweep(job.function, plan, vectorized=job.vectorized, **options)
 
 
 @contextmanager
