@@ -5,6 +5,7 @@ callback of the garbage collector swallows it, and a library that it leaves half
 compiling on another thread crashes as Python shuts down.
 """
 
+import atexit
 import os
 import signal
 import socket
@@ -32,6 +33,7 @@ _may_quit = threading.RLock()
 def run_program(command: Callable[[], int]) -> int:
     """Take over Ctrl-C for the rest of the process, and return the command's status."""
     threading.Thread(target=_watch, args=_signal_channel(), daemon=True).start()
+    atexit.register(_skip_shutdown)  # the first to register runs last
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as Ctrl-C is in a background job
             signal.signal(number, _on_signal)
@@ -88,6 +90,12 @@ def _watch(reader: socket.socket, _kept_open: socket.socket) -> None:
     time.sleep(_GRACE_SECONDS)
     if not _patient.is_set():
         _quit()
+
+
+def _skip_shutdown() -> None:
+    """Unloading the libraries can take a second, and the watchdog has stopped by then."""
+    if _pressed.is_set():
+        os._exit(STATUS)
 
 
 def _quit() -> NoReturn:
