@@ -3,7 +3,7 @@ import sys
 
 PROGRAM = """
 import tumble as tb
-from tumble._engine.parts import PARTS
+from tumble._engine.runtime.parts import PARTS
 
 def show():
     print(*(part.name for part in PARTS if part.loaded))

@@ -82,7 +82,7 @@ def test_a_copy_from_on_step_is_free_of_the_run(copier):
     world, twins = busy_world(), []
     with world.profile():
         world.run(0.5, dt=0.125, on_step=lambda world: twins.append(copier(world)))
-    assert not twins[0]._storage.state["clock"]
+    assert not twins[0]._storage.sim["clock"]
     twins[0].step(0.125)
     twins[0].run(0.25, dt=0.125)
     assert fingerprint(twins[0]) == fingerprint(world)

@@ -10,88 +10,88 @@ from tumble._engine.dynamics.joints import relink_joints
 from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
 from tumble._engine.particles.sleep import wake_around
-from tumble._engine.types.state import ANCHOR, NONE, Body, State, append, open_state
+from tumble._engine.types.data import ANCHOR, NONE, Body
+from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.compile import entry, inline, kernel
+from tumble._jit.rows import append
 
 
 @kernel
-def apply_edits(state: State) -> None:
-    book_edits(state)
-    if state.joints_changed:
-        relink_joints(state)
+def apply_edits(sim: Sim) -> None:
+    book_edits(sim)
+    if sim.joints_changed:
+        relink_joints(sim)
     removed = False
-    for index in state.edited:
-        body = state.bodies[index]
+    for index in sim.edited:
+        body = sim.bodies[index]
         body.edited, body.slack = False, 0.0
-        state.has_quadratic_drag |= body.quadratic_drag > 0
-        state.jerked |= body.joint_count > 0 and not _is_new_and_still(state, body)
+        sim.has_quadratic_drag |= body.quadratic_drag > 0
+        sim.jerked |= body.joint_count > 0 and not _is_new_and_still(sim, body)
         if not body.awake and index != ANCHOR:
-            enlist(state, index)
-            spread_waking(state, body.slot)
-        if state.grains.count and state.bed.tile:
-            wake_around(state, body, True)  # where it was
+            enlist(sim, index)
+            spread_waking(sim, body.slot)
+        if sim.grains.count and sim.bed.tile:
+            wake_around(sim, body, True)  # where it was
         if body.refilter:
-            _refilter(state, body)
+            _refilter(sim, body)
         removed |= not body.alive
     if removed:
-        _remove_bodies(state)
-    state.edited.count = 0
+        _remove_bodies(sim)
+    sim.edited.count = 0
 
 
 @inline
-def _is_new_and_still(state: State, body: Body) -> bool:
-    return (
-        body.first_shape != NONE and state.shapes[body.first_shape].leaf == NONE and is_still(body)
-    )
+def _is_new_and_still(sim: Sim, body: Body) -> bool:
+    return body.first_shape != NONE and not sim.proxies[body.first_shape].in_tree and is_still(body)
 
 
 @inline
-def _refilter(state: State, body: Body) -> None:
+def _refilter(sim: Sim, body: Body) -> None:
     body.refilter, edge = False, body.first_edge
     while edge != NONE:
-        index, edge = edge >> 1, state.edges[edge].next
-        contact = state.contacts[index]
-        a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
-        mix_materials(state, contact)
-        if not may_collide(state, a, b):
-            remove_contact(state, index)
+        index, edge = edge >> 1, sim.edges[edge].next
+        contact = sim.contacts[index]
+        a, b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+        mix_materials(sim, contact)
+        if not may_collide(sim, a, b):
+            remove_contact(sim, index)
     shape = body.first_shape
     while shape != NONE:
-        state.shapes[shape].paired_box *= math.nan
-        seek_pairs(state, shape)
-        shape = state.shapes[shape].next
+        sim.proxies[shape].paired_box *= math.nan
+        seek_pairs(sim, shape)
+        shape = sim.shapes[shape].next
 
 
 @inline
-def _remove_bodies(state: State) -> None:
-    for index in state.edited:
-        body = state.bodies[index]
+def _remove_bodies(sim: Sim) -> None:
+    for index in sim.edited:
+        body = sim.bodies[index]
         if body.alive:
             continue
         while body.first_edge != NONE:
-            wake(state, state.edges[body.first_edge].body)
-            remove_contact(state, body.first_edge >> 1)
+            wake(sim, sim.edges[body.first_edge].body)
+            remove_contact(sim, body.first_edge >> 1)
         while body.first_shape != NONE:
-            shape = state.shapes[body.first_shape]
-            drop_leaf(state, shape)
-            shape.alive = shape.moved = False
-            append(state.free_shapes, body.first_shape)
+            shape, proxy = sim.shapes[body.first_shape], sim.proxies[body.first_shape]
+            drop_leaf(sim, proxy)
+            shape.alive = proxy.moved = False
+            append(sim.free_shapes, body.first_shape)
             body.first_shape = shape.next
-        append(state.free_bodies, index)
+        append(sim.free_bodies, index)
 
     kept = 0
-    for index in state.awake:
-        body = state.bodies[index]
+    for index in sim.awake:
+        body = sim.bodies[index]
         if body.alive:
-            state.awake[kept], body.slot = index, kept
+            sim.awake[kept], body.slot = index, kept
             kept += 1
-    state.awake.count = kept
+    sim.awake.count = kept
     kept = 0
-    for index in state.moved:
-        if state.shapes[index].moved:
-            state.moved[kept] = index
+    for index in sim.moved:
+        if sim.proxies[index].moved:
+            sim.moved[kept] = index
             kept += 1
-    state.moved.count = kept
+    sim.moved.count = kept
 
 
 @entry
@@ -100,11 +100,11 @@ def install_bodies(address: int, contacts: int) -> None:
 
     The first rows of the empty table of contacts name the shapes of those to make.
     """
-    state = open_state(address)
-    apply_edits(state)
-    for index in state.awake:
-        cover_path(state, index, 0.0)
-        state.bodies[index].awake = False
-    state.awake.count = 0
+    sim = open_sim(address)
+    apply_edits(sim)
+    for index in sim.awake:
+        cover_path(sim, index, 0.0)
+        sim.bodies[index].awake = False
+    sim.awake.count = 0
     for index in range(contacts):
-        add_contact(state, state.contacts[index].shape_a, state.contacts[index].shape_b)
+        add_contact(sim, sim.contacts[index].shape_a, sim.contacts[index].shape_b)

@@ -1,94 +1,84 @@
 """What happened in a step, for Python to read after it."""
 
-from tumble._engine.types.state import (
-    ANCHOR,
-    BEGIN,
-    BREAK,
-    END,
-    HIT,
-    NONE,
-    SQUEEZE,
-    Contact,
-    Event,
-    State,
-)
+from tumble._engine.types.data import ANCHOR, BEGIN, BREAK, END, HIT, NONE, SQUEEZE, Contact, Event
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec
 from tumble._jit.memory import clear
+from tumble._jit.rows import fits
 
 
 @inline
-def has_room_for_events(state: State) -> bool:
+def has_room_for_events(sim: Sim) -> bool:
     """Room for all that a tick can bring, but for hits, which have no bound."""
-    most = 3 * state.contacts.capacity + state.constraints.count + state.bodies.count
-    state.events_needed = state.events.count + most + _room_for_hits(state)
-    return state.events_needed < state.events.capacity
+    most = 3 * sim.contacts.capacity + sim.constraints.count + sim.bodies.count
+    return fits(sim.events, sim.events.count + most + _room_for_hits(sim) + 1)
 
 
 @inline
-def _room_for_hits(state: State) -> int:
-    return 256 + 4 * state.bodies.count
+def _room_for_hits(sim: Sim) -> int:
+    return 256 + 4 * sim.bodies.count
 
 
 @kernel
-def _add(state: State, kind: int, a: int, b: int) -> Event:
-    event = state.events[state.events.count]
-    state.events.count += 1
+def _add(sim: Sim, kind: int, a: int, b: int) -> Event:
+    event = sim.events[sim.events.count]
+    sim.events.count += 1
     clear(event)
     event.kind, event.a, event.b = kind, a, b
-    event.serial_a, event.serial_b = state.bodies[a].serial, state.bodies[b].serial
+    event.serial_a, event.serial_b = sim.bodies[a].serial, sim.bodies[b].serial
     return event
 
 
 @inline
-def note_touching(state: State, contact: Contact, touching: bool) -> None:
+def note_touching(sim: Sim, contact: Contact, touching: bool) -> None:
     if touching != contact.touching:
         contact.touching = touching
-        _note_change(state, contact)
+        _note_change(sim, contact)
 
 
 @kernel
-def _note_change(state: State, contact: Contact) -> None:
+def _note_change(sim: Sim, contact: Contact) -> None:
     """Events are of bodies, so a ball that rolls along a chain begins only once."""
-    a, b = state.bodies[contact.a], state.bodies[contact.b]
+    a, b = sim.bodies[contact.a], sim.bodies[contact.b]
     edge, far = (
         (a.first_edge, contact.b) if a.pair_count < b.pair_count else (b.first_edge, contact.a)
     )
     while edge != NONE and contact.has_twins:
-        if state.edges[edge].body == far:
-            other = state.contacts[edge >> 1]
+        if sim.edges[edge].body == far:
+            other = sim.contacts[edge >> 1]
             same_shapes = other.shape_a == contact.shape_a and other.shape_b == contact.shape_b
             if other.touching and not same_shapes and other.sensor == contact.sensor:
                 return
-        edge = state.edges[edge].next
-    _add(state, BEGIN if contact.touching else END, contact.a, contact.b).sensor = contact.sensor
+        edge = sim.edges[edge].next
+    _add(sim, BEGIN if contact.touching else END, contact.a, contact.b).sensor = contact.sensor
 
 
 @kernel
 def note_hit(
-    state: State, a: int, b: int, point: Vec, normal: Vec, speed: float, impulse: float
+    sim: Sim, a: int, b: int, point: Vec, normal: Vec, speed: float, impulse: float
 ) -> None:
-    state.hits += 1
-    if state.hits > _room_for_hits(state):
-        state.events_lost += 1
+    sim.hits += 1
+    if sim.hits > _room_for_hits(sim):
+        sim.events_lost += 1
         return
-    event = _add(state, HIT, a, b)
+    event = _add(sim, HIT, a, b)
     event.point, event.normal, event.speed, event.impulse = point, normal, speed, impulse
 
 
 @kernel
-def note_squeeze(state: State, body: int, point: Vec) -> None:
+def note_squeeze(sim: Sim, body: int, point: Vec) -> None:
     """One event for each body in a step counts the grains that slip through it."""
-    for event in state.events:
+    for event in sim.events:
         if event.kind == SQUEEZE and event.a == body:
             event.impulse += 1
             return
-    event = _add(state, SQUEEZE, body, ANCHOR)
+    event = _add(sim, SQUEEZE, body, ANCHOR)
     event.point, event.impulse = point, 1.0
 
 
 @inline
-def note_break(state: State, owner: int) -> None:
-    _add(
-        state, BREAK, state.constraints[owner].a, state.constraints[owner].b
-    ).joint = state.constraints[owner].serial
+def note_break(sim: Sim, owner: int) -> None:
+    _add(sim, BREAK, sim.constraints[owner].a, sim.constraints[owner].b).joint = sim.constraints[
+        owner
+    ].serial

@@ -3,7 +3,8 @@
 import math
 
 from tumble._engine.plane import dot
-from tumble._engine.types.state import DYNAMIC, Body, State
+from tumble._engine.types.data import DYNAMIC, Body
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, vec
 
@@ -15,9 +16,9 @@ def _core(radius: float, size: float) -> float:
 
 
 @kernel
-def attraction(state: State, size: float, position: Vec) -> Vec:
+def attraction(sim: Sim, size: float, position: Vec) -> Vec:
     pull = vec(0.0, 0.0)
-    for attractor in state.attractors:
+    for attractor in sim.attractors:
         offset = attractor.position - position
         distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, size))
         pull += (attractor.strength / distance**3) * offset
@@ -25,10 +26,10 @@ def attraction(state: State, size: float, position: Vec) -> Vec:
 
 
 @kernel
-def orbital_frequency(state: State, size: float, position: Vec, velocity: Vec) -> float:
+def orbital_frequency(sim: Sim, size: float, position: Vec, velocity: Vec) -> float:
     """How fast the attractors' pull changes, in radians a second."""
     squared = 0.0
-    for attractor in state.attractors:
+    for attractor in sim.attractors:
         offset = attractor.position - position
         distance = larger(math.sqrt(dot(offset, offset)), _core(attractor.radius, size))
         if attractor.strength:
@@ -40,9 +41,9 @@ def orbital_frequency(state: State, size: float, position: Vec, velocity: Vec) -
 
 
 @kernel
-def attractor_potential(state: State, size: float, position: Vec) -> float:
+def attractor_potential(sim: Sim, size: float, position: Vec) -> float:
     potential = 0.0
-    for attractor in state.attractors:
+    for attractor in sim.attractors:
         offset, core = attractor.position - position, _core(attractor.radius, size)
         squared = dot(offset, offset)
         depth = (
@@ -53,20 +54,20 @@ def attractor_potential(state: State, size: float, position: Vec) -> float:
 
 
 @inline
-def energy_of(state: State, body: Body) -> tuple[float, float]:
+def energy_of(sim: Sim, body: Body) -> tuple[float, float]:
     """Kinetic and potential."""
     if body.kind != DYNAMIC or not body.alive:
         return 0.0, 0.0
     kinetic = (
         body.mass * dot(body.velocity, body.velocity) + body.inertia * body.angular_velocity**2
     )
-    potential = (body.buoyancy - 1) * dot(state.gravity, body.position)
-    if state.attractors.count:
-        potential += attractor_potential(state, body.size, body.position)
+    potential = (body.buoyancy - 1) * dot(sim.gravity, body.position)
+    if sim.attractors.count:
+        potential += attractor_potential(sim, body.size, body.position)
     return 0.5 * kinetic, body.mass * potential
 
 
 @inline
-def total_energy_of(state: State, body: Body) -> float:
-    kinetic, potential = energy_of(state, body)
+def total_energy_of(sim: Sim, body: Body) -> float:
+    kinetic, potential = energy_of(sim, body)
     return kinetic + potential

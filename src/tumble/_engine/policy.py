@@ -9,8 +9,10 @@ import math
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
+from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, Chunk, Island
-from tumble._engine.types.state import DYNAMIC, State
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, pack, smaller
 from tumble._jit.memory import prefetch
@@ -24,16 +26,16 @@ _CUT_BUDGET = 256  # constraints
 
 
 @kernel
-def _survey(state: State, chunk: Chunk) -> None:
-    sums, uniform = pack(0.0, 0.0, 0.0, 0.0), length(state.gravity)
+def _survey(sim: Sim, chunk: Chunk) -> None:
+    sums, uniform = pack(0.0, 0.0, 0.0, 0.0), length(sim.gravity)
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 32, chunk.end - 1)]], 2)
-        body = state.bodies[state.awake[slot]]
+        prefetch(sim.bodies[sim.awake[min(slot + 32, chunk.end - 1)]], 2)
+        body = sim.bodies[sim.awake[slot]]
         if body.kind == DYNAMIC:
             weight, orbit = uniform, 0.0
-            if state.attractors.count:
-                weight = length(state.gravity + attraction(state, body.size, body.position))
-                orbit = orbital_frequency(state, body.size, body.position, body.velocity)
+            if sim.attractors.count:
+                weight = length(sim.gravity + attraction(sim, body.size, body.position))
+                orbit = orbital_frequency(sim, body.size, body.position, body.velocity)
             # In orbit, its size matters only when something is near.
             near = body.pair_count + body.joint_count > 0
             sums += pack(math.sqrt((weight if near else uniform) / body.size), orbit, weight, 1.0)
@@ -41,60 +43,54 @@ def _survey(state: State, chunk: Chunk) -> None:
 
 
 @kernel
-def choose_tick(state: State) -> bool:
+def choose_tick(sim: Sim) -> bool:
     """Says whether the step takes few enough of them."""
-    parallel_for(state, _survey, partition(state, 0, state.awake.count, 512))
+    parallel_for(sim, _survey, partition(sim, 0, sim.awake.count, 512))
     sums = pack(0.0, 0.0, 0.0, 0.0)
-    for chunk in state.chunks:
+    for chunk in sim.chunks:
         sums += chunk.sums
     frequency, orbit, gravity, count = sums.x, sums.y, sums.z, sums.w
-    state.typical_gravity = gravity / count if count else length(state.gravity)
-    state.thrift = smaller(larger(count / _CROWD - 1, 0.0), 1.0)
-    allowed = _LONGEST_TICK + state.thrift * (_LONGEST_IN_A_CROWD - _LONGEST_TICK)
+    sim.typical_gravity = gravity / count if count else length(sim.gravity)
+    sim.thrift = smaller(larger(count / _CROWD - 1, 0.0), 1.0)
+    allowed = _LONGEST_TICK + sim.thrift * (_LONGEST_IN_A_CROWD - _LONGEST_TICK)
     per_second = larger(frequency / allowed, 2 * orbit / _LONGEST_TICK) / larger(count, 1.0)
-    if not state.step_length * per_second < MOST_TICKS:
+    if not sim.step_length * per_second < MOST_TICKS:
         return False
-    longest = state.full_tick = state.step_length / max(
-        1, math.ceil(state.step_length * per_second)
-    )
-    if state.last_sliding_frequency > 0:
-        followed = _LONGEST_SLIDE / state.last_sliding_frequency
+    longest = sim.full_tick = sim.step_length / max(1, math.ceil(sim.step_length * per_second))
+    if sim.last_sliding_frequency > 0:
+        followed = _LONGEST_SLIDE / sim.last_sliding_frequency
         longest = smaller(larger(followed, _SHORTEST_CUT * longest), longest)
-    if state.grains.count:
-        longest = smaller(larger(1 / sand_ticks_a_second(state), 2 * state.bed.substep), longest)
-    state.tick = state.remaining / max(1, math.ceil(state.remaining / longest - 1e-6))
+    if sim.grains.count:
+        longest = smaller(larger(1 / sand_ticks_a_second(sim), 2 * sim.bed.substep), longest)
+    sim.tick = sim.remaining / max(1, math.ceil(sim.remaining / longest - 1e-6))
     # This sets the contacts' stiffness, so one odd short step must not change it.
-    state.smoothed_dt = larger(state.full_tick, 0.9 * state.last_smoothed_dt)
+    sim.smoothed_dt = larger(sim.full_tick, 0.9 * sim.last_smoothed_dt)
     return True
 
 
 @inline
-def cut_tick(state: State, next_bounce: float, refs: int) -> None:
+def cut_tick(sim: Sim, next_bounce: float, refs: int) -> None:
     """A held body bounces with its velocity at the end of the tick, so end it right there."""
     small = refs <= _CUT_BUDGET
-    end = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * state.full_tick)
-    if small and not state.bed.active and end < state.remaining - _SHORTEST_CUT * state.full_tick:
-        state.tick = smaller(state.tick, end)
+    end = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * sim.full_tick)
+    if small and not sim.bed.active and end < sim.remaining - _SHORTEST_CUT * sim.full_tick:
+        sim.tick = smaller(sim.tick, end)
     # A small world can also afford ticks short enough to follow fast sliding round a curve.
-    state.last_smoothed_dt, state.last_sliding_frequency = (
-        state.smoothed_dt,
-        state.sliding_frequency if small else 0.0,
+    sim.last_smoothed_dt, sim.last_sliding_frequency = (
+        sim.smoothed_dt,
+        sim.sliding_frequency if small else 0.0,
     )
 
 
 @inline
-def pass_time(state: State) -> None:
+def pass_time(sim: Sim) -> None:
     """Kahan's sum, so that sixty steps of 1/60 s make one second."""
-    elapsed = state.tick + state.time_error
-    time = state.time + elapsed
-    state.time, state.time_error = time, elapsed - (time - state.time)
-    state.remaining -= state.tick
-    state.ticks += 1
+    elapsed = sim.tick + sim.time_error
+    time = sim.time + elapsed
+    sim.time, sim.time_error = time, elapsed - (time - sim.time)
+    sim.remaining -= sim.tick
+    sim.ticks += 1
 
-
-SUBSTEP_GROUPS = 16
-SAND_GROUP = SUBSTEP_GROUPS
-"""Islands that touch grains are solved with them, in their substeps."""
 
 # Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps do.
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 72.0, 58.0
@@ -126,16 +122,16 @@ def demand_of(kind: int) -> float:
 
 
 @inline
-def choose_substep_group(state: State, island: Island, islands: int) -> int:
+def choose_substep_group(sim: Sim, island: Island, islands: int) -> int:
     """Every island gets enough for its typical body and its depth.
 
     Small ones can afford more: for their smallest body, their height, their joints and springs,
     and a heavy body that rests on a light one.
     """
-    smoothed_dt, height = state.smoothed_dt, island.bodies / larger(island.supports, 1.0)
+    smoothed_dt, height = sim.smoothed_dt, island.bodies / larger(island.supports, 1.0)
     # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
     depth = height / _FULL_HEIGHT if island.supports else 0.0
-    need = 1 - state.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
+    need = 1 - sim.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
     basic = (
         need * smoothed_dt * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
     )
@@ -145,12 +141,12 @@ def choose_substep_group(state: State, island: Island, islands: int) -> int:
     if island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * smoothed_dt * island.joint_frequency
         fine = larger(larger(fine, _FINE_JOINT_SUBSTEPS), swinging)
-    fine *= 1.0 if island.supports else 1 - state.thrift
+    fine *= 1.0 if island.supports else 1 - sim.thrift
     tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.refs)
 
     ratio = island.heaviest / island.lightest
     uneven = 0.5 * math.sqrt(ratio)
-    uneven -= state.thrift * larger(uneven - 0.25 * ratio / _FULL_HEIGHT, 0.0)
+    uneven -= sim.thrift * larger(uneven - 0.25 * ratio / _FULL_HEIGHT, 0.0)
     uneven = finest * larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * smoothed_dt * island.spring_frequency)
 
@@ -168,9 +164,9 @@ _TRAVEL = 1.0  # sizes that touching grains typically move in a tick
 
 
 @inline
-def sand_ticks_a_second(state: State) -> float:
+def sand_ticks_a_second(sim: Sim) -> float:
     """Neighbours are found once a tick."""
-    bed = state.bed
-    if not state.grains.count or (state.may_sleep and state.time >= bed.awake_until):
+    bed = sim.bed
+    if not sim.grains.count or (sim.may_sleep and sim.time >= bed.awake_until):
         return 0.0
     return larger(bed.frequency / _TRAVEL, math.sqrt(bed.gravity / bed.size) / 0.6)

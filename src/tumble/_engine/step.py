@@ -35,7 +35,7 @@ from tumble._engine.runtime.stopwatch import (
 )
 from tumble._engine.solver.blocks import lay_out_blocks
 from tumble._engine.solver.solve import solve
-from tumble._engine.types.state import (
+from tumble._engine.types.sim import (
     DONE,
     NEEDS_PART,
     NEEDS_ROOM,
@@ -43,8 +43,8 @@ from tumble._engine.types.state import (
     PAUSED,
     STEP_TOO_LONG,
     WANTS_HELP,
-    State,
-    open_state,
+    Sim,
+    open_sim,
 )
 from tumble._jit.compile import entry, inline
 
@@ -53,115 +53,115 @@ _WORTH_THREADS = 700  # awake bodies, or a quarter of the grains
 
 
 @inline
-def _tick(state: State) -> int:
+def _tick(sim: Sim) -> int:
     """Until `solve`, nothing has moved, so a tick that stops short can be run again."""
-    if not choose_tick(state):
+    if not choose_tick(sim):
         return STEP_TOO_LONG
-    if not plan_flights(state):
+    if not plan_flights(sim):
         return NOT_FINITE
-    lap(state, PLAN)
-    status = find_pairs(state)
+    lap(sim, PLAN)
+    status = find_pairs(sim)
     if status != DONE:
         return status
-    if not (has_room_for_refs(state) and _finds_sand_contacts(state)):
+    if not (has_room_for_refs(sim) and _finds_sand_contacts(sim)):
         return NEEDS_ROOM
-    lap(state, PAIRS)
-    next_bounce = update_contacts(state)
-    joints = update_joints(state) if state.constraints.count else 0
-    lap(state, CONTACTS)
-    groups = find_islands(state)
-    if groups and not lay_out_blocks(state, groups):
+    lap(sim, PAIRS)
+    next_bounce = update_contacts(sim)
+    joints = update_joints(sim) if sim.constraints.count else 0
+    lap(sim, CONTACTS)
+    groups = find_islands(sim)
+    if groups and not lay_out_blocks(sim, groups):
         return NEEDS_ROOM
-    _commit_to_tick(state, next_bounce, joints)
-    lap(state, ISLANDS)
-    solve(state, groups)
-    settle_paths(state)
-    resolve_impacts(state)
-    lap(state, IMPACTS)
-    finite = move_bodies(state)
-    pass_time(state)
-    break_joints(state)
-    state.ledger.booked_springs = spring_energy(state)
-    lap(state, MOVE)
-    put_islands_to_sleep(state)
-    sort_spatially(state)
-    lap(state, SLEEP)
+    _commit_to_tick(sim, next_bounce, joints)
+    lap(sim, ISLANDS)
+    solve(sim, groups)
+    settle_paths(sim)
+    resolve_impacts(sim)
+    lap(sim, IMPACTS)
+    finite = move_bodies(sim)
+    pass_time(sim)
+    break_joints(sim)
+    sim.ledger.booked_springs = spring_energy(sim)
+    lap(sim, MOVE)
+    put_islands_to_sleep(sim)
+    sort_spatially(sim)
+    lap(sim, SLEEP)
     return DONE if finite else NOT_FINITE
 
 
 @entry
 def advance(address: int, step_length: float, steps: int) -> int:
     """Take `steps` steps. After any status but DONE, a call with 0 steps goes on from there."""
-    state = open_state(address)
+    sim = open_sim(address)
     if steps:
-        state.step_length, state.remaining, state.steps_left = step_length, step_length, steps
-        state.asked_for_help = state.works_alone
-        if not state.keeps_events:
-            state.events.count = state.events_lost = 0
-    lap(state, IDLE_TIME)
-    state.work = 0
-    while state.steps_left:
-        status = _get_ready(state)
+        sim.step_length, sim.remaining, sim.steps_left = step_length, step_length, steps
+        sim.asked_for_help = sim.works_alone
+        if not sim.keeps_events:
+            sim.events.count = sim.events_lost = 0
+    lap(sim, IDLE_TIME)
+    sim.work = 0
+    while sim.steps_left:
+        status = _get_ready(sim)
         if status == DONE:
-            status = _tick(state)
+            status = _tick(sim)
         if status != DONE:
             return status
-        if state.remaining == 0:
-            _finish_step(state)
+        if sim.remaining == 0:
+            _finish_step(sim)
     return DONE
 
 
 @entry
 def observe(address: int, record: bool) -> Totals:
     """The energy as it is now, and with `record` a row in the record buffer."""
-    state = open_state(address)
+    sim = open_sim(address)
     if record:
-        write_row(state)
-    return totals(state)
+        write_row(sim)
+    return totals(sim)
 
 
 @inline
-def _get_ready(state: State) -> int:
+def _get_ready(sim: Sim) -> int:
     """Take in what Python has changed, and ask it for whatever the next tick lacks."""
-    if state.work > _WORK_BETWEEN_PAUSES:
+    if sim.work > _WORK_BETWEEN_PAUSES:
         return PAUSED
-    if not has_room_for_events(state):
+    if not has_room_for_events(sim):
         return NEEDS_ROOM
-    if state.edited.count or state.joints_changed:
-        apply_edits(state)
-    state.parts_needed = missing_parts(state)
-    if state.parts_needed:
+    if sim.edited.count or sim.joints_changed:
+        apply_edits(sim)
+    sim.parts_needed = missing_parts(sim)
+    if sim.parts_needed:
         return NEEDS_PART
-    if state.bed.edited:
-        take_in_sand(state)
-    awake = state.awake.count + state.bed.active * state.grains.count // 4
-    if awake >= _WORTH_THREADS and not state.asked_for_help:
-        state.asked_for_help = True
+    if sim.bed.edited:
+        take_in_sand(sim)
+    awake = sim.awake.count + sim.bed.active * sim.grains.count // 4
+    if awake >= _WORTH_THREADS and not sim.asked_for_help:
+        sim.asked_for_help = True
         return WANTS_HELP
     return DONE
 
 
 @inline
-def _finds_sand_contacts(state: State) -> bool:
-    return not (state.grains.count or state.bed.active) or find_sand_contacts(state)
+def _finds_sand_contacts(sim: Sim) -> bool:
+    return not (sim.grains.count or sim.bed.active) or find_sand_contacts(sim)
 
 
 @inline
-def _commit_to_tick(state: State, next_bounce: float, joints: int) -> None:
-    planned_for = state.tick
-    cut_tick(state, next_bounce, state.active.count + joints)
-    replan_flights(state, state.planned if state.tick == planned_for else 0)
-    state.hits = 0
-    state.work += 4 + state.awake.count + state.active.count // 2
+def _commit_to_tick(sim: Sim, next_bounce: float, joints: int) -> None:
+    planned_for = sim.tick
+    cut_tick(sim, next_bounce, sim.active.count + joints)
+    replan_flights(sim, sim.planned if sim.tick == planned_for else 0)
+    sim.hits = 0
+    sim.work += 4 + sim.awake.count + sim.active.count // 2
 
 
 @inline
-def _finish_step(state: State) -> None:
-    state.steps_left -= 1
-    state.remaining = state.step_length
-    if state.steps_left:
-        state.events.count = state.events_lost = 0
-    state.steps_since_row += 1
-    if state.steps_since_row == state.steps_per_row:
-        state.steps_since_row = 0
-        write_row(state)
+def _finish_step(sim: Sim) -> None:
+    sim.steps_left -= 1
+    sim.remaining = sim.step_length
+    if sim.steps_left:
+        sim.events.count = sim.events_lost = 0
+    sim.steps_since_row += 1
+    if sim.steps_since_row == sim.steps_per_row:
+        sim.steps_since_row = 0
+        write_row(sim)

@@ -41,9 +41,8 @@ def engine_digest() -> str:
 def cache_folder() -> Path:
     """Where the machine code for this version of the sources is kept."""
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
-    digest = hashlib.sha256(repr((versions, CHECK_BOUNDS, numba.config.OPT)).encode())
-    for source in sorted([*PACKAGE.glob("_jit/**/*.py"), *PACKAGE.glob("_engine/**/*.py")]):
-        digest.update(source.relative_to(PACKAGE).as_posix().encode() + source.read_bytes())
+    key = engine_digest(), versions, CHECK_BOUNDS, numba.config.OPT
+    digest = hashlib.sha256(repr(key).encode())
     root = os.environ.get("TUMBLE_CACHE_DIR") or platformdirs.user_cache_dir("tumble")
     return Path(root) / digest.hexdigest()[:16]
 

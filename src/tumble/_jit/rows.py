@@ -8,7 +8,17 @@ state, with no reference counts. Indices are checked under NUMBA_BOUNDSCHECK=1.
 import inspect
 import operator
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    NamedTuple,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 import numpy as np
 from llvmlite import ir
@@ -27,6 +37,7 @@ from numba.extending import (
 )
 
 from tumble._jit.cache import CHECK_BOUNDS
+from tumble._jit.compile import inline
 from tumble._jit.lanes import EIGHT, LANES, QUAD, SINGLES, VEC, WIDTH, Lanes, Quad, Singles, Vec
 
 Item = TypeVar("Item")
@@ -41,7 +52,9 @@ _Single = Annotated[float, "32 bits"]
 CACHE_LINE = 64
 BYTE_POINTER = ir.IntType(8).as_pointer()
 INT64 = ir.IntType(64)
-_TABLE_HEADER = np.dtype([("address", "i8"), ("capacity", "i8"), ("count", "i8")], align=True)
+_TABLE_HEADER = np.dtype(
+    [(name, "i8") for name in ("address", "capacity", "count", "needed")], align=True
+)
 
 # annotation: (dtype, type in memory, type in a kernel)
 _PLAIN: dict[Any, tuple[Any, Any, Any]] = {
@@ -65,6 +78,8 @@ class Table(Generic[Item]):
 
     capacity: int
     count: int
+    needed: int
+    """The capacity that a kernel last asked Python for."""
 
     if TYPE_CHECKING:
 
@@ -75,6 +90,25 @@ class Table(Generic[Item]):
 
 class View(Table[Item]):
     """The annotation of a field that a kernel points at part of a table, with `carve`."""
+
+
+class Growth(NamedTuple):
+    """How Python sizes a table."""
+
+    least: int = 16
+    factor: float = 2.0  # the least by which it grows
+    leader: str = ""  # a table that it grows with
+    times: int = 1  # its items for each of the leader's
+
+
+def sized(least: int = 16, factor: float = 2.0) -> Any:
+    """The value of a Table field that grows on its own. One with no value is lent by a caller."""
+    return Growth(least, factor)
+
+
+def per(leader: str, times: int = 1) -> Any:
+    """The value of a Table field that grows with another."""
+    return Growth(leader=leader, times=times)
 
 
 class RowType(types.Type):
@@ -93,7 +127,7 @@ class TableType(RowType, types.IterableType):
     def __init__(self, kind: Any) -> None:
         (self.item,), self.is_view = get_args(kind), get_origin(kind) is View
         name = f"{get_origin(kind).__name__}_{self.item.__name__}"
-        super().__init__(name, {"capacity": (8, Long), "count": (16, Long)})
+        super().__init__(name, {"capacity": (8, Long), "count": (16, Long), "needed": (24, Long)})
 
     @property
     def iterator_type(self) -> Any:
@@ -113,7 +147,7 @@ class Row:
     numba_type: ClassVar[RowType]
 
     def __init_subclass__(cls, padded: bool = False) -> None:
-        declared = inspect.get_annotations(cls)
+        declared = cls.declared()
         formats = {"names": list(declared), "formats": list(map(dtype_of, declared.values()))}
         size = np.dtype(formats, align=True).itemsize  # type: ignore[call-overload]
         size += -size % CACHE_LINE * padded
@@ -123,16 +157,27 @@ class Row:
         cls.numba_type = RowType(cls.__name__, fields)
 
     @classmethod
+    def declared(cls) -> dict[str, Any]:
+        """The annotation of each field, those of its bases included."""
+        owners = cls.__mro__[: cls.__mro__.index(Row)]
+        return {n: kind for owner in owners for n, kind in inspect.get_annotations(owner).items()}
+
+    @classmethod
     def tables(cls) -> dict[str, np.dtype[Any]]:
         """The dtype of the array behind each Table field."""
-        declared = inspect.get_annotations(cls).items()
+        declared = cls.declared().items()
         return {n: dtype_of(get_args(kind)[0]) for n, kind in declared if _is_table(kind)}
+
+
+def header(array: np.ndarray[Any, Any], count: int | None = None) -> tuple[int, int, int, int]:
+    """The value that points a Table field at an array, by default all in use."""
+    return array.ctypes.data, array.size, array.size if count is None else count, 0
 
 
 def retyped(row: type[Row], swaps: dict[Any, Any]) -> Any:
     """A row with the same fields, of other kinds where `swaps` says so, in views too."""
     swaps = swaps | {View[old]: View[new] for old, new in swaps.items()}  # type: ignore[valid-type]
-    fields = {name: swaps.get(kind, kind) for name, kind in inspect.get_annotations(row).items()}
+    fields = {name: swaps.get(kind, kind) for name, kind in row.declared().items()}
     padded = row.dtype.itemsize % CACHE_LINE == 0
     return type(f"Single{row.__name__}", (Row,), {"__annotations__": fields}, padded=padded)
 
@@ -201,12 +246,12 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     return _store(context, builder, pointer, kind, args[1], signature.args[1])
 
 
-def find_item(context: Any, builder: Any, table: TableType, header: Any, index: Any) -> Any:
+def find_item(context: Any, builder: Any, table: TableType, pointer: Any, index: Any) -> Any:
     if CHECK_BOUNDS:
-        capacity = _get_field(context, builder, table, header, "capacity")
+        capacity = _get_field(context, builder, table, pointer, "capacity")
         with builder.if_then(builder.icmp_unsigned(">=", index, capacity), likely=False):
             context.call_conv.return_user_exc(builder, IndexError, (f"outside a {table}",))
-    first = builder.load(builder.bitcast(header, BYTE_POINTER.as_pointer()))
+    first = builder.load(builder.bitcast(pointer, BYTE_POINTER.as_pointer()))
     if not table.is_view:  # only Python moves it, so LLVM may keep its address in a register
         first.set_metadata("invariant.load", builder.module.add_metadata([]))
     return offset_by(builder, first, builder.mul(index, INT64(dtype_of(table.item).itemsize)))
@@ -304,3 +349,16 @@ def opener(row: type[Item]) -> Callable[[int], Item]:
         return signature, lambda context, builder, _, args: builder.inttoptr(args[0], BYTE_POINTER)
 
     return open_row
+
+
+@inline
+def append(table: Table[int], value: int) -> None:
+    table[table.count] = value
+    table.count += 1
+
+
+@inline
+def fits(table: Table[Any], count: int) -> bool:
+    """If not, the kernel must return to Python, which then grows the table."""
+    table.needed = count
+    return count <= table.capacity

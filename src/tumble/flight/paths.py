@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from tumble._checks import Floats
 from tumble._engine.air.drag import CurvePoint
 from tumble._engine.air.throws import NO_GROUND, STICKS, Throws, find_landings, find_phases
+from tumble._jit.rows import header
 from tumble._machine import usable_cores
 from tumble.air.drag import Curve
 
@@ -33,7 +34,7 @@ class Batch:
         """It points into the batch and `arrays`, which must outlive it."""
         record = np.zeros(1, Throws.dtype)
         for name, array in (self._arrays | arrays).items():
-            record[name] = array.ctypes.data, array.size, array.size
+            record[name] = header(array)
         record["width"] = width
         return record
 

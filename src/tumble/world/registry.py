@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tumble._checks import Floats
-from tumble._engine.types.state import ANCHOR, DYNAMIC, NONE, STATIC
+from tumble._engine.types.data import ANCHOR, DYNAMIC, NONE, STATIC
 from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
 from tumble.recording.subjects import Subject
@@ -41,7 +41,7 @@ NEW_BODIES = {
     )
     for kind, name in enumerate(KINDS)
 }
-NEW_SHAPE = blank("shapes", alive=True, leaf=NONE, layer=1)
+NEW_SHAPE = blank("shapes", alive=True, layer=1)
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)

@@ -6,26 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tumble._engine.types.state import NEEDS_CONTACTS, NEEDS_ROOM, State
-from tumble._jit.rows import CACHE_LINE
-from tumble.world.tables import (
-    DTYPES,
-    FAMILIES,
-    KEPT_TABLES,
-    LENT,
-    SAND_SCRATCH,
-    SCRATCH,
-    least_capacities,
-)
+from tumble._engine.types.scratch import Scratch
+from tumble._engine.types.sim import Sim
+from tumble._jit.rows import CACHE_LINE, Growth, header
 
 Indices = NDArray[np.intp]
 Slots = Any
 """One index, or Indices."""
 
 
+DTYPES = Sim.tables()
+GROWTH: dict[str, Growth] = {name: getattr(Sim, name) for name in DTYPES if hasattr(Sim, name)}
+"""Of the tables that a world owns."""
+LEADERS = [name for name, growth in GROWTH.items() if not growth.leader]
+_SCRATCH = Scratch.declared()
+KEPT_TABLES = [name for name in DTYPES if name not in _SCRATCH]
+KEPT_FIELDS = [name for name in Sim.declared() if name not in _SCRATCH | DTYPES]
+
 _WRITTEN = ("bodies", "shapes", "vertices", "constraints")
 _VECTORS = ("position", "velocity", "force")
-_COUNT_AT = {name: State.dtype.fields[name][1] // 8 + 2 for name in DTYPES}  # type: ignore[index]
+_COUNT_AT = {name: Sim.numba_type.fields[name][0] // 8 + 2 for name in DTYPES}
 
 
 class Contents(NamedTuple):
@@ -35,12 +35,17 @@ class Contents(NamedTuple):
     rows: dict[str, NDArray[Any]]
     counts: dict[str, int]
     capacities: dict[str, int]
-    """Of each family. When a table fills up decides the order of later sums, and so their bits."""
+    """Of the leading tables. When one fills up decides the order of later sums, and their bits."""
 
 
 def as_bytes(rows: NDArray[np.void]) -> NDArray[np.void]:
     """NumPy copies records a field at a time, and these whole."""
     return rows.view(f"V{rows.itemsize}")
+
+
+def size_of(name: str, sizes: Mapping[str, int]) -> int:
+    """A table's, from those of the leading tables."""
+    return GROWTH[name].times * sizes[GROWTH[name].leader or name]
 
 
 def blank(name: str, **fields: Any) -> np.void:
@@ -63,16 +68,16 @@ def packed_starts(sizes: NDArray[Any]) -> Indices:
 
 
 class Storage:
-    """One `State` record, and the arrays that its tables point to."""
+    """One `Sim` record, and the arrays that its tables point to."""
 
     def __init__(self) -> None:
-        self._start(np.zeros(1, State.dtype))
-        for name, capacity in least_capacities().items():
-            self.reserve(name, capacity)
+        self._start(np.zeros(1, Sim.dtype))
+        for name in LEADERS:
+            self.reserve(name, GROWTH[name].least)
 
     def _start(self, record: NDArray[np.void]) -> None:
         self.record = record
-        self.state: Any = record[0]
+        self.sim: Any = record[0]
         self.address: int = record.ctypes.data
         self.tables: dict[str, NDArray[Any]] = {}
         self.columns: dict[str, NDArray[Any]] = {}
@@ -86,26 +91,23 @@ class Storage:
 
     def __getstate__(self) -> Contents:
         """The rows are views."""
-        record = self.record.copy()
-        for name in DTYPES.keys() | LENT:
-            record[name] = 0
+        record = np.zeros(1, Sim.dtype)
+        record[KEPT_FIELDS] = self.record[KEPT_FIELDS]
         counts = {name: self.count(name) for name in KEPT_TABLES}
-        rows = {  # a table such as `edges` has no count of its own, and follows its family's
-            name: self.tables[name][: max(counts[name], share * counts[family])]
-            for name, (family, share) in KEPT_TABLES.items()
+        rows = {  # a table such as `edges` has no count of its own, and follows its leader's
+            name: self.tables[name][: max(counts[name], size_of(name, counts))] for name in counts
         }
-        return Contents(record, rows, counts, {name: len(self.tables[name]) for name in FAMILIES})
+        return Contents(record, rows, counts, {name: len(self.tables[name]) for name in LEADERS})
 
     def __setstate__(self, contents: Contents) -> None:
         """A copy must point at its own arrays."""
         self._start(contents.record.copy())
-        for family, members in FAMILIES.items():
-            for name, share in (members | {family: 1}).items():
-                array = _aligned_zeros(share * contents.capacities[family], DTYPES[name])
-                if name in contents.rows:
-                    rows = contents.rows[name].view(np.uint8)
-                    array.view(np.uint8)[: rows.size] = rows
-                self.attach(name, array, contents.counts.get(name, 0))
+        for name in GROWTH:
+            array = _aligned_zeros(size_of(name, contents.capacities), DTYPES[name])
+            if name in contents.rows:
+                rows = contents.rows[name].view(np.uint8)
+                array.view(np.uint8)[: rows.size] = rows
+            self.attach(name, array, contents.counts.get(name, 0))
 
     @classmethod
     def holding(cls, contents: Contents) -> "Storage":
@@ -117,12 +119,12 @@ class Storage:
         """Become `other`, which must not be used again. A profile that is under way goes on."""
         if "stage_seconds" in self.tables:
             other.attach("stage_seconds", self.tables["stage_seconds"], 0)
-            other.state["clock"] = self.state["clock"]
+            other.sim["clock"] = self.sim["clock"]
         vars(self).update(vars(other))
 
     @property
     def wrap_x(self) -> tuple[float, float] | None:
-        left, right = self.state["wrap"].tolist()
+        left, right = self.sim["wrap"].tolist()
         return (left, right) if left < right else None
 
     @property
@@ -142,7 +144,7 @@ class Storage:
 
     def attach(self, name: str, array: NDArray[Any], count: int) -> None:
         """Point a table at an array."""
-        self.state[name], self.tables[name] = (array.ctypes.data, array.size, count), array
+        self.sim[name], self.tables[name] = header(array, count), array
         if name in _WRITTEN:
             self.fields[name] = {field: array[field] for field in array.dtype.names or ()}
             self._raw[name] = as_bytes(array)
@@ -166,31 +168,21 @@ class Storage:
         present = len(self.tables.get(name, ()))
         if capacity <= present:
             return
-        capacity = (
-            capacity * 8 // 7
-            if name in SAND_SCRATCH
-            else max(capacity, present * (3 if name == "grains" else 4) // 2)
-        )
-        # The first table goes last, so that an interrupted call is simply made again.
-        for member, share in (FAMILIES[name] | {name: 1}).items():
-            if member == name and name in SCRATCH and not self.count(name):
-                # Let go of the old table first, so that the two are never held together.
-                self.attach(name, _aligned_zeros(least_capacities()[name], DTYPES[name]), 0)
-            array = _aligned_zeros(share * capacity, DTYPES[member])
-            if member in self.tables:
-                # Pages that are never written take no memory, so copy only what is in use.
-                old = (self.used(member) if name in SCRATCH else self.tables[member]).view(np.uint8)
-                array.view(np.uint8)[: old.size] = old
+        capacity = max(capacity, int(present * GROWTH[name].factor))
+        # The leader goes last, so that an interrupted call is simply made again.
+        for member in [*(other for other in GROWTH if GROWTH[other].leader == name), name]:
+            in_use = max(self.count(member), GROWTH[member].times * self.count(name))
+            # Pages that are never written take no memory, so copy only what is in use.
+            old = self.tables.get(member, np.empty(0))[:in_use].view(np.uint8)
+            array = _aligned_zeros(GROWTH[member].times * capacity, DTYPES[member])
+            array.view(np.uint8)[: old.size] = old
             self.attach(member, array, self.count(member))
 
-    def make_room(self, status: int) -> None:
-        """Grow whatever a kernel says is full."""
-        if status == NEEDS_CONTACTS:
-            full = len(self.tables["contacts"])
-            self.reserve("contacts", max(full + 1, int(self.state["contacts_needed"]) * 5 // 4))
-        elif status == NEEDS_ROOM:
-            for name in SCRATCH:
-                self.reserve(name, int(self.state[f"{name}_needed"]) + 1)
+    def make_room(self) -> None:
+        """Grow whatever a kernel found full, with some to spare."""
+        for name in LEADERS:
+            if (needed := int(self.sim[name]["needed"])) > len(self.tables[name]):
+                self.reserve(name, int(needed * min(GROWTH[name].factor, 1.25)))
 
     def take(self, name: str, count: int | None) -> Slots:
         """Slots for new bodies or shapes, those of removed ones first. None takes just one."""

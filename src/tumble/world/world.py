@@ -66,11 +66,11 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         self._start(Registry(), check.number("depth", depth, POSITIVE), threads)
         self.gravity, self.wind, self.sleep = gravity, wind, sleep
         if wrap_x is not None:
-            self._storage.state["wrap"] = checked_wrap(wrap_x)
+            self._storage.sim["wrap"] = checked_wrap(wrap_x)
 
     @property
     def gravity(self) -> Floats:
-        return reading(self._storage.state["gravity"])
+        return reading(self._storage.sim["gravity"])
 
     @gravity.setter
     def gravity(self, value: ArrayLike) -> None:
@@ -79,7 +79,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     @property
     def wind(self) -> Floats:
-        return reading(self._storage.state["wind"])
+        return reading(self._storage.sim["wind"])
 
     @wind.setter
     def wind(self, value: ArrayLike) -> None:
@@ -87,7 +87,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     @property
     def sleep(self) -> bool:
-        return bool(self._storage.state["may_sleep"])
+        return bool(self._storage.sim["may_sleep"])
 
     @sleep.setter
     def sleep(self, value: bool) -> None:
@@ -108,7 +108,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     @property
     def time(self) -> float:
         """Seconds since the world was made."""
-        return float(self._storage.state["time"])
+        return float(self._storage.sim["time"])
 
     @property
     def energy(self) -> Energy[float]:
@@ -132,7 +132,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     @property
     def hits_not_listed(self) -> int:
         """`events` holds 256 hits a tick, and four more for each body. These came on top."""
-        return int(self._storage.state["events_lost"])
+        return int(self._storage.sim["events_lost"])
 
     def joint(self, name: str) -> Any:
         """The joint of that name."""
@@ -326,8 +326,8 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def _change(self, field: str, value: Any) -> None:
         """Set something that every body feels, and wake those that sleep."""
-        if not np.array_equal(self._storage.state[field], value):
-            self._storage.state[field] = value
+        if not np.array_equal(self._storage.sim[field], value):
+            self._storage.sim[field] = value
             self._registry.disturb_all(only_with_drag=field == "wind")
 
     def _own(self, body: Body) -> Body:

@@ -193,7 +193,7 @@ def test_a_cut_or_a_flipped_byte_is_refused_or_harmless(saved, tmp_path):
 
 LINKS = ["bodies/first_edge", "bodies/slot", "bodies/curve_points", "shapes/first_vertex", "awake"]
 LINKS += ["edges/next", "edges/previous", "nodes/skip", "active", "edited", "bodies/pair_count"]
-LINKS += ["grains/serial", "grains/sand", "grains/curve_points"]
+LINKS += ["proxies/leaf", "grains/serial", "grains/sand", "grains/curve_points"]
 
 
 @pytest.mark.parametrize("name", [*(name for name in RANGES if name != "moved"), *LINKS])

@@ -323,7 +323,7 @@ def test_bodies_are_seen_after_a_step_that_was_refused():
 
 def test_queries_change_no_byte_of_the_world():
     def contents(storage):
-        return [storage.state.tobytes(), *(table.tobytes() for table in storage.tables.values())]
+        return [storage.sim.tobytes(), *(table.tobytes() for table in storage.tables.values())]
 
     world = tb.World()
     world.add_ground()

@@ -4,26 +4,28 @@ import math
 
 from tumble._engine.plane import dot, rotate
 from tumble._engine.tolerances import WALL_PENETRATION
-from tumble._engine.types.state import DYNAMIC, NONE, Body, Contact, Manifold, Shape, State
+from tumble._engine.types.data import DYNAMIC, NONE, Body, Contact, Manifold
+from tumble._engine.types.model import Shape
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
 
 
 @inline
-def next_joint(state: State, edge: int) -> int:
-    constraint = state.constraints[edge >> 1]
+def next_joint(sim: Sim, edge: int) -> int:
+    constraint = sim.constraints[edge >> 1]
     return constraint.next_at_b if edge & 1 else constraint.next_at_a
 
 
 @inline
-def across_joint(state: State, edge: int) -> int:
-    constraint = state.constraints[edge >> 1]
+def across_joint(sim: Sim, edge: int) -> int:
+    constraint = sim.constraints[edge >> 1]
     return constraint.a if edge & 1 else constraint.b
 
 
 @kernel
-def may_collide(state: State, shape_a: Shape, shape_b: Shape) -> bool:
-    a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
+def may_collide(sim: Sim, shape_a: Shape, shape_b: Shape) -> bool:
+    a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
     if (
         shape_a.body == shape_b.body
         or (a.kind != DYNAMIC and b.kind != DYNAMIC)
@@ -37,9 +39,9 @@ def may_collide(state: State, shape_a: Shape, shape_b: Shape) -> bool:
         else (b.first_joint, shape_a.body)
     )
     while edge != NONE:
-        if across_joint(state, edge) == other and not state.constraints[edge >> 1].collide:
+        if across_joint(sim, edge) == other and not sim.constraints[edge >> 1].collide:
             return False
-        edge = next_joint(state, edge)
+        edge = next_joint(sim, edge)
     return True
 
 
@@ -70,14 +72,14 @@ def is_one_way(shape: Shape) -> bool:
 
 
 @kernel
-def mix_materials(state: State, contact: Contact) -> None:
-    a, b = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
+def mix_materials(sim: Sim, contact: Contact) -> None:
+    a, b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
     contact.friction, contact.restitution = pair_friction(a, b), pair_restitution(a, b)
     contact.rolls_or_conveys = pair_rolling_arm(a, b) + abs(pair_belt_speed(a, b)) > 0
     contact.sensor, contact.one_way = a.sensor or b.sensor, is_one_way(a) or is_one_way(b)
-    one, other = state.bodies[a.body], state.bodies[b.body]
+    one, other = sim.bodies[a.body], sim.bodies[b.body]
     contact.has_twins = (
-        state.shapes[one.first_shape].next != NONE or state.shapes[other.first_shape].next != NONE
+        sim.shapes[one.first_shape].next != NONE or sim.shapes[other.first_shape].next != NONE
     )
     reaches = math.inf if a.endless or b.endless else one.reach + other.reach
     contact.radius_a = a.radius if reaches == 0 and not contact.one_way else 0.0
@@ -93,11 +95,11 @@ def _faces(shape: Shape, body: Body, manifold: Manifold, sign: float) -> bool:
 
 
 @kernel
-def is_solid(state: State, a: Shape, b: Shape, manifold: Manifold, size: float) -> bool:
+def is_solid(sim: Sim, a: Shape, b: Shape, manifold: Manifold, size: float) -> bool:
     """A one-way shape stops only what meets it from outside, within 60° of its solid side."""
     if not (is_one_way(a) or is_one_way(b)):
         return True
-    facing = _faces(a, state.bodies[a.body], manifold, 1.0) and _faces(
-        b, state.bodies[b.body], manifold, -1.0
+    facing = _faces(a, sim.bodies[a.body], manifold, 1.0) and _faces(
+        b, sim.bodies[b.body], manifold, -1.0
     )
     return facing and manifold.separation > -2 * WALL_PENETRATION * size

@@ -9,26 +9,21 @@ import math
 from tumble._engine.collision.internal_edges import edge_end, glide_over_internal_edge
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
-from tumble._engine.types.state import Manifold, Shape, State
+from tumble._engine.types.data import Manifold
+from tumble._engine.types.model import Shape
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
 
 @inline
 def collide(
-    state: State,
-    a: Shape,
-    at_a: Pose,
-    b: Shape,
-    at_b: Pose,
-    travel: Vec,
-    size: float,
-    out: Manifold,
+    sim: Sim, a: Shape, at_a: Pose, b: Shape, at_b: Pose, travel: Vec, size: float, out: Manifold
 ) -> None:
     """Fill `out`. `travel` is how b will move against a, or zero for the normal as it is now."""
     if _is_circle(a) and _is_circle(b):
-        centre_a = place(at_a, state.vertices[a.first_vertex].point)
-        centre_b = place(at_b, state.vertices[b.first_vertex].point)
+        centre_a = place(at_a, sim.vertices[a.first_vertex].point)
+        centre_b = place(at_b, sim.vertices[b.first_vertex].point)
         _meet_at_vertices(centre_a, a.radius, centre_b, b.radius, travel, size, out)
     else:
         if _is_circle(a) or _is_circle(b):
@@ -36,13 +31,13 @@ def collide(
             hull, at_hull, circle, at_circle = (
                 (b, at_b, a, at_a) if out.flipped else (a, at_a, b, at_b)
             )
-            _collide_circle(state, hull, at_hull, circle, at_circle, travel, size, out)
+            _collide_circle(sim, hull, at_hull, circle, at_circle, travel, size, out)
         else:
-            _collide_hulls(state, a, at_a, b, at_b, travel, size, out)
+            _collide_hulls(sim, a, at_a, b, at_b, travel, size, out)
         if a.has_internal_edges:
-            glide_over_internal_edge(state, a, at_a, b, at_b, travel, size, False, out)
+            glide_over_internal_edge(sim, a, at_a, b, at_b, travel, size, False, out)
         elif b.has_internal_edges:
-            glide_over_internal_edge(state, b, at_b, a, at_a, -travel, size, True, out)
+            glide_over_internal_edge(sim, b, at_b, a, at_a, -travel, size, True, out)
 
 
 @inline
@@ -75,17 +70,17 @@ def _meet_at_vertices(
 
 
 @inline
-def nearest_feature(state: State, shape: Shape, point: Vec) -> tuple[float, Vec, bool, Vec]:
+def nearest_feature(sim: Sim, shape: Shape, point: Vec) -> tuple[float, Vec, bool, Vec]:
     """In the frame of the shape's body: the point's height over the face that it is farthest
     outside, that face's normal, whether a corner is nearer than the face, and the corner."""
     best, face = -math.inf, shape.first_vertex
     for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-        vertex = state.vertices[index]
+        vertex = sim.vertices[index]
         height = dot(vertex.normal, point - vertex.point)
         if height > best:
             best, face = height, index
-    start, normal = state.vertices[face].point, state.vertices[face].normal
-    end, tangent = edge_end(state, shape, face), left(normal)
+    start, normal = sim.vertices[face].point, sim.vertices[face].normal
+    end, tangent = edge_end(sim, shape, face), left(normal)
     before, past = dot(point - start, tangent) <= 0, dot(point - end, tangent) >= 0
     inside = shape.endless | ((best <= 0) & (shape.vertex_count > 2))
     return best, normal, (before | past) and not inside, start if before else end
@@ -93,7 +88,7 @@ def nearest_feature(state: State, shape: Shape, point: Vec) -> tuple[float, Vec,
 
 @kernel
 def _collide_circle(
-    state: State,
+    sim: Sim,
     hull: Shape,
     at_hull: Pose,
     circle: Shape,
@@ -103,9 +98,9 @@ def _collide_circle(
     out: Manifold,
 ) -> None:
     """`out.flipped` says whether the circle is the first of the two."""
-    centre = place(at_circle, state.vertices[circle.first_vertex].point)
+    centre = place(at_circle, sim.vertices[circle.first_vertex].point)
     local = unrotate(at_hull.rotation, centre - at_hull.position)
-    height, normal, at_corner, corner = nearest_feature(state, hull, local)
+    height, normal, at_corner, corner = nearest_feature(sim, hull, local)
     if at_corner and length(local - corner) > height + 1e-12 * size:
         corner = place(at_hull, corner)
         if out.flipped:
@@ -123,21 +118,21 @@ def _collide_circle(
 
 
 @inline
-def _lowest(state: State, shape: Shape, direction: Vec) -> float:
+def _lowest(sim: Sim, shape: Shape, direction: Vec) -> float:
     lowest = math.inf
     for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-        lowest = smaller(lowest, dot(direction, state.vertices[index].point))
+        lowest = smaller(lowest, dot(direction, sim.vertices[index].point))
     return lowest
 
 
 @inline
-def _best_face(state: State, shape: Shape, other: Shape, other_pose: Pose) -> tuple[float, int]:
+def _best_face(sim: Sim, shape: Shape, other: Shape, other_pose: Pose) -> tuple[float, int]:
     """The face of `shape` that the other hull is farthest outside, and how far."""
     best, best_index = -math.inf, shape.first_vertex
     if not other.endless:
         for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-            face = state.vertices[index]
-            distance = _lowest(state, other, unrotate(other_pose.rotation, face.normal))
+            face = sim.vertices[index]
+            distance = _lowest(sim, other, unrotate(other_pose.rotation, face.normal))
             distance += dot(face.normal, other_pose.position - face.point)
             if distance > best:
                 best, best_index = distance, index
@@ -145,38 +140,31 @@ def _best_face(state: State, shape: Shape, other: Shape, other_pose: Pose) -> tu
 
 
 @inline
-def _nearest_vertices(state: State, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, Vec, Vec]:
+def _nearest_vertices(sim: Sim, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, Vec, Vec]:
     """How far the hulls are apart along the line between their nearest vertices, and those two."""
     best, corner_a, corner_b = math.inf, a.first_vertex, b.first_vertex
     for j in range(b.first_vertex, b.first_vertex + b.vertex_count):
-        point = place(b_pose, state.vertices[j].point)
+        point = place(b_pose, sim.vertices[j].point)
         for i in range(a.first_vertex, a.first_vertex + a.vertex_count):
-            offset = point - state.vertices[i].point
+            offset = point - sim.vertices[i].point
             nearer, best = dot(offset, offset) < best, smaller(dot(offset, offset), best)
             corner_a, corner_b = i if nearer else corner_a, j if nearer else corner_b
-    on_a, on_b = state.vertices[corner_a].point, place(b_pose, state.vertices[corner_b].point)
+    on_a, on_b = sim.vertices[corner_a].point, place(b_pose, sim.vertices[corner_b].point)
     axis = (on_b - on_a) / math.sqrt(best)
-    distance = _lowest(state, a, -axis) + _lowest(state, b, unrotate(b_pose.rotation, axis))
+    distance = _lowest(sim, a, -axis) + _lowest(sim, b, unrotate(b_pose.rotation, axis))
     return distance + dot(axis, b_pose.position), on_a, on_b
 
 
 @kernel
 def _collide_hulls(
-    state: State,
-    a: Shape,
-    at_a: Pose,
-    b: Shape,
-    at_b: Pose,
-    travel: Vec,
-    size: float,
-    out: Manifold,
+    sim: Sim, a: Shape, at_a: Pose, b: Shape, at_b: Pose, travel: Vec, size: float, out: Manifold
 ) -> None:
     b_from_a, a_from_b = seen_from(at_a, at_b), seen_from(at_b, at_a)
-    distance_a, face_a = _best_face(state, a, b, b_from_a)
-    distance_b, face_b = _best_face(state, b, a, a_from_b)
+    distance_a, face_a = _best_face(sim, a, b, b_from_a)
+    distance_b, face_b = _best_face(sim, b, a, a_from_b)
     radius = a.radius + b.radius
     if radius > 0 and not a.endless and not b.endless:
-        distance, on_a, on_b = _nearest_vertices(state, a, b, b_from_a)
+        distance, on_a, on_b = _nearest_vertices(sim, a, b, b_from_a)
         if distance > larger(distance_a, distance_b) + 1e-12 * size:
             on_a, on_b = place(at_a, on_a), place(at_a, on_b)
             _meet_at_vertices(on_a, a.radius, on_b, b.radius, travel, size, out)
@@ -187,8 +175,8 @@ def _collide_hulls(
     if out.flipped:
         a, b, at_a, b_from_a, face_a, distance_a = b, a, at_b, a_from_b, face_b, distance_b
     out.separation = distance_a - radius
-    _clip_to_face(state, a, face_a, b, b_from_a, size, out)
-    normal = rotate(at_a.rotation, state.vertices[face_a].normal)
+    _clip_to_face(sim, a, face_a, b, b_from_a, size, out)
+    normal = rotate(at_a.rotation, sim.vertices[face_a].normal)
     out.normal = -normal if out.flipped else normal
     out.point1, out.point2 = place(at_a, out.point1), place(at_a, out.point2)
     if out.flipped and out.count == 2:  # keep their order, which the warm start relies on
@@ -197,31 +185,31 @@ def _collide_hulls(
 
 @inline
 def _clip_to_face(
-    state: State, shape: Shape, face: int, other: Shape, pose: Pose, size: float, out: Manifold
+    sim: Sim, shape: Shape, face: int, other: Shape, pose: Pose, size: float, out: Manifold
 ) -> None:
     """Find the points of `other` over a face of `shape`, in the frame of `shape`."""
-    origin, normal = state.vertices[face].point, state.vertices[face].normal
+    origin, normal = sim.vertices[face].point, sim.vertices[face].normal
     tangent, facing = left(normal), unrotate(pose.rotation, normal)
     edge, best = other.first_vertex, math.inf
     for index in range(other.first_vertex, other.first_vertex + other.vertex_count):
-        alignment = dot(facing, state.vertices[index].normal)
+        alignment = dot(facing, sim.vertices[index].normal)
         if alignment < best:
             edge, best = index, alignment
     # Facing edges run opposite ways, so `high` is farther along the face than `low`.
-    high = place(pose, state.vertices[edge].point) - origin
-    low = place(pose, edge_end(state, other, edge)) - origin
+    high = place(pose, sim.vertices[edge].point) - origin
+    low = place(pose, edge_end(sim, other, edge)) - origin
     out.count = 2
 
     if not shape.endless:
-        width = dot(tangent, edge_end(state, shape, face) - origin)
+        width = dot(tangent, edge_end(sim, shape, face) - origin)
         start, end = dot(tangent, low), dot(tangent, high)
         slop = smaller(SLOP * size, 0.25 * width) if shape.radius + other.radius == 0 else 0.0
         if end < slop or start > width - slop:
             along = left(facing)
             centre = dot(tangent, pose.position - origin)
             first, last = (
-                centre + _lowest(state, other, along),
-                centre - _lowest(state, other, -along),
+                centre + _lowest(sim, other, along),
+                centre - _lowest(sim, other, -along),
             )
             if last < slop or first > width - slop:
                 out.count = 0  # corner meets corner, as between two tiles

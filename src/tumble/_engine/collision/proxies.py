@@ -5,11 +5,14 @@ import math
 from tumble._engine.collision.tree import box_between, place_leaf
 from tumble._engine.plane import rotate
 from tumble._engine.tolerances import MARGIN, PADDING
+from tumble._engine.types.data import DYNAMIC, NONE, Body
+from tumble._engine.types.model import Shape
 from tumble._engine.types.scratch import Chunk
-from tumble._engine.types.state import DYNAMIC, NONE, Body, Shape, State, append
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.memory import prefetch
+from tumble._jit.rows import append
 
 KEPT, SHRUNK, OUTGROWN = range(3)
 # Ticks of travel that a new box holds beyond this one's. Among many, a long box makes many pairs.
@@ -22,13 +25,13 @@ def _stretch(box: Lanes, travel: Vec) -> Lanes:
 
 
 @inline
-def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
+def swept_box(sim: Sim, body: Body, shape: Shape) -> Lanes:
     """The box around a shape on the rest of its path."""
     low = high = body.position
     if body.reach > 0:
         low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
         for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-            point = body.position + rotate(body.rotation, state.vertices[index].point)
+            point = body.position + rotate(body.rotation, sim.vertices[index].point)
             low, high = smaller(low, point), larger(high, point)
     if shape.endless:
         low, high = vec(-math.inf, -math.inf), vec(math.inf, high.y)
@@ -37,10 +40,10 @@ def swept_box(state: State, body: Body, shape: Shape) -> Lanes:
 
 
 @inline
-def seek_pairs(state: State, shape: int) -> None:
-    if not state.shapes[shape].moved:
-        state.shapes[shape].moved = True
-        append(state.moved, shape)
+def seek_pairs(sim: Sim, shape: int) -> None:
+    if not sim.proxies[shape].moved:
+        sim.proxies[shape].moved = True
+        append(sim.moved, shape)
 
 
 @inline
@@ -52,24 +55,24 @@ def _padding(body: Body) -> float:
 
 
 @kernel
-def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
+def _refit(sim: Sim, body: Body, motion: float) -> tuple[int, float]:
     """What became of its boxes, and the least room that they leave around its path."""
     padding = _padding(body)
     change, spare = KEPT, math.inf
     lead = _LEAD if body.pair_count < _MANY else _LEAD_AMONG_MANY
     index = body.first_shape
     while index != NONE:
-        shape = state.shapes[index]
-        needed = swept_box(state, body, shape)
-        clearance = needed - shape.box
+        shape, proxy = sim.shapes[index], sim.proxies[index]
+        needed = swept_box(sim, body, shape)
+        clearance = needed - proxy.box
         least = smaller(smaller(clearance.x, clearance.y), smaller(clearance.z, clearance.w))
-        outgrown = shape.leaf == NONE or not least >= 0
+        outgrown = not proxy.in_tree or not least >= 0
         if outgrown or clearance.x + clearance.y + clearance.z + clearance.w > 8 * (
             padding + motion
         ):
-            if shape.leaf == NONE:
-                shape.paired_box = math.nan * needed
-            shape.box, shape.refitted = _stretch(needed, lead * body.travel) - padding, True
+            if not proxy.in_tree:
+                proxy.paired_box = math.nan * needed
+            proxy.box, proxy.refitted = _stretch(needed, lead * body.travel) - padding, True
             least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
         spare = smaller(spare, least)
         index = shape.next
@@ -79,60 +82,61 @@ def _refit(state: State, body: Body, motion: float) -> tuple[int, float]:
 
 
 @kernel
-def _tell_tree(state: State, index: int) -> None:
-    index = state.bodies[index].first_shape
+def _tell_tree(sim: Sim, index: int) -> None:
+    index = sim.bodies[index].first_shape
     while index != NONE:
-        shape = state.shapes[index]
-        if shape.refitted:
-            shape.refitted = False
-            place_leaf(state, index)
-            seek_pairs(state, index)
+        shape, proxy = sim.shapes[index], sim.proxies[index]
+        if proxy.refitted:
+            proxy.refitted = False
+            place_leaf(sim, index)
+            seek_pairs(sim, index)
         index = shape.next
 
 
 @inline
-def cover_path(state: State, index: int, motion: float) -> None:
+def cover_path(sim: Sim, index: int, motion: float) -> None:
     """See that a body's boxes hold the rest of its path."""
-    if _refit(state, state.bodies[index], motion)[0] != KEPT:
-        _tell_tree(state, index)
+    if _refit(sim, sim.bodies[index], motion)[0] != KEPT:
+        _tell_tree(sim, index)
 
 
 @inline
-def cover_path_in(state: State, chunk: Chunk, index: int, motion: float) -> float:
+def cover_path_in(sim: Sim, chunk: Chunk, index: int, motion: float) -> float:
     """As `cover_path`, from any thread. `finish_covering` must follow. Returns the room left."""
-    body = state.bodies[index]
+    body = sim.bodies[index]
     if motion < body.slack:
         return body.slack - motion
-    change, spare = _refit(state, body, motion)
+    change, spare = _refit(sim, body, motion)
     if change != KEPT:
-        state.picked_bodies[chunk.first + chunk.picked] = index << 1 | (change == OUTGROWN)
+        sim.picked_bodies[chunk.first + chunk.picked] = index << 1 | (change == OUTGROWN)
         chunk.picked += 1
     return spare
 
 
 @inline
-def finish_covering(state: State) -> None:
+def finish_covering(sim: Sim) -> None:
     """Leaves the dynamic bodies that had outgrown their boxes in `picked_bodies`."""
-    picked, count = state.picked_bodies, 0
-    for chunk in state.chunks:
+    picked, count = sim.picked_bodies, 0
+    for chunk in sim.chunks:
         for place in range(chunk.first, chunk.first + chunk.picked):
             index, outgrown = picked[place] >> 1, picked[place] & 1
-            _tell_tree(state, index)
+            _tell_tree(sim, index)
             picked[count] = index
-            count += outgrown and state.bodies[index].kind == DYNAMIC
+            count += outgrown and sim.bodies[index].kind == DYNAMIC
     picked.count = count
 
 
 @inline
-def prefetch_body(state: State, slot: int) -> None:
+def prefetch_body(sim: Sim, slot: int) -> None:
     """For a loop over the awake bodies, which lie in any order."""
-    last = state.awake.count - 1
-    prefetch(state.bodies[state.awake[min(slot + 12, last)]], 6)
+    last = sim.awake.count - 1
+    prefetch(sim.bodies[sim.awake[min(slot + 12, last)]], 6)
     later, soon = (
-        state.bodies[state.awake[min(slot + 6, last)]],
-        state.bodies[state.awake[min(slot + 2, last)]],
+        sim.bodies[sim.awake[min(slot + 6, last)]],
+        sim.bodies[sim.awake[min(slot + 2, last)]],
     )
     if later.slack < 0.5 * PADDING * later.size:
-        prefetch(state.shapes[later.first_shape], 2)
+        prefetch(sim.shapes[later.first_shape], 1)
+        prefetch(sim.proxies[later.first_shape], 2)
     if (soon.slack <= 0) & (soon.reach > 0):
-        prefetch(state.vertices[state.shapes[soon.first_shape].first_vertex], 3)
+        prefetch(sim.vertices[sim.shapes[soon.first_shape].first_vertex], 3)

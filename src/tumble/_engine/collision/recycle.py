@@ -5,7 +5,8 @@ Recycling that of two faces is Erin Catto's idea.
 
 from tumble._engine.plane import cross, dot, extent, length
 from tumble._engine.tolerances import MARGIN
-from tumble._engine.types.state import Body, Contact, State
+from tumble._engine.types.data import Body, Contact
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import smaller
 
@@ -13,12 +14,9 @@ _BARELY = 2e-3  # of the size
 
 
 @inline
-def follow_discs(state: State, contact: Contact, a: Body, b: Body) -> bool:
+def follow_discs(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     """Two plain discs need neither their shapes nor any look ahead. Says whether these are such."""
-    if (
-        contact.radius_a == 0
-        or extent(b.velocity - a.velocity) * state.tick > MARGIN * contact.size
-    ):
+    if contact.radius_a == 0 or extent(b.velocity - a.velocity) * sim.tick > MARGIN * contact.size:
         return False
     manifold, offset = contact.manifold, b.position - a.position
     distance = length(offset)

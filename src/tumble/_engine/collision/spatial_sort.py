@@ -1,51 +1,53 @@
 """Keep awake bodies and contacts in the order of the box tree, which keeps neighbours together."""
 
 from tumble._engine.collision.contact_graph import activate, link_contact
-from tumble._engine.types.state import NONE, Contact, State, append
+from tumble._engine.types.data import NONE, Contact
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import swap
+from tumble._jit.rows import append
 
 _SEVERAL_BLOCKS = 500  # awake bodies
 _PAST_THE_CACHE = 800  # fewer fit the processor's cache in any order
 
 
 @inline
-def _place_in_tree(state: State, contact: Contact) -> int:
+def _place_in_tree(sim: Sim, contact: Contact) -> int:
     """Of the smaller body, since a wall is near everything."""
-    smaller_is_a = state.bodies[contact.a].size <= state.bodies[contact.b].size
-    return state.shapes[contact.shape_a if smaller_is_a else contact.shape_b].leaf
+    smaller_is_a = sim.bodies[contact.a].size <= sim.bodies[contact.b].size
+    return sim.proxies[contact.shape_a if smaller_is_a else contact.shape_b].leaf
 
 
 @inline
-def sort_spatially(state: State) -> None:
-    if state.tree_is_new and state.awake.count > _SEVERAL_BLOCKS:
-        _sort_awake(state)
-    if state.awake.count > _PAST_THE_CACHE and 3 * state.new_contacts > state.contacts.count:
-        _sort_contacts(state)
+def sort_spatially(sim: Sim) -> None:
+    if sim.tree_is_new and sim.awake.count > _SEVERAL_BLOCKS:
+        _sort_awake(sim)
+    if sim.awake.count > _PAST_THE_CACHE and 3 * sim.new_contacts > sim.contacts.count:
+        _sort_contacts(sim)
 
 
 @kernel
-def _sort_awake(state: State) -> None:
-    state.awake.count, state.tree_is_new = 0, False
-    for node in state.nodes:
+def _sort_awake(sim: Sim) -> None:
+    sim.awake.count, sim.tree_is_new = 0, False
+    for node in sim.nodes:
         if node.shape != NONE:
-            index = state.shapes[node.shape].body
-            body = state.bodies[index]
+            index = sim.shapes[node.shape].body
+            body = sim.bodies[index]
             if body.awake and body.first_shape == node.shape:
-                body.slot = state.awake.count
-                append(state.awake, index)
+                body.slot = sim.awake.count
+                append(sim.awake, index)
 
 
 @kernel
-def _sort_contacts(state: State) -> None:
+def _sort_contacts(sim: Sim) -> None:
     """A counting sort."""
-    contacts, places, nodes = state.contacts, state.picked_refs, state.nodes
+    contacts, places, nodes = sim.contacts, sim.picked_refs, sim.nodes
     for node in nodes:
         node.tally = 0
     for index in range(contacts.count):
         contact = contacts[index]
         if contact.alive:
-            places[index] = _place_in_tree(state, contact)
+            places[index] = _place_in_tree(sim, contact)
             nodes[places[index]].tally += 1
     alive = 0
     for node in nodes:
@@ -67,11 +69,11 @@ def _sort_contacts(state: State) -> None:
             places[index], places[place] = places[place], place
 
     contacts.count = alive
-    state.active.count = state.free_contacts.count = state.new_contacts = 0
-    for body in state.bodies:
+    sim.active.count = sim.free_contacts.count = sim.new_contacts = 0
+    for body in sim.bodies:
         body.first_edge, body.pair_count = NONE, 0
     for index in range(alive):
-        link_contact(state, index)
+        link_contact(sim, index)
         if contacts[index].listed:
             contacts[index].listed = False
-            activate(state, index)
+            activate(sim, index)

@@ -9,8 +9,9 @@ what building does.
 import math
 
 from tumble._engine.periodic import wrap_width
+from tumble._engine.types.data import NONE, Proxy
 from tumble._engine.types.scratch import Leaf
-from tumble._engine.types.state import NONE, Shape, State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, all_at_most, larger, pack, smaller, vec
 
@@ -30,9 +31,9 @@ def overlaps(a: Lanes, b: Lanes) -> bool:
 
 
 @inline
-def meets(state: State, a: Lanes, b: Lanes) -> bool:
+def meets(sim: Sim, a: Lanes, b: Lanes) -> bool:
     """Whether two boxes overlap, perhaps across the periodic boundary."""
-    width = wrap_width(state)
+    width = wrap_width(sim)
     if width == 0:
         return overlaps(a, b)
     shift = pack(width, 0.0, -width, 0.0)
@@ -40,13 +41,13 @@ def meets(state: State, a: Lanes, b: Lanes) -> bool:
 
 
 @inline
-def walk(state: State, box: Lanes, start: int) -> tuple[int, int]:
+def walk(sim: Sim, box: Lanes, start: int) -> tuple[int, int]:
     """The first leaf from node `start` on that overlaps `box`, or NONE, and the nodes visited."""
-    nodes, index, visits = state.nodes, start, 0
+    nodes, index, visits = sim.nodes, start, 0
     while index < nodes.count:
         node = nodes[index]
         visits += 1
-        if not meets(state, node.box, box):
+        if not meets(sim, node.box, box):
             index = node.skip
         elif node.shape == NONE:
             index += 1
@@ -56,69 +57,69 @@ def walk(state: State, box: Lanes, start: int) -> tuple[int, int]:
 
 
 @inline
-def next_overlap(state: State, box: Lanes, start: int) -> int:
-    leaf, visits = walk(state, box, start)
-    state.tree_work += visits
+def next_overlap(sim: Sim, box: Lanes, start: int) -> int:
+    leaf, visits = walk(sim, box, start)
+    sim.tree_work += visits
     return leaf
 
 
 @inline
-def renew_tree(state: State) -> None:
-    if state.tree_work > _VISITS_PER_SHAPE * state.shapes.count + 2000:
-        _rebuild(state, 0)
+def renew_tree(sim: Sim) -> None:
+    if sim.tree_work > _VISITS_PER_SHAPE * sim.shapes.count + 2000:
+        _rebuild(sim, 0)
 
 
 @inline
-def tighten_tree(state: State) -> None:
+def tighten_tree(sim: Sim) -> None:
     """Before many searches: gather the newer shapes into a second tree, and shrink the nodes."""
-    nodes = state.nodes
+    nodes = sim.nodes
     newer = nodes.count - nodes[0].skip
-    worth_it = state.loose_leaves >= _LOOSE and state.loose_leaves * state.moved.count > 8 * newer
-    if worth_it and nodes.count + state.loose_leaves <= nodes.capacity:
-        _rebuild(state, nodes[0].skip if 4 * newer < nodes.count else 0)
-    if 32 * state.moved.count > nodes.count:
-        _fit_nodes(state, 0)
+    worth_it = sim.loose_leaves >= _LOOSE and sim.loose_leaves * sim.moved.count > 8 * newer
+    if worth_it and nodes.count + sim.loose_leaves <= nodes.capacity:
+        _rebuild(sim, nodes[0].skip if 4 * newer < nodes.count else 0)
+    if 32 * sim.moved.count > nodes.count:
+        _fit_nodes(sim, 0)
 
 
 @kernel
-def first_overlap(state: State, box: Lanes) -> int:
-    renew_tree(state)
-    return next_overlap(state, box, 0)
+def first_overlap(sim: Sim, box: Lanes) -> int:
+    renew_tree(sim)
+    return next_overlap(sim, box, 0)
 
 
 @kernel
-def place_leaf(state: State, index: int) -> None:
+def place_leaf(sim: Sim, index: int) -> None:
     """Bring the tree up to date with a shape's box."""
-    nodes, shape = state.nodes, state.shapes[index]
-    if shape.leaf == NONE:
+    nodes, proxy = sim.nodes, sim.proxies[index]
+    if not proxy.in_tree:
         if nodes.count == nodes.capacity:
-            _rebuild(state, 0)
-        shape.leaf = nodes.count
+            _rebuild(sim, 0)
+        proxy.leaf, proxy.in_tree = nodes.count, True
         nodes.count += 1
-        state.loose_leaves += 1
-        node = nodes[shape.leaf]
+        sim.loose_leaves += 1
+        node = nodes[proxy.leaf]
         node.shape, node.parent, node.skip = index, NONE, nodes.count
-    node = nodes[shape.leaf]
-    node.box = shape.box
+    node = nodes[proxy.leaf]
+    node.box = proxy.box
     while node.parent != NONE:
         node = nodes[node.parent]
-        if all_at_most(node.box, shape.box):
+        if all_at_most(node.box, proxy.box):
             break
-        node.box = smaller(node.box, shape.box)
+        node.box = smaller(node.box, proxy.box)
 
 
 @inline
-def drop_leaf(state: State, shape: Shape) -> None:
-    if shape.leaf != NONE:
-        node = state.nodes[shape.leaf]
+def drop_leaf(sim: Sim, proxy: Proxy) -> None:
+    if proxy.in_tree:
+        node = sim.nodes[proxy.leaf]
         node.shape, node.box = NONE, _FAR  # inside out, so that nothing overlaps it
-        shape.leaf = NONE
+        proxy.in_tree = False
 
 
 @kernel
-def _rebuild(state: State, start: int) -> None:
+def _rebuild(sim: Sim, start: int) -> None:
     """Make one tree of all the leaves from node `start` on."""
-    nodes, leaves, count = state.nodes, state.leaves, 0
+    nodes, leaves, count = sim.nodes, sim.leaves, 0
     for index in range(start, nodes.count):
         node = nodes[index]
         if node.shape != NONE:
@@ -128,8 +129,8 @@ def _rebuild(state: State, start: int) -> None:
             leaf.shape = node.shape
             count += 1
     if start == 0:
-        state.tree_work, state.tree_is_new = 0, True
-    nodes.count, state.loose_leaves = start + max(2 * count - 1, 0), 0
+        sim.tree_work, sim.tree_is_new = 0, True
+    nodes.count, sim.loose_leaves = start + max(2 * count - 1, 0), 0
     root = nodes[start]
     root.tally, root.skip, root.parent = 0, nodes.count, NONE
 
@@ -139,21 +140,21 @@ def _rebuild(state: State, start: int) -> None:
         first, count = node.tally, (node.skip - index + 1) // 2
         if count == 1:
             node.shape = leaves[first].shape
-            shape = state.shapes[node.shape]
-            node.box, shape.leaf = shape.box, index
+            proxy = sim.proxies[node.shape]
+            node.box, proxy.leaf = proxy.box, index
             continue
-        middle = _split(state, first, first + count)
+        middle = _split(sim, first, first + count)
         node.shape = NONE
         low = nodes[index + 1]
         low.tally, low.skip, low.parent = first, index + 2 * (middle - first), index
         high = nodes[low.skip]
         high.tally, high.skip, high.parent = middle, node.skip, index
-    _fit_nodes(state, start)
+    _fit_nodes(sim, start)
 
 
 @kernel
-def _fit_nodes(state: State, start: int) -> None:
-    nodes = state.nodes
+def _fit_nodes(sim: Sim, start: int) -> None:
+    nodes = sim.nodes
     for index in range(nodes.count - 1, start - 1, -1):
         node = nodes[index]
         if node.skip > index + 1:
@@ -169,11 +170,11 @@ def _swap(a: Leaf, b: Leaf) -> None:
 
 
 @kernel
-def _split(state: State, first: int, end: int) -> int:
+def _split(sim: Sim, first: int, end: int) -> int:
     """Sort the leaves into two groups and return where the second starts."""
     if end - first == 2:
         return first + 1
-    leaves = state.leaves
+    leaves = sim.leaves
     low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
     smallest, largest = math.inf, 0.0
     for index in range(first, end):

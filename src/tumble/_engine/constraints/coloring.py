@@ -4,20 +4,15 @@ from typing import Any
 
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from tumble._engine.types.solver import IDLE, BatchRef, Block
-from tumble._engine.types.state import State
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import COLORS, IDLE, KINDS, BatchRef, Block
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import clear
 from tumble._jit.rows import View, lane
 
-_COLORS = 31
-_KINDS = 2 * (_COLORS + 1)  # both variants of each colour, and with no colour
-BINS = 2 * _KINDS
-"""A count of each kind, and then where each starts."""
-
 
 @kernel
-def color_block(_state: State, block: Block) -> None:
+def color_block(_sim: Sim, block: Block) -> None:
     block.axis_batches.count = _place(block, block.axis_refs)
     block.point_batches.count = _place(block, block.point_refs)
     block.batches.count = _place(block, block.contact_refs)
@@ -30,11 +25,11 @@ def _place(block: Block, refs: View[BatchRef]) -> int:
     while used:
         index = trailing_zeros(used)
         used &= used - 1
-        bins[_KINDS + index] = batches
+        bins[KINDS + index] = batches
         batches += (bins[index] + (1 << shift) - 1) >> shift
     for ref in refs:
-        unfilled = (ref.lane + (1 << shift) > bins[ref.bin]) | (ref.bin >= 2 * _COLORS)
-        ref.batch = bins[_KINDS + ref.bin] + (ref.lane >> shift)
+        unfilled = (ref.lane + (1 << shift) > bins[ref.bin]) | (ref.bin >= 2 * COLORS)
+        ref.batch = bins[KINDS + ref.bin] + (ref.lane >> shift)
         ref.lane &= (1 << shift) - 1
         ref.opens_gap = unfilled & (ref.lane == 0)
     return batches
@@ -48,7 +43,7 @@ def _color(block: Block, refs: View[BatchRef]) -> int:
         body_refs[ref.index_a].colors = body_refs[ref.index_b].colors = 0
     for ref in refs:
         a, b = body_refs[ref.index_a], body_refs[ref.index_b]
-        free, color = ~(a.colors | b.colors) & ((1 << _COLORS) - 1), _COLORS
+        free, color = ~(a.colors | b.colors) & ((1 << COLORS) - 1), COLORS
         if free:
             # The scenery takes its colours from the top, so that it has the last word.
             scenery = ref.index_a == IDLE or ref.index_b == IDLE

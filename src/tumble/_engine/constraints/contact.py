@@ -7,7 +7,7 @@ of plain floats, in an impact.
 from typing import Any, NamedTuple
 
 from tumble._engine.plane import cross, dot
-from tumble._engine.types.state import Body, Manifold
+from tumble._engine.types.data import Body, Manifold
 from tumble._jit.compile import inline
 from tumble._jit.lanes import if_positive, larger, multiply_add, smaller
 

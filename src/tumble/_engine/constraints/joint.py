@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tumble._engine.constraints.contact import Motion, Number, Rows, inverse
 from tumble._engine.plane import rotate
-from tumble._engine.types.state import ANGLE, DISTANCE, SLIDE, Body, Constraint
+from tumble._engine.types.data import ANGLE, DISTANCE, SLIDE, Body, Constraint
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import root
 

@@ -3,8 +3,8 @@
 import math
 
 from tumble._engine.constraints.contact import Number
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Softness, Timing
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, larger, pack, root, smaller
 
@@ -30,18 +30,18 @@ def _soften(softness: Softness, frequency: float, damping: float, substep: float
 
 
 @inline
-def set_timing(state: State, timing: Timing, full_substep: float) -> None:
-    timing.substeps = max(1, math.ceil(state.tick / full_substep - 1e-6))
-    timing.substep, timing.full_substep = state.tick / timing.substeps, full_substep
+def set_timing(sim: Sim, timing: Timing, full_substep: float) -> None:
+    timing.substeps = max(1, math.ceil(sim.tick / full_substep - 1e-6))
+    timing.substep, timing.full_substep = sim.tick / timing.substeps, full_substep
     _soften(timing.contacts, _CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, timing.substep)
     _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
     _soften(timing.grains, GRAIN_STIFFNESS / full_substep, _GRAIN_DAMPING, timing.substep)
 
 
 @inline
-def push_speed(state: State, size: Number) -> Number:
+def push_speed(sim: Sim, size: Number) -> Number:
     """An error is undone no faster than a body falls its own size."""
-    return larger(root(state.typical_gravity * size), size * (_WEIGHTLESS_PUSH / state.smoothed_dt))
+    return larger(root(sim.typical_gravity * size), size * (_WEIGHTLESS_PUSH / sim.smoothed_dt))
 
 
 @inline

@@ -15,12 +15,12 @@ from tumble._engine.constraints.contact import (
     solve_friction,
     solve_normal,
 )
-from tumble._engine.types.state import Body, State
+from tumble._engine.types.data import Body
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import vec
 from tumble._jit.rows import lane
 
-MOST_CONSTRAINTS = 32
 _ITERATION_BUDGET = 2000  # constraints × iterations
 _ITERATIONS_IN_A_HURRY = 8
 
@@ -37,22 +37,22 @@ def _set_velocities(a: Body, b: Body, at_a: Motion, at_b: Motion) -> None:
 
 
 @kernel
-def open_accounts(state: State) -> None:
-    for index in range(state.impact_constraints.count):
-        impact, row = state.impact_constraints[index], lane(state.batches[index], 0)
-        a, b = _velocity(state.bodies[row.a]), _velocity(state.bodies[row.b])
+def open_accounts(sim: Sim) -> None:
+    for index in range(sim.impact_constraints.count):
+        impact, row = sim.impact_constraints[index], lane(sim.batches[index], 0)
+        a, b = _velocity(sim.bodies[row.a]), _velocity(sim.bodies[row.b])
         impact.start1, impact.start_slip = parting1(row, a, b), sliding(row, a, b)
         impact.start2 = parting2(row, a, b) if impact.two_points else 0.0
         impact.rebound = row.sum1 = row.sum2 = row.friction_sum = 0.0
 
 
 @kernel
-def close_accounts(state: State) -> None:
+def close_accounts(sim: Sim) -> None:
     """An impulse does work at the mean of the speeds before and after it."""
-    ledger = state.ledger
-    for index in range(state.impact_constraints.count):
-        impact, row = state.impact_constraints[index], lane(state.batches[index], 0)
-        a, b = _velocity(state.bodies[row.a]), _velocity(state.bodies[row.b])
+    ledger = sim.ledger
+    for index in range(sim.impact_constraints.count):
+        impact, row = sim.impact_constraints[index], lane(sim.batches[index], 0)
+        a, b = _velocity(sim.bodies[row.a]), _velocity(sim.bodies[row.b])
         before = row.sum1 * impact.start1 + row.sum2 * impact.start2
         ledger.impacts -= 0.5 * (before + normal_work(row, impact.two_points, a, b))
         ledger.friction -= row.friction_sum * (
@@ -64,20 +64,20 @@ def close_accounts(state: State) -> None:
 
 
 @kernel
-def compress(state: State) -> None:
+def compress(sim: Sim) -> None:
     """Iterate until nothing closes."""
-    impact_constraints = state.impact_constraints
+    impact_constraints = sim.impact_constraints
     for index in range(impact_constraints.count):
-        row = lane(state.batches[index], 0)
+        row = lane(sim.batches[index], 0)
         row.impulse1 = row.impulse2 = row.friction_impulse = 0.0
-    hurried = state.hurried and impact_constraints.count > 1
+    hurried = sim.hurried and impact_constraints.count > 1
     for _ in range(
         _ITERATIONS_IN_A_HURRY if hurried else _ITERATION_BUDGET // max(impact_constraints.count, 4)
     ):
         change = total = 0.0
         for index in range(impact_constraints.count - 1, -1, -1):
-            impact, row = impact_constraints[index], lane(state.batches[index], 0)
-            a, b = state.bodies[row.a], state.bodies[row.b]
+            impact, row = impact_constraints[index], lane(sim.batches[index], 0)
+            a, b = sim.bodies[row.a], sim.bodies[row.b]
             at_a, at_b = _velocity(a), _velocity(b)
             before, rubbed = row.impulse1 + row.impulse2, row.friction_impulse
             if impact.two_way:
@@ -89,22 +89,22 @@ def compress(state: State) -> None:
             _set_velocities(a, b, at_a, at_b)
             change += abs(load - before) + abs(row.friction_impulse - rubbed)
             total += abs(load) + impact.rebound
-        state.work += 1 + impact_constraints.count // 4
+        sim.work += 1 + impact_constraints.count // 4
         if change <= 1e-13 * total:
             break
     for index in range(impact_constraints.count):
-        row = lane(state.batches[index], 0)
+        row = lane(sim.batches[index], 0)
         row.sum1, row.sum2 = row.sum1 + row.impulse1, row.sum2 + row.impulse2
         row.friction_sum += row.friction_impulse
 
 
 @kernel
-def expand(state: State) -> bool:
+def expand(sim: Sim) -> bool:
     """Says whether anything bounced."""
     bounced = False
-    for index in range(state.impact_constraints.count):
-        impact, row = state.impact_constraints[index], lane(state.batches[index], 0)
-        a, b = state.bodies[row.a], state.bodies[row.b]
+    for index in range(sim.impact_constraints.count):
+        impact, row = sim.impact_constraints[index], lane(sim.batches[index], 0)
+        a, b = sim.bodies[row.a], sim.bodies[row.b]
         first, second = impact.restitution * row.impulse1, impact.restitution * row.impulse2
         _set_velocities(
             a, b, *push(row, impact.two_points, _velocity(a), _velocity(b), first, second)

@@ -13,7 +13,9 @@ from tumble._engine.dynamics.paths import Moment, moment_at
 from tumble._engine.periodic import shortest, wrap_width
 from tumble._engine.plane import Pose, dot, left, length, rotate
 from tumble._engine.tolerances import EXACT, SLOP, TOUCH
-from tumble._engine.types.state import DYNAMIC, Body, Shape, State
+from tumble._engine.types.data import DYNAMIC, Body
+from tumble._engine.types.model import Shape
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
@@ -21,37 +23,33 @@ _JUMPS = 100
 
 
 @kernel
-def look(state: State, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment, Moment]:
-    """Fill `state.probe` with how two shapes meet at `time`."""
-    a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
+def look(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment, Moment]:
+    """Fill `sim.probe` with how two shapes meet at `time`."""
+    a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
     at_a, at_b = moment_at(a, time), moment_at(b, time)
-    if wrap_width(state) and a.kind == b.kind == DYNAMIC:
-        nearest = at_a.pose.position + shortest(state, at_b.pose.position - at_a.pose.position)
+    if wrap_width(sim) and a.kind == b.kind == DYNAMIC:
+        nearest = at_a.pose.position + shortest(sim, at_b.pose.position - at_a.pose.position)
         at_b = Moment(
             Pose(nearest, at_b.pose.rotation), at_b.velocity, at_b.spin, at_b.acceleration
         )
-    travel = state.tick * passing_velocity(a, b) if a.held or b.held else vec(0.0, 0.0)
-    collide(
-        state, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), state.probe
-    )
+    travel = sim.tick * passing_velocity(a, b) if a.held or b.held else vec(0.0, 0.0)
+    collide(sim, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), sim.probe)
     return at_a, at_b
 
 
 @kernel
-def time_of_impact(
-    state: State, shape_a: Shape, shape_b: Shape, time: float, allowed: float
-) -> float:
+def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowed: float) -> float:
     """The first time from `time` on that the shapes close to an overlap of `allowed`, or infinity.
 
     A search that is slow to converge returns how far it got, to be taken up again from there.
     """
-    a, b, probe = state.bodies[shape_a.body], state.bodies[shape_b.body], state.probe
+    a, b, probe = sim.bodies[shape_a.body], sim.bodies[shape_b.body], sim.probe
     size = smaller(a.size, b.size)
     restitution = pair_restitution(shape_a, shape_b) if allowed == 0 else 0.0
     for _ in range(_JUMPS):
-        at_a, at_b = look(state, shape_a, shape_b, time)
-        state.work += 1
-        remaining = state.tick - time
+        at_a, at_b = look(sim, shape_a, shape_b, time)
+        sim.work += 1
+        remaining = sim.tick - time
         # Far from the origin, rounding is coarser than EXACT.
         exact = EXACT * size + 1e-14 * smaller(
             length(at_a.pose.position), length(at_b.pose.position)
@@ -62,33 +60,24 @@ def time_of_impact(
             point = probe.point2 if k else probe.point1
             closing = dot(_velocity_of(at_a, point) - _velocity_of(at_b, point), probe.normal)
             parting = restitution * closing if closing > 0 else closing
-            if parting**2 > least_bounce(state, a, b, probe.normal, size, restitution, 0.0):
+            if parting**2 > least_bounce(sim, a, b, probe.normal, size, restitution, 0.0):
                 strikes = closing > 0
             else:
                 falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)
                 strikes = remaining * (closing + 0.5 * remaining * falling) > TOUCH * size
             if strikes:
-                return time if is_solid(state, shape_a, shape_b, probe, size) else math.inf
+                return time if is_solid(sim, shape_a, shape_b, probe, size) else math.inf
 
         leeway = (2 * TOUCH if probe.count else SLOP) * size
         if probe.flipped:
             time += _safe_time(
-                state,
-                shape_b,
-                at_b,
-                shape_a,
-                at_a,
-                -probe.normal,
-                remaining,
-                allowed,
-                exact,
-                leeway,
+                sim, shape_b, at_b, shape_a, at_a, -probe.normal, remaining, allowed, exact, leeway
             )
         else:
             time += _safe_time(
-                state, shape_a, at_a, shape_b, at_b, probe.normal, remaining, allowed, exact, leeway
+                sim, shape_a, at_a, shape_b, at_b, probe.normal, remaining, allowed, exact, leeway
             )
-        if not time <= state.tick:
+        if not time <= sim.tick:
             return math.inf
     return time
 
@@ -109,7 +98,7 @@ def _top_spin(body: Body, moment: Moment, remaining: float) -> tuple[float, floa
 
 @kernel
 def _safe_time(
-    state: State,
+    sim: Sim,
     shape_a: Shape,
     at_a: Moment,
     shape_b: Shape,
@@ -121,10 +110,10 @@ def _safe_time(
     leeway: float,
 ) -> float:
     """How long all of b is sure to stay outside a plane that touches a and turns with it."""
-    a, b = state.bodies[shape_a.body], state.bodies[shape_b.body]
+    a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
     plane = -math.inf
     for index in range(shape_a.first_vertex, shape_a.first_vertex + shape_a.vertex_count):
-        plane = larger(plane, dot(normal, rotate(at_a.pose.rotation, state.vertices[index].point)))
+        plane = larger(plane, dot(normal, rotate(at_a.pose.rotation, sim.vertices[index].point)))
     plane += shape_a.radius + shape_b.radius - allowed
 
     # Drag fades each acceleration, so count only what is sure to be left of a helpful one.
@@ -145,7 +134,7 @@ def _safe_time(
     turning = at_b.spin - at_a.spin if spin_a > 0 else at_b.spin
     soonest = math.inf
     for index in range(shape_b.first_vertex, shape_b.first_vertex + shape_b.vertex_count):
-        arm = rotate(at_b.pose.rotation, state.vertices[index].point)
+        arm = rotate(at_b.pose.rotation, sim.vertices[index].point)
         gap, rate = dot(normal, offset + arm) - plane, dot(normal, velocity + turning * left(arm))
         if gap <= exact:
             # It touches without striking. Either it is leaving, or it may sink a little.

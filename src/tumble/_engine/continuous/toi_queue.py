@@ -2,40 +2,42 @@
 
 import math
 
-from tumble._engine.types.state import NONE, State, append
+from tumble._engine.types.data import NONE
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import kernel
+from tumble._jit.rows import append
 
 
 @kernel
-def propose(state: State, time: float, shape: int, other: int) -> None:
+def propose(sim: Sim, time: float, shape: int, other: int) -> None:
     """Note an impact with the dynamic one of two shapes' bodies, unless it has an earlier one."""
-    index = state.shapes[shape].body
-    body, toi_queue = state.bodies[index], state.toi_queue
+    index = sim.shapes[shape].body
+    body, toi_queue = sim.bodies[index], sim.toi_queue
     if time == math.inf or (body.queue_place != NONE and body.impact_time <= time):
         return
     body.impact_time, body.impact_shape, body.impact_other = time, shape, other
-    body.other_version = state.bodies[state.shapes[other].body].version
+    body.other_version = sim.bodies[sim.shapes[other].body].version
     if body.queue_place == NONE:
         body.queue_place = toi_queue.count
         append(toi_queue, index)
-    _sift(state, index, body.queue_place)
+    _sift(sim, index, body.queue_place)
 
 
 @kernel
-def cancel(state: State, index: int) -> None:
+def cancel(sim: Sim, index: int) -> None:
     """Take a body off the queue."""
-    body, toi_queue = state.bodies[index], state.toi_queue
+    body, toi_queue = sim.bodies[index], sim.toi_queue
     if body.queue_place != NONE:
         toi_queue.count -= 1
         if body.queue_place < toi_queue.count:
-            _sift(state, toi_queue[toi_queue.count], body.queue_place)
+            _sift(sim, toi_queue[toi_queue.count], body.queue_place)
         body.queue_place = NONE
 
 
 @kernel
-def _sift(state: State, index: int, place: int) -> None:
+def _sift(sim: Sim, index: int, place: int) -> None:
     """Put a body where it belongs, starting from the hole at `place`."""
-    toi_queue, bodies = state.toi_queue, state.bodies
+    toi_queue, bodies = sim.toi_queue, sim.bodies
     time = bodies[index].impact_time
     while True:
         source = (place - 1) >> 1

@@ -2,7 +2,8 @@
 
 from tumble._engine.plane import dot, left, length
 from tumble._engine.tolerances import EXACT, TOUCH
-from tumble._engine.types.state import DYNAMIC, Body, Contact, State
+from tumble._engine.types.data import DYNAMIC, Body, Contact
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger
 
@@ -49,15 +50,15 @@ def load_of(contact: Contact, a: Body, b: Body) -> float:
 
 
 @inline
-def bears_weight(state: State, contact: Contact) -> bool:
-    a, b = state.bodies[contact.a], state.bodies[contact.b]
-    pull = state.typical_gravity + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
+def bears_weight(sim: Sim, contact: Contact) -> bool:
+    a, b = sim.bodies[contact.a], sim.bodies[contact.b]
+    pull = sim.typical_gravity + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
     return load_of(contact, a, b) > _WEIGHT_SHARE * pull > 0
 
 
 @kernel
 def least_bounce(
-    state: State, a: Body, b: Body, normal: Vec, size: float, restitution: float, load: float
+    sim: Sim, a: Body, b: Body, normal: Vec, size: float, restitution: float, load: float
 ) -> float:
     """The square of the slowest parting that opens a gap. With nothing to close it, any does."""
     lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
@@ -70,4 +71,4 @@ def least_bounce(
         ),
         0.0,
     )
-    return lowest_hop + (stepped * state.smoothed_dt) ** 2 + (EXACT * size / state.smoothed_dt) ** 2
+    return lowest_hop + (stepped * sim.smoothed_dt) ** 2 + (EXACT * size / sim.smoothed_dt) ** 2

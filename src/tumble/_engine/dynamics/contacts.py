@@ -21,6 +21,7 @@ from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent, length, rotate
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
+from tumble._engine.types.data import DYNAMIC, Body, Contact
 from tumble._engine.types.scratch import (
     ASLEEP,
     ONE_POINT,
@@ -32,7 +33,7 @@ from tumble._engine.types.scratch import (
     Chunk,
     ConstraintRef,
 )
-from tumble._engine.types.state import DYNAMIC, Body, Contact, State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.memory import copy, prefetch
@@ -43,90 +44,90 @@ _STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction t
 
 
 @kernel
-def update_contacts(state: State) -> float:
+def update_contacts(sim: Sim) -> float:
     """Give each active contact its link. Returns about when a held body next bounces."""
-    state.solved.count, state.sliding_frequency, soonest, done = 0, 0.0, 0.0, 0
-    while done < state.active.count:  # those of bodies that it wakes join the end
-        chunks = partition(state, done, state.active.count, 256)
-        parallel_for_pairs(state, _look_at_contacts, chunks)
+    sim.solved.count, sim.sliding_frequency, soonest, done = 0, 0.0, 0.0, 0
+    while done < sim.active.count:  # those of bodies that it wakes join the end
+        chunks = partition(sim, done, sim.active.count, 256)
+        parallel_for_pairs(sim, _look_at_contacts, chunks)
         for chunk in chunks:
-            state.sliding_frequency = larger(state.sliding_frequency, chunk.sliding_frequency)
+            sim.sliding_frequency = larger(sim.sliding_frequency, chunk.sliding_frequency)
             soonest = smaller(soonest, chunk.next_bounce)
-        done = _take_news(state, done)
-    state.refs.count = done
-    return state.tick + soonest
+        done = _take_news(sim, done)
+    sim.refs.count = done
+    return sim.tick + soonest
 
 
 @kernel
-def _look_at_contacts(state: State, chunk: Chunk) -> None:
-    active, last = state.active, chunk.end - 1
+def _look_at_contacts(sim: Sim, chunk: Chunk) -> None:
+    active, last = sim.active, chunk.end - 1
     for place in range(chunk.first, chunk.end):
-        prefetch(state.contacts[active[min(place + 28, last)]], 1)
-        _prefetch_details(state, state.contacts[active[min(place + 14, last)]])
-        contact, ref = state.contacts[active[place]], state.refs[place]
-        a, b = state.bodies[contact.a], state.bodies[contact.b]
+        prefetch(sim.contacts[active[min(place + 28, last)]], 1)
+        _prefetch_details(sim, sim.contacts[active[min(place + 14, last)]])
+        contact, ref = sim.contacts[active[place]], sim.refs[place]
+        a, b = sim.bodies[contact.a], sim.bodies[contact.b]
         ref.source, ref.a, ref.b = active[place], contact.a, contact.b
-        if not (contact.alive and (contact.loaded or _stay_paired(state, contact, place))):
+        if not (contact.alive and (contact.loaded or _stay_paired(sim, contact, place))):
             ref.news = PARTED
         elif not (a.awake or b.awake):
             ref.news = ASLEEP
         else:
-            home = bring_near(state, a, b)
+            home = bring_near(sim, a, b)
             ref.kind, ref.news, ref.clearance = UNSOLVED, QUIET, sure_gap(contact, a, b)
             if ref.clearance == 0:
-                _refresh(state, chunk, contact, ref, a, b)
-            put_back(state, b, home)
+                _refresh(sim, chunk, contact, ref, a, b)
+            put_back(sim, b, home)
 
 
 @inline
-def _stay_paired(state: State, contact: Contact, place: int) -> bool:
+def _stay_paired(sim: Sim, contact: Contact, place: int) -> bool:
     """In a crowd, boxes that part often meet again soon, so they are seldom checked."""
-    if state.thrift == 1 and (place + state.ticks) & 7:
+    if sim.thrift == 1 and (place + sim.ticks) & 7:
         return True
-    return meets(state, state.shapes[contact.shape_a].box, state.shapes[contact.shape_b].box)
+    return meets(sim, sim.proxies[contact.shape_a].box, sim.proxies[contact.shape_b].box)
 
 
 @inline
-def _take_news(state: State, first: int) -> int:
+def _take_news(sim: Sim, first: int) -> int:
     """Drop the contacts that have parted or fallen asleep. Returns how many are left."""
-    refs, kept, first_solved, wakes = state.refs, first, state.solved.count, False
-    for place in range(first, state.active.count):
+    refs, kept, first_solved, wakes = sim.refs, first, sim.solved.count, False
+    for place in range(first, sim.active.count):
         ref = refs[place]
         if ref.news != QUIET:
-            contact = state.contacts[ref.source]
+            contact = sim.contacts[ref.source]
             if ref.news == TOUCHES:
-                note_touching(state, contact, not contact.touching)
+                note_touching(sim, contact, not contact.touching)
             else:
                 if ref.news == PARTED and contact.alive:
-                    remove_contact(state, ref.source)
+                    remove_contact(sim, ref.source)
                 contact.listed = False
                 continue
         wakes |= ref.wakes & (ref.kind != UNSOLVED)
         if kept < place:
-            state.active[kept] = ref.source
+            sim.active[kept] = ref.source
             copy(ref, refs[kept])
-        list_if_solved(state, kept)
+        list_if_solved(sim, kept)
         kept += 1
-    state.active.count = kept
-    for place in range(first_solved, state.solved.count if wakes else 0):
-        ref = refs[state.solved[place]]
+    sim.active.count = kept
+    for place in range(first_solved, sim.solved.count if wakes else 0):
+        ref = refs[sim.solved[place]]
         if ref.wakes:
-            wake(state, ref.a)
-            wake(state, ref.b)
-            note_ends(ref, state.bodies[ref.a], state.bodies[ref.b])
+            wake(sim, ref.a)
+            wake(sim, ref.b)
+            note_ends(ref, sim.bodies[ref.a], sim.bodies[ref.b])
     return kept
 
 
 @inline
 def _refresh(
-    state: State, chunk: Chunk, contact: Contact, ref: ConstraintRef, a: Body, b: Body
+    sim: Sim, chunk: Chunk, contact: Contact, ref: ConstraintRef, a: Body, b: Body
 ) -> None:
     manifold = contact.manifold
     old_normal, old_count = manifold.normal, manifold.count
-    if not (recycle(contact, a, b) if contact.recyclable else follow_discs(state, contact, a, b)):
-        _find_manifold(state, chunk, contact, a, b)
+    if not (recycle(contact, a, b) if contact.recyclable else follow_discs(sim, contact, a, b)):
+        _find_manifold(sim, chunk, contact, a, b)
     solid = manifold.count > 0 and not (contact.sensor or contact.passing)
-    contact.solved = solid and _suits_solver(state, contact, a, b)
+    contact.solved = solid and _suits_solver(sim, contact, a, b)
     if not (contact.solved and contact.loaded and dot(old_normal, manifold.normal) > 0.8):
         contact.force1 = contact.force2 = contact.friction_force = contact.rolling_torque = 0.0
         contact.loaded = False
@@ -135,7 +136,7 @@ def _refresh(
     ref.news = QUIET if _touches(contact, solid) == contact.touching else TOUCHES
     if contact.solved:
         if contact.restitution > 0:
-            _forgive_overlap(state, contact)
+            _forgive_overlap(sim, contact)
         note_ends(ref, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
@@ -145,9 +146,7 @@ def _refresh(
     if contact.restitution > 0 and (a.held or b.held) and solid:
         closing = _deepest_closing(contact, a, b)
         if closing > 0:
-            chunk.next_bounce = smaller(
-                chunk.next_bounce, manifold.separation / closing - state.tick
-            )
+            chunk.next_bounce = smaller(chunk.next_bounce, manifold.separation / closing - sim.tick)
 
 
 @inline
@@ -160,10 +159,10 @@ def allowed_penetration(a: Body, b: Body, separation: float) -> float:
 
 
 @inline
-def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Body) -> None:
+def _find_manifold(sim: Sim, chunk: Chunk, contact: Contact, a: Body, b: Body) -> None:
     shape_a, shape_b, manifold = (
-        state.shapes[contact.shape_a],
-        state.shapes[contact.shape_b],
+        sim.shapes[contact.shape_a],
+        sim.shapes[contact.shape_b],
         contact.manifold,
     )
     at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
@@ -171,19 +170,19 @@ def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Bod
     # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
     watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
     if watched and not contact.sensor:
-        travel = state.tick * passing_velocity(a, b)
+        travel = sim.tick * passing_velocity(a, b)
     if contact.loaded:
-        turn = larger(_turning(a), _turning(b)) * state.tick * _SIZES_PER_RADIAN * contact.size
+        turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
         steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
         if larger(extent(travel), turn) > steady * contact.size:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            chunk.sliding_frequency = larger(chunk.sliding_frequency, change / state.tick)
+            chunk.sliding_frequency = larger(chunk.sliding_frequency, change / sim.tick)
             if change < 2:
-                contact.ahead = 0.5 * state.tick
+                contact.ahead = 0.5 * sim.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
-    collide(state, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
+    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
     remember(contact, a, b)
     if contact.unjoined:
         # Links overlap at their hinge. Wedging them apart when it breaks would fling them.
@@ -194,7 +193,7 @@ def _find_manifold(state: State, chunk: Chunk, contact: Contact, a: Body, b: Bod
     if contact.one_way or contact.passing:
         still_inside = contact.passing and manifold.separation < 0
         contact.passing = still_inside or not is_solid(
-            state, shape_a, shape_b, manifold, contact.size
+            sim, shape_a, shape_b, manifold, contact.size
         )
         contact.recyclable &= not contact.passing
 
@@ -207,10 +206,10 @@ def _touches(contact: Contact, solid: bool) -> bool:
 
 
 @inline
-def _forgive_overlap(state: State, contact: Contact) -> None:
+def _forgive_overlap(sim: Sim, contact: Contact) -> None:
     """Pushing apart the balls of a cradle, which only just overlap, would set them moving."""
     manifold = contact.manifold
-    if -SLOP * contact.size < manifold.separation < 0 and not bears_weight(state, contact):
+    if -SLOP * contact.size < manifold.separation < 0 and not bears_weight(sim, contact):
         manifold.gap1, manifold.gap2 = (
             manifold.gap1 - manifold.separation,
             manifold.gap2 - manifold.separation,
@@ -231,10 +230,10 @@ def _pose_after(body: Body, time: float) -> Pose:
 
 
 @inline
-def _prefetch_details(state: State, contact: Contact) -> None:
-    prefetch(state.contacts[0] if contact.far else contact, 4)  # either way, to save a branch
-    prefetch(state.bodies[contact.a], 3)
-    prefetch(state.bodies[contact.b], 3)
+def _prefetch_details(sim: Sim, contact: Contact) -> None:
+    prefetch(sim.contacts[0] if contact.far else contact, 4)  # either way, to save a branch
+    prefetch(sim.bodies[contact.a], 3)
+    prefetch(sim.bodies[contact.b], 3)
 
 
 @inline
@@ -251,7 +250,7 @@ def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
 
 
 @inline
-def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
+def _suits_solver(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     gap, size, normal = contact.manifold.separation, contact.size, contact.manifold.normal
     if contact.restitution == 0 or a.jammed or b.jammed:
         if gap < (MARGIN if a.held or b.held else TOUCH) * size:
@@ -267,8 +266,8 @@ def _suits_solver(state: State, contact: Contact, a: Body, b: Body) -> bool:
     if closing <= 0 and gap < -SLOP * size:
         return True
     load = load_of(contact, a, b) if contact.loaded else 0.0
-    if gap > TOUCH * size + (load + pressed * (a.held or b.held)) * state.smoothed_dt**2:
+    if gap > TOUCH * size + (load + pressed * (a.held or b.held)) * sim.smoothed_dt**2:
         return False
     kept = contact.restitution if closing > 0 else 1.0
     rebound = kept**2 * (closing**2 + 2 * pressed * gap)
-    return rebound <= least_bounce(state, a, b, normal, size, contact.restitution, load)
+    return rebound <= least_bounce(sim, a, b, normal, size, contact.restitution, load)

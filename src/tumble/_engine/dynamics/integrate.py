@@ -7,11 +7,12 @@ from tumble._engine.dynamics.sleep import note_calm
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.periodic import wrap_round, wrap_width
 from tumble._engine.plane import extent
-from tumble._engine.policy import SAND_GROUP
 from tumble._engine.runtime.parallel_for import parallel_for, partition
+from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.ledger import post
 from tumble._engine.types.scratch import Chunk
-from tumble._engine.types.state import DYNAMIC, State
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
@@ -21,62 +22,62 @@ _BODIES = 128  # in a chunk
 
 
 @kernel
-def plan_flights(state: State) -> bool:
+def plan_flights(sim: Sim) -> bool:
     """Says whether they are all finite."""
-    parallel_for(state, _plan, partition(state, 0, state.awake.count, _BODIES))
-    finish_covering(state)
-    state.planned = state.awake.count
-    return _all_finite(state)
+    parallel_for(sim, _plan, partition(sim, 0, sim.awake.count, _BODIES))
+    finish_covering(sim)
+    sim.planned = sim.awake.count
+    return _all_finite(sim)
 
 
 @kernel
-def _plan(state: State, chunk: Chunk) -> None:
+def _plan(sim: Sim, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch_body(state, slot)
-        index = state.awake[slot]
-        body = state.bodies[index]
-        start_island(state, body, slot)
-        plan_flight(state, body)
+        prefetch_body(sim, slot)
+        index = sim.awake[slot]
+        body = sim.bodies[index]
+        start_island(sim, body, slot)
+        plan_flight(sim, body)
         if not body.held:
             body.predicted_acceleration = body.acceleration
-        turn = body.angle + state.tick * (body.angular_velocity + body.angular_acceleration)
-        motion = measure_path(body, state.tick)
+        turn = body.angle + sim.tick * (body.angular_velocity + body.angular_acceleration)
+        motion = measure_path(body, sim.tick)
         if motion + extent(body.position) + abs(turn) < _OVERFLOW:
-            state.islands[slot].spare = cover_path_in(state, chunk, index, motion)
+            sim.islands[slot].spare = cover_path_in(sim, chunk, index, motion)
         else:
             chunk.culprit = index
 
 
 @inline
-def _all_finite(state: State) -> bool:
-    for chunk in state.chunks:
+def _all_finite(sim: Sim) -> bool:
+    for chunk in sim.chunks:
         if chunk.culprit:
-            state.culprit = chunk.culprit
+            sim.culprit = chunk.culprit
             return False
     return True
 
 
 @inline
-def replan_flights(state: State, first: int) -> None:
-    for slot in range(first, state.awake.count):
-        plan_flight(state, state.bodies[state.awake[slot]])
+def replan_flights(sim: Sim, first: int) -> None:
+    for slot in range(first, sim.awake.count):
+        plan_flight(sim, sim.bodies[sim.awake[slot]])
 
 
 @kernel
-def settle_paths(state: State) -> None:
+def settle_paths(sim: Sim) -> None:
     """After the solve: measure each path as it now is, and see that the boxes still hold it."""
-    parallel_for(state, _settle, partition(state, 0, state.awake.count, _BODIES))
-    state.farthest = 0.0
-    for chunk in state.chunks:
-        state.farthest = larger(state.farthest, chunk.farthest)
-    finish_covering(state)
+    parallel_for(sim, _settle, partition(sim, 0, sim.awake.count, _BODIES))
+    sim.farthest = 0.0
+    for chunk in sim.chunks:
+        sim.farthest = larger(sim.farthest, chunk.farthest)
+    finish_covering(sim)
 
 
 @kernel
-def _settle(state: State, chunk: Chunk) -> None:
+def _settle(sim: Sim, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 14, chunk.end - 1)]], 4)
-        body, member = state.bodies[state.awake[slot]], state.islands[slot]
+        prefetch(sim.bodies[sim.awake[min(slot + 14, chunk.end - 1)]], 4)
+        body, member = sim.bodies[sim.awake[slot]], sim.islands[slot]
         body.held, body.substep_group = (
             member.pushed,
             0 if member.substep_group == SAND_GROUP else member.substep_group,
@@ -85,37 +86,37 @@ def _settle(state: State, chunk: Chunk) -> None:
         if not body.held:
             body.predicted_acceleration = body.acceleration
         planned, deviation = body.travel, body.deviation
-        motion = measure_path(body, state.tick)
+        motion = measure_path(body, sim.tick)
         chunk.farthest = larger(chunk.farthest, motion)
         if not extent(body.travel - planned) + body.deviation - deviation < member.spare:
-            cover_path_in(state, chunk, state.awake[slot], motion)
+            cover_path_in(sim, chunk, sim.awake[slot], motion)
 
 
 @kernel
-def move_bodies(state: State) -> bool:
+def move_bodies(sim: Sim) -> bool:
     """Says whether they are all finite."""
-    parallel_for(state, _move, partition(state, 0, state.awake.count, _BODIES))
-    for chunk in state.chunks:
-        post(chunk.ledger, state.ledger)
-    return _all_finite(state)
+    parallel_for(sim, _move, partition(sim, 0, sim.awake.count, _BODIES))
+    for chunk in sim.chunks:
+        post(chunk.ledger, sim.ledger)
+    return _all_finite(sim)
 
 
 @kernel
-def _move(state: State, chunk: Chunk) -> None:
+def _move(sim: Sim, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
-        prefetch(state.bodies[state.awake[min(slot + 10, chunk.end - 1)]], 6)
-        body = state.bodies[state.awake[slot]]
+        prefetch(sim.bodies[sim.awake[min(slot + 10, chunk.end - 1)]], 6)
+        body = sim.bodies[sim.awake[slot]]
         body.slack -= extent(body.travel) + body.deviation
-        move_to(state, body, state.tick, chunk.ledger)
-        if wrap_width(state) and body.kind == DYNAMIC and not body.joint_count:
-            body.slack *= state.wrap.x <= body.position.x < state.wrap.y
+        move_to(sim, body, sim.tick, chunk.ledger)
+        if wrap_width(sim) and body.kind == DYNAMIC and not body.joint_count:
+            body.slack *= sim.wrap.x <= body.position.x < sim.wrap.y
             weighing = body.mass * (1 - body.buoyancy)
-            body.position = wrap_round(state, body.position, weighing, chunk.ledger)
-        body.booked_energy = total_energy_of(state, body)
+            body.position = wrap_round(sim, body.position, weighing, chunk.ledger)
+        body.booked_energy = total_energy_of(sim, body)
         body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
-        if state.remaining == state.tick:
+        if sim.remaining == sim.tick:
             body.step_force, body.step_torque = vec(0.0, 0.0), 0.0
-        if slot < state.islands.count:
-            note_calm(state, body, state.islands[slot])
+        if slot < sim.islands.count:
+            note_calm(sim, body, sim.islands[slot])
         if not extent(body.position) + extent(body.velocity) + abs(body.angle) < _OVERFLOW:
-            chunk.culprit = state.awake[slot]
+            chunk.culprit = sim.awake[slot]

@@ -4,40 +4,42 @@ import math
 
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.plane import extent
-from tumble._engine.policy import SAND_GROUP, choose_substep_group, demand_of, substeps_at
+from tumble._engine.policy import choose_substep_group, demand_of, substeps_at
+from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.scratch import ONE_POINT, ConstraintRef
-from tumble._engine.types.state import DYNAMIC, NONE, STATIC, Body, State
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.memory import clear, prefetch
 
 
 @kernel
-def find_islands(state: State) -> int:
+def find_islands(sim: Sim) -> int:
     """Returns a bit for each substep group in use."""
-    state.islands.count = state.awake.count
-    for slot in range(state.planned, state.awake.count):  # just woken
-        start_island(state, state.bodies[state.awake[slot]], slot)
-    if not (state.solved.count or state.bed.active):
+    sim.islands.count = sim.awake.count
+    for slot in range(sim.planned, sim.awake.count):  # just woken
+        start_island(sim, sim.bodies[sim.awake[slot]], slot)
+    if not (sim.solved.count or sim.bed.active):
         return 0
-    solved = state.solved
+    solved = sim.solved
     for index in range(solved.count):
-        soon = state.refs[solved[min(index + 16, solved.count - 1)]]
-        prefetch(state.islands[max(soon.slot_a, soon.slot_b)], 1)
-        _unite(state, state.refs[solved[index]])
-    for contact in state.shape_contacts:
-        body = state.bodies[contact.body]
+        soon = sim.refs[solved[min(index + 16, solved.count - 1)]]
+        prefetch(sim.islands[max(soon.slot_a, soon.slot_b)], 1)
+        _unite(sim, sim.refs[solved[index]])
+    for contact in sim.shape_contacts:
+        body = sim.bodies[contact.body]
         if body.awake and body.kind != STATIC:
-            state.islands[body.slot].sandy = True
-            state.islands[body.slot].refs += 1
-            state.islands[body.slot].demand += demand_of(ONE_POINT)
-    return _assign_groups(state, _add_up(state))
+            sim.islands[body.slot].sandy = True
+            sim.islands[body.slot].refs += 1
+            sim.islands[body.slot].demand += demand_of(ONE_POINT)
+    return _assign_groups(sim, _add_up(sim))
 
 
 @inline
-def start_island(state: State, body: Body, slot: int) -> None:
+def start_island(sim: Sim, body: Body, slot: int) -> None:
     """Each body begins a tick as an island of its own."""
-    island, gravity = state.islands[slot], state.typical_gravity
+    island, gravity = sim.islands[slot], sim.typical_gravity
     clear(island)
     island.parent, island.substep_group, island.block, island.bodies = (
         slot,
@@ -63,8 +65,8 @@ def _fits_singles(body: Body) -> bool:
 
 
 @inline
-def _root(state: State, slot: int) -> int:
-    islands = state.islands
+def _root(sim: Sim, slot: int) -> int:
+    islands = sim.islands
     while islands[slot].parent != slot:
         islands[slot].parent = islands[islands[slot].parent].parent
         slot = islands[slot].parent
@@ -72,8 +74,8 @@ def _root(state: State, slot: int) -> int:
 
 
 @inline
-def _unite(state: State, ref: ConstraintRef) -> None:
-    islands, low, high = state.islands, min(ref.slot_a, ref.slot_b), max(ref.slot_a, ref.slot_b)
+def _unite(sim: Sim, ref: ConstraintRef) -> None:
+    islands, low, high = sim.islands, min(ref.slot_a, ref.slot_b), max(ref.slot_a, ref.slot_b)
     island = islands[high]
     island.refs += 1
     island.demand += demand_of(ref.kind)
@@ -82,16 +84,16 @@ def _unite(state: State, ref: ConstraintRef) -> None:
         island.restless |= ref.moving_scenery
     elif islands[low].parent != island.parent:
         # The lower slot is the root, so a pass in order meets every root first.
-        one, other = _root(state, low), _root(state, high)
+        one, other = _root(sim, low), _root(sim, high)
         islands[max(one, other)].parent = min(one, other)
     if ref.sets_frequency:
-        note_joint_frequency(state, ref, island)
+        note_joint_frequency(sim, ref, island)
 
 
 @inline
-def _add_up(state: State) -> int:
+def _add_up(sim: Sim) -> int:
     """Gather the totals at each root. Returns how many islands the solver will take."""
-    islands, solved_islands = state.islands, 0
+    islands, solved_islands = sim.islands, 0
     for slot in range(islands.count):
         member = islands[slot]
         member.parent = islands[member.parent].parent
@@ -120,26 +122,26 @@ def _add_up(state: State) -> int:
 
 
 @inline
-def _assign_groups(state: State, solved_islands: int) -> int:
-    used, state.bed.joint_substeps = state.bed.active << SAND_GROUP, 0
-    clear(state.substep_groups[SAND_GROUP])
-    for slot in range(state.islands.count):
-        island = state.islands[slot]
+def _assign_groups(sim: Sim, solved_islands: int) -> int:
+    used, sim.bed.joint_substeps = sim.bed.active << SAND_GROUP, 0
+    clear(sim.substep_groups[SAND_GROUP])
+    for slot in range(sim.islands.count):
+        island = sim.islands[slot]
         if island.parent != slot:
-            island.substep_group = state.islands[island.parent].substep_group
+            island.substep_group = sim.islands[island.parent].substep_group
             continue
         solved = island.refs > 0
         island.substep_group = (
-            choose_substep_group(state, island, solved_islands) if solved and island.dynamic else 0
+            choose_substep_group(sim, island, solved_islands) if solved and island.dynamic else 0
         )
         if island.sandy:
             if island.jointed and island.dynamic:
-                state.bed.joint_substeps = max(
-                    state.bed.joint_substeps, substeps_at(island.substep_group)
+                sim.bed.joint_substeps = max(
+                    sim.bed.joint_substeps, substeps_at(island.substep_group)
                 )
             island.substep_group = SAND_GROUP
         if solved:
-            group = state.substep_groups[island.substep_group]
+            group = sim.substep_groups[island.substep_group]
             if not used >> island.substep_group & 1:
                 clear(group)
             used |= 1 << island.substep_group

@@ -5,8 +5,7 @@ import math
 from tumble._engine.constraints.joint import response
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parts import JOINTS
-from tumble._engine.types.scratch import ConstraintRef, Island
-from tumble._engine.types.state import (
+from tumble._engine.types.data import (
     ANGLE,
     DISTANCE,
     EQUAL,
@@ -16,8 +15,9 @@ from tumble._engine.types.state import (
     SPRING,
     Body,
     Constraint,
-    State,
 )
+from tumble._engine.types.scratch import ConstraintRef, Island
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.parts import part_of
@@ -37,8 +37,8 @@ def sets_frequency(joint: Constraint, a: Body, b: Body) -> bool:
 
 
 @part_of(JOINTS)
-def note_joint_frequency(state: State, ref: ConstraintRef, island: Island) -> None:
-    joint, a, b = state.constraints[ref.source], state.bodies[ref.a], state.bodies[ref.b]
+def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
+    joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
     if joint.kind != ANGLE:
         at_a, at_b = _mass_at(a, joint.anchor_a), _mass_at(b, joint.anchor_b)
@@ -46,7 +46,7 @@ def note_joint_frequency(state: State, ref: ConstraintRef, island: Island) -> No
     if joint.kind == DISTANCE:
         swing = length(b.velocity - a.velocity) / larger(joint.target, smaller(a.size, b.size))
         island.joint_frequency = larger(island.joint_frequency, swing)
-    ring = 0.0 if joint.kind == ANGLE else _LEVER_SHARE * _lever_frequency(state, joint, a, b)
+    ring = 0.0 if joint.kind == ANGLE else _LEVER_SHARE * _lever_frequency(sim, joint, a, b)
     if joint.role == MOTOR and joint.kind == ANGLE:  # it may be pressing on a limit
         ring = _MOTOR_SHARE * math.sqrt(abs(joint.load.x) * response(joint, a, b))
     elif joint.role == SPRING:
@@ -63,11 +63,11 @@ def _mass_at(body: Body, anchor: Vec) -> float:
 
 
 @inline
-def _lever_frequency(state: State, joint: Constraint, a: Body, b: Body) -> float:
+def _lever_frequency(sim: Sim, joint: Constraint, a: Body, b: Body) -> float:
     """A load on a long arm turns a small body back into line, as a stiff spring would."""
     arm_a, arm_b = length(joint.anchor_a), length(joint.anchor_b)
     if joint.kind == SLIDE:
         arm_a = length(b.position - a.position) + arm_b
     heavier = larger(a.mass if a.inverse_mass else 0.0, b.mass if b.inverse_mass else 0.0)
-    load = larger(length(joint.force), state.typical_gravity * heavier)
+    load = larger(length(joint.force), sim.typical_gravity * heavier)
     return math.sqrt(load * (arm_a * a.inverse_inertia + arm_b * b.inverse_inertia))

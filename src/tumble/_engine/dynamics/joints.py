@@ -9,14 +9,7 @@ from tumble._engine.events import note_break
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import JOINTS
-from tumble._engine.types.scratch import (
-    ANGLE_CONSTRAINT,
-    AXIS_CONSTRAINT,
-    POINT_CONSTRAINT,
-    UNSOLVED,
-    Chunk,
-)
-from tumble._engine.types.state import (
+from tumble._engine.types.data import (
     ANCHOR,
     ANGLE,
     AT_LEAST,
@@ -26,63 +19,70 @@ from tumble._engine.types.state import (
     SPRING,
     Body,
     Constraint,
-    State,
-    append,
 )
+from tumble._engine.types.scratch import (
+    ANGLE_CONSTRAINT,
+    AXIS_CONSTRAINT,
+    POINT_CONSTRAINT,
+    UNSOLVED,
+    Chunk,
+)
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
 from tumble._jit.parts import part_of
+from tumble._jit.rows import append
 
 _FAR_STOP = 0.3  # radians: a crowd's solver leaves out a hinge's limit that is farther off
 
 
 @kernel
-def relink_joints(state: State) -> None:
+def relink_joints(sim: Sim) -> None:
     """Rebuild the lists of bodies that gained or lost a joint, which all have `refilter` set."""
-    for index in state.edited:
-        body = state.bodies[index]
+    for index in sim.edited:
+        body = sim.bodies[index]
         if body.refilter:
             body.first_joint, body.joint_count = NONE, 0
-    for index in range(state.constraints.count):
-        constraint = state.constraints[index]
-        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+    for index in range(sim.constraints.count):
+        constraint = sim.constraints[index]
+        a, b = sim.bodies[constraint.a], sim.bodies[constraint.b]
         if constraint.alive and (a.refilter or b.refilter):
-            state.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
+            sim.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
             if a.refilter:
                 constraint.next_at_a, a.first_joint = a.first_joint, 2 * index
                 a.joint_count += 1
             if b.refilter:
                 constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
                 b.joint_count += 1
-    state.bodies[ANCHOR].first_joint = NONE
-    state.joints_changed = False
+    sim.bodies[ANCHOR].first_joint = NONE
+    sim.joints_changed = False
 
 
 @part_of(JOINTS)
-def update_joints(state: State) -> int:
+def update_joints(sim: Sim) -> int:
     """Give each constraint its link, after those of the contacts. Returns how many are solved."""
-    first, before = state.refs.count, state.solved.count
-    parallel_for(state, _look_at_joints, partition(state, 0, state.constraints.count, 512))
-    for place in range(first, first + state.constraints.count):
-        list_if_solved(state, place)
-    return state.solved.count - before
+    first, before = sim.refs.count, sim.solved.count
+    parallel_for(sim, _look_at_joints, partition(sim, 0, sim.constraints.count, 512))
+    for place in range(first, first + sim.constraints.count):
+        list_if_solved(sim, place)
+    return sim.solved.count - before
 
 
 @kernel
-def _look_at_joints(state: State, chunk: Chunk) -> None:
+def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
     for index in range(chunk.first, chunk.end):
-        prefetch(state.constraints[min(index + 32, chunk.end - 1)], 1)
-        soon = state.constraints[min(index + 12, chunk.end - 1)]
-        prefetch(state.bodies[soon.b], 2)
+        prefetch(sim.constraints[min(index + 32, chunk.end - 1)], 1)
+        soon = sim.constraints[min(index + 12, chunk.end - 1)]
+        prefetch(sim.bodies[soon.b], 2)
         if soon.kind == ANGLE:
-            prefetch(state.bodies[soon.b], 4)
-        constraint, ref = state.constraints[index], state.refs[state.refs.count + index]
-        a, b = state.bodies[constraint.a], state.bodies[constraint.b]
+            prefetch(sim.bodies[soon.b], 4)
+        constraint, ref = sim.constraints[index], sim.refs[sim.refs.count + index]
+        a, b = sim.bodies[constraint.a], sim.bodies[constraint.b]
         ref.source, ref.a, ref.b, ref.kind = index, constraint.a, constraint.b, UNSOLVED
         if not (constraint.alive and (a.awake or b.awake)):
             continue
-        far = state.thrift == 1 and _is_far_stop(state, constraint, a, b)
+        far = sim.thrift == 1 and _is_far_stop(sim, constraint, a, b)
         if far != constraint.left_out:
             constraint.left_out = far
             constraint.load, constraint.torque, constraint.mean_torque = 0.0, 0.0, 0.0
@@ -94,21 +94,21 @@ def _look_at_joints(state: State, chunk: Chunk) -> None:
 
 
 @inline
-def _is_far_stop(state: State, stop: Constraint, a: Body, b: Body) -> bool:
+def _is_far_stop(sim: Sim, stop: Constraint, a: Body, b: Body) -> bool:
     if stop.driven or stop.kind != ANGLE or not AT_LEAST <= stop.role <= AT_MOST:
         return False
     gap = (b.angle - a.angle - stop.target) * (1.0 if stop.role == AT_LEAST else -1.0)
     spin = abs(b.angular_velocity - a.angular_velocity)
-    if gap <= _FAR_STOP + 2 * state.tick * spin:
+    if gap <= _FAR_STOP + 2 * sim.tick * spin:
         return False
-    spin += state.tick * abs(b.angular_acceleration - a.angular_acceleration)
-    return gap > _FAR_STOP + 2 * state.tick * spin
+    spin += sim.tick * abs(b.angular_acceleration - a.angular_acceleration)
+    return gap > _FAR_STOP + 2 * sim.tick * spin
 
 
 @kernel
-def break_joints(state: State) -> None:
-    for owner in range(state.constraints.count if state.breakable else 0):
-        first = state.constraints[owner]
+def break_joints(sim: Sim) -> None:
+    for owner in range(sim.constraints.count if sim.breakable else 0):
+        first = sim.constraints[owner]
         if (
             not (first.alive and first.owner == owner)
             or first.break_force == first.break_torque == math.inf
@@ -117,7 +117,7 @@ def break_joints(state: State) -> None:
         force = mean_force = vec(0.0, 0.0)
         torque, mean_torque, index = 0.0, 0.0, owner
         while index != NONE:
-            part = state.constraints[index]
+            part = sim.constraints[index]
             force, mean_force = force + part.force, mean_force + part.mean_force
             torque, mean_torque, index = (
                 torque + part.torque,
@@ -128,34 +128,34 @@ def break_joints(state: State) -> None:
             larger(length(force), length(mean_force)) > first.break_force
             or larger(abs(torque), abs(mean_torque)) > first.break_torque
         ):
-            _snap(state, owner)
+            _snap(sim, owner)
 
 
 @inline
-def _snap(state: State, owner: int) -> None:
-    note_break(state, owner)
-    state.constraints[owner].broken_at = state.time
-    before, index = spring_energy(state), owner
+def _snap(sim: Sim, owner: int) -> None:
+    note_break(sim, owner)
+    sim.constraints[owner].broken_at = sim.time
+    before, index = spring_energy(sim), owner
     while index != NONE:
-        state.constraints[index].alive = False
-        index = state.constraints[index].sibling
-    state.ledger.impacts += before - spring_energy(state)
-    state.joints_changed = True
-    state.broken += 1
-    for end in (state.constraints[owner].a, state.constraints[owner].b):
-        body = state.bodies[end]
+        sim.constraints[index].alive = False
+        index = sim.constraints[index].sibling
+    sim.ledger.impacts += before - spring_energy(sim)
+    sim.joints_changed = True
+    sim.broken += 1
+    for end in (sim.constraints[owner].a, sim.constraints[owner].b):
+        body = sim.bodies[end]
         body.refilter = body.unjoined = True
         if not body.edited:
             body.edited = True
-            append(state.edited, end)
+            append(sim.edited, end)
 
 
 @kernel
-def spring_energy(state: State) -> float:
+def spring_energy(sim: Sim) -> float:
     energy = 0.0
-    for index in range(state.constraints.count if state.springs else 0):
-        spring = state.constraints[index]
+    for index in range(sim.constraints.count if sim.springs else 0):
+        spring = sim.constraints[index]
         if spring.alive and spring.role == SPRING:
-            stretch = measure(spring, state.bodies[spring.a], state.bodies[spring.b]).value
+            stretch = measure(spring, sim.bodies[spring.a], sim.bodies[spring.b]).value
             energy += 0.5 * spring.stiffness * stretch**2
     return energy

@@ -13,8 +13,9 @@ from tumble._engine.air.path import Phase, fly
 from tumble._engine.gravity import attraction, orbital_frequency, total_energy_of
 from tumble._engine.plane import Pose, dot, extent, length
 from tumble._engine.runtime.parts import CURVES
+from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.ledger import Ledger
-from tumble._engine.types.state import DYNAMIC, Body, State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.parts import part_of
@@ -32,19 +33,19 @@ class Moment(NamedTuple):
 
 
 @inline
-def applied_acceleration(state: State, body: Body) -> Vec:
+def applied_acceleration(sim: Sim, body: Body) -> Vec:
     """What gravity, forces and wind would do to the body at rest."""
-    pull = _pull(state, body) + body.drag_rate * state.wind
-    if state.attractors.count:
+    pull = _pull(sim, body) + body.drag_rate * sim.wind
+    if sim.attractors.count:
         pull += attraction(
-            state, body.size, body.position + 0.5 * (state.tick - body.clock) * body.velocity
+            sim, body.size, body.position + 0.5 * (sim.tick - body.clock) * body.velocity
         )
     return pull
 
 
 @inline
-def _pull(state: State, body: Body) -> Vec:
-    return (1 - body.buoyancy) * state.gravity + body.inverse_mass * (body.force + body.step_force)
+def _pull(sim: Sim, body: Body) -> Vec:
+    return (1 - body.buoyancy) * sim.gravity + body.inverse_mass * (body.force + body.step_force)
 
 
 @inline
@@ -60,48 +61,48 @@ def straighten(body: Body) -> None:
 
 
 @inline
-def plan_flight(state: State, body: Body) -> None:
+def plan_flight(sim: Sim, body: Body) -> None:
     """Go on as if nothing were in the way."""
     straighten(body)
     if body.kind == DYNAMIC:
         body.damping = body.drag_rate = body.linear_drag
-        body.acceleration = applied_acceleration(state, body) - body.drag_rate * body.velocity
+        body.acceleration = applied_acceleration(sim, body) - body.drag_rate * body.velocity
         body.angular_acceleration = applied_angular_acceleration(body)
-        if (body.quadratic_drag > 0 or state.attractors.count) and body.clock < state.tick:
-            _fit_path(state, body)
+        if (body.quadratic_drag > 0 or sim.attractors.count) and body.clock < sim.tick:
+            _fit_path(sim, body)
 
 
 @inline
-def _integrate(state: State, body: Body, air: Air, time: float) -> Phase:
+def _integrate(sim: Sim, body: Body, air: Air, time: float) -> Phase:
     """Leapfrog between the attractors and the air, which keeps an orbit's energy."""
     gone, velocity = vec(0.0, 0.0), body.velocity
-    if not state.attractors.count:
+    if not sim.attractors.count:
         return fly(air, Phase(gone, velocity), time, 1.0)
-    pull, remaining = attraction(state, body.size, body.position), time
+    pull, remaining = attraction(sim, body.size, body.position), time
     while remaining > 0:
-        frequency = orbital_frequency(state, body.size, body.position + gone, velocity)
+        frequency = orbital_frequency(sim, body.size, body.position + gone, velocity)
         leap = remaining / larger(math.ceil(smaller(remaining * frequency / _ORBIT_STEP, 1e9)), 1.0)
         gone, velocity = fly(air, Phase(gone, velocity + 0.5 * leap * pull), leap, 1.0)
-        pull, remaining = attraction(state, body.size, body.position + gone), remaining - leap
+        pull, remaining = attraction(sim, body.size, body.position + gone), remaining - leap
         velocity += 0.5 * leap * pull
     return Phase(gone, velocity)
 
 
 @part_of(CURVES)
-def _fit_path(state: State, body: Body) -> None:
+def _fit_path(sim: Sim, body: Body) -> None:
     """Integrate what has no closed form, and bend the path to end in the same state."""
     air = Air(
-        _pull(state, body),
-        state.wind,
+        _pull(sim, body),
+        sim.wind,
         body.linear_drag,
         body.quadratic_drag,
         body.reynolds,
-        state.curve,
+        sim.curve,
         body.first_curve_point,
         body.curve_points,
     )
-    time, start = state.tick - body.clock, body.velocity
-    gone, velocity = _integrate(state, body, air, time)
+    time, start = sim.tick - body.clock, body.velocity
+    gone, velocity = _integrate(sim, body, air, time)
     gain, extra = velocity - start, gone - time * start
 
     # The share of the gain that came early fixes the damping, through Langevin's function.
@@ -163,7 +164,7 @@ def _or_zero(after: float, before: float) -> float:
 
 
 @inline
-def move_to(state: State, body: Body, when: float, ledger: Ledger) -> None:
+def move_to(sim: Sim, body: Body, when: float, ledger: Ledger) -> None:
     """Advance the body along its path, and book the work done on it."""
     time = when - body.clock
     moment = moment_at(body, when)
@@ -171,7 +172,7 @@ def move_to(state: State, body: Body, when: float, ledger: Ledger) -> None:
     work += (body.torque + body.step_torque) * _turn(body, time) * (body.inverse_inertia > 0)
     ledger.work += work
     in_air = body.linear_drag + body.quadratic_drag > 0 and not body.held
-    before = total_energy_of(state, body) if in_air else 0.0
+    before = total_energy_of(sim, body) if in_air else 0.0
 
     body.angle += _turn(body, time)
     body.position, body.rotation = moment.pose
@@ -183,4 +184,4 @@ def move_to(state: State, body: Body, when: float, ledger: Ledger) -> None:
     body.acceleration = moment.acceleration
     body.clock = when
     if in_air:
-        ledger.drag += before + work - total_energy_of(state, body)
+        ledger.drag += before + work - total_energy_of(sim, body)

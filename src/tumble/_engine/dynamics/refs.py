@@ -1,14 +1,15 @@
 """Describe a contact or a constraint in few bytes, so that later stages need not visit it."""
 
+from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.scratch import UNSOLVED, ConstraintRef
-from tumble._engine.types.state import DYNAMIC, NONE, Body, State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
+from tumble._jit.rows import fits
 
 
 @inline
-def has_room_for_refs(state: State) -> bool:
-    state.refs_needed = state.contacts.count + state.constraints.count + 1
-    return state.refs_needed <= state.refs.capacity
+def has_room_for_refs(sim: Sim) -> bool:
+    return fits(sim.refs, sim.contacts.count + sim.constraints.count + 1)
 
 
 @inline
@@ -21,7 +22,7 @@ def note_ends(ref: ConstraintRef, a: Body, b: Body) -> None:
 
 
 @inline
-def list_if_solved(state: State, place: int) -> None:
+def list_if_solved(sim: Sim, place: int) -> None:
     """Written either way, which is faster than a branch that cannot be foreseen."""
-    state.solved[state.solved.count] = place
-    state.solved.count += state.refs[place].kind != UNSOLVED
+    sim.solved[sim.solved.count] = place
+    sim.solved.count += sim.refs[place].kind != UNSOLVED

@@ -6,11 +6,13 @@ from tumble._engine.collision.contact_graph import activate
 from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.dynamics.paths import straighten
 from tumble._engine.plane import dot, extent, length
+from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.scratch import Island
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SINGLE_SHIFT
-from tumble._engine.types.state import DYNAMIC, NONE, Body, State, append
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
+from tumble._jit.rows import append
 
 # In units of √(g·size) and √(size/g).
 _CALM_SPEED = 1e-3
@@ -21,37 +23,37 @@ _CALM_TIME = 1.5
 
 
 @inline
-def enlist(state: State, index: int) -> None:
-    body = state.bodies[index]
-    body.awake, body.slot, body.calm_time = True, state.awake.count, 0.0
-    append(state.awake, index)
+def enlist(sim: Sim, index: int) -> None:
+    body = sim.bodies[index]
+    body.awake, body.slot, body.calm_time = True, sim.awake.count, 0.0
+    append(sim.awake, index)
 
 
 @kernel
-def wake(state: State, index: int) -> None:
+def wake(sim: Sim, index: int) -> None:
     """Wake a dynamic body and all that it rests on or carries."""
-    if state.bodies[index].kind == DYNAMIC and not state.bodies[index].awake:
-        enlist(state, index)
-        spread_waking(state, state.awake.count - 1)
+    if sim.bodies[index].kind == DYNAMIC and not sim.bodies[index].awake:
+        enlist(sim, index)
+        spread_waking(sim, sim.awake.count - 1)
 
 
 @kernel
-def spread_waking(state: State, slot: int) -> None:
+def spread_waking(sim: Sim, slot: int) -> None:
     """Wake whatever touches the bodies from `slot` on in the awake list, their queue."""
-    while slot < state.awake.count:
-        edge = state.bodies[state.awake[slot]].first_edge
+    while slot < sim.awake.count:
+        edge = sim.bodies[sim.awake[slot]].first_edge
         while edge != NONE:
-            activate(state, edge >> 1)
-            other = state.bodies[state.edges[edge].body]
-            if state.contacts[edge >> 1].solved and other.kind == DYNAMIC and not other.awake:
-                enlist(state, state.edges[edge].body)
-            edge = state.edges[edge].next
-        edge = state.bodies[state.awake[slot]].first_joint
+            activate(sim, edge >> 1)
+            other = sim.bodies[sim.edges[edge].body]
+            if sim.contacts[edge >> 1].solved and other.kind == DYNAMIC and not other.awake:
+                enlist(sim, sim.edges[edge].body)
+            edge = sim.edges[edge].next
+        edge = sim.bodies[sim.awake[slot]].first_joint
         while edge != NONE:
-            other = state.bodies[across_joint(state, edge)]
+            other = sim.bodies[across_joint(sim, edge)]
             if other.kind == DYNAMIC and not other.awake:
-                enlist(state, across_joint(state, edge))
-            edge = next_joint(state, edge)
+                enlist(sim, across_joint(sim, edge))
+            edge = next_joint(sim, edge)
         slot += 1
 
 
@@ -67,15 +69,15 @@ def is_still(body: Body) -> bool:
 
 
 @inline
-def note_calm(state: State, body: Body, member: Island) -> None:
+def note_calm(sim: Sim, body: Body, member: Island) -> None:
     """Its part in whether its island sleeps."""
-    if body.kind != DYNAMIC or not state.may_sleep:
+    if body.kind != DYNAMIC or not sim.may_sleep:
         member.restless = body.kind == DYNAMIC or not is_still(body)
         return
     if member.block == NONE:  # one that has just landed has no support yet
         member.restless = body.held or not is_still(body)
         return
-    pull = state.typical_gravity
+    pull = sim.typical_gravity
     if extent(body.force):
         pull += length(body.force) * body.inverse_mass
     rim = body.angular_velocity * (body.reach + body.size / 2)
@@ -83,15 +85,13 @@ def note_calm(state: State, body: Body, member: Island) -> None:
     if speed > _CALM_SPEED**2 * unit:
         body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
         return
-    speed = larger(speed, dot(body.travel, body.travel) / state.tick**2)  # as out of an overlap
+    speed = larger(speed, dot(body.travel, body.travel) / sim.tick**2)  # as out of an overlap
     calm_speed, still_speed = _CALM_SPEED, _STILL_SPEED
-    if state.islands[member.parent].jointed:
-        rounded = state.blocks[member.block].shift == SINGLE_SHIFT
+    if sim.islands[member.parent].jointed:
+        rounded = sim.blocks[member.block].shift == SINGLE_SHIFT
         calm_speed, still_speed = _ROUNDED_JOINTS if rounded else (_JOINTED_CALM_SPEED, still_speed)
-    body.calm_time = body.calm_time + state.tick if speed <= calm_speed**2 * unit else 0.0
-    frequency = (
-        math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * state.smoothed_dt)
-    )
+    body.calm_time = body.calm_time + sim.tick if speed <= calm_speed**2 * unit else 0.0
+    frequency = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * sim.smoothed_dt)
     calm = body.calm_time * frequency
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
@@ -100,15 +100,15 @@ def note_calm(state: State, body: Body, member: Island) -> None:
 
 
 @kernel
-def put_islands_to_sleep(state: State) -> None:
-    islands, kept = state.islands, 0
-    for slot in range(islands.count if state.may_sleep else 0):
+def put_islands_to_sleep(sim: Sim) -> None:
+    islands, kept = sim.islands, 0
+    for slot in range(islands.count if sim.may_sleep else 0):
         member = islands[slot]
         if member.parent != slot:
             islands[member.parent].restless |= member.restless
             islands[member.parent].speed_drop += member.speed_drop
-    for slot in range(state.awake.count):
-        body = state.bodies[state.awake[slot]]
+    for slot in range(sim.awake.count):
+        body = sim.bodies[sim.awake[slot]]
         if slot < islands.count and _has_settled(islands[islands[slot].parent]):
             straighten(body)
             body.velocity = body.travel = body.predicted_acceleration = body.step_force = vec(
@@ -118,9 +118,9 @@ def put_islands_to_sleep(state: State) -> None:
             body.awake = False
             continue
         if kept < slot:
-            state.awake[kept], body.slot = state.awake[slot], kept
+            sim.awake[kept], body.slot = sim.awake[slot], kept
         kept += 1
-    state.awake.count = kept
+    sim.awake.count = kept
 
 
 @inline

@@ -7,10 +7,9 @@ from tumble._engine.constraints.softness import GRAIN_STIFFNESS
 from tumble._engine.gravity import attraction, attractor_potential
 from tumble._engine.particles.sleep import calm_speed, wake_region
 from tumble._engine.plane import dot, length
-from tumble._engine.policy import SAND_GROUP
 from tumble._engine.runtime.parts import SAND
-from tumble._engine.types.solver import Timing
-from tumble._engine.types.state import State
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import SAND_GROUP, Timing
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.parts import part_of
@@ -29,52 +28,52 @@ TILE_SIZES = 8.0
 
 
 @kernel
-def sand_energy(state: State) -> tuple[float, float]:
+def sand_energy(sim: Sim) -> tuple[float, float]:
     """Kinetic and potential."""
     kinetic = potential = 0.0
-    for grain in state.grains:
+    for grain in sim.grains:
         spin = grain.angular_velocity * grain.radius
         kinetic += grain.mass * (0.5 * dot(grain.velocity, grain.velocity) + 0.25 * spin * spin)
-        potential += grain.mass * (grain.buoyancy - 1) * dot(state.gravity, grain.position)
-        if state.attractors.count:
-            potential += grain.mass * attractor_potential(state, 2 * grain.radius, grain.position)
+        potential += grain.mass * (grain.buoyancy - 1) * dot(sim.gravity, grain.position)
+        if sim.attractors.count:
+            potential += grain.mass * attractor_potential(sim, 2 * grain.radius, grain.position)
     return kinetic, potential
 
 
 @inline
-def unbooked_sand(state: State) -> float:
-    if not state.bed.edited:
+def unbooked_sand(sim: Sim) -> float:
+    if not sim.bed.edited:
         return 0.0
-    kinetic, potential = sand_energy(state)
-    return kinetic + potential - state.bed.booked_energy
+    kinetic, potential = sand_energy(sim)
+    return kinetic + potential - sim.bed.booked_energy
 
 
 @part_of(SAND)
-def take_in_sand(state: State) -> None:
+def take_in_sand(sim: Sim) -> None:
     """After Python has changed the grains."""
-    bed, grains = state.bed, state.grains
-    work = unbooked_sand(state)
-    state.ledger.work, bed.booked_energy, bed.edited = (
-        state.ledger.work + work,
+    bed, grains = sim.bed, sim.grains
+    work = unbooked_sand(sim)
+    sim.ledger.work, bed.booked_energy, bed.edited = (
+        sim.ledger.work + work,
         bed.booked_energy + work,
         False,
     )
     if grains.count:
-        _survey(state)
-        for region in state.disturbed:
-            wake_region(state, region.low, region.high)
-    state.disturbed.count = 0
+        _survey(sim)
+        for region in sim.disturbed:
+            wake_region(sim, region.low, region.high)
+    sim.disturbed.count = 0
 
 
 @inline
-def _survey(state: State) -> None:
-    bed, total, gravity = state.bed, 0.0, 0.0
-    for grain in state.grains:
+def _survey(sim: Sim) -> None:
+    bed, total, gravity = sim.bed, 0.0, 0.0
+    for grain in sim.grains:
         total += 2 * grain.radius
-        gravity += length(state.gravity + attraction(state, 2 * grain.radius, grain.position))
-    bed.size, bed.gravity = total / state.grains.count, gravity / state.grains.count
+        gravity += length(sim.gravity + attraction(sim, 2 * grain.radius, grain.position))
+    bed.size, bed.gravity = total / sim.grains.count, gravity / sim.grains.count
     widest, low, high = 0.0, vec(math.inf, math.inf), vec(-math.inf, -math.inf)
-    for grain in state.grains:
+    for grain in sim.grains:
         if 2 * grain.radius < _LARGE * bed.size:
             widest = larger(widest, 2 * grain.radius)
         low, high = (
@@ -82,63 +81,61 @@ def _survey(state: State) -> None:
             larger(high, grain.position + grain.radius),
         )
     bed.cell, bed.box = widest + _CELL_MARGIN * bed.size, box_between(low, high)
-    if not 0.8 * bed.surveyed < state.grains.count < 1.25 * bed.surveyed:
-        bed.depth = smaller(state.grains.count * bed.size / (high.x - low.x), _MOST_LOAD)
-        bed.surveyed = state.grains.count
-    if state.grains.count > 1.25 * bed.counted:
+    if not 0.8 * bed.surveyed < sim.grains.count < 1.25 * bed.surveyed:
+        bed.depth = smaller(sim.grains.count * bed.size / (high.x - low.x), _MOST_LOAD)
+        bed.surveyed = sim.grains.count
+    if sim.grains.count > 1.25 * bed.counted:
         # The load of a sudden fill is guessed, and generously: grains that stiffen under load
         # swell against whatever confines them.
         bed.load = larger(bed.load, _HEADROOM * bed.gravity * bed.depth)
-    bed.counted = state.grains.count
+    bed.counted = sim.grains.count
     if not 0.5 < bed.tile / (TILE_SIZES * bed.size) < 2:
         bed.tile = TILE_SIZES * bed.size
-        wake_region(state, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
+        wake_region(sim, vec(-math.inf, -math.inf), vec(math.inf, math.inf))
 
 
 @inline
-def sand_substep(state: State) -> float:
+def sand_substep(sim: Sim) -> float:
     """Soft contacts overlap by load / frequency², so a deeper bed needs shorter substeps."""
-    bed = state.bed
+    bed = sim.bed
     load = larger(bed.load, _LEAST_LOAD * bed.gravity)
     wanted = (
-        GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load)
-        if load > 0
-        else state.smoothed_dt / 8
+        GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else sim.smoothed_dt / 8
     )
     wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.frequency, 0.25 * wanted), wanted)
-    wanted = smaller(wanted, state.smoothed_dt / bed.joint_substeps)
+    wanted = smaller(wanted, sim.smoothed_dt / bed.joint_substeps)
     # A change of stiffness shakes the bed, so it waits until it is worth it.
     if not wanted > 0.95 * bed.substep > 0:
         bed.substep = wanted
     elif wanted > 1.04 * bed.substep and not bed.has_sleepers:
         # At rest it softens gently. That settling is what hangs a silo's load on its walls.
-        moving = bed.frequency * bed.size > calm_speed(state)
-        gently = bed.substep * (1 + _SOFTENING * state.tick * math.sqrt(bed.gravity / bed.size))
+        moving = bed.frequency * bed.size > calm_speed(sim)
+        gently = bed.substep * (1 + _SOFTENING * sim.tick * math.sqrt(bed.gravity / bed.size))
         bed.substep = wanted if moving else smaller(gently, wanted)
     return bed.substep
 
 
 @inline
-def sand_timing(state: State) -> Timing:
-    return state.substep_groups[SAND_GROUP].blocks[0].timing
+def sand_timing(sim: Sim) -> Timing:
+    return sim.substep_groups[SAND_GROUP].blocks[0].timing
 
 
 @inline
-def sand_push_speed(state: State) -> float:
-    return _PUSH * state.bed.size / sand_timing(state).full_substep
+def sand_push_speed(sim: Sim) -> float:
+    return _PUSH * sim.bed.size / sand_timing(sim).full_substep
 
 
 @inline
-def note_load(state: State, mean_load: float) -> None:
-    bed = state.bed
+def note_load(sim: Sim, mean_load: float) -> None:
+    bed = sim.bed
     if bed.has_sleepers and mean_load < bed.load:
         return  # the deepest grains may be the ones that sleep
     lag = _LOAD_RISES if mean_load > bed.load else _LOAD_FALLS
-    share = smaller(state.tick * math.sqrt(bed.gravity / bed.size) / lag, 1.0)
+    share = smaller(sim.tick * math.sqrt(bed.gravity / bed.size) / lag, 1.0)
     bed.load = smaller(bed.load + share * (mean_load - bed.load), _MOST_LOAD * bed.gravity)
 
 
 @inline
-def impact_load(state: State) -> float:
+def impact_load(sim: Sim) -> float:
     """A contact's load counts for no more than this, since an impact says nothing about depth."""
-    return 5 * larger(state.bed.load, _LEAST_LOAD * state.bed.gravity)
+    return 5 * larger(sim.bed.load, _LEAST_LOAD * sim.bed.gravity)

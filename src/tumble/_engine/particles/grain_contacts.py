@@ -8,7 +8,7 @@ from tumble._engine.particles.bed import impact_load, sand_push_speed, sand_timi
 from tumble._engine.particles.history import forget, recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.types.particles import GrainBatch, Strip
-from tumble._engine.types.state import State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import SINGLES, Singles, lane_sum, larger, multiply_add, root, smaller
 from tumble._jit.memory import clear, prefetch
@@ -36,36 +36,36 @@ def _empty(batch: GrainBatch, idle: int) -> None:
 
 
 @inline
-def _prefetch_history(state: State, strip: Strip, index: int) -> None:
+def _prefetch_history(sim: Sim, strip: Strip, index: int) -> None:
     pair = strip.pairs[min(index + 12, strip.pairs.count - 1)]
-    prefetch(state.grains[state.grid_entries[pair.a].grain].history, 3)
+    prefetch(sim.grains[sim.grid_entries[pair.a].grain].history, 3)
 
 
 @kernel
-def fill_pairs(state: State, strip: Strip) -> None:
-    substep, opened = sand_timing(state).substep, 0
-    clear(state.particles[strip.idle])
+def fill_pairs(sim: Sim, strip: Strip) -> None:
+    substep, opened = sand_timing(sim).substep, 0
+    clear(sim.particles[strip.idle])
     for index in range(strip.pairs.count):
-        _prefetch_history(state, strip, index)
+        _prefetch_history(sim, strip, index)
         pair = strip.pairs[index]
-        a, b = state.grid_entries[pair.a], state.grid_entries[pair.b]
+        a, b = sim.grid_entries[pair.a], sim.grid_entries[pair.b]
         while opened <= pair.place // SINGLES:
             _empty(strip.batches[opened], strip.idle)
             opened += 1
         row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
-        offset = shortest(state, b.position - a.position)
+        offset = shortest(sim, b.position - a.position)
         row.a, row.b, row.offset_x, row.offset_y = pair.a, pair.b, offset.x, offset.y
         row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
         row.rolling_arm = larger(a.rolling, b.rolling) * 0.5 * (a.radius + b.radius)
         row.impulse, row.friction_impulse, row.rolling_impulse = recall(
-            state.grains[a.grain].history, b.serial
+            sim.grains[a.grain].history, b.serial
         )
         # A sleeper counts with its mass here, so that the contact stays as stiff as it was.
         row.mass = a.inverse_mass + b.inverse_mass
         a.crowded = b.crowded = True
 
     for batch in strip.batches:
-        at_a, at_b = ends(state.particles, batch)
+        at_a, at_b = ends(sim.particles, batch)
         va, vb = _velocities(at_a), _velocities(at_b)
         batch.inverse_inertia_a = 2.0 * va.inverse_mass / (batch.radius_a * batch.radius_a + 1e-30)
         batch.inverse_inertia_b = 2.0 * vb.inverse_mass / (batch.radius_b * batch.radius_b + 1e-30)
@@ -80,24 +80,24 @@ def fill_pairs(state: State, strip: Strip) -> None:
 
 
 @kernel
-def keep_pairs(state: State, strip: Strip) -> None:
+def keep_pairs(sim: Sim, strip: Strip) -> None:
     for index in range(strip.first, strip.end):
-        prefetch(state.grains[state.grid_entries[min(index + 12, strip.end - 1)].grain].history, 1)
-        if not state.grid_entries[index].asleep:
-            forget(state.grains[state.grid_entries[index].grain].history)
-    per_second, most, total, count = 1 / sand_timing(state).substep, impact_load(state), 0.0, 0
+        prefetch(sim.grains[sim.grid_entries[min(index + 12, strip.end - 1)].grain].history, 1)
+        if not sim.grid_entries[index].asleep:
+            forget(sim.grains[sim.grid_entries[index].grain].history)
+    per_second, most, total, count = 1 / sand_timing(sim).substep, impact_load(sim), 0.0, 0
     for index in range(strip.pairs.count):
-        _prefetch_history(state, strip, index)
+        _prefetch_history(sim, strip, index)
         pair = strip.pairs[index]
         row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
-        a, b = state.grid_entries[pair.a], state.grid_entries[pair.b]
+        a, b = sim.grid_entries[pair.a], sim.grid_entries[pair.b]
         if row.gap < -_SQUASHED * a.radius:
             a.squashed = b.squashed = True
         if row.impulse > 0:
             a.touched = b.touched = True
             force, rubbing = per_second * row.impulse, per_second * row.friction_impulse
             remember(
-                state.grains[a.grain].history,
+                sim.grains[a.grain].history,
                 b.serial,
                 force,
                 rubbing,
@@ -198,14 +198,14 @@ def _solve(
 
 
 @kernel
-def solve_pairs(state: State, strip: Strip) -> None:
-    timing, push_speed, kept = sand_timing(state), sand_push_speed(state), state.bed.kept
+def solve_pairs(sim: Sim, strip: Strip) -> None:
+    timing, push_speed, kept = sand_timing(sim), sand_push_speed(sim), sim.bed.kept
     per_substep = 1 / timing.substep
     bias_rate, mass_scale = timing.grains.bias_rate, timing.grains.mass_scale
     for index in range(strip.batches.count - 1, -1, -1):
         batch = strip.batches[index]
         prefetch(strip.batches[max(index - 4, 0)], 8)
-        at_a, at_b = ends(state.particles, batch)
+        at_a, at_b = ends(sim.particles, batch)
         batch.impulse = before = kept * batch.impulse
         batch.friction_impulse *= kept
         batch.rolling_impulse *= kept
@@ -217,14 +217,14 @@ def solve_pairs(state: State, strip: Strip) -> None:
 
 
 @kernel
-def relax_pairs(state: State, strip: Strip) -> None:
-    if state.bed.turning:
-        return _turning_pass(state, strip)
-    per_substep = 1 / sand_timing(state).substep
+def relax_pairs(sim: Sim, strip: Strip) -> None:
+    if sim.bed.turning:
+        return _turning_pass(sim, strip)
+    per_substep = 1 / sand_timing(sim).substep
     for index in range(strip.batches.count):
         batch = strip.batches[index]
         prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
-        at_a, at_b = ends(state.particles, batch)
+        at_a, at_b = ends(sim.particles, batch)
         x, y = _offsets(batch, at_a, at_b)
         radii, before = batch.radius_a + batch.radius_b, batch.impulse
         batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, -radii))
@@ -241,13 +241,13 @@ def _offsets(batch: GrainBatch, at_a: End, at_b: End) -> tuple[Singles, Singles]
 
 
 @kernel
-def _turning_pass(state: State, strip: Strip) -> None:
+def _turning_pass(sim: Sim, strip: Strip) -> None:
     """A relax pass that also turns the normals, and books friction since the last such."""
-    per_substep = 1 / sand_timing(state).substep
+    per_substep = 1 / sand_timing(sim).substep
     for index in range(strip.batches.count):
         batch = strip.batches[index]
         prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
-        at_a, at_b = ends(state.particles, batch)
+        at_a, at_b = ends(sim.particles, batch)
         old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
         _aim(batch, *_offsets(batch, at_a, at_b))
         a, b = _velocities(at_a), _velocities(at_b)
@@ -259,4 +259,4 @@ def _turning_pass(state: State, strip: Strip) -> None:
         slip = _slip(batch, a, b, rolling) + 3.0 * friction * (a.inverse_mass + b.inverse_mass)
         turning = b.turn - a.turn + rolling * (batch.inverse_inertia_a + batch.inverse_inertia_b)
         rubbed = batch.friction_impulse * slip + batch.rolling_impulse * turning
-        strip.rubbed += state.bed.turning * lane_sum(rubbed)
+        strip.rubbed += sim.bed.turning * lane_sum(rubbed)

@@ -10,7 +10,7 @@ from tumble._engine.particles.sleep import tile_at, whole
 from tumble._engine.periodic import shortest, wrap_width
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.types.particles import GridEntry, Strip
-from tumble._engine.types.state import State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.memory import prefetch
@@ -21,29 +21,29 @@ _FEWEST_CELLS = 4096
 
 
 @inline
-def _key(state: State, column: int, row: int) -> int:
-    return (row * state.bed.stride + column) & state.bed.mask
+def _key(sim: Sim, column: int, row: int) -> int:
+    return (row * sim.bed.stride + column) & sim.bed.mask
 
 
 @inline
-def _cell_of(state: State, point: Vec) -> tuple[int, int]:
-    scale = state.bed.per_cell
-    return whole((point.x - state.wrap.x) * scale), whole(point.y * scale)
+def _cell_of(sim: Sim, point: Vec) -> tuple[int, int]:
+    scale = sim.bed.per_cell
+    return whole((point.x - sim.wrap.x) * scale), whole(point.y * scale)
 
 
 @inline
-def _home_of(state: State, point: Vec) -> tuple[int, int]:
-    column, row = _cell_of(state, point)
-    return (column % state.bed.columns if state.bed.columns else column), row
+def _home_of(sim: Sim, point: Vec) -> tuple[int, int]:
+    column, row = _cell_of(sim, point)
+    return (column % sim.bed.columns if sim.bed.columns else column), row
 
 
 @inline
-def _lay_out_grid(state: State) -> None:
-    bed, width = state.bed, wrap_width(state)
+def _lay_out_grid(sim: Sim) -> None:
+    bed, width = sim.bed, wrap_width(sim)
     bed.columns = max(whole(width / bed.cell), 3) if width else 0
     bed.per_cell = bed.columns / width if width else 1 / bed.cell
     cells = _FEWEST_CELLS
-    while cells < 2 * state.grains.count:
+    while cells < 2 * sim.grains.count:
         cells *= 2
     across, up = (
         3 - (bed.box.x + bed.box.z) * bed.per_cell,
@@ -54,33 +54,33 @@ def _lay_out_grid(state: State) -> None:
 
 
 @kernel
-def sort_grains(state: State) -> None:
-    _lay_out_grid(state)
-    bed, grains, cells, entries = state.bed, state.grains, state.cells, state.grid_entries
+def sort_grains(sim: Sim) -> None:
+    _lay_out_grid(sim)
+    bed, grains, cells, entries = sim.bed, sim.grains, sim.cells, sim.grid_entries
     for key in range(bed.mask + 3):
         cells[key] = 0
     for index in range(grains.count):
         prefetch(grains[min(index + 8, grains.count - 1)], 1)
-        cells[_key(state, *_home_of(state, grains[index].position)) + 2] += 1
+        cells[_key(sim, *_home_of(sim, grains[index].position)) + 2] += 1
     for key in range(2, bed.mask + 3):
         cells[key] += cells[key - 1]
 
-    entries.count = state.particles.count = grains.count
-    all_awake, roomy = not state.may_sleep or state.time < bed.all_awake_until, 0.5 / bed.per_cell
-    skin = smaller(_CALM_SKIN + 2 * bed.frequency * state.tick, _BUSY_SKIN)
+    entries.count = sim.particles.count = grains.count
+    all_awake, roomy = not sim.may_sleep or sim.time < bed.all_awake_until, 0.5 / bed.per_cell
+    skin = smaller(_CALM_SKIN + 2 * bed.frequency * sim.tick, _BUSY_SKIN)
     bed.has_sleepers, farthest = False, 0.0
-    fall = 0.5 * state.tick**2 * bed.gravity
+    fall = 0.5 * sim.tick**2 * bed.gravity
     for index in range(grains.count):
         grain = grains[index]
         prefetch(grains[min(index + 8, grains.count - 1)], 2)
-        column, row = _home_of(state, grain.position)
-        key = _key(state, column, row) + 1
+        column, row = _home_of(sim, grain.position)
+        key = _key(sim, column, row) + 1
         entry = entries[cells[key]]
         cells[key] += 1
         entry.grain, entry.column, entry.row, entry.block = index, column, row, -1
         entry.position, entry.travel, entry.radius = (
             grain.position,
-            state.tick * grain.velocity,
+            sim.tick * grain.velocity,
             grain.radius,
         )
         entry.serial, entry.friction, entry.rolling = (
@@ -88,7 +88,7 @@ def sort_grains(state: State) -> None:
             math.sqrt(grain.friction),
             grain.rolling,
         )
-        entry.asleep = not all_awake and state.time >= tile_at(state, grain.position).awake_until
+        entry.asleep = not all_awake and sim.time >= tile_at(sim, grain.position).awake_until
         bed.has_sleepers |= entry.asleep
         entry.reach = grain.radius * (1 + skin) + (0.0 if grain.held else fall)
         entry.touched, entry.crowded, entry.passing = False, False, grain.passing != 0
@@ -102,21 +102,21 @@ def sort_grains(state: State) -> None:
 
 
 @inline
-def grains_in(state: State, column: int, row: int) -> int:
-    key = _key(state, column % state.bed.columns if state.bed.columns else column, row)
-    return state.cells[key + 1] - state.cells[key]
+def grains_in(sim: Sim, column: int, row: int) -> int:
+    key = _key(sim, column % sim.bed.columns if sim.bed.columns else column, row)
+    return sim.cells[key + 1] - sim.cells[key]
 
 
 @inline
-def _run(state: State, row: int, first: int, last: int) -> tuple[int, int, int]:
+def _run(sim: Sim, row: int, first: int, last: int) -> tuple[int, int, int]:
     """The entries of as many cells from `first` as lie side by side, and the next column."""
-    columns = state.bed.columns
+    columns = sim.bed.columns
     column = first % columns if columns else first
-    key = _key(state, column, row)
-    count = min(last - first + 1, state.bed.mask + 1 - key)
+    key = _key(sim, column, row)
+    count = min(last - first + 1, sim.bed.mask + 1 - key)
     if columns:
         count = min(count, columns - column)
-    return state.cells[key], state.cells[key + count], first + count
+    return sim.cells[key], sim.cells[key + count], first + count
 
 
 @inline
@@ -133,21 +133,21 @@ def _add_pair(strip: Strip, i: int, j: int, a: GridEntry, b: GridEntry, near: in
 
 
 @kernel
-def find_neighbours(state: State, strip: Strip) -> None:
+def find_neighbours(sim: Sim, strip: Strip) -> None:
     """Pairs that do not fit are still counted."""
-    entries = state.grid_entries
+    entries = sim.grid_entries
     for i in range(strip.first, strip.end):
         a = entries[i]
         if a.wide:
-            _search_widely(state, strip, i)
+            _search_widely(sim, strip, i)
             continue
         for up in range(2):
             column, row = a.column - up, a.row + up
             while column <= a.column + 1:
-                start, end, column = _run(state, row, column, a.column + 1)
+                start, end, column = _run(sim, row, column, a.column + 1)
                 for j in range(i + 1 if start <= i < end and not up else start, end):
                     b = entries[j]
-                    offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
+                    offset, reach = shortest(sim, b.position - a.position), a.reach + b.reach
                     near = (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide
                     _add_pair(strip, i, j, a, b, near)
 
@@ -160,19 +160,19 @@ def _passes_within(offset: Vec, travel: Vec, reach: float) -> bool:
 
 
 @inline
-def _rank(state: State, entry: GridEntry) -> float:
+def _rank(sim: Sim, entry: GridEntry) -> float:
     """Of two wide grains the higher looks for the other: a large one, or else the faster."""
-    large = 2 * entry.radius * state.bed.per_cell > 1
+    large = 2 * entry.radius * sim.bed.per_cell > 1
     return 1e30 * entry.radius if large else extent(entry.travel)
 
 
 @kernel
-def _search_widely(state: State, strip: Strip, i: int) -> None:
-    a, cell = state.grid_entries[i], 1 / state.bed.per_cell
-    travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(state, a)
-    margin = a.reach + (a.reach + state.bed.farthest if 2 * a.radius > cell else 0.5 * cell)
-    bottom = _cell_of(state, a.position + smaller(travel, 0.0) - margin)[1]
-    top = _cell_of(state, a.position + larger(travel, 0.0) + margin)[1]
+def _search_widely(sim: Sim, strip: Strip, i: int) -> None:
+    a, cell = sim.grid_entries[i], 1 / sim.bed.per_cell
+    travel, rank = a.travel * smaller(1.0, _FARTHEST * cell / extent(a.travel)), _rank(sim, a)
+    margin = a.reach + (a.reach + sim.bed.farthest if 2 * a.radius > cell else 0.5 * cell)
+    bottom = _cell_of(sim, a.position + smaller(travel, 0.0) - margin)[1]
+    top = _cell_of(sim, a.position + larger(travel, 0.0) + margin)[1]
     for row in range(bottom, top + 1):
         # Only the stretch of the path that comes near this row.
         enters = (row * cell - margin - a.position.y) / travel.y
@@ -181,19 +181,19 @@ def _search_widely(state: State, strip: Strip, i: int) -> None:
             smaller(larger(enters, 0.0), 1.0) * travel,
             larger(smaller(leaves, 1.0), 0.0) * travel,
         )
-        first = _cell_of(state, a.position + smaller(one, other) - margin)[0]
-        last = _cell_of(state, a.position + larger(one, other) + margin)[0]
-        if state.bed.columns:
-            last = min(last, first + state.bed.columns - 1)
+        first = _cell_of(sim, a.position + smaller(one, other) - margin)[0]
+        last = _cell_of(sim, a.position + larger(one, other) + margin)[0]
+        if sim.bed.columns:
+            last = min(last, first + sim.bed.columns - 1)
         column = first
-        while column <= min(last, first + state.bed.mask):
-            start, end, column = _run(state, row, column, min(last, first + state.bed.mask))
+        while column <= min(last, first + sim.bed.mask):
+            start, end, column = _run(sim, row, column, min(last, first + sim.bed.mask))
             for j in range(start, end):
-                b = state.grid_entries[j]
-                if b.row != row or j == i or (b.wide and (_rank(state, b), j) > (rank, i)):
+                b = sim.grid_entries[j]
+                if b.row != row or j == i or (b.wide and (_rank(sim, b), j) > (rank, i)):
                     continue
                 # The other may go on as it is, or be stopped dead.
-                offset, reach = shortest(state, b.position - a.position), a.reach + b.reach
+                offset, reach = shortest(sim, b.position - a.position), a.reach + b.reach
                 near = _passes_within(offset, a.travel, reach)
                 if b.wide and not near:
                     near = _passes_within(offset, a.travel - b.travel, reach) or _passes_within(

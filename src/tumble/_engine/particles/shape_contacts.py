@@ -9,12 +9,15 @@ from tumble._engine.events import note_squeeze
 from tumble._engine.particles.history import recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.plane import cross, dot, extent, left, length, rotate, unrotate
+from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, STATIC
+from tumble._engine.types.model import Shape
 from tumble._engine.types.particles import WALL, ShapeContact
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import IDLE, Timing
-from tumble._engine.types.state import DYNAMIC, KINEMATIC, NONE, STATIC, Shape, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, pack, quad, smaller, vec
 from tumble._jit.memory import clear
+from tumble._jit.rows import fits
 
 # As shares of a grain's radius.
 _WALL_DEPTH = 0.8  # no grain goes deeper into a static shape
@@ -24,9 +27,9 @@ _SQUEEZE_TIME, _SQUEEZE_LOAD = 0.7, 25.0
 
 
 @inline
-def distance_to(state: State, shape: Shape, point: Vec) -> tuple[float, Vec]:
+def distance_to(sim: Sim, shape: Shape, point: Vec) -> tuple[float, Vec]:
     """Signed, with the outward normal, in the frame of the shape's body."""
-    height, normal, at_corner, corner = nearest_feature(state, shape, point)
+    height, normal, at_corner, corner = nearest_feature(sim, shape, point)
     if not at_corner:
         return height - shape.radius, normal
     offset = point - corner
@@ -40,31 +43,31 @@ def _stops_sand(shape: Shape) -> bool:
 
 
 @kernel
-def find_shape_contacts(state: State) -> bool:
+def find_shape_contacts(sim: Sim) -> bool:
     """Says whether they fit."""
-    shape_contacts, count = state.shape_contacts, 0
-    for index in range(state.grid_entries.count):
-        entry = state.grid_entries[index]
+    shape_contacts, count = sim.shape_contacts, 0
+    for index in range(sim.grid_entries.count):
+        entry = sim.grid_entries[index]
         reach, inside = 2 * entry.radius + extent(entry.travel), False
         box = box_between(entry.position - reach, entry.position + reach)
-        leaf = first_overlap(state, box)
+        leaf = first_overlap(sim, box)
         while leaf != NONE:
-            near = state.nodes[leaf].shape
-            leaf = next_overlap(state, box, leaf + 1)
-            shape = state.shapes[near]
-            body, grain = state.bodies[shape.body], state.grains[entry.grain]
+            near = sim.nodes[leaf].shape
+            leaf = next_overlap(sim, box, leaf + 1)
+            shape = sim.shapes[near]
+            body, grain = sim.bodies[shape.body], sim.grains[entry.grain]
             if not _stops_sand(shape) or (
                 entry.asleep and not (body.awake and body.kind == DYNAMIC)
             ):
                 continue
             start = entry.position - body.position
-            start = shortest(state, start) if body.kind == DYNAMIC else start
-            distance, normal = distance_to(state, shape, unrotate(body.rotation, start))
+            start = shortest(sim, start) if body.kind == DYNAMIC else start
+            distance, normal = distance_to(sim, shape, unrotate(body.rotation, start))
             if grain.passing == body.serial and distance < entry.radius:
                 inside = True
             elif distance < reach + extent(body.travel) + body.deviation:
                 if not body.awake and distance < entry.reach + extent(entry.travel):
-                    wake(state, shape.body)
+                    wake(sim, shape.body)
                 if count < shape_contacts.capacity:
                     contact = shape_contacts[count]
                     clear(contact)
@@ -80,19 +83,18 @@ def find_shape_contacts(state: State) -> bool:
                     )
                 count += 1
         if not (inside or entry.asleep) and entry.passing:
-            state.grains[entry.grain].passing = 0
-    state.shape_contacts_needed, fits = count, count <= shape_contacts.capacity
-    shape_contacts.count = count * fits
-    return fits
+            sim.grains[entry.grain].passing = 0
+    shape_contacts.count = count * fits(shape_contacts, count)
+    return shape_contacts.count == count
 
 
 @kernel
-def fill_shape_contacts(state: State, substep: float) -> None:
-    for contact in state.shape_contacts:
+def fill_shape_contacts(sim: Sim, substep: float) -> None:
+    for contact in sim.shape_contacts:
         entry, shape, body = (
-            state.grid_entries[contact.entry],
-            state.shapes[contact.shape],
-            state.bodies[contact.body],
+            sim.grid_entries[contact.entry],
+            sim.shapes[contact.shape],
+            sim.bodies[contact.body],
         )
         contact.radius, contact.arm = entry.radius, contact.start - entry.radius * contact.normal
         contact.friction, contact.belt_speed = (
@@ -100,24 +102,24 @@ def fill_shape_contacts(state: State, substep: float) -> None:
             shape.surface_speed,
         )
         contact.rolling_arm = larger(entry.rolling, shape.rolling) * entry.radius
-        contact.inverse_mass = state.particles[contact.entry].velocity.w
+        contact.inverse_mass = sim.particles[contact.entry].velocity.w
         contact.inverse_inertia = 2 * contact.inverse_mass / entry.radius**2
         moves = body.awake and body.kind != STATIC
-        contact.solver_body = state.islands[body.slot].solver_body if moves else IDLE
+        contact.solver_body = sim.islands[body.slot].solver_body if moves else IDLE
         contact.body_inverse_mass, contact.body_inverse_inertia = (
             body.inverse_mass * moves,
             body.inverse_inertia * moves,
         )
         contact.own_inverse_mass, contact.fixed = entry.inverse_mass, body.kind == STATIC
-        normal, friction, rolling = recall(state.grains[entry.grain].history, WALL + contact.shape)
+        normal, friction, rolling = recall(sim.grains[entry.grain].history, WALL + contact.shape)
         contact.impulse, contact.friction_impulse, contact.rolling_impulse = (
             substep * normal,
             substep * friction,
             substep * rolling,
         )
         _find_masses(contact)
-        _apply(state, contact, False)
-        state.solver_bodies[contact.solver_body].kick += _reaction(contact, contact.applied)
+        _apply(sim, contact, False)
+        sim.solver_bodies[contact.solver_body].kick += _reaction(contact, contact.applied)
 
 
 @inline
@@ -134,18 +136,18 @@ def _find_masses(contact: ShapeContact) -> None:
 
 
 @inline
-def _apply(state: State, contact: ShapeContact, on_body: bool) -> None:
+def _apply(sim: Sim, contact: ShapeContact, on_body: bool) -> None:
     """Bring what has been applied up to the impulses as they are now."""
     push = contact.impulse * contact.normal + contact.friction_impulse * left(contact.normal)
     torque = contact.rolling_impulse - contact.radius * contact.friction_impulse
     total = pack(push.x, push.y, torque, cross(contact.arm, push) + contact.rolling_impulse)
     change, contact.applied = total - contact.applied, total
     linear = contact.inverse_mass
-    state.particles[contact.entry].velocity += quad(
+    sim.particles[contact.entry].velocity += quad(
         linear * change.x, linear * change.y, contact.inverse_inertia * change.z, 0.0
     )
     if on_body:
-        _push_body(state, contact, change)
+        _push_body(sim, contact, change)
 
 
 @inline
@@ -155,15 +157,15 @@ def _reaction(contact: ShapeContact, on_grain: Lanes) -> Lanes:
 
 
 @inline
-def _push_body(state: State, contact: ShapeContact, on_grain: Lanes) -> None:
+def _push_body(sim: Sim, contact: ShapeContact, on_grain: Lanes) -> None:
     if contact.body_inverse_mass:
-        state.solver_bodies[contact.solver_body].velocity += _reaction(contact, on_grain)
+        sim.solver_bodies[contact.solver_body].velocity += _reaction(contact, on_grain)
 
 
 @inline
-def _ease(state: State, contact: ShapeContact, kept: float) -> None:
+def _ease(sim: Sim, contact: ShapeContact, kept: float) -> None:
     """The grain's kick has been eased already."""
-    _push_body(state, contact, (kept - 1) * contact.applied)
+    _push_body(sim, contact, (kept - 1) * contact.applied)
     contact.applied, contact.impulse = kept * contact.applied, kept * contact.impulse
     contact.friction_impulse, contact.rolling_impulse = (
         kept * contact.friction_impulse,
@@ -172,10 +174,10 @@ def _ease(state: State, contact: ShapeContact, kept: float) -> None:
 
 
 @inline
-def _solve(state: State, contact: ShapeContact, bias: float, mass_scale: float) -> None:
+def _solve(sim: Sim, contact: ShapeContact, bias: float, mass_scale: float) -> None:
     grain, body = (
-        state.particles[contact.entry].velocity,
-        state.solver_bodies[contact.solver_body].velocity,
+        sim.particles[contact.entry].velocity,
+        sim.solver_bodies[contact.solver_body].velocity,
     )
     relative = vec(grain.x - body.x, grain.y - body.y) - body.z * left(contact.arm)
     parting = dot(relative, contact.normal) + bias
@@ -196,22 +198,22 @@ def _solve(state: State, contact: ShapeContact, bias: float, mass_scale: float) 
     slip += (contact.friction_impulse - rubbed) / contact.friction_mass
     turning += (contact.rolling_impulse - old) / contact.rolling_mass
     contact.rubbed = contact.friction_impulse * slip + contact.rolling_impulse * turning
-    _apply(state, contact, True)
+    _apply(sim, contact, True)
 
 
 @kernel
-def solve_shape_contacts(state: State, timing: Timing, push_speed: float, kept: float) -> None:
+def solve_shape_contacts(sim: Sim, timing: Timing, push_speed: float, kept: float) -> None:
     per_substep = 1 / timing.substep
     bias_rate, mass_scale = timing.grains.bias_rate, timing.grains.mass_scale
-    for contact in state.shape_contacts:
+    for contact in sim.shape_contacts:
         if kept < 1 and contact.impulse > 0:
-            _ease(state, contact, kept)
+            _ease(sim, contact, kept)
         if not contact.released:
             bias = larger(larger(per_substep * contact.gap, bias_rate * contact.gap), -push_speed)
-            _solve(state, contact, bias, mass_scale if contact.gap < 0.1 * contact.radius else 1.0)
+            _solve(sim, contact, bias, mass_scale if contact.gap < 0.1 * contact.radius else 1.0)
     # The solver yields, but a wall does not: a grain that would go too deep waits this substep.
-    for contact in state.shape_contacts:
-        particle = state.particles[contact.entry]
+    for contact in sim.shape_contacts:
+        particle = sim.particles[contact.entry]
         approach = timing.substep * dot(
             vec(particle.velocity.x, particle.velocity.y), contact.normal
         )
@@ -228,19 +230,17 @@ def solve_shape_contacts(state: State, timing: Timing, push_speed: float, kept: 
 
 
 @kernel
-def follow_shape_contacts(state: State) -> None:
+def follow_shape_contacts(sim: Sim) -> None:
     """Find each contact afresh, where the grain and the body are now."""
-    for contact in state.shape_contacts:
+    for contact in sim.shape_contacts:
         moved, shifted = (
-            state.particles[contact.entry].moved,
-            state.solver_bodies[contact.solver_body].moved,
+            sim.particles[contact.entry].moved,
+            sim.solver_bodies[contact.solver_body].moved,
         )
-        turned, body = state.solver_bodies[contact.solver_body].turned, state.bodies[contact.body]
+        turned, body = sim.solver_bodies[contact.solver_body].turned, sim.bodies[contact.body]
         rotation = rotate(vec(turned.x, turned.y), body.rotation)
         centre = contact.start + vec(moved.x - shifted.x, moved.y - shifted.y)
-        distance, normal = distance_to(
-            state, state.shapes[contact.shape], unrotate(rotation, centre)
-        )
+        distance, normal = distance_to(sim, sim.shapes[contact.shape], unrotate(rotation, centre))
         contact.normal, contact.gap = rotate(rotation, normal), distance - contact.radius
         contact.arm = centre - contact.radius * contact.normal
         if contact.body_inverse_inertia:
@@ -252,49 +252,49 @@ def follow_shape_contacts(state: State) -> None:
         ):
             contact.released = True
             contact.impulse = contact.friction_impulse = contact.rolling_impulse = 0.0
-            _apply(state, contact, True)
+            _apply(sim, contact, True)
 
 
 @kernel
-def relax_shape_contacts(state: State, per_substep: float) -> None:
-    for contact in state.shape_contacts:
+def relax_shape_contacts(sim: Sim, per_substep: float) -> None:
+    for contact in sim.shape_contacts:
         if not contact.released:
-            _solve(state, contact, per_substep * larger(contact.gap, 0.0), 1.0)
+            _solve(sim, contact, per_substep * larger(contact.gap, 0.0), 1.0)
 
 
 @kernel
-def account_for_shape_contacts(state: State, substep: float) -> None:
+def account_for_shape_contacts(sim: Sim, substep: float) -> None:
     """The work of one substep's impulses on bodies and belts."""
-    weight = state.bed.gravity * substep  # about what a resting body gets from its grains
-    for contact in state.shape_contacts:
+    weight = sim.bed.gravity * substep  # about what a resting body gets from its grains
+    for contact in sim.shape_contacts:
         if contact.impulse > 0:
-            solver_body, applied = state.solver_bodies[contact.solver_body], contact.applied
+            solver_body, applied = sim.solver_bodies[contact.solver_body], contact.applied
             velocity = 0.5 * (
                 solver_body.velocity + solver_body.coasting - solver_body.kick
             )  # the substep's mean
             work = -(applied.x * velocity.x + applied.y * velocity.y + applied.w * velocity.z)
             belt = -contact.friction_impulse * contact.belt_speed
-            state.ledger.work += belt - (work if contact.body_inverse_mass == 0 else 0.0)
-            state.ledger.impacts += belt - work + contact.rubbed
-            state.bed.power += work - belt
-            state.bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
-            state.ledger.friction -= contact.rubbed
-            state.body_refs[contact.solver_body].pushed = True
+            sim.ledger.work += belt - (work if contact.body_inverse_mass == 0 else 0.0)
+            sim.ledger.impacts += belt - work + contact.rubbed
+            sim.bed.power += work - belt
+            sim.bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
+            sim.ledger.friction -= contact.rubbed
+            sim.body_refs[contact.solver_body].pushed = True
 
 
 @kernel
-def keep_shape_contacts(state: State, timing: Timing) -> None:
-    per_second, bed = 1 / timing.substep, state.bed
+def keep_shape_contacts(sim: Sim, timing: Timing) -> None:
+    per_second, bed = 1 / timing.substep, sim.bed
     crushing = _SQUEEZE_LOAD * bed.gravity * larger(bed.depth, 10.0)
-    for contact in state.shape_contacts:
-        entry, body = state.grid_entries[contact.entry], state.bodies[contact.body]
-        grain = state.grains[entry.grain]
+    for contact in sim.shape_contacts:
+        entry, body = sim.grid_entries[contact.entry], sim.bodies[contact.body]
+        grain = sim.grains[entry.grain]
         if (
             body.kind == KINEMATIC
             and contact.impulse * per_second * entry.inverse_mass > crushing
             and not entry.pinched
         ):
-            entry.pinched, grain.pinched = True, grain.pinched + state.tick
+            entry.pinched, grain.pinched = True, grain.pinched + sim.tick
             contact.released = grain.pinched**2 * bed.gravity > _SQUEEZE_TIME**2 * bed.size
         if contact.released or (entry.pinched and body.kind == KINEMATIC):
             bed.crushing_speed = length(body.velocity) + abs(body.angular_velocity) * length(
@@ -302,7 +302,7 @@ def keep_shape_contacts(state: State, timing: Timing) -> None:
             )
         if contact.released and grain.passing != body.serial:
             grain.passing = body.serial
-            note_squeeze(state, contact.body, entry.position)
+            note_squeeze(sim, contact.body, entry.position)
         elif contact.impulse > 0:
             entry.touched = True
             force, rubbing = per_second * contact.impulse, per_second * contact.friction_impulse
@@ -314,23 +314,23 @@ def keep_shape_contacts(state: State, timing: Timing) -> None:
                 per_second * contact.rolling_impulse,
             )
         if contact.gap < 0:
-            state.body_refs[contact.solver_body].pushed = True
+            sim.body_refs[contact.solver_body].pushed = True
 
 
 @kernel
-def stop_at_walls(state: State, start: Vec, moved: Vec, radius: float) -> float:
+def stop_at_walls(sim: Sim, start: Vec, moved: Vec, radius: float) -> float:
     """The share of an unforeseen move that stays clear of static shapes."""
     box, share = (
         box_between(start + smaller(moved, 0.0) - radius, start + larger(moved, 0.0) + radius),
         1.0,
     )
-    leaf = first_overlap(state, box)
+    leaf = first_overlap(sim, box)
     while leaf != NONE:
-        shape = state.shapes[state.nodes[leaf].shape]
-        body, done = state.bodies[shape.body], 0.0
+        shape = sim.shapes[sim.nodes[leaf].shape]
+        body, done = sim.bodies[shape.body], 0.0
         for _ in range(64 if body.kind == STATIC and _stops_sand(shape) else 0):
             point = unrotate(body.rotation, start + done * moved - body.position)
-            distance, normal = distance_to(state, shape, point)
+            distance, normal = distance_to(sim, shape, point)
             closing, room = (
                 -dot(normal, unrotate(body.rotation, moved)),
                 distance - (1 - _WALL_DEPTH) * radius,
@@ -341,5 +341,5 @@ def stop_at_walls(state: State, start: Vec, moved: Vec, radius: float) -> float:
                 share = done
                 break
             done += room / closing
-        leaf = next_overlap(state, box, leaf + 1)
+        leaf = next_overlap(sim, box, leaf + 1)
     return share

@@ -20,126 +20,125 @@ from tumble._engine.particles.shape_contacts import (
     solve_shape_contacts,
 )
 from tumble._engine.particles.sleep import wake_sand
-from tumble._engine.particles.strips import MOST_STRIPS, boundary_of, list_pairs, particles_for
+from tumble._engine.particles.strips import boundary_of, list_pairs, particles_for
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.runtime.parts import SAND
-from tumble._engine.types.particles import Strip
+from tumble._engine.types.particles import MOST_STRIPS, Strip
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Timing
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.parts import part_of
+from tumble._jit.rows import fits
 
 _EASING, _LEAST_KEPT = 0.05, 0.7
 _TURN = 0.02  # sizes that grains typically move before their normals are found afresh
 
 
 @part_of(SAND)
-def find_sand_contacts(state: State) -> bool:
+def find_sand_contacts(sim: Sim) -> bool:
     """Says whether they fit."""
-    bed = state.bed
-    was_active, bed.active = bed.active, state.grains.count > 0 and wake_sand(state)
-    state.shape_contacts.count = 0
+    bed = sim.bed
+    was_active, bed.active = bed.active, sim.grains.count > 0 and wake_sand(sim)
+    sim.shape_contacts.count = 0
     if not bed.active:
-        for index in range(state.grains.count if was_active else 0):
-            grain = state.grains[index]
+        for index in range(sim.grains.count if was_active else 0):
+            grain = sim.grains[index]
             grain.asleep, grain.velocity, grain.angular_velocity = True, 0.0 * grain.velocity, 0.0
         return True
-    state.particles_needed = particles_for(state.grains.count)
-    state.pairs_needed = 4 * (MOST_STRIPS + 1)
-    if (
-        state.particles_needed > state.particles.capacity
-        or state.pairs_needed > state.pairs.capacity
+    if not (
+        fits(sim.particles, particles_for(sim.grains.count))
+        & fits(sim.pairs, 4 * (MOST_STRIPS + 1))
     ):
         return False
-    sort_grains(state)
-    return list_pairs(state) and find_shape_contacts(state)
+    sort_grains(sim)
+    return list_pairs(sim) and find_shape_contacts(sim)
 
 
 @part_of(SAND)
-def prepare_sand(state: State, timing: Timing) -> None:
-    parallel_for(state, _fill_strip, state.strips)
-    fill_pairs(state, boundary_of(state))
-    fill_shape_contacts(state, timing.substep)
-    parallel_for(state, release_particles, state.strips)
+def prepare_sand(sim: Sim, timing: Timing) -> None:
+    parallel_for(sim, _fill_strip, sim.strips)
+    fill_pairs(sim, boundary_of(sim))
+    fill_shape_contacts(sim, timing.substep)
+    parallel_for(sim, release_particles, sim.strips)
 
 
 @kernel
-def _fill_strip(state: State, strip: Strip) -> None:
-    start_particles(state, strip)
-    fill_pairs(state, strip)
+def _fill_strip(sim: Sim, strip: Strip) -> None:
+    start_particles(sim, strip)
+    fill_pairs(sim, strip)
 
 
 @inline
-def _share_to_keep(state: State) -> float:
+def _share_to_keep(sim: Sim) -> float:
     """A deep bed of soft contacts is a spring, and no rule for one contact can damp all of it.
 
     Real sand gives no energy back. So while the contacts as a whole do positive work, all of their
     impulses are eased together, which keeps momentum and leaves flow alone.
     """
-    bed = state.bed
+    bed = sim.bed
     return (
         larger(1 - _EASING * bed.power / bed.impulse_energy, _LEAST_KEPT) if bed.power > 0 else 1.0
     )
 
 
 @part_of(SAND)
-def solve_sand(state: State, timing: Timing) -> None:
-    state.bed.kept = _share_to_keep(state)
-    parallel_for(state, _solve_strip, state.strips)
-    solve_pairs(state, boundary_of(state))
-    solve_shape_contacts(state, timing, sand_push_speed(state), state.bed.kept)
+def solve_sand(sim: Sim, timing: Timing) -> None:
+    sim.bed.kept = _share_to_keep(sim)
+    parallel_for(sim, _solve_strip, sim.strips)
+    solve_pairs(sim, boundary_of(sim))
+    solve_shape_contacts(sim, timing, sand_push_speed(sim), sim.bed.kept)
 
 
 @kernel
-def _solve_strip(state: State, strip: Strip) -> None:
-    kick_particles(state, strip)
-    solve_pairs(state, strip)
+def _solve_strip(sim: Sim, strip: Strip) -> None:
+    kick_particles(sim, strip)
+    solve_pairs(sim, strip)
 
 
 @kernel
-def _move_strip(state: State, strip: Strip) -> None:
-    move_and_kick_particles(state, strip)
-    relax_pairs(state, strip)
+def _move_strip(sim: Sim, strip: Strip) -> None:
+    move_and_kick_particles(sim, strip)
+    relax_pairs(sim, strip)
 
 
 @part_of(SAND)
-def move_sand(state: State, timing: Timing, done: int) -> None:
+def move_sand(sim: Sim, timing: Timing, done: int) -> None:
     """Once the bodies have moved."""
-    bed = state.bed
+    bed = sim.bed
     every = int(larger(smaller(_TURN / (bed.frequency * timing.substep), timing.substeps), 1.0))
     bed.turning = (done - 1) % every + 1 if done % every == 0 or done == timing.substeps else 0
-    parallel_for(state, _move_strip, state.strips)
+    parallel_for(sim, _move_strip, sim.strips)
     bed.power = bed.impulse_energy = 0.0
-    for strip in state.strips:
+    for strip in sim.strips:
         bed.power, bed.impulse_energy = (
             bed.power + strip.power,
             bed.impulse_energy + strip.impulse_energy,
         )
-    relax_pairs(state, boundary_of(state))
-    follow_shape_contacts(state)
-    relax_shape_contacts(state, 1 / timing.substep)
+    relax_pairs(sim, boundary_of(sim))
+    follow_shape_contacts(sim)
+    relax_shape_contacts(sim, 1 / timing.substep)
 
 
 @part_of(SAND)
-def account_for_sand(state: State, timing: Timing) -> None:
-    account_for_shape_contacts(state, timing.substep)
+def account_for_sand(sim: Sim, timing: Timing) -> None:
+    account_for_shape_contacts(sim, timing.substep)
 
 
 @part_of(SAND)
-def finish_sand(state: State, timing: Timing) -> None:
-    parallel_for(state, keep_pairs, state.strips)
-    keep_pairs(state, boundary_of(state))
+def finish_sand(sim: Sim, timing: Timing) -> None:
+    parallel_for(sim, keep_pairs, sim.strips)
+    keep_pairs(sim, boundary_of(sim))
     load, loaded, friction = 0.0, 0, 0.0
-    for index in range(state.strips.count + 1):
-        strip = state.strips[index]
+    for index in range(sim.strips.count + 1):
+        strip = sim.strips[index]
         load, loaded, friction = load + strip.load, loaded + strip.loaded, friction - strip.rubbed
-    if loaded and not state.bed.crushed:  # stiffer grains would only be shot out harder
-        note_load(state, load / loaded)
-    keep_shape_contacts(state, timing)
-    work = finish_particles(state, timing.substep)
-    state.ledger.friction += friction
-    state.ledger.impacts -= work + friction
-    kinetic, potential = sand_energy(state)
-    state.bed.booked_energy = kinetic + potential
-    state.work += state.grains.count + timing.substeps * state.pair_batches_needed
+    if loaded and not sim.bed.crushed:  # stiffer grains would only be shot out harder
+        note_load(sim, load / loaded)
+    keep_shape_contacts(sim, timing)
+    work = finish_particles(sim, timing.substep)
+    sim.ledger.friction += friction
+    sim.ledger.impacts -= work + friction
+    kinetic, potential = sand_energy(sim)
+    sim.bed.booked_energy = kinetic + potential
+    sim.work += sim.grains.count + timing.substeps * sim.pair_batches.needed

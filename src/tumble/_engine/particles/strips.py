@@ -6,22 +6,21 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tumble._engine.particles.grid import find_neighbours
 from tumble._engine.runtime.parallel_for import parallel_for
-from tumble._engine.types.particles import Strip
-from tumble._engine.types.state import State
+from tumble._engine.types.particles import COLORS, MOST_STRIPS, Strip
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import SINGLES
 from tumble._jit.memory import carve, clear, copy
+from tumble._jit.rows import fits
 
-MOST_STRIPS = 64
-COLORS = 31
 _FEWEST_GRAINS, _FEWEST_ROWS = 1200, 16  # in a strip
 _BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
 _IDLE_SPACING = 2  # motes, so that no two threads write to one cache line
 
 
 @inline
-def boundary_of(state: State) -> Strip:
-    return state.strips[state.strips.count]
+def boundary_of(sim: Sim) -> Strip:
+    return sim.strips[sim.strips.count]
 
 
 @inline
@@ -30,54 +29,52 @@ def particles_for(grains: int) -> int:
 
 
 @kernel
-def list_pairs(state: State) -> bool:
+def list_pairs(sim: Sim) -> bool:
     """Says whether they fit, and their batches too."""
-    _partition(state)
-    parallel_for(state, find_neighbours, state.strips)
-    boundary, most, crossing = boundary_of(state), 0, 0
-    for strip in state.strips:
+    _partition(sim)
+    parallel_for(sim, find_neighbours, sim.strips)
+    boundary, most, crossing = boundary_of(sim), 0, 0
+    for strip in sim.strips:
         most, crossing = max(most, strip.pairs.count + strip.crossing), crossing + strip.crossing
     most = max(most, crossing) + 2
-    state.pairs_needed = most * (state.strips.count + (state.strips.count > 1))
-    if state.pairs_needed > state.pairs.capacity:
+    if not fits(sim.pairs, most * (sim.strips.count + (sim.strips.count > 1))):
         return False
-    for strip in state.strips:
+    for strip in sim.strips:
         for back in range(1, strip.crossing + 1):
             copy(strip.pairs[strip.pairs.capacity - back], boundary.pairs[boundary.pairs.count])
             boundary.pairs.count += 1
-    parallel_for(state, _color, state.strips)
-    _color(state, boundary)
+    parallel_for(sim, _color, sim.strips)
+    _color(sim, boundary)
     batches = 0
-    for index in range(state.strips.count + 1):
-        strip = state.strips[index]
-        carve(strip.batches, state.pair_batches, batches, strip.batches.count)
+    for index in range(sim.strips.count + 1):
+        strip = sim.strips[index]
+        carve(strip.batches, sim.pair_batches, batches, strip.batches.count)
         batches += strip.batches.count
-    state.pair_batches_needed = batches
-    return batches <= state.pair_batches.capacity
+    return fits(sim.pair_batches, batches)
 
 
 @inline
-def _partition(state: State) -> None:
+def _partition(sim: Sim) -> None:
     """Into an even number, for two cores. Each has an equal share of the table of pairs."""
-    grains = state.grid_entries.count
+    grains = sim.grid_entries.count
     least = max(_FEWEST_GRAINS, _FEWEST_ROWS * int(math.sqrt(2 * grains)))
-    count = state.strips.count = min(max(grains // (2 * least) * 2, 1), MOST_STRIPS)
-    room = state.pairs.capacity // (count + (count > 1))
+    count = sim.strips.count = min(max(grains // (2 * least) * 2, 1), MOST_STRIPS)
+    room = sim.pairs.capacity // (count + (count > 1))
     for index in range(count + 1):
-        strip = state.strips[index]
+        strip = sim.strips[index]
         clear(strip)
         if index < count:
             strip.first, strip.end = grains * index // count, grains * (index + 1) // count
         strip.idle = grains + _IDLE_SPACING * (index + 1)
-        carve(strip.bins, state.strip_bins, (COLORS + 1) * index, COLORS + 1)
-        carve(strip.pairs, state.pairs, room * index, room)
+        carve(strip.bins, sim.strip_bins, (COLORS + 1) * index, COLORS + 1)
+        carve(strip.pairs, sim.pairs, room * index, room)
         strip.pairs.count = 0
 
 
 @kernel
-def _color(state: State, strip: Strip) -> None:
+def _color(sim: Sim, strip: Strip) -> None:
     """So that no batch holds a grain twice."""
-    pairs, entries, bins, batches = strip.pairs, state.grid_entries, strip.bins, 0
+    pairs, entries, bins, batches = strip.pairs, sim.grid_entries, strip.bins, 0
     for start in range(0, pairs.count, _BLOCK):
         end = min(start + _BLOCK, pairs.count)
         block = start if strip.end else -2 - start  # the boundary's differ from every strip's

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from tumble._engine.collision.tree import box_between
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, unrotate
 from tumble._engine.tolerances import EXACT
-from tumble._engine.types.state import NONE, Body, Shape, State, Vertex
+from tumble._engine.types.data import NONE, Body
+from tumble._engine.types.model import Shape, Vertex
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
 from tumble._jit.rows import Table
@@ -33,8 +35,8 @@ def pose_of(body: Body) -> Pose:
 
 
 @inline
-def hull_of(state: State, shape: Shape, pose: Pose) -> Hull:
-    return Hull(shape, pose, state.vertices, state.shapes, state.bodies[shape.body].first_shape)
+def hull_of(sim: Sim, shape: Shape, pose: Pose) -> Hull:
+    return Hull(shape, pose, sim.vertices, sim.shapes, sim.bodies[shape.body].first_shape)
 
 
 @inline

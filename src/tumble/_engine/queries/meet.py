@@ -4,10 +4,12 @@ from tumble._engine.plane import Pose, rotate, unrotate
 from tumble._engine.queries.hull import ROUNDING, Hull, hull_of, magnitude, pose_of, separation
 from tumble._engine.queries.ray import enter, leave_or_enter
 from tumble._engine.queries.slide import slide
+from tumble._engine.types.data import NONE
 from tumble._engine.types.queries import OVERLAP, RAY, Cast, Query
-from tumble._engine.types.state import NONE, State, append
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, vec
+from tumble._jit.rows import append
 
 
 @inline
@@ -17,16 +19,16 @@ def probe_hull(query: Query, index: int, position: Vec) -> Hull:
 
 
 @kernel
-def meet(state: State, query: Query, cast: Cast, index: int, box_distance: float) -> None:
-    shape = state.shapes[index]
+def meet(sim: Sim, query: Query, cast: Cast, index: int, box_distance: float) -> None:
+    shape = sim.shapes[index]
     if (
         not shape.layer & query.layers
         or (shape.sensor and not query.sensors)
         or (query.ignored.count > 0 and query.ignored[shape.body])
     ):
         return
-    body = state.bodies[shape.body]
-    target = hull_of(state, shape, pose_of(body))
+    body = sim.bodies[shape.body]
+    target = hull_of(sim, shape, pose_of(body))
     scale = magnitude(cast.start) + magnitude(body.position) + body.reach + shape.radius
     rounding = ROUNDING * scale
     if query.kind == RAY:
@@ -40,14 +42,14 @@ def meet(state: State, query: Query, cast: Cast, index: int, box_distance: float
         point = cast.start + distance * query.heading
         if shape.endless and distance > 0:  # level 0 has no scale to forgive rounding by
             point = vec(point.x, body.position.y)
-        _keep(state, cast, index, distance, point, rotate(rotation, normal))
+        _keep(sim, cast, index, distance, point, rotate(rotation, normal))
     else:
-        _meet_probe(state, query, cast, index, target, rounding)
+        _meet_probe(sim, query, cast, index, target, rounding)
 
 
 @kernel
 def _meet_probe(
-    state: State, query: Query, cast: Cast, index: int, target: Hull, rounding: float
+    sim: Sim, query: Query, cast: Cast, index: int, target: Hull, rounding: float
 ) -> None:
     piece = query.first_shape
     while piece != NONE:
@@ -56,7 +58,7 @@ def _meet_probe(
             distance, point, normal = slide(
                 probe, target, query.heading, query.length, query.allowed_penetration, rounding
             )
-            _keep(state, cast, index, distance, point, normal)
+            _keep(sim, cast, index, distance, point, normal)
         elif separation(probe, target, vec(0.0, 0.0))[0] <= rounding:
             append(query.found, target.shape.body)
             return
@@ -64,11 +66,11 @@ def _meet_probe(
 
 
 @inline
-def _keep(state: State, cast: Cast, index: int, distance: float, point: Vec, normal: Vec) -> None:
+def _keep(sim: Sim, cast: Cast, index: int, distance: float, point: Vec, normal: Vec) -> None:
     if not distance <= cast.distance:
         return
-    body = state.shapes[index].body
-    serial = state.bodies[body].generation
+    body = sim.shapes[index].body
+    serial = sim.bodies[body].generation
     # The older body wins a tie, so that the answer does not depend on the tree.
     tied = distance == cast.distance and cast.serial != 0
     if tied and (serial > cast.serial or (serial == cast.serial and index >= cast.shape)):

@@ -6,8 +6,9 @@ from tumble._engine.collision.tree import box_between
 from tumble._engine.plane import length
 from tumble._engine.queries.hull import ROUNDING, box_around, hull_of, magnitude, pose_of
 from tumble._engine.queries.meet import meet, probe_hull
+from tumble._engine.types.data import NONE
 from tumble._engine.types.queries import Cast, Query, open_query
-from tumble._engine.types.state import NONE, State, open_state
+from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import Lanes, larger, smaller, vec
 
@@ -15,14 +16,14 @@ from tumble._jit.lanes import Lanes, larger, smaller, vec
 @entry
 def search(world: int, tree: int, address: int, first: int, end: int) -> None:
     """Answer a range of a query's casts. `tree` is `world`, or a fresh tree over its shapes."""
-    state, query = open_state(world), open_query(address)
+    sim, query = open_sim(world), open_query(address)
     extent = _probe_extent(query)
     for index in range(first, end):
         cast = query.casts[index]
         _aim(query, cast, extent)
-        _walk(state, open_state(tree), tree == world, query, cast)
+        _walk(sim, open_sim(tree), tree == world, query, cast)
         if tree == world:
-            _scan_edited(state, query, cast)
+            _scan_edited(sim, query, cast)
         _finish(query, cast)
 
 
@@ -72,7 +73,7 @@ def _distance_to(box: Lanes, offset: Lanes, slowness: Lanes) -> float:
 
 
 @kernel
-def _walk(state: State, tree: State, skip_edited: bool, query: Query, cast: Cast) -> None:
+def _walk(sim: Sim, tree: Sim, skip_edited: bool, query: Query, cast: Cast) -> None:
     nodes, visits, offset, slowness = tree.nodes, query.visits, query.offset, query.slowness
     root = 0
     while root < nodes.count:  # shapes added since the last rebuild are roots of their own
@@ -90,9 +91,9 @@ def _walk(state: State, tree: State, skip_edited: bool, query: Query, cast: Cast
                     waiting += farther <= cast.distance
                     continue
                 if node.shape != NONE and not (
-                    skip_edited and state.bodies[state.shapes[node.shape].body].edited
+                    skip_edited and sim.bodies[sim.shapes[node.shape].body].edited
                 ):
-                    meet(state, query, cast, node.shape, distance)
+                    meet(sim, query, cast, node.shape, distance)
             if waiting == 0:
                 break
             waiting -= 1
@@ -101,14 +102,14 @@ def _walk(state: State, tree: State, skip_edited: bool, query: Query, cast: Cast
 
 
 @kernel
-def _scan_edited(state: State, query: Query, cast: Cast) -> None:
+def _scan_edited(sim: Sim, query: Query, cast: Cast) -> None:
     """The world's tree learns of these bodies only in the next step."""
-    for slot in state.edited:
-        body = state.bodies[slot]
+    for slot in sim.edited:
+        body = sim.bodies[slot]
         pose, index = pose_of(body), body.first_shape if body.alive else NONE
         while index != NONE:
-            box = box_around(hull_of(state, state.shapes[index], pose))
+            box = box_around(hull_of(sim, sim.shapes[index], pose))
             distance = _distance_to(box, query.offset, query.slowness)
             if distance <= cast.distance:
-                meet(state, query, cast, index, distance)
-            index = state.shapes[index].next
+                meet(sim, query, cast, index, distance)
+            index = sim.shapes[index].next

@@ -8,24 +8,23 @@ from collections.abc import Callable
 from typing import Any
 
 from tumble._engine.periodic import wrap_width
-from tumble._engine.types.scratch import Chunk, ThreadPool
-from tumble._engine.types.state import State, open_state
+from tumble._engine.types.scratch import MOST_CHUNKS, Chunk, ThreadPool
+from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.memory import clear
 from tumble._jit.rows import Table
 from tumble._jit.threads import add, address_of_job, address_of_row, read, replace, run_job
 
-Job = Callable[[State, Any], None]
+Job = Callable[[Sim, Any], None]
 
-MOST_CHUNKS = 64
 _SPINS = 20_000  # some tens of microseconds
 _HALF = 32  # bits
 
 
 @inline
-def partition(state: State, first: int, end: int, least: int) -> Table[Chunk]:
+def partition(sim: Sim, first: int, end: int, least: int) -> Table[Chunk]:
     """Split a range into chunks of about `least` items or more."""
-    chunks = state.chunks
+    chunks = sim.chunks
     chunks.count = 1 if end - first < 2 * least else min((end - first) // least, MOST_CHUNKS)
     for index in range(chunks.count):
         chunk = chunks[index]
@@ -37,45 +36,45 @@ def partition(state: State, first: int, end: int, least: int) -> Table[Chunk]:
 
 
 @inline
-def parallel_for(state: State, job: Job, rows: Table[Any]) -> None:
+def parallel_for(sim: Sim, job: Job, rows: Table[Any]) -> None:
     """Run a job on each row."""
-    _run(state, job, rows, True)
+    _run(sim, job, rows, True)
 
 
 @inline
-def parallel_for_pairs(state: State, job: Job, rows: Table[Any]) -> None:
+def parallel_for_pairs(sim: Sim, job: Job, rows: Table[Any]) -> None:
     """For a job that calls `bring_near`, which in a wrapped world moves a body for a moment."""
-    _run(state, job, rows, wrap_width(state) == 0)
+    _run(sim, job, rows, wrap_width(sim) == 0)
 
 
 @inline
-def _run(state: State, job: Job, rows: Table[Any], together: bool) -> None:
+def _run(sim: Sim, job: Job, rows: Table[Any], together: bool) -> None:
     if rows.count == 1:
-        job(state, rows[0])
+        job(sim, rows[0])
     elif rows.count:
         first = address_of_row(rows, 0)
         stride = address_of_row(rows, 1) - first
-        _hand_out(state, address_of_job(job, state, rows[0]), first, stride, rows.count, together)
+        _hand_out(sim, address_of_job(job, sim, rows[0]), first, stride, rows.count, together)
 
 
 @kernel
-def _hand_out(state: State, job: int, first: int, stride: int, count: int, together: bool) -> None:
-    if together and state.pool[0].open.value:
-        pool = state.pool[0]
+def _hand_out(sim: Sim, job: int, first: int, stride: int, count: int, together: bool) -> None:
+    if together and sim.pool[0].open.value:
+        pool = sim.pool[0]
         pool.job, pool.first, pool.stride, pool.done.value = job, first, stride, 0
         add(pool.tickets, (count << _HALF) - pool.tickets.value)
-        _take_rows(state, pool, False)
+        _take_rows(sim, pool, False)
         while read(pool.done) < count:
             pass
         return
     # To and fro, so that each job starts on what the last left in the processor's cache.
-    state.backwards = not state.backwards
+    sim.backwards = not sim.backwards
     for done in range(count):
-        run_job(job, state, first + stride * (count - 1 - done if state.backwards else done))
+        run_job(job, sim, first + stride * (count - 1 - done if sim.backwards else done))
 
 
 @kernel
-def _take_rows(state: State, pool: ThreadPool, from_the_end: bool) -> bool:
+def _take_rows(sim: Sim, pool: ThreadPool, from_the_end: bool) -> bool:
     """Working from both ends, two threads keep meeting the same bodies. Says if it found work."""
     found = False
     while True:
@@ -84,9 +83,7 @@ def _take_rows(state: State, pool: ThreadPool, from_the_end: bool) -> bool:
         if first == end:
             return found
         if replace(pool.tickets, tickets, tickets - (1 << _HALF) if from_the_end else tickets + 1):
-            run_job(
-                pool.job, state, pool.first + pool.stride * (end - 1 if from_the_end else first)
-            )
+            run_job(pool.job, sim, pool.first + pool.stride * (end - 1 if from_the_end else first))
             add(pool.done, 1)
             found = True
 
@@ -94,10 +91,10 @@ def _take_rows(state: State, pool: ThreadPool, from_the_end: bool) -> bool:
 @entry
 def run_worker(address: int, rank: int) -> bool:
     """Take rows until none has come for a while. Says whether the step still goes on."""
-    state = open_state(address)
-    pool, idle = state.pool[0], 0
+    sim = open_sim(address)
+    pool, idle = sim.pool[0], 0
     while read(pool.open):
-        idle = 0 if _take_rows(state, pool, rank % 2 == 1) else idle + 1
+        idle = 0 if _take_rows(sim, pool, rank % 2 == 1) else idle + 1
         if idle > _SPINS:
             return True
     return False

@@ -1,7 +1,7 @@
 """The parts of the step that a world compiles only if it uses them."""
 
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.singles import FEWEST_BODIES, IN_SINGLES
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline
 from tumble._jit.parts import Part
 
@@ -19,11 +19,11 @@ _has_curves, _has_joints, _has_sand, _has_crowds, _has_crowded_joints = (
 
 
 @inline
-def missing_parts(state: State) -> int:
+def missing_parts(sim: Sim) -> int:
     """A bit for each of PARTS that this world needs and lacks."""
-    curved = state.has_quadratic_drag or state.attractors.count > 0
-    jointed, large = state.constraints.count > 0, state.bodies.count > FEWEST_BODIES
-    sandy = state.grains.count > 0 or state.bed.edited or state.bed.active
+    curved = sim.has_quadratic_drag or sim.attractors.count > 0
+    jointed, large = sim.constraints.count > 0, sim.bodies.count > FEWEST_BODIES
+    sandy = sim.grains.count > 0 or sim.bed.edited or sim.bed.active
     return (
         (curved and not _has_curves())
         | (jointed and not _has_joints()) << 1

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from tumble._engine.types.state import State
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 
 STAGES = ("plan", "pairs", "contacts", "islands", "prepare", "solve", "impacts", "move", "sleep")
@@ -24,9 +24,9 @@ def _read_clock(_: Any, address: Any) -> Any:
 
 
 @inline
-def lap(state: State, stage: int) -> None:
+def lap(sim: Sim, stage: int) -> None:
     """Charge the time since the last lap to a stage."""
-    if state.clock:
-        now = _read_clock(state.clock)
-        state.stage_seconds[stage] += now - state.last_lap
-        state.last_lap = now
+    if sim.clock:
+        now = _read_clock(sim.clock)
+        sim.stage_seconds[stage] += now - sim.last_lap
+        sim.last_lap = now

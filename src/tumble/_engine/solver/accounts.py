@@ -7,20 +7,20 @@ is not written anywhere, and so shows as numerical error.
 from tumble._engine.constraints.contact import Motion, normal_work, scenery_only, sliding
 from tumble._engine.constraints.gather import mean_velocities
 from tumble._engine.solver.joints import account_for_joints
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, ContactBatch
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum
 from tumble._jit.rows import lane
 
 
 @kernel
-def write_ledger(state: State, block: Block) -> None:
+def write_ledger(sim: Sim, block: Block) -> None:
     """Account for the substeps since `open_next_account`, or since the start of the tick."""
     if block.written < block.done:
         _account_for_contacts(block)
         if block.jointed:
-            account_for_joints(block, state.jerked and block.written == 0)
+            account_for_joints(block, sim.jerked and block.written == 0)
         block.written = block.done
 
 

@@ -46,8 +46,7 @@ from tumble._engine.constraints.softness import (
     share_to_keep,
 )
 from tumble._engine.plane import rotate
-from tumble._engine.types.solver import AxisBatch, Block, Timing
-from tumble._engine.types.state import (
+from tumble._engine.types.data import (
     ANGLE,
     AT_LEAST,
     AT_MOST,
@@ -58,8 +57,9 @@ from tumble._engine.types.state import (
     SPRING,
     Body,
     Constraint,
-    State,
 )
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import AxisBatch, Block, Timing
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, if_positive, lane_sum, larger, largest_lane, smaller, vec
 from tumble._jit.memory import clear, prefetch
@@ -67,16 +67,16 @@ from tumble._jit.rows import lane
 
 
 @inline
-def fill(state: State, block: Block) -> None:
+def fill(sim: Sim, block: Block) -> None:
     substep = block.timing.substep
     for batch in block.axis_batches:
         clear(batch)
     refs = block.axis_refs
     for index in range(refs.count):
-        prefetch(state.constraints[refs[min(index + 16, refs.count - 1)].source], 2)
+        prefetch(sim.constraints[refs[min(index + 16, refs.count - 1)].source], 2)
         ref = refs[index]
-        row, constraint = lane_of(block.axis_batches, ref), state.constraints[ref.source]
-        a, b = state.bodies[ref.a], state.bodies[ref.b]
+        row, constraint = lane_of(block.axis_batches, ref), sim.constraints[ref.source]
+        a, b = sim.bodies[ref.a], sim.bodies[ref.b]
         row.a, row.b = ref.index_a, ref.index_b
         set_masses(row, a, b)
         if not ref.variant:
@@ -88,7 +88,7 @@ def fill(state: State, block: Block) -> None:
         size, kind, role = smaller(a.size, b.size), constraint.kind, constraint.role
         row.is_slide, row.is_distance, row.is_angle = kind == SLIDE, kind == DISTANCE, kind == ANGLE
         row.start = row.is_angle * (b.angle - a.angle) - constraint.target
-        row.push_speed = JOINT_PUSH * push_speed(state, size) / (size if kind == ANGLE else 1.0)
+        row.push_speed = JOINT_PUSH * push_speed(sim, size) / (size if kind == ANGLE else 1.0)
         row.sign, row.mass_scale = -1.0 if role == AT_MOST else 1.0, 1.0
         row.least, row.most = -math.inf, math.inf
         if role == MOTOR:
@@ -116,13 +116,13 @@ def _fill_spring(row: Rows, constraint: Constraint, a: Body, b: Body, substep: f
 
 
 @inline
-def keep_forces(state: State, block: Block) -> None:
+def keep_forces(sim: Sim, block: Block) -> None:
     for ref in block.axis_refs:
-        row, constraint = lane_of(block.axis_batches, ref), state.constraints[ref.source]
+        row, constraint = lane_of(block.axis_batches, ref), sim.constraints[ref.source]
         constraint.load = vec(lasting_force(block.timing, constraint.load.x, row.impulse1), 0.0)
         now, mean = (
             constraint.load.x + row.elastic / block.timing.substep,
-            row.total / state.smoothed_dt,
+            row.total / sim.smoothed_dt,
         )
         normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign
         constraint.force, constraint.torque = now * normal, now * twist

@@ -7,32 +7,33 @@ from tumble._engine.dynamics.paths import (
     straighten,
 )
 from tumble._engine.plane import dot, rotate
+from tumble._engine.types.data import DYNAMIC
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import IDLE, Block, SolverBody
-from tumble._engine.types.state import DYNAMIC, State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, pack, vec
 from tumble._jit.memory import clear, prefetch
 
 
 @kernel
-def start_bodies(state: State, block: Block) -> None:
+def start_bodies(sim: Sim, block: Block) -> None:
     zero, unturned = pack(0.0, 0.0, 0.0, 0.0), pack(1.0, 0.0, 0.0, 0.0)
     substep, last = block.timing.substep, block.bodies.count - 1
     clear(block.bodies[IDLE])
     clear(block.extras[IDLE])
     block.bodies[IDLE].turned = unturned
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.body_refs[min(index + 10, last)].body], 5)
+        prefetch(sim.bodies[block.body_refs[min(index + 10, last)].body], 5)
         solver_body, extra, body_ref = (
             block.bodies[index],
             block.extras[index],
             block.body_refs[index],
         )
-        body = state.bodies[body_ref.body]
+        body = sim.bodies[body_ref.body]
         solver_body.velocity = extra.since = pack(
             body.velocity.x, body.velocity.y, body.angular_velocity, 0.0
         )
-        linear = applied_acceleration(state, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
+        linear = applied_acceleration(sim, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
         extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
         block.has_drag |= body.drag_rate > 0
         gained = coast(body.drag_rate, 0.5 * substep)[0]
@@ -61,7 +62,7 @@ def _half_kick(solver_body: SolverBody) -> Lanes:
 
 
 @kernel
-def first_half_kick(_state: State, block: Block) -> None:
+def first_half_kick(_sim: Sim, block: Block) -> None:
     """What the last pass changed becomes part of the kick."""
     for solver_body in block.bodies:
         solver_body.kick += solver_body.velocity - solver_body.coasting
@@ -95,21 +96,21 @@ def _turn(solver_body: SolverBody, half: float) -> None:
 
 
 @kernel
-def finish_bodies(state: State, block: Block) -> None:
-    per_second, last = 1 / state.tick, block.bodies.count - 1
+def finish_bodies(sim: Sim, block: Block) -> None:
+    per_second, last = 1 / sim.tick, block.bodies.count - 1
     for index in range(1, last + 1):
-        prefetch(state.bodies[block.body_refs[min(index + 10, last)].body], 4)
+        prefetch(sim.bodies[block.body_refs[min(index + 10, last)].body], 4)
         solver_body, body_ref = block.bodies[index], block.body_refs[index]
-        body = state.bodies[body_ref.body]
+        body = sim.bodies[body_ref.body]
         if body_ref.pushed and body.kind == DYNAMIC:
             straighten(body)
             velocity = vec(solver_body.velocity.x, solver_body.velocity.y)
             mean = per_second * vec(solver_body.moved.x, solver_body.moved.y)
-            state.islands[body.slot].pushed = True
+            sim.islands[body.slot].pushed = True
             body.predicted_acceleration = (velocity - body.velocity) * per_second
             body.velocity, body.angular_velocity = velocity, solver_body.velocity.z
             body.drift = mean - velocity
             body.angular_drift = per_second * solver_body.moved.z - solver_body.velocity.z
             if block.has_drag:
-                power = dot(mean - state.wind, mean)
-                block.ledger.drag += body.mass * body.drag_rate * power * state.tick
+                power = dot(mean - sim.wind, mean)
+                block.ledger.drag += body.mass * body.drag_rate * power * sim.tick

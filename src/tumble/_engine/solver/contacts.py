@@ -34,8 +34,8 @@ from tumble._engine.constraints.softness import (
 from tumble._engine.dynamics.bounce import closing_speed, deepest_point
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, ContactBatch
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, largest_lane
 from tumble._jit.memory import prefetch
@@ -43,18 +43,18 @@ from tumble._jit.rows import lane
 
 
 @kernel
-def fill_contacts(state: State, block: Block) -> None:
+def fill_contacts(sim: Sim, block: Block) -> None:
     refs, substep, special = block.contact_refs, block.timing.substep, False
     for index in range(refs.count):
         ref, soon = refs[index], refs[min(index + 16, refs.count - 1)]
-        prefetch(state.contacts[soon.source], 3)
+        prefetch(sim.contacts[soon.source], 3)
         if soon.lane == 0:
             _prefetch_batch(block.batches[soon.batch], soon.variant)
-        row, contact = open_lane(block.batches, ref), state.contacts[ref.source]
-        a, b = state.bodies[ref.a], state.bodies[ref.b]
-        home = bring_near(state, a, b)
+        row, contact = open_lane(block.batches, ref), sim.contacts[ref.source]
+        a, b = sim.bodies[ref.a], sim.bodies[ref.b]
+        home = bring_near(sim, a, b)
         set_geometry(row, a, b, contact.manifold, contact.ahead)
-        put_back(state, b, home)
+        put_back(sim, b, home)
         # Sizes and forces for now: the next loop converts them, a batch at a time.
         row.points, row.push_speed, row.friction = (1 + ref.variant, contact.size, contact.friction)
         row.impulse1, row.friction_impulse = contact.force1, contact.friction_force
@@ -63,7 +63,7 @@ def fill_contacts(state: State, block: Block) -> None:
         special |= contact.rolls_or_conveys
     for batch in block.batches:
         find_masses(batch, _has_two_points(batch))
-        batch.push_speed, batch.gap1 = push_speed(state, batch.push_speed), batch.start_gap1
+        batch.push_speed, batch.gap1 = push_speed(sim, batch.push_speed), batch.start_gap1
         batch.impulse1, batch.sum1 = substep * batch.impulse1, 0.0
         batch.friction_impulse, batch.friction_sum = substep * batch.friction_impulse, 0.0
         if _has_two_points(batch):
@@ -71,8 +71,8 @@ def fill_contacts(state: State, block: Block) -> None:
     block.rolls_or_conveys = special
     if special:
         for ref in refs:
-            row, contact = lane_of(block.batches, ref), state.contacts[ref.source]
-            one, other = state.shapes[contact.shape_a], state.shapes[contact.shape_b]
+            row, contact = lane_of(block.batches, ref), sim.contacts[ref.source]
+            one, other = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
             row.belt_speed, row.rolling_arm = (
                 pair_belt_speed(one, other),
                 pair_rolling_arm(one, other),
@@ -81,13 +81,13 @@ def fill_contacts(state: State, block: Block) -> None:
 
 
 @kernel
-def keep_contact_forces(state: State, block: Block) -> None:
+def keep_contact_forces(sim: Sim, block: Block) -> None:
     """Save each contact's force to start the next solve from, and mark the bodies it held."""
     refs, timing = block.contact_refs, block.timing
     for index in range(refs.count):
-        prefetch(state.contacts[refs[min(index + 32, refs.count - 1)].source], 1)
+        prefetch(sim.contacts[refs[min(index + 32, refs.count - 1)].source], 1)
         ref = refs[index]
-        row, contact = lane_of(block.batches, ref), state.contacts[ref.source]
+        row, contact = lane_of(block.batches, ref), sim.contacts[ref.source]
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
         contact.friction_force = lasting_force(timing, contact.friction_force, row.friction_impulse)
         if ref.variant:
@@ -108,20 +108,20 @@ def keep_contact_forces(state: State, block: Block) -> None:
 
 
 @kernel
-def note_landings(state: State, block: Block) -> None:
+def note_landings(sim: Sim, block: Block) -> None:
     """While the bodies still have their velocities from before the solve."""
     for index in range(block.contact_refs.count if block.landings else 0):
         ref = block.contact_refs[index]
         if ref.landed:
-            row, contact = lane_of(block.batches, ref), state.contacts[ref.source]
-            manifold, a, b = contact.manifold, state.bodies[ref.a], state.bodies[ref.b]
+            row, contact = lane_of(block.batches, ref), sim.contacts[ref.source]
+            manifold, a, b = contact.manifold, sim.bodies[ref.a], sim.bodies[ref.b]
             point = deepest_point(contact)
-            note_touching(state, contact, True)
-            home = bring_near(state, a, b)
+            note_touching(sim, contact, True)
+            home = bring_near(sim, a, b)
             speed = closing_speed(a, b, point, manifold.normal)
-            put_back(state, b, home)
+            put_back(sim, b, home)
             if speed > SETTLED_SPEED * row.push_speed:
-                note_hit(state, ref.a, ref.b, point, manifold.normal, speed, row.total_impulse)
+                note_hit(sim, ref.a, ref.b, point, manifold.normal, speed, row.total_impulse)
 
 
 @inline

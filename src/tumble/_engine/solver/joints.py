@@ -2,16 +2,16 @@
 
 from tumble._engine.runtime.parts import CROWDED_JOINTS, JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
-from tumble._engine.types.state import State
 from tumble._jit.lanes import larger
 from tumble._jit.parts import part_of
 
 
 @part_of(JOINTS, CROWDED_JOINTS)
-def fill_joints(state: State, block: Block) -> None:
-    point_constraints.fill(state, block)
-    axis_constraints.fill(state, block)
+def fill_joints(sim: Sim, block: Block) -> None:
+    point_constraints.fill(sim, block)
+    axis_constraints.fill(sim, block)
 
 
 @part_of(JOINTS, CROWDED_JOINTS)
@@ -48,6 +48,6 @@ def account_for_joints(block: Block, jerked: bool) -> None:
 
 
 @part_of(JOINTS, CROWDED_JOINTS)
-def keep_joint_forces(state: State, block: Block) -> None:
-    point_constraints.keep_forces(state, block)
-    axis_constraints.keep_forces(state, block)
+def keep_joint_forces(sim: Sim, block: Block) -> None:
+    point_constraints.keep_forces(sim, block)
+    axis_constraints.keep_forces(sim, block)

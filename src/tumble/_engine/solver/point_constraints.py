@@ -23,8 +23,8 @@ from tumble._engine.constraints.softness import (
     push_speed,
     share_to_keep,
 )
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, PointBatch
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline
 from tumble._jit.lanes import (
     Lanes,
@@ -40,15 +40,15 @@ from tumble._jit.memory import prefetch
 
 
 @inline
-def fill(state: State, block: Block) -> None:
+def fill(sim: Sim, block: Block) -> None:
     refs, substep = block.point_refs, block.timing.substep
     for index in range(refs.count):
         ref, soon = refs[index], refs[min(index + 24, refs.count - 1)]
-        prefetch(state.constraints[soon.source], 2)
+        prefetch(sim.constraints[soon.source], 2)
         if soon.lane == 0:
             prefetch(block.point_batches[soon.batch], 15)
-        row, constraint = open_lane(block.point_batches, ref), state.constraints[ref.source]
-        a, b = state.bodies[ref.a], state.bodies[ref.b]
+        row, constraint = open_lane(block.point_batches, ref), sim.constraints[ref.source]
+        a, b = sim.bodies[ref.a], sim.bodies[ref.b]
         set_masses(row, a, b)
         set_anchors(row, constraint, a, b)
         # Sizes and forces for now: the next loop converts them, a batch at a time.
@@ -58,24 +58,24 @@ def fill(state: State, block: Block) -> None:
             constraint.load.y,
         )
     for batch in block.point_batches:
-        batch.push_speed = JOINT_PUSH * push_speed(state, batch.push_speed)
+        batch.push_speed = JOINT_PUSH * push_speed(sim, batch.push_speed)
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = 0.0
         _set_arms(batch, *unmoved_anchors(batch))
 
 
 @inline
-def keep_forces(state: State, block: Block) -> None:
+def keep_forces(sim: Sim, block: Block) -> None:
     refs, timing = block.point_refs, block.timing
     for index in range(refs.count):
-        prefetch(state.constraints[refs[min(index + 32, refs.count - 1)].source], 2)
+        prefetch(sim.constraints[refs[min(index + 32, refs.count - 1)].source], 2)
         ref = refs[index]
-        row, constraint = lane_of(block.point_batches, ref), state.constraints[ref.source]
+        row, constraint = lane_of(block.point_batches, ref), sim.constraints[ref.source]
         constraint.force = constraint.load = vec(
             lasting_force(timing, constraint.load.x, row.impulse_x),
             lasting_force(timing, constraint.load.y, row.impulse_y),
         )
-        constraint.mean_force = vec(row.total_x, row.total_y) * (1 / state.smoothed_dt)
+        constraint.mean_force = vec(row.total_x, row.total_y) * (1 / sim.smoothed_dt)
         block.body_refs[ref.index_a].pushed = block.body_refs[ref.index_b].pushed = True
 
 

@@ -16,8 +16,8 @@ from tumble._engine.solver.bodies import (
 )
 from tumble._engine.solver.contacts import relax_contacts, solve_contacts, warm_start_contacts
 from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
+from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, SubstepGroup
-from tumble._engine.types.state import State
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
 
@@ -57,25 +57,25 @@ def relax_pass(block: Block, measure: bool) -> float:
 
 
 @kernel
-def _rest_of_substep(state: State, block: Block) -> None:
+def _rest_of_substep(sim: Sim, block: Block) -> None:
     prefetch_bodies(block)
     solve_pass(block)
-    move(block, state.constraints.count > 0)
+    move(block, sim.constraints.count > 0)
     relax_pass(block, False)
 
 
 @kernel
-def take_substeps_together(state: State, group: SubstepGroup) -> None:
+def take_substeps_together(sim: Sim, group: SubstepGroup) -> None:
     """Each block takes most of a substep in one go, while it is in the processor's cache."""
     boundary = group.with_boundary[group.blocks.count]
     find_kicks(boundary)
     for done in range(boundary.timing.substeps):
-        parallel_for(state, first_half_kick, group.blocks)
+        parallel_for(sim, first_half_kick, group.blocks)
         solve_pass(boundary)
-        parallel_for(state, _rest_of_substep, group.blocks)
+        parallel_for(sim, _rest_of_substep, group.blocks)
         move(boundary, False)
         relax_pass(boundary, False)
-        if state.jerked and done == 0:
-            parallel_for(state, write_ledger, group.with_boundary)
+        if sim.jerked and done == 0:
+            parallel_for(sim, write_ledger, group.with_boundary)
             for block in group.blocks:
                 open_next_account(block)

@@ -6,6 +6,8 @@ from tumble._jit.rows import IndexSingles, Long, Row, View
 TILES = 16_384
 WALL = 1 << 30
 """Added to a shape's index where a grain's serial number would stand."""
+MOST_STRIPS = 64
+COLORS = 31
 
 
 class ContactHistory(Row):

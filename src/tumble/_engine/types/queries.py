@@ -1,6 +1,6 @@
 """The records that hold a query and its answers, apart from the world's own."""
 
-from tumble._engine.types.state import Shape, Vertex
+from tumble._engine.types.model import Shape, Vertex
 from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Long, Row, Table, opener
 

@@ -1,14 +1,44 @@
-"""The records that a tick fills before it reads them. The solver and the sand have their own."""
+"""What a step fills before it reads it, and what Python lends for a call. It is never kept."""
 
+from tumble._engine.types.data import Manifold
 from tumble._engine.types.ledger import Ledger
+from tumble._engine.types.particles import (
+    COLORS,
+    MOST_STRIPS,
+    GrainBatch,
+    GridEntry,
+    Pair,
+    ShapeContact,
+    SolverParticle,
+    Strip,
+)
+from tumble._engine.types.solver import (
+    BINS,
+    SAND_GROUP,
+    AxisBatch,
+    BatchRef,
+    Block,
+    BodyExtra,
+    BodyRef,
+    ContactBatch,
+    PointBatch,
+    SolverBody,
+    SubstepGroup,
+)
 from tumble._jit.lanes import Lanes, Vec
-from tumble._jit.rows import Long, Row, Small
+from tumble._jit.rows import Long, Row, Small, Table, per, sized
 from tumble._jit.threads import Counter
 
 AXIS_CONSTRAINT, ANGLE_CONSTRAINT, ONE_POINT, TWO_POINTS, POINT_CONSTRAINT, UNSOLVED = range(6)
 """What a constraint is to the solver. Half of it names its family, and the odd bit its variant."""
 QUIET, TOUCHES, ASLEEP, PARTED = range(4)
 """A contact's news. With TOUCHES it has begun or ended touching."""
+PICKS = 8
+"""Numbers in `picked_pairs` for each shape that moved."""
+MOST_CHUNKS = 64
+_LEAN = 8 / 7  # for large tables with nothing to copy
+MOST_CONSTRAINTS = 32
+"""In one impact."""
 
 
 class ThreadPool(Row, padded=True):
@@ -104,3 +134,75 @@ class ImpactConstraint(Row):
     start1: float  # speeds before the impact, for the ledger
     start2: float
     start_slip: float
+
+
+class Tracked(Row):
+    body: int
+    generation: Long
+
+
+class Scratch(Row):
+    step_length: float
+    remaining: float  # of the current step
+    tick: float  # the length of this round of collision and solving
+    full_tick: float  # its length when no bounce cuts it short
+    smoothed_dt: float  # full_tick, but slow to follow it downwards
+    typical_gravity: float  # with the attractors, where the awake bodies are
+    sliding_frequency: float  # the fastest that a loaded contact changes, in sizes a second
+    thrift: float  # from 0 in a small world to 1 in a crowd, which gets no more than it needs
+    farthest: float  # that any vertex moves in this tick
+    planned: int  # how many bodies were awake when the tick began
+    hits: int  # in this tick
+    work: Long  # done since Python last had control
+    culprit: int  # the body that went non-finite
+    parts_needed: int
+    keeps_events: bool  # Python is taking one step in several parts
+
+    pool: Table[ThreadPool] = sized(1)
+    chunks: Table[Chunk] = sized(MOST_CHUNKS)
+    works_alone: bool  # it may use only one thread, so asking is of no use
+    asked_for_help: bool
+    backwards: bool
+    picked_bodies: Table[int] = per("bodies")  # what each chunk leaves for one thread to finish
+    picked_refs: Table[int] = per("contacts")
+    picked_pairs: Table[int] = per("shapes", PICKS)
+    leaves: Table[Leaf] = per("shapes")
+
+    islands: Table[Island] = per("bodies")
+    refs: Table[ConstraintRef] = sized()  # each active contact, and then each joint's constraints
+    solved: Table[int] = per("refs")  # those that the solver takes
+    batch_refs: Table[BatchRef] = per("refs")  # and those again, block by block
+    substep_groups: Table[SubstepGroup] = sized(SAND_GROUP + 1)
+    blocks: Table[Block] = sized(2)
+    bins: Table[int] = per("blocks", BINS)
+    solver_bodies: Table[SolverBody] = sized()
+    body_extras: Table[BodyExtra] = per("solver_bodies")
+    body_refs: Table[BodyRef] = per("solver_bodies")
+    batches: Table[ContactBatch] = sized(MOST_CONSTRAINTS)
+    point_batches: Table[PointBatch] = sized()
+    axis_batches: Table[AxisBatch] = sized()
+
+    hurried: bool  # this tick's impacts have used up their budget
+    toi_queue: Table[int] = per("bodies")
+    cluster: Table[int] = per("bodies")
+    impact_constraints: Table[ImpactConstraint] = sized(MOST_CONSTRAINTS)
+    probe: Manifold
+
+    grid_entries: Table[GridEntry] = per("grains")
+    cells: Table[int] = per("grains", 5)
+    particles: Table[SolverParticle] = sized(factor=_LEAN)
+    strips: Table[Strip] = sized(MOST_STRIPS + 1)  # and past their count, their boundary
+    strip_bins: Table[int] = per("strips", COLORS + 1)
+    pairs: Table[Pair] = sized(factor=_LEAN)
+    pair_batches: Table[GrainBatch] = sized(factor=_LEAN)
+    shape_contacts: Table[ShapeContact] = sized(factor=_LEAN)
+
+    clock: Long  # the address of a function that tells the time, or 0
+    stage_seconds: Table[float]
+    last_lap: float
+
+    tracked: Table[Tracked]
+    record_buffer: Table[float]
+    energy_buffer: Table[float]
+    steps_per_row: Long  # 0 when nothing records
+    steps_since_row: Long

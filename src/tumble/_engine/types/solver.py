@@ -8,6 +8,13 @@ DOUBLE_SHIFT, SINGLE_SHIFT = 2, 3
 """A batch has 2 to this power of lanes."""
 IDLE = 0
 """A block's solver body for every body at rest, and for the lanes that hold nothing."""
+SUBSTEP_GROUPS = 16
+SAND_GROUP = SUBSTEP_GROUPS
+"""Islands that touch grains are solved with them, in their substeps."""
+COLORS = 31
+KINDS = 2 * (COLORS + 1)  # both variants of each colour, and with no colour
+BINS = 2 * KINDS
+"""A count of each kind, and then where each starts."""
 
 
 class BatchRef(Row):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tumble._checks import known_options
-from tumble._engine.types.state import DYNAMIC, NONE
+from tumble._engine.types.data import DYNAMIC, NONE
 from tumble.errors import InputError
 from tumble.world.bodies.definition import define_bodies
 from tumble.world.bodies.geometry import Geometry, turned

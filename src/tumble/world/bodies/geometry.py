@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tumble._checks import LENGTH, Each, Floats, Point, number, show
-from tumble._engine.types.state import INTERNAL_AT_END, INTERNAL_AT_START
+from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START
 from tumble.errors import InputError
 from tumble.recording.subjects import Outline
 from tumble.world.bodies.polygon import area_properties, convex_pieces, simple_outline

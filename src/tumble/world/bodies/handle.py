@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble._checks import POSITIVE, Floats, number_each, pair_each
-from tumble._engine.types.state import DYNAMIC
+from tumble._engine.types.data import DYNAMIC
 from tumble.errors import InputError
 from tumble.world.bodies.masses import mass_fields
 from tumble.world.bodies.options import KINDS, check_kind_allows

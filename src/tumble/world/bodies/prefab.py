@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tumble._checks import Point, show
-from tumble._engine.types.state import ANCHOR, DYNAMIC, NONE, SPRING
+from tumble._engine.types.data import ANCHOR, DYNAMIC, NONE, SPRING
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.group import Bodies
@@ -60,7 +60,7 @@ class Prefab:
         self._bodies["first_shape"] = np.append(0, ends[:-1])
         shapes["body"] = np.repeat(np.arange(len(slots)), np.diff(ends, prepend=0))
         shapes["first_vertex"] = packed_starts(shapes["vertex_count"])
-        shapes["next"], shapes["leaf"], shapes["moved"] = np.arange(len(shapes)) + 1, NONE, False
+        shapes["next"] = np.arange(len(shapes)) + 1
         shapes["next"][ends - 1] = NONE
         self._filters: dict[FilterNames, list[int]] = {}
         """The shapes that have each."""
@@ -172,8 +172,8 @@ class Prefab:
         }
         storage.write("constraints", places, links, over=as_bytes(rows))
         if self._springs:
-            storage.state["springs"] += self._springs
-        storage.columns["refilter"][slots] = storage.state["joints_changed"] = True
+            storage.sim["springs"] += self._springs
+        storage.columns["refilter"][slots] = storage.sim["joints_changed"] = True
         self._list_joints(registry, slots.tolist(), iter(numbers), offset)
 
     def _list_joints(

@@ -7,19 +7,27 @@ import numpy as np
 
 from tumble._archive.container import Document, require
 from tumble._archive.values import columns, fill_columns
-from tumble._engine.types.state import State
+from tumble._engine.types.sim import Sim
 from tumble._jit.cache import engine_digest
 from tumble.world.files.codec import CODEC
 from tumble.world.registry import Registry
-from tumble.world.storage import Contents, Storage
-from tumble.world.tables import DTYPES, KEPT_FIELDS, KEPT_TABLES, least_capacities
+from tumble.world.storage import (
+    DTYPES,
+    GROWTH,
+    KEPT_FIELDS,
+    KEPT_TABLES,
+    LEADERS,
+    Contents,
+    Storage,
+    size_of,
+)
 
 _MOST_ROWS = 2**31 - 1
 
 
 def add_checkpoint(document: Document, registry: Registry) -> None:
     contents, joints = registry.storage.__getstate__(), registry.joints
-    tables = {f"state/{name}": contents.record[name] for name in KEPT_FIELDS} | contents.rows
+    tables = {f"sim/{name}": contents.record[name] for name in KEPT_FIELDS} | contents.rows
     for name, rows in tables.items():
         document.arrays.update(columns(f"checkpoint/{name}", rows))
     document.content["checkpoint"] = {
@@ -52,16 +60,18 @@ def resume(registry: Registry, document: Document) -> None:
 
 def _read_storage(document: Document) -> Storage:
     saved = document.content["checkpoint"]
-    record, capacities = np.zeros(1, State.dtype), least_capacities()
+    record, capacities = np.zeros(1, Sim.dtype), saved["capacities"]
     for name in KEPT_FIELDS:
-        fill_columns(f"checkpoint/state/{name}", record[name], document.arrays)
-    for name, least in capacities.items():
-        capacities[name] = max(least, int(saved["capacities"][name]))
-        require(capacities[name] <= _MOST_ROWS, f"the room for {name} is {capacities[name]}")
+        fill_columns(f"checkpoint/sim/{name}", record[name], document.arrays)
+    for name in LEADERS:
+        require(
+            GROWTH[name].least <= capacities[name] <= _MOST_ROWS,
+            f"the room for {name} is {capacities[name]}",
+        )
     rows, counts = {}, {}
-    for name, (family, share) in KEPT_TABLES.items():
+    for name in KEPT_TABLES:
         length, counts[name] = saved["tables"][name]
-        require(0 <= counts[name] <= length <= share * capacities[family], f"{name} is too long")
+        require(0 <= counts[name] <= length <= size_of(name, capacities), f"{name} is too long")
         rows[name] = np.zeros(length, DTYPES[name])
         fill_columns(f"checkpoint/{name}", rows[name], document.arrays)
     return Storage.holding(Contents(record, rows, counts, capacities))

@@ -7,7 +7,7 @@ import numpy as np
 
 from tumble._archive.container import Arrays, Document
 from tumble._checks import show
-from tumble._engine.types.state import ANCHOR
+from tumble._engine.types.data import ANCHOR
 from tumble.errors import InputError
 from tumble.world.bodies.options import KINDS
 from tumble.world.files.codec import CODEC, encode_catalog
@@ -31,8 +31,7 @@ def describe(registry: Registry, depth: float) -> Document:
         "groups": list(registry.filters.groups.items()),
         "bodies_made": registry.created,
         "joints_made": joints.created,
-        "sand_settled": storage.used("grains")["asleep"].all()
-        and not storage.state["bed"]["edited"],
+        "sand_settled": storage.used("grains")["asleep"].all() and not storage.sim["bed"]["edited"],
     }
     content = {name: CODEC.encode(value) for name, value in content.items()}
     content |= _describe_bodies(registry, slots) | {"sand": encode_catalog(registry.sand)}

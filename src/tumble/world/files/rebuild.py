@@ -7,7 +7,7 @@ from tumble._archive.container import Document, require
 from tumble._checks import LENGTH, derived, floats
 from tumble._engine.edits import install_bodies
 from tumble._engine.particles.bed import TILE_SIZES
-from tumble._engine.types.state import DYNAMIC, NONE, POINT
+from tumble._engine.types.data import DYNAMIC, NONE, POINT
 from tumble.world.bodies.masses import drag_fields, mass_fields
 from tumble.world.files.codec import CODEC
 from tumble.world.files.columns import COLUMNS, SCALARS, field_of
@@ -158,7 +158,7 @@ def _add_grains(registry: Registry, document: Document) -> None:
             for field, values in material_fields(registry, sand, radius[own]).items():
                 rows[field][own] = values
     wake_all_grains(storage)
-    bed = storage.state["bed"]
+    bed = storage.sim["bed"]
     bed["counted"], bed["tile"] = count, TILE_SIZES * 2 * radius.mean()
     if document.content["sand_settled"]:
         storage.set_count("disturbed", 0)

@@ -7,15 +7,14 @@ from numpy.typing import NDArray
 
 from tumble._archive.container import require
 from tumble._archive.values import columns
-from tumble._engine.policy import SUBSTEP_GROUPS
+from tumble._engine.types.data import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
 from tumble._engine.types.particles import TILES, WALL
-from tumble._engine.types.state import ANCHOR, ANGLE, NONE, SPRING, SQUEEZE, STATIC
+from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble.air.drag import Drag
 from tumble.world.joints.joint import JOINT_CLASSES
 from tumble.world.registry import Registry
 from tumble.world.sand.grains import LEAST_CAPACITY
-from tumble.world.storage import Storage
-from tumble.world.tables import KEPT_TABLES
+from tumble.world.storage import KEPT_TABLES, Storage
 
 Array = NDArray[Any]
 
@@ -26,7 +25,6 @@ RANGES: dict[str, tuple[int, str | int]] = {
     "bodies/first_shape": (NONE, "shapes"),
     "shapes/body": (0, "bodies"),
     "shapes/next": (NONE, "shapes"),
-    "shapes/leaf": (NONE, "nodes"),
     "contacts/a": (0, "bodies"),
     "contacts/b": (0, "bodies"),
     "contacts/shape_a": (0, "shapes"),
@@ -109,16 +107,17 @@ def _check_shapes(storage: Storage) -> None:
     _runs("vertices", shapes["first_vertex"][alive], shapes["vertex_count"][alive], 1, storage)
     _chains("shapes", bodies["first_shape"], shapes["next"], shapes["body"], alive)
     require((bodies["alive"] | bodies["edited"])[shapes["body"][alive]].all(), "a shape is astray")
-    moved = storage.used("moved")
-    _same("moved", moved, shapes["moved"] & alive)
+    _same("moved", storage.used("moved"), storage.tables["proxies"]["moved"][: len(alive)] & alive)
 
 
 def _check_tree(storage: Storage) -> None:
     nodes, shapes = storage.used("nodes"), storage.used("shapes")
+    proxies = storage.tables["proxies"][: len(shapes)]
+    require(shapes["alive"][proxies["in_tree"]].all(), "a removed shape is in the tree")
     index, leaves = np.arange(len(nodes)), nodes["shape"] != NONE
     ordered = (nodes["parent"] < index) & (index < nodes["skip"]) & (nodes["skip"] <= len(nodes))
-    _same("nodes/shape", nodes["shape"][leaves], (shapes["leaf"] != NONE) & shapes["alive"])
-    matched = shapes["leaf"][nodes["shape"][leaves]] == index[leaves]
+    _same("nodes/shape", nodes["shape"][leaves], proxies["in_tree"])
+    matched = proxies["leaf"][nodes["shape"][leaves]] == index[leaves]
     require(ordered.all() and matched.all(), "the tree of boxes is garbled")
 
 
@@ -148,7 +147,7 @@ def _check_constraints(storage: Storage) -> None:
     _chains("joints' parts", firsts, rows["sibling"], rows["owner"], alive)
     owners, linked = _both_sides(rows, "a", "b"), alive.repeat(2)
     require(bodies["alive"][owners[linked]].all(), "a joint has lost its body")
-    if storage.state["joints_changed"]:  # the next step rebuilds the lists of these bodies
+    if storage.sim["joints_changed"]:  # the next step rebuilds the lists of these bodies
         require((np.delete(bodies["first_joint"], owners) == NONE).all(), "a joint is astray")
     else:
         following = _both_sides(rows, "next_at_a", "next_at_b")
@@ -190,7 +189,7 @@ def _chains(name: str, firsts: Array, following: Array, owners: Array, members: 
 
 def _check_grains(registry: Registry) -> None:
     storage, catalog = registry.storage, registry.sand
-    grains, (left, right) = storage.used("grains"), storage.state["wrap"]
+    grains, (left, right) = storage.used("grains"), storage.sim["wrap"]
     require(left == right == 0 or 0 < right - left < np.inf, "wrap_x is garbled")
     require(storage.count("tiles") in (0, TILES), "tiles is garbled")
     if not len(grains):

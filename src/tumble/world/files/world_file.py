@@ -4,7 +4,7 @@ from typing import Any
 
 from tumble._archive.container import Document, read_archive, require, write_archive
 from tumble._checks import POSITIVE, number, show, whole_number
-from tumble._engine.types.state import ANCHOR
+from tumble._engine.types.data import ANCHOR
 from tumble._files import FilePath
 from tumble.errors import InputError
 from tumble.world.bodies.geometry import outlined

@@ -19,7 +19,7 @@ from tumble._checks import (
     point,
     show,
 )
-from tumble._engine.types.state import ANCHOR, DYNAMIC
+from tumble._engine.types.data import ANCHOR, DYNAMIC
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned, turned_point
@@ -280,7 +280,7 @@ class Joining:
         """
         ends = _Ends(self._registry, None, body)
         if max_force is None:
-            gravity = math.hypot(*self._registry.storage.state["gravity"])
+            gravity = math.hypot(*self._registry.storage.sim["gravity"])
             max_force = body.mass * max(_GRAB_WEIGHTS * gravity, GRAB_RATE**2 * body._get("size"))
         settings = _spring(0.0, _GRAB_STEADYING * body.inertia)
         settings["strength"] = number("max_force", max_force, POSITIVE)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Floats, Range, number, pair
-from tumble._engine.types.state import ANCHOR, ANGLE, MOTOR, SLIDE
+from tumble._engine.types.data import ANCHOR, ANGLE, MOTOR, SLIDE
 from tumble.errors import InputError, RemovedError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned
@@ -230,7 +230,7 @@ class Tether(Joint):
         is_spring = self.kind == "spring"
         length = number("length", value, NOT_NEGATIVE if is_spring else POSITIVE)
         if not is_spring:  # reeling in is work, which for a spring shows in its energy
-            self._registry.storage.state["ledger"]["work"] += self.tension * (self.length - length)
+            self._registry.storage.sim["ledger"]["work"] += self.tension * (self.length - length)
         self._row("distance")["target"] = length
         self._table.wake(self._entry)
 

@@ -5,7 +5,7 @@ Settings are in users' terms, as a world's file holds them. Anchors and axes are
 
 from typing import Any
 
-from tumble._engine.types.state import (
+from tumble._engine.types.data import (
     ANGLE,
     AT_LEAST,
     AT_MOST,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tumble._engine.types.state import NONE, SPRING
+from tumble._engine.types.data import NONE, SPRING
 from tumble.errors import InputError
 from tumble.recording.subjects import Tie
 from tumble.world.joints.kinds import SHARED, Parts, Settings, parts_of
@@ -119,7 +119,7 @@ class JointTable:
             if last != NONE:
                 columns["sibling"][last] = row
             if fields["role"] == SPRING:
-                storage.state["springs"] += 1
+                storage.sim["springs"] += 1
             last = row
         if "motor" in parts:
             columns["driven"][list(entry.parts.values())] = True
@@ -139,7 +139,7 @@ class JointTable:
 
     def remove(self, entry: JointEntry) -> None:
         self.reap()
-        entry.ended_at = float(self.storage.state["time"])
+        entry.ended_at = float(self.storage.sim["time"])
         self._forget(entry)
         self.relink(entry)
         unjoined, (a, b) = self.storage.columns["unjoined"], entry.slots
@@ -153,8 +153,8 @@ class JointTable:
 
     def reap(self) -> None:
         """Free the rows of broken joints. Only changes do this, so that looking changes nothing."""
-        if self.storage.state["broken"]:
-            self.storage.state["broken"] = 0
+        if self.storage.sim["broken"]:
+            self.storage.sim["broken"] = 0
             for entry in [entry for entry in self.entries.values() if not self.is_whole(entry)]:
                 entry.broken, entry.ended_at = True, float(self.rows["broken_at"][entry.owner])
                 self.departed[entry.serial] = entry
@@ -165,7 +165,7 @@ class JointTable:
         for index in entry.parts.values():
             columns["alive"][index] = False
             if columns["role"].item(index) == SPRING:
-                self.storage.state["springs"] -= 1
+                self.storage.sim["springs"] -= 1
             self.free_rows.append(index)
         self.retired.add(self.entries.pop(entry.serial))
         self.named.pop(entry.name or "", None)
@@ -181,4 +181,4 @@ class JointTable:
             columns["first_joint"][slot], columns["joint_count"][slot] = NONE, 0
             columns["refilter"][slot] = True
             storage.mark_edited(slot)
-        storage.state["joints_changed"] = True
+        storage.sim["joints_changed"] = True

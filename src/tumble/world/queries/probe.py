@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tumble._checks import Floats
 from tumble._engine.tolerances import EXACT, SLOP
-from tumble._engine.types.state import NONE, Shape, Vertex
+from tumble._engine.types.data import NONE
+from tumble._engine.types.model import Shape, Vertex
 from tumble.world.storage import Storage
 
 _BOX_NORMALS = [(0, -1), (1, 0), (0, 1), (-1, 0)]

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from tumble._checks import Floats, flag, show, suggest
 from tumble._engine.queries.fresh_tree import plant_tree
 from tumble._engine.queries.search import search
+from tumble._engine.types.data import Node, Proxy
 from tumble._engine.types.queries import OVERLAP, Cast, Query, Visit
 from tumble._engine.types.scratch import Leaf
-from tumble._engine.types.state import Node, Shape, State
+from tumble._engine.types.sim import Sim
+from tumble._jit.rows import header
 from tumble.errors import InputError, NotFoundError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.group import Bodies
@@ -86,11 +88,11 @@ def _search(
 def _attach(record: Any, count: int | None = None, **tables: NDArray[Any]) -> None:
     for name, array in tables.items():
         if array.size:
-            record[name] = array.ctypes.data, array.size, array.size if count is None else count
+            record[name] = header(array, count)
 
 
 def _needs_fresh_tree(storage: Storage, casts: int) -> bool:
-    if storage.state["steps_left"]:  # a step stopped short, perhaps before it moved the boxes
+    if storage.sim["steps_left"]:  # a step stopped short, perhaps before it moved the boxes
         return True
     if casts <= _PLANTING_COST:
         return False
@@ -102,10 +104,10 @@ def _needs_fresh_tree(storage: Storage, casts: int) -> bool:
 class _FreshTree:
     def __init__(self, storage: Storage) -> None:
         count = storage.count("shapes")
-        self._record = np.zeros(1, State.dtype)
-        self._shapes, self._leaves = np.empty(count, Shape.dtype), np.empty(count, Leaf.dtype)
+        self._record = np.zeros(1, Sim.dtype)
+        self._proxies, self._leaves = np.zeros(count, Proxy.dtype), np.empty(count, Leaf.dtype)
         self._nodes = np.empty(2 * count, Node.dtype)
-        _attach(self._record[0], shapes=self._shapes, leaves=self._leaves)
+        _attach(self._record[0], proxies=self._proxies, leaves=self._leaves)
         _attach(self._record[0], nodes=self._nodes, count=0)
         self.address: int = self._record.ctypes.data
         plant_tree(storage.address, self.address)

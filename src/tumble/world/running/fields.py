@@ -32,7 +32,7 @@ def step_in_fields(
 
     position, velocity = bodies["position"][slots], bodies["velocity"][slots]
     force = force_at(position, velocity)
-    gain = length * (force / mass[:, None] + storage.state["gravity"])
+    gain = length * (force / mass[:, None] + storage.sim["gravity"])
     travel = length * (velocity + gain / 2)
     change = (force_at(position + travel, velocity + gain) - force) / mass[:, None]
     parts = _parts_needed(length, change, np.hypot(*travel.T) + np.hypot(*gain.T) * length / 2)

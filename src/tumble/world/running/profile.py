@@ -17,9 +17,9 @@ _CLOCK = ctypes.CFUNCTYPE(ctypes.c_double)(time.perf_counter)
 def profile_stages(storage: Storage) -> Iterator[dict[str, float]]:
     seconds, result = np.zeros(len(STAGES) + 1), dict.fromkeys(STAGES, 0.0)
     storage.attach("stage_seconds", seconds, 0)
-    storage.state["clock"] = ctypes.cast(_CLOCK, ctypes.c_void_p).value
+    storage.sim["clock"] = ctypes.cast(_CLOCK, ctypes.c_void_p).value
     try:
         yield result
     finally:
-        storage.state["clock"] = 0
+        storage.sim["clock"] = 0
         result.update(zip(STAGES, seconds.tolist(), strict=False))

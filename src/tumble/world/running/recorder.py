@@ -11,7 +11,7 @@ from tumble._checks import Floats
 from tumble._engine.ledger import ENTRIES
 from tumble._engine.record_buffer import COLUMNS
 from tumble._engine.step import observe
-from tumble._engine.types.state import Tracked
+from tumble._engine.types.scratch import Tracked
 from tumble.recording.energy import Energy
 from tumble.recording.recording import Recording
 from tumble.recording.subjects import Subject, Tie
@@ -33,7 +33,7 @@ class Recorder:
         self._registry, self._storage = registry, registry.storage
         self._duration, self._plan = duration, plan
         self._rows = row_count(plan)
-        self._start = float(self._storage.state["time"])
+        self._start = float(self._storage.sim["time"])
         self._subjects: list[Subject] = []
         self._labels: set[str] = set()
         self._seen = self._joints_seen = 0
@@ -51,7 +51,7 @@ class Recorder:
         def report() -> None:
             if progress:
                 progress(
-                    min(float(storage.state["time"]) - self._start, self._duration), self._duration
+                    min(float(storage.sim["time"]) - self._start, self._duration), self._duration
                 )
 
         try:
@@ -62,7 +62,7 @@ class Recorder:
             self._gravity.note_row()
             self._sand.write_row()
             for rows, interval, steps in self._plan:
-                storage.state["steps_per_row"], storage.state["steps_since_row"] = steps, 0
+                storage.sim["steps_per_row"], storage.sim["steps_since_row"] = steps, 0
                 if on_step is None:
                     self._take_rows(rows, interval, steps, report)
                     continue
@@ -77,7 +77,7 @@ class Recorder:
                     on_step()
                     report()
         finally:
-            storage.state["steps_per_row"] = 0
+            storage.sim["steps_per_row"] = 0
             for name in ("record_buffer", "energy_buffer", "tracked"):
                 storage.attach(name, np.empty(0), 0)
         if progress:
@@ -125,7 +125,7 @@ class Recorder:
         self._storage.attach("record_buffer", self._frames, written * len(self._tracked) * COLUMNS)
 
     def _track_new_joints(self) -> None:
-        table, now = self._registry.joints, float(self._storage.state["time"])
+        table, now = self._registry.joints, float(self._storage.sim["time"])
         new = takewhile(
             lambda entry: entry.serial > self._joints_seen, reversed(table.entries.values())
         )

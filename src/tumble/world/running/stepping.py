@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from tumble._engine.policy import MOST_TICKS
 from tumble._engine.runtime.parts import PARTS
 from tumble._engine.step import advance, observe
-from tumble._engine.types.state import (
+from tumble._engine.types.sim import (
     DONE,
     NEEDS_PART,
     NOT_FINITE,
@@ -49,10 +49,10 @@ def _advance(
                 stack.enter_context(workers(registry.storage, registry.threads))
             elif status == NEEDS_PART:
                 for bit, part in enumerate(PARTS):
-                    if registry.storage.state["parts_needed"] >> bit & 1:
+                    if registry.storage.sim["parts_needed"] >> bit & 1:
                         part.load()
             else:
-                registry.storage.make_room(status)
+                registry.storage.make_room()
                 if on_pause:
                     on_pause()
             status = advance(registry.storage.address, length, 0)
@@ -62,15 +62,15 @@ def _take_steps_one_by_one(
     registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None
 ) -> None:
     """Python has work within and after each step, so the rows of a recording are counted here."""
-    state = registry.storage.state
-    per_row, since_row = int(state["steps_per_row"]), int(state["steps_since_row"])
+    sim = registry.storage.sim
+    per_row, since_row = int(sim["steps_per_row"]), int(sim["steps_since_row"])
 
     def take_part(time: float, first: bool) -> None:
-        state["keeps_events"] = not first
+        sim["keeps_events"] = not first
         _advance(registry, time, 1, None)
 
     try:
-        state["steps_per_row"] = 0
+        sim["steps_per_row"] = 0
         for _ in range(count):
             before_step(registry, length)
             if registry.fields:
@@ -85,7 +85,7 @@ def _take_steps_one_by_one(
             if on_pause:
                 on_pause()
     finally:
-        state["steps_per_row"], state["steps_since_row"], state["keeps_events"] = (
+        sim["steps_per_row"], sim["steps_since_row"], sim["keeps_events"] = (
             per_row,
             since_row,
             False,
@@ -93,17 +93,17 @@ def _take_steps_one_by_one(
 
 
 def _raise_if_stuck(registry: Registry, status: int, length: float) -> None:
-    state = registry.storage.state
+    sim = registry.storage.sim
     if status == NOT_FINITE:
-        slot = int(state["culprit"])
+        slot = int(sim["culprit"])
         velocity = tuple(registry.storage.columns["velocity"][slot].tolist())
         raise SimulationError(
-            f"The motion of {registry.entries[slot].label!r} overflows at t = {state['time']:g} s, "
+            f"The motion of {registry.entries[slot].label!r} overflows at t = {sim['time']:g} s, "
             f"with velocity {velocity}. Reduce its speed or the forces on it, or remove it."
         )
     if status == TOO_MANY_PAIRS:
         raise SimulationError(
-            f"The {len(registry.entries):,} bodies make {state['contacts_needed']:,} close pairs "
+            f"The {len(registry.entries):,} bodies make {sim['contacts']['needed']:,} close pairs "
             "or more, so most of them must lie on top of each other. Spread them out, or put them "
             "in one group= so that they do not collide."
         )

@@ -36,7 +36,7 @@ def start_workers() -> tuple[ThreadPoolExecutor, Lock]:
 @contextmanager
 def workers(storage: Storage, threads: int | None) -> Iterator[None]:
     """While one world has the workers, others step on their own threads alone."""
-    storage.state["works_alone"] = threads == 1
+    storage.sim["works_alone"] = threads == 1
     count = min(threads or _default_threads(), usable_cores()) - 1
     if not (count and start_workers()[1].acquire(blocking=False)):
         yield

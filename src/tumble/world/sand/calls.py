@@ -172,7 +172,7 @@ class SandCalls:
 
         It happens now, or between the steps that are nearest to the world's `time`.
         """
-        now = float(self._registry.storage.state["time"])
+        now = float(self._registry.storage.sim["time"])
         entry = KickEntry(
             checked_point("at", at),
             check.number("radius", radius, LENGTH),

@@ -20,7 +20,7 @@ _LANE = 1.1  # diameters; the slack lets grains fall out of line
 def before_step(registry: Registry, length: float) -> None:
     catalog, storage = registry.sand, registry.storage
     for key, due in list(catalog.kicks.items()):
-        if due.time < storage.state["time"] + length / 2:
+        if due.time < storage.sim["time"] + length / 2:
             kick(storage, catalog.kicks.pop(key))
     for repeller in catalog.repellers.values():
         repel(storage, repeller, length)

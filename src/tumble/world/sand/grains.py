@@ -119,14 +119,14 @@ def _wake_around(storage: Storage, position: Floats, radius: Floats) -> None:
 def _wake_region(storage: Storage, low: Floats, high: Floats) -> None:
     index = storage.extend("disturbed", 1).item()
     storage.tables["disturbed"][index] = low, high
-    storage.state["bed"]["edited"] = True
+    storage.sim["bed"]["edited"] = True
 
 
 def _book(storage: Storage, rows: NDArray[Any], sign: int) -> None:
     """Energy that comes or goes with grains is `added`, and so must not be taken for work."""
-    state, rim_speed = storage.state, rows["radius"] * rows["angular_velocity"]
+    sim, rim_speed = storage.sim, rows["radius"] * rows["angular_velocity"]
     kinetic = (rows["velocity"] ** 2).sum(axis=1) / 2 + rim_speed**2 / 4
-    potential = (rows["buoyancy"] - 1) * (rows["position"] * state["gravity"]).sum(axis=1)
+    potential = (rows["buoyancy"] - 1) * (rows["position"] * sim["gravity"]).sum(axis=1)
     energy = sign * float((rows["mass"] * (kinetic + potential)).sum())
-    state["ledger"]["added"] += energy
-    state["bed"]["booked_energy"] += energy
+    sim["ledger"]["added"] += energy
+    sim["bed"]["booked_energy"] += energy

@@ -12,7 +12,7 @@ _LIFT = 1.5  # above 1, so that even the grains under the foot go up
 
 def kick(storage: Storage, entry: KickEntry) -> None:
     indices, away, strength = _within(storage, entry.position, entry.radius)
-    gravity = storage.state["gravity"]
+    gravity = storage.sim["gravity"]
     heading = _unit(away - _LIFT * _unit(gravity[None]))
     _push(storage, indices, entry.speed * strength * heading)
 

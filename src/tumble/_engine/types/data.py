@@ -1,0 +1,266 @@
+"""What changes with time. Bodies and constraints keep their constants beside it, for the cache."""
+
+from tumble._engine.types.ledger import Ledger
+from tumble._engine.types.particles import Bed, Grain, Region, Tile
+from tumble._jit.lanes import Lanes, Vec
+from tumble._jit.rows import Long, Row, Small, Table, per, sized
+
+NONE = -1
+DYNAMIC, KINEMATIC, STATIC = range(3)
+
+POINT, SLIDE, DISTANCE, ANGLE = range(4)  # what a constraint measures
+EQUAL, AT_LEAST, AT_MOST, MOTOR, SPRING = range(5)  # and what it does about it
+BEGIN, END, HIT, BREAK, SQUEEZE = range(5)
+ANCHOR = 0
+"""The slot of a hidden static body, which is the fixed world to a joint."""
+
+
+class Body(Row, padded=True):
+    """Each paragraph is a cache line, and most stages read only the first few."""
+
+    position: Vec
+    rotation: Vec  # cosine and sine of the angle; kept only where reach > 0, or it has joints
+    velocity: Vec
+    angular_velocity: float
+    angle: float
+
+    inverse_mass: float
+    inverse_inertia: float
+    size: float  # 4 × area / perimeter, the unit of its tolerances; infinite unless dynamic
+    reach: float  # from the centre to the farthest vertex
+    kind: int
+    slot: int  # its place in Data.awake
+    pair_count: int
+    joint_count: int
+    substep_group: int  # of its island, in the last tick
+    first_shape: int
+    alive: bool
+    awake: bool
+    edited: bool
+    held: bool  # the contact solver pushed it, so its path is not free flight
+    jammed: bool  # it ran out of impacts, and the contact solver takes over
+    refilter: bool  # what it collides with, or how, has changed
+    unjoined: bool  # it has just lost a joint
+    in_cluster: bool
+
+    # Its path from `clock` to the end of the tick: see dynamics/paths.py.
+    travel: Vec
+    deviation: float
+    slack: float  # how far it can move before a shape may leave its padded box
+    predicted_acceleration: Vec  # the acceleration it is expected to keep
+    clock: float
+    damping: float
+
+    acceleration: Vec
+    drift: Vec
+    angular_acceleration: float
+    angular_drift: float
+    mass: float
+    inertia: float
+
+    force: Vec
+    step_force: Vec
+    torque: float
+    step_torque: float
+    drag_rate: float  # the linear drag that stands in for its law during this tick
+    buoyancy: float  # as a share of its weight
+
+    linear_drag: float
+    quadratic_drag: float
+    calm_time: float
+    calm_speed: float  # squared, the highest in the second half of its calm spell
+    booked_energy: float  # as the last step left it; NaN for a new body
+    first_edge: int  # an edge is 2 × contact + side
+    first_joint: int
+    version: int  # changes with its path
+    rounds: int
+    losses: int  # impacts in this tick that were not perfectly elastic
+    queue_place: int
+
+    impact_time: float  # its next impact: see toi_queue.py
+    impact_shape: int
+    impact_other: int
+    other_version: int
+    first_curve_point: int  # these three and the two drags are its Air
+    curve_points: int
+    reynolds: float
+    generation: Long  # its serial number, or 0 once removed
+    serial: Long
+
+
+class Manifold(Row):
+    """How two shapes meet."""
+
+    normal: Vec  # from a to b
+    separation: float  # along the normal; never more than the distance
+    count: int
+    flipped: bool  # the normal belongs to a face of b
+    point1: Vec
+    point2: Vec
+    gap1: float
+    gap2: float
+
+
+class Contact(Row, padded=True):
+    """Two shapes whose padded boxes overlap."""
+
+    a: int
+    b: int
+    shape_a: int
+    shape_b: int
+    alive: bool
+    listed: bool  # in Data.active
+    solved: bool  # the contact solver looks after it
+    loaded: bool  # and had to push
+    touching: bool  # it has had its BEGIN event, and not its END
+    sensor: bool
+    one_way: bool
+    unjoined: bool
+    recyclable: bool
+    apart: bool  # when it was last seen, so that its separation then bounds that now
+    far: bool  # in the last tick, even its outer circles were well apart
+    rolls_or_conveys: bool
+    passing: bool  # through a one-way shape, or out of a body that it was joined to
+    sunk: bool  # they overlap by more than a touch
+    has_twins: bool  # other shapes of the same two bodies may touch too
+    force1: float
+    force2: float
+    friction_force: float
+    outer_radii: float  # of two circles, about the centres, that hold the shapes
+
+    size: float
+    friction: float
+    restitution: float
+    radius_a: float  # 0 unless both bodies are plain discs
+    rolling_torque: float
+    ahead: float  # the time into the tick that the manifold was found for
+    manifold: Manifold
+
+    seen_a: Vec  # where the bodies were when the manifold was last brought up to date
+    seen_b: Vec
+    angle_a: float
+    angle_b: float
+    wear: float  # how far they have moved against each other since it was found afresh
+
+
+class Edge(Row):
+    """An item in a body's list of contacts."""
+
+    previous: int
+    next: int
+    shape: int  # at the far end
+    body: int
+
+
+class Proxy(Row):
+    """A shape in the broad phase."""
+
+    in_tree: bool
+    refitted: bool  # its box has changed, and the tree has yet to learn of it
+    moved: bool
+    leaf: int
+    box: Lanes  # padded
+    paired_box: Lanes  # the box when pairs were last found, or NaN
+
+
+class Node(Row):
+    """A node of the box tree. Its first child follows it, and `skip` leads past them both."""
+
+    box: Lanes
+    skip: int
+    shape: int
+    parent: int
+    tally: int  # scratch: the first leaf during a rebuild, or a count during a sort
+
+
+class Constraint(Row, padded=True):
+    """One condition of a joint. A joint is a few of these, and the first is their `owner`."""
+
+    a: int
+    b: int
+    next_at_a: int  # in each body's list; an edge is 2 × constraint + side
+    next_at_b: int
+    kind: Small
+    role: Small
+    alive: bool
+    collide: bool
+    driven: bool  # its joint has a motor
+    left_out: bool  # of the last solve, as a stop that was far off
+    target: float
+    anchor_a: Vec  # in each body's frame
+    anchor_b: Vec
+
+    load: Vec  # what the next solve starts from: the force, or in x that along the axis
+    force: Vec  # on b
+    mean_force: Vec  # over the last tick
+    torque: float
+    mean_torque: float
+
+    axis: Vec  # in a's frame
+    owner: int
+    sibling: int
+    serial: Long  # of its joint
+    start_angle: float
+    broken_at: float
+    break_force: float
+    break_torque: float
+    speed: float  # a motor runs at speed − servo × (how far it is past its target)
+    servo: float
+    max_force: float
+    stiffness: float
+    damping: float
+
+
+class Event(Row):
+    kind: int
+    a: int
+    b: int
+    sensor: bool
+    joint: Long
+    serial_a: Long
+    serial_b: Long
+    point: Vec
+    normal: Vec
+    speed: float
+    impulse: float
+
+
+class Data(Row):
+    time: float
+    time_error: float  # what rounding took from `time`
+    ticks: Long  # since the world began
+    steps_left: Long  # not 0 after a call that stopped short
+    last_smoothed_dt: float
+    last_sliding_frequency: float
+    ledger: Ledger
+
+    bodies: Table[Body] = sized()
+    free_bodies: Table[int] = per("bodies")
+    edited: Table[int] = per("bodies")  # that Python added, changed or removed since the last step
+    awake: Table[int] = per("bodies")
+
+    proxies: Table[Proxy] = per("shapes")
+    moved: Table[int] = per("shapes")  # those that need to look for new pairs
+    nodes: Table[Node] = per("shapes", 3)
+    tree_work: Long  # nodes visited since the tree was built
+    loose_leaves: int  # added since any part of it was
+    tree_is_new: bool  # `awake` is not yet in its order
+
+    contacts: Table[Contact] = sized()
+    edges: Table[Edge] = per("contacts", 2)
+    free_contacts: Table[int] = per("contacts")
+    active: Table[int] = per("contacts")  # of awake bodies
+    new_contacts: Long  # since they were last sorted
+
+    constraints: Table[Constraint] = sized()
+    joints_changed: bool
+    jerked: bool  # the user has just changed a jointed body
+    broken: int  # joints since Python last looked
+
+    events: Table[Event] = sized()  # of the latest step
+    events_lost: Long
+
+    bed: Bed
+    grains: Table[Grain] = sized(factor=1.5)  # in order of creation
+    disturbed: Table[Region] = sized()  # where Python has changed the sand since the last step
+    tiles: Table[Tile] = sized()
