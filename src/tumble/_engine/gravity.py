@@ -4,8 +4,8 @@ import math
 
 from tumble._engine.plane import dot
 from tumble._engine.types.data import DYNAMIC, Body
-from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._engine.types.sim import Sim, open_sim
+from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import Vec, larger, vec
 
 
@@ -71,3 +71,11 @@ def energy_of(sim: Sim, body: Body) -> tuple[float, float]:
 def total_energy_of(sim: Sim, body: Body) -> float:
     kinetic, potential = energy_of(sim, body)
     return kinetic + potential
+
+
+@entry
+def attraction_on(address: int, slot: int) -> tuple[float, float]:
+    """The attractors' force on a body where it is now."""
+    body = (sim := open_sim(address)).bodies[slot]
+    force = body.mass * attraction(sim, body.size, body.position)
+    return force.x, force.y

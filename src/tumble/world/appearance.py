@@ -11,8 +11,7 @@ from tumble._checks import Floats
 from tumble.recording.subjects import SLIDING, Subject, Tie
 from tumble.world.joints.joint import joint_handle
 from tumble.world.registry import Registry
-from tumble.world.storage import Indices
-from tumble.world.tables import KEPT_TABLES
+from tumble.world.storage import KEPT_TABLES, Indices
 from tumble.world.world import World
 from tumble.world.world_id import Identity
 

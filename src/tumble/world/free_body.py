@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tumble._checks import Floats
+from tumble._engine.gravity import attraction_on
 from tumble.world.bodies.body import Body
 from tumble.world.forces import total_force
 from tumble.world.joints.joint import Joint
@@ -86,19 +87,10 @@ def _central_forces(world: "World", body: Body, later: Body) -> dict[str, Floats
     return {
         "weight": weight,
         "buoyancy": -body._get("buoyancy") * weight,
-        "attraction": body.mass * _attraction(world, body),
+        "attraction": np.array(attraction_on(world._storage.address, body._slot)),
         "applied": body.force + body._get("step_force"),
         "drag": body.mass * later._get("drag_rate") * (world.wind - body.velocity),
     }
-
-
-def _attraction(world: "World", body: Body) -> Floats:
-    """The engine keeps only the sum of a body's forces, so this follows its `attraction`."""
-    attractors = world._registry.storage.used("attractors")
-    towards = attractors["position"] - body.position
-    core = np.maximum(attractors["radius"], body._get("size") / 2)
-    distance = np.maximum(np.hypot(*towards.T), core)
-    return (attractors["strength"] / distance**3) @ towards
 
 
 def _field_forces(world: "World") -> dict[int, Floats]:

@@ -6,19 +6,14 @@ will arrive along its face. Given the corner's normal, the solver would stop it 
 
 import math
 
+from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.plane import Pose, dot, left, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP
 from tumble._engine.types.data import Manifold
 from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START, Shape
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import kernel
 from tumble._jit.lanes import Vec
-
-
-@inline
-def edge_end(sim: Sim, shape: Shape, index: int) -> Vec:
-    last = shape.first_vertex + shape.vertex_count - 1
-    return sim.vertices[index + 1 if index < last else shape.first_vertex].point
 
 
 @kernel
@@ -35,7 +30,7 @@ def glide_over_internal_edge(
 ) -> None:
     """If the rider is about to cross a flat or hollow corner onto a face, meet its plane."""
     pose, travel = seen_from(at_surface, at_rider), unrotate(at_surface.rotation, travel)
-    for index in range(surface.first_vertex, surface.first_vertex + surface.vertex_count):
+    for index in corners(surface):
         face = sim.vertices[index]
         along = dot(travel, left(face.normal))
         if not face.internal_edges & (INTERNAL_AT_START if along > 0 else INTERNAL_AT_END):
@@ -44,9 +39,9 @@ def glide_over_internal_edge(
         if dot(normal, -out.normal if flipped else out.normal) > 1 - 1e-12 and out.count:
             return
         onward = math.copysign(1.0, along) * left(face.normal)
-        corner = face.point if along > 0 else edge_end(sim, surface, index)
+        corner = face.point if along > 0 else edge_end(sim.vertices, surface, index)
         lowest, offset = math.inf, corner
-        for vertex in range(rider.first_vertex, rider.first_vertex + rider.vertex_count):
+        for vertex in corners(rider):
             point = place(pose, sim.vertices[vertex].point) - corner
             height = dot(point, face.normal - SLOP * onward)  # of two level corners, the leading
             if height < lowest:

@@ -6,7 +6,8 @@ the line between the nearest two vertices. Work is done in the frame of one of t
 
 import math
 
-from tumble._engine.collision.internal_edges import edge_end, glide_over_internal_edge
+from tumble._engine.collision.distance import corners, edge_end, nearest_feature
+from tumble._engine.collision.internal_edges import glide_over_internal_edge
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
 from tumble._engine.types.data import Manifold
@@ -69,23 +70,6 @@ def _meet_at_vertices(
     out.point1 = a + radius_a * normal if radius_a > 0 else b - radius_b * normal
 
 
-@inline
-def nearest_feature(sim: Sim, shape: Shape, point: Vec) -> tuple[float, Vec, bool, Vec]:
-    """In the frame of the shape's body: the point's height over the face that it is farthest
-    outside, that face's normal, whether a corner is nearer than the face, and the corner."""
-    best, face = -math.inf, shape.first_vertex
-    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
-        vertex = sim.vertices[index]
-        height = dot(vertex.normal, point - vertex.point)
-        if height > best:
-            best, face = height, index
-    start, normal = sim.vertices[face].point, sim.vertices[face].normal
-    end, tangent = edge_end(sim, shape, face), left(normal)
-    before, past = dot(point - start, tangent) <= 0, dot(point - end, tangent) >= 0
-    inside = shape.endless | ((best <= 0) & (shape.vertex_count > 2))
-    return best, normal, (before | past) and not inside, start if before else end
-
-
 @kernel
 def _collide_circle(
     sim: Sim,
@@ -100,7 +84,7 @@ def _collide_circle(
     """`out.flipped` says whether the circle is the first of the two."""
     centre = place(at_circle, sim.vertices[circle.first_vertex].point)
     local = unrotate(at_hull.rotation, centre - at_hull.position)
-    height, normal, at_corner, corner = nearest_feature(sim, hull, local)
+    height, face, at_corner, corner = nearest_feature(sim.vertices, hull, local)
     if at_corner and length(local - corner) > height + 1e-12 * size:
         corner = place(at_hull, corner)
         if out.flipped:
@@ -108,7 +92,7 @@ def _collide_circle(
         else:
             _meet_at_vertices(corner, hull.radius, centre, circle.radius, travel, size, out)
         return
-    normal = rotate(at_hull.rotation, normal)
+    normal = rotate(at_hull.rotation, sim.vertices[face].normal)
     out.normal, out.point1, out.count = (
         -normal if out.flipped else normal,
         centre - circle.radius * normal,
@@ -120,7 +104,7 @@ def _collide_circle(
 @inline
 def _lowest(sim: Sim, shape: Shape, direction: Vec) -> float:
     lowest = math.inf
-    for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+    for index in corners(shape):
         lowest = smaller(lowest, dot(direction, sim.vertices[index].point))
     return lowest
 
@@ -130,7 +114,7 @@ def _best_face(sim: Sim, shape: Shape, other: Shape, other_pose: Pose) -> tuple[
     """The face of `shape` that the other hull is farthest outside, and how far."""
     best, best_index = -math.inf, shape.first_vertex
     if not other.endless:
-        for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+        for index in corners(shape):
             face = sim.vertices[index]
             distance = _lowest(sim, other, unrotate(other_pose.rotation, face.normal))
             distance += dot(face.normal, other_pose.position - face.point)
@@ -143,9 +127,9 @@ def _best_face(sim: Sim, shape: Shape, other: Shape, other_pose: Pose) -> tuple[
 def _nearest_vertices(sim: Sim, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, Vec, Vec]:
     """How far the hulls are apart along the line between their nearest vertices, and those two."""
     best, corner_a, corner_b = math.inf, a.first_vertex, b.first_vertex
-    for j in range(b.first_vertex, b.first_vertex + b.vertex_count):
+    for j in corners(b):
         point = place(b_pose, sim.vertices[j].point)
-        for i in range(a.first_vertex, a.first_vertex + a.vertex_count):
+        for i in corners(a):
             offset = point - sim.vertices[i].point
             nearer, best = dot(offset, offset) < best, smaller(dot(offset, offset), best)
             corner_a, corner_b = i if nearer else corner_a, j if nearer else corner_b
@@ -191,17 +175,17 @@ def _clip_to_face(
     origin, normal = sim.vertices[face].point, sim.vertices[face].normal
     tangent, facing = left(normal), unrotate(pose.rotation, normal)
     edge, best = other.first_vertex, math.inf
-    for index in range(other.first_vertex, other.first_vertex + other.vertex_count):
+    for index in corners(other):
         alignment = dot(facing, sim.vertices[index].normal)
         if alignment < best:
             edge, best = index, alignment
     # Facing edges run opposite ways, so `high` is farther along the face than `low`.
     high = place(pose, sim.vertices[edge].point) - origin
-    low = place(pose, edge_end(sim, other, edge)) - origin
+    low = place(pose, edge_end(sim.vertices, other, edge)) - origin
     out.count = 2
 
     if not shape.endless:
-        width = dot(tangent, edge_end(sim, shape, face) - origin)
+        width = dot(tangent, edge_end(sim.vertices, shape, face) - origin)
         start, end = dot(tangent, low), dot(tangent, high)
         slop = smaller(SLOP * size, 0.25 * width) if shape.radius + other.radius == 0 else 0.0
         if end < slop or start > width - slop:

@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.collision.distance import corners
 from tumble._engine.collision.tree import box_between, place_leaf
 from tumble._engine.plane import rotate
 from tumble._engine.tolerances import MARGIN, PADDING
@@ -30,7 +31,7 @@ def swept_box(sim: Sim, body: Body, shape: Shape) -> Lanes:
     low = high = body.position
     if body.reach > 0:
         low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
-        for index in range(shape.first_vertex, shape.first_vertex + shape.vertex_count):
+        for index in corners(shape):
             point = body.position + rotate(body.rotation, sim.vertices[index].point)
             low, high = smaller(low, point), larger(high, point)
     if shape.endless:

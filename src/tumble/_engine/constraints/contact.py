@@ -6,13 +6,12 @@ of plain floats, in an impact.
 
 from typing import Any, NamedTuple
 
+from tumble._engine.constraints.impulses import Number, normal_impulse, resisting_impulse
 from tumble._engine.plane import cross, dot
 from tumble._engine.types.data import Body, Manifold
 from tumble._jit.compile import inline
-from tumble._jit.lanes import if_positive, larger, multiply_add, smaller
+from tumble._jit.lanes import if_positive, larger, multiply_add
 
-Number = Any
-"""A float, or Lanes."""
 Rows = Any
 """A Batch, or one lane of it."""
 
@@ -161,10 +160,7 @@ def solve_normal(
     bias2: Number,
     mass_scale: float,
 ) -> tuple[Motion, Motion, Number]:
-    """Keep each point from closing faster than its bias. Also returns the load on the contact.
-
-    A mass scale under 1 lets the contact yield like a damped spring.
-    """
+    """Keep each point from closing faster than its bias. Also returns the load on the contact."""
     old1, excess1 = row.impulse1, parting1(row, a, b) + bias1
     if two_points:
         # Both points at once, or a box that lands flat would spin. The second point's impulse
@@ -178,7 +174,7 @@ def solve_normal(
         new2 = larger(multiply_add(-coupling2, new1, need2), 0.0)
         row.impulse2, second, load = new2, new2 - old2, new1 + new2
     else:
-        new1 = load = larger(mass_scale * multiply_add(-excess1, row.mass1, old1), 0.0)
+        new1 = load = normal_impulse(old1, row.mass1, excess1, mass_scale)
         second = new1  # unused
     row.impulse1 = new1
     a, b = push(row, two_points, a, b, new1 - old1, second)
@@ -189,19 +185,19 @@ def solve_normal(
 def solve_friction(
     row: Rows, a: Motion, b: Motion, load: Number, belt: Number
 ) -> tuple[Motion, Motion]:
-    """Stop the sliding, as far as Coulomb's law allows."""
-    slip = sliding(row, a, b) + belt
-    old, limit = row.friction_impulse, row.friction * load
-    new = larger(smaller(multiply_add(-slip, row.friction_mass, old), limit), -limit)
-    row.friction_impulse = new
+    old, slip = row.friction_impulse, sliding(row, a, b) + belt
+    row.friction_impulse = new = resisting_impulse(
+        old, row.friction_mass, slip, row.friction * load
+    )
     return rub(row, a, b, new - old)
 
 
 @inline
 def solve_rolling(row: Rows, a: Motion, b: Motion, load: Number) -> tuple[Motion, Motion]:
-    old, limit = row.rolling_impulse, row.rolling_arm * load
-    stopping = (b.turn - a.turn) * inverse(row.inverse_inertia_a + row.inverse_inertia_b)
-    row.rolling_impulse = new = larger(smaller(old - stopping, limit), -limit)
+    old, mass = row.rolling_impulse, inverse(row.inverse_inertia_a + row.inverse_inertia_b)
+    row.rolling_impulse = new = resisting_impulse(
+        old, mass, b.turn - a.turn, row.rolling_arm * load
+    )
     return roll(row, a, b, new - old)
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tumble._engine.constraints.contact import Motion, Number, Rows
+from tumble._engine.constraints.contact import Motion, Rows
+from tumble._engine.constraints.impulses import Number
 from tumble._engine.types.solver import Block
 from tumble._jit.compile import inline
 from tumble._jit.rows import Table

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from tumble._engine.constraints.contact import Motion, Number, Rows, inverse
+from tumble._engine.constraints.contact import Motion, Rows, inverse
+from tumble._engine.constraints.impulses import Number
 from tumble._engine.plane import rotate
 from tumble._engine.types.data import ANGLE, DISTANCE, SLIDE, Body, Constraint
 from tumble._jit.compile import inline, kernel

@@ -2,11 +2,11 @@
 
 import math
 
-from tumble._engine.constraints.contact import Number
+from tumble._engine.constraints.impulses import Number
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Softness, Timing
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, larger, pack, root, smaller
+from tumble._jit.lanes import Lanes, larger, root, smaller
 
 SETTLED_SPEED = 4e-3
 """A pass that changes speeds by less than this share of the push speed has converged."""
@@ -51,7 +51,7 @@ def share_to_keep(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tup
     An impact must not be repeated. No more is kept than one ordinary pass found, and at most
     twice the load before, so a load that lasts still builds up.
     """
-    whole = pack(1.0, 1.0, 1.0, 1.0)
+    whole = 0.0 * load + 1.0
     if moment == IMPACT_BEGINS:
         return whole, smaller(2.0 * earlier + SETTLED_SPEED * least, load)
     share = smaller(earlier / load, 1.0) if moment == IMPACT_ENDS else whole

@@ -6,6 +6,7 @@ parabola, and jump to the first root. The bound is exact for flight without spin
 
 import math
 
+from tumble._engine.collision.distance import corners
 from tumble._engine.collision.filters import is_solid, pair_restitution
 from tumble._engine.collision.manifold import collide
 from tumble._engine.dynamics.bounce import least_bounce, passing_velocity
@@ -112,7 +113,7 @@ def _safe_time(
     """How long all of b is sure to stay outside a plane that touches a and turns with it."""
     a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
     plane = -math.inf
-    for index in range(shape_a.first_vertex, shape_a.first_vertex + shape_a.vertex_count):
+    for index in corners(shape_a):
         plane = larger(plane, dot(normal, rotate(at_a.pose.rotation, sim.vertices[index].point)))
     plane += shape_a.radius + shape_b.radius - allowed
 
@@ -133,7 +134,7 @@ def _safe_time(
 
     turning = at_b.spin - at_a.spin if spin_a > 0 else at_b.spin
     soonest = math.inf
-    for index in range(shape_b.first_vertex, shape_b.first_vertex + shape_b.vertex_count):
+    for index in corners(shape_b):
         arm = rotate(at_b.pose.rotation, sim.vertices[index].point)
         gap, rate = dot(normal, offset + arm) - plane, dot(normal, velocity + turning * left(arm))
         if gap <= exact:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from tumble._engine.constraints.coloring import lane_of
 from tumble._engine.constraints.contact import inverse
 from tumble._engine.constraints.gather import End, displacements, ends
+from tumble._engine.constraints.impulses import contact_bias, normal_impulse, resisting_impulse
 from tumble._engine.particles.bed import impact_load, sand_push_speed, sand_timing
 from tumble._engine.particles.history import forget, recall, remember
 from tumble._engine.periodic import shortest
@@ -38,23 +40,22 @@ def _empty(batch: GrainBatch, idle: int) -> None:
 @inline
 def _prefetch_history(sim: Sim, strip: Strip, index: int) -> None:
     pair = strip.pairs[min(index + 12, strip.pairs.count - 1)]
-    prefetch(sim.grains[sim.grid_entries[pair.a].grain].history, 3)
+    prefetch(sim.grains[sim.grid_entries[pair.index_a].grain].history, 3)
 
 
 @kernel
 def fill_pairs(sim: Sim, strip: Strip) -> None:
-    substep, opened = sand_timing(sim).substep, 0
+    substep = sand_timing(sim).substep
     clear(sim.particles[strip.idle])
     for index in range(strip.pairs.count):
         _prefetch_history(sim, strip, index)
         pair = strip.pairs[index]
-        a, b = sim.grid_entries[pair.a], sim.grid_entries[pair.b]
-        while opened <= pair.place // SINGLES:
-            _empty(strip.batches[opened], strip.idle)
-            opened += 1
-        row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
+        a, b = sim.grid_entries[pair.index_a], sim.grid_entries[pair.index_b]
+        if pair.opens_gap:
+            _empty(strip.batches[pair.batch], strip.idle)
+        row = lane_of(strip.batches, pair)
         offset = shortest(sim, b.position - a.position)
-        row.a, row.b, row.offset_x, row.offset_y = pair.a, pair.b, offset.x, offset.y
+        row.a, row.b, row.offset_x, row.offset_y = pair.index_a, pair.index_b, offset.x, offset.y
         row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
         row.rolling_arm = larger(a.rolling, b.rolling) * 0.5 * (a.radius + b.radius)
         row.impulse, row.friction_impulse, row.rolling_impulse = recall(
@@ -89,8 +90,8 @@ def keep_pairs(sim: Sim, strip: Strip) -> None:
     for index in range(strip.pairs.count):
         _prefetch_history(sim, strip, index)
         pair = strip.pairs[index]
-        row = lane(strip.batches[pair.place // SINGLES], pair.place % SINGLES)
-        a, b = sim.grid_entries[pair.a], sim.grid_entries[pair.b]
+        row = lane_of(strip.batches, pair)
+        a, b = sim.grid_entries[pair.index_a], sim.grid_entries[pair.index_b]
         if row.gap < -_SQUASHED * a.radius:
             a.squashed = b.squashed = True
         if row.impulse > 0:
@@ -181,19 +182,13 @@ def _solve(
 ) -> tuple[Singles, Singles]:
     """Update the three impulses. Returns the changes of friction and rolling."""
     parting = multiply_add(b.x - a.x, batch.normal_x, multiply_add(b.y - a.y, batch.normal_y, bias))
-    batch.impulse = load = larger(
-        mass_scale * multiply_add(-batch.mass, parting, batch.impulse), 0.0
-    )
-
+    batch.impulse = load = normal_impulse(batch.impulse, batch.mass, parting, mass_scale)
     old, limit = batch.rolling_impulse, batch.rolling_arm * load
-    stopping = multiply_add(batch.rolling_mass, a.turn - b.turn, old)
-    batch.rolling_impulse = new = larger(smaller(stopping, limit), -limit)
-    rolling = new - old
-
+    batch.rolling_impulse = new = resisting_impulse(old, batch.rolling_mass, b.turn - a.turn, limit)
+    rolling, old = new - old, batch.friction_impulse
     # At a disc's rim a tangent impulse meets a third of the mass.
-    old, limit = batch.friction_impulse, batch.friction * load
-    stopping = multiply_add(batch.mass * (-1 / 3), _slip(batch, a, b, rolling), old)
-    batch.friction_impulse = new = larger(smaller(stopping, limit), -limit)
+    mass, slip = batch.mass * (1 / 3), _slip(batch, a, b, rolling)
+    batch.friction_impulse = new = resisting_impulse(old, mass, slip, batch.friction * load)
     return new - old, rolling
 
 
@@ -210,7 +205,7 @@ def solve_pairs(sim: Sim, strip: Strip) -> None:
         batch.friction_impulse *= kept
         batch.rolling_impulse *= kept
         a, b = _velocities(at_a), _velocities(at_b)
-        bias = larger(larger(per_substep * batch.gap, bias_rate * batch.gap), -push_speed)
+        bias = contact_bias(batch.gap, per_substep, bias_rate, push_speed)
         friction, rolling = _solve(batch, a, b, bias, mass_scale)
         x, y = _along(batch, batch.impulse - before, friction)
         _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)

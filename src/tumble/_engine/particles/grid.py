@@ -77,7 +77,7 @@ def sort_grains(sim: Sim) -> None:
         key = _key(sim, column, row) + 1
         entry = entries[cells[key]]
         cells[key] += 1
-        entry.grain, entry.column, entry.row, entry.block = index, column, row, -1
+        entry.grain, entry.column, entry.row = index, column, row
         entry.position, entry.travel, entry.radius = (
             grain.position,
             sim.tick * grain.velocity,
@@ -126,7 +126,7 @@ def _add_pair(strip: Strip, i: int, j: int, a: GridEntry, b: GridEntry, near: in
     place = pairs.count if inside else pairs.capacity - 1 - strip.crossing
     pair = pairs[min(max(place, 0), pairs.capacity - 1)]
     first = a.radius < b.radius or (a.radius == b.radius and a.serial < b.serial)
-    pair.a, pair.b = i if first else j, j if first else i
+    pair.index_a, pair.index_b = i if first else j, j if first else i
     counts = near & ~(a.asleep & b.asleep)
     pairs.count += counts & inside
     strip.crossing += counts & ~inside

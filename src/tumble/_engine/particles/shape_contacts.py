@@ -2,8 +2,9 @@
 
 import math
 
-from tumble._engine.collision.manifold import nearest_feature
+from tumble._engine.collision.distance import distance_to
 from tumble._engine.collision.tree import box_between, first_overlap, next_overlap
+from tumble._engine.constraints.impulses import contact_bias, normal_impulse, resisting_impulse
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_squeeze
 from tumble._engine.particles.history import recall, remember
@@ -24,17 +25,6 @@ _WALL_DEPTH = 0.8  # no grain goes deeper into a static shape
 _SQUEEZE_DEPTH = 0.35  # deeper into a kinematic one, it slips through
 # It also does after this long under this many times the weight of the bed's depth.
 _SQUEEZE_TIME, _SQUEEZE_LOAD = 0.7, 25.0
-
-
-@inline
-def distance_to(sim: Sim, shape: Shape, point: Vec) -> tuple[float, Vec]:
-    """Signed, with the outward normal, in the frame of the shape's body."""
-    height, normal, at_corner, corner = nearest_feature(sim, shape, point)
-    if not at_corner:
-        return height - shape.radius, normal
-    offset = point - corner
-    distance = length(offset)
-    return distance - shape.radius, offset / distance if distance > 0 else normal
 
 
 @inline
@@ -62,7 +52,7 @@ def find_shape_contacts(sim: Sim) -> bool:
                 continue
             start = entry.position - body.position
             start = shortest(sim, start) if body.kind == DYNAMIC else start
-            distance, normal = distance_to(sim, shape, unrotate(body.rotation, start))
+            distance, normal = distance_to(sim.vertices, shape, unrotate(body.rotation, start))
             if grain.passing == body.serial and distance < entry.radius:
                 inside = True
             elif distance < reach + extent(body.travel) + body.deviation:
@@ -183,18 +173,13 @@ def _solve(sim: Sim, contact: ShapeContact, bias: float, mass_scale: float) -> N
     parting = dot(relative, contact.normal) + bias
     if contact.impulse == 0 and parting >= 0:
         return
-    contact.impulse = load = larger(mass_scale * (contact.impulse - contact.mass * parting), 0.0)
+    contact.impulse = load = normal_impulse(contact.impulse, contact.mass, parting, mass_scale)
     old, limit, turning = contact.rolling_impulse, contact.rolling_arm * load, grain.z - body.z
-    contact.rolling_impulse = larger(smaller(old - contact.rolling_mass * turning, limit), -limit)
+    contact.rolling_impulse = resisting_impulse(old, contact.rolling_mass, turning, limit)
     rim = contact.radius * (grain.z + contact.inverse_inertia * (contact.rolling_impulse - old))
-    slip, limit = (
-        dot(relative, left(contact.normal)) - rim + contact.belt_speed,
-        contact.friction * load,
-    )
-    rubbed = contact.friction_impulse
-    contact.friction_impulse = larger(
-        smaller(contact.friction_impulse - contact.friction_mass * slip, limit), -limit
-    )
+    slip = dot(relative, left(contact.normal)) - rim + contact.belt_speed
+    rubbed, limit = contact.friction_impulse, contact.friction * load
+    contact.friction_impulse = resisting_impulse(rubbed, contact.friction_mass, slip, limit)
     slip += (contact.friction_impulse - rubbed) / contact.friction_mass
     turning += (contact.rolling_impulse - old) / contact.rolling_mass
     contact.rubbed = contact.friction_impulse * slip + contact.rolling_impulse * turning
@@ -209,7 +194,7 @@ def solve_shape_contacts(sim: Sim, timing: Timing, push_speed: float, kept: floa
         if kept < 1 and contact.impulse > 0:
             _ease(sim, contact, kept)
         if not contact.released:
-            bias = larger(larger(per_substep * contact.gap, bias_rate * contact.gap), -push_speed)
+            bias = contact_bias(contact.gap, per_substep, bias_rate, push_speed)
             _solve(sim, contact, bias, mass_scale if contact.gap < 0.1 * contact.radius else 1.0)
     # The solver yields, but a wall does not: a grain that would go too deep waits this substep.
     for contact in sim.shape_contacts:
@@ -240,7 +225,9 @@ def follow_shape_contacts(sim: Sim) -> None:
         turned, body = sim.solver_bodies[contact.solver_body].turned, sim.bodies[contact.body]
         rotation = rotate(vec(turned.x, turned.y), body.rotation)
         centre = contact.start + vec(moved.x - shifted.x, moved.y - shifted.y)
-        distance, normal = distance_to(sim, sim.shapes[contact.shape], unrotate(rotation, centre))
+        distance, normal = distance_to(
+            sim.vertices, sim.shapes[contact.shape], unrotate(rotation, centre)
+        )
         contact.normal, contact.gap = rotate(rotation, normal), distance - contact.radius
         contact.arm = centre - contact.radius * contact.normal
         if contact.body_inverse_inertia:
@@ -330,7 +317,7 @@ def stop_at_walls(sim: Sim, start: Vec, moved: Vec, radius: float) -> float:
         body, done = sim.bodies[shape.body], 0.0
         for _ in range(64 if body.kind == STATIC and _stops_sand(shape) else 0):
             point = unrotate(body.rotation, start + done * moved - body.position)
-            distance, normal = distance_to(sim, shape, point)
+            distance, normal = distance_to(sim.vertices, shape, point)
             closing, room = (
                 -dot(normal, unrotate(body.rotation, moved)),
                 distance - (1 - _WALL_DEPTH) * radius,

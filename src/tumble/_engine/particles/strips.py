@@ -2,14 +2,14 @@
 
 import math
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
+from tumble._engine.constraints.coloring import color_graph
 from tumble._engine.particles.grid import find_neighbours
 from tumble._engine.runtime.parallel_for import parallel_for
-from tumble._engine.types.particles import COLORS, MOST_STRIPS, Strip
+from tumble._engine.types.data import NONE
+from tumble._engine.types.particles import MOST_STRIPS, Strip
 from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import BINS, SINGLE_SHIFT
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import SINGLES
 from tumble._jit.memory import carve, clear, copy
 from tumble._jit.rows import fits
 
@@ -66,33 +66,15 @@ def _partition(sim: Sim) -> None:
         if index < count:
             strip.first, strip.end = grains * index // count, grains * (index + 1) // count
         strip.idle = grains + _IDLE_SPACING * (index + 1)
-        carve(strip.bins, sim.strip_bins, (COLORS + 1) * index, COLORS + 1)
+        carve(strip.bins, sim.strip_bins, BINS * index, BINS)
         carve(strip.pairs, sim.pairs, room * index, room)
         strip.pairs.count = 0
 
 
 @kernel
 def _color(sim: Sim, strip: Strip) -> None:
-    """So that no batch holds a grain twice."""
-    pairs, entries, bins, batches = strip.pairs, sim.grid_entries, strip.bins, 0
+    pairs, entries, batches = strip.pairs, sim.grid_entries, 0
     for start in range(0, pairs.count, _BLOCK):
         end = min(start + _BLOCK, pairs.count)
-        block = start if strip.end else -2 - start  # the boundary's differ from every strip's
-        for color in range(COLORS + 1):
-            bins[color] = 0
-        for index in range(start, end):
-            pair = pairs[index]
-            a, b = entries[pair.a], entries[pair.b]
-            at_a, at_b = a.colors * (a.block == block), b.colors * (b.block == block)
-            pair.color = color = trailing_zeros(~(at_a | at_b))
-            bit = (1 << color) & ((1 << COLORS) - 1)
-            a.colors, a.block, b.colors, b.block = at_a | bit, block, at_b | bit, block
-            bins[color] += 1 if bit else SINGLES
-        for color in range(COLORS + 1):  # each bin's count becomes its end
-            bins[color] += SINGLES * batches
-            batches = (bins[color] + SINGLES - 1) // SINGLES
-        for index in range(end - 1, start - 1, -1):
-            pair = pairs[index]
-            bins[pair.color] -= 1 if pair.color < COLORS else SINGLES
-            pair.place = bins[pair.color]
+        batches = color_graph(pairs, start, end, entries, NONE, strip.bins, SINGLE_SHIFT, batches)
     strip.batches.count = batches

@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
+from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.collision.tree import box_between
-from tumble._engine.plane import Pose, dot, left, length, place, rotate, unrotate
+from tumble._engine.plane import Pose, dot, extent, left, length, place, rotate, unrotate
 from tumble._engine.tolerances import EXACT
 from tumble._engine.types.data import NONE, Body
 from tumble._engine.types.model import Shape, Vertex
@@ -40,21 +41,6 @@ def hull_of(sim: Sim, shape: Shape, pose: Pose) -> Hull:
 
 
 @inline
-def magnitude(point: Vec) -> float:
-    return abs(point.x) + abs(point.y)
-
-
-@inline
-def corners(shape: Shape) -> range:
-    return range(shape.first_vertex, shape.first_vertex + shape.vertex_count)
-
-
-@inline
-def following(shape: Shape, index: int) -> int:
-    return index + 1 if index + 1 < shape.first_vertex + shape.vertex_count else shape.first_vertex
-
-
-@inline
 def box_around(hull: Hull) -> Lanes:
     low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
     for index in corners(hull.shape):
@@ -68,7 +54,7 @@ def box_around(hull: Hull) -> Lanes:
 @inline
 def _offset_from_edge(hull: Hull, shape: Shape, index: int, point: Vec) -> Vec:
     offset = point - hull.vertices[index].point
-    edge = hull.vertices[following(shape, index)].point - hull.vertices[index].point
+    edge = edge_end(hull.vertices, shape, index) - hull.vertices[index].point
     # A circle's edge has no length, and `larger` turns the NaN into 0.
     return offset - smaller(larger(dot(offset, edge) / dot(edge, edge), 0.0), 1.0) * edge
 
@@ -78,40 +64,17 @@ def is_inner_edge(hull: Hull, edge: int, point: Vec) -> bool:
     """Whether another piece of the body lies against an edge at `point`. It may cover only part."""
     if hull.shape.vertex_count < 3:
         return False
-    face, end = hull.vertices[edge], hull.vertices[following(hull.shape, edge)].point
-    close, sibling = EXACT * (magnitude(face.point) + magnitude(end)), hull.first_sibling
+    face, end = hull.vertices[edge], edge_end(hull.vertices, hull.shape, edge)
+    close, sibling = EXACT * (extent(face.point) + extent(end)), hull.first_sibling
     while sibling != NONE:
         shape = hull.shapes[sibling]
         if shape.first_vertex != hull.shape.first_vertex and shape.vertex_count > 2:
             for index in corners(shape):
                 opposed = dot(face.normal, hull.vertices[index].normal) < EXACT - 1
-                if opposed and magnitude(_offset_from_edge(hull, shape, index, point)) <= close:
+                if opposed and extent(_offset_from_edge(hull, shape, index, point)) <= close:
                     return True
         sibling = shape.next
     return False
-
-
-@kernel
-def gap_to_point(hull: Hull, point: Vec) -> tuple[float, Vec, int]:
-    """The signed distance to a point, the outward normal there, and the nearest edge.
-
-    The point and the normal are in the hull's frame.
-    """
-    shape, height, normal = hull.shape, -math.inf, vec(0.0, 1.0)
-    nearest, nearest_edge = vec(math.inf, 0.0), shape.first_vertex
-    for index in corners(shape):
-        vertex = hull.vertices[index]
-        if dot(vertex.normal, point - vertex.point) > height:
-            height, normal = dot(vertex.normal, point - vertex.point), vertex.normal
-        offset = _offset_from_edge(hull, shape, index, point)
-        if dot(offset, offset) < dot(nearest, nearest):
-            nearest, nearest_edge = offset, index
-    if shape.endless or (height <= 0 and shape.vertex_count > 2):
-        return height - shape.radius, normal, nearest_edge
-    gap = length(nearest)
-    if gap > 0 and shape.radius > 0:  # on a sharp outline the offset is all rounding
-        normal = nearest / gap
-    return gap - shape.radius, normal, nearest_edge
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Put a query to one shape, and keep the answer if it is the best so far."""
 
-from tumble._engine.plane import Pose, rotate, unrotate
-from tumble._engine.queries.hull import ROUNDING, Hull, hull_of, magnitude, pose_of, separation
+from tumble._engine.plane import Pose, extent, rotate, unrotate
+from tumble._engine.queries.hull import ROUNDING, Hull, hull_of, pose_of, separation
 from tumble._engine.queries.ray import enter, leave_or_enter
 from tumble._engine.queries.slide import slide
 from tumble._engine.types.data import NONE
@@ -29,7 +29,7 @@ def meet(sim: Sim, query: Query, cast: Cast, index: int, box_distance: float) ->
         return
     body = sim.bodies[shape.body]
     target = hull_of(sim, shape, pose_of(body))
-    scale = magnitude(cast.start) + magnitude(body.position) + body.reach + shape.radius
+    scale = extent(cast.start) + extent(body.position) + body.reach + shape.radius
     rounding = ROUNDING * scale
     if query.kind == RAY:
         rotation = target.pose.rotation

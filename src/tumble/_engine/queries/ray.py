@@ -2,8 +2,9 @@
 
 import math
 
+from tumble._engine.collision.distance import corners, distance_to, edge_end, nearest_feature
 from tumble._engine.plane import cross, dot, left
-from tumble._engine.queries.hull import Hull, corners, following, gap_to_point, is_inner_edge
+from tumble._engine.queries.hull import Hull, is_inner_edge
 from tumble._engine.tolerances import EXACT
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
@@ -23,7 +24,7 @@ def enter(hull: Hull, radius: float, start: Vec, heading: Vec) -> tuple[float, V
         for index in corners(shape):
             face = hull.vertices[index]
             origin = start - radius * face.normal
-            a, b = face.point - origin, hull.vertices[following(shape, index)].point - origin
+            a, b = face.point - origin, edge_end(hull.vertices, shape, index) - origin
             # Edges that share a vertex agree on which side of the ray it is, so none slips between.
             side_a, side_b = cross(heading, a), cross(heading, b)
             if not (side_a >= 0 >= side_b and side_a > side_b):
@@ -59,12 +60,15 @@ def enter(hull: Hull, radius: float, start: Vec, heading: Vec) -> tuple[float, V
 def leave_or_enter(hull: Hull, start: Vec, heading: Vec, rounding: float) -> tuple[float, Vec]:
     """As `enter`, for a ray that may start on the hull or inside it."""
     radius, inside = hull.shape.radius, vec(0.0, 0.0)
-    gap, normal, face = gap_to_point(hull, start)
+    gap, normal = distance_to(hull.vertices, hull.shape, start)
     if gap > rounding:
         return enter(hull, radius, start, heading)
     if gap < -rounding:
         return 0.0, inside
 
+    face = nearest_feature(hull.vertices, hull.shape, start)[1]
+    if radius == 0:  # on a sharp outline the offset from a corner is all rounding
+        normal = hull.vertices[face].normal
     leaving = dot(normal, heading) > 0
     for index in corners(hull.shape):  # a corner or a thin wall has two ways out
         edge = hull.vertices[index]

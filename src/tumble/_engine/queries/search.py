@@ -3,8 +3,8 @@
 import math
 
 from tumble._engine.collision.tree import box_between
-from tumble._engine.plane import length
-from tumble._engine.queries.hull import ROUNDING, box_around, hull_of, magnitude, pose_of
+from tumble._engine.plane import extent, length
+from tumble._engine.queries.hull import ROUNDING, box_around, hull_of, pose_of
 from tumble._engine.queries.meet import meet, probe_hull
 from tumble._engine.types.data import NONE
 from tumble._engine.types.queries import Cast, Query, open_query
@@ -17,10 +17,10 @@ from tumble._jit.lanes import Lanes, larger, smaller, vec
 def search(world: int, tree: int, address: int, first: int, end: int) -> None:
     """Answer a range of a query's casts. `tree` is `world`, or a fresh tree over its shapes."""
     sim, query = open_sim(world), open_query(address)
-    extent = _probe_extent(query)
+    box = _probe_box(query)
     for index in range(first, end):
         cast = query.casts[index]
-        _aim(query, cast, extent)
+        _aim(query, cast, box)
         _walk(sim, open_sim(tree), tree == world, query, cast)
         if tree == world:
             _scan_edited(sim, query, cast)
@@ -28,25 +28,25 @@ def search(world: int, tree: int, address: int, first: int, end: int) -> None:
 
 
 @inline
-def _probe_extent(query: Query) -> Lanes:
+def _probe_box(query: Query) -> Lanes:
     origin, piece = vec(0.0, 0.0), query.first_shape
     if piece == NONE:
         return box_between(origin, origin)
-    extent = box_around(probe_hull(query, piece, origin))
+    box = box_around(probe_hull(query, piece, origin))
     while piece != NONE:
-        extent = smaller(extent, box_around(probe_hull(query, piece, origin)))
+        box = smaller(box, box_around(probe_hull(query, piece, origin)))
         piece = query.shapes[piece].next
-    return extent
+    return box
 
 
 @inline
-def _aim(query: Query, cast: Cast, extent: Lanes) -> None:
+def _aim(query: Query, cast: Cast, box: Lanes) -> None:
     travel = cast.end - cast.start
     query.length = cast.distance = length(travel)
     query.heading = travel / query.length if query.length > 0 else vec(0.0, 0.0)
     # A box grown by the probe's is met by the probe's centre when the two boxes meet.
-    opposite = box_between(vec(extent.z, extent.w), -vec(extent.x, extent.y))
-    query.offset = opposite - box_between(cast.start, cast.start) - ROUNDING * magnitude(cast.start)
+    opposite = box_between(vec(box.z, box.w), -vec(box.x, box.y))
+    query.offset = opposite - box_between(cast.start, cast.start) - ROUNDING * extent(cast.start)
     query.slowness = 1.0 / box_between(query.heading, query.heading)
     cast.serial, cast.body = 0, NONE
 

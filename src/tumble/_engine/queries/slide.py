@@ -5,8 +5,9 @@ Two convex shapes first touch at a vertex of one of them, so a ray from each ver
 
 import math
 
+from tumble._engine.collision.distance import corners, distance_to
 from tumble._engine.plane import place, rotate, unrotate
-from tumble._engine.queries.hull import Hull, corners, gap_to_point, separation, thickness
+from tumble._engine.queries.hull import Hull, separation, thickness
 from tumble._engine.queries.ray import enter
 from tumble._jit.compile import kernel
 from tumble._jit.lanes import Vec, vec
@@ -59,7 +60,9 @@ def _deepest_vertex(of: Hull, within: Hull) -> tuple[float, Vec]:
     best, deepest, frame = math.inf, of.pose.position, within.pose
     for index in corners(of.shape):
         vertex = place(of.pose, of.vertices[index].point)
-        gap = gap_to_point(within, unrotate(frame.rotation, vertex - frame.position))[0]
+        gap = distance_to(
+            within.vertices, within.shape, unrotate(frame.rotation, vertex - frame.position)
+        )[0]
         if gap - of.shape.radius < best:
             best, deepest = gap - of.shape.radius, vertex
     return best, deepest

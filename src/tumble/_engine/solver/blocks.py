@@ -1,6 +1,6 @@
 """Cut each substep group into blocks of neighbouring bodies, and deal out its constraints."""
 
-from tumble._engine.constraints.coloring import color_block
+from tumble._engine.constraints.coloring import color_graph
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.types.data import NONE
 from tumble._engine.types.scratch import ConstraintRef
@@ -12,12 +12,13 @@ from tumble._engine.types.solver import (
     IDLE,
     SAND_GROUP,
     SINGLE_SHIFT,
+    BatchRef,
     Block,
     SubstepGroup,
 )
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import carve, clear
-from tumble._jit.rows import fits
+from tumble._jit.rows import View, fits
 
 _ONE_BLOCK, _ONE_IN_A_CROWD = 1800, 500  # constraints, at most
 _BODIES = 400  # in a block, at most
@@ -32,10 +33,22 @@ def lay_out_blocks(sim: Sim, groups: int) -> bool:
     for number in range(SAND_GROUP + 1):
         if groups >> number & 1:
             group = sim.substep_groups[number]
-            parallel_for(sim, color_block, group.blocks)
+            parallel_for(sim, _color_block, group.blocks)
             if group.blocks.count > 1:
-                color_block(sim, group.with_boundary[group.blocks.count])
+                _color_block(sim, group.with_boundary[group.blocks.count])
     return _batches_fit(sim)
+
+
+@kernel
+def _color_block(_sim: Sim, block: Block) -> None:
+    block.axis_batches.count = _color(block, block.axis_refs)
+    block.point_batches.count = _color(block, block.point_refs)
+    block.batches.count = _color(block, block.contact_refs)
+
+
+@inline
+def _color(block: Block, refs: View[BatchRef]) -> int:
+    return color_graph(refs, 0, refs.count, block.body_refs, IDLE, block.bins, block.shift, 0)
 
 
 @inline

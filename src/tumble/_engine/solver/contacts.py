@@ -24,6 +24,7 @@ from tumble._engine.constraints.gather import (
     set_velocities,
     velocities,
 )
+from tumble._engine.constraints.impulses import contact_bias
 from tumble._engine.constraints.softness import (
     IMPACT_ENDS,
     SETTLED_SPEED,
@@ -153,10 +154,7 @@ def _solve_surfaces(
 
 @kernel
 def solve_contacts(block: Block) -> None:
-    """An open gap may close within the substep, and an overlap is eased apart.
-
-    It runs against the relax pass, so that neither end of a stack is favoured.
-    """
+    """It runs against the relax pass, so that neither end of a stack is favoured."""
     per_substep, special = 1 / block.timing.substep, block.rolls_or_conveys
     bias_rate, mass_scale = block.timing.contacts.bias_rate, block.timing.contacts.mass_scale
     for index in range(block.batches.count - 1, -1, -1):
@@ -164,10 +162,9 @@ def solve_contacts(block: Block) -> None:
         two_points = _has_two_points(batch)
         _prefetch_batch(block.batches[max(index - 4, 0)], two_points)
         at_a, at_b = ends(block.bodies, batch)
-        gap, least = batch.gap1, -batch.push_speed
-        bias1 = bias2 = larger(larger(per_substep * gap, bias_rate * gap), least)
+        bias1 = bias2 = contact_bias(batch.gap1, per_substep, bias_rate, batch.push_speed)
         if two_points:
-            bias2 = larger(larger(per_substep * batch.gap2, bias_rate * batch.gap2), least)
+            bias2 = contact_bias(batch.gap2, per_substep, bias_rate, batch.push_speed)
         a, b = velocities(at_a), velocities(at_b)
         a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, mass_scale)
         a, b = _solve_surfaces(batch, special, a, b, load)

@@ -35,7 +35,7 @@ def aim_joints(block: Block) -> None:
     axis_constraints.aim(block)
 
 
-@part_of(JOINTS)
+@part_of(JOINTS, CROWDED_JOINTS)
 def take_stock_of_joints(block: Block, moment: int) -> None:
     point_constraints.take_stock(block, moment)
     axis_constraints.take_stock(block, moment)

@@ -6,6 +6,14 @@ kick makes motion under a steady force exact, and for joints is the RATTLE metho
 energy. The kick includes the impulses found so far, so only the first needs a warm start.
 """
 
+from tumble._engine.constraints.softness import (
+    CLOSE,
+    IMPACT_BEGINS,
+    IMPACT_ENDS,
+    OPEN,
+    SETTLED_SPEED,
+)
+from tumble._engine.particles.stages import account_for_sand, move_sand, solve_sand
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.solver.accounts import open_next_account, write_ledger
 from tumble._engine.solver.bodies import (
@@ -14,12 +22,26 @@ from tumble._engine.solver.bodies import (
     prefetch_bodies,
     restart_kicks,
 )
-from tumble._engine.solver.contacts import relax_contacts, solve_contacts, warm_start_contacts
-from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
+from tumble._engine.solver.contacts import (
+    relax_contacts,
+    solve_contacts,
+    take_stock_of_contacts,
+    warm_start_contacts,
+)
+from tumble._engine.solver.joints import (
+    aim_joints,
+    joint_pass,
+    take_stock_of_joints,
+    warm_start_joints,
+)
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import Block, SubstepGroup
+from tumble._engine.types.solver import SINGLE_SHIFT, Block, SubstepGroup
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
+
+_SPARE_BATCHES = 4000  # a tick may solve this many again, after an impact
+_FEWEST_SPARE_PASSES = 8  # fewer would not finish one
+_SMALL = 32  # batches, for which the ledger is written after every substep
 
 
 @kernel
@@ -40,10 +62,9 @@ def solve_pass(block: Block) -> None:
 
 
 @inline
-def move(block: Block, turning: bool) -> None:
-    """With `turning`, it also follows each body's rotation, for joints and grains."""
+def move(block: Block) -> None:
     if not block.is_boundary:
-        move_and_kick(block, turning)
+        move_and_kick(block, block.turning)
     if block.jointed:
         aim_joints(block)
     block.done += 1
@@ -57,25 +78,75 @@ def relax_pass(block: Block, measure: bool) -> float:
 
 
 @kernel
-def _rest_of_substep(sim: Sim, block: Block) -> None:
-    prefetch_bodies(block)
-    solve_pass(block)
-    move(block, sim.constraints.count > 0)
-    relax_pass(block, False)
-
-
-@kernel
-def take_substeps_together(sim: Sim, group: SubstepGroup) -> None:
+def take_substeps(sim: Sim, group: SubstepGroup) -> None:
     """Each block takes most of a substep in one go, while it is in the processor's cache."""
-    boundary = group.with_boundary[group.blocks.count]
-    find_kicks(boundary)
+    several, boundary = group.blocks.count > 1, group.with_boundary[group.with_boundary.count - 1]
+    if several:
+        find_kicks(boundary)
+    else:
+        _budget_passes(sim, group.blocks[0])
     for done in range(boundary.timing.substeps):
         parallel_for(sim, first_half_kick, group.blocks)
-        solve_pass(boundary)
+        if several:
+            solve_pass(boundary)
         parallel_for(sim, _rest_of_substep, group.blocks)
-        move(boundary, False)
-        relax_pass(boundary, False)
+        if several:
+            move(boundary)
+            relax_pass(boundary, False)
         if sim.jerked and done == 0:
             parallel_for(sim, write_ledger, group.with_boundary)
             for block in group.blocks:
                 open_next_account(block)
+
+
+@inline
+def _budget_passes(sim: Sim, block: Block) -> None:
+    """A group of one block can afford to finish each impact."""
+    batches = count_batches(block)
+    spare = int(_SPARE_BATCHES * (1 - 0.75 * sim.thrift)) // max(batches, 1)
+    block.spare_passes = spare * (spare >= _FEWEST_SPARE_PASSES and not block.with_sand)
+    # The fewer the batches, the closer we can afford to get.
+    block.settled = SETTLED_SPEED * batches / 4 * min(batches / 8, 1.0)
+    block.books_each_substep = batches <= _SMALL
+    if block.spare_passes:
+        _take_stock(block, OPEN)
+
+
+@kernel
+def _rest_of_substep(sim: Sim, block: Block) -> None:
+    if block.shift == SINGLE_SHIFT:
+        prefetch_bodies(block)
+    solve_pass(block)
+    if block.with_sand:
+        solve_sand(sim, block.timing)
+    move(block)
+    if block.with_sand:
+        move_sand(sim, block.timing, block.done)
+
+    # After an impact one pass leaves bodies closing, to spring apart as if elastic.
+    measure, impact = block.spare_passes > 0, False
+    while relax_pass(block, measure) > block.settled and block.spare_passes:
+        if not impact:
+            _take_stock(block, IMPACT_BEGINS)
+        block.spare_passes, impact = block.spare_passes - 1, True
+    if block.with_sand:
+        account_for_sand(sim, block.timing)
+    if measure:
+        _take_stock(block, IMPACT_ENDS if impact else CLOSE)
+    if impact:
+        find_kicks(block)
+    if impact or block.books_each_substep:
+        write_ledger(sim, block)
+        open_next_account(block)
+
+
+@inline
+def _take_stock(block: Block, moment: int) -> None:
+    take_stock_of_contacts(block, moment)
+    if block.jointed:
+        take_stock_of_joints(block, moment)
+
+
+@inline
+def count_batches(block: Block) -> int:
+    return block.batches.count + block.point_batches.count + block.axis_batches.count

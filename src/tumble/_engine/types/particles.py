@@ -1,13 +1,12 @@
 """The records of sand. `Grain`, `Region`, `Tile` and `Bed` last; the rest are a tick's scratch."""
 
 from tumble._jit.lanes import Lanes, Quad, Singles, Vec
-from tumble._jit.rows import IndexSingles, Long, Row, View
+from tumble._jit.rows import IndexSingles, Long, Row, Small, View
 
 TILES = 16_384
 WALL = 1 << 30
 """Added to a shape's index where a grain's serial number would stand."""
 MOST_STRIPS = 64
-COLORS = 31
 
 
 class ContactHistory(Row):
@@ -113,7 +112,6 @@ class GridEntry(Row):
     column: int
     row: int
     colors: int
-    block: int
     asleep: bool
     wide: bool  # too fast or too large for the cells next to it to be enough
     touched: bool  # a contact pushed it
@@ -130,10 +128,15 @@ class GridEntry(Row):
 
 
 class Pair(Row):
-    a: int  # the smaller grain, which keeps the pair's history
-    b: int
-    color: int
-    place: int
+    """Two grid entries that may touch, as `color_graph` takes them."""
+
+    index_a: int  # the smaller grain, which keeps the pair's history
+    index_b: int
+    batch: int
+    bin: Small
+    lane: Small
+    variant: bool  # always false
+    opens_gap: bool
 
 
 class GrainBatch(Row):

@@ -3,7 +3,6 @@
 from tumble._engine.types.data import Manifold
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.particles import (
-    COLORS,
     MOST_STRIPS,
     GrainBatch,
     GridEntry,
@@ -192,7 +191,7 @@ class Scratch(Row):
     cells: Table[int] = per("grains", 5)
     particles: Table[SolverParticle] = sized(factor=_LEAN)
     strips: Table[Strip] = sized(MOST_STRIPS + 1)  # and past their count, their boundary
-    strip_bins: Table[int] = per("strips", COLORS + 1)
+    strip_bins: Table[int] = per("strips", BINS)
     pairs: Table[Pair] = sized(factor=_LEAN)
     pair_batches: Table[GrainBatch] = sized(factor=_LEAN)
     shape_contacts: Table[ShapeContact] = sized(factor=_LEAN)

@@ -223,6 +223,11 @@ class Block(Row, padded=True):
     rolls_or_conveys: bool  # some contact in it does
     has_drag: bool
     has_moving_scenery: bool
+    with_sand: bool
+    turning: bool  # it follows each body's rotation, for joints and grains
+    books_each_substep: bool
+    spare_passes: int
+    settled: float  # a relax pass that changes less than this has converged
     landings: int
     done: int  # substeps
     written: int  # of those, into the ledger

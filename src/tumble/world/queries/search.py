@@ -77,7 +77,7 @@ def _search(
     _attach(query, ignored=ignored, shapes=probe.shapes, vertices=probe.vertices, casts=casts)
     _attach(query, found=found, visits=visits, count=0)
 
-    fresh = _FreshTree(storage) if _needs_fresh_tree(storage, len(casts)) else None
+    fresh = FreshTree(storage) if _needs_fresh_tree(storage, len(casts)) else None
     tree = fresh.address if fresh else storage.address
     for first in range(0, len(casts), _CASTS_BETWEEN_PAUSES):
         end = min(first + _CASTS_BETWEEN_PAUSES, len(casts))
@@ -101,7 +101,7 @@ def _needs_fresh_tree(storage: Storage, casts: int) -> bool:
     return bool(casts * (edited + _LOOSE_TREE_COST) > _PLANTING_COST * len(shapes))
 
 
-class _FreshTree:
+class FreshTree:
     def __init__(self, storage: Storage) -> None:
         count = storage.count("shapes")
         self._record = np.zeros(1, Sim.dtype)

@@ -161,7 +161,7 @@ class _GravityLog:
     def note_row(self) -> None:
         attractors = self._storage.used("attractors")
         serials, positions = attractors["serial"].tolist(), attractors["position"].tolist()
-        now = self._storage.state["gravity"].tolist(), dict(zip(serials, positions, strict=True))
+        now = self._storage.sim["gravity"].tolist(), dict(zip(serials, positions, strict=True))
         if self._states[-1:] != [now]:
             self._first_rows.append(self._row)
             self._states.append(now)

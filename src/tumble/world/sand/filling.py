@@ -11,7 +11,7 @@ from tumble.world.registry import Registry
 from tumble.world.sand.catalog import Material
 from tumble.world.sand.grains import check_count
 from tumble.world.sand.packing import DENSITY, Discs, mean_area, packed, squares_needed
-from tumble.world.sand.room import clear_of_bodies, clear_of_grains, inside_outline
+from tumble.world.sand.room import Outlined, clear_of_bodies, clear_of_grains
 
 _MOST_SQUARES = 100_000
 _HEAP_REACH = 4.0  # sigmas
@@ -96,9 +96,9 @@ def _free_places(
             f"radius {material.radius:g} m. Use a larger radius, a more compact place, or "
             "positions=."
         )
-    batches = []
+    batches, region = [], None if outline is None else Outlined(outline)
     for batch in packed(material, seed, low, high):
-        inside = batch if outline is None else batch.where(inside_outline(batch, outline))
+        inside = batch.where(region.holds(batch)) if region else batch
         batches.append(inside.where(clear_of_bodies(registry.storage, inside)))
     discs = Discs(*map(np.concatenate, zip(*batches, strict=True)))
     return discs.where(clear_of_grains(registry.storage, discs))
