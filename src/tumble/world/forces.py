@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import Floats, number, pair, pair_each
 from tumble.errors import RemovedError
+from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Registry
 
@@ -48,6 +49,7 @@ class Attractor:
         return reading(self._row()["position"])
 
     @position.setter
+    @exclusive
     def position(self, value: ArrayLike) -> None:
         self._row()["position"] = pair("position", value)
         self._registry.disturb_all()
@@ -58,6 +60,7 @@ class Attractor:
         return float(self._row()["strength"])
 
     @strength.setter
+    @exclusive
     def strength(self, value: float) -> None:
         self._row()["strength"] = number("strength", value)
         self._registry.disturb_all()

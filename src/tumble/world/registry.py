@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from operator import attrgetter
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -86,6 +87,8 @@ class Registry:
     def __init__(self, storage: Storage | None = None) -> None:
         self.storage = storage or Storage()
         self.world_id = WorldId()
+        self.lock = RLock()
+        """Held through a step, and by each call that runs a kernel or may move a table."""
         self.restores = 0
         self.threads: int | None = None
         self.entries: dict[int, Entry] = {}
@@ -111,7 +114,7 @@ class Registry:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The storage comes first, since a body's data may lead to a world that needs it."""
-        return Registry, (self.storage,), vars(self)
+        return Registry, (self.storage,), {k: v for k, v in vars(self).items() if k != "lock"}
 
     def _add_anchor(self) -> None:
         self.storage.extend("bodies", 1)

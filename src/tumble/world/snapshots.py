@@ -10,6 +10,7 @@ from tumble._files import FilePath
 from tumble.errors import InputError
 from tumble.world.files.world_file import read_world, write_world
 from tumble.world.joints.table import JointEntry
+from tumble.world.locking import busy_error, exclusive
 from tumble.world.registry import Entry, Registry
 from tumble.world.storage import Storage
 from tumble.world.world_id import Identity
@@ -23,13 +24,12 @@ class Snapshots(ABC):
     __slots__ = ()
     _registry: Registry
     _depth: float
+    _running: bool
 
     @abstractmethod
     def _start(self, registry: Registry, depth: float, threads: int | None) -> None: ...
 
-    @abstractmethod
-    def _refuse_inside_run(self, call: str) -> None: ...
-
+    @exclusive
     def copy(self) -> Self:
         """An independent twin. Only the objects in `body.data`, and force fields, are shared."""
         registry = Registry(Storage.holding(self._registry.storage.__getstate__()))
@@ -40,13 +40,15 @@ class Snapshots(ABC):
             vars(twin).update(vars(self))
         return twin
 
+    @exclusive
     def restore(self, snapshot: "Snapshots") -> None:
         """Become the same as `snapshot`, a copy of this world or one loaded from its file.
 
         Handles on whatever exists in the snapshot work, even if it was removed since. All others
         read as removed. The snapshot is left as it is, and can be used again.
         """
-        self._refuse_inside_run("restore")
+        if self._running:
+            raise busy_error("restore")
         if not isinstance(snapshot, Snapshots):
             raise InputError(
                 f"snapshot is {show(snapshot)}. Give what world.copy() or tb.World.load returned."
@@ -70,6 +72,7 @@ class Snapshots(ABC):
         for joint in joints.values():  # its bodies' numbers may now stand for a twin's bodies
             joint.body_serials = (-1, -1)
 
+    @exclusive
     def save(self, path: FilePath) -> None:
         """Write the world to a file that later releases can load too."""
         write_world(path, self._registry, self._depth)

@@ -26,6 +26,7 @@ from tumble.world.events import Contact, Event, current_contacts, latest_events
 from tumble.world.forces import Attractor, Field, FieldFunction
 from tumble.world.joints.calls import Joining
 from tumble.world.joints.joint import Joint, joint_handle
+from tumble.world.locking import busy_error, exclusive
 from tumble.world.periodic import check_bodies_fit, checked_wrap
 from tumble.world.pictures import Pictures
 from tumble.world.queries.calls import Queries
@@ -111,6 +112,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         return float(self._storage.sim["time"])
 
     @property
+    @exclusive
     def energy(self) -> Energy[float]:
         return Energy(*observe(self._storage.address, False))
 
@@ -207,6 +209,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         sizes = check.pair_each("size", size, len(centres), LENGTH)
         return self._add_many(geometry.boxes(centres, sizes), options)
 
+    @exclusive
     def add_compound(self, parts: Iterable[Body], **options: Unpack[CompoundOptions]) -> Body:
         """Fuse bodies, as they stand, into one rigid body. The parts are used up.
 
@@ -218,6 +221,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         slots = np.array([part._slots().item() for part in given], np.intp)
         return self._body(fuse(self._registry, slots, options, self._depth))
 
+    @exclusive
     def add_prefab(self, prefab: Prefab, offset: ArrayLike = (0, 0)) -> Bodies:
         """Copies of a prefab's bodies, in its order and joined as they were, moved by `offset`."""
         if not isinstance(prefab, Prefab):
@@ -233,6 +237,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         """Those of `contacts` that a body is in. In a busy world this is much faster."""
         return current_contacts(self._registry, self._own(body)._live_slot())
 
+    @exclusive
     def add_attractor(self, position: ArrayLike, strength: float, radius: float = 0.0) -> Attractor:
         """A fixed point that pulls with `strength` / r², where `strength` is G·M in m³/s².
 
@@ -258,6 +263,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         self._registry.fields.append(Field(function))
         return self._registry.fields[-1]
 
+    @exclusive
     def remove(self, item: Body | Bodies | Joint | Attractor | Field | Catalogued[Any]) -> None:
         """Take something out. A body takes its joints with it, and wakes what rested on it."""
         if isinstance(item, Body) and item._registry is self._registry:
@@ -280,8 +286,13 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
 
     def step(self, dt: float = 1 / 60) -> None:
         """Advance by `dt` seconds."""
-        self._refuse_inside_run("step")
-        take_steps(self._registry, check.number("dt", dt, POSITIVE), 1)
+        if self._running:
+            raise busy_error("step")
+        self._running = True
+        try:
+            take_steps(self._registry, check.number("dt", dt, POSITIVE), 1)
+        finally:
+            self._running = False
 
     def run(
         self,
@@ -297,7 +308,6 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         `on_step(world)` is called after each, and may change the world.
         `progress(done, total)` is called now and then, with simulated seconds.
         """
-        self._refuse_inside_run("run")
         duration = check.number("duration", duration, NOT_NEGATIVE)
         dt = check.number("dt", dt, POSITIVE)
         if record_every is not None:
@@ -305,9 +315,11 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         for name, callback in (("on_step", on_step), ("progress", progress)):
             if callback is not None and not callable(callback):
                 raise InputError(f"{name} is {check.show(callback)}. Give a function, or None.")
-        recorder = Recorder(self._registry, duration, plan_rows(duration, dt, record_every))
+        if self._running:
+            raise busy_error("run")
+        self._running = True
         try:
-            self._running = True
+            recorder = Recorder(self._registry, duration, plan_rows(duration, dt, record_every))
             return recorder.run(partial(on_step, self) if on_step else None, progress)
         finally:
             self._running = False
@@ -320,10 +332,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         self._registry, self._storage = registry, registry.storage
         self._depth, registry.threads, self._running = depth, threads, False
 
-    def _refuse_inside_run(self, call: str) -> None:
-        if self._running:
-            raise InputError(f"world.{call} was called during world.run. Call it before or after.")
-
+    @exclusive
     def _change(self, field: str, value: Any) -> None:
         """Set something that every body feels, and wake those that sleep."""
         if not np.array_equal(self._storage.sim[field], value):
@@ -344,6 +353,7 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     def _add_many(self, shapes: geometry.Geometry, options: Mapping[str, Any]) -> Bodies:
         return Bodies(self._registry, self._add_geometry(shapes, options, len(shapes.points)))
 
+    @exclusive
     def _add_geometry(
         self, shapes: geometry.Geometry, options: Mapping[str, Any], count: int | None
     ) -> Any:

@@ -12,6 +12,7 @@ from tumble.recording.subjects import Kind, Outline
 from tumble.world.bodies.handle import Handle
 from tumble.world.bodies.masses import drag_fields
 from tumble.world.bodies.options import KINDS
+from tumble.world.locking import exclusive
 from tumble.world.readonly import pair_reading
 from tumble.world.registry import Entry, Registry
 from tumble.world.storage import Indices
@@ -76,6 +77,7 @@ class Body(Handle[float]):
         return self._entry.drag
 
     @drag.setter
+    @exclusive
     def drag(self, law: Drag | None) -> None:
         mass, entry = self._columns["mass"][self._dynamic_slots("drag")], self._entry
         fields, curve = drag_fields(law, entry.radius, mass, entry.depth)

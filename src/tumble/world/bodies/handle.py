@@ -12,6 +12,7 @@ from tumble.errors import InputError
 from tumble.world.bodies.masses import mass_fields
 from tumble.world.bodies.options import KINDS, check_kind_allows
 from tumble.world.bodies.surfaces import MATERIALS
+from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Registry
 from tumble.world.storage import Indices
@@ -215,6 +216,7 @@ class Handle(ABC, Generic[Value]):
         arm = pair_each("at", at, self._count) - self._columns["position"][self._slots()]
         return arm[:, 0] * vector[:, 1] - arm[:, 1] * vector[:, 0]
 
+    @exclusive
     def _set(self, **fields: ArrayLike) -> None:
         slots, columns = self._slots(), self._columns
         if "inverse_inertia" in fields:  # a fixed rotation stays fixed

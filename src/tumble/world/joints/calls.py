@@ -35,6 +35,7 @@ from tumble.world.joints.joint import (
     joint_handle,
 )
 from tumble.world.joints.kinds import GRAB_RATE, Settings
+from tumble.world.locking import exclusive
 from tumble.world.registry import Registry
 
 _GRAB_WEIGHTS = 100.0
@@ -90,6 +91,7 @@ class _Ends:
             raise InputError("axis is (0, 0). Give the direction to slide in, as in (1, 0).")
         return turned(direction / np.hypot(*direction), -self._angles[0])
 
+    @exclusive
     def join(
         self, kind: str, points: list[Point], settings: Settings, options: Mapping[str, Any]
     ) -> Any:

@@ -12,6 +12,7 @@ from tumble.errors import InputError, RemovedError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned
 from tumble.world.joints.table import JointEntry
+from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Registry
 
@@ -29,8 +30,9 @@ class _Setting:
         return self if joint is None else float(joint._row(self._part)[self._field])
 
     def __set__(self, joint: "Joint", value: float) -> None:
-        joint._row(self._part)[self._field] = number(self._name, value, self._allowed)
-        joint._table.wake(joint._entry)
+        with joint._registry.lock:
+            joint._row(self._part)[self._field] = number(self._name, value, self._allowed)
+            joint._table.wake(joint._entry)
 
 
 class Joint:
@@ -154,6 +156,7 @@ class _Motorised(Joint):
         self._check()
         return float(self._row("motor")[field]) if "motor" in self._entry.parts else 0.0
 
+    @exclusive
     def _set_motor(self, field: str, value: float) -> None:
         self._check()
         if "motor" not in self._entry.parts:
@@ -226,6 +229,7 @@ class Tether(Joint):
         return float(self._row("distance")["target"])
 
     @length.setter
+    @exclusive
     def length(self, value: float) -> None:
         is_spring = self.kind == "spring"
         length = number("length", value, NOT_NEGATIVE if is_spring else POSITIVE)
@@ -266,6 +270,7 @@ class Grab(Joint):
         return reading(self._row("x")["anchor_a"])
 
     @target.setter
+    @exclusive
     def target(self, value: ArrayLike) -> None:
         point = pair("target", value)
         for part in self._entry.parts:

@@ -9,6 +9,7 @@ from tumble._engine.types.queries import RAY, SHAPE_CAST
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.group import Bodies
+from tumble.world.locking import exclusive
 from tumble.world.queries.hits import Hit, Hits, one_hit
 from tumble.world.queries.probe import NO_PROBE, Probe, body_probe, box_probe, circle_probe
 from tumble.world.queries.search import Ignored, Layers, Sieve, cast_all, make_sieve, overlapping
@@ -89,6 +90,7 @@ class Queries:
         sieve.ignored.append(slots)
         return self._cast(SHAPE_CAST, probe, body.position, end, sieve)
 
+    @exclusive
     def bodies_at(
         self, point: ArrayLike, layers: Layers = None, ignore: Ignored = None, sensors: bool = False
     ) -> Bodies:
@@ -97,6 +99,7 @@ class Queries:
         at = check.pair("point", point, _COORDINATE)
         return overlapping(self._registry, circle_probe(0.0), sieve, at)
 
+    @exclusive
     def bodies_in(
         self, box: ArrayLike, layers: Layers = None, ignore: Ignored = None, sensors: bool = False
     ) -> Bodies:
@@ -110,6 +113,7 @@ class Queries:
         sieve = make_sieve(self._registry, layers, ignore, sensors)
         return overlapping(self._registry, box_probe(low, high), sieve)
 
+    @exclusive
     def _cast(
         self, kind: int, probe: Probe, start: ArrayLike, end: ArrayLike, sieve: Sieve
     ) -> Hit | Hits | None:

@@ -58,7 +58,8 @@ class Recorder:
             storage.attach("energy_buffer", self._energy, 0)
             self._track_new_bodies()
             self._track_new_joints()
-            observe(storage.address, True)
+            with self._registry.lock:
+                observe(storage.address, True)
             self._gravity.note_row()
             self._sand.write_row()
             for rows, interval, steps in self._plan:

@@ -24,6 +24,7 @@ from tumble.world.sand.flow import after_step, before_step
 def take_steps(
     registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None = None
 ) -> None:
+    registry.lock.acquire()  # faster than `with`
     try:
         registry.begin_step()
         if registry.fields or registry.sand.acts_each_step:
@@ -34,6 +35,8 @@ def take_steps(
         # The step is over, and so are the forces that were meant for it.
         registry.storage.columns["step_force"][:] = registry.storage.columns["step_torque"][:] = 0
         raise
+    finally:
+        registry.lock.release()
 
 
 def _advance(

@@ -10,6 +10,7 @@ from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, Floats, show, spread_over, whole_number
 from tumble.errors import InputError, NotFoundError
 from tumble.world.bodies.polygon import simple_outline
+from tumble.world.locking import exclusive
 from tumble.world.registry import Registry
 from tumble.world.sand import pushing
 from tumble.world.sand.catalog import (
@@ -65,6 +66,7 @@ class SandCalls:
             raise NotFoundError(f"No sand is named {name!r}. {check.suggest(name, known)}")
         return known[name]
 
+    @exclusive
     def add_sand(
         self,
         region: ArrayLike | None = None,
@@ -165,6 +167,7 @@ class SandCalls:
         )
         return Repeller(self._registry, enlist(self._registry.sand.repellers, entry))
 
+    @exclusive
     def kick(
         self, at: ArrayLike, radius: float = 0.1, speed: float = 3.0, time: float | None = None
     ) -> None:

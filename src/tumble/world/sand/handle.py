@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tumble._checks import Floats, floats, show, spread_over
 from tumble.errors import InputError, RemovedError
+from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Registry
 from tumble.world.sand.catalog import Listed, SandEntry
@@ -119,6 +120,7 @@ class Sand(Catalogued[SandEntry]):
         """A rising number that stays with each grain while others come and go."""
         return self._get("serial")
 
+    @exclusive
     def remove(self, mask: ArrayLike) -> None:
         """Take out the grains where `mask` is true. The rest keep their order."""
         indices = self._indices()
@@ -145,6 +147,7 @@ class Sand(Catalogued[SandEntry]):
     def _get(self, field: str) -> NDArray[Any]:
         return reading(self._registry.storage.used("grains")[field][self._indices()])
 
+    @exclusive
     def _set(self, field: str, value: ArrayLike, shape: tuple[int, ...]) -> None:
         indices = self._indices()
         values = spread_over("grains", field, floats(field, value, MODEST), (len(indices), *shape))
