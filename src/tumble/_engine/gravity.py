@@ -76,6 +76,7 @@ def total_energy_of(sim: Sim, body: Body) -> float:
 @entry
 def attraction_on(address: int, slot: int) -> tuple[float, float]:
     """The attractors' force on a body where it is now."""
-    body = (sim := open_sim(address)).bodies[slot]
+    sim = open_sim(address)
+    body = sim.bodies[slot]
     force = body.mass * attraction(sim, body.size, body.position)
     return force.x, force.y
