@@ -4,6 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import tumble as tb
+from tests.draw.recordings import circle, coasting, record
 from tumble.draw.figures.graphs import graphs, save_graphs
 
 
@@ -71,3 +72,12 @@ def test_bad_input():
         graphs(bouncing(), ax=Figure().subplots(2))
     with pytest.raises(tb.InputError, match="one instant"):
         graphs(bouncing(duration=0))
+
+
+@pytest.mark.parametrize("speed", [0, 3])
+def test_rounding_noise_is_not_graphed(speed):
+    time = np.linspace(0, 1, 50)
+    noise = np.random.default_rng(0).normal(size=(50, 6)) * (1e-12 if speed else 5e-18)
+    run = record(time, (circle("ball", 0.1), coasting(time, (0, 0, 0), (speed, speed, 0)) + noise))
+    for panel in graphs(run, ax=Figure().subplots(2, 2)):
+        assert np.ptp(panel.get_ylim()) > 0.01

@@ -8,6 +8,7 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect, sync_playwright
 
 import tumble as tb
+from tests.draw.recordings import G, ball_states, circle, record
 from tumble.draw import theme
 
 FLAGS = [
@@ -20,6 +21,7 @@ FLAGS = [
 ]
 REGION = (0, 0, 4, 3)
 LABEL_ROOM = 22
+PHONES = [(360, 640), (320, 480), (667, 320), (568, 260), (844, 390)]
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -80,6 +82,31 @@ def painted(page, color):
     return found[:, ::-1] + (box["x"], box["y"])
 
 
+def phone(width=360, height=640):
+    return {"viewport": {"width": width, "height": height}, "has_touch": True, "is_mobile": True}
+
+
+def readings(page):
+    page.evaluate(TWO_FRAMES)
+    texts = page.locator("figcaption > span").all_inner_texts()
+    return {name: float(value.replace("−", "-")) for name, value in map(str.split, texts)}
+
+
+def swipe(page, x, y, right, down):
+    screen = page.context.new_cdp_session(page)
+    for share in np.linspace(0, 1, 16):
+        finger = [{"x": x + share * right, "y": y + share * down}]
+        kind = "touchMove" if share else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": finger})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.evaluate(TWO_FRAMES)
+
+
+def middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 def test_it_plays_pauses_and_changes_speed(visit):
     page = visit(glide(seconds=60), {"reduced_motion": "no-preference"})
     expect(page.locator("#clock")).not_to_contain_text("0.00 /")
@@ -135,8 +162,8 @@ def test_keys_alone_step_choose_and_close(visit):
 
 
 def test_a_phone_taps_and_pinches_and_everything_fits(visit):
-    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-    page = visit(glide(), phone, region=REGION, title="A title that is far too long for one line")
+    title = "A title that is far too long for one line"
+    page = visit(glide(), phone(360, 700), region=REGION, title=title)
     page.touchscreen.tap(*spot(page, 1, 1))
     expect(page.locator("#graphs")).to_contain_text("puck")
     expect(page.locator("#speed")).to_be_in_viewport(ratio=1)
@@ -210,3 +237,184 @@ def test_poured_grains_appear_when_they_are_poured(visit):
     assert len(painted(page, "red")) == 0
     page.keyboard.press("End")
     assert len(painted(page, "red")) > 100
+
+
+def test_readings_agree_with_theory_the_picture_and_each_other_round_a_bounce(visit):
+    page = visit(tb.load_scene("ball").world.run(4, record_every=0.1), region=REGION)
+    page.get_by_role("button", name="ball").click()
+    for time in 1.6, 1.65, 400 / 240, 405 / 240, 1.7, 2.825, 2.875:
+        page.locator("#scrub").fill(f"{time / 4:.9g}")
+        seen, (x, y, _, vx, vy, _) = readings(page), ball_states(np.array([time]))[0]
+        assert [seen[name] for name in ("x", "y")] == pytest.approx([x, y], abs=0.01)
+        assert [seen[name] for name in ("vx", "vy")] == pytest.approx([vx, vy], abs=0.05)
+        assert seen["½mv²"] == pytest.approx((seen["vx"] ** 2 + seen["vy"] ** 2) / 2, abs=0.06)
+        assert seen["kinetic"] == pytest.approx(seen["½mv²"], abs=0.06)
+        assert seen["potential"] == pytest.approx(G * seen["y"], abs=0.1)
+        assert seen["total"] == pytest.approx(seen["kinetic"] + seen["potential"], abs=0.11)
+        if x < 4:
+            drawn = painted(page, theme.ACCENTS[0]).mean(axis=0)
+            assert drawn == pytest.approx(spot(page, x, y), abs=2)
+
+
+def test_no_reading_lies_between_the_speeds_before_and_after_an_impact(visit):
+    world = tb.World(gravity=0)
+    world.add_ground()
+    world.add_circle((0, 0.6031), 0.1, velocity=(0, -5), restitution=1)
+    page = visit(world.run(0.2, record_every=0.04))
+    page.keyboard.press("n")
+    speeds = set()
+    for share in np.linspace(0.48, 0.53, 11):
+        page.locator("#scrub").fill(f"{share:.4g}")
+        speeds.add(round(readings(page)["vy"], 1))
+    assert speeds == {-5, 5}
+
+
+def test_a_bodys_energy_includes_its_spin(visit):
+    world = tb.World(gravity=0)
+    world.add_circle((0, 0), 0.5, mass=2, velocity=(3, 0), angular_velocity=-6)
+    page = visit(world.run(1))
+    page.keyboard.press("n")
+    seen = readings(page)
+    assert [seen[name] for name in ("½mv²", "½Iω²", "sum", "kinetic")] == [9, 4.5, 13.5, 13.5]
+
+
+@pytest.mark.parametrize("size", [1e-4, 1, 1e4])
+def test_rounding_noise_reads_as_zero_and_small_motion_does_not(visit, size):
+    time = np.linspace(0, 1, 50)
+    noise = np.random.default_rng(0).normal(size=(50, 6)) * 5e-18 * size
+    creep = np.outer(time, (1, 0, 0, 0, 0, 0)) + (0, 0, 0, 1, 0, 0)
+    page = visit(record(time, (circle("a", size), noise), (circle("b", size), 1e-4 * size * creep)))
+    page.keyboard.press("n")
+    assert set(readings(page).values()) == {0}
+    page.keyboard.press("n")
+    assert readings(page)["vx"] == pytest.approx(1e-4 * size)
+
+
+@pytest.mark.parametrize(
+    "control", ["#zoom-in", "#zoom-fit", "#show-graphs", "#legend button", "#scrub", "#speed"]
+)
+def test_space_plays_and_pauses_after_a_click_on_any_control(visit, control):
+    page = visit(glide(seconds=60))
+    page.click(control)
+    if control == "#speed":
+        page.keyboard.press("Enter")  # closes the menu
+    expanded = page.locator("#show-graphs").get_attribute("aria-expanded")
+    for label in "Pause", "Play":
+        page.keyboard.press("Space")
+        expect(page.locator("#play")).to_have_attribute("aria-label", label)
+        expect(page.locator("#show-graphs")).to_have_attribute("aria-expanded", expanded)
+
+
+def test_space_presses_a_control_that_tab_has_reached(visit):
+    page = visit(glide())
+    for key in "Tab", "Space":
+        page.keyboard.press(key)
+    expect(page.locator("#graphs")).to_contain_text("puck")
+    expect(page.locator("#play")).to_have_attribute("aria-label", "Play")
+
+
+@pytest.mark.parametrize(
+    ("modifiers", "speed"), [("Control+Alt", "2"), ("Alt", "2"), ("Control", "1"), ("Meta", "1")]
+)
+def test_a_bracket_may_be_typed_with_altgr_or_option(visit, modifiers, speed):
+    page = visit(glide())
+    page.keyboard.press(f"{modifiers}+]")
+    expect(page.locator("#speed")).to_have_value(speed)
+
+
+def test_a_finger_scrolls_the_graphs_without_seeking_and_seeks_sideways(visit):
+    page = visit(glide(), phone())
+    page.get_by_role("button", name="puck").tap()
+    x, y = middle(page.locator("figure canvas").nth(1))
+    swipe(page, x, y, 50, 0)
+    assert readings(page)["x"] > 2
+    page.keyboard.press("Home")
+    swipe(page, x, y, 15, -90)
+    assert page.evaluate("document.getElementById('graphs').scrollTop") > 30
+    expect(page.locator("#clock")).to_have_text("0.00 / 2.00 s")
+
+
+@pytest.mark.parametrize("way", ["button", "wheel", "chosen afterwards"])
+def test_zoom_follows_the_chosen_body_until_the_view_is_dragged(visit, way):
+    page = visit(glide(), region=REGION)
+    if way != "chosen afterwards":
+        page.keyboard.press("n")
+    page.mouse.move(*spot(page, 3.5, 2.5))
+    for _ in range(3):
+        page.mouse.wheel(0, -200) if way == "wheel" else page.click("#zoom-in")
+    if way == "chosen afterwards":
+        page.keyboard.press("n")
+    center = np.array(spot(page, 2, 1.5))
+    for share in "0", "0.3", "1":
+        page.locator("#scrub").fill(share)
+        assert painted(page, "red").mean(axis=0) == pytest.approx(center, abs=2)
+    page.mouse.move(*center)
+    page.mouse.down()
+    page.mouse.move(*(center + (60, 0)))
+    page.mouse.up()
+    assert painted(page, "red").mean(axis=0) == pytest.approx(center + (60, 0), abs=2)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), *PHONES[::2]])
+@pytest.mark.parametrize("scene", ["cradle", "bridge", "ragdoll"])
+def test_every_name_shows_beside_a_long_title(visit, scene, size):
+    run = tb.load_scene(scene).world.run(0.1)
+    page = visit(run, phone(*size), title="A long title, which goes on and on. " * 6)
+    names = [one.label for one in run.subjects if one.named and one.kind != "static"]
+    assert len(names) >= 5
+    for name in names:
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name=names[-1], exact=True).tap()
+    expect(page.locator("h2")).to_contain_text(names[-1])
+
+
+@pytest.mark.parametrize("size", PHONES)
+def test_every_control_stays_in_reach_beside_the_graphs(visit, size):
+    page = visit(tb.load_scene("ragdoll").world.run(0.1), phone(*size), title="A long title " * 9)
+    page.get_by_role("button", name="torso").tap()
+    for name in "zoom-in", "zoom-out", "zoom-fit", "play", "scrub", "speed", "show-graphs":
+        expect(page.locator(f"#{name}")).to_be_in_viewport(ratio=1)
+    expect(page.locator("figure canvas").first).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+
+
+def test_scale_labels_have_paper_under_them_on_sand(visit):
+    world = tb.World(gravity=0)
+    world.add_sand(region=(-1, -1, 1, 1), radius=0.02, color="black")
+    page = visit(world.run(0.05), region=(-0.2, -0.2, 0.2, 0.2), background="black")
+    box = page.locator("#picture").bounding_box()
+    label = {"x": box["x"] + box["width"] / 2 - 14, "y": box["y"] + box["height"] - 17}
+    shot = page.screenshot(clip=label | {"width": 28, "height": 12})
+    grey = np.array(Image.open(io.BytesIO(shot)).convert("L"))
+    assert np.median(grey) > 220
+    assert grey.min() < 170
+
+
+def test_an_attractor_is_marked_while_it_exists(visit):
+    world = tb.World(gravity=0)
+    attractor = world.add_attractor((3, 2), strength=1)
+    run = world.run(
+        1, on_step=lambda _: world.time > 0.5 and not attractor.removed and world.remove(attractor)
+    )
+    page = visit(run, region=REGION)
+    x, y = spot(page, 3, 2)
+    for key, is_marked in ("Home", True), ("End", False):
+        page.keyboard.press(key)
+        page.evaluate(TWO_FRAMES)
+        shot = page.screenshot(clip={"x": x - 4, "y": y - 4, "width": 8, "height": 8})
+        assert (Image.open(io.BytesIO(shot)).convert("L").getextrema()[0] < 150) == is_marked
+
+
+def test_an_hour_of_play_is_graphed_with_its_briefest_peak(visit):
+    time = np.linspace(0, 3600, 108_001)
+    states = np.zeros((len(time), 6))
+    states[54_321, 3] = 7
+    page = visit(record(time, (circle("ball", 1), states)))
+    page.keyboard.press("n")
+    page.locator("#scrub").fill(f"{54_321 / 108_000:.9g}")
+    assert readings(page)["vx"] == 7
+    graph = page.locator("figure canvas").nth(1)
+    page.keyboard.press("Home")
+    page.evaluate(TWO_FRAMES)
+    top = np.array(Image.open(io.BytesIO(graph.screenshot())).convert("RGB"), int)[:20]
+    assert (top[..., 2] - top[..., 0]).max() > 100  # blue

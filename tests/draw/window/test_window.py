@@ -237,3 +237,12 @@ def test_the_collector_passes_over_older_objects_only_while_the_window_is_open(p
     in_play = []
     play(tb.World(), lambda user: in_play.append(is_watched()))
     assert (in_play, is_watched()) == ([False], True)
+
+
+def test_the_scale_has_paper_under_it_on_a_dark_ground(play):
+    def script(user):
+        user.wait(1 / 60)
+        corner = pygame.surfarray.array3d(user.window.surface)[-60:-12, -28:-12]
+        assert np.median(corner) > 220
+
+    play(tb.World(), script, region=REGION, background="black")

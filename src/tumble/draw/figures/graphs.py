@@ -15,6 +15,8 @@ from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
 from tumble.draw.figures.figure import DPI, STILL_SUFFIXES, checked_path
 from tumble.draw.figures.styling import TITLE, legend_above, style_axes
+from tumble.draw.scene.readings import NOISE, denoised, energy_scale
+from tumble.draw.scene.shapes import Shapes
 from tumble.draw.scene.timing import require_duration
 from tumble.errors import InputError
 from tumble.recording.recording import LabelledGroup, Motion, Recording
@@ -41,8 +43,11 @@ def graphs(
     for panel, label in zip(panels, _LABELS, strict=True):
         style_axes(panel, "time (s)", label)
         panel.set_xlim(run.time[0], run.time[-1])
-    _draw_motions(run, motions, panels)
-    _draw_ledger(run, panels[3])
+    reach = Shapes(run.subjects, np.zeros((len(run.subjects), 4))).reach
+    _draw_motions(run, motions, panels, min(reach[reach > 0], default=0))
+    _draw_ledger(run, panels[3], energy_scale(run, np.arange(len(reach)), reach))
+    for panel in panels:
+        _look_past_rounding(panel)
     if title and ax is None:
         panels[0].figure.suptitle(title, x=0.01, ha="left", color=theme.INK, **TITLE)
     elif title:
@@ -95,7 +100,9 @@ def _panels(ax: Any) -> tuple[Axes, ...]:
     return panels
 
 
-def _draw_motions(run: Recording, motions: dict[str, Motion], panels: Sequence[Axes]) -> None:
+def _draw_motions(
+    run: Recording, motions: dict[str, Motion], panels: Sequence[Axes], size: float
+) -> None:
     if not motions:
         for panel in panels[:3]:
             panel.set(yticks=[])
@@ -110,7 +117,8 @@ def _draw_motions(run: Recording, motions: dict[str, Motion], panels: Sequence[A
             (run.time, motion.velocity),
             (middles, accelerations[-1]),
         )
-        for panel, (time, values) in zip(panels, curves, strict=False):
+        for order, (panel, (time, raw)) in enumerate(zip(panels, curves, strict=False)):
+            values = denoised(raw, size / run.duration**order)
             for column, (axis, dashes) in enumerate(_DASHES.items()):
                 shade = theme.ACCENTS[1 - column] if is_alone else color
                 label = f"{name} {axis}"
@@ -124,7 +132,7 @@ def _draw_motions(run: Recording, motions: dict[str, Motion], panels: Sequence[A
         components = {k: Line2D([], [], ls=ls, color=theme.CAPTION) for k, ls in _DASHES.items()}
     for panel in panels[1:3]:
         _legend(panel, components)
-    _look_past_impacts(panels[2], np.hstack(accelerations))
+    _look_past_impacts(panels[2], denoised(np.hstack(accelerations), size / run.duration**2))
 
 
 def _colors(run: Recording, labels: Iterable[str]) -> list[Any]:
@@ -148,9 +156,16 @@ def _look_past_impacts(panel: Axes, accelerations: Floats) -> None:
         _remark(panel, "impacts run off the scale")
 
 
-def _draw_ledger(run: Recording, panel: Axes) -> None:
+def _look_past_rounding(panel: Axes) -> None:
+    """Errors in the last digits of a constant must not fill the graph."""
+    low, high = panel.get_ylim()
+    if high - low < NOISE * abs(high):
+        panel.set_ylim(low - 0.05 * abs(high), high + 0.05 * abs(high))
+
+
+def _draw_ledger(run: Recording, panel: Axes, scale: float) -> None:
     energy = run.energy
-    parts = {name: getattr(energy, name) for name in _LEDGER}
+    parts = {name: denoised(getattr(energy, name), scale) for name in _LEDGER}
     largest = max(np.abs(part).max() for part in parts.values())
     lines = {}
     for name, part in parts.items():
@@ -161,7 +176,8 @@ def _draw_ledger(run: Recording, panel: Axes) -> None:
             (lines[label],) = panel.plot(
                 run.time, part, color=theme.ACCENTS[_LEDGER[name]], label=label, **style
             )
-    (total,) = panel.plot(run.time, energy.total, color=theme.INK, lw=1.8, label="total")
+    held = denoised(energy.total, scale)
+    (total,) = panel.plot(run.time, held, color=theme.INK, lw=1.8, label="total")
     _legend(panel, {"total": total, **lines})
 
 

@@ -6,21 +6,22 @@ from tumble._checks import Floats
 from tumble.draw.replay import looks
 from tumble.draw.replay.packing import Json, pack
 from tumble.draw.replay.schedule import Schedule
+from tumble.draw.scene import readings
 from tumble.draw.scene.primitives import Indices
 from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.stage import Stage
+from tumble.draw.scene.timing import between_rows
+from tumble.recording.recording import COLUMNS
 from tumble.recording.sand import SandRecord
 
 _EXACT, _FINE, _COARSE = 29, 20, 14  # bits of a range
 _CROWD = 100  # bodies, beyond which their numbers are coarse
 _STEPS_A_PIXEL, _STEPS_A_GRAIN = 32, 16  # so that zooming in shows no jitter
 _ANGLE_STEP = 1e-3
-_ENERGIES = ("kinetic", "potential", "spring", "total")
 
 
 def content(stage: Stage, plan: Schedule, title: str | None, speed: float) -> Json:
     run = stage.run
-    energies = np.array([getattr(run.energy, name)[plan.graph_rows] for name in _ENERGIES])
     return {
         "title": str(title or ""),
         "speed": speed,
@@ -30,7 +31,11 @@ def content(stage: Stage, plan: Schedule, title: str | None, speed: float) -> Js
         "wrap": None if run.wrap_x is None else list(map(float, run.wrap_x)),
         "start": float(run.time[0]),
         "end": float(run.time[-1]),
-        "legend": [(name, looks.css(color)) for name, color in stage.legend.items()],
+        "sandLegend": [
+            (sand.name, looks.css(stage.legend[sand.name]))
+            for sand in run.sands
+            if sand.name in stage.legend
+        ],
         **_cast(stage),
         **_motion(stage, plan),
         "joints": looks.joint_looks(run),
@@ -39,8 +44,6 @@ def content(stage: Stage, plan: Schedule, title: str | None, speed: float) -> Js
             _sand(sand, grains, plan.sand_rows)
             for sand, grains in zip(run.sands, stage.sands, strict=True)
         ],
-        "graphTimes": pack(run.time[None, plan.graph_rows], bits=_EXACT),
-        "energies": pack(energies, bits=_FINE),
     }
 
 
@@ -58,6 +61,8 @@ def _cast(stage: Stage) -> Json:
             body |= {
                 "track": track,
                 "mass": float(subject.mass) if subject.kind == "dynamic" else None,
+                "inertia": subject.inertia if subject.kind == "dynamic" else None,
+                "isNamed": subject.named,
                 "isFeatured": bool(stage.is_featured[track]),
                 "wraps": bool(stage.wraps[track]),
             }
@@ -66,17 +71,23 @@ def _cast(stage: Stage) -> Json:
 
 
 def _motion(stage: Stage, plan: Schedule) -> Json:
-    """Poses to draw, which are interpolated, and states to graph, which are as recorded."""
-    x, y, angle = stage.poses_at(plan.times).T
-    bits = _FINE if len(stage.actors) <= _CROWD else _COARSE
+    """For each frame, the states that are both drawn and graphed, and what goes with them."""
+    run, actors, reach = stage.run, stage.actors, stage.shapes.reach
+    states, energies = readings.readings_at(run, plan.times, actors)
+    attractors = between_rows(run.time, run.attractors, plan.times)
+    bits = _FINE if len(actors) <= _CROWD else _COARSE
     step = stage.view.pixel / _STEPS_A_PIXEL
-
-    def recorded(column: int) -> Json:
-        return pack(stage.run.frames[plan.graph_rows[:, None], stage.actors, column].T, bits=bits)
-
+    steps = step, step, _ANGLE_STEP, np.inf, np.inf, np.inf
+    scales = readings.state_scales(reach, run.duration).T[..., None]
     return {
-        "poses": [pack(x, step=step), pack(y, step=step), pack(angle, step=_ANGLE_STEP)],
-        "states": {"x": recorded(0), "y": recorded(1), "vx": recorded(3), "vy": recorded(4)},
+        "states": {
+            name: pack(readings.denoised(tracks, scale), bits=bits, step=step)
+            for name, tracks, scale, step in zip(COLUMNS, states.T, scales, steps, strict=True)
+        },
+        "energies": pack(
+            readings.denoised(energies, readings.energy_scale(run, actors, reach)), bits=_FINE
+        ),
+        "attractors": [pack(tracks, step=step) for tracks in attractors.T],
     }
 
 

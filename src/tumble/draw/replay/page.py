@@ -15,7 +15,7 @@ from tumble.draw.scene.stage import Stage
 from tumble.errors import InputError
 from tumble.recording.recording import Recording
 
-_SCRIPTS = ("tracks", "numbers", "motion", "camera", "joints", "picture", "graphs", "player")
+_SCRIPTS = ("tracks", "numbers", "motion", "camera", "overlays", "picture", "graphs", "player")
 _COLORS = ("PAPER", "GRID", "RULE", "CAPTION", "INK")
 _NOTEBOOK_HEIGHT = 600  # pixels
 

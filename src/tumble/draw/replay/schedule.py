@@ -14,18 +14,16 @@ from tumble.recording.recording import Recording
 # Sizes count stored numbers, each of which takes about a byte of the file and four of memory.
 FILE_SIZE, NOTEBOOK_SIZE = 30_000_000, 4_000_000
 _LIGHT_SIZE = 1_000_000  # up to here, extra frames for slow motion are worth their bytes
-_PER_BODY, _PER_GRAIN = 7, 2  # a pose and a point of each graph; a position
+_PER_BODY, _PER_GRAIN = 6, 2  # a state; a position, as for an attractor
 _LEAST_RATE, _BEST_RATE = 30, 240  # frames to a second of play
 _SHORTEST, _LONGEST = 0.04, 3600  # seconds of play
-_MOST_GRAPH_ROWS = 5000
 
 
 @dataclass(frozen=True)
 class Schedule:
     times: Floats
-    """Evenly spaced, for the bodies' poses."""
+    """Evenly spaced, for the bodies and the graphs."""
     sand_rows: Indices
-    graph_rows: Indices
 
 
 def schedule(run: Recording, speed: float) -> Schedule:
@@ -44,11 +42,7 @@ def schedule(run: Recording, speed: float) -> Schedule:
     frames, rows = _frames(play, _BEST_RATE), len(run.time)
     while frames > least and _size(run, frames) > _LIGHT_SIZE:
         frames = max(least, (frames + 1) // 2)
-    return Schedule(
-        np.linspace(run.time[0], run.time[-1], frames),
-        spread(rows, frames),
-        spread(rows, min(frames, _MOST_GRAPH_ROWS)),
-    )
+    return Schedule(np.linspace(run.time[0], run.time[-1], frames), spread(rows, frames))
 
 
 def replay_speed(run: Recording, size: int = FILE_SIZE) -> float:
@@ -70,4 +64,5 @@ def _size(run: Recording, frames: int) -> float:
     stays = (run.frames[0, :, :3] == run.frames[-1, :, :3]).all(axis=1)
     bodies = int(np.count_nonzero(~(is_static & stays)))
     grains = sum(float(sand.counts.mean()) for sand in run.sands)
-    return _PER_BODY * bodies * frames + _PER_GRAIN * grains * min(frames, len(run.time))
+    each_frame = _PER_BODY * bodies + _PER_GRAIN * run.attractors.shape[1]
+    return each_frame * frames + _PER_GRAIN * grains * min(frames, len(run.time))

@@ -1,4 +1,4 @@
-"""Where bodies were between the rows of a recording.
+"""Where bodies were, and how they moved, between the rows of a recording.
 
 A cubic through two rows' positions and velocities suits smooth motion, but it rounds a bounce off
 or sinks it through the floor. So an interval whose acceleration stands out from its neighbours' is
@@ -10,21 +10,25 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.draw.scene import periodic
 from tumble.draw.scene.primitives import Indices, Mask
-from tumble.draw.scene.timing import spread
+from tumble.draw.scene.timing import rows_around, spread
 from tumble.recording.recording import Recording
 
 BATCH = 20_000  # poses worked out at once, to bound the temporaries
 _ALIKE = 0.4  # accelerations that differ by less than this share belong to one smooth motion
 
 
-def poses_at(run: Recording, times: Floats, bodies: Indices) -> Floats:
-    """(times, bodies, 3) of x, y and angle; NaN where a body did not exist."""
-    poses = np.empty((len(times), len(bodies), 3))
+def states_at(run: Recording, times: Floats, bodies: Indices, columns: int = 6) -> Floats:
+    """(times, bodies, columns), as in the recording's frames; NaN where a body did not exist."""
+    states = np.empty((len(times), len(bodies), columns))
     stride = max(1, BATCH // max(1, len(bodies)))
     for start in range(0, len(times), stride):
         batch = slice(start, start + stride)
-        poses[batch] = _interpolate(run, times[batch], bodies)
-    return poses
+        states[batch] = _interpolate(run, times[batch], bodies)[..., :columns]
+    return states
+
+
+def poses_at(run: Recording, times: Floats, bodies: Indices) -> Floats:
+    return states_at(run, times, bodies, columns=3)
 
 
 def dense_poses(run: Recording, bodies: Indices, budget: int = 200_000) -> tuple[Floats, Floats]:
@@ -40,7 +44,7 @@ def dense_poses(run: Recording, bodies: Indices, budget: int = 200_000) -> tuple
 
 def _interpolate(run: Recording, times: Floats, bodies: Indices) -> Floats:
     last = len(run.time) - 1
-    row = np.clip(np.searchsorted(run.time, times, side="right") - 1, 0, last)
+    row, _, share = rows_around(run.time, times)
     window = np.clip(row + np.arange(-2, 4)[:, None], 0, last)  # two intervals on either side
     states = run.frames[window[..., None], bodies]
     spans = np.diff(run.time[window], axis=0)[..., None, None]
@@ -49,16 +53,19 @@ def _interpolate(run: Recording, times: Floats, bodies: Indices) -> Floats:
     expected = (states[2, ..., 3] + states[3, ..., 3]) / 2 * spans[2, ..., 0]
     laps = periodic.laps(states[3, ..., 0] - states[2, ..., 0], expected, run.wrap_x)
     states[3, ..., 0] += laps
-    travel = _between(states[..., 0:2], states[..., 3:5], spans, elapsed)
+    gravity = np.hypot(*np.nan_to_num(run.gravity[row]).T)[:, None, None]
+    travel, velocity = _between(states[..., 0:2], states[..., 3:5], spans, elapsed, gravity)
     travel[laps != 0, 0] = periodic.folded(travel[laps != 0, 0], run.wrap_x)
-    turn = _between(states[..., 2:3], states[..., 5:6], spans, elapsed)
-    poses = np.concatenate([travel, turn], axis=-1)
-    # A body that is gone by the next row stays where it was last seen until then.
-    return np.where(np.isnan(poses), states[2, ..., :3], poses)
+    turn, spin = _between(states[..., 2:3], states[..., 5:6], spans, elapsed, 0)
+    between = np.concatenate([travel, turn, velocity, spin], axis=-1)
+    # A body that is gone by the next row stays as it was last seen until then.
+    return np.where(np.isnan(between) | (share == 0)[:, None, None], states[2], between)
 
 
-def _between(position: Floats, velocity: Floats, spans: Floats, t: Floats) -> Floats:
-    """The position `t` into the middle one of five intervals."""
+def _between(
+    position: Floats, velocity: Floats, spans: Floats, t: Floats, gravity: Floats | float
+) -> tuple[Floats, Floats]:
+    """The position `t` into the middle one of five intervals, and the rate at which it changes."""
     mean = np.diff(velocity, axis=0) / spans
     before, here, after = (_is_smooth(*mean[i : i + 3]) for i in range(3))
     acceleration = np.select([here, before, after], [mean[2], mean[1], mean[3]], 0.0)
@@ -70,11 +77,16 @@ def _between(position: Floats, velocity: Floats, spans: Floats, t: Floats) -> Fl
     time_left = np.clip(_dot(miss, impulse) / np.where(strength > 0, strength, 1), 0, h)
 
     flight = position[2] + velocity[2] * t + acceleration * t**2 / 2
-    rebound = impulse * np.maximum(t - (h - time_left), 0)
+    since = np.maximum(t - (h - time_left), 0)
     # With no impulse, easing in the rest makes this Hermite's cubic. After several impacts the
     # velocities say little, and a straight line is the guess least likely to cross a wall.
-    s = t / h
-    return flight + rebound + (miss - impulse * time_left) * np.where(here, s * s * (3 - 2 * s), s)
+    s, rest = t / h, miss - impulse * time_left
+    eased, pace = np.where(here, s * s * (3 - 2 * s), s), np.where(here, 6 * s * (1 - s), 1)
+    # A step that no speed at either end explains was made by hand, and brings no energy.
+    speed = np.sqrt(np.maximum(*_dot(velocity[2:4], velocity[2:4]))) + gravity * h
+    pace = np.where(_dot(rest, rest) <= (2 * speed * h) ** 2, pace, 0)
+    rate = velocity[2] + acceleration * t + impulse * (since > 0) + rest * pace / h
+    return flight + impulse * since + rest * eased, rate
 
 
 def _is_smooth(before: Floats, here: Floats, after: Floats) -> Mask:

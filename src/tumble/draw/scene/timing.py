@@ -30,11 +30,16 @@ def spread(rows: int, most: int) -> Indices:
     return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.intp)
 
 
+def rows_around(time: Floats, times: Floats) -> tuple[Indices, Indices, Floats]:
+    """The rows of `time` on either side of each of `times`, and the share of the way between."""
+    exact = np.interp(times, time, np.arange(len(time))).round(8)  # so that a row's time is its own
+    return np.floor(exact).astype(np.intp), np.ceil(exact).astype(np.intp), exact % 1
+
+
 def between_rows(time: Floats, values: Floats, times: Floats) -> Floats:
     """`values`, a row for each `time`, at `times`. What is NaN in the next row stays until then."""
-    exact = np.interp(times, time, np.arange(len(time)))
-    now, following = values[np.floor(exact).astype(np.intp)], values[np.ceil(exact).astype(np.intp)]
-    return now + (np.nan_to_num(following - now).T * (exact % 1)).T
+    before, after, share = rows_around(time, times)
+    return values[before] + (np.nan_to_num(values[after] - values[before]).T * share).T
 
 
 def require_recording(run: object) -> None:

@@ -8,6 +8,7 @@ import matplotlib
 import pygame
 
 from tumble.draw import theme
+from tumble.draw.scene.readings import denoised
 from tumble.draw.window.surface import color_of
 from tumble.recording.energy import Energy
 
@@ -31,7 +32,6 @@ HELP = (
 )
 _MARGIN, _LINE, _BAR = 12, 20, 300  # pixels
 _FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")  # as in the figures
-_NOISE = 1e-9  # of the largest energy
 _ENERGY_COLORS = (*theme.ACCENTS[:2], theme.ACCENTS[3], theme.KINEMATIC)
 
 
@@ -73,8 +73,8 @@ class Hud:
         self._lowest = min(self._lowest, energy.potential)
         parts = {"kinetic": energy.kinetic, "potential": energy.potential, "spring": energy.spring}
         parts["lost"] = energy.lost - self._lost_before
-        noise = _NOISE * max(map(abs, [*parts.values(), self._lowest, self._lost_before]))
-        parts = {name: joules if abs(joules) > noise else 0.0 for name, joules in parts.items()}
+        largest = max(map(abs, [*parts.values(), self._lowest, self._lost_before]))
+        parts = {name: float(denoised(joules, largest)) for name, joules in parts.items()}
         stretches = [max(0, j - self._lowest * (name == "potential")) for name, j in parts.items()]
         panel = pygame.Rect(_MARGIN, surface.get_height() - _MARGIN - 78, _BAR + 24, 78)
         _card(surface, panel)

@@ -9,6 +9,7 @@ from tumble._checks import Floats
 from tumble.draw import theme
 from tumble.draw.scene.live import Moment, Sketch, moment_of
 from tumble.draw.scene.primitives import Discs, Indices, Lines, Primitive, trails
+from tumble.draw.scene.readings import denoised
 from tumble.world.appearance import Appearance
 from tumble.world.world import World
 
@@ -48,7 +49,8 @@ class Indicators:
             self.forget()
         velocity = Appearance(self._world).velocities()
         if self._velocity is not None:
-            self._acceleration = (velocity - self._velocity) / dt
+            speed = np.hypot(*velocity.T)[:, None]
+            self._acceleration = denoised(velocity - self._velocity, speed) / dt
         self._velocity = velocity
         if "trails" in self.shown and self._world.time >= self._traced_at + _TRAIL_EVERY:
             self._traced_at = self._world.time

@@ -1,6 +1,7 @@
 // The part of the world on show, and the gestures that move it.
 
 const ZOOM_RANGE = [0.1, 200];
+const ZOOM_STEP = 1.5;
 const LABEL_ROOM = 22; // pixels under the view, for the numbers along x
 const TAP_SLACK = 6; // pixels that a finger may slip in a tap
 
@@ -12,7 +13,7 @@ class Camera {
 
   fit() {
     const [left, bottom, right, top] = this.view;
-    Object.assign(this, { x: (left + right) / 2, y: (bottom + top) / 2, zoom: 1 });
+    Object.assign(this, { x: (left + right) / 2, y: (bottom + top) / 2, zoom: 1, isPanned: false });
     this.measure();
     this.onChange();
   }
@@ -44,7 +45,21 @@ class Camera {
     return [this.x + (x - this.width / 2) / this.scale, this.y - (y - this.middle) / this.scale];
   }
 
+  /** Moves from the middle of the view to `point` over one step of zoom, and then stays on it. */
+  follow([x, y]) {
+    if (this.isPanned || Number.isNaN(x)) return;
+    const [left, bottom, right, top] = this.view;
+    const share = clamp((this.zoom - 1) / (ZOOM_STEP - 1), 0, 1);
+    this.x = along((left + right) / 2, x, share);
+    this.y = along((bottom + top) / 2, y, share);
+  }
+
   pan(right, down) {
+    this.isPanned = true;
+    this.shift(right, down);
+  }
+
+  shift(right, down) {
     this.x -= right / this.scale;
     this.y += down / this.scale;
     this.onChange();
@@ -55,7 +70,7 @@ class Camera {
     this.zoom = clamp(this.zoom * factor, ...ZOOM_RANGE);
     this.measure();
     const [x, y] = this.toScreen(held);
-    this.pan(fixed[0] - x, fixed[1] - y);
+    this.shift(fixed[0] - x, fixed[1] - y);
   }
 }
 
@@ -79,7 +94,7 @@ function listenForGestures(camera, onTap) {
     travel += distance(before, now);
     const other = [...fingers.values()].find((finger) => finger !== now);
     if (other) camera.zoomBy(distance(now, other) / distance(before, other) || 1, other);
-    else camera.pan(now[0] - before[0], now[1] - before[1]);
+    else if (travel >= TAP_SLACK) camera.pan(now[0] - before[0], now[1] - before[1]);
   };
   canvas.onpointerup = (event) => {
     if (fingers.delete(event.pointerId) && travel < TAP_SLACK) onTap(place(event));

@@ -1,39 +1,71 @@
 // Graphs against time, with a cursor that follows the replay and can be dragged.
 
 const GRAPH_INSET = { left: 46, right: 8, top: 8, bottom: 18 };
+const GRAPH_COLUMNS = 1000; // more than a graph has pixels
+
+/** The frames that a curve is drawn through: the ends, peaks and troughs of each column. */
+function outline(values) {
+  const frames = [];
+  const stride = Math.ceil(values.length / GRAPH_COLUMNS);
+  for (let first = 0; first < values.length; first += stride) {
+    const last = Math.min(first + stride, values.length) - 1;
+    let [low, high] = [first, first];
+    for (let frame = first; frame <= last; frame++) {
+      if (values[frame] < values[low] || Number.isNaN(values[low])) low = frame;
+      if (values[frame] > values[high] || Number.isNaN(values[high])) high = frame;
+    }
+    frames.push(...new Set([first, Math.min(low, high), Math.max(low, high), last]));
+  }
+  return frames;
+}
+
+/** A tap or a drag calls `seek`. A finger that goes up or down is scrolling, and does not. */
+function listenForSeeking(canvas, seek) {
+  let [start, isSeeking] = [null, false];
+  canvas.onclick = seek;
+  canvas.onpointerdown = (event) => ([start, isSeeking] = [event, event.pointerType === "mouse"]);
+  canvas.onpointermove = (event) => {
+    if (!start || event.buttons !== 1) return;
+    const [across, down] = [event.clientX - start.clientX, event.clientY - start.clientY].map(Math.abs);
+    isSeeking ||= across > Math.max(2 * TAP_SLACK, 2 * down);
+    if (isSeeking) seek(event);
+  };
+}
 
 class Graph {
-  /** Each of `curves` is { name, color, values }, and has a `wrap` if it leaps across the periodic boundary. */
-  constructor(title, times, curves, theme, onSeek) {
-    Object.assign(this, { times, curves, theme, canvas: element("canvas") });
+  /** Each of `curves` is { name, color, values }, with a `wrap` if it crosses a periodic boundary. */
+  constructor(title, run, curves, onSeek) {
+    Object.assign(this, { run, curves, canvas: element("canvas") });
+    for (const curve of curves) curve.frames = outline(curve.values);
     this.readings = curves.map(() => element("span"));
     const keys = curves.map(({ name, color }, i) => element("span", swatch(color), `${name} `, this.readings[i]));
     const caption = element("figcaption", element("b", title), ...keys);
     this.element = element("figure", caption, element("div", this.canvas));
+    this.element.classList.toggle("crowded", curves.length > 2);
 
-    const values = curves.flatMap((curve) => curve.values).filter(Number.isFinite);
+    const values = curves.flatMap((curve) => curve.frames.map((frame) => curve.values[frame])).filter(Number.isFinite);
     const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 0];
     // Rounding errors in a constant must not fill the graph.
-    const pad = Math.max(0.06 * (high - low), 1e-4 * Math.abs(high)) || 1;
+    const size = Math.max(-low, high);
+    const pad = high - low > 1e-5 * size ? Math.max(0.06 * (high - low), 1e-4 * size) : 0.05 * size || 1;
     [this.low, this.high] = [low - pad, high + pad];
 
-    const seek = (event) => {
+    listenForSeeking(this.canvas, (event) => {
       const width = this.canvas.clientWidth - GRAPH_INSET.left - GRAPH_INSET.right;
-      onSeek(times[0] + ((event.offsetX - GRAPH_INSET.left) / width) * (times.at(-1) - times[0]));
-    };
-    this.canvas.onclick = seek;
-    this.canvas.onpointermove = (event) => event.buttons === 1 && seek(event);
+      onSeek(run.start + ((event.offsetX - GRAPH_INSET.left) / width) * (run.end - run.start));
+    });
   }
 
-  paint(time) {
-    const { times, theme, low, high } = this;
+  paint(frame) {
+    const { run, low, high } = this;
+    const { theme, start, end } = run;
     const pen = freshPen(this.canvas);
     const { left, top } = GRAPH_INSET;
     const width = this.canvas.clientWidth - left - GRAPH_INSET.right;
     const height = this.canvas.clientHeight - top - GRAPH_INSET.bottom;
     if (width <= 0 || height <= 0) return;
-    const duration = times.at(-1) - times[0];
-    const toX = (t) => left + ((t - times[0]) / duration) * width;
+    const duration = end - start;
+    const toX = (t) => left + ((t - start) / duration) * width;
     const toY = (value) => top + ((high - value) / (high - low)) * height;
 
     let step = roundStep((high - low) / Math.max(4, height / 28));
@@ -45,25 +77,24 @@ class Graph {
       pen.fillText(format(value, step), left - 6, y + 4, left - 6);
     }
     const interval = roundStep((duration * 50) / width);
-    for (const t of ticks(times[0], times.at(-1), interval)) {
+    for (const t of ticks(start, end, interval)) {
       pen.textAlign = toX(t) > left + width - 12 ? "right" : "center";
       pen.fillText(`${format(t, interval)} s`, toX(t), top + height + 14);
     }
 
-    for (const { color, values, wrap } of this.curves) {
-      const points = values.flatMap((value, row) => {
-        const point = [toX(times[row]), toY(value)];
-        return leaps(values[row - 1], value, wrap) ? [[NaN, NaN], point] : [point];
+    const pointAt = (values, at) => [toX(timeOf(run, at)), toY(values[at])];
+    for (const { color, values, frames, wrap } of this.curves) {
+      const points = frames.flatMap((at, i) => {
+        const point = pointAt(values, at);
+        return leaps(values[frames[i - 1]], values[at], wrap) ? [[NaN, NaN], point] : [point];
       });
       strokeLine(pen, points, color, 1.6);
     }
-    strokeLine(pen, [[toX(time), top], [toX(time), top + height]], theme.INK, 1);
-    const [row, share] = locate(times, time);
-    this.curves.forEach(({ color, values, wrap }, index) => {
-      const [a, b] = [values[row], values[row + 1]];
-      const value = Number.isFinite(b) ? along(a, b, share, leaps(a, b, wrap) && wrap) : a;
-      this.readings[index].textContent = format(value, (high - low) / 500);
-      paintDisc(pen, [toX(time), toY(value)], 3.6, color, theme.PAPER, 1.5);
+    const cursor = toX(timeOf(run, frame));
+    strokeLine(pen, [[cursor, top], [cursor, top + height]], theme.INK, 1);
+    this.curves.forEach(({ color, values }, index) => {
+      this.readings[index].textContent = format(values[frame], (high - low) / 500);
+      paintDisc(pen, pointAt(values, frame), 3.6, color, theme.PAPER, 1.5);
     });
   }
 }
@@ -71,22 +102,26 @@ class Graph {
 /** Fills `panel` with the graphs of `body`, if there is one, and of the world's energy. */
 function buildGraphs(panel, run, body, onSeek) {
   const { theme } = run;
-  const [red, blue, amber, green] = theme.ACCENTS;
-  const times = run.graphTimes.row(0);
+  const [red, blue, amber, green, violet, pink, cyan] = theme.ACCENTS;
   const graphs = [];
-  const add = (title, ...curves) => graphs.push(new Graph(title, times, curves, theme, onSeek));
+  const add = (title, ...curves) => graphs.push(new Graph(title, run, curves, onSeek));
   const curve = (name, color, values, wrap) => ({ name, color, values, wrap });
 
   let heading = element("h2", "The whole world");
   if (body) {
-    const [x, y, vx, vy] = ["x", "y", "vx", "vy"].map((name) => run.states[name].row(body.track));
+    const names = ["x", "y", "vx", "vy", "angular_velocity"];
+    const [x, y, vx, vy, spin] = names.map((name) => run.states[name].row(body.track));
     const note = body.mass === null ? body.kind : `${Number(body.mass.toPrecision(4))} kg`;
     heading = element("h2", swatch(body.look.color), body.label, element("small", note));
     add("Position (m)", curve("x", blue, x, body.wraps && run.wrap), curve("y", red, y));
     add("Velocity (m/s)", curve("vx", blue, vx), curve("vy", red, vy));
     if (body.mass !== null) {
-      const energy = vx.map((_, row) => (body.mass * (vx[row] ** 2 + vy[row] ** 2)) / 2);
-      add("Energy of travel (J)", curve("½mv²", amber, energy));
+      const travel = vx.map((_, frame) => (body.mass * (vx[frame] ** 2 + vy[frame] ** 2)) / 2);
+      const turning = spin.map((rate) => (body.inertia * rate ** 2) / 2);
+      const parts = [curve("½mv²", cyan, travel), curve("½Iω²", pink, turning)];
+      const sum = curve("sum", amber, travel.map((joules, frame) => joules + turning[frame]));
+      if (turning.some(Boolean)) add("Kinetic energy (J)", ...parts, sum);
+      else add(spin.some(Boolean) ? "Energy of travel (J)" : "Kinetic energy (J)", curve("½mv²", amber, travel));
     }
   }
   const [kinetic, potential, spring, total] = [0, 1, 2, 3].map((track) => run.energies.row(track));
@@ -94,10 +129,9 @@ function buildGraphs(panel, run, body, onSeek) {
     "World's energy (J)",
     curve("kinetic", amber, kinetic),
     curve("potential", green, potential),
-    ...(spring.some(Boolean) ? [curve("spring", theme.ACCENTS[4], spring)] : []),
+    ...(spring.some(Boolean) ? [curve("spring", violet, spring)] : []),
     curve("total", theme.INK, total),
   );
-  graphs.at(-1).element.classList.add("crowded");
   panel.replaceChildren(heading, ...graphs.map((graph) => graph.element));
   return graphs;
 }

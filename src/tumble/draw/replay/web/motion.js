@@ -21,23 +21,35 @@ function echo(x, reach, [left, right]) {
 
 const leaps = (a, b, wrap) => wrap && Math.abs(b - a) > (wrap[1] - wrap[0]) / 2;
 
+const lastFrame = (run) => run.energies.length - 1;
+
+/** With a fraction, between two frames. */
 function frameAt(run, time) {
-  return ((time - run.start) / (run.end - run.start)) * (run.poses[0].length - 1);
+  const exact = ((time - run.start) / (run.end - run.start)) * lastFrame(run);
+  return Math.abs(exact - Math.round(exact)) < 1e-6 ? Math.round(exact) : exact;
+}
+
+function timeOf(run, frame) {
+  return frame === lastFrame(run) ? run.end : run.start + (frame / lastFrame(run)) * (run.end - run.start);
+}
+
+/** What is gone by the next frame stays where it was until then. */
+function between(tracks, track, frame, wrap) {
+  const [a, b] = [tracks.at(track, Math.floor(frame)), tracks.at(track, Math.ceil(frame))];
+  return Number.isNaN(b) ? a : along(a, b, frame % 1, leaps(a, b, wrap) && wrap);
+}
+
+function attractorsAt(run, time) {
+  const frame = frameAt(run, time);
+  return Array.from(run.attractors[0].low, (_, track) => run.attractors.map((axis) => between(axis, track, frame)));
 }
 
 /** [x, y, angle] for each body, which is NaN while it is not in the world. */
 function posesAt(run, time) {
-  const exact = frameAt(run, time);
-  const frame = Math.floor(exact);
-  const next = Math.min(frame + 1, run.poses[0].length - 1);
+  const [frame, { x, y, angle }] = [frameAt(run, time), run.states];
   return run.bodies.map(
-    (body) =>
-      body.pose ??
-      run.poses.map((tracks, axis) => {
-        const [a, b] = [tracks.at(body.track, frame), tracks.at(body.track, next)];
-        const wrap = axis === 0 && body.wraps && leaps(a, b, run.wrap) && run.wrap;
-        return Number.isNaN(b) ? a : along(a, b, exact - frame, wrap);
-      }),
+    ({ pose, track, wraps }) =>
+      pose ?? [between(x, track, frame, wraps && run.wrap), between(y, track, frame), between(angle, track, frame)],
   );
 }
 

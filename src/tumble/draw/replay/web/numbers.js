@@ -11,7 +11,7 @@ function format(value, resolution) {
   const decimals = -Math.floor(Math.log10(resolution) + 1e-9);
   let text = value.toFixed(clamp(decimals, 0, 20));
   if (Math.abs(value) < 10 ** -decimals / 2) text = decimals > 6 ? "0" : text.replace("-", "");
-  else if (decimals > 6 || Math.abs(value) >= 1e6) {
+  else if ((decimals > 6 && Math.abs(value) < 1e-3) || Math.abs(value) >= 1e6) {
     const digits = clamp(Math.floor(Math.log10(Math.abs(value))) + decimals, 0, 12);
     text = value.toExponential(digits).replace("e+", "e");
   }

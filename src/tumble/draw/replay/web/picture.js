@@ -29,6 +29,7 @@ class Picture {
     camera.measure();
     const pen = (this.pen = freshPen(camera.canvas));
     const poses = (this.poses = posesAt(run, time));
+    if (chosen) camera.follow(poses[chosen.index]);
     const joints = placeJoints(run, poses, time, camera);
     pen.save();
     if (run.wrap) this.clipToPeriod();
@@ -42,6 +43,7 @@ class Picture {
     for (const body of this.actors) for (const pose of this.places(body)) this.paintBody(body, pose);
     if (chosen) for (const pose of this.places(chosen)) this.paintBody(chosen, pose, true);
     paintPins(pen, joints, theme);
+    for (const point of attractorsAt(run, time)) paintCross(pen, camera.toScreen(point), theme);
     pen.restore();
     this.paintLabels();
   }
@@ -101,16 +103,23 @@ class Picture {
     const { pen, camera } = this;
     const { step, xs, ys } = this.gridLines();
     const [unit, metres] = step < 0.01 ? ["mm", 1e-3] : step < 1000 ? ["m", 1] : ["km", 1e3];
-    const label = (value) => `${format(value / metres, step / metres)} ${unit}`;
-    Object.assign(pen, { fillStyle: this.theme.CAPTION, textAlign: "center" });
+    // On a slip of paper, since sand, a body or a dark background may lie under it.
+    const label = (value, x, y, shareToLeft) => {
+      const text = `${format(value / metres, step / metres)} ${unit}`;
+      const { width } = pen.measureText(text);
+      const left = x - shareToLeft * width;
+      pen.beginPath();
+      pen.roundRect(left - 4, y - 11, width + 8, 15, 4);
+      Object.assign(pen, { fillStyle: this.theme.PAPER }).fill();
+      Object.assign(pen, { fillStyle: this.theme.CAPTION }).fillText(text, left, y);
+    };
     for (const x of xs) {
       const at = camera.screenX(x);
-      if (at > 30 && at < camera.width - 30) pen.fillText(label(x), at, camera.height - 7);
+      if (at > 30 && at < camera.width - 30) label(x, at, camera.height - 7, 0.5);
     }
-    pen.textAlign = "left";
     for (const y of ys) {
       const at = camera.screenY(y);
-      if (at > 20 && at < camera.height - 20) pen.fillText(label(y), 8, at - 4);
+      if (at > 20 && at < camera.height - 20) label(y, 8, at - 5, 0);
     }
   }
 
@@ -147,9 +156,9 @@ class Picture {
     const last = Math.floor(frameAt(run, time));
     const points = [];
     for (let frame = Math.max(0, last - TRAIL_FRAMES), before = NaN; frame <= last; frame++) {
-      const x = run.poses[0].at(body.track, frame);
+      const x = run.states.x.at(body.track, frame);
       if (leaps(before, x, run.wrap)) points.push([NaN, NaN]);
-      points.push(camera.toScreen([x, run.poses[1].at(body.track, frame)]));
+      points.push(camera.toScreen([x, run.states.y.at(body.track, frame)]));
       before = x;
     }
     pen.globalAlpha = 0.45;

@@ -3,7 +3,7 @@
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8]; // times the speed that the page was made for
 const REST_AT_END = 0.8; // seconds, before it plays again
 const LONGEST_TICK = 0.25; // seconds, so that a hidden tab carries on where it was
-const ZOOM_STEP = 1.5;
+const MANY_NAMES = 4; // beyond which they are set smaller
 const PAN_STEP = 60; // pixels
 
 const byId = (id) => document.getElementById(id);
@@ -21,17 +21,20 @@ class Player {
   }
 
   buildHeader() {
-    const { title, legend } = this.run;
-    if (title) Object.assign(byId("title"), { hidden: false, textContent: (document.title = title) });
-    for (const [name, color] of legend) {
-      const body = this.picture.actors.find((actor) => actor.label === name);
-      const chip = element(body ? "button" : "span", swatch(color), name);
-      chip.className = "chip";
-      byId("legend").append(chip);
-      if (!body) continue;
+    const { title, sandLegend } = this.run;
+    if (title) Object.assign(byId("title"), { hidden: false, title, textContent: (document.title = title) });
+    const addChip = (tag, name, color) => {
+      const chip = Object.assign(element(tag, swatch(color), name), { className: "chip" });
+      return byId("legend").appendChild(chip);
+    };
+    const named = this.picture.actors.filter((body) => body.isNamed);
+    for (const body of named) {
+      const chip = addChip("button", body.label, body.look.color);
       chip.onclick = () => this.choose(body === this.chosen ? null : body);
       this.chips.set(body, chip);
     }
+    for (const [name, color] of sandLegend) addChip("span", name, color);
+    byId("legend").classList.toggle("many", byId("legend").children.length > MANY_NAMES);
     byId("hint").textContent = "Choose a body for its graphs";
     byId("hint").hidden = !this.picture.actors.length;
   }
@@ -44,14 +47,15 @@ class Player {
     }
     byId("play").onclick = () => this.setPlaying(!this.isPlaying);
     byId("scrub").oninput = ({ target }) => this.seek(run.start + target.value * (run.end - run.start));
-    byId("zoom-in").onclick = () => camera.zoomBy(ZOOM_STEP);
-    byId("zoom-out").onclick = () => camera.zoomBy(1 / ZOOM_STEP);
+    byId("zoom-in").onclick = () => this.zoomBy(ZOOM_STEP);
+    byId("zoom-out").onclick = () => this.zoomBy(1 / ZOOM_STEP);
     byId("zoom-fit").onclick = () => camera.fit();
     byId("show-graphs").onclick = () => this.showGraphs(byId("graphs").hidden);
     listenForGestures(camera, (point) => {
       const body = this.picture.bodyAt(point);
       if (body) this.choose(body); // a miss at a moving body should not close its graphs
     });
+    addEventListener("pointerdown", () => (this.isTabbing = false));
     addEventListener("keydown", (event) => this.onKey(event));
     const resizing = new ResizeObserver(() => this.redraw());
     for (const id of ["scene", "graphs"]) resizing.observe(byId(id));
@@ -68,9 +72,9 @@ class Player {
       end: () => this.seek(run.end),
       "[": () => this.changeSpeed(-1),
       "]": () => this.changeSpeed(1),
-      "+": () => camera.zoomBy(ZOOM_STEP),
-      "=": () => camera.zoomBy(ZOOM_STEP),
-      "-": () => camera.zoomBy(1 / ZOOM_STEP),
+      "+": () => this.zoomBy(ZOOM_STEP),
+      "=": () => this.zoomBy(ZOOM_STEP),
+      "-": () => this.zoomBy(1 / ZOOM_STEP),
       0: () => camera.fit(),
       w: () => camera.pan(0, PAN_STEP),
       a: () => camera.pan(PAN_STEP, 0),
@@ -81,15 +85,22 @@ class Player {
       g: () => this.showGraphs(byId("graphs").hidden),
       escape: () => this.choose(null),
     }[event.key.toLowerCase()];
-    const isForControl = event.key === " " && event.target.matches("button, select");
-    const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey); // both together are AltGr
+    // Space presses a control that Tab has reached, but not one that a click left the focus on.
+    this.isTabbing ||= event.key === "Tab";
+    const isForControl = event.key === " " && this.isTabbing && event.target.matches("button, select");
+    // Ctrl and Alt together are AltGr, and on a Mac Alt alone types the brackets of many keyboards.
+    const isAltShortcut = event.altKey && !event.ctrlKey && /\w/.test(event.key);
+    const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey) || isAltShortcut;
     if (!action || isForControl || isShortcut) return;
     event.preventDefault();
     action();
   }
 
   setPlaying(isPlaying) {
-    if (isPlaying && this.time === this.run.end) this.time = this.run.start;
+    const { run, time } = this;
+    // At rest on a frame, the picture and every reading are of one instant, even at a bounce.
+    if (!isPlaying) this.time = timeOf(run, Math.round(frameAt(run, time)));
+    else if (time === run.end) this.time = run.start;
     Object.assign(this, { isPlaying, lastTick: null, rested: 0 });
     byId("play").setAttribute("aria-label", isPlaying ? "Pause" : "Play");
     this.redraw();
@@ -104,8 +115,14 @@ class Player {
     byId("speed").selectedIndex = clamp(byId("speed").selectedIndex + by, 0, SPEEDS.length - 1);
   }
 
+  zoomBy(factor) {
+    if (this.chosen) this.camera.isPanned = false;
+    this.camera.zoomBy(factor);
+  }
+
   choose(body) {
     this.chosen = body;
+    if (this.camera.zoom > 1) this.camera.isPanned = false;
     for (const [owner, chip] of this.chips) chip.setAttribute("aria-pressed", owner === body);
     this.showGraphs(body !== null);
   }
@@ -155,7 +172,7 @@ class Player {
     byId("scrub").style.setProperty("--played", `calc(8px + ${share} * (100% - 16px))`);
     byId("scrub").setAttribute("aria-valuetext", `${now} seconds`);
     this.picture.paint(time, this.chosen);
-    for (const graph of this.graphs) graph.paint(time);
+    for (const graph of this.graphs) graph.paint(Math.round(frameAt(this.run, time)));
   }
 }
 

@@ -1,4 +1,4 @@
-// Joints as joints.py draws them. Their sizes are in pixels, so they are laid out for each zoom.
+// Joints and attractors, as the scene draws them. Their sizes are in pixels, so they are laid out for each zoom.
 
 const WORLD_POSE = [0, 0, 0];
 
@@ -52,4 +52,8 @@ function paintPins(pen, joints, theme) {
       paintDisc(pen, end, scale * theme.PIN_RADIUS, fill, theme.JOINT, scale * theme.EDGE_WIDTH);
     }
   }
+}
+
+function paintCross(pen, [x, y], { CROSS_SIZE: arm, JOINT, CORD_WIDTH }) {
+  strokeLine(pen, [[x - arm, y], [x + arm, y], [NaN, NaN], [x, y - arm], [x, y + arm]], JOINT, CORD_WIDTH);
 }
