@@ -73,8 +73,8 @@ def moment_of(world: World) -> Moment:
         raise InputError(f"Cannot draw {show(world)}. Give a tb.World, such as scene.world.")
     now = Appearance(world)
     sands = {
-        key: (theme.sand_color(index, color), Scatter(*grains))
-        for index, (key, (color, *grains)) in enumerate(now.sands().items())
+        key: (theme.sand_color(index, one.color), Scatter(one.position, one.radius, one.serial))
+        for index, (key, one) in enumerate(now.sands().items())
     }
     return Moment(_sketch_of(now), now.poses(), sands)
 
