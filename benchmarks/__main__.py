@@ -33,12 +33,15 @@ from benchmarks import (
 from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
 from benchmarks.timing import settle_garbage
+from benchmarks.versus import tables as versus
 
 
 class Request(NamedTuple):
     rows: list[str]
     engines: list[str]
     steps: int
+    cut: int | None
+    """The steps, if they were asked for. It shortens scenes that have a length of their own."""
     tracks: int
 
 
@@ -50,6 +53,12 @@ class Table(NamedTuple):
 
 
 TABLES = {
+    "everyday": Table(
+        lambda r: versus.report_everyday(r.rows, r.engines, r.cut), tuple(versus.EVERYDAY), True
+    ),
+    "published": Table(
+        lambda r: versus.report_published(r.rows, r.engines, r.cut), tuple(versus.PUBLISHED), True
+    ),
     "speed": Table(lambda r: speed.report(r.rows, r.engines, r.steps), tuple(speed.CASES), True),
     "core": Table(lambda r: core.report(r.rows, r.engines), tuple(core.CASES), True),
     "hard": Table(lambda r: hard.report(r.rows, r.engines), tuple(hard.CASES), True),
@@ -98,7 +107,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=[name.lower() for name in ENGINES],
         help="only this engine; repeat for more",
     )
-    parser.add_argument("--steps", type=int, default=500, help="steps to time (default: 500)")
+    parser.add_argument("--steps", type=int, help="steps to time (default: 500, or a scene's own)")
     parser.add_argument("--tracks", type=int, default=100, help="tracks to fit (default: 100)")
     parser.add_argument("--write", action="store_true", help="also rewrite docs/benchmarks.md")
     return parser
@@ -106,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[Table]:
     for count in "steps", "tracks":
-        if getattr(options, count) < 1:
+        if getattr(options, count) is not None and getattr(options, count) < 1:
             parser.error(f"--{count} is {getattr(options, count)}. Give 1 or more.")
     if options.write and (options.scene or options.engine):
         parser.error("--write takes whole tables. Leave out --scene and --engine.")
@@ -141,7 +150,9 @@ def main() -> None:
         for table in tables:
             rows = [name for name in table.rows if not options.scene or name in options.scene]
             if (rows or not options.scene) and (table.with_peers or "tumble" in engines):
-                table.report(Request(rows, engines, options.steps, options.tracks))
+                table.report(
+                    Request(rows, engines, options.steps or 500, options.steps, options.tracks)
+                )
     if options.write:
         page.rewrite(printed.getvalue(), whole=not options.tables)
 

@@ -26,18 +26,34 @@ def _hull(shape: Shape) -> tuple[Any, float]:
 
 
 def depths(shapes: Sequence[Shape], positions: Floats, angles: Floats) -> tuple[Floats, Floats]:
-    """Each pair that overlaps, and how deep. The gap is the widest along any face's normal, or
-    along the line between two corners."""
+    """Each pair that overlaps, and how deep."""
     hulls = {shape: _hull(shape) for shape in set(shapes)}
     corners, radius = (np.array([hulls[shape][k] for shape in shapes]) for k in (0, 1))
-    reach = (np.abs(corners).max(axis=1) + radius).max()
-    pairs = KDTree(positions).query_pairs(2 * reach, output_type="ndarray")
     corners = corners * np.exp(1j * angles)[:, None] + (positions @ (1, 1j))[:, None]
+    pairs = close_pairs(corners, radius)
+    depth = depths_of_pairs(corners, radius, pairs)
+    return pairs[depth > 0], depth[depth > 0]
+
+
+def close_pairs(corners: Any, radius: Floats) -> Any:
+    """Those whose bounding circles meet. The larger of each pair looks for the smaller."""
+    centres = corners.mean(axis=1)
+    reach = np.abs(corners - centres[:, None]).max(axis=1) + radius
+    points = np.column_stack([centres.real, centres.imag])
+    found = KDTree(points).query_ball_point(points, 2 * reach)
+    a, b = np.repeat(np.arange(len(found)), list(map(len, found))), np.concatenate(found)
+    rank = np.argsort(np.argsort(reach))
+    close = (rank[a] > rank[b]) & (np.abs(centres[a] - centres[b]) < reach[a] + reach[b])
+    return np.column_stack([a, b])[close]
+
+
+def depths_of_pairs(corners: Any, radius: Floats, pairs: Any) -> Floats:
+    """The gap is the widest along any face's normal, or along the line between two corners."""
     a, b = corners[pairs[:, 0]], corners[pairs[:, 1]]
-    between = (b[:, :, None] - a[:, None, :]).reshape(len(pairs), _CORNERS**2)
+    between = (b[:, :, None] - a[:, None, :]).reshape(len(pairs), corners.shape[1] ** 2)
     axes = np.hstack([-1j * (np.roll(a, -1, 1) - a), 1j * (np.roll(b, -1, 1) - b), between])
     with np.errstate(invalid="ignore"):  # an edge between repeated corners has no normal
         along = np.conj(axes / np.abs(axes))[:, :, None]
     gaps = (along * b[:, None]).real.min(axis=2) - (along * a[:, None]).real.max(axis=2)
-    depth = radius[pairs].sum(axis=1) - np.nanmax(gaps, axis=1)
-    return pairs[depth > 0], depth[depth > 0]
+    depth: Floats = radius[pairs].sum(axis=1) - np.nanmax(gaps, axis=1)
+    return depth
