@@ -34,6 +34,7 @@ from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
 from benchmarks.timing import settle_garbage
 from benchmarks.versus import tables as versus
+from benchmarks.versus import tolerance
 
 
 class Request(NamedTuple):
@@ -62,6 +63,9 @@ TABLES = {
     "speed": Table(lambda r: speed.report(r.rows, r.engines, r.steps), tuple(speed.CASES), True),
     "core": Table(lambda r: core.report(r.rows, r.engines), tuple(core.CASES), True),
     "hard": Table(lambda r: hard.report(r.rows, r.engines), tuple(hard.CASES), True),
+    "tolerance": Table(
+        lambda r: tolerance.report(r.rows, r.engines, r.cut), tuple(tolerance.CASES), True
+    ),
     "company": Table(lambda r: company.report(min(r.steps, 200))),
     "ledger": Table(lambda r: ledger.report(r.rows, r.steps), tuple(ledger.CASES)),
     "calls": Table(lambda r: calls.report_calls(r.engines), (), True),

@@ -13,10 +13,12 @@ from benchmarks.versus.layout import Body, Joint, Scene, Shape
 
 
 class InBox2D:
-    def __init__(self, scene: Scene, substeps: int = SUBSTEPS) -> None:
+    def __init__(self, scene: Scene, substeps: int = SUBSTEPS, stiffened: bool = False) -> None:
+        """If `stiffened`, its contacts' frequency grows in step with the substeps."""
         layout, self._unit = scene.layout(), scene.units_a_metre
         assert self._unit == 1 or not layout.joints, "joints are in metres"
-        self._world = b2d.World(gravity=(0, -scene.gravity / self._unit))
+        hertz = b2d.WorldDef().contact_hertz * (substeps / SUBSTEPS if stiffened else 1)
+        self._world = b2d.World(gravity=(0, -scene.gravity / self._unit), contact_hertz=hertz)
         self._world.sleeping_enabled = scene.sleep
         self._fixed = self._world.create_body(type=b2d.BodyType.STATIC)
         self.bodies = {body: self._add_body(body) for body in layout.bodies}
