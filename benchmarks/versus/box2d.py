@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,21 +76,17 @@ class InBox2D:
 
 def _add_shape(body: Any, shape: Shape, points: Floats, radius: float) -> None:
     material = b2d.surface_material(friction=shape.friction, restitution=shape.restitution)
-    if shape.chain:
-        if shape.chain == "open":  # its first and last edges are ghosts, which nothing hits
-            points = np.vstack([2 * points[0] - points[1], points, 2 * points[-1] - points[-2]])
-        loop = shape.chain == "closed"
-        body.create_chain(b2d.chain_def(points[::-1], material=material, is_loop=loop))
-        return
-    if len(points) == 1:
-        outline = b2d.circle(_pair(points[0]), radius)
+    if shape.chain:  # Box2D's own chains have one side, and let a crushed body out
+        outlines = [b2d.segment(_pair(start), _pair(end)) for start, end in pairwise(points)]
+    elif len(points) == 1:
+        outlines = [b2d.circle(_pair(points[0]), radius)]
     elif len(points) == 2:
-        outline = b2d.capsule(_pair(points[0]), _pair(points[1]), radius)
+        outlines = [b2d.capsule(_pair(points[0]), _pair(points[1]), radius)]
     else:
-        outline = b2d.polygon(points)
+        outlines = [b2d.polygon(points)]
     apart = b2d.make_filter(group_index=-shape.group)
-    body.create_shape(
-        b2d.shape_def(density=shape.mass_per_area, material=material, filter=apart), outline
+    body.create_shapes(
+        b2d.shape_def(density=shape.mass_per_area, material=material, filter=apart), outlines
     )
 
 

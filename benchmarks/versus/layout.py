@@ -20,7 +20,7 @@ class Shape:
 
     points: Floats
     radius: float = 0
-    chain: Literal["open", "closed", None] = None
+    chain: bool = False
     density: float = 1000
     friction: float = 0.5
     restitution: float = 0
@@ -72,8 +72,8 @@ class Layout:
         return self.add_box((0, y - _GROUND[1] / 2), _GROUND, kind="static")
 
     def add_chain(self, points: ArrayLike, closed: bool = False, **options: Any) -> Any:
-        """Box2D's chains have one side, so bodies must be to the left of the way it runs."""
-        return self._add(points, chain="closed" if closed else "open", kind="static", **options)
+        path = np.asarray(points)
+        return self._add([*path, path[0]] if closed else path, chain=True, kind="static", **options)
 
     def add_circle(self, position: ArrayLike, radius: float, **options: Any) -> Any:
         return self._add([position], radius=radius, **options)

@@ -65,8 +65,6 @@ def _convex_outlines(shape: Shape) -> Iterator[Floats]:
     """Anticlockwise."""
     points = shape.points
     if shape.chain:
-        yield from map(
-            np.array, pairwise([*points, points[0]] if shape.chain == "closed" else points)
-        )
+        yield from map(np.array, pairwise(points))
     else:
         yield points[ConvexHull(points).vertices] if len(points) > 2 else points
