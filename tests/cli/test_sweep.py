@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -158,3 +159,23 @@ def test_help_loads_nothing_heavy():
         "sys.exit(len({'numba', 'pandas', 'matplotlib', 'jax'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("job", "line"),
+    [
+        ("throw", "--vary speed=-1,10,20 --set c=0.01"),
+        (
+            "ball",
+            "--vary ball.mass=-1,1,2 --measure ball.max_y,ball.final_x --set run.duration=0.5",
+        ),
+    ],
+)
+def test_a_sweep_that_the_first_release_began_resumes(sweep, monkeypatch, job, line):
+    monkeypatch.setattr("tumble.lab.sweeping.sweep.version", lambda _: "0.1.0")
+    folder = shutil.copytree(Path(__file__).with_name("golden") / f"{job}-sweep-1", "rows")
+    before = pd.read_parquet(folder)
+    assert "different function or scene" in sweep(f"{job} {line}5 --out rows")[2]
+    summary = json.loads(sweep(f"{job} {line} --out rows --json")[1])
+    assert (summary["kept"], summary["failed"]) == (2, 1)
+    pd.testing.assert_frame_equal(pd.read_parquet(folder)[1:], before[1:])

@@ -24,6 +24,11 @@ _BOOKKEEPING = {"__doc__", "__module__", "__firstlineno__", "__slotnames__", "_a
 # A world tells its copies and its sands apart by random numbers, which never reach the physics.
 _TAGS = range(2**40, 2**63)
 _BOUND = (MethodType, partial)  # these hold values besides the function
+# Saved sweeps know the ready-made jobs by these names, wherever their code lives.
+_SAVED_AS = {
+    "tumble.lab.sweeping.jobs": "tumble.cli.sweep_job",
+    "tumble.lab.sweeping.measures": "tumble.cli.sweep_measures",
+}
 
 
 class Identity:
@@ -83,7 +88,7 @@ class Identity:
             return self._function_parts(value)
         if isinstance(value, type):
             if not self._is_own(value.__module__):
-                return value.__module__, value.__qualname__
+                return _name(value)
             names = sorted(vars(value).keys() - _BOOKKEEPING)
             return value.__bases__, [(name, vars(value)[name]) for name in names]
         return _object_parts(value)
@@ -95,7 +100,7 @@ class Identity:
             with suppress(ValueError):  # it is not assigned yet
                 seen.append(cell.cell_contents)
         if not self._is_own(function.__globals__.get("__name__")):
-            yield function.__module__, function.__qualname__, seen
+            yield *_name(function), seen
             return
         code, scope = function.__code__, function.__globals__
         seen += [scope.get(name) for name in _names(code, "LOAD_GLOBAL", "LOAD_NAME")]
@@ -116,6 +121,10 @@ class Identity:
             return False
         self.modules.add(name)
         return True
+
+
+def _name(value: type | FunctionType) -> tuple[str, str]:
+    return _SAVED_AS.get(value.__module__, value.__module__), value.__qualname__
 
 
 def _object_parts(value: Any) -> list[object]:
