@@ -216,3 +216,20 @@ def test_workbook_with_notes_and_numbers_stored_as_text(workbook):
         Results=[["slope", "offset"], [1, 2], [3, 4], [5, 6]],
     )
     assert_is_the_throw(read_track(path))
+
+
+@pytest.mark.parametrize(
+    ("time", "unit", "length"),
+    [
+        ("t / s ± 20 ms", "/ m ± 5 mm", 1),
+        ("t (s ± 20 ms)", "(m +/- 0.5 cm)", 1),
+        ("t/s (±0,02)", "/cm (± 5 mm)", 100),
+        ("t / s ± 0.01", "/ cm ± 0.5", 100),
+        ("t (± 0.01 s)", "(±0.5 cm)", 100),
+        ("t ± 1e-2 s", "± .5 mm", 1000),
+        ("t ± 1 %", "[± 2%] in cm", 100),
+    ],
+)
+def test_an_uncertainty_in_a_heading_leaves_its_unit_alone(text_file, time, unit, length):
+    text = f"{time};x {unit};y {unit}\n" + rows(SEMICOLONS, length=length)
+    assert_is_the_throw(read_track(text_file(text)))

@@ -44,6 +44,7 @@ _STATED = re.compile(
 )
 # Units that mean nothing else, and so count in the middle of a name: "Height cm above floor".
 _UNIT_WORD = re.compile(r"(?<![^\W_])(cm|mm|ms|ft|px|feet|inches)(?![^\W_])", re.IGNORECASE)
+_UNCERTAINTY = re.compile(r"(?:±|\+/?[-−])\s*\.?\d[\d.,]*(?:[eE][-−]?\d+)?\s*(?:%|([^\s()\[\]]*))")
 
 
 class Heading(NamedTuple):
@@ -57,8 +58,12 @@ class Heading(NamedTuple):
 
 
 def parse_heading(text: str, unit_below: str = "", group: str = "") -> Heading:
-    name, unit = _split_unit(" ".join(normalize("NFKC", text).split()))
-    return Heading(text, name, _bare(unit_below) or unit, group)
+    plain = normalize("NFKC", text)
+    # An uncertainty's unit serves only if there is no other: y (± 1 cm), but y / m ± 5 mm.
+    spare = "".join(_UNCERTAINTY.findall(plain)[:1])
+    plain = re.sub(r"[(\[]\s*[)\]]", "", _UNCERTAINTY.sub("", plain))
+    name, unit = _split_unit(" ".join(plain.split()))
+    return Heading(text, name, _bare(unit_below) or unit or _bare(spare), group)
 
 
 def is_unit(text: str) -> bool:
