@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from tumble import InputError
 from tumble.lab.reading.tracks import read_track
 
 THROW = np.array([[0, 0, 1.5], [0.04, 0.25, 1.625], [0.08, 0.5, 1.75], [0.16, 1, -0.125]])
@@ -233,3 +234,23 @@ def test_workbook_with_notes_and_numbers_stored_as_text(workbook):
 def test_an_uncertainty_in_a_heading_leaves_its_unit_alone(text_file, time, unit, length):
     text = f"{time};x {unit};y {unit}\n" + rows(SEMICOLONS, length=length)
     assert_is_the_throw(read_track(text_file(text)))
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["t,Distance,Height", "Zeit in s,Weite in m,Höhe in m", "t,s (m),h (m)", "t,Ball range,y"],
+)
+def test_a_length_beside_a_height_is_not_dropped_unasked(text_file, header):
+    path = text_file(f"{header}\n{rows()}")
+    with pytest.raises(InputError, match=r'horizontal position.*columns="x=1".*columns="x="'):
+        read_track(path)
+    assert_is_the_throw(read_track(path, columns="x=1"))
+    assert read_track(path, columns="x=").height_only
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"), [("error (m)", "{x}"), ("radius (m)", "0.02"), ("v (m/s)", "{x}")]
+)
+def test_other_columns_beside_a_height_are_passed_over(text_file, heading, cell):
+    track = read_track(text_file(f"t,y,{heading}\n" + rows("{t},{y}," + cell)))
+    assert_allclose(track.position, THROW[:, 1:] * (0, 1))

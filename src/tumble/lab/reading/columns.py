@@ -1,13 +1,14 @@
 """Which columns of a table hold each object's time and position."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from tumble.errors import InputError
 from tumble.lab.reading.choice import Choice, locate
 from tumble.lab.reading.headings import SECONDS
-from tumble.lab.reading.roles import in_pixels, is_derived, role_of
+from tumble.lab.reading.roles import in_pixels, is_derived, may_be_x, role_of
 from tumble.lab.reading.table import Table
 
 Owners = dict[int, str]
@@ -68,6 +69,8 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
         ys = of_kind("y") or of_kind("z") or of_kind("height") or of_kind("position")
     if not ys:
         raise _no_height(table)
+    if not xs and chosen.keys().isdisjoint("xy"):
+        _refuse_unnamed_x(table, roles)
 
     times = of_kind("time") if chosen.get("frame") is None or "time" in chosen else {}
     clocks = times or of_kind("frame")
@@ -81,6 +84,17 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
         counts_frames = not times or (role is not None and role.kind == "frame")
         subjects.append(Subject(ys[y], clock, counts_frames, x, y))
     return _named(table, subjects)
+
+
+def _refuse_unnamed_x(table: Table, columns: Iterable[int]) -> None:
+    """A distance beside a height is the distance fallen, or the x that a fit of drag needs."""
+    for i in columns:
+        if may_be_x(table.headings[i]) and len({row[i] for row in table.records} - {""}) > 1:
+            raise table.error(
+                table.header_row,
+                f"{table.column_name(i)} may be the horizontal position. If it is, pass "
+                f'columns="x={i}". To read the height alone, pass columns="x=".',
+            )
 
 
 def _measured(table: Table, columns: Owners) -> Owners:

@@ -28,6 +28,7 @@ _DERIVED = re.compile(
     rf"{_RATE}|v|err|error|uncertainty|incertitude|sigma|σ|std|sd|residual|delta|δ|diff|step"
     r"|interval|rate|angle|squared"
 )
+_DISTANCES = {"distance", "dist", "range", "distancia", "distanza", "portee", "weite", "afstand"}
 _PER_SECOND = re.compile(r"/|s\W*[-−]\W*[12]")
 _POWER_OR_DERIVATIVE = re.compile(r"[²^ẋẏżẍÿ]|\b[xyz]['′″’\u0307\u0308]", re.IGNORECASE)
 
@@ -71,6 +72,14 @@ def is_derived(heading: Heading, owner: str, owners: Collection[str]) -> bool:
         return not any("b" in other for other in others)
     extras = [words - other for other in others if other < words]
     return any(_OBJECTS.isdisjoint(extra) and not any(map(str.isdigit, extra)) for extra in extras)
+
+
+def may_be_x(heading: Heading) -> bool:
+    """Whether a column holds some length that is not named as an axis."""
+    words, role = _words(heading.name), role_of(heading)
+    is_length = heading.unit in METRES or not _DISTANCES.isdisjoint(words)
+    is_free = role is None or role.kind == "run"  # as in "Ball distance"
+    return is_length and is_free and not any(map(_DERIVED.fullmatch, words))
 
 
 def in_pixels(heading: Heading) -> bool:
