@@ -81,6 +81,21 @@ def test_plain_numbers_that_are_carried_stay_numbers(tumble):
         assert all(pair in text for pair in ('"code": "007"', '"count": 3,', '"share": 0.25'))
 
 
+def test_the_table_of_inputs_is_never_replaced(tumble):
+    pd.DataFrame({"length": [0.5]}).to_excel("new.xlsx", index=False)
+    before = Path("new.xlsx").read_bytes()
+    status, _, err = tumble("predict model new.xlsx shift=0 --out ./new.xlsx")
+    assert (status, "holds the inputs" in err, Path("new.xlsx").read_bytes()) == (1, True, before)
+
+
+def test_blank_cells_print_as_blanks(tumble):
+    Path("new.csv").write_text("length,code,count\n0.5,007,3\n0.123456789e1,,\n")
+    first, second = (
+        row.split() for row in tumble("predict model new.csv shift=0")[1].splitlines()[1:]
+    )
+    assert (first[:4], second[:2]) == (["0.5", "007", "3", "0"], ["1.23457", "0"])
+
+
 def test_with_no_inputs_it_describes_the_model(tumble):
     assert "A model of period, wave from length (" in tumble("predict model")[1]
 

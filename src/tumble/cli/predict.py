@@ -1,6 +1,7 @@
 """`tumble predict`: ask a saved model about one point, or about each row of a table."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -55,6 +56,8 @@ def predict(
     from tumble.lab.export import write_table
     from tumble.lab.learning.prediction import predicted_table, read_inputs
 
+    if out and any(_is_same_file(out, word) for word in given):
+        raise InputError(f"--out would replace {out}, which holds the inputs. Name another file.")
     table = predicted_table(model, read_inputs(model, given, decimal, sheet), extrapolate)
     for name in model.outputs:
         if not model.score[name].learned:
@@ -68,6 +71,14 @@ def predict(
         show(f"Wrote {len(table):,} row{'s' * (len(table) != 1)} to {out}")
     else:
         style = "{:.6g}".format
-        show(table.to_string(index=False, max_rows=_PRINTED_ROWS, float_format=style, na_rep=""))
+        table = table.astype(object).where(table.notna(), "")
+        show(table.to_string(index=False, max_rows=_PRINTED_ROWS, float_format=style))
         if len(table) > _PRINTED_ROWS:
             show(f"Write all {len(table):,} rows with --out FILE.")
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        return Path(one).samefile(other)
+    except OSError:
+        return False
