@@ -179,3 +179,8 @@ def test_a_sweep_that_the_first_release_began_resumes(sweep, monkeypatch, job, l
     summary = json.loads(sweep(f"{job} {line} --out rows --json")[1])
     assert (summary["kept"], summary["failed"]) == (2, 1)
     pd.testing.assert_frame_equal(pd.read_parquet(folder)[1:], before[1:])
+
+
+def test_an_option_that_is_no_number_is_named_with_its_value(sweep):
+    status, _, err = sweep("throw --vary speed=1,2 --seed 0,5")
+    assert (status, "'--seed'" in err, "'0,5'" in err) == (2, True, True)

@@ -52,7 +52,10 @@ def run_command(arguments: Sequence[str]) -> int:
         status = app(list(arguments) or ["--help"], prog_name="tumble", standalone_mode=False)
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "tumble")
-        return _fail(f"{error.format_message()} (See '{command} --help'.)", error.exit_code)
+        message = error.format_message()
+        for fault in getattr(error.__cause__, "errors", list)():  # Typer leaves the value out
+            message = f"{message.rstrip('.')}. It was given {fault['input']!r}."
+        return _fail(f"{message} (See '{command} --help'.)", error.exit_code)
     except TumbleError as error:
         return _fail(str(error), 1)
     except MemoryError:
