@@ -1,5 +1,6 @@
 """Gravity, attractors and moments of inertia in a recording."""
 
+import json
 import pickle
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from numpy.testing import assert_array_equal
 import tumble as tb
 
 GONE = (np.nan, np.nan)
+FORMAT_1 = Path(__file__).parents[1] / "world/files/golden/recording-1.tumble"
 
 
 def changing_run():
@@ -51,11 +53,23 @@ def test_a_throw_knows_its_gravity():
 
 
 def test_a_file_of_format_1_knows_neither_and_still_plays(tmp_path):
-    run = tb.Recording.load(next(Path(__file__).parents[1].rglob("recording-1.tumble")))
+    run = tb.Recording.load(FORMAT_1)
     assert np.isnan(run.gravity).all()
     assert run.attractors.shape == (len(run.time), 0, 2)
     assert {subject.inertia for subject in run.subjects} == {None}
     assert run.animate(tmp_path / "old.html").exists()
+
+
+def test_a_file_of_format_1_is_saved_again_with_nothing_lost(tmp_path):
+    through_a_file(tb.Recording.load(FORMAT_1), tmp_path)
+    with np.load(FORMAT_1) as old, np.load(tmp_path / "run.tumble") as new:
+        was, now = (json.loads(file["tumble.json"]) for file in (old, new))
+        for name in was["arrays"]:
+            assert_array_equal(new[name], old[name], strict=True)
+    assert (was["version"], now["version"]) == (1, 2)
+    subjects = zip(was["content"].pop("subjects"), now["content"].pop("subjects"), strict=True)
+    assert all(old["Subject"].items() <= new["Subject"].items() for old, new in subjects)
+    assert now["content"] == was["content"]
 
 
 @pytest.mark.parametrize("name", ["gravity", "attractors"])
