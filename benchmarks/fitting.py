@@ -11,7 +11,7 @@ from scipy.integrate import solve_ivp
 from scipy.signal import lfilter
 
 from benchmarks.report import print_table
-from tumble.lab.fitting.analysis import fit
+from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
 
 Floats = NDArray[np.float64]

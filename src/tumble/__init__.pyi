@@ -22,9 +22,9 @@ from .flight.aim import aim as aim
 from .flight.aim import best_angle as best_angle
 from .flight.throw import Flight as Flight
 from .flight.throw import throw as throw
-from .lab.fitting.analysis import fit as fit
-from .lab.fitting.model import ModelFit as ModelFit
-from .lab.fitting.result import Fit as Fit
+from .lab.fitting.drag.analysis import fit as fit
+from .lab.fitting.drag.model import ModelFit as ModelFit
+from .lab.fitting.drag.result import Fit as Fit
 from .lab.learning.learn import learn as learn
 from .lab.learning.surrogate import Surrogate as Surrogate
 from .lab.reading.tracks import read_track as read_track

@@ -11,9 +11,9 @@ from rich.table import Column, Table
 from tumble.cli.terminal import show
 from tumble.lab import export
 from tumble.lab.fitting.batch import Outcome
-from tumble.lab.fitting.motion import LAWS
-from tumble.lab.fitting.report import COEFFICIENTS, counted, with_interval
-from tumble.lab.fitting.result import Fit
+from tumble.lab.fitting.drag.motion import LAWS
+from tumble.lab.fitting.drag.report import COEFFICIENTS, counted, with_interval
+from tumble.lab.fitting.drag.result import Fit
 
 TABLE = "summary.csv"
 

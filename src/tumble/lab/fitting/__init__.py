@@ -1,1 +1,1 @@
-"""Which drag law a measured track obeys, and how sure that is. `analysis.fit` is the way in."""
+"""From measured tracks to the parameters of a throw, of a standard experiment or of any scene."""

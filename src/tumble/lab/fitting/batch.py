@@ -13,8 +13,8 @@ import numpy as np
 from tumble._checks import POSITIVE, number
 from tumble._files import as_path
 from tumble.errors import InputError, TumbleError
-from tumble.lab.fitting.analysis import checked_gravity, checked_object, fit
-from tumble.lab.fitting.result import Fit
+from tumble.lab.fitting.drag.analysis import checked_gravity, checked_object, fit
+from tumble.lab.fitting.drag.result import Fit
 from tumble.lab.reading.tracks import read_tracks
 from tumble.lab.track import Track
 

@@ -10,7 +10,7 @@ from pytest import approx
 
 import tumble as tb
 from benchmarks.fitting import Experiment
-from tumble.lab.fitting.analysis import fit
+from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
 
 

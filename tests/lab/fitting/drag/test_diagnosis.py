@@ -7,7 +7,7 @@ import pytest
 
 import tumble as tb
 from benchmarks.fitting import Experiment
-from tumble.lab.fitting.analysis import fit
+from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
 
 THROW = Experiment()

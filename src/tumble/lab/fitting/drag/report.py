@@ -4,10 +4,10 @@ import math
 import textwrap
 from typing import TYPE_CHECKING
 
-from tumble.lab.fitting.model import QUANTITIES, ModelFit
+from tumble.lab.fitting.drag.model import QUANTITIES, ModelFit
 
 if TYPE_CHECKING:
-    from tumble.lab.fitting.result import Fit
+    from tumble.lab.fitting.drag.result import Fit
 
 COEFFICIENTS = {"linear": ("b", "kg/s"), "quadratic": ("c", "kg/m")}
 

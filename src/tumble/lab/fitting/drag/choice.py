@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tumble.lab.fitting.motion import Law
-from tumble.lab.fitting.solve import Solution
+from tumble.lab.fitting.drag.motion import Law
+from tumble.lab.fitting.drag.solve import Solution
 
 _CLEAR_ODDS = 20
 _HALF_WIDTH_IN_ERRORS = 1.96

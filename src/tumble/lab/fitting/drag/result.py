@@ -9,8 +9,8 @@ from tumble._checks import show, suggest
 from tumble._files import FilePath
 from tumble.air.drag import LinearDrag, QuadraticDrag
 from tumble.errors import InputError, NotFoundError
-from tumble.lab.fitting.model import ModelFit
-from tumble.lab.fitting.report import report
+from tumble.lab.fitting.drag.model import ModelFit
+from tumble.lab.fitting.drag.report import report
 from tumble.lab.track import Track
 
 if TYPE_CHECKING:
@@ -53,13 +53,13 @@ class Fit:
 
     def plot(self, ax: "Axes | None" = None, *, title: str | None = None) -> "Axes":
         """Draw the data and the models, with the residuals below, and return the upper axes."""
-        from tumble.lab.fitting.figure import plot
+        from tumble.lab.fitting.drag.figure import plot
 
         return plot(self, ax, title)
 
     def save_plot(self, path: FilePath, *, title: str | None = None) -> Path:
         """Write the picture of `plot` to a file, without pyplot."""
-        from tumble.lab.fitting.figure import save_plot
+        from tumble.lab.fitting.drag.figure import save_plot
 
         return save_plot(self, path, title)
 
@@ -83,6 +83,6 @@ class Fit:
         return report(self)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        from tumble.lab.fitting.figure import png
+        from tumble.lab.fitting.drag.figure import png
 
         return png(self)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from tumble._checks import Floats
-from tumble.lab.fitting.bounces import find_arcs
-from tumble.lab.fitting.samples import Samples
+from tumble.lab.fitting.drag.bounces import find_arcs
+from tumble.lab.fitting.estimation.samples import Samples
 
 _FEWEST_AT_REST = 4
 _STILL = 0.05  # of the track's height: the most that noise is taken to move an object at rest

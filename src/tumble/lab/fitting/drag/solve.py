@@ -8,10 +8,10 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from tumble._checks import Floats
-from tumble.lab.fitting.bounces import Arcs
-from tumble.lab.fitting.motion import LAWS, Law, Motion
-from tumble.lab.fitting.noise import Noise
-from tumble.lab.fitting.samples import Samples
+from tumble.lab.fitting.drag.bounces import Arcs
+from tumble.lab.fitting.drag.motion import LAWS, Law, Motion
+from tumble.lab.fitting.estimation.noise import Noise
+from tumble.lab.fitting.estimation.samples import Samples
 
 Interval = tuple[float, float]
 

@@ -10,8 +10,8 @@ from scipy import signal, stats
 
 import tumble as tb
 from benchmarks.fitting import Experiment
-from tumble.lab.fitting.analysis import fit
-from tumble.lab.fitting.report import with_interval
+from tumble.lab.fitting.drag.analysis import fit
+from tumble.lab.fitting.drag.report import with_interval
 from tumble.lab.track import Track
 
 G = 9.81

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from tumble.lab.fitting.bounces import bounces_off_ceiling, find_arcs
-from tumble.lab.fitting.choice import clearly_beats, contenders
-from tumble.lab.fitting.motion import Law
-from tumble.lab.fitting.samples import typical_size
-from tumble.lab.fitting.solve import Solution, solve_laws
+from tumble.lab.fitting.drag.bounces import bounces_off_ceiling, find_arcs
+from tumble.lab.fitting.drag.choice import clearly_beats, contenders
+from tumble.lab.fitting.drag.motion import Law
+from tumble.lab.fitting.drag.solve import Solution, solve_laws
+from tumble.lab.fitting.estimation.samples import typical_size
 
 EARTH_GRAVITY = 9.81
 

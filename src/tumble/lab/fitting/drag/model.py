@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import Floats, Range, floats
 from tumble.air.drag import LinearDrag, QuadraticDrag
-from tumble.lab.fitting.solve import Interval, Solution
+from tumble.lab.fitting.drag.solve import Interval, Solution
 
 QUANTITIES = {  # and the parameter that each comes from
     "coefficient": "rate",

@@ -10,15 +10,15 @@ from tumble._checks import POSITIVE, Range, flag, number, show
 from tumble.air.drag import QuadraticDrag
 from tumble.air.fluid import AIR, Fluid, check_fluid
 from tumble.errors import InputError
-from tumble.lab.fitting.bounces import find_arcs
-from tumble.lab.fitting.choice import contenders
-from tumble.lab.fitting.diagnosis import EARTH_GRAVITY, cautions, reason_to_reject
-from tumble.lab.fitting.model import ModelFit
-from tumble.lab.fitting.report import counted
-from tumble.lab.fitting.result import Fit
-from tumble.lab.fitting.samples import Samples
-from tumble.lab.fitting.solve import solve_laws
-from tumble.lab.fitting.trimming import in_flight, within_one_arc
+from tumble.lab.fitting.drag.bounces import find_arcs
+from tumble.lab.fitting.drag.choice import contenders
+from tumble.lab.fitting.drag.diagnosis import EARTH_GRAVITY, cautions, reason_to_reject
+from tumble.lab.fitting.drag.model import ModelFit
+from tumble.lab.fitting.drag.report import counted
+from tumble.lab.fitting.drag.result import Fit
+from tumble.lab.fitting.drag.solve import solve_laws
+from tumble.lab.fitting.drag.trimming import in_flight, within_one_arc
+from tumble.lab.fitting.estimation.samples import Samples
 from tumble.lab.track import Track
 
 _FEWEST_SAMPLES = 6

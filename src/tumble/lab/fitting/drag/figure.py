@@ -20,8 +20,8 @@ from tumble.draw.figures.figure import (
     save_cropped,
 )
 from tumble.draw.figures.styling import TEXT_SIZE, TITLE, VERBATIM, style_axes
-from tumble.lab.fitting.report import verdict
-from tumble.lab.fitting.result import Fit
+from tumble.lab.fitting.drag.report import verdict
+from tumble.lab.fitting.drag.result import Fit
 
 _SIZE = (8, 7.5)
 _MARGINS = (0.1, 0.07, 0.87, 0.8)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from tumble.lab.fitting.analysis import fit
+from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.reading.tracks import read_track
 
 FOLDER = os.environ.get("TUMBLE_MEASURED_DATA", "")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import find_peaks
 
-from tumble.lab.fitting.samples import Samples
+from tumble.lab.fitting.estimation.samples import Samples
 
 
 class Arcs(NamedTuple):
