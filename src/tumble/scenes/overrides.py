@@ -3,15 +3,16 @@
 import ast
 import tomllib
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from fractions import Fraction
 
 import numpy as np
 
 from tumble.errors import InputError
 from tumble.scenes.description import Description, Entry
-from tumble.scenes.keywords import Table, check_known
+from tumble.scenes.keywords import Table, blame, check_known
 from tumble.scenes.tables import SETTINGS, keywords_of_table
 
 _AXES = {"x": 0, "y": 1}
@@ -60,6 +61,15 @@ def parse_setting(setting: str) -> tuple[str, object]:
         ):
             return key, parse(text)
     return key, text
+
+
+def overridden(description: Description, overrides: Mapping[str, object]) -> Description:
+    """A copy, with the overrides applied in order."""
+    description = deepcopy(description)
+    for key, value in overrides.items():
+        with blame(f"cannot set {key}"):
+            apply_override(description, str(key), value)
+    return description
 
 
 def apply_override(description: Description, path: str, value: object) -> None:

@@ -11,7 +11,7 @@ from tumble.errors import InputError
 from tumble.scenes.building import build_world, checked_arguments
 from tumble.scenes.description import describe
 from tumble.scenes.keywords import blame
-from tumble.scenes.overrides import apply_override
+from tumble.scenes.overrides import overridden
 from tumble.scenes.source import locate, read_toml
 from tumble.scenes.tables import PictureSettings, RunSettings
 from tumble.world.world import World
@@ -48,10 +48,7 @@ def load_scene(source: FilePath, overrides: Mapping[str, object] | None = None) 
     if not isinstance(overrides, Mapping | None):
         raise InputError(f'overrides is {overrides!r}. Give a dict, such as {{"ball.mass": 2}}.')
     with blame(str(source)):
-        description = describe(read_toml(path))
-        for key, value in (overrides or {}).items():
-            with blame(f"cannot set {key}"):
-                apply_override(description, str(key), value)
+        description = overridden(describe(read_toml(path)), overrides or {})
         stem = path.stem.encode(errors="replace").decode()  # a file's name need not be text
         title = stem if description.title is None else description.title
         if not isinstance(title, str):

@@ -6,7 +6,6 @@ as the job is made.
 
 from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,7 +21,7 @@ from tumble.lab.throws import DRAG_LAWS, MEASURES, choose_drag
 from tumble.scenes.building import build_world, checked_arguments
 from tumble.scenes.description import Description, describe
 from tumble.scenes.keywords import blame, check_known
-from tumble.scenes.overrides import apply_override
+from tumble.scenes.overrides import overridden
 from tumble.scenes.source import locate, read_toml
 from tumble.scenes.tables import RunSettings
 from tumble.world.world import World
@@ -46,7 +45,7 @@ def scene_job(source: FilePath, plan: "Plan", settings: Values, measures: list[s
     _check_apart(plan, settings)
     path = locate(source)
     with blame(str(source)):
-        description = _changed(describe(read_toml(path)), settings)
+        description = overridden(describe(read_toml(path)), settings)
         world, _ = _try_a_row(plan, partial(_build, description))
     chosen = choose_measures(world, measures)
     outputs = [measure.name for measure in chosen]
@@ -88,16 +87,8 @@ def _try_a_row(plan: "Plan", attempt: Callable[[Values], Any]) -> Any:
     return attempt(plan.row(0))
 
 
-def _changed(description: Description, values: Values) -> Description:
-    description = deepcopy(description)
-    for key, value in values.items():
-        with blame(f"cannot set {key}"):
-            apply_override(description, key, value)
-    return description
-
-
 def _build(description: Description, row: Values) -> tuple[World, RunSettings]:
-    description = _changed(description, row)
+    description = overridden(description, row)
     with blame("[run]"):
         settings = RunSettings(**checked_arguments(description.settings("run")))
     return build_world(description), settings
