@@ -25,6 +25,8 @@ from .flight.throw import throw as throw
 from .lab.fitting.drag.analysis import fit as fit
 from .lab.fitting.drag.model import ModelFit as ModelFit
 from .lab.fitting.drag.result import Fit as Fit
+from .lab.fitting.experiments.analysis import fit_experiment as fit_experiment
+from .lab.fitting.result import SceneFit as SceneFit
 from .lab.learning.learn import learn as learn
 from .lab.learning.surrogate import Surrogate as Surrogate
 from .lab.reading.tracks import read_track as read_track

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from benchmarks.fitting import Experiment
+from benchmarks.fitting.throws import Experiment
 from tumble.cli import main
 from tumble.cli.fit.options import as_options
 

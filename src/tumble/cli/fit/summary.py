@@ -12,8 +12,9 @@ from tumble.cli.terminal import show
 from tumble.lab import export
 from tumble.lab.fitting.batch import Outcome
 from tumble.lab.fitting.drag.motion import LAWS
-from tumble.lab.fitting.drag.report import COEFFICIENTS, counted, with_interval
+from tumble.lab.fitting.drag.report import COEFFICIENTS, with_interval
 from tumble.lab.fitting.drag.result import Fit
+from tumble.lab.fitting.wording import counted
 
 TABLE = "summary.csv"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tumble as tb
-from benchmarks.fitting import Experiment
+from benchmarks.fitting.throws import Experiment
 from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
 

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import signal, stats
 
 import tumble as tb
-from benchmarks.fitting import Experiment
+from benchmarks.fitting.throws import Experiment
 from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.fitting.drag.report import with_interval
 from tumble.lab.track import Track
@@ -49,7 +49,7 @@ def test_vacuum_rms_is_that_of_straight_lines_through_the_unbent_track():
 def test_interval_on_a_long_independent_track_is_the_textbook_one():
     track = Experiment("vacuum", samples=3000, height_only=True).track()
     _, covariance = np.polyfit(track.time, track.position[:, 1], 2, cov=True)
-    low, high = fit(track, gravity="fit")["vacuum"].gravity_interval
+    low, high = fit(track, gravity="fit", scale_error=0)["vacuum"].gravity_interval
     assert (high - low) / 2 == approx(stats.norm.ppf(0.975) * 2 * covariance[0, 0] ** 0.5, rel=0.06)
 
 

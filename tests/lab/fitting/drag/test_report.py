@@ -9,7 +9,7 @@ from PIL import Image
 from pytest import approx
 
 import tumble as tb
-from benchmarks.fitting import Experiment
+from benchmarks.fitting.throws import Experiment
 from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
 

@@ -10,18 +10,19 @@ from tumble._checks import POSITIVE, Range, flag, number, show
 from tumble.air.drag import QuadraticDrag
 from tumble.air.fluid import AIR, Fluid, check_fluid
 from tumble.errors import InputError
+from tumble.lab.fitting.checks import EARTH_GRAVITY, checked_track, require_motion, require_samples
 from tumble.lab.fitting.drag.bounces import find_arcs
 from tumble.lab.fitting.drag.choice import contenders
-from tumble.lab.fitting.drag.diagnosis import EARTH_GRAVITY, cautions, reason_to_reject
+from tumble.lab.fitting.drag.diagnosis import cautions, reason_to_reject
 from tumble.lab.fitting.drag.model import ModelFit
-from tumble.lab.fitting.drag.report import counted
 from tumble.lab.fitting.drag.result import Fit
 from tumble.lab.fitting.drag.solve import solve_laws
 from tumble.lab.fitting.drag.trimming import in_flight, within_one_arc
+from tumble.lab.fitting.estimation.camera import ROLL_ERROR_DEG, SCALE_ERROR, Camera
 from tumble.lab.fitting.estimation.samples import Samples
+from tumble.lab.fitting.wording import counted
 from tumble.lab.track import Track
 
-_FEWEST_SAMPLES = 6
 _FEWEST_WITH_BOUNCES = 9
 _GRAVITY = Range(POSITIVE.holds, 'a finite number above 0, or "fit"')
 
@@ -35,35 +36,34 @@ def fit(
     fluid: Fluid = AIR,
     gravity: float | Literal["fit"] = EARTH_GRAVITY,
     height_only: bool = False,
+    roll_error_deg: float = ROLL_ERROR_DEG,
+    scale_error: float = SCALE_ERROR,
 ) -> Fit:
     """Fit vacuum, linear and quadratic drag to a track, and its restitution if it bounces.
 
     Drag laws are for `mass`, or for 1 kg without it. With `radius` or `area` as well, the
     quadratic model has a Cd in `fluid`. `gravity="fit"` fits gravity too. `height_only` ignores x.
+    The verdict and the intervals allow for a camera that is rolled by up to `roll_error_deg`, and
+    for lengths that are wrong by up to the share `scale_error`.
     """
-    if not isinstance(track, Track):
-        raise InputError(
-            f"track is {show(track)}. Give a Track, from read_track(path) or Track(time, position)."
-        )
+    require_motion(checked_track("track", track))
     mass, unit_cd = checked_object(mass, radius, area, fluid)
-    given = checked_gravity(gravity)
+    given, camera = checked_gravity(gravity), Camera.checked(roll_error_deg, scale_error)
     height_only = flag("height_only", height_only) or not np.ptp(track.position[:, 0])
 
     everything = Samples.of(track, height_only)
-    _require_samples(track, len(track), _FEWEST_SAMPLES, "samples")
-    if not everything.extent:
-        raise InputError(f"{_label(track)} never moves. Check that its columns are the right ones.")
     moving = in_flight(everything, given or EARTH_GRAVITY)
-    _require_samples(track, moving.stop - moving.start, _FEWEST_SAMPLES, "samples in flight")
+    require_samples(track, moving.stop - moving.start, what="samples in flight")
     arc = within_one_arc(everything[moving])
     used = slice(moving.start + arc.start, moving.start + arc.stop)
     samples, start = everything[used], float(track.time[used.start])
     arcs = find_arcs(samples)
     if arcs.bounces:
-        _require_samples(track, len(samples), _FEWEST_WITH_BOUNCES, "samples and a bounce")
+        require_samples(track, len(samples), _FEWEST_WITH_BOUNCES, "samples and a bounce")
 
-    free = solve_laws(samples, arcs, None)
-    solutions = free if given is None else solve_laws(samples, arcs, given)
+    solutions = free = solve_laws(samples, arcs, given, camera)
+    if given:  # a free gravity shows the error of scale, so none is allowed for
+        free = solve_laws(samples, arcs, None, camera._replace(scale_error=0))
     reason = reason_to_reject(solutions, free, given)
     laws = [] if reason else contenders(solutions)
     models: dict[str, ModelFit] = {
@@ -85,6 +85,8 @@ def fit(
         rivals=tuple(laws[1:]),
         reason=reason,
         notes=tuple(notes),
+        roll_error_deg=camera.roll_error_deg,
+        scale_error=camera.scale_error,
     )
 
 
@@ -109,21 +111,6 @@ def checked_object(
     if mass is None and unit_cd is not None:
         raise InputError("Cd needs the object's mass as well as its size. Give mass= in kg.")
     return 1.0 if mass is None else number("mass", mass, POSITIVE), unit_cd
-
-
-def _require_samples(track: Track, count: int, fewest: int, what: str) -> None:
-    if count < fewest:
-        raise InputError(
-            f"{_label(track)} has only {max(count, 0)} {what}. A fit needs at least {fewest}: "
-            "mark more frames."
-        )
-
-
-def _label(track: Track) -> str:
-    if track.source is None:
-        return f"The track {track.name!r}" if track.name else "The track"
-    is_whole_file = track.name in ("", track.source.stem)
-    return str(track.source) if is_whole_file else f"{track.source} ({track.name})"
 
 
 def _rest_notes(track: Track, used: slice) -> Iterator[str]:

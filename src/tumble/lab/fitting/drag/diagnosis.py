@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from tumble.lab.fitting.checks import EARTH_GRAVITY
 from tumble.lab.fitting.drag.bounces import bounces_off_ceiling, find_arcs
-from tumble.lab.fitting.drag.choice import clearly_beats, contenders
+from tumble.lab.fitting.drag.choice import contenders
 from tumble.lab.fitting.drag.motion import Law
-from tumble.lab.fitting.drag.solve import Solution, solve_laws
+from tumble.lab.fitting.drag.solve import LawFit, solve_laws
+from tumble.lab.fitting.estimation.camera import ROLL, ZOOM, camera_in_words
 from tumble.lab.fitting.estimation.samples import typical_size
-
-EARTH_GRAVITY = 9.81
+from tumble.lab.fitting.wording import missed_by
 
 _WRONG_GRAVITY = 1.25  # as a factor; taking 25 frames a second for 30 makes 1.44
 _CLEARLY_OFF = 1.1  # for the nearer end of its interval, which is wide in a noisy drop
 _DOUBTFUL_GRAVITY = 1.03
-_WORST_MISFIT = 0.03  # of the track's extent
 _MOST_SPEED_GAIN = 0.15  # as the logarithm of a factor, over the whole track
 _STRAY = 7  # standard deviations
 
@@ -24,22 +24,22 @@ _SPEEDS_UP = _NOT_FLIGHT.format("the object gains speed that gravity does not gi
 
 
 def reason_to_reject(
-    models: Mapping[Law, Solution], free: Mapping[Law, Solution], gravity: float | None
+    models: Mapping[Law, LawFit], free: Mapping[Law, LawFit], gravity: float | None
 ) -> str | None:
     """`free` are the same laws with gravity fitted, as `models` are if `gravity` is None."""
     best, best_free = models[contenders(models)[0]], free[contenders(free)[0]]
     expected = gravity or EARTH_GRAVITY
     if bounces_off_ceiling(best.samples):
         samples = best.samples.upside_down()
-        flipped = solve_laws(samples, find_arcs(samples), None)
+        flipped = solve_laws(samples, find_arcs(samples), None, best_free.camera)
         upright = flipped[contenders(flipped)[0]]
-        if upright.rms < best_free.rms and not _misses(upright):
+        if upright.adjusted.rms < best_free.adjusted.rms and not _misses(upright):
             return _flipped(upright["gravity"], expected)
-    if _misses(closest := min(free.values(), key=lambda one: one.rms)):
+    if _misses(closest := min(free.values(), key=lambda one: one.adjusted.rms)):
         return _NOT_FLIGHT.format(_miss(closest))
     if _speeds_up(free):
         return _SPEEDS_UP
-    if gravity is None or clearly_beats(best_free, best):
+    if gravity is None or best_free.adjusted.clearly_beats(best.adjusted):
         low, high = best_free.interval("gravity")
         if high < 0:
             return _flipped(-best_free["gravity"], expected)
@@ -54,24 +54,30 @@ def reason_to_reject(
     return _NOT_FLIGHT.format(_miss(best)) if _misses(best) else None
 
 
-def cautions(
-    best: Solution, best_free: Solution, gravity: float | None, start: float
-) -> Iterator[str]:
+def cautions(best: LawFit, best_free: LawFit, gravity: float | None, start: float) -> Iterator[str]:
     """What may bias a fit that was accepted. `start` is the time of the first sample."""
     if gravity is None and _is_wrong(best, EARTH_GRAVITY):
         yield (
             f"The fitted gravity is {best['gravity'] / EARTH_GRAVITY:.3g} times the Earth's. "
             "If that is not expected, check the scale and the frame rate."
         )
-    if gravity and _differs(best_free, gravity, _DOUBTFUL_GRAVITY):
+    if gravity and _differs(
+        best_free, gravity, max(_DOUBTFUL_GRAVITY, 1 + best.camera.scale_error)
+    ):
         yield (
             f"The track fits better with gravity {best_free['gravity']:.3g} m/s² than with "
             f"{gravity:g}. A small error of scale, perspective or lift would do that, and would "
             'bias the drag; gravity="fit" allows for the first.'
         )
+    elif best.adjusted.clearly_beats(best.as_filmed):
+        camera = camera_in_words(best.adjusted[ROLL], best.adjusted[ZOOM])
+        yield (
+            f"The track fits better with {camera}. The intervals allow for that, and the "
+            "estimates do not: level the axes and check the scale."
+        )
     bounces_sideways = "floor" in best.scales and "x" in best.scales
     noise = best.samples.jitter[0] + 1e-4 * best.samples.extent
-    if bounces_sideways and best.residuals[0].std() > 1.5 * noise:
+    if bounces_sideways and best.adjusted.residuals[: len(best.samples)].std() > 1.5 * noise:
         yield (
             "The model's bounces are frictionless, and it does not follow x closely. Friction "
             "would pass for drag: for a steep bounce, height_only=True avoids that."
@@ -84,7 +90,7 @@ def cautions(
         )
 
 
-def _stray_sample(solution: Solution) -> int | None:
+def _stray_sample(solution: LawFit) -> int | None:
     """The worst sample that is far from the path while its neighbours are not."""
     typical = typical_size(solution.residuals)[:, None] + 1e-4 * solution.samples.extent
     distance = (np.abs(solution.residuals) / typical).max(axis=0)
@@ -93,34 +99,27 @@ def _stray_sample(solution: Solution) -> int | None:
     return int(np.argmax(distance * is_stray)) if is_stray.any() else None
 
 
-def _speeds_up(solutions: Mapping[Law, Solution]) -> bool:
+def _speeds_up(solutions: Mapping[Law, LawFit]) -> bool:
     linear = solutions["linear"]
     return linear.interval("rate")[1] * linear.samples.duration < -_MOST_SPEED_GAIN
 
 
-def _is_wrong(solution: Solution, gravity: float) -> bool:
+def _is_wrong(solution: LawFit, gravity: float) -> bool:
     is_near = 1 / _WRONG_GRAVITY <= solution["gravity"] / gravity <= _WRONG_GRAVITY
     return not is_near and _differs(solution, gravity, _CLEARLY_OFF)
 
 
-def _differs(solution: Solution, gravity: float, factor: float) -> bool:
+def _differs(solution: LawFit, gravity: float, factor: float) -> bool:
     low, high = solution.interval("gravity")
     return low > gravity * factor or high < gravity / factor
 
 
-def _misses(solution: Solution) -> bool:
-    """Whether the path is far from the track, by more than its noise accounts for."""
-    samples = solution.samples
-    spread = np.linalg.norm(samples.values.std(axis=1))
-    allowed = max(_WORST_MISFIT * samples.extent, 4 * np.linalg.norm(samples.jitter))
-    return bool(solution.rms > min(allowed, spread / 4))
+def _misses(solution: LawFit) -> bool:
+    return solution.adjusted.data.is_missed_by(solution.adjusted.rms)
 
 
-def _miss(solution: Solution) -> str:
-    return (
-        f"the closest model misses by {solution.rms:.2g} m RMS, on a track "
-        f"{solution.samples.extent:.2g} m across"
-    )
+def _miss(solution: LawFit) -> str:
+    return f"the closest model {missed_by(solution.as_filmed.rms, solution.samples.extent)}"
 
 
 def _flipped(upwards: float, gravity: float) -> str:

@@ -1,6 +1,7 @@
 """One drag law fitted to a track, in the quantities that a user asks for."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import Floats, Range, floats
 from tumble.air.drag import LinearDrag, QuadraticDrag
-from tumble.lab.fitting.drag.solve import Interval, Solution
+from tumble.lab.fitting.drag.solve import LawFit
+from tumble.lab.fitting.estimation.solution import Interval
+from tumble.lab.fitting.wording import finite
 
 QUANTITIES = {  # and the parameter that each comes from
     "coefficient": "rate",
@@ -26,21 +29,19 @@ class ModelFit:
     A quantity that the law does not have, that was not fitted, or that is `unknown`, is None.
     """
 
-    def __init__(
-        self, solution: Solution, start: float, mass: float, unit_cd: float | None
-    ) -> None:
+    def __init__(self, solution: LawFit, start: float, mass: float, unit_cd: float | None) -> None:
         """`unit_cd` is the quadratic coefficient that a Cd of 1 would give, if that is known."""
         self._solution, self._start, self._mass = solution, start, mass
-        self._unit_cd = unit_cd if solution.motion.law == "quadratic" else None
+        self._unit_cd = unit_cd if solution.law == "quadratic" else None
 
     @property
     def name(self) -> str:
-        return self._solution.motion.law
+        return self._solution.law
 
     @property
     def rms(self) -> float:
         """sqrt(mean(dx² + dy²)), in metres."""
-        return self._solution.rms
+        return self._solution.as_filmed.rms
 
     @property
     def residuals(self) -> Floats:
@@ -51,7 +52,7 @@ class ModelFit:
     @property
     def correlation(self) -> float:
         """Between neighbouring residuals."""
-        return self._solution.noise.correlation
+        return self._solution.as_filmed.noise.correlation
 
     @cached_property
     def unknown(self) -> tuple[str, ...]:
@@ -88,15 +89,18 @@ class ModelFit:
     @property
     def terminal_speed(self) -> float | None:
         """Infinite unless the drag is positive."""
-        return None if self.coefficient is None else self._terminal_speed(0.0)
+        return (
+            None
+            if self.coefficient is None
+            else self._terminal_speed(self._slowness(self._solution.as_filmed.values))
+        )
 
     @property
     def terminal_speed_interval(self) -> Interval | None:
         if self.coefficient is None:
             return None
-        rate, gravity = self._solution["rate"], self._solution["gravity"]
-        half = self._solution.half_width({"rate": 1.0, "gravity": -rate / (gravity or 1)})
-        return self._terminal_speed(half), self._terminal_speed(-half)
+        low, high = self._solution.interval(self._slowness)
+        return self._terminal_speed(high), self._terminal_speed(low)
 
     @property
     def cd(self) -> float | None:
@@ -142,8 +146,8 @@ class ModelFit:
         facts: dict[str, Any] = {"rms": self.rms, "correlation": self.correlation}
         for name in QUANTITIES:
             value, interval = self.estimate(name)
-            facts[name] = _finite(value)
-            facts[f"{name}_interval"] = interval and [_finite(end) for end in interval]
+            facts[name] = finite(value)
+            facts[f"{name}_interval"] = interval and [finite(end) for end in interval]
         start = {"position": self.position.tolist(), "velocity": self.velocity.tolist()}
         return facts | start | {"floor": self.floor, "unknown": list(self.unknown)}
 
@@ -167,13 +171,10 @@ class ModelFit:
         low, high = self._solution.interval(parameter)
         return low * factor, high * factor
 
-    def _terminal_speed(self, extra_rate: float) -> float:
-        rate = self._solution["rate"] + extra_rate
-        if rate <= 0:
-            return math.inf
-        balance = abs(self._solution["gravity"]) / rate
-        return balance if self.name == "linear" else math.sqrt(balance)
+    @staticmethod
+    def _slowness(values: Mapping[str, float]) -> float:
+        """Unlike the terminal speed, it passes smoothly through no drag."""
+        return values["rate"] / abs(values["gravity"] or 1)
 
-
-def _finite(value: float | None) -> float | None:
-    return value if value is not None and math.isfinite(value) else None
+    def _terminal_speed(self, slowness: float) -> float:
+        return slowness ** (-1 if self.name == "linear" else -0.5) if slowness > 0 else math.inf

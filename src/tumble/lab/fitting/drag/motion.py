@@ -25,9 +25,6 @@ class Motion:
     law: Law
     values: Mapping[str, float]
 
-    def replaced(self, **changes: float) -> "Motion":
-        return Motion(self.law, {**self.values, **changes})
-
     def positions(self, time: Floats, **variations: Floats) -> Floats:
         """Shape (variations, 2, n). NaN where there is no such flight."""
         count = max(map(len, variations.values()), default=1)

@@ -5,13 +5,14 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from tumble.lab.fitting.drag.model import QUANTITIES, ModelFit
+from tumble.lab.fitting.estimation.camera import Camera
+from tumble.lab.fitting.wording import WIDTH, aligned, bracketed, counted
 
 if TYPE_CHECKING:
     from tumble.lab.fitting.drag.result import Fit
 
 COEFFICIENTS = {"linear": ("b", "kg/s"), "quadratic": ("c", "kg/m")}
 
-_WIDTH = 100
 _LABELS = {
     "coefficient": "b (kg/s), c (kg/m)",
     "terminal_speed": "terminal speed (m/s)",
@@ -22,9 +23,12 @@ _LABELS = {
 
 
 def report(fit: "Fit") -> str:
-    footer = f"Brackets hold 95 % intervals. b and c are for a mass of {fit.mass:g} kg."
-    remarks = [textwrap.fill(text, _WIDTH) for text in (verdict(fit), *fit.notes)]
-    table = [*_table(fit), footer, ""] if fit.best else []
+    footer = [
+        Camera(fit.roll_error_deg, fit.scale_error).footnote,
+        f"b and c are for a mass of {fit.mass:g} kg.",
+    ]
+    remarks = [textwrap.fill(text, WIDTH) for text in (verdict(fit), *fit.notes)]
+    table = [*_table(fit), *footer, ""] if fit.best else []
     return "\n".join([_heading(fit), "", *table, *remarks])
 
 
@@ -42,17 +46,7 @@ def with_interval(model: ModelFit, quantity: str) -> str:
     value, interval = model.estimate(quantity)
     if value is None or interval is None:
         return "unknown" if quantity in model.unknown else ""
-    low, high = interval
-    if math.isinf(low):
-        return "none"
-    digits = 3
-    while digits < 6 and math.isfinite(high) and high - low < abs(value) * 10.0 ** (1 - digits):
-        digits += 1
-    return f"{value:.{digits}g} ({low:.{digits}g} to {high:.{digits}g})"
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"
+    return "none" if math.isinf(interval[0]) else bracketed(value, interval)
 
 
 def _heading(fit: "Fit") -> str:
@@ -74,5 +68,4 @@ def _table(fit: "Fit") -> list[str]:
         cells = [with_interval(model, quantity) for model in models]
         if any(cells):
             rows.append([_LABELS[quantity], *cells])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return aligned(rows)

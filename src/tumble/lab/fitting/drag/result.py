@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tumble._checks import show, suggest
-from tumble._files import FilePath
 from tumble.air.drag import LinearDrag, QuadraticDrag
 from tumble.errors import InputError, NotFoundError
 from tumble.lab.fitting.drag.model import ModelFit
-from tumble.lab.fitting.drag.report import report
+from tumble.lab.fitting.drag.report import report, verdict
+from tumble.lab.fitting.pictured import Pictured
 from tumble.lab.track import Track
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Pictured):
     """Vacuum, linear and quadratic drag fitted to one track. Print it for a report."""
 
     track: Track
@@ -35,6 +34,8 @@ class Fit:
     reason: str | None
     """Why `best` is None."""
     notes: tuple[str, ...]
+    roll_error_deg: float
+    scale_error: float
 
     def __getitem__(self, law: str | None) -> ModelFit:
         if law is None and self.reason:  # as in fit[fit.best]
@@ -50,18 +51,6 @@ class Fit:
     def drag(self) -> LinearDrag | QuadraticDrag | None:
         """The best model's law, which is None for vacuum. Raises if there is no best."""
         return self[self.best].drag
-
-    def plot(self, ax: "Axes | None" = None, *, title: str | None = None) -> "Axes":
-        """Draw the data and the models, with the residuals below, and return the upper axes."""
-        from tumble.lab.fitting.drag.figure import plot
-
-        return plot(self, ax, title)
-
-    def save_plot(self, path: FilePath, *, title: str | None = None) -> Path:
-        """Write the picture of `plot` to a file, without pyplot."""
-        from tumble.lab.fitting.drag.figure import save_plot
-
-        return save_plot(self, path, title)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain values, ready for JSON."""
@@ -82,7 +71,15 @@ class Fit:
     def __repr__(self) -> str:
         return report(self)
 
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        from tumble.lab.fitting.drag.figure import png
+    @property
+    def _title(self) -> str:
+        return self.track.name
 
-        return png(self)
+    @property
+    def _verdict(self) -> str:
+        return verdict(self)
+
+    def _draw(self, ax: "Axes") -> None:
+        from tumble.lab.fitting.figure import draw_drag_fit
+
+        draw_drag_fit(self, ax)

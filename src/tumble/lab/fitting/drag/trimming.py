@@ -20,10 +20,15 @@ def in_flight(samples: Samples, gravity: float) -> slice:
 
 def within_one_arc(samples: Samples) -> slice:
     """Leave out what lies beyond a bounce at either end, if that is too little to measure it."""
-    part = slice(_beyond_bounce(samples), len(samples) - _beyond_bounce(samples.backwards()))
+    part = within_bounces(samples)
     # Another bounce fixes the floor and the restitution, and then the model explains these too.
     is_one_arc = part.stop - part.start >= _FEWEST_IN_ARC and not find_arcs(samples[part]).bounces
     return part if is_one_arc else slice(0, len(samples))
+
+
+def within_bounces(samples: Samples) -> slice:
+    """Leave out the few samples that lie beyond a bounce at either end."""
+    return slice(_beyond_bounce(samples), len(samples) - _beyond_bounce(samples.backwards()))
 
 
 def _at_rest(samples: Samples, gravity: float) -> int:

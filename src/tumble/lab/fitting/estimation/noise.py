@@ -4,6 +4,8 @@ The noise is taken as AR(1). A short track pins its correlation down poorly, so 
 averaged over every correlation, each weighted by its restricted likelihood (REML).
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax, stdtr, stdtrit
@@ -20,20 +22,23 @@ _LOG_PRIOR = np.log1p(-(_CORRELATIONS**2))  # uniform in the correlation
 class Noise:
     """What a fit's residuals say about the error of its least-squares parameters."""
 
-    def __init__(self, jacobian: Floats, residuals: Floats, resolution: float) -> None:
-        """Take (axes, n, parameters) and (axes, n). Noise below `resolution` is only rounding."""
-        axes, count, parameters = jacobian.shape
-        self._freedom = axes * count - parameters
+    def __init__(
+        self, jacobian: Floats, residuals: Floats, lengths: Sequence[int], resolution: float
+    ) -> None:
+        """The rows are series of these `lengths`. Noise below `resolution` is only rounding."""
+        self._edges, self._longest = np.cumsum(lengths)[:-1], max(lengths)
+        self._freedom = len(residuals) - jacobian.shape[1]
         # A video's x is often cleaner or rougher than its y.
-        self._size = np.sqrt(np.mean(np.diff(residuals) ** 2, axis=1, keepdims=True)) + resolution
-        scaled = (jacobian / self._size[..., None]).reshape(-1, parameters)
-        basis = np.linalg.qr(scaled).Q.reshape(jacobian.shape)
-        gram = _whitened_gram(np.dstack([basis, residuals / self._size]))
+        sizes = [np.sqrt(np.mean(np.diff(one) ** 2)) for one in np.split(residuals, self._edges)]
+        self._size = np.repeat(sizes, lengths) + resolution
+        basis = np.linalg.qr(jacobian / self._size[:, None]).Q
+        columns = np.column_stack([basis, residuals / self._size])
+        gram = np.sum([_whitened_gram(one) for one in np.split(columns, self._edges)], axis=0)
         gram[:, -1, -1] += self._freedom * (resolution / self._size.max()) ** 2
         pivots = np.diagonal(np.linalg.cholesky(gram), axis1=1, axis2=2)
         self._weights = softmax(
             _LOG_PRIOR
-            + axes / 2 * np.log1p(-(_CORRELATIONS**2))
+            + len(lengths) / 2 * np.log1p(-(_CORRELATIONS**2))
             - np.log(pivots[:, :-1]).sum(axis=1)
             - self._freedom * np.log(pivots[:, -1])
         )
@@ -45,10 +50,10 @@ class Noise:
         return float(self._weights @ _CORRELATIONS)
 
     def half_width(self, influence: Floats) -> float:
-        """Of the interval on sum(influence · noise), where `influence` is (axes, n)."""
-        count = influence.shape[1]
-        power = np.abs(np.fft.rfft(influence * self._size, 2 * count)) ** 2
-        by_lag = np.fft.irfft(power.sum(axis=0))[:count]
+        """Of the interval on sum(influence · noise)."""
+        count, series = self._longest, np.split(influence * self._size, self._edges)
+        power = np.sum([np.abs(np.fft.rfft(one, 2 * count)) ** 2 for one in series], axis=0)
+        by_lag = np.fft.irfft(power)[:count]
         by_lag[1:] *= 2
         likely = self._weights > 1e-6
         weights = self._weights[likely] / self._weights[likely].sum()
@@ -69,10 +74,6 @@ class Noise:
 
 def _whitened_gram(columns: Floats) -> Floats:
     """Aᵀ·Q·A for each correlation, where Q, the precision of AR(1) noise, is tridiagonal."""
-
-    def product(left: Floats, right: Floats) -> Floats:
-        return np.tensordot(left, right, axes=([0, 1], [0, 1]))
-
-    shifted, inner = product(columns[:, 1:], columns[:, :-1]), columns[:, 1:-1]
+    shifted, inner = columns[1:].T @ columns[:-1], columns[1:-1]
     rho = _CORRELATIONS[:, None, None]
-    return product(columns, columns) - rho * (shifted + shifted.T) + rho**2 * product(inner, inner)
+    return columns.T @ columns - rho * (shifted + shifted.T) + rho**2 * (inner.T @ inner)

@@ -15,13 +15,17 @@ _MEDIAN_OF_ABS_NORMAL = 0.6745
 @dataclass(frozen=True, eq=False)
 class Samples:
     time: Floats
-    """From 0."""
+    """From the start of the fit."""
     values: Floats
     """Shape (axes, n): x and y, or y alone."""
 
     @classmethod
     def of(cls, track: Track, height_only: bool) -> "Samples":
         return cls(track.time - track.time[0], track.position.T[1 if height_only else 0 :])
+
+    @classmethod
+    def since(cls, track: Track, start: float) -> "Samples":
+        return cls(track.time - start, track.position.T[1 if track.height_only else 0 :])
 
     def __len__(self) -> int:
         return len(self.time)
@@ -53,7 +57,7 @@ class Samples:
     def jitter(self) -> Floats:
         """Each axis's noise from one sample to the next, whatever the motion is."""
         # A third divided difference is blind to any parabola, and the median to a few bounces.
-        times = sliding_window_view(self.time / self.duration, 4)
+        times = sliding_window_view(self.time / np.ptp(self.time), 4)
         weights = 1 / (times[:, :, None] - times[:, None, :] + np.eye(4)).prod(axis=2)
         weights /= np.linalg.norm(weights, axis=1, keepdims=True)
         rough = (sliding_window_view(self.values, 4, axis=1) * weights).sum(axis=2)

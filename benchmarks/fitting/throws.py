@@ -1,15 +1,15 @@
-"""How often `fit` is right, on simulated tracks: SciPy's paths with seeded AR(1) noise."""
+"""How often the fits of throws are right, on SciPy's paths, filmed with seeded errors."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
-from scipy.signal import lfilter
 
+from benchmarks.fitting.filming import film
 from benchmarks.report import print_table
 from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
@@ -33,6 +33,8 @@ class Experiment:
     noise: float | tuple[float, float] = 0.005
     correlation: float = 0
     height_only: bool = False
+    is_askew: bool = False
+    """Whether the camera is at its worst, as in `film`."""
 
     @cached_property
     def time(self) -> Floats:
@@ -64,9 +66,8 @@ class Experiment:
         return path
 
     def track(self, seed: int = 0) -> Track:
-        shocks = np.random.default_rng(seed).normal(size=(self.samples, 2))
-        shocks[1:] *= np.sqrt(1 - self.correlation**2)  # so that every sample is equally noisy
-        measured = self.path + lfilter([1], [1, -self.correlation], shocks, axis=0) * self.noise
+        rng = np.random.default_rng(seed)
+        (measured,) = film([self.path], rng, self.noise, self.correlation, self.is_askew)
         return Track(self.time, measured[:, 1] if self.height_only else measured, "simulated")
 
     def _slope(self, _: float, state: Floats) -> Floats:
@@ -88,16 +89,15 @@ class Rates(NamedTuple):
     """There is no best."""
 
 
-def rates(experiment: Experiment, tracks: int) -> Rates:
+def rates(experiment: Experiment, tracks: int, **options: Any) -> Rates:
     law = experiment.law
     model, truth = ("quadratic", 0.0) if law == "vacuum" else (law, experiment.coefficient)
     outcomes = []
     for seed in range(tracks):
-        result = fit(experiment.track(seed))
+        result = fit(experiment.track(seed), **options)
         interval = result[model].drag_interval
-        assert interval is not None
         ruled_out = law not in (result.best or law, *result.rivals)
-        covered = interval[0] <= truth <= interval[1]
+        covered = interval is None or interval[0] <= truth <= interval[1]  # None: it is unknown
         outcomes.append((covered, result.best == law, ruled_out, result.best is None))
     return Rates(*np.mean(outcomes, axis=0).tolist())
 
@@ -122,19 +122,26 @@ CASES = {
 }
 
 
-def report(tracks: int = 100) -> None:
-    def row(name: str, experiment: Experiment) -> list[str]:
+def report(tracks: int) -> None:
+    def row(name: str, experiment: Experiment, **options: float) -> list[str]:
         fit(experiment.track())  # so that compiling is not timed
         started = perf_counter()
-        both = [rates(replace(experiment, correlation=rho), tracks) for rho in (0, 0.8)]
+        both = [rates(replace(experiment, correlation=rho), tracks, **options) for rho in (0, 0.8)]
         each = (perf_counter() - started) / (2 * tracks)
         cells = (f"{100 * a:.1f} / {100 * b:.1f}" for a, b in zip(*both, strict=True))
         return [name, *cells, f"{1000 * each:.0f}"]
 
+    columns = ["tracks", "interval covers", "true law best", "true law ruled out", "no best"]
     print_table(
-        "Fits to simulated tracks",
+        "Throws, with an exact camera that is declared so",
         f"Per cent of {tracks} seeded tracks, with independent noise / with lag-1 correlation 0.8. "
         "Unless the row says otherwise: a 1.3 s throw, c/m = 0.1, 40 samples, 5 mm of noise.",
-        ["tracks", "interval covers", "true law best", "true law ruled out", "no best", "ms a fit"],
-        (row(*case) for case in CASES.items()),
+        [*columns, "ms a fit"],
+        (row(*case, roll_error_deg=0, scale_error=0) for case in CASES.items()),
+    )
+    print_table(
+        "Throws, with 2° of roll and 3 % of scale",
+        "The same, fitted with the defaults.",
+        [*columns, "ms a fit"],
+        (row(name, replace(case, is_askew=True)) for name, case in CASES.items()),
     )

@@ -1,0 +1,51 @@
+"""How far the camera may be rolled, and its scale be wrong."""
+
+import math
+from typing import NamedTuple
+
+from tumble._checks import Range, number
+
+ROLL_ERROR_DEG = 2.0
+SCALE_ERROR = 0.03
+
+ROLL, ZOOM = "camera roll", "camera zoom"
+"""As parameters: the track is the path turned anticlockwise by `ROLL`, and times exp(`ZOOM`)."""
+
+_ROLL_ERROR = Range(lambda x: (x >= 0) & (x <= 20), "a number of degrees from 0 to 20")
+_SCALE_ERROR = Range(lambda x: (x >= 0) & (x <= 0.3), "a share from 0 to 0.3, as in 0.03 for 3 %")
+
+
+class Camera(NamedTuple):
+    roll_error_deg: float
+    scale_error: float
+
+    @classmethod
+    def checked(cls, roll_error_deg: object, scale_error: object) -> "Camera":
+        return cls(
+            number("roll_error_deg", roll_error_deg, _ROLL_ERROR),
+            number("scale_error", scale_error, _SCALE_ERROR),
+        )
+
+    @property
+    def limits(self) -> dict[str, float]:
+        """The largest size of each parameter that is in doubt."""
+        zoom = self.scale_error / (1 - self.scale_error)
+        both = {ROLL: math.radians(self.roll_error_deg), ZOOM: zoom}
+        return {name: limit for name, limit in both.items() if limit}
+
+    @property
+    def footnote(self) -> str:
+        errors = [f"{self.roll_error_deg:g}° of camera roll"] * bool(self.roll_error_deg)
+        errors += [f"{100 * self.scale_error:g} % of scale"] * bool(self.scale_error)
+        allowance = f", which allow for {' and '.join(errors)}" if errors else ""
+        return f"Brackets hold 95 % intervals{allowance}."
+
+
+EXACT = Camera(0, 0)
+
+
+def camera_in_words(roll: float, zoom: float) -> str:
+    return (
+        f"a camera roll of {math.degrees(roll):.1f}° and lengths {abs(100 * math.expm1(zoom)):.1f} "
+        f"% too {'large' if zoom >= 0 else 'small'}"
+    )

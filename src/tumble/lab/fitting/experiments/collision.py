@@ -1,0 +1,213 @@
+"""Two bodies that meet once, and keep their momentum. A leg is a body's path before or after."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble.errors import InputError
+from tumble.lab.fitting.estimation.camera import Camera
+from tumble.lab.fitting.estimation.observations import Observations
+from tumble.lab.fitting.estimation.solution import Quantity, Solution, hull
+from tumble.lab.fitting.estimation.solve import Parameter, Points
+from tumble.lab.fitting.estimation.windows import Values
+from tumble.lab.fitting.experiments.finding import (
+    Finding,
+    Mask,
+    estimate,
+    observe,
+    points_of,
+    solve_in_any_frame,
+    start_of,
+)
+from tumble.lab.fitting.experiments.recorded import Apparatus
+from tumble.lab.fitting.wording import label, missed_by
+from tumble.lab.track import Track
+
+_FEWEST_IN_LEG = 3
+_CANDIDATES = 80  # places at which a kink is sought
+_MOST_SKEW = math.radians(25)  # between impulse and line of centres: what friction 0.47 allows
+_STEADY = 0.2  # the share of the top speed that a body may lose and still count as coasting
+_BENDS = "bend before 0", "bend after 0", "bend before 1", "bend after 1"
+_VECTORS = "place 0", "place 1", "velocity 0", "velocity 1", "kick", *_BENDS
+
+
+def collision(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
+    """The bodies move on a level surface, so gravity plays no part."""
+    contact = _time_of_contact(tracks)
+    used = [_two_legs(track, contact) for track in tracks]
+    data, start = observe(tracks, used), start_of(tracks, used)
+    coasting = _solve(data, _first_guess(data, contact - start), _VECTORS[:5], camera)
+    slowing = _solve(data, coasting.values, _VECTORS, camera)
+    is_slowed = slowing.clearly_beats(coasting)
+    found = slowing if is_slowed and _speed_lost(slowing) > _STEADY else coasting
+
+    kick, apart = _vector(found.values, "kick"), _apart(found.values)
+    is_central = abs((kick * apart.conjugate()).imag) < math.sin(_MOST_SKEW) * abs(kick * apart)
+    quantities = _quantities(is_central, start)
+    # Friction too slight to show can still bias the velocities, so the intervals always allow it.
+    allowing = estimate(slowing, quantities)
+    estimates = {
+        name: (value, hull((value, value), allowing[name][1]))
+        for name, (value, _) in estimate(found, quantities).items()
+    }
+    notes = []
+    if is_slowed and found is coasting:
+        notes.append(
+            "The values take each body to coast at a steady velocity, and the tracks show that it "
+            f"changes. Allowing for that gives a restitution of {allowing['restitution'][0]:.3g} "
+            f"and a mass ratio of {allowing['mass_ratio'][0]:.3g}. The intervals hold both."
+        )
+    if not is_central and not tracks[0].height_only:
+        notes.append(
+            "The impulse is not along the line between the tracked points, so the restitution is "
+            "measured along the impulse."
+        )
+    reason = None
+    if data.is_missed_by(found.rms):
+        reason = f"The closest single impact {missed_by(found.rms, data.extent)}."
+    elif found.interval(lambda v: abs(_vector(v, "kick")))[0] <= 0 or found["mass_ratio"] <= 0:
+        reason = "The two bodies do not push each other apart."
+    elif estimates["restitution"][1][0] > 1:
+        notes.append("The bodies part faster than they met, as if a spring was released.")
+
+    radius = abs(apart) / 2 or 0.03 * data.extent
+    apparatus = Apparatus(radius, "impacts", masses=(found["mass_ratio"], 1.0))
+
+    return Finding(used, _paths, found, estimates, apparatus, reason, notes)
+
+
+def _paths(time: Floats, each: Mapping[str, Floats]) -> Points:
+    def vector(name: str) -> Points:
+        return each[f"{name} x"] + 1j * each[f"{name} y"]
+
+    before, after = np.minimum(time - each["time"], 0), np.maximum(time - each["time"], 0)
+    kicks = vector("kick"), -each["mass_ratio"] * vector("kick")
+    paths = [
+        vector(f"place {i}")
+        + before * (vector(f"velocity {i}") + before / 2 * vector(f"bend before {i}"))
+        + after * (vector(f"velocity {i}") + kick + after / 2 * vector(f"bend after {i}"))
+        for i, kick in enumerate(kicks)
+    ]
+    return np.stack(paths, axis=1)
+
+
+def _vector(values: Values, name: str) -> complex:
+    return complex(values[f"{name} x"], values[f"{name} y"])
+
+
+def _apart(values: Values) -> complex:
+    return _vector(values, "place 1") - _vector(values, "place 0")
+
+
+def _quantities(is_central: bool, start: float) -> dict[str, Quantity]:
+    def closing(v: Values) -> complex:
+        return _vector(v, "velocity 0") - _vector(v, "velocity 1")
+
+    def change(v: Values) -> complex:
+        return (1 + v["mass_ratio"]) * _vector(v, "kick")
+
+    def restitution(v: Values) -> float:
+        normal = (_apart(v) if is_central else change(v)).conjugate()
+        return -(change(v) * normal).real / ((closing(v) * normal).real or math.inf) - 1
+
+    return {
+        "restitution": restitution,
+        "mass_ratio": lambda v: v["mass_ratio"],
+        "closing_speed": lambda v: abs(closing(v)),
+        "contact_time": lambda v: start + v["time"],
+    }
+
+
+def _speed_lost(found: Solution) -> float:
+    """The largest change of velocity along a leg, as a share of the top speed."""
+    spans = [
+        span
+        for track in found.data.tracks
+        for span in (found["time"] - track.time[0], track.time[-1] - found["time"])
+    ]
+    changes = (abs(_vector(found.values, b)) * t for b, t in zip(_BENDS, spans, strict=True))
+    return max(changes) / max(abs(_vector(found.values, f"velocity {i}")) for i in (0, 1))
+
+
+def _solve(data: Observations, start: Values, vectors: Sequence[str], camera: Camera) -> Solution:
+    duration, axes = data.time[-1], "xy"[2 - len(data.tracks[0].values) :]
+    free = {"time": Parameter(duration), "mass_ratio": Parameter(1.0)}
+    for name in vectors:
+        order = 0 if name.startswith("place") else 2 if name in _BENDS else 1
+        free |= {f"{name} {axis}": Parameter(data.extent / duration**order) for axis in axes}
+    return solve_in_any_frame(data, _paths, start, free, camera)
+
+
+def _first_guess(data: Observations, contact: float) -> Values:
+    vectors, kicks = dict.fromkeys(_BENDS, 0j), []
+    for i, track in enumerate(data.tracks):
+        since = track.time - contact
+        terms = np.column_stack([np.ones(len(since)), since, np.maximum(since, 0)])
+        vectors[f"place {i}"], vectors[f"velocity {i}"], kick = np.linalg.lstsq(
+            terms, points_of(track)
+        )[0]
+        kicks.append(kick)
+    vectors["kick"] = kicks[0]
+    values = {"time": contact, "mass_ratio": abs(kicks[1]) / (abs(kicks[0]) or 1)}
+    for name, vector in vectors.items():
+        values |= {f"{name} x": vector.real, f"{name} y": vector.imag}
+    return values
+
+
+def _time_of_contact(tracks: Sequence[Track]) -> float:
+    """When the two are first about as close as they get, refined by the kink in their paths."""
+    first, second = tracks
+    if first.height_only != second.height_only:
+        raise InputError("One track has x and y, and the other has not. Give the same for both.")
+    time = first.time[(first.time >= second.time[0]) & (first.time <= second.time[-1])]
+    if len(time) < 2 * _FEWEST_IN_LEG:
+        raise InputError(
+            f"{label(first)} runs from {first.time[0]:g} to {first.time[-1]:g} s, and the other "
+            f"from {second.time[0]:g} to {second.time[-1]:g} s. Give two tracks on one clock that "
+            "both cover the collision."
+        )
+    one, other = (np.interp(time, track.time, track.position @ (1, 1j)) for track in tracks)
+    gap = np.abs(other - one)
+    near = int(np.argmax(gap <= gap.min() + 0.1 * (gap[: gap.argmin() + 1].max() - gap.min())))
+    reach = max(6, len(time) // 5)
+    around = slice(max(near - reach, 0), near + reach + 1)
+    time, apart = time[around], (other - one)[around]
+    instants = np.linspace(time[1], time[-2], _CANDIDATES)
+    return float(min(instants, key=lambda instant: _misfit(time, apart, instant, degree=1)))
+
+
+def _two_legs(track: Track, contact: float) -> Mask:
+    """The samples around the contact, up to a launch, a wall or a stop on either side."""
+    points, used = track.position @ (1, 1j), np.zeros(len(track), bool)
+    size, meeting = np.linalg.norm(np.ptp(track.position, axis=0)), track.time.searchsorted(contact)
+    for side, leg in ("before", np.arange(meeting)[::-1]), ("after", np.arange(meeting, len(used))):
+        if len(leg) < _FEWEST_IN_LEG:
+            raise InputError(
+                f"{label(track)} has only {len(leg)} samples {side} the bodies are closest, at "
+                f"{contact:.4g} s. A collision needs {_FEWEST_IN_LEG} on each side."
+            )
+        while (kink := _kink(track.time[leg], points[leg], 1e-3 * float(size))) is not None:
+            # One that is next to the contact is the end of a soft bumper's push.
+            leg = leg[kink + 1 :] if kink <= _FEWEST_IN_LEG else leg[:kink]
+        used[leg] = True
+    return used
+
+
+def _kink(time: Floats, points: Points, slight: float) -> int | None:
+    """The sample at which the path stops being one parabola, if it clearly does."""
+    if len(time) < 3 * _FEWEST_IN_LEG or (smooth := _misfit(time, points, None)) < slight:
+        return None
+    places = np.unique(np.linspace(1, len(time) - 2, _CANDIDATES).astype(int))
+    misfits = [_misfit(time, points, time[place]) for place in places]
+    return int(places[np.argmin(misfits)]) if min(misfits) < smooth / 3 else None
+
+
+def _misfit(time: Floats, points: Points, kink: float | None, degree: int = 2) -> float:
+    """The RMS about one polynomial, or about two that meet at the time `kink`."""
+    since = (time - (time[0] if kink is None else kink)) / np.ptp(time)
+    terms = np.vander(since, degree + 1)
+    if kink is not None:
+        terms = np.hstack([terms, np.vander(np.maximum(since, 0), degree + 1)[:, :-1]])
+    return float(np.sqrt(np.mean(np.abs(terms @ np.linalg.lstsq(terms, points)[0] - points) ** 2)))
