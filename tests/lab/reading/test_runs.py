@@ -97,3 +97,10 @@ def test_a_slip_in_the_time_is_not_a_new_run(text_file, times, message):
 def test_a_run_that_is_not_there(text_file, run):
     with pytest.raises(InputError, match=r"has no run .*'run 1', 'run 2'.* from 1 to 2"):
         read_track(text_file(f"t,y\n{FIRST}{SECOND}"), run=run)
+
+
+def test_numbered_columns_read_several_objects_from_a_file_with_no_header(tmp_path):
+    (path := tmp_path / "pucks.csv").write_text("0;1;2;3;4\n1;5;6;7;8\n2;9;10;11;12\n")
+    tracks = read_tracks(path, columns="t,x1,y1,y2,x2")
+    found = {track.name: track.position[1].tolist() for track in tracks}
+    assert found == {"pucks 1": [5, 6], "pucks 2": [8, 7]}

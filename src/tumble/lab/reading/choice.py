@@ -19,6 +19,23 @@ _FORMS = (
 )
 
 
+def parse_choices(columns: Columns | None) -> dict[str, Choice]:
+    """A choice for each object, by its number in "t,x1,y1,x2,y2". A lone object has none."""
+    words = columns.split(",") if isinstance(columns, str) else columns
+    if not isinstance(words, Sequence):
+        return {"": parse_choice(columns)}
+    axes = [re.fullmatch(r"\s*([xy])(\d+)\s*", str(word), re.IGNORECASE) for word in words]
+    return {
+        number: parse_choice(
+            [
+                (axis[1] if axis[2] == number else "_") if axis else word
+                for word, axis in zip(words, axes, strict=True)
+            ]
+        )
+        for number in (axis[2] for axis in axes if axis)
+    } or {"": parse_choice(columns)}
+
+
 def parse_choice(columns: Columns | None) -> Choice:
     if columns is None:
         return {}

@@ -8,7 +8,7 @@ from tumble._checks import show
 from tumble._files import FilePath, as_path
 from tumble.errors import InputError, NotFoundError
 from tumble.lab.reading.calibration import Calibration, metres_per_unit, seconds
-from tumble.lab.reading.choice import Columns, parse_choice
+from tumble.lab.reading.choice import Columns, parse_choices
 from tumble.lab.reading.columns import Subject
 from tumble.lab.reading.inventory import Found, find_runs
 from tumble.lab.reading.rows import Row
@@ -39,7 +39,7 @@ def read_track(
         run: Which of several runs or objects: its name, or its number counting from 1.
     """
     source, calibration = as_path(path), Calibration.checked(fps, scale, y_down)
-    found = find_runs(source, parse_choice(columns), decimal)
+    found = _find(source, columns, decimal)
     if run is None:
         # A fault in the file comes before a choice among runs that it may have made up.
         tracks = [_track(each, source, calibration) for each in found]
@@ -67,8 +67,16 @@ def read_tracks(
 ) -> list[Track]:
     """Read every run, object and sheet of a file, in order. The options are `read_track`'s."""
     source, calibration = as_path(path), Calibration.checked(fps, scale, y_down)
-    found = find_runs(source, parse_choice(columns), decimal)
+    found = _find(source, columns, decimal)
     return [_track(each, source, calibration) for each in found]
+
+
+def _find(source: Path, columns: Columns | None, decimal: str | None) -> list[Found]:
+    return [
+        found._replace(name=f"{found.name} {number}") if number else found
+        for number, choice in parse_choices(columns).items()
+        for found in find_runs(source, choice, decimal)
+    ]
 
 
 def _track(found: Found, source: Path, calibration: Calibration) -> Track:
