@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
+from benchmarks.fitting.experiments import collision, pendulum, slope, spring
 from benchmarks.fitting.throws import Experiment
 from tumble.cli import main
 from tumble.cli.fit.options import as_options
@@ -114,6 +115,37 @@ def test_reader_names_options_and_takes_them(capsys):
     assert track["models"]["quadratic"]["gravity"] == approx(9.81, rel=0.01)
 
 
+def write_experiment(name, case):
+    rng = np.random.default_rng(1)
+    setup = case(rng)
+    tracks = [track[:90] for track in setup.tracks(rng, noise=0.001)]
+    rows = np.column_stack([tracks[0].time, *(track.position for track in tracks)])
+    Path(name).parent.mkdir(exist_ok=True)
+    header = "t,x,y" if len(tracks) == 1 else "t,x1,y1,x2,y2"
+    np.savetxt(name, rows, "%.6f", ",", header=header, comments="")
+    return setup.truth
+
+
+def test_folder_of_different_experiments_gives_one_table(capsys):
+    cases = {"collision": collision, "pendulum": pendulum, "slope": slope, "spring": spring}
+    truths = [write_experiment(f"class/{name}.csv", case) for name, case in cases.items()]
+    write("class/throw.csv")
+    assert main(["fit", "class"]) == 0
+    assert "angular_frequency = " in capsys.readouterr().out
+    table = pd.read_csv("tumble-fit/summary.csv")
+    assert table.experiment.tolist() == [*cases, "throw"]
+    for (_, row), truth in zip(table.iterrows(), truths, strict=False):
+        name, value = next(iter(truth.items()))
+        assert row[f"{name}_low"] <= row[name] == approx(value, rel=0.02)
+
+
+def test_experiment_can_be_named(capsys):
+    write_experiment("swing.csv", pendulum)
+    for kind, words in ("throw", "not free flight"), ("slope", "The slope does not fit"):
+        assert main(["fit", "swing.csv", "--experiment", kind]) == 0
+        assert words in capsys.readouterr().out
+
+
 def test_keywords_become_options():
     message = 'Pass fps=, y_down=True, scale=0.01 or columns="time=0,y=Top edge".'
     expected = "Pass --fps, --y-down, --scale 0.01 or --columns 'time=0,y=Top edge'."
@@ -127,6 +159,9 @@ def test_keywords_become_options():
         (["a.csv", "b.csv", "--gravity", "moon"], "'moon'"),
         (["a.csv", "b.csv", "--fps", "0"], "--fps is 0"),
         (["a.csv", "--start", "9"], "leave none of it"),
+        (["a.csv", "--experiment", "sprig"], "Did you mean 'spring'"),
+        (["a.csv", "--experiment", "collision"], "takes 2 tracks, not 1"),
+        (["a.csv", "b.csv", "--scale-error", "3"], "--scale-error is 3"),
         (["empty"], "empty holds no"),
     ],
 )

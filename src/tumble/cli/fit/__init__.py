@@ -1,4 +1,4 @@
-"""`tumble fit`: fit drag laws to measured tracks, and write a figure each and a summary."""
+"""`tumble fit`: fit throws and experiments to tracks, and write a figure each and a summary."""
 
 from tumble.cli.fit.command import fit
 

@@ -14,6 +14,13 @@ def fit(
         list[str], typer.Argument(metavar="FILE...", help="Tracks, or folders of them.")
     ],
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to.")] = "tumble-fit",
+    experiment: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KIND",
+            help="throw, pendulum, spring, slope or collision. [default: recognise it]",
+        ),
+    ] = None,
     mass: Annotated[
         float | None, typer.Option(metavar="KG", help="The object's mass. [default: 1]")
     ] = None,
@@ -27,6 +34,12 @@ def fit(
         str, typer.Option(metavar="G", help="In m/s^2, or 'fit' to fit it too.")
     ] = "9.81",
     height_only: Annotated[bool, typer.Option("--height-only", help="Ignore x.")] = False,
+    roll_error_deg: Annotated[
+        float, typer.Option(metavar="DEG", help="How far the camera may be rolled. 0 if levelled.")
+    ] = 2.0,
+    scale_error: Annotated[
+        float, typer.Option(metavar="SHARE", help="How wrong lengths may be. 0 if measured.")
+    ] = 0.03,
     start: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Leave out earlier samples.")
     ] = None,
@@ -48,7 +61,7 @@ def fit(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
-    """Find which drag law measured tracks obey.
+    """Fit a throw, pendulum, spring, slope or collision to measured tracks.
 
     Writes a figure for each track, and summary.csv. Replaces only files that it wrote itself, and
     that have not changed since. A file that cannot be fitted does not stop the rest, and makes the
@@ -81,7 +94,10 @@ def fit(
                 "area": area,
                 "gravity": parse_gravity(gravity),
                 "height_only": height_only,
+                "roll_error_deg": roll_error_deg,
+                "scale_error": scale_error,
             },
+            experiment=experiment,
             start=start,
             end=end,
         )

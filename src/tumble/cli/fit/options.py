@@ -7,7 +7,8 @@ from dataclasses import replace
 from tumble.lab.fitting.batch import Outcome
 
 _KEYWORD = re.compile(
-    r"(?<![\w/\\.-])(columns|fps|scale|y_down|decimal|mass|gravity|height_only|start|end)="
+    r"(?<![\w/\\.-])(columns|fps|scale|y_down|decimal|mass|gravity|height_only|start|end"
+    r"|experiment|roll_error_deg|scale_error)="
     r"""(?:True|(["'])(.*?)\2|([\d.]*\d(?:e[+-]\d+)?))?"""
 )
 

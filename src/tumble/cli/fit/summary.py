@@ -14,7 +14,8 @@ from tumble.lab.fitting.batch import Outcome
 from tumble.lab.fitting.drag.motion import LAWS
 from tumble.lab.fitting.drag.report import COEFFICIENTS, with_interval
 from tumble.lab.fitting.drag.result import Fit
-from tumble.lab.fitting.wording import counted
+from tumble.lab.fitting.result import SceneFit
+from tumble.lab.fitting.wording import bracketed, counted
 
 TABLE = "summary.csv"
 
@@ -27,11 +28,12 @@ _ESTIMATES = {  # column: (law, or None for the best; quantity)
     "restitution": (None, "restitution"),
     "gravity": (None, "gravity"),
 }
+_HEADLINES = "angular_frequency", "acceleration", "restitution", "mass_ratio"
 _COLUMNS = (
     *("file", "track", *_FACTS, "rivals"),
     *(f"rms_{law}" for law in LAWS),
     *(f"{column}{end}" for column in _ESTIMATES for end in ("", "_low", "_high")),
-    *("reason", "notes", "error", "figure"),
+    *("reason", "notes", "error", "figure", "experiment"),
 )
 
 
@@ -43,9 +45,11 @@ def summarise(outcomes: Sequence[Outcome], folder: Path, files: Sequence[str]) -
 
 
 def write_table(outcomes: Sequence[Outcome], path: Path) -> None:
+    """The values of experiments come last, and only those that some row has."""
     rows = [_identity(one) | (_numbers(one.fit) if one.fit else {}) for one in outcomes]
-    cells = [[_encodable(row.get(column)) for column in _COLUMNS] for row in rows]
-    export.write_table(pd.DataFrame(cells, columns=_COLUMNS), path)
+    columns = list(dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)]))
+    cells = [[_encodable(row.get(column)) for column in columns] for row in rows]
+    export.write_table(pd.DataFrame(cells, columns=columns), path)
 
 
 def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
@@ -59,11 +63,13 @@ def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
         Column("track", overflow="fold"),
         Column("best", overflow="fold"),
         Column("RMS (m)", justify="right", no_wrap=True),
-        Column("drag (95 % interval)", overflow="fold"),
+        Column("result (95 % interval)", overflow="fold"),
         box=None,
         pad_edge=False,
     )
-    if any(one.fit and with_interval(one.fit["vacuum"], "gravity") for one in outcomes):
+    if any(
+        isinstance(one.fit, Fit) and with_interval(one.fit["vacuum"], "gravity") for one in outcomes
+    ):
         table.add_column("g (m/s²)", overflow="fold")
     remarks = []
     for outcome, label in zip(outcomes, _labels(outcomes), strict=True):
@@ -95,11 +101,16 @@ def _identity(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _numbers(fit: Fit) -> dict[str, Any]:
+def _numbers(fit: Fit | SceneFit) -> dict[str, Any]:
     facts = fit.to_dict()
-    row = {name: facts[name] for name in (*_FACTS, "reason")}
-    row |= {"rivals": " ".join(fit.rivals), "notes": " ".join(fit.notes)}
-    row |= {f"rms_{law}": fit[law].rms for law in LAWS}
+    row = {name: facts.get(name) for name in (*_FACTS, "experiment", "reason")}
+    row["notes"] = " ".join(fit.notes)
+    if isinstance(fit, SceneFit):
+        row["rms"] = fit.rms
+        for name, (low, high) in () if fit.reason else fit.intervals.items():
+            row |= {name: fit.values[name], f"{name}_low": low, f"{name}_high": high}
+        return row
+    row |= {"rivals": " ".join(fit.rivals)} | {f"rms_{law}": fit[law].rms for law in LAWS}
     if fit.best is None:  # its numbers would pass for measurements in a column of others
         return row | {"bounces": None}
     for column, (law, quantity) in _ESTIMATES.items():
@@ -113,21 +124,30 @@ def _encodable(value: object) -> object:
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
-def _cells(fit: Fit | None) -> list[str]:
-    if fit is None or fit.best is None:
+def _cells(fit: Fit | SceneFit | None) -> list[str]:
+    if fit is None or fit.reason:
         return ["error" if fit is None else "none"]
+    if isinstance(fit, SceneFit):
+        results = [
+            f"{name} = {bracketed(fit.values[name], fit.intervals[name])} {fit.units[name]}".strip()
+            for name in _HEADLINES
+            if name in fit.values
+        ]
+        return [fit.experiment, f"{fit.rms:.3g}", "\n".join(results)]
     model = fit[fit.best]
     drag = ""
     if fit.best in COEFFICIENTS:
         symbol, unit = COEFFICIENTS[fit.best]
         drag = f"{symbol} = {with_interval(model, 'coefficient')} {unit}"
-    best = fit.best + ("?" if fit.rivals else "")
+    best = model.name + ("?" if fit.rivals else "")
     return [best, f"{model.rms:.3g}", drag, with_interval(model, "gravity")]
 
 
-def _remarks(fit: Fit) -> list[str]:
+def _remarks(fit: Fit | SceneFit) -> list[str]:
     if fit.reason:
         return [fit.reason]
+    if isinstance(fit, SceneFit):
+        return list(fit.notes)
     remarks = [f"{counted(fit.track.skipped, 'blank sample')} skipped."] * bool(fit.track.skipped)
     if fit.rivals:
         remarks.append(f"The data cannot tell {fit.best} from {' or '.join(fit.rivals)} drag.")

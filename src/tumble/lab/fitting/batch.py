@@ -5,20 +5,26 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tumble._checks import POSITIVE, number
+from tumble._checks import POSITIVE, number, suggest
 from tumble._files import as_path
 from tumble.errors import InputError, TumbleError
+from tumble.lab.fitting.checks import EARTH_GRAVITY
 from tumble.lab.fitting.drag.analysis import checked_gravity, checked_object, fit
 from tumble.lab.fitting.drag.result import Fit
+from tumble.lab.fitting.estimation.camera import Camera
+from tumble.lab.fitting.experiments.analysis import EXPERIMENTS, fit_experiment, recognise
+from tumble.lab.fitting.result import SceneFit
 from tumble.lab.reading.tracks import read_tracks
 from tumble.lab.track import Track
 
 TRACK_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".xlsx", ".xlsm", ".xls")
+KINDS = ("throw", *EXPERIMENTS)
 
 _LONGEST_STEM = 50  # characters, of up to 4 bytes each
 
@@ -29,10 +35,17 @@ class Settings:
 
     reading: dict[str, Any]
     fitting: dict[str, Any]
+    experiment: str | None
+    """None to recognise it."""
     start: float | None
     end: float | None
 
     def __post_init__(self) -> None:
+        if self.experiment not in (None, *KINDS):
+            raise InputError(
+                f"experiment= is {self.experiment!r}. {suggest(self.experiment, KINDS)}"
+            )
+        Camera.checked(self.fitting["roll_error_deg"], self.fitting["scale_error"])
         checked_gravity(self.fitting["gravity"])
         checked_object(self.fitting["mass"], self.fitting["radius"], self.fitting["area"])
         for name in "fps", "scale":
@@ -42,6 +55,11 @@ class Settings:
             if value is not None:
                 number(name, value)
 
+    @property
+    def for_experiments(self) -> dict[str, Any]:
+        shared = {name: self.fitting[name] for name in ("mass", "roll_error_deg", "scale_error")}
+        return shared | {"gravity": checked_gravity(self.fitting["gravity"]) or EARTH_GRAVITY}
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -49,7 +67,7 @@ class Outcome:
 
     path: Path
     name: str
-    fit: Fit | None = None
+    fit: Fit | SceneFit | None = None
     error: str | None = None
     figure: str | None = None
 
@@ -91,19 +109,40 @@ def _files_in(folder: Path, summary: Path) -> list[Path]:
     return paths
 
 
-def _fit_file(path: Path, settings: Settings) -> Iterator[Outcome]:
+def _fit_file(path: Path, settings: Settings) -> list[Outcome]:
     try:
         tracks = read_tracks(path, **settings.reading)
     except TumbleError as error:
-        yield Outcome(path, path.stem, error=str(error))
-        return
-    for track in tracks:
+        return [Outcome(path, path.stem, error=str(error))]
+    return _fit_tracks(path, tracks, settings)
+
+
+def _fit_tracks(path: Path, tracks: Sequence[Track], settings: Settings) -> list[Outcome]:
+    def attempt(group: Sequence[Track], fitter: Callable[[list[Track]], Any]) -> Outcome:
+        name = group[0].name if len(group) == 1 else path.stem
         try:
-            result = fit(_between(track, settings.start, settings.end), **settings.fitting)
+            within = [_between(track, settings.start, settings.end) for track in group]
+            return Outcome(path, name, fitter(within))
         except TumbleError as error:
-            yield Outcome(path, track.name, error=str(error))
-        else:
-            yield Outcome(path, track.name, result)
+            return Outcome(path, name, error=str(error))
+
+    kind, options = settings.experiment, settings.for_experiments
+    if kind in EXPERIMENTS:
+        groups = [tracks] if kind == "collision" else [[track] for track in tracks]
+        return [attempt(one, partial(fit_experiment, experiment=kind, **options)) for one in groups]
+    throws = [attempt([track], lambda one: fit(*one, **settings.fitting)) for track in tracks]
+    if kind == "throw":
+        return throws
+
+    def recognised(group: Sequence[Track], as_throws: Sequence[Outcome]) -> Outcome | None:
+        if not all(one.fit and one.fit.reason for one in as_throws):
+            return None
+        outcome = attempt(group, partial(recognise, **options))
+        return outcome if outcome.fit else None
+
+    if len(tracks) == 2 and (together := recognised(tracks, throws)):
+        return [together]
+    return [recognised([track], [one]) or one for track, one in zip(tracks, throws, strict=True)]
 
 
 def _between(track: Track, start: float | None, end: float | None) -> Track:

@@ -137,3 +137,13 @@ def test_bad_option_is_named(options, message):
 def test_unusable_track_is_refused(track, message):
     with pytest.raises(tb.InputError, match=message):
         fit(track)
+
+
+def test_roll_of_one_degree_is_not_taken_for_drag_unless_the_camera_is_said_to_be_level():
+    true = Experiment("vacuum", noise=0.001).track()
+    rolled = true.position @ (1, 1j) * np.exp(-1j * np.radians(1))
+    track = Track(TIME, np.column_stack([rolled.real, rolled.imag]))
+    result = fit(track)
+    assert result.best == "vacuum"
+    assert "a camera roll of -1.0°" in " ".join(result.notes)
+    assert fit(track, roll_error_deg=0).best != "vacuum"

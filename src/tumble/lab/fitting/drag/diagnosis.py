@@ -9,7 +9,7 @@ from tumble.lab.fitting.drag.bounces import bounces_off_ceiling, find_arcs
 from tumble.lab.fitting.drag.choice import contenders
 from tumble.lab.fitting.drag.motion import Law
 from tumble.lab.fitting.drag.solve import LawFit, solve_laws
-from tumble.lab.fitting.estimation.camera import ROLL, ZOOM, camera_in_words
+from tumble.lab.fitting.estimation.camera import camera_in_words
 from tumble.lab.fitting.estimation.samples import typical_size
 from tumble.lab.fitting.wording import missed_by
 
@@ -19,7 +19,10 @@ _DOUBTFUL_GRAVITY = 1.03
 _MOST_SPEED_GAIN = 0.15  # as the logarithm of a factor, over the whole track
 _STRAY = 7  # standard deviations
 
-_NOT_FLIGHT = "The motion is not free flight: {}. Fit only the samples in which the object flies."
+_NOT_FLIGHT = (
+    "The motion is not free flight: {}. Fit only the samples in which the object flies, or fit it "
+    "as a pendulum, spring, slope or collision."
+)
 _SPEEDS_UP = _NOT_FLIGHT.format("the object gains speed that gravity does not give it")
 
 
@@ -69,8 +72,9 @@ def cautions(best: LawFit, best_free: LawFit, gravity: float | None, start: floa
             f"{gravity:g}. A small error of scale, perspective or lift would do that, and would "
             'bias the drag; gravity="fit" allows for the first.'
         )
-    elif best.adjusted.clearly_beats(best.as_filmed):
-        camera = camera_in_words(best.adjusted[ROLL], best.adjusted[ZOOM])
+    elif best.adjusted.clearly_beats(best.as_filmed) and (
+        camera := camera_in_words(best.adjusted.values)
+    ):
         yield (
             f"The track fits better with {camera}. The intervals allow for that, and the "
             "estimates do not: level the axes and check the scale."

@@ -56,6 +56,7 @@ class Fit(Pictured):
         """The report as plain values, ready for JSON."""
         return {
             "track": self.track.name,
+            "experiment": "throw",
             "samples": self.used.stop - self.used.start,
             "skipped": int(self.track.skipped),
             "height_only": self.height_only,

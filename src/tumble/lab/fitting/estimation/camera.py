@@ -1,7 +1,10 @@
 """How far the camera may be rolled, and its scale be wrong."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from tumble._checks import Range, number
 
@@ -22,8 +25,8 @@ class Camera(NamedTuple):
     @classmethod
     def checked(cls, roll_error_deg: object, scale_error: object) -> "Camera":
         return cls(
-            number("roll_error_deg", roll_error_deg, _ROLL_ERROR),
-            number("scale_error", scale_error, _SCALE_ERROR),
+            number("roll_error_deg=", roll_error_deg, _ROLL_ERROR),
+            number("scale_error=", scale_error, _SCALE_ERROR),
         )
 
     @property
@@ -44,8 +47,13 @@ class Camera(NamedTuple):
 EXACT = Camera(0, 0)
 
 
-def camera_in_words(roll: float, zoom: float) -> str:
-    return (
-        f"a camera roll of {math.degrees(roll):.1f}° and lengths {abs(100 * math.expm1(zoom)):.1f} "
-        f"% too {'large' if zoom >= 0 else 'small'}"
-    )
+def lens(values: Mapping[str, Any]) -> Any:
+    """The complex factor by which the camera turns and scales a path."""
+    return np.exp(values.get(ZOOM, 0) + 1j * values.get(ROLL, 0))
+
+
+def camera_in_words(values: Mapping[str, float]) -> str:
+    """What a fit found, or nothing if that rounds to none."""
+    roll, excess = round(math.degrees(values[ROLL]), 1), round(100 * math.expm1(values[ZOOM]), 1)
+    size = f"lengths {abs(excess):.1f} % too {'large' if excess > 0 else 'small'}"
+    return " and ".join([f"a camera roll of {roll:.1f}°"] * bool(roll) + [size] * bool(excess))

@@ -31,12 +31,11 @@ class Inverse(NamedTuple):
     influence: Floats
     """How far each observation moves each parameter."""
     blind: Floats
-    """Rows are the directions in which the model does not change, for columns of length 1."""
-    lengths: Floats
+    """Rows are the directions in which the model does not change."""
 
     def is_blind_to(self, gradient: Floats) -> bool:
-        direction = gradient[self.free] / self.lengths
-        return bool(np.linalg.norm(self.blind @ direction) > _INVOLVED * np.linalg.norm(direction))
+        own = gradient[self.free]
+        return bool(np.linalg.norm(self.blind @ own) > _INVOLVED * np.linalg.norm(own))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +51,8 @@ class Solution:
     """(observations, parameters), for parameters in units of their scales."""
     jacobian_error: Floats | None = None
     """About how wrong it is, for a model that is not smooth to rounding."""
+    path_error: Floats | None = None
+    """About how wrong such a model's path is."""
 
     def __getitem__(self, name: str) -> float:
         return self.values[name]
@@ -101,15 +102,14 @@ class Solution:
         ]
 
     def _invert(self, free: list[int]) -> Inverse:
-        lengths = np.linalg.norm(self.jacobian[:, free], axis=0)
-        lengths = np.maximum(lengths, 1e-14 * self.data.extent)
-        left, singular, right = np.linalg.svd(self.jacobian[:, free] / lengths, full_matrices=False)
-        seen = singular > 1e-14
+        left, singular, right = np.linalg.svd(self.jacobian[:, free], full_matrices=False)
+        seen = singular > 1e-14 * singular[0]
         if self.jacobian_error is not None:
-            blur = np.linalg.norm(self.jacobian_error[:, free] / lengths @ right.T, axis=0)
-            seen &= singular > np.maximum(3 * blur, 1e-6)
-        influence = right[seen].T / singular[seen] @ left[:, seen].T / lengths[:, None]
-        return Inverse(free, influence, right[~seen], lengths)
+            # What a stronger direction can make up for does not blur a weaker one.
+            error = self.jacobian_error[:, free] @ right.T
+            blur = np.linalg.norm(error - left @ np.triu(left.T @ error, 1), axis=0)
+            seen &= singular > np.maximum(3 * blur, self.data.resolution)
+        return Inverse(free, right[seen].T / singular[seen] @ left[:, seen].T, right[~seen])
 
     def _linearised(self, quantity: str | Quantity) -> tuple[float, Floats]:
         if isinstance(quantity, str):
@@ -132,6 +132,8 @@ class Solution:
         influence = gradient[inverse.free] @ inverse.influence
         # A limit or a prior may have held the fit short of the least squares.
         offset, half = influence @ self.residuals, self.noise.half_width(influence)
+        if self.path_error is not None:
+            half += abs(float(influence @ self.path_error))
         for column, (name, scale) in enumerate(self.scales.items()):
             if column not in inverse.free:
                 slope = (gradient[column] - influence @ self.jacobian[:, column]) / scale

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from tumble._checks import Floats
-from tumble.lab.fitting.estimation.camera import EXACT, ROLL, ZOOM, Camera
+from tumble.lab.fitting.estimation.camera import EXACT, ROLL, ZOOM, Camera, lens
 from tumble.lab.fitting.estimation.observations import Observations
 from tumble.lab.fitting.estimation.solution import Interval, Solution
 
@@ -88,8 +88,9 @@ class Problem:
         self.bounds = tuple(self.origin + (bounds.T - self._first) / scales)
         self._latest: tuple[bytes, Points] = b"", np.empty(0, complex)
 
-    def at_start(self) -> Solution:
-        return self.solution(self.origin, self.misfit(self.origin), self.slopes(self.origin))
+    def at_start(self, nudges: Floats | None = None) -> Solution:
+        slopes = self.slopes(self.origin, nudges)
+        return self.solution(self.origin, self.misfit(self.origin), slopes)
 
     def solution(self, point: Floats, misfit: Floats, slopes: Floats) -> Solution:
         size, extent = len(self._data.values), self._data.extent
@@ -106,14 +107,16 @@ class Problem:
         miss = (self._data.pick(self._path(point)) - self._data.values) / self._data.extent
         return np.append(miss, self._stiffness * (self._natural(point) - self._rest))
 
-    def slopes(self, point: Floats) -> Floats:
-        path, nudges = self._path(point), self._steps[:, None] * np.eye(self._own, len(point))
-        changes = self._paths(point + np.vstack([nudges, -nudges])) - path
+    def slopes(self, point: Floats, nudges: Floats | None = None) -> Floats:
+        """`nudges` has a row for each finite difference. By default each moves one parameter."""
+        nudges = np.diag(self._steps) if nudges is None else nudges
+        path, shifts = self._path(point), nudges @ np.eye(self._own, len(point))
+        changes = self._paths(point + np.vstack([shifts, -shifts])) - path
         ahead, behind = np.split(self._data.pick(changes), 2)
         # At the edge of what is possible, the difference is one-sided.
         ahead = np.where(np.isnan(ahead), -behind, ahead)
         behind = np.where(np.isnan(behind), -ahead, behind)
-        rows = [np.nan_to_num(ahead - behind) / (2 * self._steps[:, None])]
+        rows = [np.linalg.solve(2 * nudges, np.nan_to_num(ahead - behind))]
         for name in list(self._free)[self._own :]:
             rows.append(self._data.pick((1j if name == ROLL else 1) * (path - self._data.centre)))
         priors = np.diag(self._stiffness * self._scales)
@@ -137,10 +140,9 @@ class Problem:
 def filmed(model: Model, time: Floats, each: Mapping[str, Floats], centre: complex) -> Points:
     """The model's paths as the camera sees them."""
     own = {name: column[:, None] for name, column in each.items() if name not in (ROLL, ZOOM)}
-    lens = np.exp(each.get(ZOOM, np.zeros(1)) + 1j * each.get(ROLL, np.zeros(1)))
     paths = model(time, own)
     with np.errstate(invalid="ignore", over="ignore"):
-        return centre + lens[:, None, None] * (paths - centre)
+        return centre + np.reshape(lens(each), (-1, 1, 1)) * (paths - centre)
 
 
 def path_of(model: Model, time: Floats, values: Mapping[str, float], centre: complex) -> Points:

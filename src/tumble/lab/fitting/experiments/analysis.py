@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from tumble.lab.fitting.checks import EARTH_GRAVITY, checked_track, require_moti
 from tumble.lab.fitting.estimation.camera import ROLL_ERROR_DEG, SCALE_ERROR, Camera
 from tumble.lab.fitting.estimation.solve import path_of
 from tumble.lab.fitting.experiments.collision import collision
-from tumble.lab.fitting.experiments.finding import Finding, Mask, start_of
+from tumble.lab.fitting.experiments.finding import Conditions, Finding, Mask, start_of
 from tumble.lab.fitting.experiments.oscillators import pendulum, spring
 from tumble.lab.fitting.experiments.recorded import recording_of
 from tumble.lab.fitting.experiments.slope import slope
@@ -23,7 +23,7 @@ from tumble.lab.track import Track
 
 
 class Experiment(NamedTuple):
-    find: Callable[[Sequence[Track], float, Camera], Finding]
+    find: Callable[[Sequence[Track], Conditions], Finding]
     bodies: tuple[str, ...]
 
 
@@ -35,7 +35,7 @@ EXPERIMENTS = {
 }
 UNITS = {
     "angular_frequency": "rad/s",
-    "stiffness_per_mass": "1/s²",
+    "stiffness": "N/m",
     "damping": "1/s",
     "quadratic_damping": "1/m",
     "closing_speed": "m/s",
@@ -49,23 +49,27 @@ def fit_experiment(
     tracks: Track | Sequence[Track] | Mapping[str, Track],
     experiment: str,
     *,
+    mass: float | None = None,
     gravity: float = EARTH_GRAVITY,
     roll_error_deg: float = ROLL_ERROR_DEG,
     scale_error: float = SCALE_ERROR,
 ) -> SceneFit:
     """Fit a "pendulum", a "spring" or a "slope" to a track, or a "collision" to two.
 
-    The intervals allow for a camera that is rolled by up to `roll_error_deg`, and for lengths that
-    are wrong by up to the share `scale_error`.
+    `mass` gives a spring its stiffness. The intervals allow for a camera that is rolled by up to
+    `roll_error_deg`, and for lengths that are wrong by up to the share `scale_error`.
     """
     if not isinstance(experiment, str) or experiment not in EXPERIMENTS:
         raise NotFoundError(
             f"There is no experiment {show(experiment)}. {suggest(experiment, EXPERIMENTS)}"
         )
     named, camera = _named(tracks, experiment), Camera.checked(roll_error_deg, scale_error)
-    given = list(named.values())
+    given, gravity = list(named.values()), number("gravity", gravity, POSITIVE)
+    conditions = Conditions(
+        None if mass is None else number("mass", mass, POSITIVE), gravity, camera
+    )
     require_motion(*given)
-    found = EXPERIMENTS[experiment].find(given, number("gravity", gravity, POSITIVE), camera)
+    found = EXPERIMENTS[experiment].find(given, conditions)
     data, used = found.solution.data, dict(zip(named, found.used, strict=True))
     paths = partial(path_of, found.model, values=found.solution.values, centre=data.centre)
     rows = np.linspace(0, data.time[-1], 2 * len(data.time) - 1)
@@ -89,7 +93,7 @@ def fit_experiment(
     )
 
 
-def recognise(tracks: Sequence[Track], **options: float) -> SceneFit | None:
+def recognise(tracks: Sequence[Track], **options: Any) -> SceneFit | None:
     """The experiment that one track shows, or that two show together, if any does."""
     for name, experiment in EXPERIMENTS.items():
         # With one coordinate, a slope is just what a drop with the wrong scale looks like.
@@ -117,7 +121,7 @@ def _named(tracks: object, experiment: str) -> dict[str, Track]:
 
 
 def _left_out(tracks: Mapping[str, Track], name: str, used: Mask) -> Iterator[str]:
-    time, (first, *_, last) = tracks[name].time, np.flatnonzero(used)
+    time, (first, *_, last) = tracks[name].time, np.flatnonzero(used).tolist()
     whose = f" of {tracks[name].name or name}" if len(tracks) > 1 else ""
     for count, side, edge in (first, "before", first), (len(time) - 1 - last, "after", last):
         if count:

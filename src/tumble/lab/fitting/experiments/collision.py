@@ -1,5 +1,6 @@
 """Two bodies that meet once, and keep their momentum. A leg is a body's path before or after."""
 
+import cmath
 import math
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +14,7 @@ from tumble.lab.fitting.estimation.solution import Quantity, Solution, hull
 from tumble.lab.fitting.estimation.solve import Parameter, Points
 from tumble.lab.fitting.estimation.windows import Values
 from tumble.lab.fitting.experiments.finding import (
+    Conditions,
     Finding,
     Mask,
     estimate,
@@ -33,13 +35,12 @@ _BENDS = "bend before 0", "bend after 0", "bend before 1", "bend after 1"
 _VECTORS = "place 0", "place 1", "velocity 0", "velocity 1", "kick", *_BENDS
 
 
-def collision(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
-    """The bodies move on a level surface, so gravity plays no part."""
+def collision(tracks: Sequence[Track], given: Conditions) -> Finding:
     contact = _time_of_contact(tracks)
     used = [_two_legs(track, contact) for track in tracks]
     data, start = observe(tracks, used), start_of(tracks, used)
-    coasting = _solve(data, _first_guess(data, contact - start), _VECTORS[:5], camera)
-    slowing = _solve(data, coasting.values, _VECTORS, camera)
+    coasting = _solve(data, _first_guess(data, contact - start), _VECTORS[:5], given.camera)
+    slowing = _solve(data, coasting.values, _VECTORS, given.camera)
     is_slowed = slowing.clearly_beats(coasting)
     found = slowing if is_slowed and _speed_lost(slowing) > _STEADY else coasting
 
@@ -67,7 +68,7 @@ def collision(tracks: Sequence[Track], gravity: float, camera: Camera) -> Findin
     reason = None
     if data.is_missed_by(found.rms):
         reason = f"The closest single impact {missed_by(found.rms, data.extent)}."
-    elif found.interval(lambda v: abs(_vector(v, "kick")))[0] <= 0 or found["mass_ratio"] <= 0:
+    elif not _is_impact(slowing):
         reason = "The two bodies do not push each other apart."
     elif estimates["restitution"][1][0] > 1:
         notes.append("The bodies part faster than they met, as if a spring was released.")
@@ -120,6 +121,16 @@ def _quantities(is_central: bool, start: float) -> dict[str, Quantity]:
     }
 
 
+def _is_impact(found: Solution) -> bool:
+    """Whether each body's velocity clearly jumps, and the two jump opposite ways."""
+    back = cmath.exp(-1j * cmath.phase(_vector(found.values, "kick")))
+    jumps: list[Quantity] = [
+        lambda v: (_vector(v, "kick") * back).real,
+        lambda v: (_vector(v, "kick") * back).real * v["mass_ratio"],
+    ]
+    return all(0 < high < 10 * low for low, high in map(found.interval, jumps))
+
+
 def _speed_lost(found: Solution) -> float:
     """The largest change of velocity along a leg, as a share of the top speed."""
     spans = [
@@ -168,7 +179,7 @@ def _time_of_contact(tracks: Sequence[Track]) -> float:
             f"from {second.time[0]:g} to {second.time[-1]:g} s. Give two tracks on one clock that "
             "both cover the collision."
         )
-    one, other = (np.interp(time, track.time, track.position @ (1, 1j)) for track in tracks)
+    one, other = (np.interp(time, track.time, _points(track)) for track in tracks)
     gap = np.abs(other - one)
     near = int(np.argmax(gap <= gap.min() + 0.1 * (gap[: gap.argmin() + 1].max() - gap.min())))
     reach = max(6, len(time) // 5)
@@ -180,7 +191,7 @@ def _time_of_contact(tracks: Sequence[Track]) -> float:
 
 def _two_legs(track: Track, contact: float) -> Mask:
     """The samples around the contact, up to a launch, a wall or a stop on either side."""
-    points, used = track.position @ (1, 1j), np.zeros(len(track), bool)
+    points, used = _points(track), np.zeros(len(track), bool)
     size, meeting = np.linalg.norm(np.ptp(track.position, axis=0)), track.time.searchsorted(contact)
     for side, leg in ("before", np.arange(meeting)[::-1]), ("after", np.arange(meeting, len(used))):
         if len(leg) < _FEWEST_IN_LEG:
@@ -195,12 +206,16 @@ def _two_legs(track: Track, contact: float) -> Mask:
     return used
 
 
+def _points(track: Track) -> Points:
+    return np.asarray(track.position @ (1, 1j), complex)
+
+
 def _kink(time: Floats, points: Points, slight: float) -> int | None:
     """The sample at which the path stops being one parabola, if it clearly does."""
     if len(time) < 3 * _FEWEST_IN_LEG or (smooth := _misfit(time, points, None)) < slight:
         return None
     places = np.unique(np.linspace(1, len(time) - 2, _CANDIDATES).astype(int))
-    misfits = [_misfit(time, points, time[place]) for place in places]
+    misfits = [_misfit(time, points, float(time[place])) for place in places]
     return int(places[np.argmin(misfits)]) if min(misfits) < smooth / 3 else None
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
 from tumble._checks import Floats
-from tumble.lab.fitting.checks import require_samples
+from tumble.lab.fitting.checks import require_motion, require_samples
 from tumble.lab.fitting.estimation.camera import Camera
 from tumble.lab.fitting.estimation.observations import Observations
 from tumble.lab.fitting.estimation.samples import Samples
@@ -23,6 +23,12 @@ Estimate = tuple[float, Interval]
 
 _FEWEST_SAMPLES = 8
 _FEWEST_AT_REST = 4
+
+
+class Conditions(NamedTuple):
+    mass: float | None
+    gravity: float
+    camera: Camera
 
 
 class Finding(NamedTuple):
@@ -47,8 +53,9 @@ def observe(tracks: Sequence[Track], used: Sequence[Mask]) -> Observations:
     """On a clock that starts with the first sample used."""
     for track, mask in zip(tracks, used, strict=True):
         require_samples(track, int(mask.sum()), _FEWEST_SAMPLES, "samples in motion")
-    start = start_of(tracks, used)
-    samples = [Samples.since(track[mask], start) for track, mask in zip(tracks, used, strict=True)]
+    parts = [track[mask] for track, mask in zip(tracks, used, strict=True)]
+    require_motion(*parts)
+    samples = [Samples.since(part, start_of(tracks, used)) for part in parts]
     return Observations(samples, complex(points_of(samples[0]).mean()))
 
 

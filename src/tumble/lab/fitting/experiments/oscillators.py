@@ -8,9 +8,8 @@ from operator import itemgetter
 import numpy as np
 
 from tumble.errors import InputError
-from tumble.lab.fitting.estimation.camera import Camera
 from tumble.lab.fitting.estimation.solution import Quantity, Solution
-from tumble.lab.fitting.experiments.finding import Finding, estimate, in_motion, observe
+from tumble.lab.fitting.experiments.finding import Conditions, Finding, estimate, in_motion, observe
 from tumble.lab.fitting.experiments.oscillation import amplitude, fit_oscillation, paths
 from tumble.lab.fitting.experiments.recorded import Apparatus
 from tumble.lab.fitting.wording import label, missed_by
@@ -23,14 +22,14 @@ _MOST_SWAY = 0.25  # across a spring's line, as a share of the motion along it
 _NOTABLE_SWAY = 0.02
 
 
-def pendulum(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
+def pendulum(tracks: Sequence[Track], given: Conditions) -> Finding:
     if tracks[0].height_only:
         raise InputError(
             f"{label(tracks[0])} has one coordinate, and a pendulum's arc needs x and y. For its "
             'frequency and damping alone, fit it as a "spring".'
         )
-    used = [in_motion(tracks[0])]
-    found = fit_oscillation(observe(tracks, used), True, camera)
+    used, gravity = [in_motion(tracks[0])], given.gravity
+    found = fit_oscillation(observe(tracks, used), True, given.camera)
     quantities = _timing(found) | {"length": lambda v: gravity / v["angular_frequency"] ** 2}
     low, high = found.interval("curvature")
     notes = []
@@ -60,14 +59,13 @@ def pendulum(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding
     return Finding(used, paths, found, estimates, apparatus, reason, notes)
 
 
-def spring(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
-    """Gravity only moves its place of rest."""
+def spring(tracks: Sequence[Track], given: Conditions) -> Finding:
     used = [in_motion(tracks[0])]
-    found = fit_oscillation(observe(tracks, used), False, camera)
-    quantities = _timing(found) | {
-        "stiffness_per_mass": lambda v: v["angular_frequency"] ** 2,
-        "amplitude": amplitude,
-    }
+    found = fit_oscillation(observe(tracks, used), False, given.camera)
+    quantities = _timing(found) | {"amplitude": amplitude}
+    mass = given.mass or 1.0
+    if given.mass:
+        quantities["stiffness"] = lambda v: mass * v["angular_frequency"] ** 2
     line, size = cmath.exp(1j * found["direction"]), found.data.extent
     residuals = found.residuals.reshape(len(found.data.lengths), -1)
     turned = (residuals[:-1].sum(axis=0) + 1j * residuals[-1]) / line
@@ -81,8 +79,10 @@ def spring(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
 
     rest = complex(found["x"], found["y"])
     joint = "spring", rest + size * (line if line.imag >= 0 else -line)
-    stiffness = found["angular_frequency"] ** 2
-    apparatus = Apparatus(0.08 * size, "damping", joint=joint, spring=(stiffness, rest))
+    stiffness = mass * found["angular_frequency"] ** 2
+    apparatus = Apparatus(
+        0.08 * size, "damping", masses=(mass,), joint=joint, spring=(stiffness, rest)
+    )
 
     return Finding(used, paths, found, estimate(found, quantities), apparatus, reason, notes)
 

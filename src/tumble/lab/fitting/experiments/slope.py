@@ -14,13 +14,13 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.lab.fitting.drag.bounces import find_arcs
 from tumble.lab.fitting.drag.trimming import within_bounces
-from tumble.lab.fitting.estimation.camera import Camera
 from tumble.lab.fitting.estimation.observations import Observations
 from tumble.lab.fitting.estimation.samples import Samples
 from tumble.lab.fitting.estimation.solution import Quantity
 from tumble.lab.fitting.estimation.solve import Parameter, Points
 from tumble.lab.fitting.estimation.windows import Values
 from tumble.lab.fitting.experiments.finding import (
+    Conditions,
     Finding,
     Mask,
     estimate,
@@ -37,9 +37,10 @@ from tumble.lab.track import Track
 
 _LEAST_RETURN = 0.1  # of the whole travel: less is too little to measure an acceleration
 _STEEPEST = math.radians(80)
+_MOST_BEND = 0.08  # four times the sag over the length: more than a lens gives
 
 
-def slope(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
+def slope(tracks: Sequence[Track], given: Conditions) -> Finding:
     (track,), moving = tracks, in_motion(tracks[0])
     whole = observe(tracks, [moving])
     distance = _along_line(whole)[1]
@@ -59,9 +60,9 @@ def slope(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
     if not track.height_only:
         free |= {"direction": Parameter(1.0), "aside": Parameter(data.extent)}
     model = partial(_paths, whole.centre, 0 if sense else len(bounces) + 1)
-    found = solve_in_any_frame(data, model, values, free, camera)
+    found = solve_in_any_frame(data, model, values, free, given.camera)
 
-    estimates = estimate(found, _quantities(sense, gravity, track.height_only))
+    estimates = estimate(found, _quantities(sense, given.gravity, track.height_only))
     notes, reason = [], None
     if "inertia_ratio" in estimates and estimates["inertia_ratio"][1][1] < 0:
         del estimates["inertia_ratio"]
@@ -77,13 +78,13 @@ def slope(tracks: Sequence[Track], gravity: float, camera: Camera) -> Finding:
         )
     if data.is_missed_by(found.rms):
         reason = f"The closest steady acceleration {missed_by(found.rms, data.extent)}."
-    elif not track.height_only and abs(_rise(found.values)) > _STEEPEST:
-        reason = "The path is upright, as that of a drop is."
+    elif not track.height_only and _flies(data, found["direction"]):
+        reason = "The path is upright or curved, as in free flight."
 
     radius, along = 0.04 * data.extent, cmath.exp(1j * found["direction"])
     origin = whole.centre + 1j * along * (found["aside"] - math.copysign(radius, along.real))
     ends = [origin + along * s for s in (distance.min() - radius, distance.max() + radius)]
-    apparatus = Apparatus(radius, "friction", -1j * gravity, surface=ends)
+    apparatus = Apparatus(radius, "friction", -1j * given.gravity, surface=ends)
 
     return Finding([used], model, found, estimates, apparatus, reason, notes)
 
@@ -142,6 +143,14 @@ def _arches(
         values |= {f"turn {i}": speed / pull, f"top {i}": start + speed**2 / pull / 2}
         free |= {f"turn {i}": Parameter(math.sqrt(travel / pull)), f"top {i}": Parameter(travel)}
     return values, free
+
+
+def _flies(data: Observations, direction: float) -> bool:
+    """Whether the acceleration is clearly upright, or across the line."""
+    bend = np.polyfit(data.time / data.time[-1], points_of(data.tracks[0]), 2)[0]
+    is_upright = abs(bend.imag) > math.tan(_STEEPEST) * abs(bend.real)
+    is_curved = abs((bend * cmath.exp(-1j * direction)).imag) > _MOST_BEND * data.extent
+    return bool(abs(bend) > 10 * data.jitter and (is_upright or is_curved))
 
 
 def _rise(values: Values) -> float:
