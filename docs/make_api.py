@@ -43,6 +43,7 @@ TOPICS = {  # heading: its manual page, and its modules. The longest match wins.
     ),
     "Scenes": ("scenes.md", "scenes"),
     "Tracks": ("tracks.md", "lab.track", "lab.reading"),
+    "Video": ("video.md", "lab.video", "lab.overlay"),
     "Fitting": ("fitting.md", "lab.fitting"),
     "Sweeps": ("sweeps.md", "lab.sweeping"),
     "Learning": ("learning.md", "lab.learning"),
@@ -50,7 +51,7 @@ TOPICS = {  # heading: its manual page, and its modules. The longest match wins.
     "Errors": ("limits.md", "errors"),
 }
 MADE_BY_USERS = ("Camera", "Fluid", "Track", "World")  # and the drag laws
-INTERNAL = ("Learned", "View")  # that an annotation names, and that users need not know
+INTERNAL = ("Footage", "Learned", "View")  # that an annotation names, and that users need not know
 _LONGEST_DEFAULT = 14  # characters, beyond which its source reads better than its value
 
 

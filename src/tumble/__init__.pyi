@@ -29,12 +29,14 @@ from .lab.fitting.experiments.analysis import fit_experiment as fit_experiment
 from .lab.fitting.result import SceneFit as SceneFit
 from .lab.learning.learn import learn as learn
 from .lab.learning.surrogate import Surrogate as Surrogate
+from .lab.overlay import overlay as overlay
 from .lab.reading.tracks import read_track as read_track
 from .lab.reading.tracks import read_tracks as read_tracks
 from .lab.sweeping.sweep import sweep as sweep
 from .lab.sweeping.sweep import sweep_scene as sweep_scene
 from .lab.sweeping.sweep import sweep_throw as sweep_throw
 from .lab.track import Track as Track
+from .lab.video.tracking import track_video as track_video
 from .recording.energy import Energy as Energy
 from .recording.recording import Recording as Recording
 from .recording.sand import SandRecord as SandRecord

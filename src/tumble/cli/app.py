@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tumble.cli import fit, interrupts, learn, paper, predict, run, sweep, throw, view
+from tumble.cli import fit, interrupts, learn, paper, predict, run, sweep, throw, track, view
 from tumble.errors import TumbleError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("view")(view.view)
+app.command("track")(track.track)
 app.command("fit")(fit.fit)
 app.command("throw")(throw.throw)
 app.command("sweep")(sweep.sweep)

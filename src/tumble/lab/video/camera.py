@@ -1,0 +1,110 @@
+"""How the camera shifts, turns and zooms, from corners in the scenery."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tumble._checks import Floats
+from tumble.lab.video.clip import Image
+from tumble.lab.video.images import Pyramid
+from tumble.lab.video.libraries import cv2
+
+_LONGEST_SIDE = 640  # pixels, of the picture in which corners are followed
+_CORNERS = 80
+_FEWEST = 8  # corners that must agree
+_AGREEMENT = 0.7  # pixels
+_LEAST_SPREAD = 0.3  # of the picture's diagonal; corners that span less may be on one mover
+_PATIENCE = 30  # frames in which the scenery does not show, before starting afresh
+_FAINTEST = 2e-4  # a corner's strength, below which it may be noise
+_FLOW = {"winSize": (15, 15), "maxLevel": 3, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
+
+Disc = tuple[Floats, float]
+"""A centre and a radius, in pixels."""
+
+
+class Camera:
+    """Each frame is compared with a key frame, so errors add up only when that is replaced."""
+
+    def __init__(self, pyramid: Pyramid, objects: Sequence[Disc]) -> None:
+        self._level = max(0, int(np.ceil(np.log2(max(pyramid[0].shape) / _LONGEST_SIDE))))
+        factor = 2**self._level
+        self._enlarge = np.array([[factor, 0, 0], [0, factor, 0], [0, 0, 1.0]])
+        self._enlarge[:2, 2] = (factor - 1) / 2
+        self.view: Floats = np.eye(3)
+        """Takes a pixel of the first frame to where that piece of scenery is now."""
+        self._before: Image | None = None
+        self._set_key(self._gray(pyramid), objects)
+
+    def follow(self, pyramid: Pyramid, objects: Sequence[Disc]) -> bool:
+        """Bring `view` up to this frame, and return whether the scenery showed it."""
+        gray = self._gray(pyramid)
+        agreeing = self._compare(gray)
+        if not agreeing and self._before is not None:  # the key frame may be too old
+            self._set_key(self._before, objects)
+            agreeing = self._compare(gray)
+        self._before = gray if agreeing else None
+        self._misses = 0 if agreeing else self._misses + 1
+        if agreeing:
+            moved = self._enlarge @ self._from_key @ np.linalg.inv(self._enlarge)
+            self.view = moved @ self._key_view
+        if 0 < agreeing < len(self._corners) / 2 or self._misses > _PATIENCE:
+            self._set_key(gray, objects)
+        return bool(agreeing)
+
+    @property
+    def drift(self) -> float:
+        """How many pixels the middling corner is from where it would be in the first frame."""
+        corners = transformed(self._enlarge, self._corners)
+        moves = np.hypot(*(transformed(self.view, corners) - corners).T)
+        return float(np.median(moves)) if len(moves) else 0.0
+
+    def _gray(self, pyramid: Pyramid) -> Image:
+        """With its slow shading taken out, since optical flow takes brightness to be constant."""
+        gray = cv2.cvtColor(pyramid[self._level], cv2.COLOR_RGB2GRAY)
+        return cv2.addWeighted(gray, 1, cv2.blur(gray, (15, 15)), -1, 128)
+
+    def _set_key(self, gray: Image, objects: Sequence[Disc]) -> None:
+        scenery = (cv2.cornerMinEigenVal(gray, 7) > _FAINTEST).astype(np.uint8)
+        for center, radius in objects:
+            x, y, reach = (round(value / 2**self._level) for value in (*center, radius))
+            cv2.circle(scenery, (x, y), reach + 8, 0, -1)
+        apart = max(gray.shape) / 24
+        corners = cv2.goodFeaturesToTrack(gray, _CORNERS, 1e-3, apart, mask=scenery, blockSize=7)
+        self._corners = np.empty((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
+        self._key, self._key_view, self._from_key, self._misses = gray, self.view, np.eye(3), 0
+
+    def _compare(self, gray: Image) -> int:
+        """Return how many corners agree on the motion since the key frame, or 0 if too few."""
+        if len(self._corners) < _FEWEST:
+            return 0
+        expected = transformed(self._from_key, self._corners).astype(np.float32)
+        now, found, _ = cv2.calcOpticalFlowPyrLK(self._key, gray, self._corners, expected, **_FLOW)
+        before, now = self._corners[found.ravel() > 0], now.reshape(-1, 2)[found.ravel() > 0]
+        if len(now) < _FEWEST:
+            return 0
+        motion, agree = cv2.estimateAffinePartial2D(before, now, ransacReprojThreshold=_AGREEMENT)
+        if motion is None:
+            return 0
+        agree = agree.ravel() > 0
+        still = np.hypot(*(now - before).T) < _AGREEMENT
+        wide = _LEAST_SPREAD * math.hypot(*gray.shape)
+        is_wide = _spread(before[agree]) > wide and agree.mean() > 0.2
+        is_outvoted = _spread(before[still & ~agree]) > max(wide, _spread(before[agree]))
+        if is_outvoted or (not is_wide and still.sum() >= max(_FEWEST, 0.8 * agree.sum())):
+            motion, agree = np.eye(3)[:2], still  # the others are on something that moves
+        elif not is_wide:
+            return 0
+        self._from_key = np.vstack([motion, (0, 0, 1)])
+        return int(agree.sum())
+
+
+def transformed(view: Floats, points: Floats) -> Floats:
+    return points @ view[:2, :2].T + view[:2, 2]
+
+
+def _spread(points: Floats) -> float:
+    if len(points) < _FEWEST:
+        return 0.0
+    ordered = np.sort(points, axis=0)
+    return math.dist(ordered[1], ordered[-2])  # one stray corner does not count
