@@ -16,6 +16,7 @@ from benchmarks.fitting.experiments import collision, pendulum, slope, spring
 from benchmarks.fitting.throws import Experiment
 from tumble.cli import main
 from tumble.cli.fit.options import as_options
+from tumble.draw.encoders.mp4 import write_video
 
 THROW = Experiment(noise=0.001).track()
 
@@ -144,6 +145,27 @@ def test_experiment_can_be_named(capsys):
     for kind, words in ("throw", "not free flight"), ("slope", "The slope does not fit"):
         assert main(["fit", "swing.csv", "--experiment", kind]) == 0
         assert words in capsys.readouterr().out
+
+
+def test_folder_of_videos_is_tracked_fitted_and_drawn_on_despite_a_bad_clip(capsys):
+    def picture(time):
+        y, x = np.ogrid[:96, :160]
+        disc = np.clip(7.5 - np.hypot(x - 80 - 50 * np.cos(7 * time), y - 48), 0, 1)
+        return (200 - disc[..., None] * (0, 120, 180)).astype(np.uint8)
+
+    write("class/tracked.csv")
+    write_video(Path("class/cart.mp4"), map(picture, np.arange(45) / 30), 30)
+    for name in "broken.mov", "tracked.mov":
+        Path("class", name).write_text("no video")
+    marks = ["--at", "130,48", "--size", "14", "--scale", "1", "--out", "class"]
+    for _ in range(2):  # the second time, it passes over the video that it wrote
+        assert main(["fit", "class", *marks]) == 1
+        (line,) = capsys.readouterr().err.splitlines()
+        assert "broken.mov" in line
+        table = pd.read_csv("class/summary.csv", index_col="track")
+        assert table.index.tolist() == ["broken", "cart", "tracked"]
+    assert table.angular_frequency["cart"] == approx(7, rel=0.002)
+    assert Path("class", table.overlay["cart"]).read_bytes()[4:8] == b"ftyp"
 
 
 def test_keywords_become_options():

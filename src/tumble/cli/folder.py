@@ -51,7 +51,7 @@ def digest(path: Path) -> str:
 
 def _move_in(staging: Path, folder: Path, names: Sequence[str]) -> None:
     """All or none. The old files leave first, so not even a crash mixes those of two runs."""
-    digests = _read_ledger(folder) | {name: digest(staging / name) for name in names}
+    digests = read_ledger(folder) | {name: digest(staging / name) for name in names}
     (staging / LEDGER).write_text(json.dumps({"format": _FORMAT, "sha256": digests}, indent=1))
     _check_replaceable(folder, names)  # again, as a run can be long
     old = [name for name in (*names, LEDGER) if (folder / name).exists()]
@@ -71,7 +71,7 @@ def _move_in(staging: Path, folder: Path, names: Sequence[str]) -> None:
 
 
 def _check_replaceable(folder: Path, names: Sequence[str]) -> None:
-    written = _read_ledger(folder)
+    written = read_ledger(folder)
     for name in names:
         path = folder / name
         if not os.path.lexists(path):
@@ -84,7 +84,7 @@ def _check_replaceable(folder: Path, names: Sequence[str]) -> None:
             raise InputError(f"{path} has changed since tumble wrote it. {_REMEDY}")
 
 
-def _read_ledger(folder: Path) -> dict[str, str]:
+def read_ledger(folder: Path) -> dict[str, str]:
     path = folder / LEDGER
     if not os.path.lexists(path):
         return {}

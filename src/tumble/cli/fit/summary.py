@@ -33,7 +33,7 @@ _COLUMNS = (
     *("file", "track", *_FACTS, "rivals"),
     *(f"rms_{law}" for law in LAWS),
     *(f"{column}{end}" for column in _ESTIMATES for end in ("", "_low", "_high")),
-    *("reason", "notes", "error", "figure", "experiment"),
+    *("reason", "notes", "error", "figure", "overlay", "experiment"),
 )
 
 
@@ -55,6 +55,8 @@ def write_table(outcomes: Sequence[Outcome], path: Path) -> None:
 def print_summary(outcomes: Sequence[Outcome], folder: Path) -> None:
     """The whole report for one track, and a row each for several."""
     figures = counted(sum(outcome.figure is not None for outcome in outcomes), "figure")
+    videos = sum(outcome.overlay is not None for outcome in outcomes)
+    figures += f", {counted(videos, 'video')}" * bool(videos)
     wrote = f"Wrote {figures} and {TABLE} in {folder}"
     if len(outcomes) == 1:
         show(str(outcomes[0].fit), wrote)
@@ -98,6 +100,7 @@ def _identity(outcome: Outcome) -> dict[str, Any]:
         "track": outcome.name,
         "error": outcome.error,
         "figure": outcome.figure,
+        "overlay": outcome.overlay,
     }
 
 

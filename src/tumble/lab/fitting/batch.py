@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,6 +61,13 @@ class Settings:
         return shared | {"gravity": checked_gravity(self.fitting["gravity"]) or EARTH_GRAVITY}
 
 
+class Videos(NamedTuple):
+    is_clip: Callable[[Path], bool]
+    tracks: Callable[[Path], list[Track]]
+    overlay: str | None
+    """The format in which to draw each fit on its clip, if any."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """One row of the summary: a track's fit, or why there is none."""
@@ -70,48 +77,61 @@ class Outcome:
     fit: Fit | SceneFit | None = None
     error: str | None = None
     figure: str | None = None
+    overlay: str | None = None
+    """The name for the fit drawn on its video, if it has one."""
 
 
 def fit_files(
-    sources: Sequence[str], settings: Settings, summary: Path, report: Callable[[int, int], None]
+    sources: Sequence[str],
+    settings: Settings,
+    videos: Videos,
+    results: Sequence[Path],
+    report: Callable[[int, int], None],
 ) -> list[Outcome]:
-    """`summary` is the table of outcomes, which a folder may hold from an earlier run."""
+    """`results` are files that a folder may hold from an earlier run, and that are no tracks."""
     outcomes: list[Outcome] = []
     files: dict[str, Path] = {}  # by real path, so that one named twice is fitted once
     for source in map(as_path, sources):
         try:
-            for path in _files_in(source, summary) if os.path.isdir(source) else [source]:  # noqa: PTH112
+            is_folder = os.path.isdir(source)  # noqa: PTH112
+            for path in _files_in(source, videos, results) if is_folder else [source]:
                 files.setdefault(os.path.realpath(path), path)
         except InputError as error:
             outcomes.append(Outcome(source, source.name, error=str(error)))
     for done, path in enumerate(files.values()):
         report(done, len(files))
-        outcomes += _fit_file(path, settings)
-    return list(_with_figures(outcomes))
+        outcomes += _fit_file(path, settings, videos)
+    return list(_with_figures(outcomes, videos))
 
 
-def _files_in(folder: Path, summary: Path) -> list[Path]:
+def _files_in(folder: Path, videos: Videos, results: Sequence[Path]) -> list[Path]:
+    """A clip with a table of the same name beside it has been tracked already."""
+    earlier = set(map(os.path.realpath, results))
     try:
         paths = [
             path
             for path in sorted(folder.iterdir())
-            if path.suffix.lower() in TRACK_SUFFIXES
+            if (path.suffix.lower() in TRACK_SUFFIXES or videos.is_clip(path))
             and not path.name.startswith((".", "~$"))  # hidden, or Excel's lock on an open file
             and not path.is_dir()
-            and os.path.realpath(path) != os.path.realpath(summary)
+            and os.path.realpath(path) not in earlier
         ]
     except OSError as error:
         raise InputError(f"Cannot list {folder}: {error.strerror}.") from None
     if not paths:
         raise InputError(
-            f"{folder} holds no {', '.join(TRACK_SUFFIXES)} file. Name the tracks' files instead."
+            f"{folder} holds no {', '.join(TRACK_SUFFIXES)} file and no video. Name the tracks' "
+            "files instead."
         )
-    return paths
+    tables = {path.stem for path in paths if not videos.is_clip(path)}
+    return [path for path in paths if not (videos.is_clip(path) and path.stem in tables)]
 
 
-def _fit_file(path: Path, settings: Settings) -> list[Outcome]:
+def _fit_file(path: Path, settings: Settings, videos: Videos) -> list[Outcome]:
     try:
-        tracks = read_tracks(path, **settings.reading)
+        tracks = (
+            videos.tracks(path) if videos.is_clip(path) else read_tracks(path, **settings.reading)
+        )
     except TumbleError as error:
         return [Outcome(path, path.stem, error=str(error))]
     return _fit_tracks(path, tracks, settings)
@@ -122,9 +142,11 @@ def _fit_tracks(path: Path, tracks: Sequence[Track], settings: Settings) -> list
         name = group[0].name if len(group) == 1 else path.stem
         try:
             within = [_between(track, settings.start, settings.end) for track in group]
-            return Outcome(path, name, fitter(within))
+            found = fitter(within)
         except TumbleError as error:
             return Outcome(path, name, error=str(error))
+        tracking = dict.fromkeys(note for track in group for note in track.notes)
+        return Outcome(path, name, found and replace(found, notes=(*tracking, *found.notes)))
 
     kind, options = settings.experiment, settings.for_experiments
     if kind in EXPERIMENTS:
@@ -156,7 +178,7 @@ def _between(track: Track, start: float | None, end: float | None) -> Track:
     return track[wanted]
 
 
-def _with_figures(outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+def _with_figures(outcomes: Sequence[Outcome], videos: Videos) -> Iterator[Outcome]:
     """Give each fit a file name that no other has, even where case is ignored."""
     taken: set[str] = set()
     for outcome in outcomes:
@@ -169,4 +191,6 @@ def _with_figures(outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
         stems = itertools.chain([stem], (f"{stem}-{copy}" for copy in itertools.count(2)))
         stem = next(one for one in stems if one.casefold() not in taken)
         taken.add(stem.casefold())
-        yield replace(outcome, figure=f"{stem}.png")
+        is_drawn = videos.overlay and videos.is_clip(outcome.path) and not outcome.fit.reason
+        video = f"{stem}-fit.{videos.overlay}" if is_drawn else None
+        yield replace(outcome, figure=f"{stem}.png", overlay=video)
