@@ -25,7 +25,7 @@ class Background:
         else:
             self.image = _pasted(image.copy(), center, plate.round())
         self._owed = np.zeros(2)
-        self._gain = np.ones(3)
+        self._scratch = np.empty_like(image)
 
     def shift(self, by: Floats) -> None:
         """Follow the camera. Only whole pixels are moved, as anything else would blur it."""
@@ -52,15 +52,18 @@ class Background:
         return gain
 
     def update(self, image: Image, objects: Sequence[Disc]) -> None:
-        blended = cv2.min(
-            cv2.max(image, cv2.subtract(self.image, _STEP)), cv2.add(self.image, _STEP)
-        )
+        kept = []
         for center, radius in objects:
             low = np.maximum(np.round(center - radius), 0).astype(int)
             high = np.maximum(np.round(center + radius) + 1, 0).astype(int)
             box = np.s_[low[1] : high[1], low[0] : high[0]]
-            blended[box] = self.image[box]
-        self.image = blended
+            kept.append((box, self.image[box].copy()))
+        # In place, since making arrays of this size takes longer than the sums.
+        lowest = cv2.subtract(self.image, _STEP, self._scratch)
+        highest = cv2.add(self.image, _STEP, self.image)
+        cv2.min(cv2.max(lowest, image, lowest), highest, self.image)
+        for box, colors in kept:
+            self.image[box] = colors
 
 
 def _pasted(image: Image, center: Floats, square: Patch) -> Image:

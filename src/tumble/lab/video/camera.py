@@ -10,8 +10,8 @@ from tumble.lab.video.clip import Image
 from tumble.lab.video.images import Pyramid
 from tumble.lab.video.libraries import cv2
 
-_LONGEST_SIDE = 640  # pixels, of the picture in which corners are followed
-_CORNERS = 80
+_LONGEST_SIDE = 500  # pixels, of the picture in which corners are followed
+_CORNERS = 60
 _FEWEST = 8  # corners that must agree
 _AGREEMENT = 0.7  # pixels
 _LEAST_SPREAD = 0.3  # of the picture's diagonal; corners that span less may be on one mover

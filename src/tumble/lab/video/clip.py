@@ -76,7 +76,7 @@ class Clip:
         if self._size is None:
             stretch = self._stream.sample_aspect_ratio or 1
             self._size = round(decoded.width * stretch), decoded.height
-        image = self._converter.reformat(decoded, *self._size, "rgb24").to_ndarray()
+        image = self._converter.reformat(decoded, *self._size, "rgb24", threads=1).to_ndarray()
         turns = round(decoded.rotation / 90) % 4
         return cv2.rotate(image, _TURNS[turns]) if turns else image
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.errors import InputError
-from tumble.lab.video.appearance import Match
+from tumble.lab.video.matching import Match
 from tumble.lab.video.camera import Camera
 from tumble.lab.video.clip import Frame
 from tumble.lab.video.follower import Follower
@@ -73,9 +73,9 @@ def _share_out(followers: Sequence[Follower], sizes: Floats) -> list[Match | Non
     for index in np.argsort([-match.score if match else 0 for match in matches]):
         follower, match = followers[index], matches[index]
         if match and any(
-            math.dist(follower.place(match.pose), at) < sizes.min() / 3 for at in taken
+            math.dist(follower.pixel(match.pose), at) < sizes.min() / 3 for at in taken
         ):
             matches[index] = match = follower.find(taken)
         if match:
-            taken.append(follower.place(match.pose))
+            taken.append(follower.pixel(match.pose))
     return matches

@@ -13,7 +13,10 @@ from tumble.lab.video.libraries import cv2
 Patch = NDArray[np.float32]
 """Part of a picture, with or without an axis of colours."""
 
-_LARGEST = 32  # pixels
+NOISE = 8.0
+"""A distance between colours that means nothing."""
+
+_LARGEST = 26  # pixels
 _CHANNELS = np.ones(3, np.float32)
 
 
@@ -52,11 +55,6 @@ def crop(image: Image, center: Floats, half: int) -> Patch:
     """A square of side 2 `half` + 1. Beyond the picture's edge, that edge is repeated."""
     side = 2 * half + 1
     return cv2.getRectSubPix(image, (side, side), tuple(center), patchType=cv2.CV_32F)
-
-
-def dot(a: Patch, b: Patch) -> Patch:
-    """Of the colours at each pixel."""
-    return (a * b) @ _CHANNELS
 
 
 def distance(a: Patch, b: Patch) -> Patch:

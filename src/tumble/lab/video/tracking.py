@@ -63,9 +63,10 @@ def track_video(
 
     from tumble.lab.video.clip import open_clip
     from tumble.lab.video.following import follow
+    from tumble.lab.video.libraries import one_thread
     from tumble.lab.video.plates import clean_plates
 
-    with open_clip(source) as clip:
+    with one_thread(), open_clip(source) as clip:
         frames = clip.frames(first, last)
         start = next(frames)
         height, width, _ = start.image.shape
