@@ -4,16 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from tumble._checks import Floats
 from tumble.lab.video.clip import Image
 from tumble.lab.video.images import NOISE, Patch, crop, distance, offsets
 from tumble.lab.video.libraries import cv2
+from tumble.lab.video.segmentation import CORE, REACH, Segmentation
 from tumble.lab.video.sprite import Comparison, Sprite
 
-_REACH = 0.8  # of the template from its centre, in sizes
-_CORE = 0.35  # within which all is taken to be the object
 _COLOR_RATE, _OPACITY_RATE = 0.25, 0.08  # the share that each frame replaces
 _ANCHOR = 0.3  # the share that stays as in the first frame, so that the template cannot creep
 
@@ -26,19 +24,18 @@ class Pose(NamedTuple):
 
 
 class Appearance:
-    def __init__(self, image: Image, center: Floats, size: float, plate: Patch | None) -> None:
-        """`plate` is what lies behind it, about the nearest whole pixel, if that is known."""
-        self.size, self._half = size, math.ceil(_REACH * size) + 2
-        radius = np.hypot(*offsets(self._half)) / np.float32(size)
-        self._core, self._limit = radius < _CORE, np.clip((_REACH - radius) / 0.15, 0, 1)
+    def __init__(self, image: Image, center: Floats, size: float, parts: Segmentation) -> None:
+        middle = len(parts.radius) // 2
+        self.size = size
+        self.half = int(np.hypot(*offsets(middle))[parts.radius < REACH].max()) + 2
+        radius, opacity, behind = (
+            crop(part, middle + center - np.round(center), self.half) for part in parts
+        )
+        self._core, self._limit = radius < CORE, np.clip((REACH - radius) / 0.15, 0, 1)
         self._outskirts = 0.45 * np.minimum(radius / 0.55, 1) ** 2
-        seen = behind = crop(image, center, self._half)
-        opacity = _segment(seen, radius)
+        seen = crop(image, center, self.half)
         # How far each pixel has lately been from the background, and from the template.
-        self._from_background = 4 * NOISE * opacity
-        if plate is not None:
-            behind = crop(plate, len(plate) // 2 + center - np.round(center), self._half)
-            self._from_background = distance(seen, behind)
+        self._from_background = distance(seen, behind)
         self._from_template = (1 - opacity) * np.maximum(4 * NOISE, self._from_background)
         self._first = np.array([seen, behind])
         self._recent = self._first.copy()
@@ -46,19 +43,15 @@ class Appearance:
         self._compose()
 
     @property
-    def silhouette(self) -> Patch:
-        return cv2.dilate(self._layers[..., 3], np.ones((5, 5))) > 0.3
-
-    @property
     def axle(self) -> Floats:
         """The middle of a round object, from the point that was given. Zero for any other."""
         weight = self._layers[..., 3] * self._from_background + 1e-9  # a shadow counts for little
-        points = np.stack(np.broadcast_arrays(*offsets(self._half))).reshape(2, -1)
+        points = np.stack(np.broadcast_arrays(*offsets(self.half))).reshape(2, -1)
         narrow, wide = np.linalg.eigvalsh(np.cov(points, aweights=weight.ravel()))
         return np.average(points, 1, weight.ravel()) * (wide < 2 * narrow)
 
     def sprite(self, pose: Pose) -> Sprite:
-        half = self._half + math.ceil(np.abs(pose.blur).max() / 2)
+        half = self.half + math.ceil(np.abs(pose.blur).max() / 2)
         placing = self._turning(pose.angle, np.full(2, half))
         smoothing = cv2.INTER_CUBIC if pose.angle else cv2.INTER_NEAREST
         layers = cv2.warpAffine(self._layers, placing, (2 * half + 1,) * 2, flags=smoothing)
@@ -104,20 +97,8 @@ class Appearance:
     def _turning(self, angle: float, to: Floats) -> Floats:
         """The affine map that turns the template, and puts its centre at `to`."""
         cos, sin = math.cos(angle), math.sin(angle)
-        x, y = to[0] - (cos - sin) * self._half, to[1] - (sin + cos) * self._half
+        x, y = to[0] - (cos - sin) * self.half, to[1] - (sin + cos) * self.half
         return np.array([[cos, -sin, x], [sin, cos, y]])
-
-
-def _segment(patch: Patch, radius: Patch) -> Patch:
-    """A first opacity: whether a pixel's colour is commoner in the middle or around the object."""
-
-    def density(where: Patch) -> Floats:
-        distances = cdist(patch.reshape(-1, 3), patch[where], "sqeuclidean")
-        return np.exp(-distances / (8 * NOISE**2)).mean(axis=1).reshape(radius.shape) + 1e-3
-
-    prior = 1 / (1 + np.exp((radius - 0.5) / 0.1))
-    own, other = prior * density(radius < _CORE), (1 - prior) * density(radius > 1 - _CORE)
-    return (own / (own + other)).astype(np.float32)
 
 
 def _streak(blur: Floats) -> Patch:

@@ -17,13 +17,13 @@ _SAMPLES = 24  # along the picture's height, at which the light is measured
 class Background:
     """A running median of the frames, which keeps what it last saw behind each object."""
 
-    def __init__(self, image: Image, center: Floats, plate: Patch | None, hidden: Patch) -> None:
-        """About `center` goes the `plate`. With none, the mask `hidden` is painted over."""
-        if plate is None:
-            mask = _pasted(np.zeros(image.shape[:2], np.uint8), center, hidden)
-            self.image: Image = cv2.inpaint(image, mask, 3, cv2.INPAINT_TELEA)
-        else:
-            self.image = _pasted(image.copy(), center, plate.round())
+    def __init__(self, image: Image, center: Floats, behind: Patch) -> None:
+        """`behind` is the square about `center` without the object."""
+        self.image = image.copy()
+        own = np.indices(behind.shape[:2]).reshape(2, -1).T
+        points = own - len(behind) // 2 + np.round(center[::-1]).astype(int)
+        inside = ((points >= 0) & (points < image.shape[:2])).all(axis=1)
+        self.image[*points[inside].T] = behind[*own[inside].T].round()
         self._owed = np.zeros(2)
         self._scratch = np.empty_like(image)
 
@@ -64,11 +64,3 @@ class Background:
         cv2.min(cv2.max(lowest, image, lowest), highest, self.image)
         for box, colors in kept:
             self.image[box] = colors
-
-
-def _pasted(image: Image, center: Floats, square: Patch) -> Image:
-    own = np.indices(square.shape[:2]).reshape(2, -1).T
-    points = own - len(square) // 2 + np.round(center[::-1]).astype(int)
-    inside = ((points >= 0) & (points < image.shape[:2])).all(axis=1)
-    image[*points[inside].T] = square[*own[inside].T]
-    return image

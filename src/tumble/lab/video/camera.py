@@ -15,6 +15,7 @@ _CORNERS = 60
 _FEWEST = 8  # corners that must agree
 _AGREEMENT = 0.7  # pixels
 _LEAST_SPREAD = 0.3  # of the picture's diagonal; corners that span less may be on one mover
+_BEYOND_NOISE = 5
 _PATIENCE = 30  # frames in which the scenery does not show, before starting afresh
 _FAINTEST = 2e-4  # a corner's strength, below which it may be noise
 _FLOW = {"winSize": (15, 15), "maxLevel": 3, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
@@ -33,6 +34,7 @@ class Camera:
         self._enlarge[:2, 2] = (factor - 1) / 2
         self.view: Floats = np.eye(3)
         """Takes a pixel of the first frame to where that piece of scenery is now."""
+        self._scatter = 0.0
         self._before: Image | None = None
         self._set_key(self._gray(pyramid), objects)
 
@@ -54,10 +56,14 @@ class Camera:
 
     @property
     def drift(self) -> float:
-        """How many pixels the middling corner is from where it would be in the first frame."""
+        """How many pixels the middling corner is from where it would be in the first frame.
+
+        It is 0 unless that is well beyond the corners' disagreement.
+        """
         corners = transformed(self._enlarge, self._corners)
         moves = np.hypot(*(transformed(self.view, corners) - corners).T)
-        return float(np.median(moves)) if len(moves) else 0.0
+        drift = float(np.median(moves)) if len(moves) else 0.0
+        return drift * (drift > _BEYOND_NOISE * self._scatter * 2**self._level)
 
     def _gray(self, pyramid: Pyramid) -> Image:
         """With its slow shading taken out, since optical flow takes brightness to be constant."""
@@ -96,6 +102,8 @@ class Camera:
         elif not is_wide:
             return 0
         self._from_key = np.vstack([motion, (0, 0, 1)])
+        misses = transformed(self._from_key, before[agree]) - now[agree]
+        self._scatter = math.sqrt(np.mean(misses**2) * 2)
         return int(agree.sum())
 
 

@@ -10,12 +10,15 @@ from tumble._checks import Floats
 from tumble.lab.video.appearance import Appearance, Pose
 from tumble.lab.video.background import Background
 from tumble.lab.video.camera import Disc, transformed
-from tumble.lab.video.images import Patch, Pyramid, from_level, level_for, to_level
+from tumble.lab.video.images import Pyramid, from_level, level_for, to_level
 from tumble.lab.video.lookalikes import Lookalikes, miss
 from tumble.lab.video.matching import Match, Matcher
+from tumble.lab.video.plates import Plate
+from tumble.lab.video.segmentation import segment
 
-_VISIBLE, _POSSIBLE, _GOOD = 0.2, 0.5, 0.8  # scores
-_ACCEPTED, _ALIKE, _SURE = 0.7, 0.85, 0.92  # shares of the object's usual score
+_VISIBLE, _POSSIBLE, _GOOD = 0.2, 0.62, 0.8  # scores
+_ALIKE, _SURE = 0.85, 0.92  # shares of the object's usual score
+_TRIAL = 3  # frames, in which a new template must do well, or it is of more than the object
 _ON_COURSE, _SAME_PLACE = 0.2, 0.4  # sizes
 _JUMP = 8  # sizes; how far one frame may find it from where its speed would take it
 _SHUTTERS = (0.0, 0.25, 0.5, 0.75, 1.0)  # shares of a frame's time, to try for the blur
@@ -34,12 +37,13 @@ class Follower:
     Inside, lengths are in the pixels of a halved frame, and times are in frames.
     """
 
-    def __init__(self, pyramid: Pyramid, at: Floats, size: float, plate: Patch | None) -> None:
+    def __init__(self, pyramid: Pyramid, at: Floats, size: float, plate: Plate) -> None:
         self._level = level_for(size)
         self._size = size / 2**self._level
         image, center = pyramid[self._level], to_level(at, self._level)
-        self._appearance = Appearance(image, center, self._size, plate)
-        self._background = Background(image, center, plate, self._appearance.silhouette)
+        parts = segment(image, center, self._size, plate)
+        self._appearance = Appearance(image, center, self._size, parts)
+        self._background = Background(image, center, parts.behind)
         self._matcher = Matcher(self._appearance, image, self._background.image)
         self._last_seen = image
         self._pose = Pose(center, 0.0, np.zeros(2))
@@ -59,7 +63,7 @@ class Follower:
     @property
     def disc(self) -> Disc:
         """Covers the object where it was last found, and its shadow."""
-        radius = 1.2 * self._size + np.abs(self._pose.blur).max() / 2
+        radius = self._appearance.half + 0.3 * self._size + np.abs(self._pose.blur).max() / 2
         return self.pixel(self._pose), radius * 2**self._level
 
     def pixel(self, pose: Pose) -> Floats:
@@ -139,7 +143,7 @@ class Follower:
         """Those that are good enough to be the object, best first."""
         peaks = matcher.search(pose, reach)
         aligned = [self._align(matcher, pose._replace(center=peak)) for peak in peaks]
-        least = max(_POSSIBLE, _ACCEPTED * self._usual)
+        least = _POSSIBLE if self._count >= _TRIAL else _GOOD
         matches: list[Match] = []
         for match in sorted(aligned, key=lambda one: -one.score):
             if match.score > least and all(self._apart(match, one.pose.center) for one in matches):
@@ -172,12 +176,16 @@ class Follower:
             then = Matcher(self._appearance, self._last_seen, background)
             others = self._matches(then, self._pose, max(background.shape))
             alike = [one for one in others if one.score > _ALIKE * others[0].score]
+            for match in matches:  # one that moves slowly was at nearly the same place
+                if (before := then.align([match.pose])).score > _ALIKE * match.score:
+                    alike += [before] * all(self._apart(before, one.pose.center) for one in alike)
             places = [one.pose.center for one in alike if self._apart(one, self._pose.center)]
             self._lookalikes = Lookalikes(places)
         left = self._lookalikes.leave(matches, course, lambda one: self._is_stranger(one, course))
         if self._lookalikes.is_any_hidden:
             left = [one for one in left if miss(one, course) < 2 * near]
-        return [one for one in left if one.score > _GOOD and self._is_sure(one)]
+        allowed = self._size / 2 if self._count and not self._missed else 0
+        return [one for one in left if self._is_sure(one) or miss(one, course) < allowed]
 
     def _is_stranger(self, match: Match, course: Floats) -> bool:
         """Whether it is out of reach, or comes in by an edge far from where the object was lost."""
@@ -194,7 +202,7 @@ class Follower:
         return _JUMP * self._size + 1.5 * self._top_speed * self._elapsed
 
     def _is_sure(self, match: Match) -> bool:
-        return match.score > _SURE * self._usual
+        return match.score > max(_GOOD, _SURE * self._usual)
 
     def _apart(self, match: Match, place: Floats) -> bool:
         return miss(match, place) > _SAME_PLACE * self._size

@@ -9,10 +9,11 @@ import numpy as np
 from tumble._checks import Floats
 from tumble.errors import InputError
 from tumble.lab.video.matching import Match
+from tumble.lab.video.plates import Plate
 from tumble.lab.video.camera import Camera
 from tumble.lab.video.clip import Frame
 from tumble.lab.video.follower import Follower
-from tumble.lab.video.images import Patch, Pyramid
+from tumble.lab.video.images import Pyramid
 
 
 class Observations(NamedTuple):
@@ -32,7 +33,7 @@ def follow(
     rest: Iterator[Frame],
     points: Floats,
     sizes: Floats,
-    plates: Sequence[Patch | None],
+    plates: Sequence[Plate],
     rate: float,
     report: Callable[[int], object],
 ) -> Observations:

@@ -58,7 +58,9 @@ class Matcher(NamedTuple):
             (pose, sprite, sprite.at(self.image, self.background, pose.center))
             for pose, sprite in zip(poses, sprites, strict=True)
         ]
-        pose, sprite, comparison = tried[0] if len(tried) == 1 else max(tried, key=lambda one: one[2].score())
+        pose, sprite, comparison = (
+            tried[0] if len(tried) == 1 else max(tried, key=lambda one: one[2].score())
+        )
         for _ in range(_ITERATIONS):
             step = comparison.step(size)
             step /= max(1, np.abs(step).max() / (size / 6))

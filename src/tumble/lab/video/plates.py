@@ -1,36 +1,46 @@
 """Looking ahead for what is behind each object in the first frame."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from tumble._checks import Floats
+from tumble.errors import InputError
 from tumble.lab.video.camera import Camera, transformed
 from tumble.lab.video.clip import Frame
 from tumble.lab.video.images import Patch, Pyramid, crop, distance, level_for, offsets, to_level
 
 _LOOK_AHEAD = 300  # frames
+_REACH = 2.4  # sizes; a long object may extend this far from the point that was given
 _SAMPLES = 5
-_REACH = 1.5  # of a plate from its centre, in sizes
 _GONE = 25.0  # a change of colour which shows that the object has left
 _SETTLED = 0.25  # the share of that change by which the place may still vary
 
 
-def clean_plates(frames: Iterator[Frame], points: Floats, sizes: Floats) -> list[Patch | None]:
-    """For each object, a square about its start from a time when it is gone; or None."""
+class Plate(NamedTuple):
+    """The square about an object's start, from when the object was farthest from there."""
+
+    square: Patch
+    is_clear: bool
+    """Whether it is sure to have left its place altogether."""
+
+
+def clean_plates(frames: Iterator[Frame], points: Floats, sizes: Floats) -> list[Plate]:
     pyramid = Pyramid(next(frames).image)
     camera = Camera(pyramid, list(zip(points, sizes, strict=True)))
     places = [_Place(pyramid, *hint) for hint in zip(points, sizes, strict=True)]
-    for frame in islice(frames, _LOOK_AHEAD):
-        pyramid = Pyramid(frame.image)
-        camera.follow(pyramid, [])
-        for place in places:
-            place.watch(pyramid, camera.view)
-        if all(len(place.clear) >= _SAMPLES for place in places):
-            break
-    # The median is without the object as it passes by, and without a hand.
-    return [np.median(place.clear, axis=0) if place.clear else None for place in places]
+    with suppress(InputError):  # damage matters only if it is in the frames that are tracked
+        for frame in islice(frames, _LOOK_AHEAD):
+            pyramid = Pyramid(frame.image)
+            camera.follow(pyramid, [])
+            for place in places:
+                place.watch(pyramid, camera.view)
+            if all(len(place.clear) >= _SAMPLES for place in places):
+                break
+    return [place.plate() for place in places]
 
 
 class _Place:
@@ -39,7 +49,8 @@ class _Place:
         self._center, size = np.round(to_level(at, self._level)), size / 2**self._level
         self._at, self._half = at, round(_REACH * size)
         self._core = np.hypot(*offsets(self._half)) < size / 2
-        self._seen = [crop(pyramid[self._level], self._center, self._half)[self._core]]
+        self._most_changed = 0.0, crop(pyramid[self._level], self._center, self._half)
+        self._seen = [self._most_changed[1][self._core]]
         self._wait = 0
         self.clear: list[Patch] = []
 
@@ -55,12 +66,18 @@ class _Place:
         else:
             lately = self._seen[-max(3, len(self._seen) // 3) :]
         change = _change(self._seen[:1], now)
+        if change > self._most_changed[0]:
+            self._most_changed = change, square
         is_gone = (
             change > _GONE and _change(lately[:: 1 + len(lately) // 8], now) < _SETTLED * change
         )
         if is_gone and self._wait <= 0 and len(self.clear) < _SAMPLES:
             self.clear.append(square)
             self._wait = len(self._seen) // 6
+
+    def plate(self) -> Plate:
+        # The median is without the object as it passes by, and without a hand.
+        return Plate(np.median(self.clear or [self._most_changed[1]], axis=0), bool(self.clear))
 
 
 def _change(earlier: Sequence[Patch], now: Patch) -> float:

@@ -18,6 +18,7 @@ from tumble.lab.video import timing
 from tumble.lab.video.footage import Footage
 
 _SIZE = Range(lambda x: x >= 4, "the object's width in pixels, 4 or more")
+_BRIDGED = 3  # frames, over which the camera's drift is interpolated
 _STEADY = 1.0  # pixels; a camera that seems to move less is on a stand, and the rest is noise
 
 
@@ -74,7 +75,7 @@ def track_video(
         if math.isnan(start.stamp) and fps is None:
             raise InputError(f"{source} has no timestamps. Pass fps= with its frames a second.")
         with open_clip(source) as ahead:
-            plates = clean_plates(ahead.frames(first, last), points, sizes)
+            plates = clean_plates(ahead.frames(first), points, sizes)
         total = (clip.count if last is None else last) - first
 
         def report(done: int) -> None:
@@ -156,11 +157,13 @@ def _camera(
         notes = ["The scenery is too plain to show whether the camera moved. It is taken as fixed."]
         fixed = np.broadcast_to(np.eye(3), views.shape)
         return fixed, np.ones_like(is_known), notes * bool(stabilize and is_known.mean() < 0.5)
-    latest = np.flatnonzero(is_known)[np.cumsum(is_known) - 1]
+    known, every = np.flatnonzero(is_known), np.arange(len(views))
+    filled = np.apply_along_axis(lambda part: np.interp(every, known, part), 0, views[known])
+    is_placed = every - known[np.cumsum(is_known) - 1] <= _BRIDGED
     notes = [f"The camera drifted by up to {drift.max():.0f} pixels, which is taken out."]
-    if unknown := (~is_known).sum():
+    if unknown := (~is_placed).sum():
         notes.append(f"Its drift could not be measured in {unknown} frames, which count as lost.")
-    return views[latest], is_known, notes
+    return filled, is_placed, notes
 
 
 def _times(
