@@ -55,7 +55,7 @@ class Clip:
     def frames(self, first: int = 0, last: int | None = None) -> Iterator[Frame]:
         """From `first` to `last` inclusive, counting from 0. A clip can be read once."""
         number = -1
-        for number, (stamp, decoded) in enumerate(_in_order(self._decoded())):
+        for number, (stamp, decoded) in enumerate(self._in_order()):
             if number >= first:
                 yield Frame(number, stamp, decoded, self)
             if number == last:
@@ -83,6 +83,25 @@ class Clip:
     def _seconds(self) -> float:
         return float((self._container.duration or 0) / av.time_base)
 
+    def _in_order(self) -> Iterator[tuple[float, Any]]:
+        """A decoder gives pictures in the right order, but in an AVI their stamps are shuffled."""
+        stamps: list[float] = []
+        waiting: deque[Any] = deque()
+        decoded, start = self._decoded(), None
+        while True:
+            while len(waiting) <= _REORDER_DEPTH and (frame := next(decoded, None)) is not None:
+                waiting.append(frame)
+                if frame.time is not None:
+                    heapq.heappush(stamps, frame.time)
+            # Just before a cut, frames that were stored later are missing, with their stamps.
+            if len(waiting) <= (0 if self._is_whole else _SLACK_FRAMES):
+                return
+            if (frame := waiting.popleft()).time is None:
+                yield np.nan, frame
+            else:
+                start = stamps[0] if start is None else start
+                yield heapq.heappop(stamps) - start, frame
+
     def _decoded(self) -> Iterator[Any]:
         """As far as the file can be read."""
         reached = 0.0
@@ -94,7 +113,6 @@ class Clip:
                 if packet.stream is self._stream:
                     if packet.is_corrupt:
                         self._is_whole = False
-                        yield from self._stream.decode(None)
                         return
                     yield from packet.decode()
         except av.FFmpegError:
@@ -124,22 +142,3 @@ def _unreadable(path: Path) -> InputError:
         f"{path} is not a video, or is cut short so that none of it can be read. "
         "Give a clip such as an .mp4, .mov or .avi, or copy it from the camera again."
     )
-
-
-def _in_order(decoded: Iterator[Any]) -> Iterator[tuple[float, Any]]:
-    """A decoder gives pictures in the right order, but in an AVI their stamps are shuffled."""
-    stamps: list[float] = []
-    waiting: deque[Any] = deque()
-    start = None
-    while True:
-        while len(waiting) <= _REORDER_DEPTH and (frame := next(decoded, None)) is not None:
-            waiting.append(frame)
-            if frame.time is not None:
-                heapq.heappush(stamps, frame.time)
-        if not waiting:
-            return
-        if (frame := waiting.popleft()).time is None:
-            yield np.nan, frame
-        else:
-            start = stamps[0] if start is None else start
-            yield heapq.heappop(stamps) - start, frame

@@ -48,6 +48,7 @@ class Follower:
         self._last_seen = image
         self._pose = Pose(center, 0.0, np.zeros(2))
         self._velocity, self._spin, self._top_speed = np.zeros(2), 0.0, 0.0
+        self._pace = 0.0  # its recent speed, which outlasts a repeated frame
         self._elapsed, self._missed = 0.0, 0  # since it was last found
         self._usual = _GOOD
         self._sightings: list[_Sighting] = []
@@ -83,7 +84,8 @@ class Follower:
         """Where it is in this frame, apart from the pixels `taken`; None if that is in doubt."""
         course = self._pose.center + self._velocity * self._elapsed
         pose = Pose(course, self._pose.angle + self._spin, self._pose.blur)
-        near = self._size + 0.5 * min(self._elapsed, 2) * math.hypot(*self._velocity)
+        slowing = self._pace - math.hypot(*self._velocity)
+        near = self._size + 0.5 * min(self._elapsed, 2) * self._pace + slowing
 
         def free(matches: list[Match]) -> list[Match]:
             places = [to_level(pixel, self._level) for pixel in taken]
@@ -130,7 +132,8 @@ class Follower:
         pose = match.pose
         self._velocity = (pose.center - self._pose.center) / self._elapsed
         self._spin = 0.7 * (pose.angle - self._pose.angle) / self._elapsed
-        self._top_speed = max(self._top_speed, math.hypot(*self._velocity))
+        self._pace = max(0.9 * self._pace, math.hypot(*self._velocity))
+        self._top_speed = max(self._top_speed, self._pace)
         self._pose, self._elapsed, self._missed = pose, 0.0, 0
         self._last_seen, self._lookalikes = self._matcher.image, None
         sighting = _Sighting(number, self.pixel(pose), pose.angle, self._is_sure(match))

@@ -8,12 +8,12 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.errors import InputError
-from tumble.lab.video.matching import Match
-from tumble.lab.video.plates import Plate
 from tumble.lab.video.camera import Camera
 from tumble.lab.video.clip import Frame
 from tumble.lab.video.follower import Follower
 from tumble.lab.video.images import Pyramid
+from tumble.lab.video.matching import Match
+from tumble.lab.video.plates import Plate
 
 
 class Observations(NamedTuple):

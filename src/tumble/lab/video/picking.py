@@ -5,6 +5,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib import pyplot
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import MouseButton
@@ -130,9 +131,8 @@ class _Picker:
         for mark in self._marks:
             mark.remove()
         so_far, ends = self._result(), self._clicks[self._on_objects :]
-        self._marks = [
-            *self._ax.plot(*zip(*ends, strict=True), "+-", color=theme.ACCENTS[6], ms=12)
-        ]
+        x, y = np.reshape(ends, (-1, 2)).T
+        self._marks = [*self._ax.plot(x, y, "+-", color=theme.ACCENTS[6], ms=12)]
         for index, (center, color) in enumerate(zip(so_far.centers, cycle(theme.ACCENTS))):
             self._marks += self._ax.plot(*center, "+", color=color, ms=12)
             for size in so_far.sizes[index : index + 1]:

@@ -18,23 +18,18 @@ def repeats(stamps: Floats, pixels: Floats) -> Mask:
     """Which frames show the one before again. `pixels` is (objects, frames, 2), NaN where lost.
 
     A repeat is compressed anew, so its pixels differ. It is known by an object that stops dead and
-    goes on. One that turns back may really have stopped, unless the clip has other repeats.
+    goes on. One that turns back, or stops at an end of its track, may really have stopped, unless
+    the clip has other repeats.
     """
     onward, turning = np.zeros((2, len(stamps)), dtype=bool)
     for path in pixels:
-        steps = np.diff(path, axis=0, prepend=np.nan)
-        lengths = np.hypot(*steps.T)
-        for before in np.flatnonzero(lengths[:-1] > _LEAST_STEP):
-            after = before + 1
-            while after < len(steps) and lengths[after] < _STILL * lengths[before]:
-                after += 1
-            if not 1 < after - before <= _LONGEST_RUN + 1:
-                continue
-            pause = slice(before + 1, after)
-            if after == len(steps) or np.isnan(lengths[after]):
-                turning[pause] = True
-            elif lengths[pause].max() < _STILL * lengths[after]:
-                (onward if steps[before] @ steps[after] > 0 else turning)[pause] = True
+        steps = np.diff(path, axis=0, prepend=np.nan, append=np.nan)
+        lengths = np.hypot(*steps.T)  # NaN before and after each stretch in which it was found
+        for before in np.flatnonzero(~(lengths <= _LEAST_STEP)):
+            for after in range(before + 2, min(before + _LONGEST_RUN + 2, len(steps))):
+                pause, around = slice(before + 1, after), np.fmin(*lengths[[before, after]])
+                if around > _LEAST_STEP and (lengths[pause] < _STILL * around).all():
+                    (onward if steps[before] @ steps[after] > 0 else turning)[pause] = True
     repeated = onward | turning if onward.any() else onward
     moved = np.hypot(*np.diff(pixels, axis=1, prepend=np.nan).T)
     typical = np.maximum(np.roll(moved, 1, axis=0), np.roll(moved, -1, axis=0))
