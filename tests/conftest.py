@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -28,3 +29,13 @@ def system_program():
         stop(f"{names[0]} is not installed")
 
     return find
+
+
+@pytest.fixture(scope="module")
+def x_server(system_program):
+    command = [system_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()

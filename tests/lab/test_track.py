@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from tumble import InputError
 from tumble.lab.track import Track
@@ -55,3 +56,19 @@ def test_a_track_is_frozen_and_leaves_its_arguments_alone():
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         Track(*arguments)
+
+
+def test_the_velocity_of_a_parabola_is_exact_at_uneven_times():
+    time = np.array([0, 0.1, 0.3, 0.35, 0.7])
+    track = Track(time, np.column_stack([3 * time, 4 * time - 5 * time**2]))
+    assert track.velocity == pytest.approx(np.column_stack([3 + 0 * time, 4 - 10 * time]))
+    assert track.speed[0] == pytest.approx(5)
+    with pytest.raises(InputError, match="at least two"):
+        _ = track[:1].velocity
+
+
+def test_a_track_plots_its_path_or_else_its_height_against_time(tmp_path):
+    for position, drawn in ([(7, 5), (8, 4)], [[7, 5], [8, 4]]), ([5, 4], [[0, 5], [1, 4]]):
+        track = Track([0, 1], position, name="$a^$")
+        assert track.plot(Figure().add_subplot()).lines[0].get_xydata().tolist() == drawn
+    assert track.save_plot(tmp_path / "track.png").read_bytes().startswith(b"\x89PNG")

@@ -12,16 +12,6 @@ import tumble as tb
 PATIENCE = 60  # seconds, after which a test that hangs fails
 
 
-@pytest.fixture(scope="module")
-def x_server(system_program):
-    command = [system_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            yield f":{int(server.stdout.readline())}"
-        finally:
-            server.terminate()
-
-
 @pytest.fixture
 def drive(x_server, system_program, monkeypatch):
     """Run the generator `script(desk)`, which yields to let a frame pass."""
