@@ -29,6 +29,7 @@ from benchmarks import (
     scaling,
     speed,
     sweeping,
+    tracking,
 )
 from benchmarks.engines import ENGINES, load_engine
 from benchmarks.report import machine
@@ -81,6 +82,7 @@ TABLES = {
     "flight": Table(lambda r: flight.report()),
     "drawing": Table(lambda r: drawing.report()),
     "fitting": Table(lambda r: fitting.report(r.tracks)),
+    "tracking": Table(lambda r: tracking.report()),
     "sweeps": Table(lambda r: sweeping.report()),
     "learning": Table(lambda r: learning.report()),
 }
