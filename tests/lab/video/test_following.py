@@ -8,6 +8,7 @@ from benchmarks.filming import SKIN, Sprite, ball, block, clutter, wall
 from tests.lab.video.films import FRAME, SIZE, TIMES, film, misses, rolled, thrown, tracked
 
 PLAIN = wall(FRAME)
+PAD = (10, 10), (10, 10), (0, 0)
 BLACK_AND_WHITE = np.vstack([wall((320, 100), (235,) * 3), wall((320, 100), (25,) * 3)])
 
 
@@ -35,6 +36,7 @@ ALWAYS_IN_VIEW = {
         1,
     ),
     "jumps of five sizes": (film(Sprite(ball(8), thrown), times=TIMES[::3]), 8, 0.6),
+    "a ring": (film(Sprite(ball(32) * (1 - np.pad(ball(22), PAD)[..., 3:]), thrown)), 32, 1),
     "a bounce": (film(Sprite(ball(SIZE), bouncing)), SIZE, 0.7),
     "held, then blurred": (film(Sprite(ball(SIZE), released), shutter=1 / 40), SIZE, 1),
     "a light that goes out": (film(light=lambda time: 1 if time < 0.3 else 0.5), SIZE, 1),

@@ -15,7 +15,7 @@ _CORNERS = 60
 _FEWEST = 8  # corners that must agree
 _AGREEMENT = 0.7  # pixels
 _LEAST_SPREAD = 0.3  # of the picture's diagonal; corners that span less may be on one mover
-_BEYOND_NOISE = 5
+_BEYOND_NOISE = 4
 _PATIENCE = 30  # frames in which the scenery does not show, before starting afresh
 _FAINTEST = 2e-4  # a corner's strength, below which it may be noise
 _FLOW = {"winSize": (15, 15), "maxLevel": 3, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
@@ -102,8 +102,8 @@ class Camera:
         elif not is_wide:
             return 0
         self._from_key = np.vstack([motion, (0, 0, 1)])
-        misses = transformed(self._from_key, before[agree]) - now[agree]
-        self._scatter = math.sqrt(np.mean(misses**2) * 2)
+        misses = np.hypot(*(transformed(self._from_key, before) - now).T)
+        self._scatter = math.sqrt(np.mean(np.minimum(misses, _AGREEMENT) ** 2))
         return int(agree.sum())
 
 

@@ -32,12 +32,14 @@ def segment(image: Image, center: Floats, size: float, plate: Plate) -> Segmenta
     change = distance(seen, later)
     is_changed = change > 0.3 * change[radius < 0.5].mean() + NOISE
     is_core = radius < CORE
-    own = seen[is_core & is_changed] if is_changed[is_core].mean() > 0.2 else seen[is_core]
+    # A ring has no core, and an object that never moves changes nothing.
+    areas = [area & is_changed for area in (is_core, radius < 0.5) if is_changed[area].mean() > 0.2]
+    own = seen[[*areas, is_core][0]]
     likeness, later_likeness = _commonness(seen, own), _commonness(later, own)
     if (body := _body(is_changed & (likeness > _RARE), radius)).any():
         away = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 3) / np.float32(size)
         radius = np.minimum(radius, 0.5 + away)
-    opacity = _opacity(seen, radius)
+    opacity = _opacity(seen, radius, likeness)
     # The plate shows the object too, unless that went far. Where both do, paint over it.
     is_kept = (radius > REACH) | ((later_likeness > 3 * likeness) & ~is_core)
     behind = np.where(is_kept[..., None], seen, later).round().astype(np.uint8)
@@ -57,9 +59,9 @@ def _body(mask: Patch, radius: Patch) -> Patch:
     return (parts == parts.flat[deepest]) & (parts > 0)
 
 
-def _opacity(seen: Patch, radius: Patch) -> Patch:
+def _opacity(seen: Patch, radius: Patch, likeness: Floats) -> Patch:
     prior = 1 / (1 + np.exp((radius - 0.5) / 0.1))
-    own = prior * _commonness(seen, seen[radius < CORE])
+    own = prior * likeness
     other = (1 - prior) * _commonness(seen, seen[(radius > 1 - CORE) & (radius < 1)])
     return (own / (own + other)).astype(np.float32)
 
