@@ -73,3 +73,9 @@ def test_what_cannot_be_drawn_is_refused_and_the_video_is_kept(filmed, tmp_path)
         with pytest.raises(tb.InputError, match=message):
             tb.overlay(found, path)
     assert (track.source.read_bytes(), list(tmp_path.iterdir())) == (before, [])
+
+
+def test_tracks_of_different_stretches_are_drawn_from_the_first_to_the_last(filmed, tmp_path):
+    shot, track = filmed
+    late = tb.track_video(track.source, shot.pixels()[15], SIZE, first=15, last=20, scale=SCALE)
+    assert len(frames_of(tb.overlay([late, track[3:9]], tmp_path / "both.mp4"))) == 18

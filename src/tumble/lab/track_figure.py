@@ -37,8 +37,8 @@ def _draw_all(track: Track, figure: Figure, title: str | None) -> Axes:
         style_axes(axes[name], "time (s)", f"{name} ({unit})")
         values, lines = getattr(track, name), {}
         for axis in range(track.height_only, 2):
-            look = {"color": theme.ACCENTS[axis], "ms": 3}
-            (lines["xy"[axis]],) = axes[name].plot(track.time, values[:, axis], "o", **look)
+            color = theme.ACCENTS[axis]
+            (lines["xy"[axis]],) = axes[name].plot(track.time, values[:, axis], "o", ms=3, c=color)
     legend_above(axes["position"], lines, ncols=2)
     return _draw_path(track, axes["path"], title)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.lab.video.clip import Image
-from tumble.lab.video.images import Pyramid
+from tumble.lab.video.images import Patch, Pyramid
 from tumble.lab.video.libraries import cv2
 
 _LONGEST_SIDE = 500  # pixels, of the picture in which corners are followed
@@ -34,7 +34,7 @@ class Camera:
         self._enlarge[:2, 2] = (factor - 1) / 2
         self.view: Floats = np.eye(3)
         """Takes a pixel of the first frame to where that piece of scenery is now."""
-        self._scatter = 0.0
+        self._scatter, self._misses = 0.0, 0
         self._before: Image | None = None
         self._set_key(self._gray(pyramid), objects)
 
@@ -107,7 +107,7 @@ class Camera:
         return int(agree.sum())
 
 
-def transformed(view: Floats, points: Floats) -> Floats:
+def transformed(view: Floats, points: Patch) -> Floats:
     return points @ view[:2, :2].T + view[:2, 2]
 
 

@@ -92,9 +92,9 @@ class Follower:
             return [one for one in matches if all(self._apart(one, place) for place in places)]
 
         if self._count and not self._missed:
-            for match in free([self._align(self._matcher, pose, is_thorough=False)]):
-                if miss(match, course) < _ON_COURSE * self._size and self._is_sure(match):
-                    return match
+            for quick in free([self._align(self._matcher, pose, is_thorough=False)]):
+                if miss(quick, course) < _ON_COURSE * self._size and self._is_sure(quick):
+                    return quick
             matches = free(self._matches(self._matcher, pose, near))
             if matches and self._is_sure(matches[0]):
                 return self._choose(matches, course)

@@ -34,7 +34,7 @@ class Footage:
 
     def to_world(self, frame: NDArray[np.intp], pixel: Floats) -> Floats:
         """Metres from the first frame's bottom left corner, of one pixel in each frame."""
-        x, y = _through(np.linalg.inv(self.view[frame - self.first]), pixel).T
+        x, y = _through(np.linalg.inv(self.view[frame - self.first]).astype(float), pixel).T
         return self.scale * np.column_stack([x, self.height - y])
 
     def to_pixels(self, frame: int, position: Floats) -> Floats:

@@ -10,8 +10,8 @@ from tumble._checks import Floats
 from tumble.lab.video.clip import Image
 from tumble.lab.video.libraries import cv2
 
-Patch = NDArray[np.float32]
-"""Part of a picture, with or without an axis of colours."""
+Patch = NDArray[Any]
+"""Part of a picture, with or without an axis of colours: in single precision, or a mask."""
 
 NOISE = 8.0
 """A distance between colours that means nothing."""

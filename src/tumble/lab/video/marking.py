@@ -47,7 +47,8 @@ def write_marked(
     if path.exists() and footage.path.exists() and path.samefile(footage.path):
         raise InputError(f"{path} is the video itself. Name another file.")
     first, last = min(one.first for one in subjects), max(one.last for one in subjects)
-    stamps = footage.stamp[first - footage.first : last - footage.first + 1]
+    known = {n: t for one in subjects for n, t in enumerate(one.footage.stamp, one.footage.first)}
+    stamps = np.interp(range(first, last + 1), *np.transpose(sorted(known.items())))
     tick = period(footage.stamp)
     # The file has one rate, so the frame before a dropped one is held.
     holds = np.maximum(np.round(np.diff(stamps, append=stamps[-1] + tick) / tick), 1).astype(int)

@@ -37,10 +37,12 @@ class Matcher(NamedTuple):
         """The few best places within `reach` of `pose`."""
         sprite, size = self.appearance.sprite(pose), self.appearance.size
         low, high = (
-            np.clip(pose.center + side * (reach + sprite.half), 0, self.image.shape[1::-1])
+            np.clip(pose.center + side * (reach + sprite.half), 0, self.image.shape[1::-1]).astype(
+                int
+            )
             for side in (-1, 1)
         )
-        low, high = self._changed(low.astype(int), high.astype(int), sprite.half)
+        low, high = self._changed(low, high, sprite.half)
         if (high - low).min() < size / 2:
             return []
         box, halvings = _box(low, high), max(0, int(np.log2(size / _SEARCH_SIZE)))

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import pyplot
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import MouseButton
-from matplotlib.backends import BackendFilter, backend_registry
+from matplotlib.backends.registry import BackendFilter, backend_registry
 from matplotlib.patches import Circle
 
 from tumble._checks import Point

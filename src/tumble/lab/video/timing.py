@@ -25,7 +25,7 @@ def repeats(stamps: Floats, pixels: Floats) -> Mask:
     for path in pixels:
         steps = np.diff(path, axis=0, prepend=np.nan, append=np.nan)
         lengths = np.hypot(*steps.T)  # NaN before and after each stretch in which it was found
-        for before in np.flatnonzero(~(lengths <= _LEAST_STEP)):
+        for before in np.flatnonzero(~(lengths <= _LEAST_STEP)).tolist():
             for after in range(before + 2, min(before + _LONGEST_RUN + 2, len(steps))):
                 pause, around = slice(before + 1, after), np.fmin(*lengths[[before, after]])
                 if around > _LEAST_STEP and (lengths[pause] < _STILL * around).all():
@@ -46,7 +46,9 @@ def picture_times(stamps: Floats, repeated: Mask, pixels: Floats) -> Floats:
     times, paths = stamps[~repeated], pixels[:, ~repeated]
     if repeated.sum() < 2 or len(times) < 5:
         return times
-    even = _evenly_spaced(times, np.flatnonzero(~repeated), ~np.isnan(paths).all(axis=(0, 2)))
+    even = _evenly_spaced(
+        times, np.flatnonzero(~repeated), np.isfinite(paths[..., 0]).sum(axis=0) > 0
+    )
     is_even = (np.diff(even) > 0).all() and _roughness(even, paths) < _roughness(times, paths)
     return even if is_even else times
 

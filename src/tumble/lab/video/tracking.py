@@ -125,10 +125,9 @@ def _names(name: object, source: Path, count: int) -> list[str]:
         raise InputError("at holds no point. Give the object's centre in pixels, as in (131, 208).")
     if name is None:
         return [source.stem] if count == 1 else [f"{source.stem} {n + 1}" for n in range(count)]
-    names = list(name) if isinstance(name, list | tuple) else [name]
-    if not all(isinstance(one, str) and one for one in names) or {len(names), len({*names})} != {
-        count
-    }:
+    given = list(name) if isinstance(name, list | tuple) else [name]
+    names = [one for one in given if isinstance(one, str) and one]
+    if not len(given) == len(set(names)) == count:
         raise InputError(f"name is {check.show(name)}. Give each of {count} its own name, as text.")
     return names
 
