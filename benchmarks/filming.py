@@ -54,7 +54,9 @@ def clutter(size: tuple[int, int], seed: int = 0) -> Picture:
         corner = random.uniform(-0.1, 1, 2) * size
         far = corner + random.uniform(0.02, 0.2, 2) * size
         color = random.uniform(40, 210) + random.uniform(-35, 35, 3)
-        cv2.rectangle(picture, corner.astype(int), far.astype(int), color.tolist(), -1)
+        cv2.rectangle(
+            picture, corner.astype(int).tolist(), far.astype(int).tolist(), color.tolist(), -1
+        )
     return np.asarray(cv2.GaussianBlur(picture, (0, 0), 0.8), np.float32)
 
 

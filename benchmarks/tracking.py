@@ -83,11 +83,10 @@ def _rows(trackers: dict[str, Callable[..., Found]]) -> Iterator[list[str]]:
 
 
 def report() -> None:
-    note = (
-        f"Rendered 720p clips of {len(_TIMES)} frames, decoding included. A position is right "
-        "within a fifth of the\nobject's size, and the RMS is of those. CSRT needs "
-        "`opencv-contrib-python-headless` in place of\n`opencv-python-headless`."
-    )
+    note = f"""\
+Rendered 720p clips of {len(_TIMES)} frames, decoding included. A position is right within a fifth
+of the object's size, and the RMS is of those. The small ball bounces four times while the shutter
+is open, and its blur then lies above it. CSRT's rows need `opencv-contrib-python-headless`."""
     trackers: dict[str, Callable[..., Found]] = {"tumble": _with_tumble}
     if hasattr(cv2, "TrackerCSRT"):
         trackers["CSRT"] = _with_csrt
