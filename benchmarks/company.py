@@ -99,7 +99,7 @@ def _accuracy_rows(steps: int) -> Iterator[list[str]]:
     yield ["none", *map(show_share, alone), ""]
     for count, size in _COMPANIES:
         errors = _accuracy(count, size, steps)
-        growth = np.max(np.divide(errors, np.maximum(alone, np.finfo(float).eps)))
+        growth = np.max(np.maximum(errors, 1e-12) / np.maximum(alone, 1e-12))
         yield [f"{count:,} of {size:g} m", *map(show_share, errors), figure(growth)]
 
 
@@ -114,8 +114,9 @@ def report(steps: int) -> None:
     print_table(
         "Accuracy in company",
         f"The worst errors in {steps} steps of a tower of ten 20 cm boxes, a 1 m pendulum from 90° "
-        "and a swinging chain of ten links, as discs slide by a kilometre away. The limit is twice "
-        "the error alone.",
+        "and a swinging chain of ten links, as discs slide by a kilometre away. "
+        "Errors under 1e-12 are rounding. The limit is "
+        "twice the error alone.",
         ["discs", "tower's sag", "pendulum's energy", "chain's stretch", "most times that alone"],
         _accuracy_rows(steps),
     )

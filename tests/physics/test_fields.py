@@ -9,7 +9,6 @@ from pytest import approx
 import tumble as tb
 from tests.builders import G
 from tumble.world.running import fields
-from tumble.world.running.stepping import _advance
 
 
 def central(strength, power=2):
@@ -103,11 +102,10 @@ def test_a_crate_sleeps_where_a_field_leaves_it_alone():
 
 def test_the_error_follows_the_tolerance():
     def error(tolerance):
-        world = tb.World(gravity=0)
+        world = tb.World(gravity=0, tolerance=tolerance)
         body = world.add_circle((1, 0), 0.1, mass=1, velocity=(0, 1))
         world.add_field(central(-1))
-        own = world._registry
-        fields.step_in_fields(own, 3, tolerance, lambda time, first: _advance(own, time, 1, None))
+        world.step(3)
         return math.dist(body.position, (math.cos(3), math.sin(3)))
 
     for tolerance in 1e-2, 1e-3, 1e-4:

@@ -76,3 +76,7 @@ def test_a_wrong_reference_is_refused_with_the_remedy(load, content, message):
 def test_an_override_refuses_a_name_that_a_body_and_a_joint_share(load):
     with pytest.raises(InputError, match="Rename one"):
         load(BOB + HINGE.replace("pivot", "bob"), {"bob.mass": 1})
+
+
+def test_a_scene_sets_the_tolerance(load):
+    assert load(f"[world]\ntolerance = 1e-5\n{BOB}").build().tolerance == 1e-5

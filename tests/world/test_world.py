@@ -156,6 +156,8 @@ def test_the_profile_times_each_stage_of_the_steps_in_its_block():
     world = tb.World()
     room(world)
     scatter(world, 1)
+    world.add_boxes(np.argwhere(np.ones((6, 4))) + (100, 0.5), (1, 1))  # for the vector solver
+    world.add_box((103, -0.5), (10, 1), kind="static")
     with world.profile() as seconds:
         world.run(1)
     assert {"pairs", "contacts", "solve", "impacts"} <= set(seconds)

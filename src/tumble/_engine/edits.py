@@ -24,9 +24,10 @@ def apply_edits(sim: Sim) -> None:
     removed = False
     for index in sim.edited:
         body = sim.bodies[index]
-        body.edited, body.slack = False, 0.0
+        body.edited, body.placed, body.coasting, body.slack = False, True, False, 0.0
         sim.has_quadratic_drag |= body.quadratic_drag > 0
-        sim.jerked |= body.joint_count > 0 and not _is_new_and_still(sim, body)
+        body.jerked = body.joint_count > 0 and not _is_new_and_still(sim, body)
+        sim.jerked |= body.jerked
         if not body.awake and index != ANCHOR:
             enlist(sim, index)
             spread_waking(sim, body.slot)

@@ -67,14 +67,14 @@ def note_hit(
 
 
 @kernel
-def note_squeeze(sim: Sim, body: int, point: Vec) -> None:
-    """One event for each body in a step counts the grains that slip through it."""
+def note_squeeze(sim: Sim, body: int, crushed: int, point: Vec) -> None:
+    """Grains have ANCHOR as `crushed`, and one event in a step counts all that slip through."""
     for event in sim.events:
-        if event.kind == SQUEEZE and event.a == body:
-            event.impulse += 1
+        if event.kind == SQUEEZE and event.a == body and event.b == crushed:
+            event.impulse += crushed == ANCHOR
             return
-    event = _add(sim, SQUEEZE, body, ANCHOR)
-    event.point, event.impulse = point, 1.0
+    event = _add(sim, SQUEEZE, body, crushed)
+    event.point, event.impulse = point, 1.0 * (crushed == ANCHOR)
 
 
 @inline

@@ -5,10 +5,13 @@ import math
 from tumble._engine.dynamics.joints import spring_energy
 from tumble._engine.gravity import energy_of, total_energy_of
 from tumble._engine.particles.bed import sand_energy, unbooked_sand
+from tumble._engine.plane import extent
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import vec
+from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.memory import copy
 
+_REBOUND_TICKS = 60
 ENTRIES = (
     "kinetic",
     "potential",
@@ -71,3 +74,39 @@ def totals(sim: Sim) -> Totals:
         ledger.impacts,
         ledger.damping,
     )
+
+
+@inline
+def settle_ledger(sim: Sim, soft: bool) -> None:
+    """No loss is negative. Energy that a tick gives back shows as error, until it is lost again.
+
+    But `soft` contacts, in piles and sand, store energy as they are pressed, and that is booked
+    under impacts. When they spring back, it is taken off again.
+    """
+    now, before = sim.ledger, sim.settled_ledger
+    friction, impacts = now.friction - before.friction, now.impacts - before.impacts
+    if friction < 0 or impacts < 0 or sim.returned_energy:
+        lost = friction + impacts - sim.returned_energy
+        sim.returned_energy, lost = larger(-lost, 0.0), larger(lost, 0.0)
+        friction, impacts = larger(friction, 0.0), larger(impacts, 0.0)
+        share = lost / (friction + impacts) if lost else 0.0
+        now.friction, now.impacts = (
+            before.friction + share * friction,
+            before.impacts + share * impacts,
+        )
+        sim.recent_impacts += share * impacts * soft
+    else:
+        sim.recent_impacts += impacts * soft
+    sprung = (
+        smaller(
+            larger(sim.returned_energy - 5 * sim.tolerance * sim.recent_impacts, 0.0),
+            sim.recent_impacts,
+        )
+        * soft
+    )
+    now.impacts, sim.returned_energy = now.impacts - sprung, sim.returned_energy - sprung
+    sim.recent_impacts = (sim.recent_impacts - sprung) * (1 - 1 / _REBOUND_TICKS)
+    now.damping = larger(now.damping, before.damping)
+    if extent(sim.wind) == 0:
+        now.drag = larger(now.drag, before.drag)
+    copy(now, before)

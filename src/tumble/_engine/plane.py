@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Vec, vec
+from tumble._jit.lanes import Vec, larger, smaller, vec
 
 
 class Pose(NamedTuple):
@@ -58,3 +58,10 @@ def place(pose: Pose, point: Vec) -> Vec:
 def seen_from(frame: Pose, pose: Pose) -> Pose:
     offset = pose.position - frame.position
     return Pose(unrotate(frame.rotation, offset), unrotate(frame.rotation, pose.rotation))
+
+
+@inline
+def closest_approach(start: Vec, travel: Vec) -> float:
+    """To the origin, of a point that moves in a straight line."""
+    share = smaller(larger(-dot(start, travel) / (dot(travel, travel) + 1e-300), 0.0), 1.0)
+    return length(start + share * travel)

@@ -1,4 +1,4 @@
-"""The choices of effort: how long a tick is, and how many substeps an island gets.
+"""The choices of effort: the tick, and each island's solver and substeps, all from the tolerance.
 
 Contacts are found once a tick, so a tick must be short beside the time a body takes to fall its
 own size. That is what makes a millimetre world behave like a metre one.
@@ -7,9 +7,10 @@ own size. That is what makes a millimetre world behave like a metre one.
 import math
 
 from tumble._engine.gravity import attraction, orbital_frequency
-from tumble._engine.plane import length
+from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.types.data import DYNAMIC
+from tumble._engine.types.data import DYNAMIC, Body
+from tumble._engine.types.direct import FEW_BODIES, DirectRow
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SUBSTEP_GROUPS
@@ -18,11 +19,9 @@ from tumble._jit.lanes import larger, pack, smaller
 from tumble._jit.memory import prefetch
 
 MOST_TICKS = 1e9
-_LONGEST_TICK, _LONGEST_IN_A_CROWD = 0.1, 0.15  # × √(size/g)
-_CROWD = 250  # bodies awake; by twice as many, thrift is whole
-_LONGEST_SLIDE = 0.5  # sizes
-_SHORTEST_CUT = 1 / 32  # of a tick
-_CUT_BUDGET = 256  # constraints
+MOST_DIRECT = 256  # bodies in an island of the direct solver
+USUAL_TOLERANCE = 1e-3
+_LONGEST_TICK = 0.15  # × √(size/g)
 
 
 @kernel
@@ -38,8 +37,27 @@ def _survey(sim: Sim, chunk: Chunk) -> None:
                 orbit = orbital_frequency(sim, body.size, body.position, body.velocity)
             # In orbit, its size matters only when something is near.
             near = body.pair_count + body.joint_count > 0
-            sums += pack(math.sqrt((weight if near else uniform) / body.size), orbit, weight, 1.0)
+            frequency = math.sqrt((weight if near else uniform) / body.size)
+            # The direct solver finds contacts anew in each of its substeps.
+            sums += pack(frequency * (0.5 if body.direct else 1.0), orbit, weight, 1.0)
     chunk.sums = sums
+
+
+@inline
+def longest_tick(sim: Sim, frequency: float) -> float:
+    return _LONGEST_TICK / (frequency * fineness(sim) + 1e-300)
+
+
+@inline
+def is_moving(sim: Sim, body: Body) -> bool:
+    return dot(body.velocity, body.velocity) > sim.tolerance * sim.typical_gravity * body.size
+
+
+@inline
+def pile_frequency(island: Island) -> float:
+    """One that lies still has few new contacts to find, so larger bodies need not tick as often."""
+    stirred = 10 * island.moving > island.bodies
+    return island.frequency_sum / island.bodies * (1.0 if stirred else 0.3)
 
 
 @kernel
@@ -51,35 +69,17 @@ def choose_tick(sim: Sim) -> bool:
         sums += chunk.sums
     frequency, orbit, gravity, count = sums.x, sums.y, sums.z, sums.w
     sim.typical_gravity = gravity / count if count else length(sim.gravity)
-    sim.thrift = smaller(larger(count / _CROWD - 1, 0.0), 1.0)
-    allowed = _LONGEST_TICK + sim.thrift * (_LONGEST_IN_A_CROWD - _LONGEST_TICK)
-    per_second = larger(frequency / allowed, 2 * orbit / _LONGEST_TICK) / larger(count, 1.0)
+    typical = larger(frequency, 3 * orbit) / larger(count, 1.0)
+    per_second = 1 / longest_tick(sim, larger(typical, sim.pile_frequency))
     if not sim.step_length * per_second < MOST_TICKS:
         return False
-    longest = sim.full_tick = sim.step_length / max(1, math.ceil(sim.step_length * per_second))
-    if sim.last_sliding_frequency > 0:
-        followed = _LONGEST_SLIDE / sim.last_sliding_frequency
-        longest = smaller(larger(followed, _SHORTEST_CUT * longest), longest)
+    longest = full = sim.step_length / max(1, math.ceil(sim.step_length * per_second))
     if sim.grains.count:
         longest = smaller(larger(1 / sand_ticks_a_second(sim), 2 * sim.bed.substep), longest)
     sim.tick = sim.remaining / max(1, math.ceil(sim.remaining / longest - 1e-6))
     # This sets the contacts' stiffness, so one odd short step must not change it.
-    sim.smoothed_dt = larger(sim.full_tick, 0.9 * sim.last_smoothed_dt)
+    sim.smoothed_dt = larger(full, 0.9 * sim.last_smoothed_dt)
     return True
-
-
-@inline
-def cut_tick(sim: Sim, next_bounce: float, refs: int) -> None:
-    """A held body bounces with its velocity at the end of the tick, so end it right there."""
-    small = refs <= _CUT_BUDGET
-    end = larger(next_bounce * (1 + 1e-6), _SHORTEST_CUT * sim.full_tick)
-    if small and not sim.bed.active and end < sim.remaining - _SHORTEST_CUT * sim.full_tick:
-        sim.tick = smaller(sim.tick, end)
-    # A small world can also afford ticks short enough to follow fast sliding round a curve.
-    sim.last_smoothed_dt, sim.last_sliding_frequency = (
-        sim.smoothed_dt,
-        sim.sliding_frequency if small else 0.0,
-    )
 
 
 @inline
@@ -89,17 +89,15 @@ def pass_time(sim: Sim) -> None:
     time = sim.time + elapsed
     sim.time, sim.time_error = time, elapsed - (time - sim.time)
     sim.remaining -= sim.tick
-    sim.ticks += 1
+    sim.ticks, sim.last_smoothed_dt = sim.ticks + 1, sim.smoothed_dt
 
 
 # Substeps for each √(size/g) of time. Stacks of flat faces show their sag more than heaps do.
-_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 72.0, 58.0
+_ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
-# Those figures suit a pile this many bodies deep. In a crowd, a lower one gets down to this share.
+# Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
-# Constraints × substeps that an island may spend beyond its basic need.
-_SMALL_BUDGET = 1000.0  # shared out once there are more than a few islands
 _UNEVEN_BUDGET = 30_000.0
 
 
@@ -122,35 +120,55 @@ def demand_of(kind: int) -> float:
 
 
 @inline
-def choose_substep_group(sim: Sim, island: Island, islands: int) -> int:
-    """Every island gets enough for its typical body and its depth.
-
-    Small ones can afford more: for their smallest body, their height, their joints and springs,
-    and a heavy body that rests on a light one.
-    """
-    smoothed_dt, height = sim.smoothed_dt, island.bodies / larger(island.supports, 1.0)
+def _substeps_wanted(sim: Sim, island: Island) -> tuple[float, float]:
+    """By the vector solver: for the typical body and the depth, and for what is unusual."""
+    time, height = sim.smoothed_dt * fineness(sim), island.bodies / larger(island.supports, 1.0)
     # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
-    depth = height / _FULL_HEIGHT if island.supports else 0.0
-    need = 1 - sim.thrift * (1 - smaller(larger(depth, _LEAST_SHARE), 1.0))
-    basic = (
-        need * smoothed_dt * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
+    need = smaller(
+        larger(math.sqrt(height / _FULL_HEIGHT) if island.supports else 0.0, _LEAST_SHARE), 1.0
     )
-
-    finest = larger(smoothed_dt * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
-    fine = finest * larger(2.5, 0.5 * height)
-    if island.jointed:
-        swinging = _SUBSTEPS_PER_RADIAN * smoothed_dt * island.joint_frequency
-        fine = larger(larger(fine, _FINE_JOINT_SUBSTEPS), swinging)
-    fine *= 1.0 if island.supports else 1 - sim.thrift
-    tall = smaller(fine, larger(_SMALL_BUDGET / max(1.0, islands / 4), 12.0) / island.refs)
-
+    # Few bodies show each gap: in a joint always, and in a contact once they lie still.
+    shown = 1.0 if island.jointed else (1 - island.moving / island.bodies) ** 2
+    need = larger(need, shown * smaller(3 * FEW_BODIES / island.bodies, 2.0))
+    basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
     ratio = island.heaviest / island.lightest
-    uneven = 0.5 * math.sqrt(ratio)
-    uneven -= sim.thrift * larger(uneven - 0.25 * ratio / _FULL_HEIGHT, 0.0)
-    uneven = finest * larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
-    uneven = larger(uneven, _SUBSTEPS_PER_RADIAN * smoothed_dt * island.spring_frequency)
+    uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
+    uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
+    uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
+    return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
 
-    wanted = larger(larger(basic, tall), smaller(uneven, _UNEVEN_BUDGET / island.refs))
+
+@inline
+def suits_direct(sim: Sim, island: Island) -> bool:
+    """It is exact, and quick while the island is nearly a tree and its contacts seldom change."""
+    if island.sandy or island.bodies > MOST_DIRECT:
+        return False
+    if island.bodies <= FEW_BODIES:
+        return island.jointed or not island.crowded
+    basic, unusual = _substeps_wanted(sim, island)
+    slender = island.bodies > 2 * island.supports**2 > 0
+    sparse = island.inner_contacts < island.bodies + FEW_BODIES or basic == 0
+    suits = 2 * island.jointed_bodies > island.bodies or (
+        (slender or unusual > 2 * basic) and sparse
+    )
+    tangled = island.inner_contacts > FEW_BODIES // 2
+    busy = island.crowded or (island.jointed and island.inner_contacts > FEW_BODIES)
+    return suits and not (tangled and busy)
+
+
+@inline
+def fineness(sim: Sim) -> float:
+    """Errors go as the square of a substep."""
+    return math.sqrt(USUAL_TOLERANCE / sim.tolerance)
+
+
+@inline
+def choose_substep_group(sim: Sim, island: Island) -> int:
+    basic, unusual = _substeps_wanted(sim, island)
+    if island.sandy and island.jointed:
+        swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
+        unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
+    wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
     rank = 0
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
         rank += 1
@@ -170,3 +188,168 @@ def sand_ticks_a_second(sim: Sim) -> float:
     if not sim.grains.count or (sim.may_sleep and sim.time >= bed.awake_until):
         return 0.0
     return larger(bed.frequency / _TRAVEL, math.sqrt(bed.gravity / bed.size) / 0.6)
+
+
+# The direct solver's substeps.
+
+LONGEST_APPROACH = 0.25  # sizes in a substep; a faster one is an impact
+LARGEST_TURN = 0.4  # radians in a substep
+LARGEST_VIOLATION = 0.05  # sizes that an overlap may grow in one
+MOST_CORRECTION = 0.1  # radians that closing gaps may turn a body
+SHORTEST_SUBSTEP = 2.0**-12  # of a tick
+CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
+_EFFORT, _CROWDED = 8192, 1024  # solves × bodies that a tick spends on impacts and retries
+_MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
+
+
+@inline
+def has_effort_left(sim: Sim, rounds: int, bodies: int) -> bool:
+    return rounds * bodies < _EFFORT * fineness(sim)
+
+
+@inline
+def is_crowded(sim: Sim, rounds: int, bodies: int) -> bool:
+    return bodies > FEW_BODIES and rounds * bodies > _CROWDED * fineness(sim)
+
+
+@inline
+def first_substep(sim: Sim, body: Body) -> float:
+    return sim.smoothed_dt / 16 if body.joint_count else math.inf
+
+
+@inline
+def next_substep(
+    sim: Sim, substep: float, frequency: float, smooth_time: float, bodies: int
+) -> float:
+    """The midpoint rule is late by (frequency × substep)² / 12 of each swing.
+
+    That adds up only while the motion stays smooth, so just after a landing substeps can be long.
+    In a longer chain the frequency is that of its quickest ripples, which matter less.
+    """
+    if not frequency:
+        return 2 * substep if smooth_time else 4 * sim.smoothed_dt
+    lasting, passing = 0.6 * bodies**1.25, smaller(250 / (frequency * smooth_time), 500.0)
+    wanted = math.sqrt(larger(lasting, passing) * sim.tolerance) / frequency
+    return larger(wanted, sim.smoothed_dt / (_MOST_SUBSTEPS * fineness(sim)))
+
+
+@inline
+def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
+    """Ringing that grows too strong ends in an impact, whose loss would show in a smooth motion."""
+    if smooth_time < 16 * sim.smoothed_dt:
+        return math.inf
+    share = math.sqrt(larger(0.4 / sim.workspace.ringing, 0.25))
+    return larger(share * substep, sim.smoothed_dt / (_MOST_SUBSTEPS * fineness(sim)))
+
+
+@inline
+def is_rough(sim: Sim, lost: float, twice_kinetic: float) -> bool:
+    return lost > 0.1 * sim.tolerance * twice_kinetic
+
+
+@inline
+def largest_turn(corners: int) -> float:
+    """So that no tooth or facet goes by unseen."""
+    return smaller(LARGEST_TURN, math.pi / max(corners, 1))
+
+
+@inline
+def slide_limit(sim: Sim, size: float, speed: float) -> float:
+    """So that a contact stays on the face that it was found on."""
+    return larger(0.5 * size / speed, sim.smoothed_dt / 32)
+
+
+@inline
+def landing_limit(sim: Sim, row: DirectRow) -> float:
+    """What is stopped within a substep goes on by half its speed times that."""
+    depth = (20 if row.of_contact else 5) * sim.tolerance * row.size
+    return 2 * (larger(row.value, 0.0) + depth) / -row.start_rate
+
+
+@inline
+def spring_limit(sim: Sim, stiffness: float, rate: float) -> float:
+    """A path is off in a spring's energy by up to stiffness × stretch² / 8."""
+    most = 40 * sim.tolerance * sim.workspace.energy / (stiffness * rate * rate + 1e-300)
+    return larger(math.sqrt(most) if rate else math.inf, sim.smoothed_dt / _MOST_SUBSTEPS)
+
+
+@inline
+def newton_gap(sim: Sim) -> float:
+    """In sizes, as are the next two."""
+    return 0.01 * min(sim.workspace.count, 10) * sim.tolerance
+
+
+@inline
+def largest_straying(sim: Sim) -> float:
+    return 20 * sim.tolerance
+
+
+@inline
+def gap_left_open(sim: Sim, sizes_moved: float) -> float:
+    """Less in what is coming to rest."""
+    return sim.tolerance * smaller(larger(10 * sizes_moved, 0.05), 1.0)
+
+
+@inline
+def friction_precision(sim: Sim) -> float:
+    return 20 * sim.tolerance
+
+
+@inline
+def jerk_speed(sim: Sim) -> float:
+    """A joint that parts faster takes an impact."""
+    return 10 * sim.tolerance * sim.workspace.speed
+
+
+# Impacts in piles.
+
+HEMMED_IN = 3  # neighbours
+LONG_ROUND = 100  # what an impact counts as in a pile, or in place: such may never end
+
+
+@inline
+def is_piled(body: Body, island: Island) -> bool:
+    """For a body of the vector solver. A row of balls on the floor is no pile."""
+    heaped = not island.jointed and island.bodies > max(2 * island.supports, FEW_BODIES)
+    return body.pair_count > HEMMED_IN or (heaped and island.supports > 0)
+
+
+@inline
+def lowest_hop_in_pile(sim: Sim) -> float:
+    """In sizes."""
+    return 250 * sim.tolerance
+
+
+@inline
+def has_collapsed(sim: Sim, losses: float) -> bool:
+    """A crowd that loses energy does so in ever more impacts. The solver ends that."""
+    return losses >= 1.5 * fineness(sim)
+
+
+@inline
+def most_rounds(body: Body) -> int:
+    """Of impacts in a tick."""
+    return 30 * LONG_ROUND if body.piled else 1000 * LONG_ROUND
+
+
+@inline
+def dwarfs(a: Body, b: Body) -> bool:
+    """Then a is as a wall to b."""
+    return a.reach + a.size > 4 * (b.reach + b.size)
+
+
+@inline
+def has_had_its_share(a: Body, b: Body) -> bool:
+    """Then two dynamic bodies leave each other to the next solve. Walls still stop them."""
+    if dwarfs(a, b) or dwarfs(b, a):
+        small = b if dwarfs(a, b) else a
+        return small.rounds > most_rounds(small)
+    if a.piled and b.piled:
+        return a.jammed or b.jammed
+    return a.rounds > most_rounds(a) or b.rounds > most_rounds(b)
+
+
+@inline
+def calm_in_pile(sim: Sim) -> tuple[float, float]:
+    """In √(g·size): the most for any body, and a mean that need not fade, as contacts creep."""
+    return 5 * sim.tolerance, 0.3 * sim.tolerance

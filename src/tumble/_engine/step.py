@@ -2,7 +2,10 @@
 
 from tumble._engine.collision.broad_phase import find_pairs
 from tumble._engine.collision.spatial_sort import sort_spatially
-from tumble._engine.continuous.impacts import resolve_impacts
+from tumble._engine.continuous.direct_islands import flood
+from tumble._engine.continuous.impacts import resolve_impacts, start_impacts
+from tumble._engine.direct.forces import measure_island
+from tumble._engine.direct.rows import has_room_for_direct
 from tumble._engine.dynamics.contacts import update_contacts
 from tumble._engine.dynamics.integrate import (
     move_bodies,
@@ -14,12 +17,13 @@ from tumble._engine.dynamics.islands import find_islands
 from tumble._engine.dynamics.joints import break_joints, spring_energy, update_joints
 from tumble._engine.dynamics.refs import has_room_for_refs
 from tumble._engine.dynamics.sleep import put_islands_to_sleep
+from tumble._engine.dynamics.tangles import note_free_energy, take_back_energy
 from tumble._engine.edits import apply_edits
 from tumble._engine.events import has_room_for_events
-from tumble._engine.ledger import Totals, totals
+from tumble._engine.ledger import Totals, settle_ledger, totals
 from tumble._engine.particles.bed import take_in_sand
 from tumble._engine.particles.stages import find_sand_contacts
-from tumble._engine.policy import choose_tick, cut_tick, pass_time
+from tumble._engine.policy import MOST_DIRECT, choose_tick, pass_time
 from tumble._engine.record_buffer import write_row
 from tumble._engine.runtime.parts import missing_parts
 from tumble._engine.runtime.stopwatch import (
@@ -35,6 +39,7 @@ from tumble._engine.runtime.stopwatch import (
 )
 from tumble._engine.solver.blocks import lay_out_blocks
 from tumble._engine.solver.solve import solve
+from tumble._engine.types.data import NONE
 from tumble._engine.types.sim import (
     DONE,
     NEEDS_PART,
@@ -66,22 +71,31 @@ def _tick(sim: Sim) -> int:
     if not (has_room_for_refs(sim) and _finds_sand_contacts(sim)):
         return NEEDS_ROOM
     lap(sim, PAIRS)
-    next_bounce = update_contacts(sim)
-    joints = update_joints(sim) if sim.constraints.count else 0
+    update_contacts(sim)
+    if sim.constraints.count:
+        update_joints(sim)
     lap(sim, CONTACTS)
     groups = find_islands(sim)
     if groups and not lay_out_blocks(sim, groups):
         return NEEDS_ROOM
-    _commit_to_tick(sim, next_bounce, joints)
+    _commit_to_tick(sim)
     lap(sim, ISLANDS)
-    solve(sim, groups)
+    if sim.any_tangled:
+        note_free_energy(sim)
+    if groups:
+        solve(sim, groups)
+    if sim.any_tangled:
+        take_back_energy(sim)
+    sim.jerked = False
     settle_paths(sim)
+    start_impacts(sim)
     resolve_impacts(sim)
     lap(sim, IMPACTS)
     finite = move_bodies(sim)
     pass_time(sim)
     break_joints(sim)
     sim.ledger.booked_springs = spring_energy(sim)
+    settle_ledger(sim, groups != 0)
     lap(sim, MOVE)
     put_islands_to_sleep(sim)
     sort_spatially(sim)
@@ -120,12 +134,30 @@ def observe(address: int, record: bool) -> Totals:
     return totals(sim)
 
 
+@entry
+def measure_forces(address: int) -> bool:
+    """In every awake island of the direct solver. Says whether there was room."""
+    sim = open_sim(address)
+    if not has_room_for_direct(sim):
+        return False
+    sim.smoothed_dt = sim.tick = sim.last_smoothed_dt  # a copy has no scratch yet
+    for index in sim.awake:
+        sim.bodies[index].place = NONE
+    for index in sim.awake:
+        body = sim.bodies[index]
+        if body.direct and body.place == NONE and flood(sim, index, index, MOST_DIRECT):
+            measure_island(sim)
+            for member in sim.cluster:
+                sim.bodies[member].in_cluster = False
+    return True
+
+
 @inline
 def _get_ready(sim: Sim) -> int:
     """Take in what Python has changed, and ask it for whatever the next tick lacks."""
     if sim.work > _WORK_BETWEEN_PAUSES:
         return PAUSED
-    if not has_room_for_events(sim):
+    if not (has_room_for_events(sim) & has_room_for_direct(sim)):
         return NEEDS_ROOM
     if sim.edited.count or sim.joints_changed:
         apply_edits(sim)
@@ -147,10 +179,8 @@ def _finds_sand_contacts(sim: Sim) -> bool:
 
 
 @inline
-def _commit_to_tick(sim: Sim, next_bounce: float, joints: int) -> None:
-    planned_for = sim.tick
-    cut_tick(sim, next_bounce, sim.active.count + joints)
-    replan_flights(sim, sim.planned if sim.tick == planned_for else 0)
+def _commit_to_tick(sim: Sim) -> None:
+    replan_flights(sim, sim.planned)
     sim.hits = 0
     sim.work += 4 + sim.awake.count + sim.active.count // 2
 

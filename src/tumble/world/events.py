@@ -11,6 +11,7 @@ from tumble._engine.types.data import BREAK, HIT, SQUEEZE
 from tumble.world.bodies.body import Body
 from tumble.world.joints.joint import Joint, joint_handle
 from tumble.world.registry import Registry
+from tumble.world.running.measuring import measured_contacts
 
 EventKind = Literal["begin", "end", "hit", "break", "squeeze"]
 EVENT_KINDS: tuple[EventKind, ...] = ("begin", "end", "hit", "break", "squeeze")  # as in the engine
@@ -42,7 +43,7 @@ class Contact(_Pair):
 
 @dataclass(frozen=True, eq=False)
 class Event(_Pair):
-    """Two bodies began or ended touching, or hit; a joint broke; or grains slipped through `a`."""
+    """Two bodies began or ended touching, or hit; a joint broke; or `a` squeezed something."""
 
     kind: EventKind
     sensor: bool = False
@@ -59,7 +60,7 @@ class Event(_Pair):
 
 def current_contacts(registry: Registry, slot: int | None = None) -> list[Contact]:
     """Of all bodies, or of the one in `slot`."""
-    rows, alive = registry.storage.used("contacts"), registry.storage.columns["alive"]
+    rows, alive = measured_contacts(registry), registry.storage.columns["alive"]
     chosen = rows["alive"] & rows["touching"] & ~rows["sensor"] & (rows["manifold"]["count"] > 0)
     if slot is not None:
         chosen &= (rows["a"] == slot) | (rows["b"] == slot)

@@ -50,6 +50,8 @@ def free_bodies(world: "World", bodies: Sequence[Body]) -> list[FreeBody]:
         for force in *_contact_forces(twin, later), *_joint_forces(twin.joints, later):
             forces.append(force._replace(point=force.point + centre - later.position))
         net = body.mass * (later.velocity - body.velocity) / dt
+        if later._get("direct"):  # its forces are those of an instant, and so is this
+            net = body.mass * later._get("acceleration")
         largest = max(np.hypot(*vector) for vector in [net, *(one.vector for one in forces)])
         rest = net - sum(force.vector for force in forces)
         if np.hypot(*rest) > _UNEXPLAINED * largest:  # from sand, or an impact at this instant

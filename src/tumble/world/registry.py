@@ -88,6 +88,7 @@ class Registry:
         self.storage = storage or Storage()
         self.world_id = WorldId()
         self.lock = RLock()
+        self.measured: tuple[int, Any] | None = None  # the tick, and its contacts with their forces
         """Held through a step, and by each call that runs a kernel or may move a table."""
         self.restores = 0
         self.threads: int | None = None

@@ -66,7 +66,7 @@ class Snapshots(ABC):
         joints = _known(registry.joints.entries.values(), registry.joints.retired)
         registry.storage.take_over(storage)
         _fill(registry, source, _reviver(bodies), _reviver(joints))
-        registry.restores += 1
+        registry.restores, registry.measured = registry.restores + 1, None
         registry.retired.update(bodies.values())
         registry.joints.retired.update(joints.values())
         for joint in joints.values():  # its bodies' numbers may now stand for a twin's bodies

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, Floats
+from tumble._engine.policy import USUAL_TOLERANCE
 from tumble._engine.step import observe
 from tumble.errors import InputError, NotFoundError
 from tumble.recording.energy import Energy
@@ -41,6 +42,8 @@ from tumble.world.sand.handle import Catalogued
 from tumble.world.snapshots import Snapshots
 from tumble.world.world_id import unique_number
 
+_TOLERANCE = check.Range(lambda x: (x >= 1e-8) & (x <= 0.1), "a number from 1e-8 to 0.1")
+
 
 class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     """Rigid bodies in a slab `depth` metres thick, in SI units with y up.
@@ -48,7 +51,8 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     `gravity` is a number (downwards) or a vector, and `wind` is the velocity of the air that drag
     laws act through. With `sleep`, bodies that have settled cost nothing until they are disturbed.
     `wrap_x` (left, right) joins those two edges, for grains and for bodies without joints.
-    `threads` is the most that a step may use; results never depend on it.
+    `threads` is the most that a step may use; results never depend on it. `tolerance` trades
+    time for accuracy: errors are about in proportion to it, and a hundredth costs ten times.
     """
 
     # Slots make a misspelt attribute an error.
@@ -62,10 +66,12 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
         depth: float = 0.01,
         sleep: bool = True,
         threads: int | None = None,
+        tolerance: float = USUAL_TOLERANCE,
     ) -> None:
         threads = None if threads is None else check.whole_number("threads", threads, 1)
         self._start(Registry(), check.number("depth", depth, POSITIVE), threads)
         self.gravity, self.wind, self.sleep = gravity, wind, sleep
+        self.tolerance = tolerance
         if wrap_x is not None:
             self._storage.sim["wrap"] = checked_wrap(wrap_x)
 
@@ -93,6 +99,20 @@ class World(Joining, Outlining, Pictures, Queries, SandCalls, Snapshots):
     @sleep.setter
     def sleep(self, value: bool) -> None:
         self._change("may_sleep", check.flag("sleep", value))
+
+    @property
+    def tolerance(self) -> float:
+        """The one setting for accuracy: smaller is finer, and larger is faster."""
+        return float(self._storage.sim["tolerance"])
+
+    @tolerance.setter
+    def tolerance(self, value: float) -> None:
+        self._change("tolerance", check.number("tolerance", value, _TOLERANCE))
+
+    @property
+    def missed_tolerance(self) -> int:
+        """How many substeps so far could not meet `tolerance`, and took a safe step."""
+        return int(self._storage.sim["missed"])
 
     @property
     def wrap_x(self) -> tuple[float, float] | None:

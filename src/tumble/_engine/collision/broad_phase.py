@@ -71,7 +71,7 @@ def find_pairs(sim: Sim) -> int:
         return NEEDS_ROOM if needed <= most_pairs(sim) else TOO_MANY_PAIRS
     # Impacts may need to make a few more.
     in_use = sim.contacts.count - sim.free_contacts.count
-    return DONE if fits(sim.contacts, in_use + 8 + sim.awake.count // 8) else NEEDS_ROOM
+    return DONE if fits(sim.contacts, in_use + 32 + sim.awake.count // 4) else NEEDS_ROOM
 
 
 @inline
@@ -90,10 +90,7 @@ def _make_contacts(sim: Sim) -> bool:
         for place in range(chunk.first, chunk.end):
             if not _pair_up(sim, sim.moved[place]):
                 return False
-    for index in sim.moved:
-        proxy = sim.proxies[index]
-        proxy.paired_box, proxy.moved = proxy.box, False
-    sim.moved.count = 0
+    _forget_moves(sim)
     return True
 
 
@@ -122,3 +119,21 @@ def _pair_up(sim: Sim, index: int) -> bool:
             return False
         leaf = next_overlap(sim, box, leaf + 1)
     return True
+
+
+@kernel
+def pair_up_moved(sim: Sim) -> bool:
+    """As `find_pairs`, for a few shapes in the middle of a tick. Says whether they had room."""
+    for index in sim.moved:
+        if not _pair_up(sim, index):
+            return False
+    _forget_moves(sim)
+    return True
+
+
+@inline
+def _forget_moves(sim: Sim) -> None:
+    for index in sim.moved:
+        proxy = sim.proxies[index]
+        proxy.paired_box, proxy.moved = proxy.box, False
+    sim.moved.count = 0

@@ -47,8 +47,11 @@ def glide_over_internal_edge(
             if height < lowest:
                 lowest, offset = height, point
         gap = dot(offset, face.normal) - rider.radius
-        if gap > -SLOP * size and 0 <= -dot(offset, onward) < (LOOK_AHEAD + 1) * abs(along):
+        if gap > -SLOP * size and -SLOP * size <= -dot(offset, onward) < (LOOK_AHEAD + 1) * abs(
+            along
+        ):
             out.normal, out.flipped, out.count = -normal if flipped else normal, flipped, 1
             out.separation = out.gap1 = gap
+            out.at_vertices = False
             out.point1 = place(at_surface, corner + offset - rider.radius * face.normal)
             return

@@ -22,6 +22,7 @@ def collide(
     sim: Sim, a: Shape, at_a: Pose, b: Shape, at_b: Pose, travel: Vec, size: float, out: Manifold
 ) -> None:
     """Fill `out`. `travel` is how b will move against a, or zero for the normal as it is now."""
+    out.at_vertices = False
     if _is_circle(a) and _is_circle(b):
         centre_a = place(at_a, sim.vertices[a.first_vertex].point)
         centre_b = place(at_b, sim.vertices[b.first_vertex].point)
@@ -66,6 +67,7 @@ def _meet_at_vertices(
     if gap < 0 < closing * speed2:  # what it will only skim is not yet an overlap
         gap = larger(gap, smaller(length(offset) - radius, 0.0))
     out.normal, out.separation, out.gap1, out.count, out.flipped = normal, gap, gap, 1, False
+    out.at_vertices, out.point2 = True, b
     # On the surface of a round shape, so that friction gives it the right spin.
     out.point1 = a + radius_a * normal if radius_a > 0 else b - radius_b * normal
 

@@ -4,7 +4,7 @@ import math
 
 from tumble._engine.collision.distance import corners
 from tumble._engine.collision.tree import box_between, place_leaf
-from tumble._engine.plane import rotate
+from tumble._engine.plane import extent, rotate
 from tumble._engine.tolerances import MARGIN, PADDING
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.model import Shape
@@ -18,6 +18,7 @@ from tumble._jit.rows import append
 KEPT, SHRUNK, OUTGROWN = range(3)
 # Ticks of travel that a new box holds beyond this one's. Among many, a long box makes many pairs.
 _LEAD, _LEAD_AMONG_MANY, _MANY = 2.5, 1.0, 7
+_LONGEST_LEAD = 0.25  # sizes, among many
 
 
 @inline
@@ -60,7 +61,9 @@ def _refit(sim: Sim, body: Body, motion: float) -> tuple[int, float]:
     """What became of its boxes, and the least room that they leave around its path."""
     padding = _padding(body)
     change, spare = KEPT, math.inf
-    lead = _LEAD if body.pair_count < _MANY else _LEAD_AMONG_MANY
+    lead = _LEAD
+    if body.pair_count >= _MANY:
+        lead = smaller(_LEAD_AMONG_MANY, _LONGEST_LEAD * body.size / extent(body.travel))
     index = body.first_shape
     while index != NONE:
         shape, proxy = sim.shapes[index], sim.proxies[index]

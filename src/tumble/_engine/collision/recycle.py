@@ -8,7 +8,7 @@ from tumble._engine.tolerances import MARGIN
 from tumble._engine.types.data import Body, Contact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import smaller
+from tumble._jit.lanes import larger, smaller
 
 _BARELY = 2e-3  # of the size
 
@@ -63,6 +63,17 @@ def sure_gap(contact: Contact, a: Body, b: Body) -> float:
     if contact.apart and not contact.far:
         least = contact.manifold.separation - _most_slid(contact, a, b)
     return least if least > watched else 0.0
+
+
+@inline
+def gap_bound(contact: Contact, a: Body, b: Body) -> float:
+    """The least that the gap can be."""
+    least = length(b.position - a.position) - contact.outer_radii
+    return (
+        larger(contact.manifold.separation - _most_slid(contact, a, b), least)
+        if contact.apart
+        else least
+    )
 
 
 @inline

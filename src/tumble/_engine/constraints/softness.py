@@ -6,13 +6,11 @@ from tumble._engine.constraints.impulses import Number
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Softness, Timing
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, larger, root, smaller
+from tumble._jit.lanes import larger, root
 
 SETTLED_SPEED = 4e-3
-"""A pass that changes speeds by less than this share of the push speed has converged."""
+"""A landing slower than this share of the push speed is no hit."""
 
-OPEN, IMPACT_BEGINS, IMPACT_ENDS, CLOSE = range(4)
-"""The moments at which a block that watches for impacts takes stock of its impulses."""
 
 # Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
 _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
@@ -42,20 +40,6 @@ def set_timing(sim: Sim, timing: Timing, full_substep: float) -> None:
 def push_speed(sim: Sim, size: Number) -> Number:
     """An error is undone no faster than a body falls its own size."""
     return larger(root(sim.typical_gravity * size), size * (_WEIGHTLESS_PUSH / sim.smoothed_dt))
-
-
-@inline
-def share_to_keep(moment: int, load: Lanes, earlier: Lanes, least: Lanes) -> tuple[Lanes, Lanes]:
-    """The share of an impulse to keep for the next kick, and the load to remember.
-
-    An impact must not be repeated. No more is kept than one ordinary pass found, and at most
-    twice the load before, so a load that lasts still builds up.
-    """
-    whole = 0.0 * load + 1.0
-    if moment == IMPACT_BEGINS:
-        return whole, smaller(2.0 * earlier + SETTLED_SPEED * least, load)
-    share = smaller(earlier / load, 1.0) if moment == IMPACT_ENDS else whole
-    return share, share * load
 
 
 @inline

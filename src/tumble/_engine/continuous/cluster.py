@@ -27,6 +27,7 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import length, rotate
+from tumble._engine.policy import LONG_ROUND
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import AT_MOST, DYNAMIC, EQUAL, MOTOR, NONE, POINT
 from tumble._engine.types.scratch import MOST_CONSTRAINTS
@@ -36,13 +37,15 @@ from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import clear
 from tumble._jit.rows import append, lane
 
-_ROUND_IN_PLACE = 100
 _CONSTRAINTS_IN_A_HURRY = 4
 
 
 @kernel
-def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
-    """Change the path of every body in the impact, and list those bodies in `sim.cluster`."""
+def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
+    """Change the path of every body in the impact, and list those bodies in `sim.cluster`.
+
+    Says whether the two stay pressed together, so that something must hold them apart.
+    """
     sim.cluster.count = sim.impact_constraints.count = 0
     _join(sim, sim.shapes[shape_a].body, time)
     _join(sim, sim.shapes[shape_b].body, time)
@@ -63,8 +66,7 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
             straighten(body)
         else:
             plan_flight(sim, body)
-    if settles:
-        _settle(sim, sim.tick - time)
+    return settles
 
 
 @kernel
@@ -74,9 +76,9 @@ def _join(sim: Sim, index: int, time: float) -> None:
         wake(sim, index)
         start = body.position
         move_to(sim, body, time, sim.ledger)
-        # Rounds that go nowhere are the ones that may never end, so they count for more.
-        body.rounds += 1 if length(body.position - start) > TOUCH * body.size else _ROUND_IN_PLACE
-        body.in_cluster = True
+        free = length(body.position - start) > TOUCH * body.size and not body.piled
+        body.rounds += 1 if free else LONG_ROUND
+        body.in_cluster, body.coasting = True, False
         append(sim.cluster, index)
     elif body.awake:
         # A kinematic body keeps its path, but levers start from here.
@@ -253,7 +255,7 @@ def _report(sim: Sim, struck: int) -> None:
 
 
 @inline
-def _settle(sim: Sim, remaining: float) -> None:
+def settle_cluster(sim: Sim, remaining: float) -> None:
     """Carry bodies that stay in contact to the end of the tick, as one step of the solver would."""
     open_accounts(sim)
     for index in sim.cluster:

@@ -10,9 +10,9 @@ from tumble._engine.collision.distance import corners
 from tumble._engine.collision.filters import is_solid, pair_restitution
 from tumble._engine.collision.manifold import collide
 from tumble._engine.dynamics.bounce import least_bounce, passing_velocity
-from tumble._engine.dynamics.paths import Moment, moment_at
+from tumble._engine.dynamics.paths import Moment, moment_at, path_end
 from tumble._engine.periodic import shortest, wrap_width
-from tumble._engine.plane import Pose, dot, left, length, rotate
+from tumble._engine.plane import Pose, closest_approach, dot, extent, left, length, rotate
 from tumble._engine.tolerances import EXACT, SLOP, TOUCH
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.model import Shape
@@ -38,6 +38,19 @@ def look(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment,
     return at_a, at_b
 
 
+@inline
+def least_gap(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> float:
+    """From `time` on, between circles that hold two dynamic shapes. It spares most searches."""
+    a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
+    if a.kind != b.kind or wrap_width(sim):
+        return -math.inf
+    along_a, along_b = a.velocity + a.drift, b.velocity + b.drift
+    offset = (b.position + (time - b.clock) * along_b) - (a.position + (time - a.clock) * along_a)
+    nearest = closest_approach(offset, (sim.tick - time) * (along_b - along_a))
+    bend = 0.5 * sim.tick**2 * (extent(a.acceleration) + extent(b.acceleration))
+    return nearest - bend - (a.reach + shape_a.radius + b.reach + shape_b.radius)
+
+
 @kernel
 def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowed: float) -> float:
     """The first time from `time` on that the shapes close to an overlap of `allowed`, or infinity.
@@ -46,11 +59,14 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
     """
     a, b, probe = sim.bodies[shape_a.body], sim.bodies[shape_b.body], sim.probe
     size = smaller(a.size, b.size)
+    if least_gap(sim, shape_a, shape_b, time) + allowed > TOUCH * size:
+        return math.inf
     restitution = pair_restitution(shape_a, shape_b) if allowed == 0 else 0.0
-    for _ in range(_JUMPS):
+    end = smaller(path_end(sim, a), path_end(sim, b))
+    for _ in range(_JUMPS if time <= end else 0):
         at_a, at_b = look(sim, shape_a, shape_b, time)
         sim.work += 1
-        remaining = sim.tick - time
+        remaining = end - time
         # Far from the origin, rounding is coarser than EXACT.
         exact = EXACT * size + 1e-14 * smaller(
             length(at_a.pose.position), length(at_b.pose.position)
@@ -78,9 +94,9 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
             time += _safe_time(
                 sim, shape_a, at_a, shape_b, at_b, probe.normal, remaining, allowed, exact, leeway
             )
-        if not time <= sim.tick:
-            return math.inf
-    return time
+        if not time <= end:
+            break
+    return time if time <= end else math.inf
 
 
 @inline

@@ -4,19 +4,33 @@ import math
 
 from tumble._engine.types.data import NONE
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import kernel
+from tumble._jit.compile import inline, kernel
 from tumble._jit.rows import append
 
 
-@kernel
+@inline
 def propose(sim: Sim, time: float, shape: int, other: int) -> None:
     """Note an impact with the dynamic one of two shapes' bodies, unless it has an earlier one."""
-    index = sim.shapes[shape].body
+    if time < math.inf:
+        _propose(sim, sim.shapes[shape].body, time, shape, other)
+
+
+@inline
+def propose_substep(sim: Sim, index: int) -> None:
+    """If the body leads a direct island, note the end of its substep, as an impact of no shape."""
+    body = sim.bodies[index]
+    if body.direct and body.leader == index and body.end < sim.tick:
+        _propose(sim, index, body.end, NONE, NONE)
+
+
+@kernel
+def _propose(sim: Sim, index: int, time: float, shape: int, other: int) -> None:
     body, toi_queue = sim.bodies[index], sim.toi_queue
-    if time == math.inf or (body.queue_place != NONE and body.impact_time <= time):
+    if body.queue_place != NONE and body.impact_time <= time:
         return
     body.impact_time, body.impact_shape, body.impact_other = time, shape, other
-    body.other_version = sim.bodies[sim.shapes[other].body].version
+    if other != NONE:
+        body.other_version = sim.bodies[sim.shapes[other].body].version
     if body.queue_place == NONE:
         body.queue_place = toi_queue.count
         append(toi_queue, index)

@@ -1,11 +1,12 @@
 """When two bodies that meet bounce, and when they come to rest."""
 
 from tumble._engine.plane import dot, left, length
+from tumble._engine.policy import lowest_hop_in_pile
 from tumble._engine.tolerances import EXACT, TOUCH
 from tumble._engine.types.data import DYNAMIC, Body, Contact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger
+from tumble._jit.lanes import Vec, larger, smaller
 
 _WEIGHT_SHARE = 0.02
 
@@ -56,6 +57,24 @@ def bears_weight(sim: Sim, contact: Contact) -> bool:
     return load_of(contact, a, b) > _WEIGHT_SHARE * pull > 0
 
 
+@inline
+def _least_bounce_in_pile(sim: Sim, a: Body, b: Body, size: float, restitution: float) -> float:
+    """A low hop is lost among the others' motion."""
+    if not (a.piled or b.piled):
+        return 0.0
+    return 2 * sim.typical_gravity * size * lowest_hop_in_pile(sim) * (1 - restitution**8)
+
+
+@inline
+def is_dead(sim: Sim, a: Body, b: Body, restitution: float) -> bool:
+    """Whether the two will not bounce, however they meet."""
+    if restitution == 0:
+        return True
+    spin = abs(a.angular_velocity) * a.reach + abs(b.angular_velocity) * b.reach
+    rebound = restitution * (length(b.velocity - a.velocity) + spin)
+    return rebound**2 < _least_bounce_in_pile(sim, a, b, smaller(a.size, b.size), restitution)
+
+
 @kernel
 def least_bounce(
     sim: Sim, a: Body, b: Body, normal: Vec, size: float, restitution: float, load: float
@@ -63,6 +82,7 @@ def least_bounce(
     """The square of the slowest parting that opens a gap. With nothing to close it, any does."""
     lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
     lowest_hop *= 1.001 - restitution**8  # hops that would never fade are followed much lower
+    lowest_hop += _least_bounce_in_pile(sim, a, b, size, restitution)
     # A held body's velocity is known once a tick, so its hop must last longer than that.
     stepped = load + larger(
         dot(

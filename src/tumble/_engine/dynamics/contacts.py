@@ -9,6 +9,7 @@ from tumble._engine.dynamics.bounce import (
     bears_weight,
     closing_speed,
     deepest_point,
+    is_dead,
     least_bounce,
     load_of,
     passing_velocity,
@@ -16,12 +17,14 @@ from tumble._engine.dynamics.bounce import (
 )
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
+from tumble._engine.dynamics.tangles import tangle_of
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent, length, rotate
+from tumble._engine.policy import HEMMED_IN
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
-from tumble._engine.types.data import DYNAMIC, Body, Contact
+from tumble._engine.types.data import DYNAMIC, SQUEEZED, Body, Contact
 from tumble._engine.types.scratch import (
     ASLEEP,
     ONE_POINT,
@@ -35,27 +38,21 @@ from tumble._engine.types.scratch import (
 )
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import copy, prefetch
 
-HEMMED_IN = 3  # neighbours
 _SIZES_PER_RADIAN = 4.0
 _STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction to damp a wobble
 
 
 @kernel
-def update_contacts(sim: Sim) -> float:
-    """Give each active contact its link. Returns about when a held body next bounces."""
-    sim.solved.count, sim.sliding_frequency, soonest, done = 0, 0.0, 0.0, 0
+def update_contacts(sim: Sim) -> None:
+    """Give each active contact its ref."""
+    sim.solved.count = done = 0
     while done < sim.active.count:  # those of bodies that it wakes join the end
-        chunks = partition(sim, done, sim.active.count, 256)
-        parallel_for_pairs(sim, _look_at_contacts, chunks)
-        for chunk in chunks:
-            sim.sliding_frequency = larger(sim.sliding_frequency, chunk.sliding_frequency)
-            soonest = smaller(soonest, chunk.next_bounce)
+        parallel_for_pairs(sim, _look_at_contacts, partition(sim, done, sim.active.count, 256))
         done = _take_news(sim, done)
     sim.refs.count = done
-    return sim.tick + soonest
 
 
 @kernel
@@ -75,14 +72,14 @@ def _look_at_contacts(sim: Sim, chunk: Chunk) -> None:
             home = bring_near(sim, a, b)
             ref.kind, ref.news, ref.clearance = UNSOLVED, QUIET, sure_gap(contact, a, b)
             if ref.clearance == 0:
-                _refresh(sim, chunk, contact, ref, a, b)
+                _refresh(sim, contact, ref, a, b)
             put_back(sim, b, home)
 
 
 @inline
 def _stay_paired(sim: Sim, contact: Contact, place: int) -> bool:
-    """In a crowd, boxes that part often meet again soon, so they are seldom checked."""
-    if sim.thrift == 1 and (place + sim.ticks) & 7:
+    """Boxes that part often meet again soon, so they are seldom checked."""
+    if (place + sim.ticks) & 7:
         return True
     return meets(sim, sim.proxies[contact.shape_a].box, sim.proxies[contact.shape_b].box)
 
@@ -119,34 +116,35 @@ def _take_news(sim: Sim, first: int) -> int:
 
 
 @inline
-def _refresh(
-    sim: Sim, chunk: Chunk, contact: Contact, ref: ConstraintRef, a: Body, b: Body
-) -> None:
+def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -> None:
     manifold = contact.manifold
     old_normal, old_count = manifold.normal, manifold.count
     if not (recycle(contact, a, b) if contact.recyclable else follow_discs(sim, contact, a, b)):
-        _find_manifold(sim, chunk, contact, a, b)
+        _find_manifold(sim, contact, a, b)
     solid = manifold.count > 0 and not (contact.sensor or contact.passing)
     contact.solved = solid and _suits_solver(sim, contact, a, b)
-    if not (contact.solved and contact.loaded and dot(old_normal, manifold.normal) > 0.8):
-        contact.force1 = contact.force2 = contact.friction_force = contact.rolling_torque = 0.0
-        contact.loaded = False
-    elif manifold.count < old_count:
-        contact.force1, contact.force2 = contact.force1 + contact.force2, 0.0
+    carry_forces(contact, contact.solved, old_normal, old_count)
     ref.news = QUIET if _touches(contact, solid) == contact.touching else TOUCHES
     if contact.solved:
         if contact.restitution > 0:
-            _forgive_overlap(sim, contact)
+            forgive_overlap(sim, contact)
         note_ends(ref, a, b)
+        ref.tangle = tangle_of(sim, contact, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
         ref.clearance = manifold.separation + allowed_penetration(a, b, manifold.separation)
         return
     ref.kind, ref.clearance = UNSOLVED, manifold.separation
-    if contact.restitution > 0 and (a.held or b.held) and solid:
-        closing = _deepest_closing(contact, a, b)
-        if closing > 0:
-            chunk.next_bounce = smaller(chunk.next_bounce, manifold.separation / closing - sim.tick)
+
+
+@inline
+def carry_forces(contact: Contact, solved: bool, old_normal: Vec, old_count: int) -> None:
+    """Keep them for the warm start, if the new manifold is much like the old."""
+    if not (solved and contact.loaded and dot(old_normal, contact.manifold.normal) > 0.8):
+        contact.force1 = contact.force2 = contact.friction_force = contact.rolling_torque = 0.0
+        contact.loaded = False
+    elif contact.manifold.count < old_count:
+        contact.force1, contact.force2 = contact.force1 + contact.force2, 0.0
 
 
 @inline
@@ -154,12 +152,14 @@ def allowed_penetration(a: Body, b: Body, separation: float) -> float:
     """How deep an overlap the impact stage leaves to the solver, where that has the contact."""
     size = smaller(a.size, b.size)
     if a.kind != DYNAMIC or b.kind != DYNAMIC:
-        return WALL_PENETRATION * size
+        # A small body under a deep pile rests deeper than that, and impacts would only shake it.
+        resting = smaller(SLOP * size - separation, 2 * WALL_PENETRATION * size)
+        return larger(WALL_PENETRATION * size, resting * (a.piled or b.piled))
     return BODY_PENETRATION * size + larger(-separation, 0.0)
 
 
 @inline
-def _find_manifold(sim: Sim, chunk: Chunk, contact: Contact, a: Body, b: Body) -> None:
+def _find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
     shape_a, shape_b, manifold = (
         sim.shapes[contact.shape_a],
         sim.shapes[contact.shape_b],
@@ -171,19 +171,26 @@ def _find_manifold(sim: Sim, chunk: Chunk, contact: Contact, a: Body, b: Body) -
     watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
     if watched and not contact.sensor:
         travel = sim.tick * passing_velocity(a, b)
-    if contact.loaded:
+    if contact.loaded and not (a.direct or b.direct):
         turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
         steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
         if larger(extent(travel), turn) > steady * contact.size:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            chunk.sliding_frequency = larger(chunk.sliding_frequency, change / sim.tick)
             if change < 2:
                 contact.ahead = 0.5 * sim.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
     collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
     remember(contact, a, b)
+    check_passing(sim, contact)
+
+
+@inline
+def check_passing(sim: Sim, contact: Contact) -> None:
+    """Whether the two shapes now go through each other."""
+    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    manifold = contact.manifold
     if contact.unjoined:
         # Links overlap at their hinge. Wedging them apart when it breaks would fling them.
         contact.unjoined, contact.passing = (
@@ -191,11 +198,18 @@ def _find_manifold(sim: Sim, chunk: Chunk, contact: Contact, a: Body, b: Body) -
             manifold.separation < -WALL_PENETRATION * contact.size,
         )
     if contact.one_way or contact.passing:
-        still_inside = contact.passing and manifold.separation < 0
+        if manifold.separation > SLOP * contact.size:
+            contact.marks &= ~SQUEEZED
+        still_inside = is_passing_through(contact)
         contact.passing = still_inside or not is_solid(
             sim, shape_a, shape_b, manifold, contact.size
         )
         contact.recyclable &= not contact.passing
+
+
+@inline
+def is_passing_through(contact: Contact) -> bool:
+    return contact.passing and (contact.manifold.separation < 0 or contact.marks & SQUEEZED != 0)
 
 
 @inline
@@ -206,7 +220,7 @@ def _touches(contact: Contact, solid: bool) -> bool:
 
 
 @inline
-def _forgive_overlap(sim: Sim, contact: Contact) -> None:
+def forgive_overlap(sim: Sim, contact: Contact) -> None:
     """Pushing apart the balls of a cradle, which only just overlap, would set them moving."""
     manifold = contact.manifold
     if -SLOP * contact.size < manifold.separation < 0 and not bears_weight(sim, contact):
@@ -252,7 +266,7 @@ def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
 @inline
 def _suits_solver(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     gap, size, normal = contact.manifold.separation, contact.size, contact.manifold.normal
-    if contact.restitution == 0 or a.jammed or b.jammed:
+    if a.jammed or b.jammed or is_dead(sim, a, b, contact.restitution):
         if gap < (MARGIN if a.held or b.held else TOUCH) * size:
             return True
         # Among others the solver also watches gaps that may close. A lone body is left to the

@@ -1,5 +1,7 @@
 """The stages that take every awake body: planning its path, and moving it to the end of it."""
 
+import math
+
 from tumble._engine.collision.proxies import cover_path_in, finish_covering, prefetch_body
 from tumble._engine.dynamics.islands import start_island
 from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight
@@ -7,12 +9,13 @@ from tumble._engine.dynamics.sleep import note_calm
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.periodic import wrap_round, wrap_width
 from tumble._engine.plane import extent
+from tumble._engine.policy import is_piled
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.types.data import DYNAMIC
+from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.ledger import post
-from tumble._engine.types.scratch import Chunk
+from tumble._engine.types.scratch import TANGLED, Chunk
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import SAND_GROUP
+from tumble._engine.types.solver import SAND_GROUP, SINGLE_SHIFT
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
@@ -83,6 +86,16 @@ def _settle(sim: Sim, chunk: Chunk) -> None:
             0 if member.substep_group == SAND_GROUP else member.substep_group,
         )
         body.jammed = body.unjoined = False
+        island = sim.islands[member.parent]
+        body.direct, body.batched = island.direct, member.block != NONE and body.kind == DYNAMIC
+        body.placed = island.tangle == TANGLED
+        body.coasting &= island.coasts
+        body.piled = body.batched and is_piled(body, island)
+        if island.direct:  # it has no path until its first substep
+            body.held, body.end, body.leader = True, 0.0, NONE
+            continue
+        member.rounded = body.batched and sim.blocks[member.block].shift == SINGLE_SHIFT
+        body.jerked = False
         if not body.held:
             body.predicted_acceleration = body.acceleration
         planned, deviation = body.travel, body.deviation
@@ -113,6 +126,8 @@ def _move(sim: Sim, chunk: Chunk) -> None:
             weighing = body.mass * (1 - body.buoyancy)
             body.position = wrap_round(sim, body.position, weighing, chunk.ledger)
         body.booked_energy = total_energy_of(sim, body)
+        if body.direct:
+            body.end = math.inf
         body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
         if sim.remaining == sim.tick:
             body.step_force, body.step_torque = vec(0.0, 0.0), 0.0

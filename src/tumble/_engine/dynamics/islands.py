@@ -4,22 +4,31 @@ import math
 
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.plane import extent
-from tumble._engine.policy import choose_substep_group, demand_of, substeps_at
+from tumble._engine.policy import (
+    choose_substep_group,
+    demand_of,
+    is_moving,
+    pile_frequency,
+    substeps_at,
+    suits_direct,
+)
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
-from tumble._engine.types.scratch import ONE_POINT, ConstraintRef
+from tumble._engine.types.scratch import ONE_POINT, TANGLED, TWO_POINTS, ConstraintRef
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.memory import clear, prefetch
+from tumble._jit.rows import append
 
 
 @kernel
 def find_islands(sim: Sim) -> int:
     """Returns a bit for each substep group in use."""
-    sim.islands.count = sim.awake.count
+    sim.islands.count, sim.direct_islands.count = sim.awake.count, 0
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
+    sim.pile_frequency, sim.any_tangled = 0.0, False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -33,7 +42,8 @@ def find_islands(sim: Sim) -> int:
             sim.islands[body.slot].sandy = True
             sim.islands[body.slot].refs += 1
             sim.islands[body.slot].demand += demand_of(ONE_POINT)
-    return _assign_groups(sim, _add_up(sim))
+    _add_up(sim)
+    return _assign_groups(sim)
 
 
 @inline
@@ -49,12 +59,21 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     )
     island.dynamic, island.jointed = body.kind == DYNAMIC, body.joint_count > 0
     island.heaviest = island.lightest = body.mass
+    island.jointed_bodies, island.crowded = island.jointed, sim.time < body.crowded_until
     island.needs_doubles = not _fits_singles(body)
     island.joint_frequency = abs(body.angular_velocity) * island.jointed
+    island.moving = is_moving(sim, body)
     pushed = extent(body.force + body.step_force)
+    island.coasts = body.coasting and not pushed and _feels_only_gravity(sim, body)
     island.frequency_sum = island.top_frequency = math.sqrt(gravity / body.size)
     if pushed:
         island.top_frequency = math.sqrt((gravity + pushed / body.mass) / body.size)
+
+
+@inline
+def _feels_only_gravity(sim: Sim, body: Body) -> bool:
+    air = body.linear_drag + body.quadratic_drag + body.buoyancy
+    return air + abs(body.torque) + abs(body.step_torque) + sim.attractors.count == 0
 
 
 @inline
@@ -79,6 +98,9 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     island = islands[high]
     island.refs += 1
     island.demand += demand_of(ref.kind)
+    of_contact = ONE_POINT <= ref.kind <= TWO_POINTS
+    island.inner_contacts += of_contact & (low != NONE)
+    island.tangle |= of_contact * ref.tangle
     if low == NONE:
         island.supports += 1
         island.restless |= ref.moving_scenery
@@ -91,22 +113,26 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
 
 
 @inline
-def _add_up(sim: Sim) -> int:
-    """Gather the totals at each root. Returns how many islands the solver will take."""
-    islands, solved_islands = sim.islands, 0
+def _add_up(sim: Sim) -> None:
+    """Gather the totals at each root."""
+    islands = sim.islands
     for slot in range(islands.count):
         member = islands[slot]
         member.parent = islands[member.parent].parent
         if member.parent == slot:
-            solved_islands += member.refs > 0
             continue
         island = islands[member.parent]
-        solved_islands += (island.refs == 0) & (member.refs > 0)
         island.bodies += 1
         island.refs += member.refs
         island.demand += member.demand
         island.supports += member.supports
+        island.inner_contacts += member.inner_contacts
+        island.crowded |= member.crowded
+        island.tangle |= member.tangle
+        island.coasts &= member.coasts
+        island.moving += member.moving
         island.welds += member.welds
+        island.jointed_bodies += member.jointed_bodies
         island.restless |= member.restless
         island.jointed |= member.jointed
         island.sandy |= member.sandy
@@ -118,28 +144,36 @@ def _add_up(sim: Sim) -> int:
         island.spring_frequency = larger(island.spring_frequency, member.spring_frequency)
         island.heaviest = larger(island.heaviest, member.heaviest)
         island.lightest = smaller(island.lightest, member.lightest)
-    return solved_islands
 
 
 @inline
-def _assign_groups(sim: Sim, solved_islands: int) -> int:
+def _assign_groups(sim: Sim) -> int:
     used, sim.bed.joint_substeps = sim.bed.active << SAND_GROUP, 0
     clear(sim.substep_groups[SAND_GROUP])
+    drops = False
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
         if island.parent != slot:
             island.substep_group = sim.islands[island.parent].substep_group
             continue
+        island.coasts &= island.supports + island.inner_contacts == 0 and not island.sandy
+        if island.coasts:  # in free fall as one, so free flight is exact
+            island.refs, drops = 0, True
+        island.direct = island.refs > 0 and island.dynamic and suits_direct(sim, island)
+        if island.direct:
+            append(sim.direct_islands, sim.awake[slot])
+            island.refs, drops = 0, True
         solved = island.refs > 0
-        island.substep_group = (
-            choose_substep_group(sim, island, solved_islands) if solved and island.dynamic else 0
-        )
+        sim.any_tangled |= solved & (island.tangle == TANGLED)
+        island.substep_group = choose_substep_group(sim, island) if solved and island.dynamic else 0
         if island.sandy:
             if island.jointed and island.dynamic:
                 sim.bed.joint_substeps = max(
                     sim.bed.joint_substeps, substeps_at(island.substep_group)
                 )
             island.substep_group = SAND_GROUP
+        if solved and island.dynamic and not island.sandy:
+            sim.pile_frequency = larger(sim.pile_frequency, pile_frequency(island))
         if solved:
             group = sim.substep_groups[island.substep_group]
             if not used >> island.substep_group & 1:
@@ -148,4 +182,17 @@ def _assign_groups(sim: Sim, solved_islands: int) -> int:
             group.bodies += island.bodies
             group.refs += island.refs
             group.needs_doubles |= island.needs_doubles or island.heaviest > 1e5 * island.lightest
+    if used and drops:
+        _drop_other_refs(sim)
     return used
+
+
+@inline
+def _drop_other_refs(sim: Sim) -> None:
+    """Leave those of the vector solver's islands."""
+    kept = 0
+    for place in sim.solved:
+        ref = sim.refs[place]
+        sim.solved[kept] = place
+        kept += sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent].refs > 0
+    sim.solved.count = kept

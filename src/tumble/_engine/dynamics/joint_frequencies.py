@@ -4,7 +4,6 @@ import math
 
 from tumble._engine.constraints.joint import response
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.runtime.parts import JOINTS
 from tumble._engine.types.data import (
     ANGLE,
     DISTANCE,
@@ -18,9 +17,8 @@ from tumble._engine.types.data import (
 )
 from tumble._engine.types.scratch import ConstraintRef, Island
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline
+from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
-from tumble._jit.parts import part_of
 
 # Against a spring's ringing: these need to be stable, and not followed as closely.
 _MOTOR_SHARE, _LEVER_SHARE = 0.25, 0.1
@@ -36,7 +34,7 @@ def sets_frequency(joint: Constraint, a: Body, b: Body) -> bool:
     return joint.kind != ANGLE or joint.role == EQUAL or joint.role == SPRING
 
 
-@part_of(JOINTS)
+@kernel
 def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
@@ -69,5 +67,5 @@ def _lever_frequency(sim: Sim, joint: Constraint, a: Body, b: Body) -> float:
     if joint.kind == SLIDE:
         arm_a = length(b.position - a.position) + arm_b
     heavier = larger(a.mass if a.inverse_mass else 0.0, b.mass if b.inverse_mass else 0.0)
-    load = larger(length(joint.force), sim.typical_gravity * heavier)
+    load = larger(length(joint.load), sim.typical_gravity * heavier)
     return math.sqrt(load * (arm_a * a.inverse_inertia + arm_b * b.inverse_inertia))

@@ -8,18 +8,7 @@ from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.runtime.parts import JOINTS
-from tumble._engine.types.data import (
-    ANCHOR,
-    ANGLE,
-    AT_LEAST,
-    AT_MOST,
-    NONE,
-    POINT,
-    SPRING,
-    Body,
-    Constraint,
-)
+from tumble._engine.types.data import ANCHOR, ANGLE, NONE, POINT, SPRING
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     AXIS_CONSTRAINT,
@@ -31,10 +20,7 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, vec
 from tumble._jit.memory import prefetch
-from tumble._jit.parts import part_of
 from tumble._jit.rows import append
-
-_FAR_STOP = 0.3  # radians: a crowd's solver leaves out a hinge's limit that is farther off
 
 
 @kernel
@@ -59,9 +45,9 @@ def relink_joints(sim: Sim) -> None:
     sim.joints_changed = False
 
 
-@part_of(JOINTS)
+@kernel
 def update_joints(sim: Sim) -> int:
-    """Give each constraint its link, after those of the contacts. Returns how many are solved."""
+    """Give each constraint its ref, after those of the contacts. Returns how many are solved."""
     first, before = sim.refs.count, sim.solved.count
     parallel_for(sim, _look_at_joints, partition(sim, 0, sim.constraints.count, 512))
     for place in range(first, first + sim.constraints.count):
@@ -82,27 +68,10 @@ def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
         ref.source, ref.a, ref.b, ref.kind = index, constraint.a, constraint.b, UNSOLVED
         if not (constraint.alive and (a.awake or b.awake)):
             continue
-        far = sim.thrift == 1 and _is_far_stop(sim, constraint, a, b)
-        if far != constraint.left_out:
-            constraint.left_out = far
-            constraint.load, constraint.torque, constraint.mean_torque = 0.0, 0.0, 0.0
-        if not far:
-            kind = ANGLE_CONSTRAINT if constraint.kind == ANGLE else AXIS_CONSTRAINT
-            ref.kind = POINT_CONSTRAINT if constraint.kind == POINT else kind
-            note_ends(ref, a, b)
-            ref.sets_frequency = sets_frequency(constraint, a, b)
-
-
-@inline
-def _is_far_stop(sim: Sim, stop: Constraint, a: Body, b: Body) -> bool:
-    if stop.driven or stop.kind != ANGLE or not AT_LEAST <= stop.role <= AT_MOST:
-        return False
-    gap = (b.angle - a.angle - stop.target) * (1.0 if stop.role == AT_LEAST else -1.0)
-    spin = abs(b.angular_velocity - a.angular_velocity)
-    if gap <= _FAR_STOP + 2 * sim.tick * spin:
-        return False
-    spin += sim.tick * abs(b.angular_acceleration - a.angular_acceleration)
-    return gap > _FAR_STOP + 2 * sim.tick * spin
+        kind = ANGLE_CONSTRAINT if constraint.kind == ANGLE else AXIS_CONSTRAINT
+        ref.kind = POINT_CONSTRAINT if constraint.kind == POINT else kind
+        note_ends(ref, a, b)
+        ref.sets_frequency = sets_frequency(constraint, a, b)
 
 
 @kernel

@@ -33,13 +33,19 @@ class Moment(NamedTuple):
 
 
 @inline
-def applied_acceleration(sim: Sim, body: Body) -> Vec:
-    """What gravity, forces and wind would do to the body at rest."""
+def path_end(sim: Sim, body: Body) -> float:
+    """Until when its path is known."""
+    if not (body.kind == DYNAMIC and body.awake):
+        return math.inf
+    return smaller(body.end, sim.tick) if body.direct else sim.tick
+
+
+@inline
+def applied_acceleration(sim: Sim, body: Body, time: float) -> Vec:
+    """What gravity, forces and wind would do to the body at rest, over the time to come."""
     pull = _pull(sim, body) + body.drag_rate * sim.wind
     if sim.attractors.count:
-        pull += attraction(
-            sim, body.size, body.position + 0.5 * (sim.tick - body.clock) * body.velocity
-        )
+        pull += attraction(sim, body.size, body.position + 0.5 * time * body.velocity)
     return pull
 
 
@@ -66,10 +72,11 @@ def plan_flight(sim: Sim, body: Body) -> None:
     straighten(body)
     if body.kind == DYNAMIC:
         body.damping = body.drag_rate = body.linear_drag
-        body.acceleration = applied_acceleration(sim, body) - body.drag_rate * body.velocity
+        time = sim.tick - body.clock
+        body.acceleration = applied_acceleration(sim, body, time) - body.drag_rate * body.velocity
         body.angular_acceleration = applied_angular_acceleration(body)
-        if (body.quadratic_drag > 0 or sim.attractors.count) and body.clock < sim.tick:
-            _fit_path(sim, body)
+        if (body.quadratic_drag > 0 or sim.attractors.count) and time > 0:
+            _fit_path(sim, body, time)
 
 
 @inline
@@ -89,7 +96,7 @@ def _integrate(sim: Sim, body: Body, air: Air, time: float) -> Phase:
 
 
 @part_of(CURVES)
-def _fit_path(sim: Sim, body: Body) -> None:
+def _fit_path(sim: Sim, body: Body, time: float) -> None:
     """Integrate what has no closed form, and bend the path to end in the same state."""
     air = Air(
         _pull(sim, body),
@@ -101,7 +108,7 @@ def _fit_path(sim: Sim, body: Body) -> None:
         body.first_curve_point,
         body.curve_points,
     )
-    time, start = sim.tick - body.clock, body.velocity
+    start = body.velocity
     gone, velocity = _integrate(sim, body, air, time)
     gain, extra = velocity - start, gone - time * start
 
@@ -115,7 +122,12 @@ def _fit_path(sim: Sim, body: Body) -> None:
 
     # Should a contact hold it, the solver takes the drag at the tick's mean speed as linear.
     steady = body.held and drag_rate(air, length(start - air.wind)) * time < 0.5
-    mean = start + 0.5 * time * body.predicted_acceleration if steady else gone / time
+    mean = gone / time
+    if steady:  # at the last tick's acceleration, with the drag as it has changed since
+        rate, through_air = body.predicted_acceleration, start - air.wind
+        before, after = through_air - 0.5 * time * rate, through_air + (time / 3) * rate
+        rate += drag_rate(air, length(before)) * before - drag_rate(air, length(after)) * after
+        mean = start + 0.5 * time * rate
     body.drag_rate = drag_rate(air, length(mean - air.wind))
 
 

@@ -6,12 +6,12 @@ from tumble._engine.collision.contact_graph import activate
 from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.dynamics.paths import straighten
 from tumble._engine.plane import dot, extent, length
+from tumble._engine.policy import calm_in_pile
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.scratch import Island
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import SINGLE_SHIFT
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, vec
+from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.rows import append
 
 # In units of √(g·size) and √(size/g).
@@ -26,6 +26,7 @@ _CALM_TIME = 1.5
 def enlist(sim: Sim, index: int) -> None:
     body = sim.bodies[index]
     body.awake, body.slot, body.calm_time = True, sim.awake.count, 0.0
+    body.clock, body.direct = 0.0, False
     append(sim.awake, index)
 
 
@@ -74,7 +75,9 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     if body.kind != DYNAMIC or not sim.may_sleep:
         member.restless = body.kind == DYNAMIC or not is_still(body)
         return
-    if member.block == NONE:  # one that has just landed has no support yet
+    if not (
+        body.batched or sim.islands[member.parent].direct
+    ):  # one that has just landed has no support yet
         member.restless = body.held or not is_still(body)
         return
     pull = sim.typical_gravity
@@ -82,21 +85,27 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
         pull += length(body.force) * body.inverse_mass
     rim = body.angular_velocity * (body.reach + body.size / 2)
     speed, unit = dot(body.velocity, body.velocity) + rim * rim, pull * body.size  # both squared
-    if speed > _CALM_SPEED**2 * unit:
+    if (
+        body.batched and body.reach > 0
+    ):  # wedged between soft contacts, it has a speed but stays put
+        speed = smaller(speed, ((extent(body.travel) + body.deviation) / sim.tick) ** 2)
+    calm_speed, still_speed = calm_in_pile(sim) if body.piled else (_CALM_SPEED, _STILL_SPEED)
+    if speed > calm_speed**2 * unit:
         body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
         return
     speed = larger(speed, dot(body.travel, body.travel) / sim.tick**2)  # as out of an overlap
-    calm_speed, still_speed = _CALM_SPEED, _STILL_SPEED
     if sim.islands[member.parent].jointed:
-        rounded = sim.blocks[member.block].shift == SINGLE_SHIFT
-        calm_speed, still_speed = _ROUNDED_JOINTS if rounded else (_JOINTED_CALM_SPEED, still_speed)
+        calm_speed, still_speed = (
+            _ROUNDED_JOINTS if member.rounded else (_JOINTED_CALM_SPEED, still_speed)
+        )
     body.calm_time = body.calm_time + sim.tick if speed <= calm_speed**2 * unit else 0.0
     frequency = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * sim.smoothed_dt)
     calm = body.calm_time * frequency
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
-    member.speed_drop = 0.5 * body.calm_speed + still_speed**2 * unit - speed
+    earlier = smaller(body.calm_speed, still_speed**2 * unit) if body.piled else body.calm_speed
+    member.speed_drop = 0.5 * earlier + still_speed**2 * unit - speed
 
 
 @kernel

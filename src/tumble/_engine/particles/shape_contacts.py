@@ -10,7 +10,7 @@ from tumble._engine.events import note_squeeze
 from tumble._engine.particles.history import recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.plane import cross, dot, extent, left, length, rotate, unrotate
-from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, STATIC
+from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, NONE, STATIC
 from tumble._engine.types.model import Shape
 from tumble._engine.types.particles import WALL, ShapeContact
 from tumble._engine.types.sim import Sim
@@ -289,7 +289,7 @@ def keep_shape_contacts(sim: Sim, timing: Timing) -> None:
             )
         if contact.released and grain.passing != body.serial:
             grain.passing = body.serial
-            note_squeeze(sim, contact.body, entry.position)
+            note_squeeze(sim, contact.body, ANCHOR, entry.position)
         elif contact.impulse > 0:
             entry.touched = True
             force, rubbing = per_second * contact.impulse, per_second * contact.friction_impulse

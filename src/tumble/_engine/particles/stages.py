@@ -31,7 +31,7 @@ from tumble._jit.lanes import larger, smaller
 from tumble._jit.parts import part_of
 from tumble._jit.rows import fits
 
-_EASING, _LEAST_KEPT = 0.05, 0.7
+_EASING, _LEAST_KEPT = 0.05, 0.4
 _TURN = 0.02  # sizes that grains typically move before their normals are found afresh
 
 
@@ -77,9 +77,8 @@ def _share_to_keep(sim: Sim) -> float:
     impulses are eased together, which keeps momentum and leaves flow alone.
     """
     bed = sim.bed
-    return (
-        larger(1 - _EASING * bed.power / bed.impulse_energy, _LEAST_KEPT) if bed.power > 0 else 1.0
-    )
+    rebound = bed.power / bed.impulse_energy if bed.power > 0 else 0.0  # in substeps' impulses
+    return larger(1 - _EASING * rebound * (1 + rebound), _LEAST_KEPT)
 
 
 @part_of(SAND)

@@ -1,5 +1,6 @@
 """The parts of the step that a world compiles only if it uses them."""
 
+from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.singles import FEWEST_BODIES, IN_SINGLES
 from tumble._jit.compile import inline
@@ -7,13 +8,16 @@ from tumble._jit.parts import Part
 
 CURVES = Part("curves")
 """Flight under quadratic drag or attractors."""
+PILES = Part("piles")
+"""The vector solver."""
 JOINTS = Part("joints")
+"""And its share for joints."""
 SAND = Part("sand")
 CROWDS = Part("crowds", IN_SINGLES)
 CROWDED_JOINTS = Part("crowded_joints", IN_SINGLES)
-PARTS = CURVES, JOINTS, SAND, CROWDS, CROWDED_JOINTS
+PARTS = CURVES, JOINTS, SAND, CROWDS, CROWDED_JOINTS, PILES
 
-_has_curves, _has_joints, _has_sand, _has_crowds, _has_crowded_joints = (
+_has_curves, _has_joints, _has_sand, _has_crowds, _has_crowded_joints, _has_piles = (
     part.is_loaded for part in PARTS
 )
 
@@ -24,10 +28,12 @@ def missing_parts(sim: Sim) -> int:
     curved = sim.has_quadratic_drag or sim.attractors.count > 0
     jointed, large = sim.constraints.count > 0, sim.bodies.count > FEWEST_BODIES
     sandy = sim.grains.count > 0 or sim.bed.edited or sim.bed.active
+    piled = sandy or sim.bodies.count > FEW_BODIES + 1
     return (
         (curved and not _has_curves())
-        | (jointed and not _has_joints()) << 1
+        | (piled and jointed and not _has_joints()) << 1
         | (sandy and not _has_sand()) << 2
         | (large and not _has_crowds()) << 3
         | (large and jointed and not _has_crowded_joints()) << 4
+        | (piled and not _has_piles()) << 5
     )

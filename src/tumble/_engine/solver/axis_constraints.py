@@ -38,13 +38,7 @@ from tumble._engine.constraints.joint import (
     turn,
     unmoved_anchors,
 )
-from tumble._engine.constraints.softness import (
-    IMPACT_ENDS,
-    JOINT_PUSH,
-    lasting_force,
-    push_speed,
-    share_to_keep,
-)
+from tumble._engine.constraints.softness import JOINT_PUSH, lasting_force, push_speed
 from tumble._engine.plane import rotate
 from tumble._engine.types.data import (
     ANGLE,
@@ -210,8 +204,8 @@ def _curvature(row: Rows, a: Motion, b: Motion) -> Lanes:
 
 
 @inline
-def solve(block: Block, biased: bool, measure: bool) -> float:
-    change, timing = 0.0, block.timing
+def solve(block: Block, biased: bool) -> None:
+    timing = block.timing
     for row in block.axis_batches:
         at_a, at_b = ends(block.bodies, row)
         a, b, bias, mass_scale = velocities(at_a), velocities(at_b), row.relax_bias, row.mass_scale
@@ -231,22 +225,8 @@ def solve(block: Block, biased: bool, measure: bool) -> float:
         set_velocities(at_b, b)
         if biased:
             row.nudge = new - old
-        elif measure:
-            changes = row.is_rigid * abs(new - old) * inverse(row.mass1 * row.push_speed)
-            change = larger(largest_lane(changes), change)
         else:
             row.sum1 += new
-    return change
-
-
-@inline
-def take_stock(block: Block, moment: int) -> None:
-    for row in block.axis_batches:
-        if moment >= IMPACT_ENDS:
-            row.sum1 += row.impulse1
-        least = row.mass1 * row.push_speed
-        share, row.earlier_load = share_to_keep(moment, abs(row.impulse1), row.earlier_load, least)
-        row.impulse1 *= share
 
 
 @inline

@@ -2,6 +2,7 @@
 
 from tumble._engine.constraints.coloring import color_graph
 from tumble._engine.runtime.parallel_for import parallel_for
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import NONE
 from tumble._engine.types.scratch import ConstraintRef
 from tumble._engine.types.sim import Sim
@@ -18,13 +19,14 @@ from tumble._engine.types.solver import (
 )
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import carve, clear
+from tumble._jit.parts import part_of
 from tumble._jit.rows import View, fits
 
-_ONE_BLOCK, _ONE_IN_A_CROWD = 1800, 500  # constraints, at most
+_ONE_BLOCK = 500  # constraints, at most
 _BODIES = 400  # in a block, at most
 
 
-@kernel
+@part_of(PILES)
 def lay_out_blocks(sim: Sim, groups: int) -> bool:
     """Says whether they fit."""
     if not (_count_blocks(sim, groups) and _count_members(sim)):
@@ -53,8 +55,7 @@ def _color(block: Block, refs: View[BatchRef]) -> int:
 
 @inline
 def _is_worth_cutting(sim: Sim, group: SubstepGroup) -> bool:
-    most = _ONE_BLOCK + sim.thrift * (_ONE_IN_A_CROWD - _ONE_BLOCK)
-    return group.refs > most and group.bodies >= FEWEST_BODIES and not group.needs_doubles
+    return group.refs > _ONE_BLOCK and group.bodies >= FEWEST_BODIES and not group.needs_doubles
 
 
 @inline

@@ -33,7 +33,9 @@ def start_bodies(sim: Sim, block: Block) -> None:
         solver_body.velocity = extra.since = pack(
             body.velocity.x, body.velocity.y, body.angular_velocity, 0.0
         )
-        linear = applied_acceleration(sim, body) if body.kind == DYNAMIC else vec(0.0, 0.0)
+        linear = (
+            applied_acceleration(sim, body, sim.tick) if body.kind == DYNAMIC else vec(0.0, 0.0)
+        )
         extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(body), 0.0)
         block.has_drag |= body.drag_rate > 0
         gained = coast(body.drag_rate, 0.5 * substep)[0]

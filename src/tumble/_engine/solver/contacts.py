@@ -5,7 +5,6 @@ from tumble._engine.constraints.coloring import lane_of, open_lane
 from tumble._engine.constraints.contact import (
     Motion,
     find_masses,
-    inverse,
     parting1,
     parting2,
     push,
@@ -25,20 +24,14 @@ from tumble._engine.constraints.gather import (
     velocities,
 )
 from tumble._engine.constraints.impulses import contact_bias
-from tumble._engine.constraints.softness import (
-    IMPACT_ENDS,
-    SETTLED_SPEED,
-    lasting_force,
-    push_speed,
-    share_to_keep,
-)
+from tumble._engine.constraints.softness import SETTLED_SPEED, lasting_force, push_speed
 from tumble._engine.dynamics.bounce import closing_speed, deepest_point
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, ContactBatch
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Lanes, larger, largest_lane
+from tumble._jit.lanes import Lanes, larger
 from tumble._jit.memory import prefetch
 from tumble._jit.rows import lane
 
@@ -173,8 +166,8 @@ def solve_contacts(block: Block) -> None:
 
 
 @kernel
-def relax_contacts(block: Block, measure: bool) -> float:
-    change, special = 0.0, block.rolls_or_conveys
+def relax_contacts(block: Block) -> None:
+    special = block.rolls_or_conveys
     per_substep = 1 / block.timing.substep
     for batch in block.batches:
         (at_a, at_b), two_points = ends(block.bodies, batch), _has_two_points(batch)
@@ -184,18 +177,12 @@ def relax_contacts(block: Block, measure: bool) -> float:
         if two_points:
             batch.gap2 = batch.start_gap2 + parting2(batch, a, b)
             bias2 = per_substep * larger(batch.gap2, 0.0)
-        before = _load(batch, two_points)
         a, b = velocities(at_a), velocities(at_b)
         a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, 1.0)
         a, b = _solve_surfaces(batch, special, a, b, load)
         set_velocities(at_a, a)
         set_velocities(at_b, b)
-        if measure:
-            changes = abs(load - before) * inverse(batch.mass1 * batch.push_speed)
-            change = larger(largest_lane(changes), change)
-        else:
-            _add_to_sums(batch, two_points, special)
-    return change
+        _add_to_sums(batch, two_points, special)
 
 
 @inline
@@ -207,11 +194,6 @@ def _prefetch_batch(batch: ContactBatch, two_points: bool) -> None:
 
 
 @inline
-def _load(batch: ContactBatch, two_points: bool) -> Lanes:
-    return batch.impulse1 + batch.impulse2 if two_points else batch.impulse1
-
-
-@inline
 def _add_to_sums(batch: ContactBatch, two_points: bool, special: bool) -> None:
     batch.sum1 += batch.impulse1
     batch.friction_sum += batch.friction_impulse
@@ -219,17 +201,3 @@ def _add_to_sums(batch: ContactBatch, two_points: bool, special: bool) -> None:
         batch.sum2 += batch.impulse2
     if special:
         batch.rolling_sum += batch.rolling_impulse
-
-
-@kernel
-def take_stock_of_contacts(block: Block, moment: int) -> None:
-    for batch in block.batches:
-        two_points = _has_two_points(batch)
-        if moment >= IMPACT_ENDS:  # a measured pass leaves this undone
-            _add_to_sums(batch, two_points, block.rolls_or_conveys)
-        load, least = _load(batch, two_points), batch.mass1 * batch.push_speed
-        share, batch.earlier_load = share_to_keep(moment, load, batch.earlier_load, least)
-        if moment == IMPACT_ENDS:
-            batch.impulse1, batch.impulse2 = share * batch.impulse1, share * batch.impulse2
-            batch.friction_impulse *= share
-            batch.rolling_impulse *= share

@@ -4,7 +4,6 @@ from tumble._engine.runtime.parts import CROWDED_JOINTS, JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
-from tumble._jit.lanes import larger
 from tumble._jit.parts import part_of
 
 
@@ -21,11 +20,9 @@ def warm_start_joints(block: Block) -> None:
 
 
 @part_of(JOINTS, CROWDED_JOINTS)
-def joint_pass(block: Block, biased: bool, measure: bool) -> float:
-    return larger(
-        axis_constraints.solve(block, biased, measure),
-        point_constraints.solve(block, biased, measure),
-    )
+def joint_pass(block: Block, biased: bool) -> None:
+    axis_constraints.solve(block, biased)
+    point_constraints.solve(block, biased)
 
 
 @part_of(JOINTS, CROWDED_JOINTS)
@@ -33,12 +30,6 @@ def aim_joints(block: Block) -> None:
     """Follow the bodies to where they are now, and turn the joints' share of the kick with them."""
     point_constraints.aim(block)
     axis_constraints.aim(block)
-
-
-@part_of(JOINTS, CROWDED_JOINTS)
-def take_stock_of_joints(block: Block, moment: int) -> None:
-    point_constraints.take_stock(block, moment)
-    axis_constraints.take_stock(block, moment)
 
 
 @part_of(JOINTS, CROWDED_JOINTS)

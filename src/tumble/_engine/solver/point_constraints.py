@@ -16,26 +16,11 @@ from tumble._engine.constraints.gather import (
     velocities,
 )
 from tumble._engine.constraints.joint import Point, moved_anchors, set_anchors, unmoved_anchors
-from tumble._engine.constraints.softness import (
-    IMPACT_ENDS,
-    JOINT_PUSH,
-    lasting_force,
-    push_speed,
-    share_to_keep,
-)
+from tumble._engine.constraints.softness import JOINT_PUSH, lasting_force, push_speed
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, PointBatch
 from tumble._jit.compile import inline
-from tumble._jit.lanes import (
-    Lanes,
-    lane_sum,
-    larger,
-    largest_lane,
-    multiply_add,
-    root,
-    smaller,
-    vec,
-)
+from tumble._jit.lanes import Lanes, lane_sum, larger, multiply_add, smaller, vec
 from tumble._jit.memory import prefetch
 
 
@@ -143,8 +128,8 @@ def warm_start(block: Block) -> None:
 
 
 @inline
-def solve(block: Block, biased: bool, measure: bool) -> float:
-    change, bias_rate = 0.0, block.timing.joints.bias_rate
+def solve(block: Block, biased: bool) -> None:
+    bias_rate = block.timing.joints.bias_rate
     mass_scale, half = block.timing.joints.mass_scale if biased else 1.0, 0.5 * block.timing.substep
     last = block.point_batches.count - 1
     for done in range(last + 1):
@@ -170,23 +155,9 @@ def solve(block: Block, biased: bool, measure: bool) -> float:
         set_velocities(at_b, b)
         if biased:
             batch.nudge_x, batch.nudge_y = new_x - old_x, new_y - old_y
-        elif measure:
-            change = larger(largest_lane((abs(x) + abs(y)) * inverse(batch.push_speed)), change)
         else:
             batch.sum_x += new_x
             batch.sum_y += new_y
-    return change
-
-
-@inline
-def take_stock(block: Block, moment: int) -> None:
-    for batch in block.point_batches:
-        x, y = batch.impulse_x, batch.impulse_y
-        if moment >= IMPACT_ENDS:
-            batch.sum_x, batch.sum_y = batch.sum_x + x, batch.sum_y + y
-        load, least = root(x * x + y * y), batch.mass_xx * batch.push_speed
-        share, batch.earlier_load = share_to_keep(moment, load, batch.earlier_load, least)
-        batch.impulse_x, batch.impulse_y = share * x, share * y
 
 
 @inline

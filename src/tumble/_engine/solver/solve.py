@@ -5,7 +5,7 @@ from tumble._engine.particles.bed import sand_substep
 from tumble._engine.particles.stages import finish_sand, prepare_sand
 from tumble._engine.policy import substeps_at
 from tumble._engine.runtime.parallel_for import parallel_for, parallel_for_pairs
-from tumble._engine.runtime.parts import CROWDS
+from tumble._engine.runtime.parts import CROWDS, PILES
 from tumble._engine.runtime.stopwatch import PREPARE, SOLVE, lap
 from tumble._engine.solver.accounts import write_ledger
 from tumble._engine.solver.blocks import allot_rows
@@ -21,10 +21,10 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.parts import part_of
 
 
-@kernel
+@part_of(PILES)
 def solve(sim: Sim, groups: int) -> None:
     """Replace the path of every body that a contact or a joint holds."""
-    for number in range(SAND_GROUP if groups else -1, -1, -1):
+    for number in range(SAND_GROUP, -1, -1):
         if groups >> number & 1:
             group, with_sand = sim.substep_groups[number], number == SAND_GROUP
             substep = sand_substep(sim) if with_sand else sim.smoothed_dt / substeps_at(number)
@@ -33,7 +33,6 @@ def solve(sim: Sim, groups: int) -> None:
                 _solve_group(sim, group, substep)
             else:
                 _solve_in_singles(sim, in_singles(group), substep)
-    sim.jerked = False
 
 
 @part_of(CROWDS)

@@ -6,13 +6,6 @@ kick makes motion under a steady force exact, and for joints is the RATTLE metho
 energy. The kick includes the impulses found so far, so only the first needs a warm start.
 """
 
-from tumble._engine.constraints.softness import (
-    CLOSE,
-    IMPACT_BEGINS,
-    IMPACT_ENDS,
-    OPEN,
-    SETTLED_SPEED,
-)
 from tumble._engine.particles.stages import account_for_sand, move_sand, solve_sand
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.solver.accounts import open_next_account, write_ledger
@@ -22,25 +15,12 @@ from tumble._engine.solver.bodies import (
     prefetch_bodies,
     restart_kicks,
 )
-from tumble._engine.solver.contacts import (
-    relax_contacts,
-    solve_contacts,
-    take_stock_of_contacts,
-    warm_start_contacts,
-)
-from tumble._engine.solver.joints import (
-    aim_joints,
-    joint_pass,
-    take_stock_of_joints,
-    warm_start_joints,
-)
+from tumble._engine.solver.contacts import relax_contacts, solve_contacts, warm_start_contacts
+from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import SINGLE_SHIFT, Block, SubstepGroup
+from tumble._engine.types.solver import DOUBLE_SHIFT, SINGLE_SHIFT, Block, SubstepGroup
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger
 
-_SPARE_BATCHES = 4000  # a tick may solve this many again, after an impact
-_FEWEST_SPARE_PASSES = 8  # fewer would not finish one
 _SMALL = 32  # batches, for which the ledger is written after every substep
 
 
@@ -57,7 +37,7 @@ def find_kicks(block: Block) -> None:
 @inline
 def solve_pass(block: Block) -> None:
     if block.jointed:
-        joint_pass(block, True, False)
+        joint_pass(block, True)
     solve_contacts(block)
 
 
@@ -71,10 +51,10 @@ def move(block: Block) -> None:
 
 
 @inline
-def relax_pass(block: Block, measure: bool) -> float:
-    """With `measure`, returns the largest change of speed that it made, over the push speed."""
-    change = joint_pass(block, False, measure) if block.jointed else 0.0
-    return larger(change, relax_contacts(block, measure))
+def relax_pass(block: Block) -> None:
+    if block.jointed:
+        joint_pass(block, False)
+    relax_contacts(block)
 
 
 @kernel
@@ -83,8 +63,6 @@ def take_substeps(sim: Sim, group: SubstepGroup) -> None:
     several, boundary = group.blocks.count > 1, group.with_boundary[group.with_boundary.count - 1]
     if several:
         find_kicks(boundary)
-    else:
-        _budget_passes(sim, group.blocks[0])
     for done in range(boundary.timing.substeps):
         parallel_for(sim, first_half_kick, group.blocks)
         if several:
@@ -92,24 +70,11 @@ def take_substeps(sim: Sim, group: SubstepGroup) -> None:
         parallel_for(sim, _rest_of_substep, group.blocks)
         if several:
             move(boundary)
-            relax_pass(boundary, False)
+            relax_pass(boundary)
         if sim.jerked and done == 0:
             parallel_for(sim, write_ledger, group.with_boundary)
             for block in group.blocks:
                 open_next_account(block)
-
-
-@inline
-def _budget_passes(sim: Sim, block: Block) -> None:
-    """A group of one block can afford to finish each impact."""
-    batches = count_batches(block)
-    spare = int(_SPARE_BATCHES * (1 - 0.75 * sim.thrift)) // max(batches, 1)
-    block.spare_passes = spare * (spare >= _FEWEST_SPARE_PASSES and not block.with_sand)
-    # The fewer the batches, the closer we can afford to get.
-    block.settled = SETTLED_SPEED * batches / 4 * min(batches / 8, 1.0)
-    block.books_each_substep = batches <= _SMALL
-    if block.spare_passes:
-        _take_stock(block, OPEN)
 
 
 @kernel
@@ -122,29 +87,12 @@ def _rest_of_substep(sim: Sim, block: Block) -> None:
     move(block)
     if block.with_sand:
         move_sand(sim, block.timing, block.done)
-
-    # After an impact one pass leaves bodies closing, to spring apart as if elastic.
-    measure, impact = block.spare_passes > 0, False
-    while relax_pass(block, measure) > block.settled and block.spare_passes:
-        if not impact:
-            _take_stock(block, IMPACT_BEGINS)
-        block.spare_passes, impact = block.spare_passes - 1, True
+    relax_pass(block)
     if block.with_sand:
         account_for_sand(sim, block.timing)
-    if measure:
-        _take_stock(block, IMPACT_ENDS if impact else CLOSE)
-    if impact:
-        find_kicks(block)
-    if impact or block.books_each_substep:
+    if block.shift == DOUBLE_SHIFT and count_batches(block) <= _SMALL:
         write_ledger(sim, block)
         open_next_account(block)
-
-
-@inline
-def _take_stock(block: Block, moment: int) -> None:
-    take_stock_of_contacts(block, moment)
-    if block.jointed:
-        take_stock_of_joints(block, moment)
 
 
 @inline

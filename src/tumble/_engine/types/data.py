@@ -11,6 +11,8 @@ DYNAMIC, KINEMATIC, STATIC = range(3)
 POINT, SLIDE, DISTANCE, ANGLE = range(4)  # what a constraint measures
 EQUAL, AT_LEAST, AT_MOST, MOTOR, SPRING = range(5)  # and what it does about it
 BEGIN, END, HIT, BREAK, SQUEEZE = range(5)
+SLIPS, ROLLS, SQUEEZED, PIVOTS = 1, 2, 4, 8
+"""A contact's marks. A kinematic body passes through one that it has squeezed."""
 ANCHOR = 0
 """The slot of a hidden static body, which is the fixed world to a joint."""
 
@@ -28,12 +30,16 @@ class Body(Row, padded=True):
     inverse_inertia: float
     size: float  # 4 × area / perimeter, the unit of its tolerances; infinite unless dynamic
     reach: float  # from the centre to the farthest vertex
-    kind: int
     slot: int  # its place in Data.awake
     pair_count: int
     joint_count: int
-    substep_group: int  # of its island, in the last tick
     first_shape: int
+    kind: Small
+    substep_group: Small  # of its island, in the last tick
+    direct: bool  # the direct solver gave it its path
+    batched: bool  # its island is the vector solver's
+    piled: bool  # and it lies among many of that island's bodies
+    jerked: bool  # the user has just changed it, and it has joints
     alive: bool
     awake: bool
     edited: bool
@@ -42,6 +48,8 @@ class Body(Row, padded=True):
     refilter: bool  # what it collides with, or how, has changed
     unjoined: bool  # it has just lost a joint
     in_cluster: bool
+    placed: bool  # the user has changed it, and its island has been tangled ever since
+    coasting: bool  # its joints had nothing to do in its last substep
 
     # Its path from `clock` to the end of the tick: see dynamics/paths.py.
     travel: Vec
@@ -74,7 +82,7 @@ class Body(Row, padded=True):
     first_joint: int
     version: int  # changes with its path
     rounds: int
-    losses: int  # impacts in this tick that were not perfectly elastic
+    losses: float  # the sum of 1 − e² over its impacts in this tick
     queue_place: int
 
     impact_time: float  # its next impact: see toi_queue.py
@@ -87,6 +95,25 @@ class Body(Row, padded=True):
     generation: Long  # its serial number, or 0 once removed
     serial: Long
 
+    # For the direct solver.
+    end: float  # of its path; infinite between ticks
+    substep: float  # the length that its island wants next, or 0 if it has had none
+    last_substep: float  # 0 if that says nothing of the next
+    smooth_time: float  # since anything in its island landed, or began or ended sliding
+    early_loss: (
+        float  # by a share s of the substep, its island has lost s(1 − s) × this over the mean
+    )
+    predicted_spin_up: float
+    leader: int
+    next_member: int
+    place: int  # among the members
+    last_step_torque: float
+
+    last_step_force: Vec
+    steady_acceleration: Vec  # over its last two substeps, in which any ringing cancels
+    steady_spin_up: float
+    crowded_until: float  # the time until which its island is too busy for the direct solver
+
 
 class Manifold(Row):
     """How two shapes meet."""
@@ -95,6 +122,7 @@ class Manifold(Row):
     separation: float  # along the normal; never more than the distance
     count: int
     flipped: bool  # the normal belongs to a face of b
+    at_vertices: bool  # or it joins two vertices, of which b's is `point2`
     point1: Vec
     point2: Vec
     gap1: float
@@ -123,6 +151,7 @@ class Contact(Row, padded=True):
     passing: bool  # through a one-way shape, or out of a body that it was joined to
     sunk: bool  # they overlap by more than a touch
     has_twins: bool  # other shapes of the same two bodies may touch too
+    marks: Small
     force1: float
     force2: float
     friction_force: float
@@ -141,6 +170,7 @@ class Contact(Row, padded=True):
     angle_a: float
     angle_b: float
     wear: float  # how far they have moved against each other since it was found afresh
+    clearance: float  # for the direct solver's substep
 
 
 class Edge(Row):
@@ -184,8 +214,6 @@ class Constraint(Row, padded=True):
     role: Small
     alive: bool
     collide: bool
-    driven: bool  # its joint has a motor
-    left_out: bool  # of the last solve, as a stop that was far off
     target: float
     anchor_a: Vec  # in each body's frame
     anchor_b: Vec
@@ -209,6 +237,7 @@ class Constraint(Row, padded=True):
     max_force: float
     stiffness: float
     damping: float
+    slip: Vec  # the rate at the start of the last substep, which the direct solver stops ringing
 
 
 class Event(Row):
@@ -231,8 +260,13 @@ class Data(Row):
     ticks: Long  # since the world began
     steps_left: Long  # not 0 after a call that stopped short
     last_smoothed_dt: float
-    last_sliding_frequency: float
+    typical_gravity: float  # with the attractors, where the awake bodies are
+    pile_frequency: float  # √(g/size) in the vector solver's finest island, in the last tick
+    returned_energy: float  # given back by the method, and not yet lost again
+    recent_impacts: float  # lately booked for soft contacts, which may yet spring back
+    missed: Long  # substeps that could not meet the tolerance
     ledger: Ledger
+    settled_ledger: Ledger  # as the last tick left it
 
     bodies: Table[Body] = sized()
     free_bodies: Table[int] = per("bodies")

@@ -17,9 +17,14 @@ class Ledger(Row):
 
 
 @inline
-def post(share: Ledger, ledger: Ledger) -> None:
-    ledger.work += share.work
-    ledger.drag += share.drag
-    ledger.friction += share.friction
-    ledger.impacts += share.impacts
-    ledger.damping += share.damping
+def post(account: Ledger, ledger: Ledger) -> None:
+    post_share(account, 1.0, ledger)
+
+
+@inline
+def post_share(account: Ledger, share: float, ledger: Ledger) -> None:
+    ledger.work += share * account.work
+    ledger.drag += share * account.drag
+    ledger.friction += share * account.friction
+    ledger.impacts += share * account.impacts
+    ledger.damping += share * account.damping

@@ -47,6 +47,7 @@ class Model(Row):
     gravity: Vec
     wind: Vec
     wrap: Vec  # the left and right edges that are joined, or (0, 0)
+    tolerance: float
     may_sleep: bool
     has_quadratic_drag: bool  # some body has had
     breakable: bool  # some joint has been

@@ -1,6 +1,7 @@
 """What a step fills before it reads it, and what Python lends for a call. It is never kept."""
 
 from tumble._engine.types.data import Manifold
+from tumble._engine.types.direct import Coupling, DirectRow, Member, Workspace
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.particles import (
     MOST_STRIPS,
@@ -32,6 +33,8 @@ AXIS_CONSTRAINT, ANGLE_CONSTRAINT, ONE_POINT, TWO_POINTS, POINT_CONSTRAINT, UNSO
 """What a constraint is to the solver. Half of it names its family, and the odd bit its variant."""
 QUIET, TOUCHES, ASLEEP, PARTED = range(4)
 """A contact's news. With TOUCHES it has begun or ended touching."""
+TANGLED, DRIVEN = 1, 2
+"""What a contact means for a tangle: its bodies were placed overlapping, or it is a belt."""
 PICKS = 8
 """Numbers in `picked_pairs` for each shape that moved."""
 MOST_CHUNKS = 64
@@ -60,8 +63,6 @@ class Chunk(Row, padded=True):
     culprit: int  # a body that is not finite; the fixed world never is, so 0 is none
     sums: Lanes
     farthest: float
-    sliding_frequency: float
-    next_bounce: float  # from the end of the tick, so 0 is none
     visits: Long
     ledger: Ledger
 
@@ -79,6 +80,7 @@ class ConstraintRef(Row):
     news: Small
     wakes: bool  # a dynamic body of it sleeps
     sets_frequency: bool  # a joint that may need more substeps
+    tangle: Small
     moving_scenery: bool  # its other body is not dynamic, and is awake
     clearance: float  # how far the two may move against each other with no impact
 
@@ -99,12 +101,20 @@ class Island(Row):
     bodies: int
     refs: int
     supports: int
+    jointed_bodies: int
     welds: int
     dynamic: bool
     pushed: bool  # the solver has given this body its path
     restless: bool
     jointed: bool
     sandy: bool
+    direct: bool
+    tangle: Small
+    coasts: bool
+    inner_contacts: int  # between two of its bodies
+    moving: int  # bodies
+    crowded: bool  # it has lately been too busy for the direct solver
+    rounded: bool  # it is solved in single precision
     needs_doubles: bool  # its numbers are too large or small for single precision
     demand: float  # the sum of its constraints' needs for substeps
     spare: float  # how far this body may stray from its planned path within its boxes
@@ -115,6 +125,15 @@ class Island(Row):
     frequency_sum: float
     top_frequency: float
     speed_drop: float
+
+
+class Tangle(Row):
+    """Sums over an island whose bodies the user has put inside each other."""
+
+    momentum: Vec
+    mass: float
+    free_energy: float  # twice the kinetic, had they all flown freely
+    energy: float  # and as the solver left them
 
 
 class ImpactConstraint(Row):
@@ -144,17 +163,14 @@ class Scratch(Row):
     step_length: float
     remaining: float  # of the current step
     tick: float  # the length of this round of collision and solving
-    full_tick: float  # its length when no bounce cuts it short
-    smoothed_dt: float  # full_tick, but slow to follow it downwards
-    typical_gravity: float  # with the attractors, where the awake bodies are
-    sliding_frequency: float  # the fastest that a loaded contact changes, in sizes a second
-    thrift: float  # from 0 in a small world to 1 in a crowd, which gets no more than it needs
+    smoothed_dt: float  # its usual length, which one odd short step does not change
     farthest: float  # that any vertex moves in this tick
     planned: int  # how many bodies were awake when the tick began
     hits: int  # in this tick
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
     parts_needed: int
+    any_tangled: bool
     keeps_events: bool  # Python is taking one step in several parts
 
     pool: Table[ThreadPool] = sized(1)
@@ -168,6 +184,7 @@ class Scratch(Row):
     leaves: Table[Leaf] = per("shapes")
 
     islands: Table[Island] = per("bodies")
+    tangles: Table[Tangle] = per("bodies")
     refs: Table[ConstraintRef] = sized()  # each active contact, and then each joint's constraints
     solved: Table[int] = per("refs")  # those that the solver takes
     batch_refs: Table[BatchRef] = per("refs")  # and those again, block by block
@@ -186,6 +203,14 @@ class Scratch(Row):
     cluster: Table[int] = per("bodies")
     impact_constraints: Table[ImpactConstraint] = sized(MOST_CONSTRAINTS)
     probe: Manifold
+
+    workspace: Workspace
+    direct_islands: Table[int] = per("bodies")  # a body of each
+    accounts: Table[Ledger] = per("bodies")  # what the substep of the island that each leads booked
+    members: Table[Member] = per("bodies")
+    near: Table[int] = per("contacts")
+    rows: Table[DirectRow] = sized()
+    couplings: Table[Coupling] = sized()
 
     grid_entries: Table[GridEntry] = per("grains")
     cells: Table[int] = per("grains", 5)

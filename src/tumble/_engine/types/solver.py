@@ -100,7 +100,6 @@ class ContactBatch(Row, padded=True):
     uncoupling: Lanes
 
     total_impulse: Lanes
-    earlier_load: Lanes  # at the start of the substep
     belt_speed: Lanes
     rolling_arm: Lanes
     rolling_impulse: Lanes
@@ -141,7 +140,6 @@ class PointBatch(Row):
     offset_y: Lanes
     total_x: Lanes
     total_y: Lanes
-    earlier_load: Lanes
 
 
 class AxisBatch(Row):
@@ -192,7 +190,6 @@ class AxisBatch(Row):
     nudge: Lanes  # what the solve pass added
     elastic: Lanes  # the spring's impulse
     total: Lanes
-    earlier_load: Lanes
 
 
 class Softness(Row):
@@ -225,9 +222,6 @@ class Block(Row, padded=True):
     has_moving_scenery: bool
     with_sand: bool
     turning: bool  # it follows each body's rotation, for joints and grains
-    books_each_substep: bool
-    spare_passes: int
-    settled: float  # a relax pass that changes less than this has converged
     landings: int
     done: int  # substeps
     written: int  # of those, into the ledger

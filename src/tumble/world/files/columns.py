@@ -34,8 +34,9 @@ COLUMNS = {
     "attractors": _same("position strength radius") | {"key": "serial"},
     "grains": _same("position angle velocity angular_velocity radius serial sand asleep"),
 }
-SCALARS = _same("time gravity wind") | {
+SCALARS = _same("time gravity wind tolerance") | {
     "wrap_x": "wrap",
+    "missed_tolerance": "missed",
     "sleep": "may_sleep",
     "hits_not_listed": "events_lost",
     "sand_load": "bed/load",

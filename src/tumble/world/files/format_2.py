@@ -40,6 +40,7 @@ def upgrade_from_2(document: Document) -> Document:
     content |= {"drag_laws": old["bodies"]["drag"], "data": old["bodies"]["data"]}
     content |= {"bodies_made": old["bodies"]["created"], "joints_made": old["joints"]["created"]}
     content["sand_settled"] = arrays["grains/asleep"].all() and not arrays["state/bed/edited"][0]
+    content |= {"tolerance": 1e-3, "missed_tolerance": 0}
     content["bodies"] = _bodies(old["bodies"], arrays)
     joints = [*old["joints"]["departed"], *old["joints"]["entries"]]
     content["joints"] = [_joint(joint, arrays) for joint in joints]

@@ -41,6 +41,7 @@ def rebuild(registry: Registry, document: Document) -> None:
 def _set_scalars(storage: Storage, document: Document) -> None:
     for name, path in SCALARS.items():
         field_of(storage.record, path)[0] = CODEC.decode(document.content[name])
+    storage.sim["settled_ledger"] = storage.sim["ledger"]
 
 
 def _fill(storage: Storage, document: Document, table: str, rows: Indices) -> None:

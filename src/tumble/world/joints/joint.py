@@ -15,6 +15,7 @@ from tumble.world.joints.table import JointEntry
 from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Registry
+from tumble.world.running.measuring import measured_contacts
 
 
 class _Setting:
@@ -72,12 +73,12 @@ class Joint:
     @property
     def force(self) -> Floats:
         """On `b` at its anchor, in newtons, at the end of the last step. Zero once broken."""
-        return reading(np.zeros(2) if self.broken else self._rows()["force"].sum(axis=0))
+        return reading(np.zeros(2) if self.broken else self._measured()["force"].sum(axis=0))
 
     @property
     def torque(self) -> float:
         """On `b`, from motors, limits and rigidity, apart from that of `force`."""
-        return 0.0 if self.broken else float(self._rows()["torque"].sum())
+        return 0.0 if self.broken else float(self._measured()["torque"].sum())
 
     @property
     def anchors(self) -> Floats:
@@ -126,6 +127,10 @@ class Joint:
     def _rows(self) -> Any:
         self._check()
         return self._table.rows[list(self._entry.parts.values())]
+
+    def _measured(self) -> Any:
+        measured_contacts(self._registry)
+        return self._rows()
 
     def _bodies(self) -> Any:
         self._check()

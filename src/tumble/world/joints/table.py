@@ -121,8 +121,6 @@ class JointTable:
             if fields["role"] == SPRING:
                 storage.sim["springs"] += 1
             last = row
-        if "motor" in parts:
-            columns["driven"][list(entry.parts.values())] = True
         self.relink(entry)
 
     def is_whole(self, entry: JointEntry) -> bool:

@@ -20,8 +20,6 @@ from tumble.world.running.fields import step_in_fields
 from tumble.world.running.threads import workers
 from tumble.world.sand.flow import after_step, before_step
 
-_TOLERANCE = 1e-3
-
 
 def take_steps(
     registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None = None
@@ -79,7 +77,9 @@ def _take_steps_one_by_one(
         for _ in range(count):
             before_step(registry, length)
             if registry.fields:
-                step_in_fields(registry, length, _TOLERANCE, take_part)
+                step_in_fields(
+                    registry, length, float(registry.storage.sim["tolerance"]), take_part
+                )
             else:
                 take_part(length, True)
             after_step(registry, length)

@@ -1,0 +1,1 @@
+"""The direct solver, which takes small islands through substeps of their own."""

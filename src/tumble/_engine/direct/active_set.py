@@ -1,0 +1,123 @@
+"""Find which rows push, and the velocities that follow, for Jacobians and bounds as they are.
+
+An active row is a stiff spring about its last impulse (an augmented Lagrangian), so rows that
+repeat or contradict each other need no care.
+"""
+
+import math
+
+from tumble._engine.direct.matrix import add_row, factor, start_matrix, substitute
+from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, DirectRow
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
+
+_BOLD_PIVOTS, _MOST_PIVOTS = 5, 40
+_NOISE = 1e-9  # of the island's speed, or its momentum
+
+
+@inline
+def rate_of(row: DirectRow, a: Lanes, b: Lanes) -> float:
+    return lane_sum(row.at_b * b - row.at_a * a)
+
+
+@kernel
+def settle(sim: Sim) -> bool:
+    """Move the members' mean velocities to the solution. Says whether it was found."""
+    settled = False
+    for pivots in range(_MOST_PIVOTS):
+        _solve(sim)
+        settled = not ((pivots >= _BOLD_PIVOTS and _free_first(sim)) or _switch_all(sim))
+        if settled:
+            break
+        sim.workspace.factored = False
+    for member in sim.members:
+        member.mean += member.change
+    if not sim.workspace.supported:
+        _keep_momentum(sim)
+    return settled
+
+
+@inline
+def _keep_momentum(sim: Sim) -> None:
+    """Rounding, times the rows' stiffness, would show in it."""
+    excess, mass = pack(0.0, 0.0, 0.0, 0.0), 0.0
+    for place in range(sim.workspace.count):
+        member = sim.members[place]
+        excess += member.mass * (member.mean - member.start) - member.applied
+        mass += member.mass.x
+    for place in range(sim.workspace.count):
+        sim.members[place].mean -= pack(excess.x / mass, excess.y / mass, 0.0, 0.0)
+
+
+@kernel
+def _solve(sim: Sim) -> None:
+    members, fresh = sim.members, not sim.workspace.factored
+    if fresh:
+        start_matrix(sim)
+    for member in members:
+        member.change = member.applied - member.mass * (member.mean - member.start)
+    for row in sim.rows:
+        a, b, push = members[row.a], members[row.b], row.impulse
+        if row.state == ACTIVE:
+            push = row.warm + row.stiffness * (row.target - rate_of(row, a.mean, b.mean))
+            if fresh:
+                add_row(sim, row)
+        if push:
+            a.change -= push * row.at_a
+            b.change += push * row.at_b
+    if fresh:
+        factor(sim)
+    substitute(sim)
+    sim.workspace.factored = True
+    sim.workspace.solves += 1
+    for row in sim.rows:
+        a, b = members[row.a], members[row.b]
+        row.rate = rate_of(row, a.mean + a.change, b.mean + b.change)
+        row.wish = row.warm + row.stiffness * (row.target - row.rate)
+
+
+@inline
+def _overstep(sim: Sim, row: DirectRow) -> bool:
+    slack = (
+        _NOISE * sim.workspace.speed * sim.workspace.mass * row.stiffness / sim.workspace.stiffness
+    )
+    return not row.low - slack <= row.wish <= row.high + slack
+
+
+@inline
+def _switch_all(sim: Sim) -> bool:
+    """Change every row that is wrong, which is quick but can cycle. Says whether any was."""
+    # Rows that repeat each other would go on changing places over ever smaller differences.
+    patience = smaller(100 * _NOISE * (1 << 2 * min(sim.workspace.solves, 10)), sim.tolerance)
+    changed, slack = False, patience * sim.workspace.speed
+    for row in sim.rows:
+        if row.state == ACTIVE:
+            row.impulse = smaller(larger(row.wish, row.low), row.high)
+            if row.impulse != row.wish and _overstep(sim, row):
+                row.state, changed = AT_LOW if row.wish < row.low else AT_HIGH, True
+        elif row.low < row.high:
+            short = row.target - row.rate
+            if (short if row.state == AT_LOW else -short) > slack:
+                row.state, row.warm, changed = ACTIVE, row.impulse, True
+    return changed
+
+
+@inline
+def _free_first(sim: Sim) -> bool:
+    """Go only as far as the first bound, and let that row alone go. Says whether there was one."""
+    share, first = math.inf, sim.rows[0]
+    for row in sim.rows:
+        if row.state == ACTIVE and _overstep(sim, row):
+            bound = row.low if row.wish < row.low else row.high
+            reached = (bound - row.impulse) / (row.wish - row.impulse)
+            if reached < share:
+                share, first = reached, row
+    if share == math.inf:
+        return False
+    for row in sim.rows:
+        if row.state == ACTIVE:
+            moved = row.impulse + share * (row.wish - row.impulse)
+            row.impulse = smaller(larger(moved, row.low), row.high)
+    first.state = AT_LOW if first.wish < first.low else AT_HIGH
+    return True

@@ -1,0 +1,162 @@
+"""Measure what the length of an island's substeps depends on. The limits are in policy.py."""
+
+import math
+
+from tumble._engine.direct.geometry import straying
+from tumble._engine.plane import cross, dot, extent, left
+from tumble._engine.policy import (
+    CROWDED_TICKS,
+    LARGEST_TURN,
+    first_substep,
+    has_effort_left,
+    is_crowded,
+    is_rough,
+    landing_limit,
+    largest_straying,
+    largest_turn,
+    longest_tick,
+    next_substep,
+    ringing_limit,
+    slide_limit,
+    spring_limit,
+)
+from tumble._engine.types.data import DISTANCE, NONE, Body
+from tumble._engine.types.direct import ACTIVE, ELASTIC, UNILATERAL, DirectRow
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Lanes, Vec, lane_sum, larger, pack, smaller, vec
+
+
+@inline
+def wanted_substep(sim: Sim) -> float:
+    wanted, frequency = sim.smoothed_dt, 0.0
+    for index in sim.cluster:
+        body = sim.bodies[index]
+        wanted = smaller(wanted, body.substep if body.substep else first_substep(sim, body))
+        frequency += math.sqrt(sim.typical_gravity / body.size)
+    return smaller(wanted, longest_tick(sim, frequency / sim.cluster.count))
+
+
+@inline
+def longest_substep(sim: Sim) -> float:
+    """By the rows as they are at its start."""
+    longest = math.inf
+    for member in sim.members:
+        if member.levered:
+            turn = largest_turn(_corners(sim, sim.bodies[member.body]))
+            longest = smaller(longest, turn / abs(member.start.z))
+    for row in sim.rows:
+        if row.role == UNILATERAL and row.start_rate < 0 and not sim.hurried:
+            longest = smaller(longest, landing_limit(sim, row))
+        elif row.role == ELASTIC:
+            stiffness = sim.constraints[row.source].stiffness
+            longest = smaller(longest, spring_limit(sim, stiffness, row.start_rate))
+        taut = row.role <= ELASTIC and row.state == ACTIVE
+        if taut and row.kind == DISTANCE and not row.of_contact:
+            longest = smaller(longest, LARGEST_TURN / _swing(sim, row))
+    for index in sim.near:
+        contact = sim.contacts[index]
+        endless = sim.shapes[contact.shape_a].endless or sim.shapes[contact.shape_b].endless
+        if contact.solved and not endless:
+            speed = extent(sim.bodies[contact.a].velocity - sim.bodies[contact.b].velocity)
+            longest = smaller(longest, slide_limit(sim, contact.size, speed))
+    return longest
+
+
+@inline
+def _corners(sim: Sim, body: Body) -> int:
+    """That may touch something."""
+    corners, shape = 0, body.first_shape if body.pair_count else NONE
+    while shape != NONE:
+        corners, shape = corners + sim.shapes[shape].vertex_count, sim.shapes[shape].next
+    return corners
+
+
+@inline
+def _swing(sim: Sim, row: DirectRow) -> float:
+    """How fast a rod turns."""
+    a, b = sim.members[row.a].start, sim.members[row.b].start
+    passing = vec(b.x - a.x, b.y - a.y) + b.z * left(row.anchor_b) - a.z * left(row.anchor_a)
+    return abs(cross(passing, row.axis)) / larger(extent(row.gap), row.size)
+
+
+@inline
+def turns_little(sim: Sim, substep: float) -> bool:
+    fastest = 0.0
+    for member in sim.members:
+        fastest = larger(abs(member.mean.z) * member.levered, fastest)
+    turn = fastest * substep
+    return turn <= 0.25 * LARGEST_TURN or (
+        turn <= 1.5 * LARGEST_TURN and straying(sim, substep) <= largest_straying(sim)
+    )
+
+
+@kernel
+def spend(sim: Sim, on_trouble: bool) -> bool:
+    """Count the solves since the last call. Says whether the island can afford more this tick."""
+    space, rounds = sim.workspace, 0
+    for index in sim.cluster:
+        rounds = max(rounds, sim.bodies[index].rounds)
+    rounds += on_trouble * space.solves
+    for index in sim.cluster:
+        sim.bodies[index].rounds = rounds
+        if is_crowded(sim, rounds, space.count) and space.motion > 0:
+            sim.bodies[index].crowded_until = sim.time + CROWDED_TICKS * sim.smoothed_dt
+    sim.work += space.solves * (1 + sim.rows.count // 8)
+    space.solves = 0
+    return has_effort_left(sim, rounds, space.count)
+
+
+@inline
+def _lanes(linear: Vec, angular: float) -> Lanes:
+    return pack(linear.x, linear.y, angular, 0.0)
+
+
+@inline
+def guess_velocities(sim: Sim, substep: float) -> None:
+    for place in range(sim.workspace.count):
+        body = sim.bodies[sim.cluster[place]]
+        if body.last_substep:
+            steady = _lanes(body.steady_acceleration, body.steady_spin_up)
+            sim.members[place].mean += 0.5 * substep * steady
+
+
+@inline
+def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> bool:
+    """The error estimate: how fast the accelerations change, beside the velocities, is a frequency.
+
+    That says nothing if something has landed, losing energy, or has `switched` between sticking and
+    sliding. Says whether it has landed.
+    """
+    space, momentum = sim.workspace, vec(0.0, 0.0)
+    motion = jerk = size = 0.0  # all weighted by mass
+    last = smooth = math.inf
+    for place in range(space.count):
+        member, body = sim.members[place], sim.bodies[sim.cluster[place]]
+        mass = pack(body.mass, body.mass, body.inertia, 0.0)
+        now = _lanes(body.acceleration, body.angular_acceleration)
+        before = _lanes(body.predicted_acceleration, body.predicted_spin_up)
+        steady = now + (body.last_substep / (body.last_substep + substep)) * (before - now)
+        change = steady - _lanes(body.steady_acceleration, body.steady_spin_up)
+        body.steady_acceleration, body.steady_spin_up = vec(steady.x, steady.y), steady.z
+        motion += lane_sum(mass * (member.mean * member.mean + (substep * substep) * now * now))
+        jerk += lane_sum(mass * change * change)
+        momentum += body.mass * vec(member.mean.x, member.mean.y)
+        last, size = smaller(last, body.last_substep), size + body.mass * body.size
+        if body.substep or not body.joint_count:  # a new mechanism may well run on and on
+            smooth = smaller(smooth, body.smooth_time)
+    rough = space.taut or is_rough(sim, lost, motion)
+    if not space.supported:
+        motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)
+    motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2 + 1e-300
+    frequency = math.sqrt(math.sqrt(jerk / motion) / (0.5 * (substep + last))) if last else 0.0
+    frequency, smooth = (0.0, 0.0) if rough or switched else (frequency, smooth + substep)
+    wanted = next_substep(sim, substep, frequency, smooth, space.count)
+    wanted = smaller(wanted, ringing_limit(sim, substep, smooth))
+    for index in sim.cluster:
+        body = sim.bodies[index]
+        body.substep, body.smooth_time = smaller(wanted, 2 * larger(body.substep, substep)), smooth
+        body.last_substep = 0.0 if rough else substep
+        body.predicted_acceleration = 0.0 * body.acceleration if rough else body.acceleration
+        body.predicted_spin_up = body.angular_acceleration
+    return rough

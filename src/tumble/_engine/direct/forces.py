@@ -1,0 +1,80 @@
+"""The forces in contacts and joints at this instant. A substep only knows their means."""
+
+import math
+
+from tumble._engine.direct.active_set import settle
+from tumble._engine.direct.contacts import add_resting_contacts, find_near
+from tumble._engine.direct.geometry import linearise, place_members
+from tumble._engine.direct.newton import bounds_hold, warm_up
+from tumble._engine.direct.results import keep_forces
+from tumble._engine.direct.rows import add_joints, start_members
+from tumble._engine.tolerances import SLOP, TOUCH
+from tumble._engine.types.data import NONE
+from tumble._engine.types.direct import (
+    ACTIVE,
+    AT_LOW,
+    BILATERAL,
+    DRIVE,
+    ROLLING,
+    UNILATERAL,
+    DirectRow,
+)
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import vec
+
+_INSTANT = 2e-3  # of the island's substep
+_ROUNDS = 8
+
+
+@kernel
+def measure_island(sim: Sim) -> None:
+    """Solve an instant of `sim.cluster`, in which whatever holds has no acceleration.
+
+    This sets their accelerations, and changes their contacts and constraints as a substep would.
+    """
+    substep, jerked = sim.smoothed_dt, sim.bodies[sim.cluster[0]].jerked
+    for index in sim.cluster:
+        body = sim.bodies[index]
+        substep = min(substep, body.substep) if body.substep else substep
+        _swap_step_forces(sim, index)
+    sim.workspace.usual_substep = substep
+    substep, sim.hurried = _INSTANT * substep, True
+    find_near(sim, 0.0, substep)
+    start_members(sim, substep)
+    add_joints(sim, substep, math.inf)
+    add_resting_contacts(sim, substep, NONE)
+    for row in sim.rows:
+        _keep_rate(row)
+    for _ in range(_ROUNDS):
+        place_members(sim, substep)
+        linearise(sim, substep)
+        bounds_hold(sim, 0.0)
+        settle(sim)
+        warm_up(sim)
+    sim.bodies[sim.cluster[0]].jerked = jerked
+    keep_forces(sim, substep, substep, False)
+    for place in range(sim.cluster.count):
+        gain = (2 / substep) * (sim.members[place].mean - sim.members[place].start)
+        sim.bodies[sim.cluster[place]].acceleration = vec(gain.x, gain.y)
+        _swap_step_forces(sim, sim.cluster[place])
+    sim.workspace.solves = 0
+
+
+@inline
+def _keep_rate(row: DirectRow) -> None:
+    if row.role == UNILATERAL:
+        row.target = row.start_rate
+        if not (row.impulse > 0 and row.value < SLOP * row.size):
+            row.state, row.impulse = AT_LOW, 0.0
+            row.high = 0.0 if row.value > 2 * TOUCH * row.size or row.start_rate > 0 else row.high
+    elif row.role == BILATERAL or (DRIVE <= row.role <= ROLLING and row.state == ACTIVE):
+        row.target = row.start_rate
+
+
+@inline
+def _swap_step_forces(sim: Sim, index: int) -> None:
+    """Those of the last step count, and not those that wait for the next."""
+    body = sim.bodies[index]
+    body.step_force, body.last_step_force = body.last_step_force, body.step_force
+    body.step_torque, body.last_step_torque = body.last_step_torque, body.step_torque

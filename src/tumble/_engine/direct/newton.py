@@ -1,0 +1,160 @@
+"""Solve the rows: Newton's method for their geometry, around the active set.
+
+Friction's bounds and the Jacobians change only once the set has settled, or it would cycle.
+"""
+
+import math
+
+from tumble._engine.direct.active_set import settle
+from tumble._engine.direct.geometry import linearise, mismatch, place_members
+from tumble._engine.types.direct import (
+    ACTIVE,
+    AT_HIGH,
+    AT_LOW,
+    BILATERAL,
+    DRIVE,
+    ELASTIC,
+    FRICTION,
+    ROLLING,
+    STIFFENING,
+    UNILATERAL,
+)
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, smaller
+
+_ROUNDS, _FRICTION_ROUNDS = 14, 8
+_FIRM = 0.01
+_EXACT_ROUNDS, _EXACT = 30, 1e-11
+
+
+@kernel
+def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool:
+    """From the members' guess of their mean velocities. Says whether it converged.
+
+    A row may be off by `gap` sizes, and a bound on friction by that share of itself.
+    """
+    scale = sim.workspace.speed * (
+        1.0 if sim.workspace.motion else 1e-7
+    )  # what stands must not sink
+    place_members(sim, substep)
+    linearise(sim, substep)
+    for done in range(_ROUNDS):
+        if not settle(sim):
+            return False
+        if done >= _FRICTION_ROUNDS or (
+            bounds_hold(sim, friction) and _residual(sim) <= friction * _FIRM * scale
+        ):
+            if mismatch(sim, substep) <= gap:
+                return True
+            linearise(sim, substep)
+        warm_up(sim)
+    return False
+
+
+@kernel
+def solve_safely(sim: Sim, substep: float) -> None:
+    """The last resort, for fresh rows: a backward Euler step, which can only lose energy."""
+    for member in sim.members:
+        member.stiffening = 0.0
+    for row in sim.rows:
+        if row.role == BILATERAL:
+            row.target = 0.5 * row.start_rate
+        elif row.role == STIFFENING:
+            row.at_a = row.at_b = 0.0
+    sim.workspace.factored = False
+    if not settle(sim):  # then weld whatever is pushing
+        for row in sim.rows:
+            if row.role == UNILATERAL and row.state == ACTIVE:
+                row.target, row.low = 0.5 * row.start_rate, -math.inf
+            elif row.state != ACTIVE:
+                row.low = row.high = row.impulse = 0.0
+            elif row.role != ELASTIC and row.role != DRIVE:
+                row.low, row.high = -math.inf, math.inf
+        settle(sim)
+    mismatch(sim, substep)
+
+
+@kernel
+def solve_instant(sim: Sim) -> None:
+    """For Jacobians that do not change, to rounding."""
+    sim.workspace.factored, exact = False, _EXACT
+    for row in sim.rows:  # the rest of a jointed island's motion is no more exact
+        exact = exact if row.of_contact else sim.tolerance**2
+    for _ in range(_EXACT_ROUNDS):
+        settle(sim)
+        change = total = 0.0
+        for row in sim.rows:
+            if row.state == ACTIVE and row.role != ELASTIC and row.role != STIFFENING:
+                change += abs(row.impulse - row.warm) / row.stiffness
+            total += abs(row.start_rate) + abs(row.rate)
+        if change <= exact * total and bounds_hold(sim, 1e3 * exact):
+            return
+        if change > exact * total:
+            bounds_hold(sim, 0.0)
+        warm_up(sim)
+    settle(sim)  # friction has not converged, but the velocities must follow from the impulses
+
+
+@inline
+def _residual(sim: Sim) -> float:
+    """The most that a rigid row has given way, since its impulse was not yet known."""
+    worst = 0.0
+    for row in sim.rows:
+        if (
+            row.state == ACTIVE
+            and row.role != ELASTIC
+            and row.role != STIFFENING
+            and not row.yields
+        ):
+            worst = larger(worst, abs(row.impulse - row.warm) / row.stiffness)
+    return worst
+
+
+@inline
+def warm_up(sim: Sim) -> None:
+    for row in sim.rows:
+        if row.role != ELASTIC and row.role != STIFFENING and not (row.yields and row.play):
+            row.warm = row.impulse
+
+
+@kernel
+def bounds_hold(sim: Sim, precision: float) -> bool:
+    """Whether friction obeys Coulomb's law for the loads as they are. If not, renew its bounds."""
+    holds, total = True, 0.0
+    for row in sim.rows:
+        total += row.impulse if row.role == UNILATERAL and row.of_contact else 0.0
+    for renew in range(2):
+        load = 0.0
+        for index in range(sim.rows.count):
+            row = sim.rows[index]
+            if row.role == UNILATERAL:
+                follows = (
+                    index > 0
+                    and sim.rows[index - 1].source == row.source
+                    and sim.rows[index - 1].role == UNILATERAL
+                    and sim.rows[index - 1].of_contact
+                )
+                load = load * follows + row.impulse
+            elif row.role == FRICTION or row.role == ROLLING:
+                most = row.limit * load
+                if renew:
+                    _set_bound(sim, index, most)
+                elif row.state != ACTIVE or abs(row.impulse) > most:
+                    noise = 1e-9 * sim.workspace.mass * sim.workspace.speed * row.limit
+                    holds &= abs(most - abs(row.impulse)) <= precision * row.limit * total + noise
+        if holds:
+            break
+    return holds
+
+
+@inline
+def _set_bound(sim: Sim, index: int, most: float) -> None:
+    row = sim.rows[index]
+    state = row.state
+    if row.high == 0 or most == 0:
+        row.state = AT_HIGH if row.rate < row.target else AT_LOW
+    if row.state != ACTIVE:
+        row.impulse = most if row.state == AT_HIGH else -most
+    row.low, row.high, row.impulse = -most, most, smaller(larger(row.impulse, -most), most)
+    sim.workspace.factored &= (state == ACTIVE) == (row.state == ACTIVE)

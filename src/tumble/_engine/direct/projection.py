@@ -1,0 +1,147 @@
+"""Close the gaps and undo the overlaps that a substep leaves, by moving bodies without speed."""
+
+import math
+
+from tumble._engine.constraints.softness import JOINT_PUSH, push_speed
+from tumble._engine.direct.active_set import rate_of, settle
+from tumble._engine.direct.matrix import substitute
+from tumble._engine.plane import extent, length
+from tumble._engine.policy import MOST_CORRECTION
+from tumble._engine.types.data import ANGLE
+from tumble._engine.types.direct import (
+    ACTIVE,
+    AT_LOW,
+    BILATERAL,
+    ELASTIC,
+    STIFFENING,
+    UNILATERAL,
+    DirectRow,
+)
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
+
+_STRICTER = 3.0  # for joints than for contacts
+_LEVERAGE = 8.0  # the longest move, over the widest gap
+
+
+@inline
+def _violation(row: DirectRow, value: float) -> float:
+    return larger(abs(value) - row.play if row.role == BILATERAL else -value, 0.0)
+
+
+@kernel
+def violations(sim: Sim, substep: float) -> tuple[float, float]:
+    """In sizes: the worst at the end of the substep, and the most that any has grown."""
+    worst = grown = 0.0
+    for row in sim.rows:
+        if row.role <= UNILATERAL:
+            after = _violation(row, row.value + substep * row.true_rate) / row.size
+            worst, grown = (
+                larger(worst, after),
+                larger(
+                    grown,
+                    (after - _violation(row, row.value) / row.size)
+                    * (1.0 if row.of_contact else _STRICTER),
+                ),
+            )
+    return worst, grown
+
+
+@kernel
+def project(sim: Sim, substep: float) -> float:
+    """Leave in each member's `mean` the least move that mends the rows, which are used up.
+
+    Its `change` is that of its velocity. Returns the work done against forces and springs.
+    """
+    space = sim.workspace
+    space.factored, space.speed = False, 0.0
+    for member in sim.members:
+        member.pull = member.applied
+    for row in sim.rows:
+        if row.role == ELASTIC:
+            sim.members[row.a].pull -= row.impulse * row.at_a
+            sim.members[row.b].pull += row.impulse * row.at_b
+    for member in sim.members:
+        member.start = member.mean = member.applied = 0.0
+        member.stiffening = larger(member.stiffening, 0.0)
+    for row in sim.rows:
+        if row.role > UNILATERAL:
+            row.low = row.high = 0.0
+            row.state = AT_LOW
+        else:
+            # What was wrong before this substep, as an overlap at creation, is eased away.
+            size = smaller(
+                sim.bodies[sim.members[row.a].body].size, sim.bodies[sim.members[row.b].body].size
+            )
+            eased = (
+                substep
+                * push_speed(sim, size)
+                * (1.0 if row.of_contact else JOINT_PUSH)
+                / (size if row.kind == ANGLE else 1.0)
+            )
+            after = row.value + substep * row.true_rate
+            most = eased + larger(_violation(row, after) - _violation(row, row.value), 0.0)
+            row.target = (
+                smaller(-after, most)
+                if row.role == UNILATERAL
+                else math.copysign(smaller(_violation(row, after), most), -after)
+            )
+            row.state = ACTIVE if row.role == BILATERAL or after < 0 else AT_LOW
+            space.speed = larger(
+                space.speed, _violation(row, after) * (size if row.kind == ANGLE else 1.0)
+            )
+        row.warm = row.impulse = 0.0
+        if row.role <= UNILATERAL:  # a small body on a long lever must not take the move by turning
+            a, b = sim.members[row.a], sim.members[row.b]
+            a.stiffening += a.mass.x * row.at_a.z**2 * (row.kind != ANGLE)
+            b.stiffening += b.mass.x * row.at_b.z**2 * (row.kind != ANGLE)
+    settle(sim)
+    # Near a straight line of links, or in too narrow a gap, the linear answer is far too large.
+    largest = MOST_CORRECTION
+    for place in range(space.count):
+        move, body = sim.members[place].mean, sim.bodies[sim.members[place].body]
+        largest = larger(
+            largest, larger((abs(move.x) + abs(move.y)) / (4 * body.size), abs(move.z))
+        )
+        far = abs(move.x) + abs(move.y) + abs(move.z) * body.size
+        largest = larger(largest, MOST_CORRECTION * far / (_LEVERAGE * space.speed + 1e-300))
+    for row in sim.rows:  # nor may the arcs of the levers open more than is closed
+        if row.role <= UNILATERAL and row.kind != ANGLE:
+            arc = extent(row.anchor_a) * sim.members[row.a].mean.z ** 2
+            arc += extent(row.anchor_b) * sim.members[row.b].mean.z ** 2
+            largest = larger(largest, MOST_CORRECTION * arc / (space.speed + 1e-300))
+    work = 0.0
+    for member in sim.members:
+        member.mean *= MOST_CORRECTION / largest
+        work -= lane_sum(member.pull * member.mean)
+    _keep_angular_momentum(sim, MOST_CORRECTION / largest)
+    for member in sim.members:
+        work += (
+            0.5 * substep * lane_sum(member.mass * member.change * _velocity_of(sim, member.body))
+        )
+    return work / substep
+
+
+@inline
+def _keep_angular_momentum(sim: Sim, share: float) -> None:
+    """A stone that is reeled in goes round faster."""
+    for member in sim.members:
+        member.change = 0.0
+    for index in range(1, sim.rows.count):
+        row, along = sim.rows[index], sim.rows[index - 1]
+        if row.role == STIFFENING and along.impulse:
+            a, b = sim.members[row.a], sim.members[row.b]
+            across = rate_of(row, _velocity_of(sim, a.body), _velocity_of(sim, b.body))
+            impulse = (
+                -share * along.sign * along.impulse * across / larger(length(along.gap), along.size)
+            )
+            a.change -= impulse * row.at_a
+            b.change += impulse * row.at_b
+    substitute(sim)  # a light body shares it with all that it is joined to
+
+
+@inline
+def _velocity_of(sim: Sim, index: int) -> Lanes:
+    body = sim.bodies[index]
+    return pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)

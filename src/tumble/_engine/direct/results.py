@@ -1,0 +1,196 @@
+"""What the solved rows mean for the ledger, for contacts and joints, and for events."""
+
+from tumble._engine.direct.active_set import rate_of
+from tumble._engine.events import note_hit, note_squeeze, note_touching
+from tumble._engine.plane import dot
+from tumble._engine.types.data import ANGLE, POINT, ROLLS, SLIPS, SQUEEZED
+from tumble._engine.types.direct import (
+    ACTIVE,
+    BILATERAL,
+    DRIVE,
+    ELASTIC,
+    FRICTION,
+    ROLLING,
+    STIFFENING,
+    UNILATERAL,
+    DirectRow,
+)
+from tumble._engine.types.ledger import Ledger
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, vec
+
+_CRUSHING = 100.0  # × the island's momentum
+
+
+@inline
+def _scenery_rate(sim: Sim, row: DirectRow) -> float:
+    count, a, b = sim.workspace.count, sim.members[row.a], sim.members[row.b]
+    return rate_of(row, (row.a > count) * 1.0 * a.mean, (row.b > count) * 1.0 * b.mean)
+
+
+@kernel
+def book_work(sim: Sim, substep: float, ledger: Ledger) -> None:
+    """Each impulse times its mean rate. What a rigid joint takes outside an impact is error."""
+    for row in sim.rows:
+        if row.impulse == 0 or row.role == STIFFENING:
+            continue
+        work = row.impulse * row.rate
+        if max(row.a, row.b) > sim.workspace.count:
+            ledger.work -= row.impulse * _scenery_rate(sim, row)
+        if row.role == UNILATERAL or (row.role == BILATERAL and (substep == 0 or row.yields)):
+            ledger.impacts -= work
+        elif row.role == ELASTIC:
+            stretch, stiffness = substep * row.rate, sim.constraints[row.source].stiffness
+            stored = stiffness * stretch * (row.value + 0.5 * stretch)
+            ledger.damping -= (work + stored) * (row.limit > 0)
+        elif row.role == DRIVE and (
+            sim.constraints[row.source].speed or sim.constraints[row.source].servo
+        ):
+            ledger.work += work
+        elif row.role != BILATERAL:
+            ledger.friction -= work + row.impulse * row.speed
+            ledger.work -= row.impulse * row.speed
+    for place in range(sim.workspace.count if substep else 0):
+        member = sim.members[place]
+        body, mean = sim.bodies[member.body], vec(member.mean.x, member.mean.y)
+        if body.inverse_inertia:  # the damping of a taut chain
+            ledger.impacts += (member.mass.z - 2 * body.inertia) * member.mean.z**2
+        if body.drag_rate and member.bound:
+            drag = body.mass * substep * body.drag_rate * (body.velocity - sim.wind)
+            ledger.drag += dot(
+                drag + (member.mass.x - 2 * body.mass) * (mean - body.velocity), mean
+            )
+
+
+@inline
+def _direction(row: DirectRow) -> Vec:
+    return vec(row.at_b.x, row.at_b.y)
+
+
+@kernel
+def report_impulses(sim: Sim) -> None:
+    """A joint feels each as if spread over a tick, which is how an impact can break it."""
+    for index in range(sim.rows.count):
+        row = sim.rows[index]
+        if row.impulse == 0 or row.role == STIFFENING:
+            continue
+        if not row.of_contact:
+            joint, force = sim.constraints[row.source], row.impulse / sim.smoothed_dt
+            joint.mean_force += force * _direction(row)
+            joint.mean_torque += force * row.sign * (row.kind == ANGLE)
+
+
+@kernel
+def note_hits(sim: Sim, least_speed: float, even_loaded: bool) -> None:
+    """One for each contact that was closing, and now pushes."""
+    impulse = closing = 0.0
+    weighted = vec(0.0, 0.0)
+    for index in range(sim.rows.count):
+        row = sim.rows[index]
+        if not (row.of_contact and row.role == UNILATERAL):
+            continue
+        contact = sim.contacts[row.source]
+        impulse, closing = impulse + row.impulse, larger(closing, -row.start_rate)
+        weighted += row.impulse * (contact.manifold.point2 if row.part else contact.manifold.point1)
+        following = sim.rows[min(index + 1, sim.rows.count - 1)]
+        if (
+            index + 1 < sim.rows.count
+            and following.role == UNILATERAL
+            and following.source == row.source
+        ):
+            continue
+        if impulse > 0 and (even_loaded or not contact.loaded):
+            note_touching(sim, contact, True)
+            if closing > least_speed:
+                note_hit(
+                    sim,
+                    contact.a,
+                    contact.b,
+                    weighted / impulse,
+                    contact.manifold.normal,
+                    closing,
+                    impulse,
+                )
+        impulse, closing, weighted = 0.0, 0.0, vec(0.0, 0.0)
+
+
+@kernel
+def keep_forces(sim: Sim, substep: float, usual: float, forgets_landings: bool) -> bool:
+    """For the next substep to start from. Says whether anything began or ended sliding.
+
+    A substep far shorter than the `usual` says little, and dividing by it would amplify noise.
+    """
+    per_second, switched = 1 / larger(substep, 0.25 * usual), False
+    kept = larger(1 - substep * per_second, 0.0)
+    for index in sim.near:
+        contact = sim.contacts[index]
+        share = kept * contact.solved
+        contact.loaded &= share > 0.5
+        contact.force1, contact.force2 = share * contact.force1, share * contact.force2
+        contact.friction_force, contact.rolling_torque = (
+            share * contact.friction_force,
+            share * contact.rolling_torque,
+        )
+    for row in sim.rows:
+        force, slips = per_second * row.impulse, row.state != ACTIVE and row.impulse != 0
+        if row.of_contact:
+            contact = sim.contacts[row.source]
+            if row.role == UNILATERAL:
+                if forgets_landings and row.start_rate < -0.03 * sim.workspace.speed:
+                    force *= 0.01  # that impulse will not be needed again
+                contact.force1 += force * (row.part == 0)
+                contact.force2 += force * (row.part == 1)
+                contact.loaded |= force > 0
+                continue
+            bit = SLIPS if row.role == FRICTION else ROLLS
+            switched |= slips != (contact.marks & bit != 0)
+            contact.marks = contact.marks & ~bit | bit * slips
+            contact.friction_force += force * (row.role == FRICTION)
+            contact.rolling_torque += force * (row.role == ROLLING)
+        elif row.role != STIFFENING:
+            joint = sim.constraints[row.source]
+            if row.role == DRIVE or row.role == ELASTIC:
+                switched |= slips != (abs(joint.load.x) > (1 - 1e-9) * joint.max_force > 0)
+                force = row.impulse / substep
+            else:
+                force += kept * (joint.load.y if row.part else joint.load.x)
+            if row.part:
+                joint.load, joint.slip = vec(joint.load.x, force), vec(joint.slip.x, row.start_rate)
+            else:
+                load = force * (row.role != ELASTIC)
+                joint.load, joint.slip = vec(load, joint.load.y), vec(row.start_rate, joint.slip.y)
+            set_joint_force(sim, row, force)
+    return switched
+
+
+@inline
+def set_joint_force(sim: Sim, row: DirectRow, force: float) -> None:
+    joint = sim.constraints[row.source]
+    if row.kind == POINT and row.part:
+        joint.force += force * _direction(row)
+    else:
+        joint.force, joint.torque = force * _direction(row), force * row.sign * (row.kind == ANGLE)
+
+
+@kernel
+def release_squeezed(sim: Sim) -> bool:
+    """A body with nowhere to go slips through the kinematic one crushing it. Says if any did."""
+    space, released = sim.workspace, False
+    for row in sim.rows:
+        if row.yields and row.of_contact and row.impulse > 0:
+            pushing = -_scenery_rate(sim, row)
+            crushes = row.impulse > _CRUSHING * space.mass * larger(space.speed, pushing) * (
+                space.stiffness / space.mass / 1e5
+            )
+            contact = sim.contacts[row.source]
+            if crushes and 0 < 0.1 * pushing < row.target - row.rate and not contact.passing:
+                contact.passing = released = True
+                contact.recyclable, contact.marks = False, SQUEEZED
+                note_squeeze(
+                    sim,
+                    sim.members[max(row.a, row.b)].body,
+                    sim.members[min(row.a, row.b)].body,
+                    contact.manifold.point1,
+                )
+    return released

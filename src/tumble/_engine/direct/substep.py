@@ -1,0 +1,151 @@
+"""Take an island through one substep: any impacts at its start, and then the midpoint rule.
+
+Every body then has a path of constant acceleration, which the impact stage can follow.
+"""
+
+import math
+
+from tumble._engine.direct.contacts import add_resting_contacts, any_struck, find_near
+from tumble._engine.direct.control import (
+    guess_velocities,
+    longest_substep,
+    plan_next_substep,
+    spend,
+    turns_little,
+    wanted_substep,
+)
+from tumble._engine.direct.impact import resolve_impact, take_jerks
+from tumble._engine.direct.newton import solve_safely, solve_substep
+from tumble._engine.direct.projection import project, violations
+from tumble._engine.direct.results import (
+    book_work,
+    keep_forces,
+    note_hits,
+    release_squeezed,
+    report_impulses,
+)
+from tumble._engine.direct.rows import add_joints, start_members
+from tumble._engine.dynamics.paths import straighten
+from tumble._engine.policy import (
+    LARGEST_VIOLATION,
+    SHORTEST_SUBSTEP,
+    friction_precision,
+    gap_left_open,
+    newton_gap,
+)
+from tumble._engine.types.data import NONE
+from tumble._engine.types.direct import DRIVE, ELASTIC, STIFFENING
+from tumble._engine.types.ledger import Ledger, post
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.memory import clear
+
+_ROUNDING = 1e-9
+
+
+@kernel
+def take_substep(
+    sim: Sim, time: float, remaining: float, closed: int, struck: bool, account: Ledger
+) -> float:
+    """The bodies in `sim.cluster` are at `time`, where the contact `closed` may just have done so.
+
+    Returns the substep's length, and leaves in `account` what it has booked.
+    """
+    usual = sim.workspace.usual_substep = wanted_substep(sim)
+    substep = _fit(remaining, smaller(usual, remaining))
+    find_near(sim, time, substep)
+    jerked, forced = take_jerks(sim), closed if struck else NONE
+    while jerked or forced != NONE or (not sim.hurried and any_struck(sim, substep)):
+        resolve_impact(sim, forced)
+        jerked, forced, sim.hurried = False, NONE, not spend(sim, True)
+        find_near(sim, time, substep)
+
+    shortest, gives_up = SHORTEST_SUBSTEP * sim.smoothed_dt, False
+    while True:
+        start_members(sim, substep)
+        add_joints(sim, substep, math.inf)
+        add_resting_contacts(sim, substep, closed)
+        longest = longest_substep(sim)
+        if substep > 1.02 * larger(longest, shortest):
+            substep = larger(longest, shortest)
+            substep = 0.5 * remaining if remaining < 1.5 * substep else substep
+            continue
+        if gives_up:
+            solve_safely(sim, substep)
+            sim.missed += 1
+        else:
+            guess_velocities(sim, substep)
+        solved = gives_up or solve_substep(sim, substep, newton_gap(sim), friction_precision(sim))
+        if release_squeezed(sim):
+            find_near(sim, time, substep)
+            continue
+        worst, grown = violations(sim, substep)
+        if gives_up or (solved and grown <= LARGEST_VIOLATION and turns_little(sim, substep)):
+            break
+        gives_up = substep <= shortest or not spend(sim, True)
+        substep = _fit(remaining, 0.5 * substep)
+    _finish(sim, substep, usual, worst, account)
+    return substep
+
+
+@inline
+def _fit(remaining: float, wanted: float) -> float:
+    return remaining / larger(math.ceil(smaller(remaining / wanted, 1e12) - 0.01), 1.0)
+
+
+@kernel
+def _finish(sim: Sim, substep: float, usual: float, violation: float, account: Ledger) -> None:
+    """Book the results, and give each body its path."""
+    clear(account)
+    book_work(sim, substep, account)
+    report_impulses(sim)
+    note_hits(sim, 0.03 * sim.workspace.speed, False)
+    switched = keep_forces(sim, substep, usual, True)
+    early = size = 0.0
+    idle = violation == 0 and _is_idle(sim)
+    for row in sim.rows:
+        if row.role != ELASTIC and row.role != STIFFENING:
+            early += row.impulse * (row.rate - row.start_rate)
+    for place in range(sim.workspace.count):
+        member, body = sim.members[place], sim.bodies[sim.cluster[place]]
+        gain = (2 / substep) * (member.mean - member.start)
+        straighten(body)
+        body.acceleration, body.angular_acceleration = vec(gain.x, gain.y), gain.z
+        body.coasting = idle
+        body.early_loss, size = early, size + body.mass * body.size
+    rough = plan_next_substep(sim, substep, account.impacts, switched)
+    if violation > gap_left_open(sim, sim.workspace.speed * substep * sim.workspace.mass / size):
+        _close_gaps(sim, substep, account)
+    post(account, sim.ledger)
+    spend(sim, rough)
+
+
+@inline
+def _is_idle(sim: Sim) -> bool:
+    """Whether all the bodies fall as one, with no row that does or ever will push."""
+    space, first = sim.workspace, sim.members[0].mean
+    for member in sim.members:
+        spin = member.mean.z * sim.bodies[member.body].size
+        apart = abs(member.mean.x - first.x) + abs(member.mean.y - first.y)
+        if space.supported or apart + abs(spin) > _ROUNDING * space.speed:
+            return False
+    for row in sim.rows:
+        drives = row.role == DRIVE and abs(row.target) > _ROUNDING * space.speed / row.size
+        pushes = abs(row.impulse) > _ROUNDING * space.mass * space.speed
+        if row.of_contact or row.role == ELASTIC or drives or pushes:
+            return False
+    return True
+
+
+@inline
+def _close_gaps(sim: Sim, substep: float, account: Ledger) -> None:
+    # What undoing an overlap gives to springs and to weight was booked as lost in making it.
+    account.impacts -= smaller(larger(project(sim, substep), 0.0), larger(account.impacts, 0.0))
+    for place in range(sim.workspace.count):
+        member, body = sim.members[place], sim.bodies[sim.cluster[place]]
+        gain = (1 / substep) * member.change
+        move = (1 / substep) * member.mean - 0.5 * member.change  # so that the gain moves nothing
+        body.drift, body.angular_drift = vec(move.x, move.y), move.z
+        body.acceleration += vec(gain.x, gain.y)
+        body.angular_acceleration += gain.z

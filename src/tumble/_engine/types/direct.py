@@ -1,0 +1,105 @@
+"""The direct solver's scratch records. They hold one island, for one substep.
+
+A velocity, an impulse or a Jacobian is (x, y, angle, 0).
+"""
+
+from tumble._jit.lanes import Lanes, Vec
+from tumble._jit.rows import Row, Small
+
+FEW_BODIES = 12
+"""An island of no more is always the direct solver's, unless it touches sand."""
+BILATERAL, UNILATERAL, ELASTIC, DRIVE, FRICTION, ROLLING, STIFFENING = range(7)
+"""What a row does. One that is STIFFENING only tells Newton's method how a taut rod resists."""
+ACTIVE, AT_LOW, AT_HIGH = range(3)
+"""An active row meets its target. Any other pushes with one of its bounds."""
+
+
+class Member(Row):
+    """A body of the island, or after them the scenery that it touches."""
+
+    start: Lanes  # the velocity
+    mean: Lanes  # over the substep: the unknown
+    mass: Lanes  # the impulse that changes the mean by one
+    applied: Lanes  # the impulse of forces
+    pull: Lanes  # and of springs, kept while it is projected
+    shift: Vec  # what the mean velocity does in the substep
+    turn: Vec
+    chord: Vec  # turns a lever into the one along which its end really moves
+    stiffening: float  # how a load on its levers resists turning
+    body: int
+    first_coupling: int
+    levered: bool  # the geometry of some row depends on its angle
+    bound: bool  # it is in some row
+
+    x: Lanes  # the columns of its own block of the matrix
+    y: Lanes
+    z: Lanes
+    lower: Lanes  # and that block's factors
+    pivots: Lanes
+    change: Lanes  # the right side, and then the solution
+
+
+class Coupling(Row):
+    """A block of the matrix, in the columns of one member and the rows of an earlier one."""
+
+    x: Lanes
+    y: Lanes
+    z: Lanes
+    other: int
+    next: int
+
+
+class DirectRow(Row):
+    """One coordinate of a joint or a contact. Its rate is `at_b` × b's velocity − `at_a` × a's."""
+
+    at_a: Lanes
+    at_b: Lanes
+    a: int
+    b: int
+    source: int  # the constraint or the contact
+    kind: Small
+    role: Small
+    state: Small
+    part: Small  # which point or axis of its source; for friction, how many normal rows it follows
+    of_contact: bool
+    yields: bool  # it is softer: a taut joint, or a kinematic body's push, so that static ones hold
+
+    stiffness: float
+    target: float  # for the mean rate
+    warm: float  # the impulse if it just met that
+    impulse: float
+    low: float
+    high: float
+    rate: float  # the mean, by the Jacobians above
+    wish: float
+
+    value: float  # at the start
+    start_rate: float
+    true_rate: float  # the mean, by the true change of the value
+    size: float  # the unit of its tolerances
+    play: float  # the gap that is not closed
+    sign: float
+    limit: float  # the coefficient of friction, or a contact's restitution
+    speed: float  # of a belt
+    radius: float  # from b's anchor to its surface
+    anchor_a: Vec  # from each centre, in the world's axes
+    anchor_b: Vec
+    gap: Vec  # from one to the other
+    axis: Vec
+
+
+class Workspace(Row):
+    count: int  # of dynamic members
+    mass: float  # the total
+    stiffness: float  # of a rigid row, and of one on an angle
+    angular_stiffness: float
+    energy: float  # roughly that in play
+    motion: float  # the highest speed of any point
+    speed: float  # the scale of the velocities: that, and what forces add in the substep
+    loads: float  # the sum of the forces on the bodies, and of those that their speeds could take
+    taut: bool  # some joint bears far more than that
+    ringing: float  # the worst in any joint, over the most that can be damped
+    usual_substep: float
+    factored: bool
+    supported: bool  # some row reaches the scenery
+    solves: int
