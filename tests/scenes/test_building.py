@@ -79,4 +79,4 @@ def test_an_override_refuses_a_name_that_a_body_and_a_joint_share(load):
 
 
 def test_a_scene_sets_the_tolerance(load):
-    assert load(f"[world]\ntolerance = 1e-5\n{BOB}").build().tolerance == 1e-5
+    assert load(f"[world]\ntolerance = 1e-5\n{BOB}").world.tolerance == 1e-5
