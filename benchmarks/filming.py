@@ -97,6 +97,7 @@ class Film:
             stream: Any = container.add_stream(
                 "libx264", rate, {"crf": str(quality), "preset": "veryfast"}
             )
+            stream.codec_context.thread_count = 1  # or the pixels depend on the number of cores
             tick = Fraction(1, rate if path.suffix == ".avi" else _TICKS)
             stream.time_base = stream.codec_context.time_base = tick
             height, width, _ = np.rot90(self.scenery, turns).shape

@@ -89,7 +89,7 @@ def test_a_drifting_camera_is_taken_out_of_the_position_and_left_in_the_pixel(tm
     shot = film(
         drift=lambda time: (20 * time + 2 * np.sin(15 * time), 9 * np.sin(4 * time), 2 * time)
     )
-    path, (x, y) = shot.save(tmp_path / "clip.mp4"), thrown(TIMES)
+    path, (x, y) = shot.save(tmp_path / "clip.mp4", quality=15), thrown(TIMES)
     track = tracked(shot, path)
     assert misses(track, shot).max() < 0.6
     assert track.position == approx(np.column_stack([x, FRAME[1] - y]), abs=0.8)
