@@ -11,7 +11,7 @@ import numpy as np
 from scipy.integrate import solve_ivp
 
 import tumble as tb
-from benchmarks.fitting.filming import Floats, film
+from benchmarks.fitting.camera import Floats, film
 from benchmarks.report import print_table
 
 G = 9.81
@@ -149,13 +149,13 @@ def report(tracks: int) -> None:
     def rows() -> Iterator[list[str]]:
         for name, case in CASES.items():
             coverage(case, range(1))  # so that compiling is not timed
-            started = perf_counter()
+            started, count = perf_counter(), -(-tracks // 4) if case is pendulum_scene else tracks
             found = [
-                min(coverage(case, range(tracks), correlation=rho, is_askew=is_askew).values())
+                min(coverage(case, range(count), correlation=rho, is_askew=is_askew).values())
                 for is_askew in (False, True)
                 for rho in (0, 0.8)
             ]
-            each = (perf_counter() - started) / (4 * tracks)
+            each = (perf_counter() - started) / (4 * count)
             cells = (f"{100 * a:.1f} / {100 * b:.1f}" for a, b in (found[:2], found[2:]))
             yield [name, *cells, f"{1000 * each:.0f}"]
 
@@ -163,7 +163,7 @@ def report(tracks: int) -> None:
         "Experiments and scenes",
         f"Per cent of {tracks} random set-ups in which the interval covers the truth, for the "
         "value that does worst, with independent noise / with lag-1 correlation 0.8. The noise is "
-        "0.3 % of the path's size.",
+        "0.3 % of the path's size. The scene gets a quarter as many set-ups.",
         ["experiment", "exact camera", "2° of roll and 3 % of scale", "ms a fit"],
         rows(),
     )

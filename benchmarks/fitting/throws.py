@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 
-from benchmarks.fitting.filming import film
+from benchmarks.fitting.camera import film
 from benchmarks.report import print_table
 from tumble.lab.fitting.drag.analysis import fit
 from tumble.lab.track import Track
