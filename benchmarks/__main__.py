@@ -128,7 +128,7 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list
     for name in set(options.tables) - set(TABLES):
         parser.error(f"There is no table {name}. Choose from {', '.join(TABLES)}.")
     if options.write and "fitting" in options.tables:
-        parser.error("The fitting table stands in docs/fitting.md. Leave out --write.")
+        parser.error("The fitting tables stand in their own pages. Leave out --write.")
     everything = [name for name in TABLES if not (options.write and name == "fitting")]
     tables = [TABLES[name] for name in options.tables or everything]
     known = [row for table in tables for row in table.rows]

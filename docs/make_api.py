@@ -45,6 +45,12 @@ TOPICS = {  # heading: its manual page, and its modules. The longest match wins.
     "Tracks": ("tracks.md", "lab.track", "lab.reading"),
     "Video": ("video.md", "lab.video", "lab.overlay"),
     "Fitting": ("fitting.md", "lab.fitting"),
+    "Experiments and scenes": (
+        "experiments.md",
+        "lab.fitting.experiments",
+        "lab.fitting.scenes",
+        "lab.fitting.result",
+    ),
     "Sweeps": ("sweeps.md", "lab.sweeping"),
     "Learning": ("learning.md", "lab.learning"),
     "Compiling ahead": ("getting-started.md", "warming"),

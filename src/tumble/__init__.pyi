@@ -27,6 +27,7 @@ from .lab.fitting.drag.model import ModelFit as ModelFit
 from .lab.fitting.drag.result import Fit as Fit
 from .lab.fitting.experiments.analysis import fit_experiment as fit_experiment
 from .lab.fitting.result import SceneFit as SceneFit
+from .lab.fitting.scenes.analysis import fit_scene as fit_scene
 from .lab.learning.learn import learn as learn
 from .lab.learning.surrogate import Surrogate as Surrogate
 from .lab.overlay import overlay as overlay
