@@ -104,3 +104,13 @@ def test_numbered_columns_read_several_objects_from_a_file_with_no_header(tmp_pa
     tracks = read_tracks(path, columns="t,x1,y1,y2,x2")
     found = {track.name: track.position[1].tolist() for track in tracks}
     assert found == {"pucks 1": [5, 6], "pucks 2": [8, 7]}
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ", ", ";", "; ", " | "])
+@pytest.mark.parametrize("name", ["cart {}", "{}00 g cart", "run {} b"])
+def test_names_that_hold_spaces_and_numbers_do_not_split_a_row(text_file, separator, name):
+    rows = [(name.format(n), i / 10, n + i, 0.5) for n in (1, 2) for i in range(4)]
+    lines = [separator.join(map(str, row)) for row in [("object", "t", "x", "y"), *rows]]
+    tracks = read_tracks(text_file("\n".join(lines)))
+    assert [track.name for track in tracks] == [name.format(1), name.format(2)]
+    assert tracks[1].position[:, 0].tolist() == [2, 3, 4, 5]

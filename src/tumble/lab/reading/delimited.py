@@ -56,10 +56,26 @@ def _choose_separator(lines: list[str], decimal: str | None) -> str:
     comma_is_taken = decimal == "," and not any('"' in line for line in lines)
     votes = dict.fromkeys(_SEPARATORS.replace(",", "") if comma_is_taken else _SEPARATORS, 0)
     for line in lines:
-        scores = {s: (sum(map(str.isdigit, "".join(_numbers(line, s)))), s in line) for s in votes}
+        scores = {s: (_digits_in_numbers(line, s), s in line) for s in votes}
         best = max(scores, key=scores.__getitem__)
         votes[best] += scores[best][0]
     return max(votes, key=votes.__getitem__)
+
+
+def _digits_in_numbers(line: str, separator: str) -> int:
+    if separator == " ":
+        line = _without_names(line)
+    return sum(map(str.isdigit, "".join(_numbers(line, separator))))
+
+
+def _without_names(line: str) -> str:
+    """Among cells that are clearly set apart, the 1 of "cart 1" is no number of its own."""
+    for separator in _SEPARATORS.strip(" "):
+        is_clear = separator != "," or ", " in line  # a bare comma may be a decimal one
+        if is_clear and len(_numbers(line, separator)) > 1:
+            cells = _split(line, separator)
+            return separator.join(c for c in cells if _numbers(c, " ") == _split(c, " "))
+    return line
 
 
 def _numbers(line: str, separator: str) -> list[str]:
