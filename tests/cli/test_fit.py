@@ -26,10 +26,10 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def write(name, factor=1):
+def write(name, factor=1, header="t,x,y"):
     Path(name).parent.mkdir(exist_ok=True)
     rows = np.column_stack([THROW.time, THROW.position * factor])
-    np.savetxt(name, rows, "%.6f", ",", header="t,x,y", comments="")
+    np.savetxt(name, rows, "%.6f", ",", header=header, comments="")
 
 
 def test_one_track_gets_a_report_a_figure_and_a_summary(capsys):
@@ -164,8 +164,32 @@ def test_folder_of_videos_is_tracked_fitted_and_drawn_on_despite_a_bad_clip(caps
         assert "broken.mov" in line
         table = pd.read_csv("class/summary.csv", index_col="track")
         assert table.index.tolist() == ["broken", "cart", "tracked"]
+    assert "tracked.mov was not tracked" in table.notes["tracked"]
     assert table.angular_frequency["cart"] == approx(7, rel=0.002)
     assert Path("class", table.overlay["cart"]).read_bytes()[4:8] == b"ftyp"
+
+    Path("results").mkdir()
+    for name in "summary.csv", "cart-fit.mp4", ".tumble-files.json":
+        Path("class", name).rename(Path("results", name))
+    assert main(["fit", "results"]) == 1
+    assert "only the results of an earlier run" in capsys.readouterr().err
+
+
+def test_beside_a_video_a_table_keeps_the_unit_that_it_states():
+    write("class/metres.csv", header="t,x (m),y (m)")
+    write("class/centimetres.csv", 100, "t,x (cm),y (cm)")
+    write("class/pixels.csv", 250, "t,x (px),y (px)")
+    write("class/unstated.csv", 250)
+    Path("class/metres.mp4").write_text("tracked already")
+    assert main(["fit", "class", "--scale", "0.004"]) == 0
+    assert pd.read_csv("tumble-fit/summary.csv").c.tolist() == approx([0.1] * 4, rel=0.01)
+
+
+def test_notes_with_the_name_of_a_video_do_not_stand_for_it(capsys):
+    Path("carl.txt").write_text("string 80 cm, mass 50 g")
+    Path("carl.mp4").write_text("no video")
+    assert main(["fit", ".", "--at", "9,9", "--size", "9", "--scale", "1"]) == 1
+    assert "carl.mp4 is not a video" in capsys.readouterr().err
 
 
 def test_keywords_become_options():

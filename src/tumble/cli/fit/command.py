@@ -1,6 +1,7 @@
 """The arguments of `tumble fit`, and its steps."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -129,9 +130,15 @@ def fit(
         None if overlay == "none" else overlay,
     )
     folder = as_path(out)
-    overlays = filter(video.is_video, map(folder.joinpath, read_ledger(folder)))
+    read_ledger(folder)  # one that is damaged is refused before the work
+
+    def results_in(source: Path) -> list[Path]:
+        written = map(source.joinpath, read_ledger(source))
+        results = [path for path in written if path.name == summary.TABLE or video.is_video(path)]
+        return [folder / summary.TABLE, *results]
+
     with progress_bar("Fitting") as report:
-        found = fit_files(sources, settings, videos, [folder / summary.TABLE, *overlays], report)
+        found = fit_files(sources, settings, videos, results_in, report)
     outcomes = list(map(reworded, found))
     files = [name for one in outcomes for name in (one.figure, one.overlay) if name]
     if files:

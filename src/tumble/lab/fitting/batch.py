@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,8 @@ from tumble.lab.fitting.drag.result import Fit
 from tumble.lab.fitting.estimation.camera import Camera
 from tumble.lab.fitting.experiments.analysis import EXPERIMENTS, fit_experiment, recognise
 from tumble.lab.fitting.result import SceneFit
-from tumble.lab.reading.tracks import read_tracks
+from tumble.lab.reading.calibration import Calibration
+from tumble.lab.reading.tracks import read_calibrated
 from tumble.lab.track import Track
 
 TRACK_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".xlsx", ".xlsm", ".xls")
@@ -55,6 +56,12 @@ class Settings:
             if value is not None:
                 number(name, value)
 
+    def read(self, path: Path, with_videos: bool) -> list[Track]:
+        """Beside videos the scale is for pixels, so a table keeps any unit that it states."""
+        given = self.reading
+        calibration = Calibration(given["fps"], given["scale"], given["y_down"], not with_videos)
+        return read_calibrated(path, calibration, given["columns"], given["decimal"])
+
     @property
     def for_experiments(self) -> dict[str, Any]:
         shared = {name: self.fitting[name] for name in ("mass", "roll_error_deg", "scale_error")}
@@ -85,27 +92,64 @@ def fit_files(
     sources: Sequence[str],
     settings: Settings,
     videos: Videos,
-    results: Sequence[Path],
+    results_in: Callable[[Path], Iterable[Path]],
     report: Callable[[int, int], None],
 ) -> list[Outcome]:
-    """`results` are files that a folder may hold from an earlier run, and that are no tracks."""
+    """`results_in` gives the files that a folder holds from an earlier run, and are no tracks."""
     outcomes: list[Outcome] = []
     files: dict[str, Path] = {}  # by real path, so that one named twice is fitted once
+    listed: list[Path] = []
     for source in map(as_path, sources):
         try:
             is_folder = os.path.isdir(source)  # noqa: PTH112
-            for path in _files_in(source, videos, results) if is_folder else [source]:
-                files.setdefault(os.path.realpath(path), path)
+            paths = _files_in(source, videos, results_in(source)) if is_folder else [source]
         except InputError as error:
             outcomes.append(Outcome(source, source.name, error=str(error)))
+            continue
+        listed += paths if is_folder else []
+        for path in paths:
+            files.setdefault(os.path.realpath(path), path)
+
+    clips = [path for path in files.values() if videos.is_clip(path)]
+    tables = {
+        path: _tracks_or_error(partial(settings.read, path, bool(clips)))
+        for path in files.values()
+        if path not in clips
+    }
+    tracked = _tracked_already(set(clips) & set(listed) - set(map(as_path, sources)), tables)
     for done, path in enumerate(files.values()):
         report(done, len(files))
-        outcomes += _fit_file(path, settings, videos)
+        if path in tracked:
+            continue
+        found = tables[path] if path in tables else _tracks_or_error(partial(videos.tracks, path))
+        if isinstance(found, TumbleError):
+            outcomes.append(Outcome(path, path.stem, error=str(found)))
+            continue
+        notes = [
+            f"{clip.name} was not tracked, as this table has its name."
+            for clip, table in tracked.items()
+            if table == path
+        ]
+        outcomes += _fit_tracks(path, found, settings, notes)
     return list(_with_figures(outcomes, videos))
 
 
-def _files_in(folder: Path, videos: Videos, results: Sequence[Path]) -> list[Path]:
-    """A clip with a table of the same name beside it has been tracked already."""
+def _tracks_or_error(read: Callable[[], list[Track]]) -> list[Track] | TumbleError:
+    try:
+        return read()
+    except TumbleError as error:
+        return error
+
+
+def _tracked_already(
+    clips: Iterable[Path], tables: dict[Path, list[Track] | TumbleError]
+) -> dict[Path, Path]:
+    """The clips beside which a table of the same name holds tracks, and that table for each."""
+    sound = {path.with_suffix(""): path for path, one in tables.items() if isinstance(one, list)}
+    return {clip: table for clip in sorted(clips) if (table := sound.get(clip.with_suffix("")))}
+
+
+def _files_in(folder: Path, videos: Videos, results: Iterable[Path]) -> list[Path]:
     earlier = set(map(os.path.realpath, results))
     try:
         paths = [
@@ -114,7 +158,6 @@ def _files_in(folder: Path, videos: Videos, results: Sequence[Path]) -> list[Pat
             if (path.suffix.lower() in TRACK_SUFFIXES or videos.is_clip(path))
             and not path.name.startswith((".", "~$"))  # hidden, or Excel's lock on an open file
             and not path.is_dir()
-            and os.path.realpath(path) not in earlier
         ]
     except OSError as error:
         raise InputError(f"Cannot list {folder}: {error.strerror}.") from None
@@ -123,21 +166,17 @@ def _files_in(folder: Path, videos: Videos, results: Sequence[Path]) -> list[Pat
             f"{folder} holds no {', '.join(TRACK_SUFFIXES)} file and no video. Name the tracks' "
             "files instead."
         )
-    tables = {path.stem for path in paths if not videos.is_clip(path)}
-    return [path for path in paths if not (videos.is_clip(path) and path.stem in tables)]
-
-
-def _fit_file(path: Path, settings: Settings, videos: Videos) -> list[Outcome]:
-    try:
-        tracks = (
-            videos.tracks(path) if videos.is_clip(path) else read_tracks(path, **settings.reading)
+    if not (paths := [path for path in paths if os.path.realpath(path) not in earlier]):
+        raise InputError(
+            f"{folder} holds only the results of an earlier run. Name the folder of the tracks or "
+            "the videos instead."
         )
-    except TumbleError as error:
-        return [Outcome(path, path.stem, error=str(error))]
-    return _fit_tracks(path, tracks, settings)
+    return paths
 
 
-def _fit_tracks(path: Path, tracks: Sequence[Track], settings: Settings) -> list[Outcome]:
+def _fit_tracks(
+    path: Path, tracks: Sequence[Track], settings: Settings, notes: Sequence[str]
+) -> list[Outcome]:
     def attempt(group: Sequence[Track], fitter: Callable[[list[Track]], Any]) -> Outcome:
         name = group[0].name if len(group) == 1 else path.stem
         try:
@@ -145,8 +184,8 @@ def _fit_tracks(path: Path, tracks: Sequence[Track], settings: Settings) -> list
             found = fitter(within)
         except TumbleError as error:
             return Outcome(path, name, error=str(error))
-        tracking = dict.fromkeys(note for track in group for note in track.notes)
-        return Outcome(path, name, found and replace(found, notes=(*tracking, *found.notes)))
+        about = *notes, *dict.fromkeys(note for track in group for note in track.notes)
+        return Outcome(path, name, found and replace(found, notes=(*about, *found.notes)))
 
     kind, options = settings.experiment, settings.for_experiments
     if kind in EXPERIMENTS:

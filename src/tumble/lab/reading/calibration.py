@@ -22,6 +22,8 @@ class Calibration(NamedTuple):
     fps: float | None
     scale: float | None
     y_down: bool
+    overrides_units: bool = True
+    """Whether `scale` also holds for columns that state a length."""
 
     @classmethod
     def checked(cls, fps: object, scale: object, y_down: object) -> "Calibration":
@@ -68,9 +70,11 @@ def seconds(table: Table, subject: Subject, clock: Floats, fps: float | None) ->
     return time
 
 
-def metres_per_unit(table: Table, subject: Subject, scale: float | None) -> list[float]:
-    """One factor for each of the subject's axes. `scale` overrides what the file declares."""
+def metres_per_unit(table: Table, subject: Subject, calibration: Calibration) -> list[float]:
+    """One factor for each of the subject's axes."""
     units = [_length_unit(table, column) for column in subject.axes]
+    is_kept = not calibration.overrides_units and any(unit in METRES for unit in units)
+    scale = None if is_kept else calibration.scale
     sizes = [METRES.get(unit or "m") for unit in units]
     unlike = len(set(sizes)) > 1
     if unlike and all(units) == (scale is not None):

@@ -66,9 +66,13 @@ def read_tracks(
     decimal: str | None = None,
 ) -> list[Track]:
     """Read every run, object and sheet of a file, in order. The options are `read_track`'s."""
-    source, calibration = as_path(path), Calibration.checked(fps, scale, y_down)
-    found = _find(source, columns, decimal)
-    return [_track(each, source, calibration) for each in found]
+    return read_calibrated(as_path(path), Calibration.checked(fps, scale, y_down), columns, decimal)
+
+
+def read_calibrated(
+    source: Path, calibration: Calibration, columns: Columns | None, decimal: str | None
+) -> list[Track]:
+    return [_track(each, source, calibration) for each in _find(source, columns, decimal)]
 
 
 def _find(source: Path, columns: Columns | None, decimal: str | None) -> list[Found]:
@@ -83,7 +87,7 @@ def _track(found: Found, source: Path, calibration: Calibration) -> Track:
     if isinstance(found.samples, InputError):
         raise found.samples
     table, (subject, run) = found.table, found.samples
-    factors = metres_per_unit(table, subject, calibration.scale)
+    factors = metres_per_unit(table, subject, calibration)
     position = np.column_stack([table.numbers(axis, run.rows) for axis in subject.axes])
     _check_order(table, subject, run)
     complete = ~np.isnan(position).any(axis=1) & ~np.isnan(run.clock)
