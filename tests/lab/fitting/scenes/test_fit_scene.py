@@ -128,6 +128,13 @@ def test_scene_that_does_not_fit_says_so_and_keeps_to_its_bounds():
     assert "The scene does not fit" in str(found)
 
 
+def test_value_at_its_bound_is_noted_and_its_interval_ends_there():
+    most = 0.9 * SETUP.truth["damping"]
+    found = tb.fit_scene(hanging_bob, swing(), GUESS, bounds={"damping": (0, most)})
+    assert found.intervals["damping"][1] == most
+    assert f"damping is at its bound of {most:g}" in " ".join(found.notes)
+
+
 def test_scene_that_lacks_a_small_effect_gets_a_note():
     track = Experiment(coefficient=0.02, noise=5e-4).track()
 
@@ -175,6 +182,7 @@ def test_runs_share_the_cores_and_stop_at_ctrl_c(monkeypatch):
         ({"tracks": swing()["bob"]}, "Give a dict"),
         ({"build": lambda **_: None}, "Return the World"),
         ({"build": "pendulum", "guess": {"single.mas": 1}}, "Did you mean 'mass'"),
+        ({"build": "ball", "guess": {"ball.velocity": (1, 3)}}, '"ball.velocity.x" and'),
         ({"bounds": {"length": (1, 2)}}, "around the guess of 0.7"),
         ({"start": 1}, "the tracks begin at 0 s"),
     ],

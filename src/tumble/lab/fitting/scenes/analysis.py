@@ -17,7 +17,7 @@ from tumble.lab.fitting.estimation.observations import Observations
 from tumble.lab.fitting.estimation.samples import Samples
 from tumble.lab.fitting.estimation.solution import Interval
 from tumble.lab.fitting.result import SceneFit
-from tumble.lab.fitting.scenes.diagnosis import notes, reason_to_reject, unknown_groups
+from tumble.lab.fitting.scenes.diagnosis import at_bounds, notes, reason_to_reject, unknown_groups
 from tumble.lab.fitting.scenes.search import Search
 from tumble.lab.fitting.scenes.simulation import IMPOSSIBLE, Build, Simulation
 from tumble.lab.track import Track
@@ -56,7 +56,7 @@ def fit_scene(
     tracks = {name: checked_track(f"tracks[{name!r}]", one) for name, one in tracks.items()}
     require_motion(*tracks.values())
     guess = _entries("guess", guess, '{"length": 1}')
-    guess = {name: number(f"guess[{name!r}]", value) for name, value in guess.items()}
+    guess = {name: _checked_guess(name, value, callable(build)) for name, value in guess.items()}
     limits, camera = _checked_bounds(bounds, guess), Camera.checked(roll_error_deg, scale_error)
     start = _checked_start(start, tracks)
     data = Observations([Samples.since(track, start) for track in tracks.values()])
@@ -70,29 +70,48 @@ def fit_scene(
     simulation = Simulation(function, limits, list(tracks), data.time, tolerance)
     _try_guess(simulation, guess, data)
 
-    found = Search(simulation, guess).run(data, camera)
+    search = Search(simulation, guess)
+    found = search.run(data, camera)
     values = {name: found[name] for name in guess}
     intervals = {name: found.interval(name) for name in guess}
     trial = simulation.prepare(values)  # now, as the function may read names that change later
     reason = reason_to_reject(found)
     unknown = () if reason else unknown_groups(found, intervals)
+    remarks = *notes(found, unknown), *at_bounds(values, intervals, search.bounds, limits)
     return SceneFit(
         experiment="scene",
         tracks=tracks,
         used={name: np.ones(len(track), bool) for name, track in tracks.items()},
         start=start,
         values=values,
-        intervals=intervals,
+        intervals={name: _within(ends, search.bounds[name]) for name, ends in intervals.items()},
         units={},
         rms=found.rms,
         unknown=unknown,
         reason=reason,
-        notes=() if reason else tuple(notes(found, unknown)),
+        notes=() if reason else remarks,
         roll_error_deg=camera.roll_error_deg,
         scale_error=camera.scale_error,
         _paths=lambda time: lens(found.values) * simulation.follow(trial, time),
         _record=partial(simulation.record, trial, data.time[-1]),
     )
+
+
+def _within(interval: Interval, bounds: Interval) -> Interval:
+    """An infinite one stays so, as the mark of a value that is unknown."""
+    if np.isinf(interval).all():
+        return interval
+    return max(interval[0], bounds[0]), min(interval[1], bounds[1])
+
+
+def _checked_guess(name: str, value: object, is_keyword: bool) -> float:
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+        parts = "an argument of its own" if is_keyword else f'a key, "{name}.x" and "{name}.y"'
+        raise InputError(
+            f"guess[{name!r}] is {show(value)}, and each guess is one number. "
+            f"Give each part {parts}."
+        )
+    return number(f"guess[{name!r}]", value)
 
 
 def _entries(name: str, given: Mapping[str, T], example: str) -> Mapping[str, T]:

@@ -1,6 +1,6 @@
 """What a fitted scene leaves open, and where it falls short."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from tumble.lab.fitting.estimation.solution import Interval, Solution
 from tumble.lab.fitting.wording import missed_by
 
 _STANDS_IN = 10  # how many times wider an interval is for the other parameters being free
+_AT_BOUND = 0.02  # of an interval's width: the search stops just short of a bound
 _ALIKE = 0.7  # as a correlation
 _SYSTEMATIC = 6  # times the noise from one sample to the next, which a drift seldom reaches
 
@@ -65,6 +66,23 @@ def notes(found: Solution, unknown: tuple[tuple[str, ...], ...]) -> Iterator[str
             f"The misfit is {found.rms / found.data.jitter:.0f} times the noise of the tracks, so "
             "the scene lacks something, or the camera distorts. Look at the residuals in plot()."
         )
+
+
+def at_bounds(
+    values: Mapping[str, float],
+    intervals: Mapping[str, Interval],
+    bounds: Mapping[str, Interval],
+    given: Container[str],
+) -> Iterator[str]:
+    """`intervals` take no account of the bounds. Those not `given` are the world's own."""
+    for name, (low, high) in intervals.items():
+        nearest = min(bounds[name], key=lambda bound: abs(bound - values[name]))
+        if abs(nearest - values[name]) < _AT_BOUND * (high - low) < np.inf:
+            remedy = " Widen the bound, unless it is certain." * (name in given)
+            yield (
+                f"{name} is at its bound of {nearest:g}, where its interval is cut off. Without "
+                f"the bound, that would run from {low:.3g} to {high:.3g}.{remedy}"
+            )
 
 
 def _correlated(covariance: Floats, least: float) -> NDArray[np.bool_]:

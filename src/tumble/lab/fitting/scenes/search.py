@@ -30,9 +30,10 @@ class Search:
     def __init__(self, simulation: Simulation, guess: Values) -> None:
         self._simulation, self._guess = simulation, guess
         self._rough = simulation.coarser(_ROUGHER)
-        self._bounds = np.array(
-            [simulation.bounds.get(name) or self._natural_bounds(name) for name in guess]
-        )
+        self.bounds = {
+            name: simulation.bounds.get(name) or self._natural_bounds(name) for name in guess
+        }
+        self._bounds = np.array(list(self.bounds.values()))
         self._steps = 1e-3 * self._sizes(guess)
 
     def run(self, data: Observations, camera: Camera) -> Solution:
