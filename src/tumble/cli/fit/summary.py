@@ -15,7 +15,7 @@ from tumble.lab.fitting.drag.motion import LAWS
 from tumble.lab.fitting.drag.report import COEFFICIENTS, with_interval
 from tumble.lab.fitting.drag.result import Fit
 from tumble.lab.fitting.result import SceneFit
-from tumble.lab.fitting.wording import bracketed, counted
+from tumble.lab.fitting.wording import bracketed, counted, skipped
 
 TABLE = "summary.csv"
 
@@ -151,7 +151,7 @@ def _remarks(fit: Fit | SceneFit) -> list[str]:
         return [fit.reason]
     if isinstance(fit, SceneFit):
         return list(fit.notes)
-    remarks = [f"{counted(fit.track.skipped, 'blank sample')} skipped."] * bool(fit.track.skipped)
+    remarks = [f"{skipped(fit.track).capitalize()}."] * bool(fit.track.skipped)
     if fit.rivals:
         remarks.append(f"The data cannot tell {fit.best} from {' or '.join(fit.rivals)} drag.")
     if fit.bounces:

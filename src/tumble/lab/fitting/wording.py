@@ -3,10 +3,14 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from tumble.lab.fitting.estimation.solution import Interval
 from tumble.lab.track import Track
 
 WIDTH = 100
+
+_SLOWED = 1 / 3  # of gravity: half speed leaves a quarter
 
 
 def bracketed(value: float, interval: Interval) -> str:
@@ -36,6 +40,23 @@ def label(track: Track) -> str:
 
 def missed_by(rms: float, extent: float) -> str:
     return f"misses by {rms:.2g} m RMS, on a track {extent:.2g} m across"
+
+
+def skipped(track: Track) -> str:
+    if track.footage:
+        return f"lost in {counted(track.skipped, 'frame')}"
+    return f"{counted(track.skipped, 'blank sample')} skipped"
+
+
+def slow_motion(track: Track, share: float) -> str | None:
+    """The remedy, if a video shows so small a share of gravity that it may play slowly."""
+    if track.footage is None or not 0 < share < _SLOWED:
+        return None
+    rate = 1 / np.median(np.diff(np.unique(track.footage.time))) / math.sqrt(share)
+    return (
+        "If the video plays in slow motion, pass the rate at which it was filmed, which is near "
+        f"fps={float(f'{rate:.2g}'):g}. Otherwise check the scale."
+    )
 
 
 def finite(value: float | None) -> float | None:

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,8 +11,18 @@ import pytest
 from pytest import approx
 
 import tumble as tb
-from benchmarks.fitting.experiments import CASES, G, collision, coverage, pendulum, slope, spring
+from benchmarks.fitting.experiments import (
+    CASES,
+    G,
+    Setup,
+    collision,
+    coverage,
+    pendulum,
+    slope,
+    spring,
+)
 from benchmarks.fitting.throws import Experiment
+from tumble.lab.video.footage import Footage
 
 EXPERIMENTS = {name: case for name, case in CASES.items() if "scene" not in name}
 KINDS = ["pendulum, 10° to 60°", "spring", "slope, sliding", "collision of pucks"]
@@ -178,3 +189,77 @@ def test_other_motion_does_not_fit(tracks, experiment, words):
 def test_bad_input_is_named(arguments, options, message):
     with pytest.raises(tb.InputError, match=message):
         tb.fit_experiment(*arguments, **options)
+
+
+@pytest.mark.parametrize("offset", [-0.1, -0.05, 0.05, 0.1])
+def test_points_off_centre_leave_the_restitution_inside_its_interval(offset):
+    """Smooth discs 8 cm apart meet at 30°, and each point is off by a share of that distance."""
+    time, normal = np.arange(60) / 60 - 0.51, np.exp(1j * math.pi / 6)
+    kick = 1.8 / 2 * normal.real * normal * np.maximum(time, 0)
+    across = 0.08j * normal * offset
+    paths = time - kick + across, 0.08 * normal + kick - across
+    tracks = Setup("collision", time, paths, {}).tracks(np.random.default_rng(0), 2e-4)
+    found = tb.fit_experiment(tracks, "collision")
+    low, high = found.intervals["restitution"]
+    assert low < 0.8 < high
+    assert "not along the line" in " ".join(found.notes)
+    if offset > 0:  # which friction cannot explain
+        assert found.values["restitution"] == approx(0.8, abs=0.005)
+
+
+@pytest.mark.parametrize("noise", [0, 0.003])
+@pytest.mark.parametrize("drift", [0, 0.1])
+def test_carts_pushed_apart_give_a_mass_ratio_and_no_restitution(drift, noise):
+    time = np.arange(60) / 30
+    after = np.maximum(time - 1.01, 0)
+    paths = [drift * time - 0.2 * after + 0j, 0.2 + drift * time + 0.4 * after + 0j]
+    tracks = Setup("collision", time, paths, {}).tracks(np.random.default_rng(0), noise)
+    found = tb.fit_experiment(tracks, "collision")
+    assert found.reason is None
+    assert found.values["contact_time"] == approx(1.01, rel=0.02)
+    low, high = found.intervals["mass_ratio"]
+    assert 1.6 < low < 2 < high < 2.4
+    assert "restitution" not in found.values
+
+
+def test_collision_keeps_the_names_of_its_tracks():
+    tracks = zip(filmed(collision)[1], ("red", "blue"), strict=True)
+    named = [tb.Track(track.time, track.position, name) for track, name in tracks]
+    assert list(tb.fit_experiment(named, "collision").tracks) == ["red", "blue"]
+
+
+def on_video(time, position, scale=0.004):
+    view = np.broadcast_to(np.eye(3), (len(time), 3, 3))
+    footage = Footage(Path("swing.mp4"), 0, scale, 18, 360, time, time, view)
+    return tb.Track(time, position, footage=footage)
+
+
+@pytest.mark.parametrize(("swing_deg", "is_known"), [(3, False), (5, False), (12, True)])
+def test_rise_that_is_off_by_a_part_of_a_pixel_does_not_give_a_wrong_gravity(swing_deg, is_known):
+    time = np.arange(150) / 30
+    angle = math.radians(swing_deg) * np.cos(math.sqrt(G / 0.8) * time)
+    rise = 0.8 * (1 - np.cos(angle))
+    rise *= 1 - 0.17 * 0.004 / rise.max()
+    noise = np.random.default_rng(0).normal(0, 1e-4, (150, 2))
+    track = on_video(time, np.column_stack([0.8 * np.sin(angle), rise]) + noise)
+    found = tb.fit_experiment(track, "pendulum", scale_error=0)
+    low, high = found.intervals.get("gravity", (0, math.inf))
+    assert low < G < high
+    assert found.reason is None
+    assert ["too flat" in note for note in found.notes] == [True] * (not is_known)
+
+
+def test_slow_motion_is_told_to_give_its_frame_rate():
+    throw = Experiment("vacuum", noise=1e-3).track()
+    advice = tb.fit(on_video(8 * throw.time, throw.position)).reason
+    assert "fps=30." in advice
+    assert "scale=" not in advice
+    swing = tb.fit_experiment(on_video(4 * SWING.time, SWING.position), "pendulum")
+    assert "fps=30." in " ".join(swing.notes)
+
+
+def test_frames_in_which_the_object_is_lost_are_called_so():
+    throw = Experiment(noise=1e-3).track()
+    footage = on_video(throw.time, throw.position).footage
+    track = tb.Track(throw.time, throw.position, skipped=3, footage=footage)
+    assert "lost in 3 frames" in str(tb.fit(track))

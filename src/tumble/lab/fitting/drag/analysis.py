@@ -64,7 +64,7 @@ def fit(
     solutions = free = solve_laws(samples, arcs, given, camera)
     if given:  # a free gravity shows the error of scale, so none is allowed for
         free = solve_laws(samples, arcs, None, camera._replace(scale_error=0))
-    reason = reason_to_reject(solutions, free, given)
+    reason = reason_to_reject(track, solutions, free, given)
     laws = [] if reason else contenders(solutions)
     models: dict[str, ModelFit] = {
         law: ModelFit(solution, start, mass, unit_cd) for law, solution in solutions.items()

@@ -11,7 +11,8 @@ from tumble.lab.fitting.drag.motion import Law
 from tumble.lab.fitting.drag.solve import LawFit, solve_laws
 from tumble.lab.fitting.estimation.camera import camera_in_words
 from tumble.lab.fitting.estimation.samples import typical_size
-from tumble.lab.fitting.wording import missed_by
+from tumble.lab.fitting.wording import missed_by, slow_motion
+from tumble.lab.track import Track
 
 _WRONG_GRAVITY = 1.25  # as a factor; taking 25 frames a second for 30 makes 1.44
 _CLEARLY_OFF = 1.1  # for the nearer end of its interval, which is wide in a noisy drop
@@ -27,7 +28,7 @@ _SPEEDS_UP = _NOT_FLIGHT.format("the object gains speed that gravity does not gi
 
 
 def reason_to_reject(
-    models: Mapping[Law, LawFit], free: Mapping[Law, LawFit], gravity: float | None
+    track: Track, models: Mapping[Law, LawFit], free: Mapping[Law, LawFit], gravity: float | None
 ) -> str | None:
     """`free` are the same laws with gravity fitted, as `models` are if `gravity` is None."""
     best, best_free = models[contenders(models)[0]], free[contenders(free)[0]]
@@ -37,7 +38,7 @@ def reason_to_reject(
         flipped = solve_laws(samples, find_arcs(samples), None, best_free.camera)
         upright = flipped[contenders(flipped)[0]]
         if upright.adjusted.rms < best_free.adjusted.rms and not _misses(upright):
-            return _flipped(upright["gravity"], expected)
+            return _flipped(track, upright["gravity"], expected)
     if _misses(closest := min(free.values(), key=lambda one: one.adjusted.rms)):
         return _NOT_FLIGHT.format(_miss(closest))
     if _speeds_up(free):
@@ -45,11 +46,11 @@ def reason_to_reject(
     if gravity is None or best_free.adjusted.clearly_beats(best.adjusted):
         low, high = best_free.interval("gravity")
         if high < 0:
-            return _flipped(-best_free["gravity"], expected)
+            return _flipped(track, -best_free["gravity"], expected)
         if low <= 0 and high < expected / _WRONG_GRAVITY:
             return _NOT_FLIGHT.format("the object does not fall")
         if gravity and _is_wrong(best_free, gravity):
-            return _wrong_scale(best_free["gravity"], gravity)
+            return _wrong_scale(track, best_free["gravity"], gravity)
     if _speeds_up(models):
         return _SPEEDS_UP
     if "restitution" in best.scales and best.interval("restitution")[0] > 1.05:
@@ -126,17 +127,19 @@ def _miss(solution: LawFit) -> str:
     return f"the closest model {missed_by(solution.as_filmed.rms, solution.samples.extent)}"
 
 
-def _flipped(upwards: float, gravity: float) -> str:
+def _flipped(track: Track, upwards: float, gravity: float) -> str:
     reason = (
         f"The y axis seems flipped: the object falls upwards, at {upwards:.3g} m/s². "
         "Read the track with y_down=True, or without it if it was given."
     )
     in_scale = 1 / 2 < upwards / gravity < 2  # a smaller error is judged once the axis is right
-    return reason if in_scale else f"{reason} {_wrong_scale(upwards, gravity)}"
+    return reason if in_scale else f"{reason} {_wrong_scale(track, upwards, gravity)}"
 
 
-def _wrong_scale(implied: float, gravity: float) -> str:
+def _wrong_scale(track: Track, implied: float, gravity: float) -> str:
     ratio = implied / gravity
+    if remedy := slow_motion(track, ratio):
+        return f"The track implies gravity of {implied:.3g} m/s², not {gravity:g}. {remedy}"
     size = (
         f"{_about(ratio)} times too large" if ratio > 1 else f"{_about(1 / ratio)} times too small"
     )

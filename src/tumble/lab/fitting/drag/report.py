@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tumble.lab.fitting.drag.model import QUANTITIES, ModelFit
 from tumble.lab.fitting.estimation.camera import Camera
-from tumble.lab.fitting.wording import WIDTH, aligned, bracketed, counted
+from tumble.lab.fitting.wording import WIDTH, aligned, bracketed, counted, skipped
 
 if TYPE_CHECKING:
     from tumble.lab.fitting.drag.result import Fit
@@ -53,7 +53,7 @@ def _heading(fit: "Fit") -> str:
     time = fit.track.time[fit.used]
     facts = [f"{len(time)} samples from {time[0]:.4g} to {time[-1]:.4g} s"]
     if fit.track.skipped:
-        facts.append(f"{counted(fit.track.skipped, 'blank sample')} skipped")
+        facts.append(skipped(fit.track))
     if fit.height_only:
         facts.append("height only")
     if fit.bounces and fit.best:

@@ -52,7 +52,7 @@ class Solution:
     jacobian_error: Floats | None = None
     """About how wrong it is, for a model that is not smooth to rounding."""
     path_error: Floats | None = None
-    """About how wrong such a model's path is."""
+    """About how wrong such a model's path is, or any other error that is not noise."""
 
     def __getitem__(self, name: str) -> float:
         return self.values[name]

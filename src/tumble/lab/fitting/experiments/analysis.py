@@ -117,6 +117,9 @@ def _named(tracks: object, experiment: str) -> dict[str, Track]:
             f"A {experiment} takes {counted(wanted, 'track')}, not {len(checked)}. "
             + ("Fit each on its own." if wanted == 1 else "Give one for each of the two bodies.")
         )
+    own = tuple(track.name for track in checked)
+    if not isinstance(tracks, Mapping) and len(set(own) - {""}) > 1:
+        names = own
     return dict(zip(names, checked, strict=True))
 
 

@@ -30,6 +30,7 @@ from tumble.lab.track import Track
 _FEWEST_IN_LEG = 3
 _CANDIDATES = 80  # places at which a kink is sought
 _MOST_SKEW = math.radians(25)  # between impulse and line of centres: what friction 0.47 allows
+_NOTABLE = 0.01  # as a difference of restitutions
 _STEADY = 0.2  # the share of the top speed that a body may lose and still count as coasting
 _BENDS = "bend before 0", "bend after 0", "bend before 1", "bend after 1"
 _VECTORS = "place 0", "place 1", "velocity 0", "velocity 1", "kick", *_BENDS
@@ -42,38 +43,46 @@ def collision(tracks: Sequence[Track], given: Conditions) -> Finding:
     coasting = _solve(data, _first_guess(data, contact - start), _VECTORS[:5], given.camera)
     slowing = _solve(data, coasting.values, _VECTORS, given.camera)
     is_slowed = slowing.clearly_beats(coasting)
-    found = slowing if is_slowed and _speed_lost(slowing) > _STEADY else coasting
+    found = slowing if is_slowed and not _is_steady(slowing) else coasting
 
-    kick, apart = _vector(found.values, "kick"), _apart(found.values)
-    is_central = abs((kick * apart.conjugate()).imag) < math.sin(_MOST_SKEW) * abs(kick * apart)
-    quantities = _quantities(is_central, start)
+    quantities: dict[str, Quantity] = {
+        "mass_ratio": lambda v: v["mass_ratio"],
+        "closing_speed": lambda v: abs(_closing(v)),
+        "contact_time": lambda v: start + v["time"],
+    }
     # Friction too slight to show can still bias the velocities, so the intervals always allow it.
     allowing = estimate(slowing, quantities)
     estimates = {
-        name: (value, hull((value, value), allowing[name][1]))
-        for name, (value, _) in estimate(found, quantities).items()
+        name: (of(found.values), hull((of(found.values),) * 2, allowing[name][1]))
+        for name, of in quantities.items()
     }
-    notes = []
+    notes: list[str] = []
+    allowed = f"a mass ratio of {slowing['mass_ratio']:.3g}"
+    if _approaches(coasting):
+        along, notes = _normal(found, slowing)
+        value = along(found.values)
+        # Rough edges turn the impulse, and points off centre turn their line. Either may be so.
+        ends = hull((value, value), slowing.interval(_along_impulse))
+        if _is_central(found.values):
+            ends = hull(ends, slowing.interval(_along_centres))
+        estimates = {"restitution": (value, ends)} | estimates
+        allowed = f"a restitution of {along(slowing.values):.3g} and {allowed}"
+        if ends[0] > 1:
+            notes.append("The bodies part faster than they met, as if a spring was released.")
+    else:
+        notes.append("The bodies are pushed apart with no approach, so there is no restitution.")
     if is_slowed and found is coasting:
         notes.append(
             "The values take each body to coast at a steady velocity, and the tracks show that it "
-            f"changes. Allowing for that gives a restitution of {allowing['restitution'][0]:.3g} "
-            f"and a mass ratio of {allowing['mass_ratio'][0]:.3g}. The intervals hold both."
-        )
-    if not is_central and not tracks[0].height_only:
-        notes.append(
-            "The impulse is not along the line between the tracked points, so the restitution is "
-            "measured along the impulse."
+            f"changes. Allowing for that gives {allowed}. The intervals hold both."
         )
     reason = None
     if data.is_missed_by(found.rms):
         reason = f"The closest single impact {missed_by(found.rms, data.extent)}."
     elif not _is_impact(slowing):
         reason = "The two bodies do not push each other apart."
-    elif estimates["restitution"][1][0] > 1:
-        notes.append("The bodies part faster than they met, as if a spring was released.")
 
-    radius = abs(apart) / 2 or 0.03 * data.extent
+    radius = abs(_apart(found.values)) / 2 or 0.03 * data.extent
     apparatus = Apparatus(radius, "impacts", masses=(found["mass_ratio"], 1.0))
 
     return Finding(used, _paths, found, estimates, apparatus, reason, notes)
@@ -102,23 +111,58 @@ def _apart(values: Values) -> complex:
     return _vector(values, "place 1") - _vector(values, "place 0")
 
 
-def _quantities(is_central: bool, start: float) -> dict[str, Quantity]:
-    def closing(v: Values) -> complex:
-        return _vector(v, "velocity 0") - _vector(v, "velocity 1")
+def _closing(values: Values) -> complex:
+    return _vector(values, "velocity 0") - _vector(values, "velocity 1")
 
-    def change(v: Values) -> complex:
-        return (1 + v["mass_ratio"]) * _vector(v, "kick")
 
-    def restitution(v: Values) -> float:
-        normal = (_apart(v) if is_central else change(v)).conjugate()
-        return -(change(v) * normal).real / ((closing(v) * normal).real or math.inf) - 1
+def _restitution(values: Values, normal: complex) -> float:
+    change = (1 + values["mass_ratio"]) * _vector(values, "kick")
+    closing = (_closing(values) * normal.conjugate()).real
+    return -(change * normal.conjugate()).real / (closing or math.inf) - 1
 
-    return {
-        "restitution": restitution,
-        "mass_ratio": lambda v: v["mass_ratio"],
-        "closing_speed": lambda v: abs(closing(v)),
-        "contact_time": lambda v: start + v["time"],
-    }
+
+def _along_centres(values: Values) -> float:
+    return _restitution(values, _apart(values))
+
+
+def _along_impulse(values: Values) -> float:
+    return _restitution(values, _vector(values, "kick"))
+
+
+def _is_central(values: Values) -> bool:
+    turn = _vector(values, "kick") * _apart(values).conjugate()
+    return abs(turn.imag) < math.sin(_MOST_SKEW) * abs(turn)
+
+
+def _normal(found: Solution, slowing: Solution) -> tuple[Quantity, list[str]]:
+    """How to measure the restitution, and notes on that.
+
+    Friction turns the impulse towards the approach, which lowers the restitution along it. A line
+    of centres that is turned the other way, or too far, is therefore not to be trusted.
+    """
+    centres, impulse = _along_centres(found.values), _along_impulse(found.values)
+    is_trusted = _is_central(found.values) and centres > impulse
+    low, high = slowing.interval(lambda v: _along_centres(v) - _along_impulse(v))
+    notes = []
+    if (low > 0 or high < 0) and abs(centres - impulse) > _NOTABLE:
+        notes.append(
+            "The impulse is not along the line between the tracked points, "
+            + (
+                "as when edges are rough or the points are off centre. The restitution is measured "
+                f"along that line. For smooth bodies it would be {impulse:.3g}, and the interval "
+                "holds both."
+                if is_trusted
+                else "so the restitution is measured along the impulse."
+            )
+        )
+    return _along_centres if is_trusted else _along_impulse, notes
+
+
+def _approaches(found: Solution) -> bool:
+    """Whether the bodies clearly close in along the impulse."""
+    back = cmath.exp(-1j * cmath.phase(_vector(found.values, "kick")))
+    low, high = found.interval(lambda v: -(_closing(v) * back).real)
+    return low > max(0, high / 3, found.data.resolution / found.data.time[-1])
 
 
 def _is_impact(found: Solution) -> bool:
@@ -131,15 +175,16 @@ def _is_impact(found: Solution) -> bool:
     return all(0 < high < 10 * low for low, high in map(found.interval, jumps))
 
 
-def _speed_lost(found: Solution) -> float:
-    """The largest change of velocity along a leg, as a share of the top speed."""
+def _is_steady(found: Solution) -> bool:
+    """Whether the velocity changes little along each leg, beside the top speed."""
     spans = [
         span
         for track in found.data.tracks
         for span in (found["time"] - track.time[0], track.time[-1] - found["time"])
     ]
     changes = (abs(_vector(found.values, b)) * t for b, t in zip(_BENDS, spans, strict=True))
-    return max(changes) / max(abs(_vector(found.values, f"velocity {i}")) for i in (0, 1))
+    top_speed = max(abs(_vector(found.values, f"velocity {i}")) for i in (0, 1))
+    return max(changes) <= _STEADY * top_speed
 
 
 def _solve(data: Observations, start: Values, vectors: Sequence[str], camera: Camera) -> Solution:
@@ -181,7 +226,11 @@ def _time_of_contact(tracks: Sequence[Track]) -> float:
         )
     one, other = (np.interp(time, track.time, _points(track)) for track in tracks)
     gap = np.abs(other - one)
-    near = int(np.argmax(gap <= gap.min() + 0.1 * (gap[: gap.argmin() + 1].max() - gap.min())))
+    approach = gap[: gap.argmin() + 1].max() - gap.min()
+    if approach > 0.1 * np.ptp(gap):
+        near = int(np.argmax(gap <= gap.min() + 0.1 * approach))
+    else:  # they start together, so the push comes just before they part
+        near = int(np.flatnonzero(gap <= gap.min() + 0.1 * np.ptp(gap))[-1])
     reach = max(6, len(time) // 5)
     around = slice(max(near - reach, 0), near + reach + 1)
     time, apart = time[around], (other - one)[around]

@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import itemgetter
 
 import numpy as np
@@ -12,7 +13,7 @@ from tumble.lab.fitting.estimation.solution import Quantity, Solution
 from tumble.lab.fitting.experiments.finding import Conditions, Finding, estimate, in_motion, observe
 from tumble.lab.fitting.experiments.oscillation import amplitude, fit_oscillation, paths
 from tumble.lab.fitting.experiments.recorded import Apparatus
-from tumble.lab.fitting.wording import label, missed_by
+from tumble.lab.fitting.wording import label, missed_by, slow_motion
 from tumble.lab.track import Track
 
 _FEWEST_CYCLES = 0.75
@@ -20,6 +21,7 @@ _MOST_TILT = math.radians(20)
 _LEAST_SWING = 0.03  # radians: a lens can bend a straight line by about this much
 _MOST_SWAY = 0.25  # across a spring's line, as a share of the motion along it
 _NOTABLE_SWAY = 0.02
+_TRACKING_BIAS = 0.2  # pixels: compression holds back a motion of less than a pixel
 
 
 def pendulum(tracks: Sequence[Track], given: Conditions) -> Finding:
@@ -29,7 +31,7 @@ def pendulum(tracks: Sequence[Track], given: Conditions) -> Finding:
             'frequency and damping alone, fit it as a "spring".'
         )
     used, gravity = [in_motion(tracks[0])], given.gravity
-    found = fit_oscillation(observe(tracks, used), True, given.camera)
+    found = _doubting_rise(fit_oscillation(observe(tracks, used), True, given.camera), tracks[0])
     quantities = _timing(found) | {"length": lambda v: gravity / v["angular_frequency"] ** 2}
     low, high = found.interval("curvature")
     notes = []
@@ -40,13 +42,19 @@ def pendulum(tracks: Sequence[Track], given: Conditions) -> Finding:
             "gravity": lambda v: v["angular_frequency"] ** 2 / v["curvature"],
         }
     else:
-        notes.append("The swing is too small to show the radius of its arc, which would give g.")
+        notes.append(
+            "The arc is too flat to measure, so its radius, the amplitude and gravity are unknown. "
+            "A wider swing would give them."
+        )
     estimates = estimate(found, quantities)
     if "gravity" in estimates and not (ends := estimates["gravity"][1])[0] <= gravity <= ends[1]:
+        cause = slow_motion(tracks[0], estimates["gravity"][0] / gravity) or (
+            "Either the scale or the frame rate is wrong, or the mass is not all at the tracked "
+            "point."
+        )
         notes.append(
             f"The arc has a radius of {estimates['radius'][0]:.3g} m, and the period is that of a "
-            f"string of {estimates['length'][0]:.3g} m. Either the scale or the frame rate is "
-            "wrong, or the mass is not all at the tracked point."
+            f"string of {estimates['length'][0]:.3g} m. {cause}"
         )
 
     up = 1j * cmath.exp(1j * found["direction"])
@@ -85,6 +93,15 @@ def spring(tracks: Sequence[Track], given: Conditions) -> Finding:
     )
 
     return Finding(used, paths, found, estimate(found, quantities), apparatus, reason, notes)
+
+
+def _doubting_rise(found: Solution, track: Track) -> Solution:
+    """Allow for an error in how high the bob rises that repeats, and so does not average out."""
+    error = max(found.rms, _TRACKING_BIAS * track.footage.scale if track.footage else 0)
+    # A typical swing of amplitude A rises by curvature·A²/2, and A²/2 is the variance of the path.
+    change = error / found.data.tracks[0].values.var(axis=1).sum()
+    slopes = found.jacobian[:, list(found.scales).index("curvature")] / found.scales["curvature"]
+    return replace(found, path_error=change * slopes)
 
 
 def _timing(found: Solution) -> dict[str, Quantity]:
