@@ -3,7 +3,7 @@
 Recycling that of two faces is Erin Catto's idea.
 """
 
-from tumble._engine.plane import cross, dot, extent, length
+from tumble._engine.plane import closest_approach, cross, dot, extent, length
 from tumble._engine.tolerances import MARGIN
 from tumble._engine.types.data import Body, Contact
 from tumble._engine.types.sim import Sim
@@ -52,12 +52,17 @@ def _most_slid(contact: Contact, a: Body, b: Body) -> float:
 
 
 @inline
-def sure_gap(contact: Contact, a: Body, b: Body) -> float:
+def sure_gap(sim: Sim, contact: Contact, a: Body, b: Body) -> float:
     """A bound on a gap that is too wide to matter in this tick, or else 0."""
     if contact.solved | contact.touching | contact.passing | contact.unjoined:
         return 0.0
-    watched = watched_gap(a, b, extent(a.travel - b.travel) + a.deviation + b.deviation)
-    least = length(b.position - a.position) - contact.outer_radii
+    offset, travel = b.position - a.position, b.travel - a.travel
+    watched = watched_gap(a, b, extent(travel) + a.deviation + b.deviation)
+    least = length(offset) - contact.outer_radii
+    if 0 < least <= watched:  # they may only be going by
+        nearest = closest_approach(offset, travel) - contact.outer_radii
+        if nearest > watched_gap(a, b, sim.tick**2 * extent(a.acceleration - b.acceleration)):
+            return least
     if contact.far != (least > watched):  # a needless write would cost a trip to memory
         contact.far = least > watched
     if contact.apart and not contact.far:

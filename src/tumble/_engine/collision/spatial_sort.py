@@ -8,6 +8,7 @@ from tumble._jit.memory import swap
 from tumble._jit.rows import append
 
 _SEVERAL_BLOCKS = 500  # awake bodies
+_TICKS_BETWEEN = 6  # in a storm the order is lost at once
 _PAST_THE_CACHE = 800  # fewer fit the processor's cache in any order
 
 
@@ -22,7 +23,8 @@ def _place_in_tree(sim: Sim, contact: Contact) -> int:
 def sort_spatially(sim: Sim) -> None:
     if sim.tree_is_new and sim.awake.count > _SEVERAL_BLOCKS:
         _sort_awake(sim)
-    if sim.awake.count > _PAST_THE_CACHE and 3 * sim.new_contacts > sim.contacts.count:
+    shuffled = 3 * sim.new_contacts > sim.contacts.count and sim.ticks % _TICKS_BETWEEN == 1
+    if sim.awake.count > _PAST_THE_CACHE and shuffled:
         _sort_contacts(sim)
 
 

@@ -3,7 +3,7 @@
 Members come in the order of a flood fill and are eliminated backwards, so a tree has no fill.
 """
 
-from tumble._engine.types.data import NONE
+from tumble._engine.types.data import ANGLE, NONE
 from tumble._engine.types.direct import Coupling, DirectRow, Member
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -51,6 +51,13 @@ def _coupling(sim: Sim, member: Member, other: int) -> Coupling:
 def add_row(sim: Sim, row: DirectRow) -> None:
     """As a stiff spring on the velocities."""
     at_a, at_b, count = row.at_a, row.at_b, sim.workspace.count
+    if row.kind == ANGLE:  # which touches one number of each block
+        turn = pack(0.0, 0.0, row.stiffness, 0.0)
+        sim.members[row.a].z += turn
+        sim.members[row.b].z += turn
+        if max(row.a, row.b) < count:
+            _coupling(sim, sim.members[max(row.a, row.b)], min(row.a, row.b)).z -= turn
+        return
     _add_outer(sim.members[row.a], row.stiffness * at_a, at_a)
     _add_outer(sim.members[row.b], row.stiffness * at_b, at_b)
     if row.a < row.b < count:

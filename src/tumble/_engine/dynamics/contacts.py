@@ -70,17 +70,22 @@ def _look_at_contacts(sim: Sim, chunk: Chunk) -> None:
             ref.news = ASLEEP
         else:
             home = bring_near(sim, a, b)
-            ref.kind, ref.news, ref.clearance = UNSOLVED, QUIET, sure_gap(contact, a, b)
+            ref.kind, ref.news, ref.clearance = UNSOLVED, QUIET, sure_gap(sim, contact, a, b)
             if ref.clearance == 0:
                 _refresh(sim, contact, ref, a, b)
+            elif ref.clearance > 1.5 * contact.size and not _boxes_meet(sim, contact):
+                ref.news = PARTED
             put_back(sim, b, home)
 
 
 @inline
 def _stay_paired(sim: Sim, contact: Contact, place: int) -> bool:
     """Boxes that part often meet again soon, so they are seldom checked."""
-    if (place + sim.ticks) & 7:
-        return True
+    return (place + sim.ticks) & 7 != 0 or _boxes_meet(sim, contact)
+
+
+@inline
+def _boxes_meet(sim: Sim, contact: Contact) -> bool:
     return meets(sim, sim.proxies[contact.shape_a].box, sim.proxies[contact.shape_b].box)
 
 
