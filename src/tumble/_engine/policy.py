@@ -128,7 +128,7 @@ def _substeps_wanted(sim: Sim, island: Island) -> tuple[float, float]:
         larger(math.sqrt(height / _FULL_HEIGHT) if island.supports else 0.0, _LEAST_SHARE), 1.0
     )
     # Few bodies show each gap: in a joint always, and in a contact once they lie still.
-    shown = 1.0 if island.jointed else (1 - island.moving / island.bodies) ** 2
+    shown = 1.0 if island.jointed else 0.7 * (1 - island.moving / island.bodies) ** 2
     need = larger(need, shown * smaller(3 * FEW_BODIES / island.bodies, 2.0))
     basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
     ratio = island.heaviest / island.lightest
