@@ -104,7 +104,10 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
-    earlier = smaller(body.calm_speed, still_speed**2 * unit) if body.piled else body.calm_speed
+    earlier = body.calm_speed
+    if body.piled:  # a shiver that lasts and lasts is the solver's
+        still_speed *= smaller(larger(0.5 * calm, 1.0), 5.0)
+        earlier = smaller(earlier, still_speed**2 * unit)
     member.speed_drop = 0.5 * earlier + still_speed**2 * unit - speed
 
 
