@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -388,3 +389,76 @@ def test_a_copy_reads_the_same_forces():
     twin = world.copy()
     tension = -3 * G * world.bodies[0].position[1]
     assert np.hypot(*twin.joints[0].force) == approx(tension, rel=1e-3)
+
+
+@pytest.mark.parametrize(("count", "turns"), [(20, 10), (21, 20)])
+def test_a_spinning_drum_keeps_its_load(count, turns):
+    world, angles = tb.World(), np.arange(24) * math.tau / 24
+    outline = 0.25 * np.column_stack([np.cos(angles), np.sin(angles)])
+    world.add_chain(outline, closed=True, kind="kinematic", angular_velocity=turns * math.tau)
+    places = 0.04 * np.column_stack(np.divmod(np.arange(count), 7))[:, ::-1] - 0.12
+    boxes = world.add_boxes(places, (0.035, 0.025))
+    world.run(1)
+    assert np.hypot(*boxes.position.T).max() < 0.245
+
+
+@pytest.mark.parametrize(("count", "speed"), [(14, 2), (30, 0.5)])
+def test_a_queue_on_a_belt_presses_steadily_on_the_stop(count, speed):
+    world = tb.World()
+    world.add_ground(surface_speed=speed, friction=0.5)
+    stop = world.add_chain([(0.5 * count, 0), (0.5 * count, 3)], friction=0)
+    crates = world.add_boxes([(0.25 + 0.5 * i, 0.15) for i in range(count)], (0.5, 0.3), mass=1)
+    world.run(10)
+    force = sum(contact.normal_force for contact in world.contacts_of(stop))
+    assert force == approx(0.5 * count * G, rel=0.01)
+    assert crates.speed.max() < 1e-3
+
+
+@pytest.mark.parametrize("count", [40, 100])
+def test_a_tall_straight_tower_stands_still(count):
+    world = tb.World()
+    world.add_ground()
+    tower = world.add_boxes([(0, 0.25 + 0.5 * i) for i in range(count)], (1, 0.5))
+    path = world.run(5)[tower].position
+    assert np.abs(path - path[0]).max() < 1e-3
+
+
+def test_a_light_bridge_bears_many_crates():
+    world, last, hinges = tb.World(), None, []
+    points = [(i / 2, -0.5 * math.sin(math.pi * i / 20)) for i in range(21)]
+    for start, end in pairwise(points):
+        plank = world.add_capsule(start, end, 0.05, mass=1)
+        hinges.append(world.add_hinge(last, plank, at=start))
+        last = plank
+    world.add_hinge(last, None, at=points[-1])
+    places = [(3 + 0.55 * (i % 8), 0.5 + 0.55 * (i // 8)) for i in range(16)]
+    world.add_boxes(places, (0.5, 0.5), mass=20)
+    for _ in range(300):
+        world.step()
+        assert max(math.dist(*hinge.anchors) for hinge in hinges) < 0.01
+
+
+def test_a_long_weightless_cradle_passes_the_blow_at_once():
+    world = tb.World(gravity=0)
+    balls = world.add_circles([(0.1 * i, 0) for i in range(50)], 0.05, restitution=1, friction=0)
+    balls[0].position, balls[0].velocity = (-0.01, 0), (1, 0)
+    world.step()
+    assert balls.velocity[:, 0] == approx([0] * 49 + [1], abs=1e-6)
+
+
+def test_a_rod_that_is_too_short_does_not_pull_a_box_into_the_ground():
+    world = tb.World()
+    world.add_ground()
+    box = world.add_box((0, 0.25), (0.5, 0.5))
+    world.add_rod(None, box, at_a=(0, -2), length=1)
+    assert world.run(3)[box].position[:, 1].min() > 0.249
+
+
+@pytest.mark.parametrize("speed", [5e-324, 1e-160, 1e-20])
+def test_a_mechanism_takes_any_speed_however_small(speed):
+    world = tb.World(gravity=0)
+    bar = world.add_box((0.5, 0), (1, 0.1), mass=1, velocity=(speed, speed))
+    world.add_hinge(bar, at=(0, 0), max_torque=1)
+    world.run(1)
+    assert bar.speed <= 2 * speed
+    assert world.missed_tolerance == 0

@@ -11,7 +11,7 @@ from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.direct import FEW_BODIES, DirectRow
-from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, Chunk, Island
+from tumble._engine.types.scratch import DRIVEN, ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble._jit.compile import inline, kernel
@@ -120,18 +120,36 @@ def demand_of(kind: int) -> float:
 
 
 @inline
+def strain_of_load(sim: Sim, acceleration: float) -> int:
+    """In quarters of the lighter body's weight. Without gravity, any load is the most."""
+    return int(smaller(4 * acceleration / (sim.typical_gravity + 1e-300), 4 * _FULL_HEIGHT))
+
+
+@inline
+def _is_span(island: Island) -> bool:
+    """Such as a bridge, which hangs from a few points."""
+    return island.jointed and 0 < island.supports <= 4
+
+
+@inline
 def _substeps_wanted(sim: Sim, island: Island) -> tuple[float, float]:
     """By the vector solver: for the typical body and the depth, and for what is unusual."""
     time, height = sim.smoothed_dt * fineness(sim), island.bodies / larger(island.supports, 1.0)
+    if not island.jointed:  # a load can come from the side too
+        height = larger(height, 0.5 * island.load / island.contacts) if island.contacts else height
     # A pile sinks by (height × substep)². With nothing under it, it bears no weight.
     need = smaller(
         larger(math.sqrt(height / _FULL_HEIGHT) if island.supports else 0.0, _LEAST_SHARE), 1.0
     )
-    # Few bodies show each gap: in a joint always, and in a contact once they lie still.
-    shown = 1.0 if island.jointed else 0.7 * (1 - island.moving / island.bodies) ** 2
-    need = larger(need, shown * smaller(3 * FEW_BODIES / island.bodies, 2.0))
+    # Few bodies show each gap: in a joint or on a belt always, and otherwise once they lie still.
+    if island.jointed or island.tangle >= DRIVEN:
+        need = larger(need, smaller(3 * FEW_BODIES / island.bodies, 2.0))
+    else:
+        still = 1 - island.moving / island.bodies
+        need = larger(need, still**2 * smaller((2.25 * FEW_BODIES / island.bodies) ** 2, 2.0))
     basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
-    ratio = island.heaviest / island.lightest
+    borne = island.mass / island.supports if _is_span(island) else 0.0
+    ratio = larger(island.heaviest, borne) / island.lightest  # a bridge's link bears all the crates
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
@@ -146,14 +164,17 @@ def suits_direct(sim: Sim, island: Island) -> bool:
     if island.bodies <= FEW_BODIES:
         return island.jointed or not island.crowded
     basic, unusual = _substeps_wanted(sim, island)
-    slender = island.bodies > 2 * island.supports**2 > 0
-    sparse = island.inner_contacts < island.bodies + FEW_BODIES or basic == 0
+    queue = island.pressed == 2 and island.load > 8 * island.contacts
+    slender = queue or island.bodies > 2 * island.supports**2 > 0
+    sparse = island.inner_contacts < island.bodies + FEW_BODIES
+    if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
+        return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
     suits = 2 * island.jointed_bodies > island.bodies or (
         (slender or unusual > 2 * basic) and sparse
     )
-    tangled = island.inner_contacts > FEW_BODIES // 2
+    touching = island.inner_contacts > FEW_BODIES // 2
     busy = island.crowded or (island.jointed and island.inner_contacts > FEW_BODIES)
-    return suits and not (tangled and busy)
+    return suits and not (touching and busy)
 
 
 @inline
@@ -168,6 +189,9 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     if island.sandy and island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
+    # Stiffening a stretched span flings it, so that must not come again and again.
+    if _is_span(island):
+        unusual = larger(unusual, substeps_at(island.substep_group))
     wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
     rank = 0
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
@@ -243,6 +267,14 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 
 
 @inline
+def makes_energy(sim: Sim, made: float) -> bool:
+    """Rows that repeat each other, under a huge load, can seem solved and be far from it."""
+    space = sim.workspace
+    closing = sim.tolerance * sim.bodies[sim.cluster[0]].size / space.usual_substep  # of gaps
+    return not made <= 0.1 * (space.energy + space.mass * (space.speed**2 + closing**2))
+
+
+@inline
 def is_rough(sim: Sim, lost: float, twice_kinetic: float) -> bool:
     return lost > 0.1 * sim.tolerance * twice_kinetic
 
@@ -305,6 +337,7 @@ def jerk_speed(sim: Sim) -> float:
 
 HEMMED_IN = 3  # neighbours
 LONG_ROUND = 100  # what an impact counts as in a pile, or in place: such may never end
+ENDLESS = 2000 * LONG_ROUND
 
 
 @inline
@@ -328,8 +361,8 @@ def has_collapsed(sim: Sim, losses: float) -> bool:
 
 @inline
 def most_rounds(body: Body) -> int:
-    """Of impacts in a tick."""
-    return 30 * LONG_ROUND if body.piled else 1000 * LONG_ROUND
+    """Of impacts in a tick, before it is left to a solver."""
+    return 30 * LONG_ROUND if body.piled else ENDLESS // 2
 
 
 @inline
@@ -341,9 +374,10 @@ def dwarfs(a: Body, b: Body) -> bool:
 @inline
 def has_had_its_share(a: Body, b: Body) -> bool:
     """Then two dynamic bodies leave each other to the next solve. Walls still stop them."""
-    if dwarfs(a, b) or dwarfs(b, a):
-        small = b if dwarfs(a, b) else a
-        return small.rounds > most_rounds(small)
+    if dwarfs(b, a):
+        return False  # in the end a keeps beside it
+    if dwarfs(a, b):
+        return b.rounds > ENDLESS
     if a.piled and b.piled:
         return a.jammed or b.jammed
     return a.rounds > most_rounds(a) or b.rounds > most_rounds(b)

@@ -28,7 +28,7 @@ from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import length, rotate
 from tumble._engine.policy import LONG_ROUND
-from tumble._engine.tolerances import TOUCH
+from tumble._engine.tolerances import SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.data import AT_MOST, DYNAMIC, EQUAL, MOTOR, NONE, POINT
 from tumble._engine.types.scratch import MOST_CONSTRAINTS
 from tumble._engine.types.sim import Sim
@@ -105,6 +105,11 @@ def _add_contact(sim: Sim, index_a: int, index_b: int, time: float, struck: bool
         or not is_solid(sim, shape_a, shape_b, probe, size)
     ):
         return False
+
+    if struck and a.kind != b.kind and probe.separation < -WALL_PENETRATION * size:
+        # Each search for an impact lets it sink a little, which a thousand impacts must not add up.
+        body, outwards = (a, -probe.normal) if a.kind == DYNAMIC else (b, probe.normal)
+        body.position += SLOP * size * outwards
 
     impact, row = (
         sim.impact_constraints[sim.impact_constraints.count],

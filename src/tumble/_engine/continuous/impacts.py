@@ -20,7 +20,14 @@ from tumble._engine.continuous.toi_queue import cancel, propose_substep
 from tumble._engine.dynamics.paths import measure_path, moment_at, move_to, path_end, straighten
 from tumble._engine.events import note_touching
 from tumble._engine.plane import Pose, place, seen_from
-from tumble._engine.policy import HEMMED_IN, MOST_DIRECT, dwarfs, has_collapsed, most_rounds
+from tumble._engine.policy import (
+    ENDLESS,
+    HEMMED_IN,
+    MOST_DIRECT,
+    dwarfs,
+    has_collapsed,
+    most_rounds,
+)
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.sim import Sim
@@ -48,15 +55,21 @@ def resolve_impacts(sim: Sim) -> None:
             resume(sim, index, time)
         elif body.other_version != sim.bodies[sim.shapes[other].body].version:
             predict(sim, index, time)
-        elif body.rounds > 2 * most_rounds(body) and not dwarfs(
-            body, sim.bodies[sim.shapes[other].body]
-        ):
+        elif body.rounds > ENDLESS and not dwarfs(body, sim.bodies[sim.shapes[other].body]):
             _ride_out_tick(sim, index, sim.bodies[sim.shapes[other].body], time)
+        elif _is_endless_for_other(body, sim.bodies[sim.shapes[other].body]):
+            _ride_out_tick(sim, sim.shapes[other].body, body, time)
+            predict(sim, index, time)
         elif sim.shapes[shape].sensor or sim.shapes[other].sensor:
             note_touching(sim, sim.contacts[find_contact(sim, shape, other)], True)
             predict(sim, index, time)
         else:
             _strike(sim, shape, other, time)
+
+
+@inline
+def _is_endless_for_other(body: Body, other: Body) -> bool:
+    return other.kind == DYNAMIC and other.rounds > ENDLESS and dwarfs(body, other)
 
 
 @inline

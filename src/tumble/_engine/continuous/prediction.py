@@ -149,7 +149,7 @@ def _predict_pair(sim: Sim, own: int, near: int, time: float) -> None:
         if _is_inside(contact):
             return
         solved, separation = (
-            contact.solved and (sim.bodies[shape.body].direct or not _is_struck(sim, contact)),
+            contact.solved and (sim.bodies[shape.body].in_cluster or not _is_struck(sim, contact)),
             contact.manifold.separation,
         )
     elif sensor:

@@ -7,6 +7,7 @@ from tumble._engine.plane import cross, dot, extent, left
 from tumble._engine.policy import (
     CROWDED_TICKS,
     LARGEST_TURN,
+    SHORTEST_SUBSTEP,
     first_substep,
     has_effort_left,
     is_crowded,
@@ -34,6 +35,7 @@ def wanted_substep(sim: Sim) -> float:
         body = sim.bodies[index]
         wanted = smaller(wanted, body.substep if body.substep else first_substep(sim, body))
         frequency += math.sqrt(sim.typical_gravity / body.size)
+    wanted = larger(wanted, SHORTEST_SUBSTEP * sim.smoothed_dt)
     return smaller(wanted, longest_tick(sim, frequency / sim.cluster.count))
 
 

@@ -5,7 +5,7 @@ Friction's bounds and the Jacobians change only once the set has settled, or it 
 
 import math
 
-from tumble._engine.direct.active_set import settle
+from tumble._engine.direct.active_set import rate_of, settle
 from tumble._engine.direct.geometry import linearise, mismatch, place_members
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -21,7 +21,7 @@ from tumble._engine.types.direct import (
 )
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller
+from tumble._jit.lanes import larger, pack, smaller
 
 _ROUNDS, _FRICTION_ROUNDS = 14, 8
 _FIRM = 0.01
@@ -72,6 +72,21 @@ def solve_safely(sim: Sim, substep: float) -> None:
             elif row.role != ELASTIC and row.role != DRIVE:
                 row.low, row.high = -math.inf, math.inf
         settle(sim)
+    mismatch(sim, substep)
+
+
+@inline
+def give_way(sim: Sim, substep: float) -> None:
+    """Even that has failed, so move as one, at the mean velocity, or stop on the scenery."""
+    space, momentum = sim.workspace, pack(0.0, 0.0, 0.0, 0.0)
+    for place in range(space.count * (not space.supported)):
+        member = sim.members[place]
+        momentum += pack(0.5, 0.5, 0.0, 0.0) * (member.mass * member.start + member.applied)
+    for place in range(space.count):
+        member = sim.members[place]
+        member.mean = 0.5 * member.start + (0.5 / space.mass) * momentum
+    for row in sim.rows:
+        row.impulse, row.rate = 0.0, rate_of(row, sim.members[row.a].mean, sim.members[row.b].mean)
     mismatch(sim, substep)
 
 

@@ -22,6 +22,7 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
 
 _STRICTER = 3.0  # for joints than for contacts
+_WALLS_HOLD = 1e3
 _LEVERAGE = 8.0  # the longest move, over the widest gap
 
 
@@ -92,6 +93,8 @@ def project(sim: Sim, substep: float) -> float:
                 space.speed, _violation(row, after) * (size if row.kind == ANGLE else 1.0)
             )
         row.warm = row.impulse = 0.0
+        if row.of_contact and max(row.a, row.b) == space.count:  # no joint may pull a body through
+            row.stiffness *= _WALLS_HOLD
         if row.role <= UNILATERAL:  # a small body on a long lever must not take the move by turning
             a, b = sim.members[row.a], sim.members[row.b]
             a.stiffening += a.mass.x * row.at_a.z**2 * (row.kind != ANGLE)

@@ -18,7 +18,7 @@ from tumble._engine.types.direct import (
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, vec
+from tumble._jit.lanes import Vec, lane_sum, larger, vec
 
 _CRUSHING = 100.0  # × the island's momentum
 
@@ -61,6 +61,25 @@ def book_work(sim: Sim, substep: float, ledger: Ledger) -> None:
             ledger.drag += dot(
                 drag + (member.mass.x - 2 * body.mass) * (mean - body.velocity), mean
             )
+
+
+@kernel
+def energy_made(sim: Sim) -> float:
+    """What the bodies gain beyond the work of forces, motors, springs, belts and the scenery."""
+    made = 0.0
+    for place in range(sim.workspace.count):
+        member = sim.members[place]
+        made += lane_sum(
+            (member.mass * (member.mean - member.start) - member.applied) * member.mean
+        )
+    for row in sim.rows:
+        if row.role == DRIVE or row.role == ELASTIC:
+            made -= row.impulse * row.rate
+        if row.role != STIFFENING:
+            made += row.impulse * row.speed
+            if max(row.a, row.b) > sim.workspace.count:
+                made += row.impulse * _scenery_rate(sim, row)
+    return made
 
 
 @inline

@@ -8,6 +8,7 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.paths import applied_acceleration
 from tumble._engine.plane import cross, dot, extent, left, length, rotate
 from tumble._engine.policy import MOST_DIRECT
+from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import (
     ANCHOR,
     ANGLE,
@@ -352,6 +353,8 @@ def add_contact(
         row.of_contact, row.part, row.value, row.limit = True, second, gap, restitution
         _aim(sim, row, centre_a - a.position, centre_b - b.position, centre_b - centre_a, normal)
         _hold_off(row, substep, contact.force2 if second else contact.force1)
+        if larger(a.substep, b.substep) == 0 and gap < TOUCH * contact.size and row.start_rate == 0:
+            row.state = ACTIVE  # or a new tower's weight would be found a contact at a time
         row.yields = max(one, other) > sim.workspace.count
         row.stiffness *= _YIELDING if row.yields else 1.0
         load += row.impulse

@@ -15,10 +15,11 @@ from tumble._engine.direct.control import (
     wanted_substep,
 )
 from tumble._engine.direct.impact import resolve_impact, take_jerks
-from tumble._engine.direct.newton import solve_safely, solve_substep
+from tumble._engine.direct.newton import give_way, solve_safely, solve_substep
 from tumble._engine.direct.projection import project, violations
 from tumble._engine.direct.results import (
     book_work,
+    energy_made,
     keep_forces,
     note_hits,
     release_squeezed,
@@ -31,6 +32,7 @@ from tumble._engine.policy import (
     SHORTEST_SUBSTEP,
     friction_precision,
     gap_left_open,
+    makes_energy,
     newton_gap,
 )
 from tumble._engine.types.data import NONE
@@ -73,6 +75,8 @@ def take_substep(
             continue
         if gives_up:
             solve_safely(sim, substep)
+            if makes_energy(sim, energy_made(sim)):
+                give_way(sim, substep)
             sim.missed += 1
         else:
             guess_velocities(sim, substep)
@@ -81,6 +85,7 @@ def take_substep(
             find_near(sim, time, substep)
             continue
         worst, grown = violations(sim, substep)
+        solved = solved and not makes_energy(sim, energy_made(sim))
         if gives_up or (solved and grown <= LARGEST_VIOLATION and turns_little(sim, substep)):
             break
         gives_up = substep <= shortest or not spend(sim, True)

@@ -21,7 +21,7 @@ from tumble._engine.dynamics.tangles import tangle_of
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent, length, rotate
-from tumble._engine.policy import HEMMED_IN
+from tumble._engine.policy import HEMMED_IN, strain_of_load
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.data import DYNAMIC, SQUEEZED, Body, Contact
@@ -134,6 +134,9 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         if contact.restitution > 0:
             forgive_overlap(sim, contact)
         note_ends(ref, a, b)
+        ref.strain = strain_of_load(
+            sim, (contact.force1 + contact.force2) * larger(a.inverse_mass, b.inverse_mass)
+        )
         ref.tangle = tangle_of(sim, contact, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT

@@ -13,7 +13,13 @@ from tumble._engine.policy import (
     suits_direct,
 )
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
-from tumble._engine.types.scratch import ONE_POINT, TANGLED, TWO_POINTS, ConstraintRef
+from tumble._engine.types.scratch import (
+    ANGLE_CONSTRAINT,
+    ONE_POINT,
+    TANGLED,
+    TWO_POINTS,
+    ConstraintRef,
+)
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
@@ -58,7 +64,7 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
         1,
     )
     island.dynamic, island.jointed = body.kind == DYNAMIC, body.joint_count > 0
-    island.heaviest = island.lightest = body.mass
+    island.mass = island.heaviest = island.lightest = body.mass
     island.jointed_bodies, island.crowded = island.jointed, sim.time < body.crowded_until
     island.needs_doubles = not _fits_singles(body)
     island.joint_frequency = abs(body.angular_velocity) * island.jointed
@@ -101,6 +107,11 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     of_contact = ONE_POINT <= ref.kind <= TWO_POINTS
     island.inner_contacts += of_contact & (low != NONE)
     island.tangle |= of_contact * ref.tangle
+    if of_contact:
+        island.contacts, island.load = island.contacts + 1, island.load + ref.strain
+        if low != NONE and ref.strain:
+            island.pressed += 1
+            islands[low].pressed += 1
     if low == NONE:
         island.supports += 1
         island.restless |= ref.moving_scenery
@@ -131,6 +142,10 @@ def _add_up(sim: Sim) -> None:
         island.tangle |= member.tangle
         island.coasts &= member.coasts
         island.moving += member.moving
+        island.contacts += member.contacts
+        island.load += member.load
+        island.pressed = max(island.pressed, member.pressed)
+        island.mass += member.mass
         island.welds += member.welds
         island.jointed_bodies += member.jointed_bodies
         island.restless |= member.restless
@@ -150,7 +165,7 @@ def _add_up(sim: Sim) -> None:
 def _assign_groups(sim: Sim) -> int:
     used, sim.bed.joint_substeps = sim.bed.active << SAND_GROUP, 0
     clear(sim.substep_groups[SAND_GROUP])
-    drops = False
+    drops = handed_over = False
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
         if island.parent != slot:
@@ -164,6 +179,7 @@ def _assign_groups(sim: Sim) -> int:
             append(sim.direct_islands, sim.awake[slot])
             island.refs, drops = 0, True
         solved = island.refs > 0
+        handed_over |= solved and sim.bodies[sim.awake[slot]].direct
         sim.any_tangled |= solved & (island.tangle == TANGLED)
         island.substep_group = choose_substep_group(sim, island) if solved and island.dynamic else 0
         if island.sandy:
@@ -184,6 +200,8 @@ def _assign_groups(sim: Sim) -> int:
             group.needs_doubles |= island.needs_doubles or island.heaviest > 1e5 * island.lightest
     if used and drops:
         _drop_other_refs(sim)
+    if handed_over:
+        _forget_spikes(sim)
     return used
 
 
@@ -196,3 +214,24 @@ def _drop_other_refs(sim: Sim) -> None:
         sim.solved[kept] = place
         kept += sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent].refs > 0
     sim.solved.count = kept
+
+
+@kernel
+def _forget_spikes(sim: Sim) -> None:
+    """Rigid rows can briefly bear a force that, as a warm start, would fling soft ones apart."""
+    for place in sim.solved:
+        ref = sim.refs[place]
+        a, b = sim.bodies[ref.a], sim.bodies[ref.b]
+        if not (a.direct or b.direct):
+            continue
+        group = sim.islands[max(ref.slot_a, ref.slot_b)].substep_group
+        most = 0.05 * smaller(a.size, b.size) * (substeps_at(group) / sim.smoothed_dt) ** 2
+        most /= a.inverse_mass + b.inverse_mass
+        if ONE_POINT <= ref.kind <= TWO_POINTS:
+            contact = sim.contacts[ref.source]
+            share = smaller(most / (contact.force1 + contact.force2), 1.0)
+            contact.force1, contact.force2 = share * contact.force1, share * contact.force2
+            contact.friction_force *= share
+        elif ref.kind != ANGLE_CONSTRAINT:
+            joint = sim.constraints[ref.source]
+            joint.load *= smaller(most / extent(joint.load), 1.0)

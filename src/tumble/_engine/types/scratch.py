@@ -81,6 +81,7 @@ class ConstraintRef(Row):
     wakes: bool  # a dynamic body of it sleeps
     sets_frequency: bool  # a joint that may need more substeps
     tangle: Small
+    strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
     clearance: float  # how far the two may move against each other with no impact
 
@@ -113,6 +114,9 @@ class Island(Row):
     coasts: bool
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
+    load: int  # the sum of its contacts' strains
+    pressed: int  # this body's neighbours that load it, and at a root the most of any
+    contacts: int
     crowded: bool  # it has lately been too busy for the direct solver
     rounded: bool  # it is solved in single precision
     needs_doubles: bool  # its numbers are too large or small for single precision
@@ -120,6 +124,7 @@ class Island(Row):
     spare: float  # how far this body may stray from its planned path within its boxes
     joint_frequency: float
     spring_frequency: float
+    mass: float
     heaviest: float
     lightest: float
     frequency_sum: float
