@@ -16,6 +16,11 @@ from tumble.lab.video.images import NOISE, Patch, crop, halved, offsets
 from tumble.lab.video.libraries import cv2
 
 _WORTH_TURNING = 0.05  # the share of the misfit that a turn must explain
+_TO_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_TO_CHROMA = np.eye(3, dtype=np.float32) - _TO_LUMA
+_LUMA, _CHROMA = 3 * np.outer(_TO_LUMA, _TO_LUMA), _TO_CHROMA.T @ _TO_CHROMA
+_LEAST_CHROMA = 0.1  # its weight where the luma fits perfectly
+_POOR_LUMA = 0.03  # a misfit, as a share of the object's contrast, at which chroma counts in full
 
 
 class Sprite:
@@ -99,14 +104,24 @@ class Comparison:
         x, y = (along / np.float32(size) for along in offsets(len(weight) // 2))
         # The last is the object's brightness, which is fitted and then forgotten.
         slopes = np.array([across, down, x * down - y * across, self._expected])
-        weighted = (slopes * weight).reshape(4, -1)
+        metric = self._metric(weight)
+        weighted = (metric @ (slopes * weight).reshape(4, 3, -1)).reshape(4, -1)
         normal = (weighted @ slopes.reshape(4, -1).T).astype(float)
         inverse = np.linalg.inv(normal + np.eye(4) * (1e-3 * (normal[0, 0] + normal[1, 1]) + 1e-6))
         step = inverse @ (weighted @ self.residual.ravel())
-        if step[2] ** 2 / inverse[2, 2] < _WORTH_TURNING * np.vdot(weight, misfit):
+        if step[2] ** 2 / inverse[2, 2] < _WORTH_TURNING * _energy(self.residual, metric, weight):
             step -= inverse[2] * step[2] / inverse[2, 2]  # a round object has no angle to find
             step[2] = 0
         return step[:3]
+
+    def _metric(self, weight: Patch) -> Patch:
+        """How to weigh a difference of colours.
+
+        Video keeps chroma coarsely and at half the resolution, so that it lags behind a small move.
+        It is trusted only as far as the luma fails to show the object.
+        """
+        misfit, contrast = (_energy(one, _LUMA, weight) for one in (self.residual, self._expected))
+        return _LUMA + min(1.0, _LEAST_CHROMA + misfit / (_POOR_LUMA * contrast + 1e-9)) * _CHROMA
 
     def _change(self, planes: Patch) -> Patch:
         planes = planes.reshape(self._planes.shape)
@@ -122,6 +137,10 @@ def _planes(picture: Image | Patch) -> Patch:
 
 def _dot(a: Patch, b: Patch) -> Patch:
     return np.einsum("cij,cij->ij", a, b)
+
+
+def _energy(planes: Patch, metric: Patch, weight: Patch) -> float:
+    return float(np.vdot(metric @ (planes * weight).reshape(3, -1), planes))
 
 
 def _cubic_shift(by: float) -> Patch:
