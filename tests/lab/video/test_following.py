@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from pytest import approx
 
 import tumble as tb
 from benchmarks.filming import SKIN, Sprite, ball, block, clutter, wall
@@ -60,6 +61,33 @@ def test_every_frame_is_found_to_a_fraction_of_a_pixel(case, tmp_path):
     track = tracked(shot, shot.save(tmp_path / "clip.mp4"), size)
     assert (track.frame.tolist(), track.skipped) == (list(range(len(shot.times))), 0)
     assert misses(track, shot).max() < limit
+
+
+@pytest.mark.parametrize("slip", [(3, 0), (-2, 2), (0.6, -1)])
+@pytest.mark.parametrize("picture", [ball(20), block(24, 18, (30, 40, 200))], ids=["ball", "box"])
+def test_a_point_beside_the_centre_gives_the_track_of_the_centre(picture, slip, tmp_path):
+    shot = film(Sprite(picture, thrown), times=TIMES[:10])
+    track = tb.track_video(shot.save(tmp_path / "clip.mp4"), shot.pixels()[0] + slip, 20, scale=1)
+    assert len(track) == 10
+    assert misses(track, shot)[0] < 0.3
+    assert misses(track, shot).max() < 0.7
+
+
+def test_a_point_on_a_long_object_stays_where_it_was_given(tmp_path):
+    shot = film(Sprite(block(70, 8, (30, 40, 200)), thrown), times=TIMES[:6])
+    track = tb.track_video(shot.save(tmp_path / "clip.mp4"), (34, 170), 24, scale=1)
+    assert track.pixel[0] == approx((34, 170))
+
+
+def test_a_rise_of_less_than_a_pixel_keeps_its_height(tmp_path):
+    def swing(time):
+        across = np.cos(3.5 * time)
+        return 80 + 16 * across, 50 - 0.64 * across**2
+
+    blue = Sprite(ball(18, (30, 60, 220)), swing)
+    shot = film(blue, times=np.arange(108) / 30, scenery=wall((160, 100), (150,) * 3))
+    track = tracked(shot, shot.save(tmp_path / "clip.mp4", quality=15), 18)
+    assert np.polyfit(shot.pixels()[:, 1], track.pixel[:, 1], 1)[0] == approx(1, abs=0.04)
 
 
 def test_heavy_compression_is_followed_within_a_fifth_of_the_size(tmp_path):

@@ -80,6 +80,19 @@ def test_repeats_that_pad_a_slow_camera_give_back_its_even_times(taken, played, 
     assert np.diff(track.time) == approx(1 / taken, rel=0.02)
 
 
+@pytest.mark.parametrize(("taken", "played"), [(25, 30), (24, 30), (24, 60)])
+def test_padding_is_known_also_at_rest_and_at_turning_points(taken, played, tmp_path):
+    def swing(time):
+        return 80 + 55 * np.cos(5 * max(time - 0.4, 0)), 50
+
+    stamps = np.arange(2 * played) / played
+    times = np.floor(stamps * taken + 1e-9) / taken
+    shot = film(Sprite(ball(SIZE), swing), times=times, scenery=clutter((160, 100)))
+    track = tracked(shot, shot.save(tmp_path / "clip.mp4", stamps))
+    assert track.time == approx(np.unique(times), abs=1e-3)
+    assert track.time == approx(times[track.frame], abs=1e-3)
+
+
 def test_the_top_of_a_vertical_throw_is_not_a_repeat(tmp_path):
     shot = film(Sprite(ball(SIZE), lambda time: (160, 30 + 1000 * (time - 11.5 / 30) ** 2)))
     assert tracked(shot, shot.save(tmp_path / "clip.mp4")).time == approx(TIMES)
@@ -95,6 +108,29 @@ def test_a_drifting_camera_is_taken_out_of_the_position_and_left_in_the_pixel(tm
     assert track.position == approx(np.column_stack([x, FRAME[1] - y]), abs=0.8)
     assert "camera drifted" in track.notes[0]
     assert tracked(shot, path, stabilize=False).position[:, 0] == approx(track.pixel[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("when", "knock"), [(0.35, (-40, 0, 0)), (0.35, (25, 35, 2)), (0.72, (-30, 0, 0))]
+)
+def test_a_knock_to_the_camera_is_taken_out(when, knock, tmp_path):
+    shot = film(Sprite(ball(SIZE), rolled), drift=lambda time: np.multiply(knock, time > when))
+    track = tracked(shot, shot.save(tmp_path / "clip.mp4"))
+    x, y = rolled(track.time)
+    assert len(track) >= 23
+    assert track.position == approx(np.column_stack([x, FRAME[1] - y]), abs=1)
+    assert "camera drifted" in track.notes[0]
+
+
+def test_frames_after_a_knock_that_cannot_be_measured_are_left_out(tmp_path):
+    shot = film(
+        Sprite(ball(SIZE), lambda time: (130 + 40 * time, 100)),
+        times=np.arange(50) / 30,
+        drift=lambda time: (0, 0, 50 * (time > 0.31)),
+    )
+    track = tracked(shot, shot.save(tmp_path / "clip.mp4"))
+    assert (track.frame.tolist(), track.skipped) == (list(range(10)), 40)
+    assert "where the camera points in 40 frames" in track.notes[0]
 
 
 def test_a_patterned_mover_before_a_plain_wall_is_not_taken_for_the_scenery(tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tumble.lab.video.libraries import cv2
 _LONGEST_SIDE = 500  # pixels, of the picture in which corners are followed
 _CORNERS = 60
 _FEWEST = 8  # corners that must agree
+_PLENTY = 16  # corners, which do not all vanish by chance
 _AGREEMENT = 0.7  # pixels
 _LEAST_SPREAD = 0.3  # of the picture's diagonal; corners that span less may be on one mover
 _BEYOND_NOISE = 4
@@ -22,6 +24,15 @@ _FLOW = {"winSize": (15, 15), "maxLevel": 3, "flags": cv2.OPTFLOW_USE_INITIAL_FL
 
 Disc = tuple[Floats, float]
 """A centre and a radius, in pixels."""
+
+
+class _Motion(NamedTuple):
+    motion: Floats
+    """From the key frame."""
+    agreeing: int
+    staying: int
+    """How many corners are where they were expected."""
+    scatter: float
 
 
 class Camera:
@@ -34,19 +45,24 @@ class Camera:
         self._enlarge[:2, 2] = (factor - 1) / 2
         self.view: Floats = np.eye(3)
         """Takes a pixel of the first frame to where that piece of scenery is now."""
-        self._scatter, self._misses = 0.0, 0
+        self.is_lost = False
+        """Whether the scenery, which showed well, has gone from its place and is not found."""
+        self._scatter, self._misses, self._support, self._staying = 0.0, 0, 0, 0
         self._before: Image | None = None
         self._set_key(self._gray(pyramid), objects)
 
     def follow(self, pyramid: Pyramid, objects: Sequence[Disc]) -> bool:
         """Bring `view` up to this frame, and return whether the scenery showed it."""
         gray = self._gray(pyramid)
-        agreeing = self._compare(gray)
+        agreeing = self._find(gray)
         if not agreeing and self._before is not None:  # the key frame may be too old
             self._set_key(self._before, objects)
-            agreeing = self._compare(gray)
+            agreeing = self._find(gray)
+        self._support = agreeing or self._support
+        self.is_lost = not agreeing and self._support >= _PLENTY and self._staying < _FEWEST / 2
         self._before = gray if agreeing else None
-        self._misses = 0 if agreeing else self._misses + 1
+        # Starting afresh when it is lost would forget how far the camera has gone.
+        self._misses = 0 if agreeing or self.is_lost else self._misses + 1
         if agreeing:
             moved = self._enlarge @ self._from_key @ np.linalg.inv(self._enlarge)
             self.view = moved @ self._key_view
@@ -80,18 +96,34 @@ class Camera:
         self._corners = np.empty((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
         self._key, self._key_view, self._from_key, self._misses = gray, self.view, np.eye(3), 0
 
-    def _compare(self, gray: Image) -> int:
+    def _find(self, gray: Image) -> int:
         """Return how many corners agree on the motion since the key frame, or 0 if too few."""
         if len(self._corners) < _FEWEST:
             return 0
-        expected = transformed(self._from_key, self._corners).astype(np.float32)
-        now, found, _ = cv2.calcOpticalFlowPyrLK(self._key, gray, self._corners, expected, **_FLOW)
-        before, now = self._corners[found.ravel() > 0], now.reshape(-1, 2)[found.ravel() > 0]
+        best = self._compare(gray, self._from_key)
+        self._staying = best.staying
+        if best.agreeing < len(self._corners) / 2:  # a knock may be too far for optical flow
+            shift, _ = cv2.phaseCorrelate(*(_softened(one) for one in (self._key, gray)))
+            knocked = self._compare(gray, np.column_stack([np.eye(3, 2), (*shift, 1)]))
+            best = knocked if knocked.agreeing > 1.5 * best.agreeing else best
+        if best.agreeing:
+            self._from_key, self._scatter = best.motion, best.scatter
+        return best.agreeing
+
+    def _compare(self, gray: Image, guess: Floats) -> _Motion:
+        expected = transformed(guess, self._corners).astype(np.float32)
+        now, found, _ = cv2.calcOpticalFlowPyrLK(
+            self._key, gray, self._corners, expected.copy(), **_FLOW
+        )
+        now, found = now.reshape(-1, 2), found.ravel() > 0
+        staying = int((np.hypot(*(now - expected)[found].T) < _AGREEMENT).sum())
+        unknown = _Motion(guess, 0, staying, 0.0)
+        before, now = self._corners[found], now[found]
         if len(now) < _FEWEST:
-            return 0
+            return unknown
         motion, agree = cv2.estimateAffinePartial2D(before, now, ransacReprojThreshold=_AGREEMENT)
         if motion is None:
-            return 0
+            return unknown
         agree = agree.ravel() > 0
         still = np.hypot(*(now - before).T) < _AGREEMENT
         wide = _LEAST_SPREAD * math.hypot(*gray.shape)
@@ -100,15 +132,19 @@ class Camera:
         if is_outvoted or (not is_wide and still.sum() >= max(_FEWEST, 0.8 * agree.sum())):
             motion, agree = np.eye(3)[:2], still  # the others are on something that moves
         elif not is_wide:
-            return 0
-        self._from_key = np.vstack([motion, (0, 0, 1)])
-        misses = np.hypot(*(transformed(self._from_key, before) - now).T)
-        self._scatter = math.sqrt(np.mean(np.minimum(misses, _AGREEMENT) ** 2))
-        return int(agree.sum())
+            return unknown
+        misses = np.hypot(*(transformed(motion, before) - now).T)
+        scatter = math.sqrt(np.mean(np.minimum(misses, _AGREEMENT) ** 2))
+        return _Motion(np.vstack([motion, (0, 0, 1)]), int(agree.sum()), staying, scatter)
 
 
 def transformed(view: Floats, points: Patch) -> Floats:
     return points @ view[:2, :2].T + view[:2, 2]
+
+
+def _softened(gray: Image) -> Patch:
+    """Coarse, so that a small turn does not spoil the correlation."""
+    return cv2.pyrDown(gray).astype(np.float32) - 128
 
 
 def _spread(points: Floats) -> float:

@@ -13,6 +13,7 @@ from tumble.lab.video.clip import Frame
 from tumble.lab.video.follower import Follower
 from tumble.lab.video.images import Pyramid
 from tumble.lab.video.matching import Match
+from tumble.lab.video.outline import centered
 from tumble.lab.video.plates import Plate
 
 
@@ -26,6 +27,7 @@ class Observations(NamedTuple):
     views: Floats
     """(frames, 3, 3), as `Camera.view`, and NaN where the scenery did not show it."""
     drifts: Floats
+    """As `Camera.drift`, and NaN where the camera was lost."""
 
 
 def follow(
@@ -38,7 +40,10 @@ def follow(
     report: Callable[[int], object],
 ) -> Observations:
     pyramid = Pyramid(first.image)
-    followers = [Follower(pyramid, *hint) for hint in zip(points, sizes, plates, strict=True)]
+    starts = [centered(pyramid, *hint) for hint in zip(points, sizes, plates, strict=True)]
+    followers = [
+        Follower(pyramid, at, size, plate) for (at, plate), size in zip(starts, sizes, strict=True)
+    ]
     for follower, (x, y) in zip(followers, points, strict=True):
         if not follower.is_visible:
             raise InputError(
@@ -57,10 +62,10 @@ def follow(
             follower.end(index, match, [one.disc for one in followers if one is not follower])
         stamps.append(frame.stamp)
         views.append(camera.view if is_known else np.full((3, 3), np.nan))
-        drifts.append(camera.drift)
+        drifts.append(np.nan if camera.is_lost else camera.drift)
         report(index)
     pixels = np.full((len(points), len(stamps), 2), np.nan)
-    pixels[:, 0] = points
+    pixels[:, 0] = [at for at, _ in starts]
     for path, follower in zip(pixels, followers, strict=True):
         for index, pixel in follower.sightings().items():
             path[index] = pixel

@@ -20,6 +20,7 @@ from tumble.lab.video.footage import Footage
 _SIZE = Range(lambda x: x >= 4, "the object's width in pixels, 4 or more")
 _BRIDGED = 3  # frames, over which the camera's drift is interpolated
 _STEADY = 1.0  # pixels; a camera that seems to move less is on a stand, and the rest is noise
+_KNOCK = 2.0  # pixels, which are more than noise even in one frame
 
 
 def track_video(
@@ -42,7 +43,8 @@ def track_video(
     count from 0. One in which the object is lost is left out, and counted in `skipped`.
 
     Args:
-        at: The object's centre in frame `first`, in pixels; or a list of such points.
+        at: The object's centre in frame `first`, in pixels; or a list of such points. Where its
+            outline is clear, a point near the centre is moved to it.
         size: Its width in pixels, roughly; or one for each object.
         first, last: The first and the last frame to use.
         scale: Metres to a pixel.
@@ -92,8 +94,8 @@ def track_video(
     if np.isnan(stamps).any():
         stamps = (first + np.arange(len(stamps))) / clip.rate
     views, is_placed, drift_notes = _camera(seen.views, seen.drifts, stabilize)
-    repeated = timing.repeats(stamps, pixels)
-    times, time_notes = _times(stamps, repeated, pixels, fps)
+    repeated, times = timing.pictures(stamps, pixels)
+    times, time_notes = _times(stamps, repeated, times, fps)
     pixels[:, ~is_placed] = np.nan
     notes = (*drift_notes, *time_notes)
     tracks = []
@@ -150,28 +152,43 @@ def _camera(
     views: Floats, drifts: Floats, stabilize: bool
 ) -> tuple[Floats, timing.Mask, list[str]]:
     """The view in each frame, whether it is known, and what the user should hear of it."""
-    is_known = ~np.isnan(views).any(axis=(1, 2))
+    fixed, notes = np.broadcast_to(np.eye(3), views.shape), list[str]()
+    if not stabilize:
+        return fixed, np.ones(len(views), bool), notes
+    is_known = np.isnan(views).sum(axis=(1, 2)) == 0
     drift = drifts[is_known]
-    if not stabilize or np.quantile(drift, 0.9) < _STEADY:
-        notes = ["The scenery is too plain to show whether the camera moved. It is taken as fixed."]
-        fixed = np.broadcast_to(np.eye(3), views.shape)
-        return fixed, np.ones_like(is_known), notes * bool(stabilize and is_known.mean() < 0.5)
-    known, every = np.flatnonzero(is_known), np.arange(len(views))
-    filled = np.apply_along_axis(lambda part: np.interp(every, known, part), 0, views[known])
-    is_placed = every - known[np.cumsum(is_known) - 1] <= _BRIDGED
-    notes = [f"The camera drifted by up to {drift.max():.0f} pixels, which is taken out."]
+    if np.quantile(drift, 0.9) < _STEADY and drift.max() < _KNOCK:
+        views, is_placed = fixed, ~np.isnan(drifts)
+        if is_known[is_placed].mean() < 0.5:
+            notes.append(
+                "The scenery is too plain to show whether the camera moved. It is taken as fixed."
+            )
+    else:
+        known, every = np.flatnonzero(is_known), np.arange(len(views))
+        views = np.apply_along_axis(lambda part: np.interp(every, known, part), 0, views[known])
+        gaps = np.diff(known, append=len(views))
+        rates = np.abs(np.diff(views[known, :2, 2], axis=0, append=np.nan)).max(axis=1) / gaps
+        is_bridged = (gaps <= _BRIDGED + 1) & (rates < _KNOCK)
+        is_placed = is_known | is_bridged[np.cumsum(is_known) - 1]
+        notes.append(f"The camera drifted by up to {drift.max():.0f} pixels, which is taken out.")
     if unknown := (~is_placed).sum():
-        notes.append(f"Its drift could not be measured in {unknown} frames, which count as lost.")
-    return filled, is_placed, notes
+        notes.append(
+            f"The scenery does not show where the camera points in {unknown} frames, which count "
+            "as lost. If it stood still, pass stabilize=False."
+        )
+    return views, is_placed, notes
 
 
 def _times(
-    stamps: Floats, repeated: timing.Mask, pixels: Floats, fps: float | None
+    stamps: Floats, repeated: timing.Mask, times: Floats, fps: float | None
 ) -> tuple[Floats, list[str]]:
-    times = timing.picture_times(stamps, repeated, pixels)
     notes = []
     if repeated.any():
-        spaced = "" if (times == stamps[~repeated]).all() else " The others are evenly spaced."
+        spaced = (
+            ""
+            if (times == stamps[~repeated]).all()
+            else " The others are timed at the camera's rate."
+        )
         notes.append(f"Frames that repeat the one before are left out: {repeated.sum()}.{spaced}")
     if fps and len(times) > 1:
         times = times / (fps * timing.period(times))
