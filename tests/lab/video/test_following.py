@@ -79,15 +79,16 @@ def test_a_point_on_a_long_object_stays_where_it_was_given(tmp_path):
     assert track.pixel[0] == approx((34, 170))
 
 
-def test_a_rise_of_less_than_a_pixel_keeps_its_height(tmp_path):
+@pytest.mark.parametrize("color", [(30, 60, 220), (230, 60, 30)])
+def test_a_rise_of_less_than_a_pixel_keeps_its_height(color, tmp_path):
     def swing(time):
         across = np.cos(3.5 * time)
         return 80 + 16 * across, 50 - 0.64 * across**2
 
-    blue = Sprite(ball(18, (30, 60, 220)), swing)
-    shot = film(blue, times=np.arange(108) / 30, scenery=wall((160, 100), (150,) * 3))
-    track = tracked(shot, shot.save(tmp_path / "clip.mp4", quality=15), 18)
-    assert np.polyfit(shot.pixels()[:, 1], track.pixel[:, 1], 1)[0] == approx(1, abs=0.04)
+    bob = Sprite(ball(18, color), swing)
+    shot = film(bob, times=np.arange(108) / 30, scenery=wall((160, 100), (150,) * 3))
+    track = tracked(shot, shot.save(tmp_path / "clip.mp4", quality=12), 18)
+    assert np.polyfit(shot.pixels()[:, 1], track.pixel[:, 1], 1)[0] == approx(1, abs=0.02)
 
 
 def test_heavy_compression_is_followed_within_a_fifth_of_the_size(tmp_path):
