@@ -462,3 +462,12 @@ def test_a_mechanism_takes_any_speed_however_small(speed):
     world.run(1)
     assert bar.speed <= 2 * speed
     assert world.missed_tolerance == 0
+
+
+def test_a_pile_falls_asleep_at_a_fine_tolerance_too():
+    world, random = tb.World(tolerance=1e-6), np.random.default_rng(3)
+    world.add_chain([(0, 20), (0, 0), (3, 0), (3, 20)])
+    places = 0.4 + 0.55 * np.argwhere(np.ones((5, 6))) + random.uniform(-0.03, 0.03, (30, 2))
+    boxes = world.add_boxes(places, (0.35, 0.3), angle=random.uniform(0, 6, 30))
+    world.run(8)
+    assert boxes.asleep.all()

@@ -381,9 +381,3 @@ def has_had_its_share(a: Body, b: Body) -> bool:
     if a.piled and b.piled:
         return a.jammed or b.jammed
     return a.rounds > most_rounds(a) or b.rounds > most_rounds(b)
-
-
-@inline
-def calm_in_pile(sim: Sim) -> tuple[float, float]:
-    """In √(g·size): the most for any body, and a mean that need not fade, as contacts creep."""
-    return 5 * sim.tolerance, 0.3 * sim.tolerance

@@ -6,7 +6,6 @@ from tumble._engine.collision.contact_graph import activate
 from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.dynamics.paths import straighten
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.policy import calm_in_pile
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.scratch import Island
 from tumble._engine.types.sim import Sim
@@ -19,6 +18,7 @@ _CALM_SPEED = 1e-3
 _STILL_SPEED = 1e-8
 _JOINTED_CALM_SPEED = 3e-6  # a slow pendulum seems calm for a long while at the end of each swing
 _ROUNDED_JOINTS = 1e-4, 3e-5  # calm and still, above the noise of single precision
+_IN_A_PILE = 5e-3, 3e-4  # calm and still, where soft contacts creep
 _CALM_TIME = 1.5
 
 
@@ -89,7 +89,7 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
         body.batched and body.reach > 0
     ):  # wedged between soft contacts, it has a speed but stays put
         speed = smaller(speed, ((extent(body.travel) + body.deviation) / sim.tick) ** 2)
-    calm_speed, still_speed = calm_in_pile(sim) if body.piled else (_CALM_SPEED, _STILL_SPEED)
+    calm_speed, still_speed = _IN_A_PILE if body.piled else (_CALM_SPEED, _STILL_SPEED)
     if speed > calm_speed**2 * unit:
         body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
         return
