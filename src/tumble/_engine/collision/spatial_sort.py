@@ -1,10 +1,12 @@
 """Keep awake bodies and contacts in the order of the box tree, which keeps neighbours together."""
 
 from tumble._engine.collision.contact_graph import activate, link_contact
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import NONE, Contact
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.memory import swap
+from tumble._jit.parts import part_of
 from tumble._jit.rows import append
 
 _SEVERAL_BLOCKS = 500  # awake bodies
@@ -28,7 +30,7 @@ def sort_spatially(sim: Sim) -> None:
         _sort_contacts(sim)
 
 
-@kernel
+@part_of(PILES)
 def _sort_awake(sim: Sim) -> None:
     sim.awake.count, sim.tree_is_new = 0, False
     for node in sim.nodes:
@@ -40,7 +42,7 @@ def _sort_awake(sim: Sim) -> None:
                 append(sim.awake, index)
 
 
-@kernel
+@part_of(PILES)
 def _sort_contacts(sim: Sim) -> None:
     """A counting sort."""
     contacts, places, nodes = sim.contacts, sim.picked_refs, sim.nodes

@@ -14,6 +14,7 @@ from tumble._engine.direct.substep import take_substep
 from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.policy import CROWDED_TICKS, HEMMED_IN, MOST_DIRECT, has_effort_left
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.ledger import post_share
@@ -21,6 +22,7 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import smaller, vec
 from tumble._jit.memory import clear, copy
+from tumble._jit.parts import part_of
 from tumble._jit.rows import append
 
 _NO_TIME = 1e-9  # of a tick
@@ -67,7 +69,7 @@ def flood(sim: Sim, one: int, other: int, most_loose: int) -> bool:
     return True
 
 
-@kernel
+@part_of(PILES)
 def is_in_crowd(sim: Sim, index: int) -> bool:
     """Whether a loose body is hemmed in by more than a few others. It then stays so for a while."""
     body = sim.bodies[index]

@@ -92,7 +92,8 @@ def _is_lost_in_crowd(sim: Sim, shape_a: int, shape_b: int, loss: float) -> bool
     """A pile is forming, which the direct solver would only follow to the vector solver."""
     one, other = sim.shapes[shape_a].body, sim.shapes[shape_b].body
     loose = sim.bodies[one].joint_count + sim.bodies[other].joint_count == 0
-    return loose and loss > 0 and (is_in_crowd(sim, one) or is_in_crowd(sim, other))
+    many = sim.bodies.count > FEW_BODIES + 1
+    return many and loose and loss > 0 and (is_in_crowd(sim, one) or is_in_crowd(sim, other))
 
 
 @inline

@@ -12,6 +12,7 @@ from tumble._engine.policy import (
     substeps_at,
     suits_direct,
 )
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
@@ -25,6 +26,7 @@ from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller
 from tumble._jit.memory import clear, prefetch
+from tumble._jit.parts import part_of
 from tumble._jit.rows import append
 
 
@@ -216,7 +218,7 @@ def _drop_other_refs(sim: Sim) -> None:
     sim.solved.count = kept
 
 
-@kernel
+@part_of(PILES)
 def _forget_spikes(sim: Sim) -> None:
     """Rigid rows can briefly bear a force that, as a warm start, would fling soft ones apart."""
     for place in sim.solved:

@@ -9,13 +9,15 @@ import math
 from tumble._engine.collision.filters import pair_belt_speed
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.plane import dot
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.tolerances import SLOP, TOUCH
 from tumble._engine.types.data import DYNAMIC, Body, Contact
 from tumble._engine.types.scratch import DRIVEN, TANGLED, Island
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger
 from tumble._jit.memory import clear
+from tumble._jit.parts import part_of
 
 
 @inline
@@ -35,7 +37,7 @@ def _is_limited(body: Body, island: Island) -> bool:
     return body.kind == DYNAMIC and island.tangle == TANGLED and not (island.direct or driven)
 
 
-@kernel
+@part_of(PILES)
 def note_free_energy(sim: Sim) -> None:
     """Before the solve."""
     for slot in range(sim.islands.count):
@@ -56,7 +58,7 @@ def _frame(sim: Sim, root: int) -> Vec:
     return (sim.islands[root].supports == 0) / tangle.mass * tangle.momentum
 
 
-@kernel
+@part_of(PILES)
 def take_back_energy(sim: Sim) -> None:
     for slot in range(sim.islands.count):
         body, root = sim.bodies[sim.awake[slot]], sim.islands[slot].parent
