@@ -9,6 +9,7 @@ import math
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.direct import FEW_BODIES, DirectRow
 from tumble._engine.types.scratch import DRIVEN, ONE_POINT, TWO_POINTS, Chunk, Island
@@ -17,6 +18,7 @@ from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, pack, smaller
 from tumble._jit.memory import prefetch
+from tumble._jit.parts import part_of
 
 MOST_TICKS = 1e9
 MOST_DIRECT = 256  # bodies in an island of the direct solver
@@ -163,6 +165,11 @@ def suits_direct(sim: Sim, island: Island) -> bool:
         return False
     if island.bodies <= FEW_BODIES:
         return island.jointed or not island.crowded
+    return _many_suit_direct(sim, island)
+
+
+@part_of(PILES)
+def _many_suit_direct(sim: Sim, island: Island) -> bool:
     basic, unusual = _substeps_wanted(sim, island)
     queue = island.pressed == 2 and island.load > 8 * island.contacts
     slender = queue or island.bodies > 2 * island.supports**2 > 0
@@ -183,7 +190,7 @@ def fineness(sim: Sim) -> float:
     return math.sqrt(USUAL_TOLERANCE / sim.tolerance)
 
 
-@inline
+@part_of(PILES)
 def choose_substep_group(sim: Sim, island: Island) -> int:
     basic, unusual = _substeps_wanted(sim, island)
     if island.sandy and island.jointed:

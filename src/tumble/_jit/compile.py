@@ -1,5 +1,6 @@
 """The decorators that compile kernels. Every Numba option is set here."""
 
+import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -27,6 +28,18 @@ class _Kernel(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), keywords)
 
 
+class _Program(CPUDispatcher):
+    def compile(self, signature: Any) -> Any:
+        """Collecting garbage among the compiler's millions of objects takes a tenth of its time."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if collecting:
+                gc.enable()
+
+
 def _inner(function: Function, **options: object) -> Function:
     options |= _OPTIONS | {"no_cpython_wrapper": True}
     return cast(Function, _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler))
@@ -48,8 +61,6 @@ def entry(function: Function) -> Function:
 
 
 def whole_program(function: Callable[..., Any], **options: object) -> Any:
-    dispatcher = CPUDispatcher(
-        function, targetoptions=_OPTIONS | options, pipeline_class=EntryCompiler
-    )
+    dispatcher = _Program(function, targetoptions=_OPTIONS | options, pipeline_class=EntryCompiler)
     dispatcher._cache = KernelCache(function)
     return dispatcher

@@ -29,6 +29,8 @@ from tumble._jit.memory import clear, prefetch
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
 
+_has_piles = PILES.is_loaded
+
 
 @kernel
 def find_islands(sim: Sim) -> int:
@@ -121,7 +123,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
         # The lower slot is the root, so a pass in order meets every root first.
         one, other = _root(sim, low), _root(sim, high)
         islands[max(one, other)].parent = min(one, other)
-    if ref.sets_frequency:
+    if ref.sets_frequency and _has_piles():
         note_joint_frequency(sim, ref, island)
 
 
@@ -207,7 +209,7 @@ def _assign_groups(sim: Sim) -> int:
     return used
 
 
-@inline
+@part_of(PILES)
 def _drop_other_refs(sim: Sim) -> None:
     """Leave those of the vector solver's islands."""
     kept = 0

@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.constraints.joint import response
 from tumble._engine.plane import dot, extent, length
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import (
     ANGLE,
     DISTANCE,
@@ -17,8 +18,9 @@ from tumble._engine.types.data import (
 )
 from tumble._engine.types.scratch import ConstraintRef, Island
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger, smaller
+from tumble._jit.parts import part_of
 
 # Against a spring's ringing: these need to be stable, and not followed as closely.
 _MOTOR_SHARE, _LEVER_SHARE = 0.25, 0.1
@@ -34,7 +36,7 @@ def sets_frequency(joint: Constraint, a: Body, b: Body) -> bool:
     return joint.kind != ANGLE or joint.role == EQUAL or joint.role == SPRING
 
 
-@kernel
+@part_of(PILES)
 def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
