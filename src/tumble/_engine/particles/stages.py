@@ -78,7 +78,7 @@ def _share_to_keep(sim: Sim) -> float:
     """
     bed = sim.bed
     rebound = bed.power / bed.impulse_energy if bed.power > 0 else 0.0  # in substeps' impulses
-    return larger(1 - _EASING * rebound * larger(rebound, 1.0), _LEAST_KEPT)
+    return larger(1 - _EASING * rebound * larger(3 * rebound - 2, 1.0), _LEAST_KEPT)
 
 
 @part_of(SAND)
