@@ -1,8 +1,7 @@
 import numpy as np
-from numba import njit
 from pytest import approx
 
-from tumble._jit.compile import kernel
+from tumble._jit.compile import entry, kernel
 from tumble._jit.lanes import WIDTH, Lanes, larger, multiply_add, smaller
 from tumble._jit.rows import Row, lane, opener
 
@@ -22,7 +21,7 @@ def formula(a, b):
     return larger(multiply_add(a, b, -a), 0.0) / 2 + smaller(1 - a, b)
 
 
-@njit
+@entry
 def compute(address):
     sums = open_sums(address)
     sums.together = formula(sums.a, sums.b)
@@ -31,7 +30,7 @@ def compute(address):
         one.alone = formula(one.a, one.b)
 
 
-def test_one_source_serves_lanes_and_floats():
+def test_one_source_serves_lanes_and_floats(empty_cache):
     sums = np.zeros(1, Sums.dtype)
     a, b = sums["a"], sums["b"] = np.random.default_rng(0).normal(size=(2, WIDTH))
     compute(sums.ctypes.data)

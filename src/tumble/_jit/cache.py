@@ -67,7 +67,6 @@ class KernelCache(caching.NullCache):
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         path = self._path(signature, context)
         with suppress(Exception):  # whatever is wrong with an entry, compiling again mends it
             content = path.read_bytes()

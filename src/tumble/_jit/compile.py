@@ -1,7 +1,8 @@
 """The decorators that compile kernels. Every Numba option is set here."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from numba import types
@@ -10,7 +11,7 @@ from numba.core.registry import CPUDispatcher
 
 from tumble._jit.cache import KernelCache
 from tumble._jit.linking import EntryCompiler, KernelCompiler
-from tumble._jit.shortcuts import remembering_operators
+from tumble._jit.shortcuts import remembering_types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,17 +31,25 @@ class _Kernel(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), keywords)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Collecting garbage among the compiler's millions of objects takes a tenth of its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            if not gc.get_freeze_count():  # so that they count as old, and are seldom looked at
+                gc.freeze()
+                gc.unfreeze()
+            gc.enable()
+
+
 class _Program(CPUDispatcher):
     def compile(self, signature: Any) -> Any:
-        """Collecting garbage among the compiler's millions of objects takes a tenth of its time."""
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            with global_compiler_lock, remembering_operators(self.typingctx):
-                return super().compile(signature)
-        finally:
-            if collecting:
-                gc.enable()
+        with global_compiler_lock, _without_collecting(), remembering_types(self.typingctx):
+            return super().compile(signature)
 
 
 def _inner(function: Function, **options: object) -> Function:

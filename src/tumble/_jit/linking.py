@@ -9,7 +9,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding as llvm
-from numba.core.codegen import JITCodeLibrary
+from llvmlite import ir
+from numba.core.codegen import CodeLibrary, JITCodeLibrary
 from numba.core.compiler import Compiler
 
 from tumble._jit.shortcuts import lean_pipeline
@@ -17,13 +18,13 @@ from tumble._jit.shortcuts import lean_pipeline
 _INLINING_THRESHOLD = 100
 
 
-class _Library(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+class _KernelLibrary(JITCodeLibrary):
+    """The text of a kernel's IR, which waits to be linked and is never run from here."""
 
-
-class _KernelLibrary(_Library):
-    """IR that waits to be linked, and is never run from here."""
+    def __init__(self, codegen: Any, name: str) -> None:
+        CodeLibrary.__init__(self, codegen, name)  # without a module of LLVM's
+        self.callees: dict[Any, None] = {}
+        self.text = ""
 
     @property
     def codegen(self) -> Any:
@@ -34,27 +35,59 @@ class _KernelLibrary(_Library):
             else self._codegen
         )
 
-    def finalize(self) -> None:
-        self._finalized = True
+    def add_linking_library(self, library: Any) -> None:
+        self.callees[library] = None
+
+    def add_ir_module(self, module: Any) -> None:
+        self.text, self._finalized = str(module), True
 
     def get_pointer_to_function(self, name: str) -> int:
-        self.finalize()
         return 0
 
 
-class _EntryLibrary(_Library):
+def _merged(modules: list[Any]) -> Any:
+    """In halves, since each link walks the whole module that it adds to."""
+    if len(modules) == 1:
+        return modules[0]
+    whole = _merged(modules[: len(modules) // 2])
+    whole.link_in(_merged(modules[len(modules) // 2 :]))
+    return whole
+
+
+class _EntryLibrary(JITCodeLibrary):
     _linking_libraries: list[Any]
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def finalize(self) -> None:
-        gathered = list(dict.fromkeys(self._linking_libraries))
-        for library in gathered:
-            if isinstance(library, _KernelLibrary):
-                gathered += [
-                    x for x in dict.fromkeys(library._linking_libraries) if x not in gathered
-                ]
-        # Callers come before what they call, since the linker drops what nothing yet refers to.
-        self._linking_libraries = sorted(gathered, key=_height, reverse=True)
+        gathered = dict.fromkeys(self._linking_libraries)
+        waiting = list(gathered)
+        kernels = []
+        while waiting:
+            if isinstance(library := waiting.pop(), _KernelLibrary):
+                kernels.append(llvm.parse_assembly(library.text))
+                waiting += [callee for callee in library.callees if callee not in gathered]
+                gathered |= library.callees
+        if kernels:
+            module = _merged(kernels)
+            names = [function.name for function in module.functions if not function.is_declaration]
+            self._final_module.link_in(module)
+            for name in names:
+                self._final_module.get_function(name).linkage = "linkonce_odr"  # dropped if unused
+        self._linking_libraries = [x for x in gathered if not isinstance(x, _KernelLibrary)]
+        self._final_module.verify()
         super().finalize()
+
+    def _get_module_for_linking(self) -> Any:
+        """Cached beside the machine code. No kernel calls an entry point, so its names suffice."""
+        names = ir.Module()
+        for function in self.get_defined_functions():
+            if function.linkage == llvm.Linkage.external:
+                ir.GlobalVariable(names, ir.IntType(8), function.name).initializer = ir.IntType(8)(
+                    0
+                )
+        return llvm.parse_assembly(str(names))
 
     def _optimize_final_module(self) -> None:
         """The vectors are explicit, so unrolling and vectorising loops would only add bulk."""
@@ -65,19 +98,11 @@ class _EntryLibrary(_Library):
         passes.getModulePassManager().run(self._final_module, passes)
 
 
-def _height(library: Any) -> int:
-    if not isinstance(library, _KernelLibrary):
-        return 0
-    if not hasattr(library, "height"):
-        library.height = 1 + max(map(_height, library._linking_libraries), default=0)
-    return library.height
-
-
 class KernelCompiler(Compiler):
-    library_class: type[_Library] = _KernelLibrary
+    library_class: type[Any] = _KernelLibrary
 
     def define_pipelines(self) -> list[Any]:
-        return [lean_pipeline(self.state)]
+        return [lean_pipeline()]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library_class(

@@ -15,6 +15,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from tumble._jit.compile import Function, whole_program
+from tumble._jit.lowering import call
 from tumble._jit.rows import INT64, RowType, kernel_type
 
 
@@ -33,13 +34,8 @@ class _Cell:
 
 def call_at(context: Any, builder: Any, address: Any, signature: Any, args: Any) -> Any:
     """Emit a call of the kernel at an address."""
-    convention, result = context.call_conv, signature.return_type
-    kind = convention.get_function_type(result, signature.args)
-    callee = builder.inttoptr(address, kind.as_pointer())
-    status, value = convention.call_function(builder, callee, result, signature.args, args)
-    with builder.if_then(status.is_error, likely=False):  # only when bounds are checked
-        convention.return_status_propagate(builder, status)
-    return value
+    kind = context.call_conv.get_function_type(signature.return_type, signature.args)
+    return call(context, builder, builder.inttoptr(address, kind.as_pointer()), signature, args)
 
 
 class Part:

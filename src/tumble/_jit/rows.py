@@ -207,7 +207,10 @@ def _load(context: Any, builder: Any, pointer: Any, kind: Any) -> Any:
         return pointer
     _, stored, used = _PLAIN[kind]
     typed = builder.bitcast(pointer, context.get_value_type(stored).as_pointer())
-    return context.cast(builder, builder.load(typed, align=dtype_of(kind).alignment), stored, used)
+    value = builder.load(typed, align=dtype_of(kind).alignment)
+    if kind is bool:
+        return builder.icmp_unsigned("!=", value, value.type(0))
+    return context.cast(builder, value, stored, used)
 
 
 def _store(context: Any, builder: Any, pointer: Any, kind: Any, value: Any, given: Any) -> Any:

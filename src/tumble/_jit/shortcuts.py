@@ -1,62 +1,80 @@
-"""Spare Numba work that kernels do not need. It is about a quarter of their time to compile."""
+"""Spare Numba the passes and the repeated look-ups that kernels do not need."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from numba import types
-from numba.core.compiler import DefaultPassBuilder
+from numba.core import ir_utils, ssa, typed_passes, untyped_passes
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core.interpreter import Interpreter
 
-# Kernels have no closures, `with` blocks, literals or inlined overloads, and are never inspected.
-_NEEDLESS_PASSES = {
-    "with_lifting",
-    "inline_closure_likes",
-    "inline_inlinables",
-    "inline_overloads",
-    "make_function_op_code_to_jit_function",
-    "find_literally",
-    "literal_unroll",
-    "LiteralPropagation",
-    "Rewrite dynamic raises",
-    "dump_parfor_diagnostics",
-}
-
-_SIGNATURES: dict[tuple[Any, ...], Any] = {}
+from tumble._jit.lowering import KernelLower
 
 
-def lean_pipeline(state: Any) -> Any:
-    pipeline = DefaultPassBuilder.define_nopython_pipeline(state)
-    pipeline.passes = [one for one in pipeline.passes if one[0].name() not in _NEEDLESS_PASSES]
+class _Interpreter(Interpreter):
+    def post_process(self, peepholes: list[Any], function: Any) -> Any:
+        """Kernels have no `with` blocks or dictionaries."""
+        needless = "peep_hole_delete_with_exit", "peep_hole_fuse_dict_add_updates"
+        return super().post_process([p for p in peepholes if p.__name__ not in needless], function)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Translate(FunctionPass):
+    """From bytecode to SSA form, with no study of how long each variable lives."""
+
+    _name = "tumble_translate"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = ssa.reconstruct_ssa(_Interpreter(state.func_id).interpret(state.bc))
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lower(typed_passes.NativeLowering):
+    _name = "tumble_lower"
+    lowering_class = KernelLower
+
+
+def lean_pipeline() -> Any:
+    """Kernels have no closures, generators or inlined overloads, and are never inspected."""
+    pipeline = PassManager("kernel")
+    for one in (
+        _Translate,
+        untyped_passes.FixupArgs,
+        typed_passes.NopythonTypeInference,
+        _Lower,
+        typed_passes.NoPythonBackend,
+    ):
+        pipeline.add_pass(one)
     pipeline.finalize()
     return pipeline
 
 
-def _is_operator(function: Any) -> bool:
-    """Or a built-in function. What is compiled for a call depends on the caller's options."""
-    function = function.typing_key if isinstance(function, types.Function) else function
-    return getattr(function, "__module__", None) in (
-        "_operator",
-        "builtins",
-        "math",
-        "tumble._jit.lanes",
-    )
+_ANSWERS: dict[tuple[Any, ...], Any] = {}
 
 
 @contextmanager
-def remembering_operators(context: Any) -> Iterator[None]:
-    """For each `+`, Numba tries dozens of templates, in each round of typing and again after."""
-    resolve = context.resolve_function_type
+def remembering_types(context: Any) -> Iterator[None]:
+    """For each `+` and field, Numba tries dozens of templates in each round of typing."""
+    of_call, of_attribute = context.resolve_function_type, context.resolve_getattr
 
-    def remembered(function: Any, args: Any, keywords: Any) -> Any:
-        if keywords or not _is_operator(function):
-            return resolve(function, args, keywords)
-        key = function, *args
-        if key not in _SIGNATURES:
-            _SIGNATURES[key] = resolve(function, args, keywords)
-        return _SIGNATURES[key]
+    def call(function: Any, args: Any, keywords: Any) -> Any:
+        key = function, tuple(args), *dict(keywords).items()
+        if key not in _ANSWERS:
+            _ANSWERS[key] = of_call(function, args, keywords)
+        return _ANSWERS[key]
 
-    context.resolve_function_type = remembered
+    def attribute(*key: Any) -> Any:
+        if key not in _ANSWERS:
+            _ANSWERS[key] = of_attribute(*key)
+        return _ANSWERS[key]
+
+    context.resolve_function_type, context.resolve_getattr = call, attribute
     try:
         yield
     finally:
-        context.resolve_function_type = resolve
+        context.resolve_function_type, context.resolve_getattr = of_call, of_attribute
