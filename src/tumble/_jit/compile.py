@@ -32,23 +32,19 @@ class _Kernel(CPUDispatcher):
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Collecting garbage among the compiler's millions of objects takes a tenth of its time."""
-    collecting = gc.isenabled()
-    gc.disable()
+def _collecting_only_the_young() -> Iterator[None]:
+    """Looking again and again at the compiler's millions of objects takes a tenth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, 10**9, 10**9)
     try:
         yield
     finally:
-        if collecting:
-            if not gc.get_freeze_count():  # so that they count as old, and are seldom looked at
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
+        gc.set_threshold(*usual)
 
 
 class _Program(CPUDispatcher):
     def compile(self, signature: Any) -> Any:
-        with global_compiler_lock, _without_collecting(), remembering_types(self.typingctx):
+        with global_compiler_lock, _collecting_only_the_young(), remembering_types(self.typingctx):
             return super().compile(signature)
 
 

@@ -109,7 +109,9 @@ class KernelCompiler(Compiler):
             self.state.targetctx.codegen(), function.__qualname__
         )
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        compiled = super().compile_extra(function)
+        compiled.fndesc.typemap = compiled.fndesc.calltypes = None  # they would keep all its IR
+        return compiled
 
 
 class EntryCompiler(KernelCompiler):
