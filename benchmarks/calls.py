@@ -84,11 +84,15 @@ def _start_rows() -> Iterator[list[str]]:
     yield row("`import numba, matplotlib.pyplot`", base)
     yield row("`tumble --help`", _seconds("-m", "tumble", "--help"))
     yield row("import to first step, warm cache", _seconds("-c", _FIRST_STEP), "2")
+    warm_up = partial(_seconds, "-c", "import tumble as tb; tb.warm_up()")
     with TemporaryDirectory() as cache:
-        yield row("the same, empty cache", _seconds("-c", _FIRST_STEP, times=1, cache=cache), "40")
-        warm_up = partial(_seconds, "-c", "import tumble as tb; tb.warm_up()", cache=cache)
-        yield row("then `tb.warm_up()`, which compiles the rest", warm_up(times=1))
-        yield row("`tb.warm_up()`, warm cache", warm_up())
+        first = _seconds("-c", _FIRST_STEP, times=1, cache=cache)
+        yield row("the same, empty cache", first, "25")
+        rest = warm_up(times=1, cache=cache)
+        yield row("that, and then `tb.warm_up()` in another process", first + rest, "50")
+    with TemporaryDirectory() as cache:
+        yield row("`tb.warm_up()`, empty cache", warm_up(times=1, cache=cache), "50")
+        yield row("`tb.warm_up()`, warm cache", warm_up(cache=cache))
 
 
 def report_start() -> None:

@@ -12,6 +12,10 @@ from numba.core.dispatcher import Dispatcher
 import tumble as tb
 
 tb.warm_up()
+for name, module in list(sys.modules.items()):
+    for kernel in vars(module).values() if name.startswith("tumble._engine") else ():
+        if isinstance(kernel, Dispatcher) and not kernel.targetoptions.get("no_cpython_wrapper"):
+            assert kernel.overloads, f"{kernel} is not ready"
 compile_or_load, late = Dispatcher.compile, []
 Dispatcher.compile = lambda kernel, types: late.append(kernel) or compile_or_load(kernel, types)
 
@@ -28,7 +32,7 @@ world.add_emitter(at=(2, 1), radius=0.02)
 for frame in range(20):
     world.step(1 / 60)
     world.kick(at=(2, 0), radius=0.1, speed=1)
-    world.events, world.contacts, world.energy, world.raycast((0, 3), (0, 0))
+    world.events, world.contacts, world.energy, car.energy, world.raycast((0, 3), (0, 0))
     tb.draw_world(surface, world)
 flight = tb.throw(speed=8, angle_deg=60, drag=tb.LinearDrag(0.2), restitution=0.5)
 flight.range, flight.apex, flight.bounces, flight.at(0.1), tb.aim(target=(2, 0), speed=12)

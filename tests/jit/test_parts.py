@@ -6,7 +6,7 @@ import tumble as tb
 from tumble._engine.runtime.parts import PARTS
 
 def show():
-    print(*(part.name for part in PARTS if part.loaded))
+    print(*sorted(part.name for part in PARTS if part.loaded))
 
 world = tb.World()
 ball = world.add_circle((0, 0), 1)
@@ -15,7 +15,8 @@ world.add_hinge(ball)
 world.step(); show()
 world.add_sand(positions=[(5, 5)], radius=[0.1])
 world.step(); show()
-tb.warm_up(); show()
+tb.warm_up()
+print(all(part.loaded for part in PARTS))
 """
 
 
@@ -24,6 +25,6 @@ def test_a_world_loads_only_the_parts_that_it_uses_and_warm_up_loads_the_rest():
     assert done.stdout.splitlines() == [
         "",
         "",
-        "joints sand piles",
-        "curves joints sand crowds crowded_joints piles tracks linkages surfaces seams floor",
+        "joints piles sand",
+        "True",
     ], done.stderr

@@ -8,7 +8,9 @@ import hashlib
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,11 @@ from tumble.errors import InputError
 CHECK_BOUNDS = bool(numba.config.BOUNDSCHECK)
 PACKAGE = Path(__file__).parent.parent
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+before_compiling: ContextVar[Callable[[Path], None]] = ContextVar("before_compiling")
+"""Is told of each missing entry."""
+unsaved: list[Path] = []
+"""The entries that this process could not write."""
 
 
 @cache
@@ -74,6 +81,8 @@ class KernelCache(caching.NullCache):
             if checksum == _checksum(path, code):
                 return CompileResult._rebuild(context, *pickle.loads(code))
         _say_once("compiling for this machine. This happens once, and can take a minute.")
+        if tell := before_compiling.get(None):
+            tell(path)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -85,6 +94,7 @@ class KernelCache(caching.NullCache):
             with atomic_write(path) as temporary:
                 temporary.write_bytes(_checksum(path, code) + code)
         except (OSError, InputError):
+            unsaved.append(path)
             _say_once(
                 f"cannot keep the compiled code in {path.parent}. "
                 "Set TUMBLE_CACHE_DIR to a folder that you can write to, with room to spare."

@@ -7,12 +7,12 @@ filled in when the part loads. They must first ask `part.is_loaded()`, and retur
 import ctypes
 import inspect
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 from llvmlite import binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
 from tumble._jit.compile import Function, whole_program
 from tumble._jit.lowering import call
@@ -38,13 +38,39 @@ def call_at(context: Any, builder: Any, address: Any, signature: Any, args: Any)
     return call(context, builder, builder.inttoptr(address, kind.as_pointer()), signature, args)
 
 
+class _PartType(types.Dummy):
+    """A kernel knows which part it is given while it compiles."""
+
+    def __init__(self, name: str, loaded: _Cell, bit: int) -> None:
+        super().__init__(f"Part_{name}")
+        self.loaded, self.bit = loaded, bit
+
+
+register_model(_PartType)(models.OpaqueModel)
+
+
+@intrinsic
+def lacking(_: Any, part: _PartType, needed: Any) -> Any:
+    """The bit of the part's place in `Part.every` if it is needed and not loaded, or else 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        absent = builder.icmp_signed("==", part.loaded.read(builder), INT64(0))
+        return builder.select(builder.and_(args[1], absent), INT64(part.bit), INT64(0))
+
+    return types.int64(part, types.boolean), emit
+
+
 class Part:
     """`swaps` replaces kinds of row in the annotations of its kernels."""
+
+    every: ClassVar[list["Part"]] = []
 
     def __init__(self, name: str, swaps: dict[Any, Any] | None = None) -> None:
         self._loaded = loaded = _Cell(f"tumble.{name}")
         self.name, self._swaps = name, swaps or {}
         self._kernels: list[tuple[Any, Any, _Cell]] = []
+        self._numba_type_ = _PartType(name, loaded, 1 << len(self.every))
+        self.every.append(self)
 
         @intrinsic
         def is_loaded(_: Any) -> Any:

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from tumble.cli import fit, interrupts, learn, paper, predict, run, sweep, throw, track, view
+from tumble.cli import (
+    fit,
+    interrupts,
+    learn,
+    paper,
+    predict,
+    run,
+    sweep,
+    throw,
+    track,
+    view,
+    warm_up,
+)
 from tumble.errors import TumbleError
 
 app = typer.Typer(
@@ -24,6 +36,7 @@ app.command("sweep")(sweep.sweep)
 app.command("learn")(learn.learn)
 app.command("predict")(predict.predict)
 app.command("paper")(paper.paper)
+app.command("warm-up")(warm_up.warm_up)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,28 +1,64 @@
 """Compile all that a world can need."""
 
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tumble._engine.dynamics.paths import lift_on
 from tumble._engine.edits import install_bodies
 from tumble._engine.gravity import attraction_on
-from tumble._engine.runtime.parts import MUTUAL_GRAVITY, PARTS, TRACK_QUERIES, WATER
+from tumble._engine.record_buffer import find_potentials, sand_moments
+from tumble._engine.runtime.parts import PARTS
 from tumble._engine.step import measure_forces
 from tumble._engine.water import water_on
+from tumble._jit.jobs import Job
 from tumble.world.batch.batch import Batch
 from tumble.world.running.threads import start_workers
 from tumble.world.world import World
 
 
-def warm_up_worlds() -> None:
+def _one_ball() -> World:
     world = World()
     world.add_circle((0, 0), 1)
-    world.run(0.01)
+    return world
+
+
+def _warm_up_steps() -> None:
+    _one_ball().run(0.01)
+    start_workers()
+
+
+def _warm_up_measures() -> None:
+    entry: Any
+    for entry in measure_forces, sand_moments:
+        entry.compile("(int64,)")
+    for entry in install_bodies, attraction_on, lift_on, water_on:
+        entry.compile("(int64, int64)")
+    world = World()
+    find_potentials(world._storage.address, np.empty(0, np.intp), np.empty(0))
+
+
+def _warm_up_queries() -> None:
+    world = _one_ball()
     world.raycast([(-2, 0)] * 100, (2, 0))
     world.add_sand((2, 0, 3, 1), radius=0.2)
-    attraction_on(world._storage.address, 1)
-    measure_forces(world._storage.address)
-    for part in *PARTS, TRACK_QUERIES, WATER, MUTUAL_GRAVITY:
-        part.load()
-    water_on(world._storage.address, 1)
-    install_bodies.compile("(int64, int64)")  # type: ignore[attr-defined]
+
+
+def _warm_up_batches() -> None:
     batch = Batch(World(), 2)
     batch.step()
     batch.raycast((0, 3), (0, 0))
-    start_workers()
+
+
+def _load_part(number: int) -> None:
+    PARTS[number].load()
+
+
+WORLD_JOBS: tuple[Job, ...] = (
+    _warm_up_steps,
+    _warm_up_measures,
+    _warm_up_queries,
+    _warm_up_batches,
+    *(partial(_load_part, number) for number in range(len(PARTS))),
+)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from tumble import _checks as check
 from tumble._checks import POSITIVE, Floats
 from tumble._colors import Color
+from tumble._jit.jobs import run_jobs
 from tumble.draw import theme
 from tumble.draw.scene.framing import View, chosen_view
 from tumble.draw.scene.stage import Stage
@@ -17,7 +18,7 @@ from tumble.draw.window.display import load_pygame, start_display
 from tumble.draw.window.surface import warm_up_drawing
 from tumble.errors import InputError
 from tumble.flight.warming import warm_up_flights
-from tumble.world.warming import warm_up_worlds
+from tumble.world.warming import WORLD_JOBS
 from tumble.world.world import World
 
 _LOOK_AHEAD = 3.0  # seconds
@@ -69,9 +70,7 @@ def view(
     start_display()
     try:
         # So that nothing compiles in mid-play, whatever a key, a click or a hook adds.
-        warm_up_worlds()
-        warm_up_flights()
-        warm_up_drawing()
+        run_jobs([*WORLD_JOBS, warm_up_flights, warm_up_drawing])
         region = region or view_ahead(world, _LOOK_AHEAD, dt)
         pygame.display.set_caption(str(title))
         surface = pygame.display.set_mode(sides.astype(int).tolist(), pygame.RESIZABLE)
