@@ -51,6 +51,9 @@ def last_or_die():
         cache.KernelCache.save_overload = lambda *_: (REACHED.touch(), os._exit(1))
     last()
 
+def interrupt():
+    raise KeyboardInterrupt
+
 def hang():
     REACHED.touch()
     time.sleep(60 * IS_WORKER)
@@ -110,13 +113,9 @@ def test_it_compiles_what_a_dead_worker_had_claimed(kernels):
     assert kernels.triple.stats.cache_misses
 
 
-def test_ctrl_c_leaves_no_worker(kernels, started, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(jobs.Progress, "advance", interrupt)
+def test_ctrl_c_leaves_no_worker(kernels, started):
     with pytest.raises(KeyboardInterrupt):
-        jobs.run_jobs([kernels.first_then_wait, kernels.hang])
+        jobs.run_jobs([kernels.first_then_wait, kernels.interrupt, kernels.hang])
     assert [psutil.pid_exists(worker) for worker in started] == [False]
 
 

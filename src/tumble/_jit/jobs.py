@@ -11,9 +11,10 @@ import pickle
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from threading import Thread
 
 from tumble._files import cleaning_up
 from tumble._jit import cache
@@ -27,6 +28,7 @@ _MOST_WORKERS = 4  # the step is a third of the work, and is one job
 _WORKER_BYTES = 3e8
 _PATIENCE = 60.0  # seconds without progress, after which a claim's holder may have been suspended
 _PAUSE = 0.05
+_FINISHED = "tumble finished job"
 
 
 class _Claimed(Exception):
@@ -44,14 +46,14 @@ def run_jobs(jobs: Sequence[Job]) -> None:
         def on_miss() -> None:
             if not progress.is_shown:
                 progress.show()
-                _start_workers(jobs[::-1], stack)
+                _start_workers(jobs, progress, stack)
 
-        waiting, deadline = list(jobs), time.monotonic() + _PATIENCE
+        waiting, deadline = dict(enumerate(jobs)), time.monotonic() + _PATIENCE
         while waiting:
-            for job in waiting[:]:
+            for number, job in list(waiting.items()):
                 if _attempt(job, on_miss, patient=time.monotonic() < deadline):
-                    waiting.remove(job)
-                    progress.advance()
+                    del waiting[number]
+                    progress.finish(number)
                     deadline = time.monotonic() + _PATIENCE
             time.sleep(_PAUSE * bool(waiting))
 
@@ -83,7 +85,7 @@ def _lock(name: str, stack: ExitStack) -> None:
         raise OSError from error
 
 
-def _start_workers(jobs: Sequence[Job], stack: ExitStack) -> None:
+def _start_workers(jobs: Sequence[Job], progress: Progress, stack: ExitStack) -> None:
     """Each takes a numbered lock, which limits the workers of all who share the cache."""
     if not Path(sys.executable or "").name.lower().startswith("python"):
         return  # a packaged game, or a program that embeds Python, would start itself again
@@ -100,10 +102,24 @@ def _start_workers(jobs: Sequence[Job], stack: ExitStack) -> None:
             worker = subprocess.Popen(
                 command, stdin=unused, stdout=subprocess.PIPE, stderr=unused, env=environment
             )
-            stack.enter_context(cleaning_up(stack.enter_context(worker).kill))
+            stack.enter_context(worker)
+            listener = Thread(target=_listen, args=(worker.stdout, progress), daemon=True)
+            listener.start()
+            stack.callback(listener.join)
+            stack.enter_context(cleaning_up(worker.kill))
+
+
+def _listen(lines: Iterable[bytes], progress: Progress) -> None:
+    for line in lines:
+        if line.startswith(_FINISHED.encode()):  # a library may print too
+            progress.finish(int(line.split()[-1]))
+
+
+def _work(jobs: Sequence[Job]) -> None:
+    for number in reversed(range(len(jobs))):
+        if _attempt(jobs[number], lambda: None):
+            print(_FINISHED, number, flush=True)  # which fails if the parent has been killed
 
 
 if __name__ == "__main__":
-    for job in pickle.loads(bytes.fromhex(sys.argv[1])):
-        # Writing fails, and so ends the worker, if its parent has been killed.
-        _attempt(job, lambda: print(flush=True))
+    _work(pickle.loads(bytes.fromhex(sys.argv[1])))

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from threading import Lock
 from typing import Any
 
 _LINES = 5
@@ -12,7 +13,8 @@ class Progress(ExitStack):
 
     def __init__(self, total: int) -> None:
         super().__init__()
-        self.is_shown, self._done, self._total = False, 0, total
+        self.is_shown, self._total, self._lock = False, total, Lock()
+        self._done: set[int] = set()
         self._bar: Any = None
 
     def show(self) -> None:
@@ -30,12 +32,17 @@ class Progress(ExitStack):
                 redirect_stdout=False,
                 refresh_per_second=2,
             )
-            self._bar.add_task("", total=self._total, completed=self._done)
+            self._bar.add_task("", total=self._total, completed=len(self._done))
             self.enter_context(self._bar)
 
-    def advance(self) -> None:
-        self._done += 1
-        if self._bar:
-            self._bar.advance(*self._bar.task_ids)
-        elif self.is_shown and self._done * _LINES % self._total < _LINES:
-            print(f"tumble: {self._done / self._total:.0%} compiled", file=sys.stderr, flush=True)
+    def finish(self, job: int) -> None:
+        """From any thread. A job counts once."""
+        with self._lock:
+            if job in self._done:
+                return
+            self._done.add(job)
+            done = len(self._done)
+            if self._bar:
+                self._bar.advance(*self._bar.task_ids)
+            elif self.is_shown and done * _LINES % self._total < _LINES:
+                print(f"tumble: {done / self._total:.0%} compiled", file=sys.stderr, flush=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tumble._engine.batch.playing import play
 from tumble._engine.dynamics.paths import lift_on
 from tumble._engine.edits import install_bodies
 from tumble._engine.gravity import attraction_on
@@ -46,6 +47,8 @@ def _warm_up_queries() -> None:
 
 
 def _warm_up_batches() -> None:
+    # A batch would compile it on a thread of its own, unknown to the other processes.
+    play.compile("(int64, int64, int64)")  # type: ignore[attr-defined]
     batch = Batch(World(), 2)
     batch.step()
     batch.raycast((0, 3), (0, 0))
