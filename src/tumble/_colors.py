@@ -1,5 +1,6 @@
 """Colours as users give them. Inside, one is a CSS name or a #hex code, or packed in an int."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,17 @@ _PACKED = np.dtype("<i4")
 
 def checked_color(name: str, value: Any) -> str:
     """A name or a code stays as it was written."""
+    if type(value) is str or (type(value) is tuple and {*map(type, value)} == {int}):
+        return _remembered_text(name, value)
+    return _text(name, value)
+
+
+def _text(name: str, value: Any) -> str:
     channels = channels_of(name, value)
     return str(value) if isinstance(value, str) else _code(channels)
+
+
+_remembered_text = lru_cache(1024)(_text)
 
 
 def color_each(name: str, value: Any, count: int) -> list[str]:
