@@ -1,7 +1,7 @@
 """The energy of a world, and where it has gone."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,8 +58,7 @@ class Energy(Generic[Joules]):
         return self.total - (self.added + self.work - self.lost)
 
 
-@dataclass(frozen=True)
-class BodyEnergy(Generic[Joules]):
+class BodyEnergy(NamedTuple, Generic[Joules]):
     """A body's own share of the ledger, in joules. It is 0 unless the body is dynamic."""
 
     translational: Joules

@@ -8,17 +8,17 @@ _NAMES = {
     "bodies": "position velocity force step_force angle angular_velocity torque step_torque mass "
     "inertia inverse_mass inverse_inertia size reach kind awake edited disabled refilter serial "
     "generation first_shape first_edge first_joint joint_count buoyancy gravity_scale "
-    "angular_damping floor_friction",
+    "angular_damping floor_friction first_curve_point curve_points",
     "shapes": "body next part radius first_vertex vertex_count endless has_internal_edges sensor "
     "sticky one_way layer ignored_layers collision_group friction yields_friction static_friction "
     "restitution rolling surface_speed",
     "constraints": "a b serial owner sibling kind role alive idle collide anchor_a anchor_b axis "
     "start_angle target force torque speed max_force stiffness damping break_force break_torque "
-    "weight tension wrap bearing",
-    "contacts": "a b shape_a shape_b touching sensor recyclable apart far",
+    "weight wrap",
+    "contacts": "a b shape_a shape_b touching sensor",
     "edges": "next",
     "sim": "time ticks y_down wrap joints_changed broken breakable springs has_special_surfaces "
-    "has_sticky gravity",
+    "has_sticky",
 }
 
 

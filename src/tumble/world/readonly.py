@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tumble._jit.arrays import make_arrays_of
 from tumble.errors import InputError
 
 FLOAT = np.dtype(np.float64)
-pack_pair, pack_two_pairs = Struct("2d").pack, Struct("4d").pack
+pack_pair = Struct("2d").pack
 """`Reading(2, FLOAT, pack_pair(x, y))` is the fastest way to a vector."""
 
 
@@ -42,6 +43,7 @@ def _in_place_if_writeable(name: str) -> Any:
 
 for _operation in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul"):
     setattr(Reading, f"__i{_operation}__", _in_place_if_writeable(f"__i{_operation}__"))
+make_arrays_of(Reading)
 
 
 def pair_reading(pair: bytes) -> NDArray[Any]:

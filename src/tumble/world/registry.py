@@ -16,7 +16,7 @@ from tumble.errors import InputError
 from tumble.recording.subjects import Subject
 from tumble.world.bodies.definition import FILTERS, BodyDefinition
 from tumble.world.bodies.geometry import Geometry
-from tumble.world.bodies.mass_data import MassData, PartEntry
+from tumble.world.bodies.mass_data import MassData, PartEntry, solid_area
 from tumble.world.bodies.masses import sphere_factor
 from tumble.world.bodies.options import KINDS
 from tumble.world.bodies.surfaces import Filters
@@ -42,7 +42,7 @@ NEW_BODIES = {
     )
     for kind, name in enumerate(KINDS)
 }
-_NEEDS = {
+NEEDS = {
     "track": ["has_tracks"],
     "static_friction": ["has_special_surfaces"],
     "sticky": ["has_special_surfaces", "has_sticky"],
@@ -69,6 +69,11 @@ class Entry:
     parts: tuple[PartEntry, ...] = ()
     parts_made: int = 0
 
+    # These only spare work, and no file holds them.
+    air: tuple[Any, ...] = ()
+    """The numbers of `drag`, once they have been needed again."""
+    was_dynamic_with: MassData | None = None
+
     def copy(self) -> "Entry":
         return Entry(*_entry_fields(self))
 
@@ -77,6 +82,16 @@ class Entry:
         """Of a circle, as the drag laws take it."""
         is_circle = self.geometry.form == "circle"
         return np.array([self.geometry.radius_of(self.ordinal)]) if is_circle else None
+
+    def area(self) -> float:
+        """Of the shapes that give it its mass."""
+        geometry = self.geometry
+        if geometry.hull_sizes:
+            area = geometry.area
+            return area.item(self.ordinal) if type(area) is np.ndarray else area
+        if geometry.solid_area is None:
+            geometry.solid_area = solid_area(geometry.parts, self.parts)
+        return geometry.solid_area
 
     @property
     def dragged_share(self) -> float:
@@ -87,6 +102,7 @@ class Entry:
         return self.name or f"{self.geometry.form}#{self.serial}"
 
 
+SHORTCUTS = {"air": (), "was_dynamic_with": None}
 _entry_fields = attrgetter(*(field.name for field in fields(Entry)))
 
 
@@ -97,7 +113,6 @@ class Registry:
         self.storage = storage or Storage()
         self.world_id = WorldId()
         self.lock = RLock()
-        self.measured: tuple[int, Any] | None = None  # the tick, and its contacts with their forces
         """Held through a step, and by each call that runs a kernel or may move a table."""
         self.restores = 0
         self.changes = 0
@@ -172,7 +187,8 @@ class Registry:
 
     def filter_fields(self, options: Mapping[str, Any]) -> dict[str, int]:
         """For the shapes of a new body."""
-        self.filters.forget_unused_groups(self.storage.used("shapes"))
+        if "group" in options:
+            self.filters.forget_unused_groups(self.storage.used("shapes"))
         return self.filters.fields(**{name: options[name] for name in FILTERS if name in options})
 
     def remove(self, slots: Slots) -> None:
@@ -191,7 +207,7 @@ class Registry:
     def rename(self, slot: int, name: str | None) -> None:
         entry = self.entries[slot]
         if name and name != entry.name:
-            self.check_names([name])
+            self.check_name(name)
         self.named.pop(entry.name or "", None)
         entry.name, self.changes = name, self.changes + 1
         if name:
@@ -220,6 +236,7 @@ class Registry:
             storage = self.storage
             storage.set_count("events", 0)
             storage.sim["events_lost"] = 0
+            storage.probed = 0
             storage.write("bodies", storage.used("edited"), {"step_force": 0, "step_torque": 0})
 
     def serve(self) -> None:
@@ -278,16 +295,20 @@ class Registry:
         return name not in self.named and all(x.name != name for x in self.sand.sands.values())
 
     def check_names(self, names: Iterable[str]) -> None:
-        """Bodies and sands share their names, since a recording finds both by them."""
-        seen, sands = set(), {sand.name for sand in self.sand.sands.values()}
+        seen: set[str] = set()
         for name in names:
-            if name in sands:
-                raise InputError(f"There is already a sand named {name!r}. Choose another name.")
-            if name in self.named or name in seen:
-                raise InputError(f"There is already a body named {name!r}. Choose another name.")
-            if _AUTOMATIC_LABEL.fullmatch(name):
-                raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
+            self.check_name(name, name in seen)
             seen.add(name)
+
+    def check_name(self, name: str, is_taken: bool = False) -> None:
+        """Bodies and sands share their names, since a recording finds both by them."""
+        for sand in self.sand.sands.values():
+            if sand.name == name:
+                raise InputError(f"There is already a sand named {name!r}. Choose another name.")
+        if is_taken or name in self.named:
+            raise InputError(f"There is already a body named {name!r}. Choose another name.")
+        if "#" in name and _AUTOMATIC_LABEL.fullmatch(name):
+            raise InputError(f"The name {name!r} ends as automatic labels do. Drop the #.")
 
     def _list(self, definition: BodyDefinition, slots: list[int]) -> None:
         first, self.created = self.created + 1, self.created + len(slots)
@@ -301,7 +322,7 @@ class Registry:
                 ordinal,
                 name,
                 color,
-                definition.drag,
+                definition.drags[ordinal],
                 definition.depth,
                 definition.data,
                 definition.mass_data[ordinal] if definition.mass_data else None,
@@ -344,7 +365,7 @@ class Registry:
 
     def note_surfaces(self, shapes: Mapping[str, Any]) -> None:
         """Have the engine load what some fields of shapes need."""
-        for field, flags in _NEEDS.items():
-            if field in shapes and np.count_nonzero(shapes[field]):
-                for flag in flags:
+        for field in NEEDS.keys() & shapes.keys():
+            if np.count_nonzero(shapes[field]):
+                for flag in NEEDS[field]:
                     self.storage.sim[flag] = True

@@ -64,7 +64,7 @@ class Snapshots(ABC):
         joints = _known(registry.joints.entries.values(), registry.joints.retired)
         registry.storage.take_over(storage)
         _fill(registry, source, _reviver(bodies), _reviver(joints))
-        registry.restores, registry.measured = registry.restores + 1, None
+        registry.restores += 1
         registry.retired.update(bodies.values())
         registry.joints.retired.update(joints.values())
         for joint in joints.values():  # its bodies' numbers may now stand for a twin's bodies
@@ -111,8 +111,7 @@ def _fill(
     registry.departing = {serial: body(entry) for serial, entry in source.departing.items()}
     registry.departed = {serial: body(entry) for serial, entry in source.departed.items()}
     registry.named, registry.curves = source.named.copy(), source.curves.copy()
-    registry.filters.layers = source.filters.layers.copy()
-    registry.filters.groups = source.filters.groups.copy()
+    registry.filters = source.filters.copy()
     registry.fields, registry.sand = source.fields.copy(), source.sand.copy()
     table, theirs = registry.joints, source.joints
     table.refill([joint(entry) for entry in theirs.entries.values()])

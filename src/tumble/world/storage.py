@@ -1,6 +1,7 @@
 """The arrays behind a world. Kernels cannot allocate, so everything that grows does so here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ DTYPES = Sim.tables()
 GROWTH: dict[str, Growth] = {name: getattr(Sim, name) for name in DTYPES if hasattr(Sim, name)}
 """Of the tables that a world owns."""
 LEADERS = [name for name, growth in GROWTH.items() if not growth.leader]
+_FAMILIES = {
+    name: [*(other for other in GROWTH if GROWTH[other].leader == name), name] for name in LEADERS
+}
+"""The leader goes last, so that a growth that is interrupted is simply made again."""
 _SCRATCH = Scratch.declared()
 KEPT_TABLES = [name for name in DTYPES if name not in _SCRATCH]
 KEPT_FIELDS = [name for name in Sim.declared() if name not in _SCRATCH | DTYPES]
@@ -32,17 +37,12 @@ _CELLS = {
     "contacts": "contact_cells",
     "edges": "edge_cells",
 }
-_BYTES = {
-    "bodies": "body_bytes",
-    "shapes": "shape_bytes",
-    "vertices": "vertex_bytes",
-    "constraints": "constraint_bytes",
-}
 _FREE = {"bodies": "free_bodies", "shapes": "free_shapes"}
 _COUNT_AT = {name: Sim.numba_type.fields[name][0] // 8 + 2 for name in DTYPES}
-_EDITED, _BODIES, _SHAPES, _VERTICES, _FREE_BODIES, _FREE_SHAPES = (
-    _COUNT_AT[name] for name in ("edited", "bodies", "shapes", "vertices", *_FREE.values())
-)
+_EDITED = _COUNT_AT["edited"]
+_pack_header = Struct("4q").pack_into
+_FEW = 1024
+"""Up to so many rows, growing costs more than the room, so some tables grow fourfold."""
 
 
 class Contents(NamedTuple):
@@ -73,15 +73,6 @@ def blank(name: str, **fields: Any) -> np.void:
     return as_bytes(row)[0]
 
 
-def spans_of(name: str, fields: Iterable[str]) -> list[tuple[int, int]]:
-    """The runs of bytes that some fields take up in a row of a table."""
-    places = (DTYPES[name].fields[field][:2] for field in fields)  # type: ignore[index]
-    spans: list[tuple[int, int]] = []
-    for start, end in sorted((at, at + kind.itemsize) for kind, at in places):
-        spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
-    return spans
-
-
 def vertices_of(shapes: NDArray[np.void], which: Indices) -> Indices:
     """The rows of the vertices of some shapes, one shape after another."""
     firsts, sizes = shapes["first_vertex"][which], shapes["vertex_count"][which]
@@ -91,6 +82,16 @@ def vertices_of(shapes: NDArray[np.void], which: Indices) -> Indices:
 def packed_starts(sizes: NDArray[Any]) -> Indices:
     """Of runs that are laid end to end."""
     return np.cumsum(sizes) - sizes
+
+
+class _Columns(dict[str, NDArray[Any]]):
+    """A view of each field of some rows, made when it is first asked for."""
+
+    def __init__(self, rows: NDArray[Any]) -> None:
+        self._rows = rows
+
+    def __missing__(self, field: str) -> NDArray[Any]:
+        return self.setdefault(field, self._rows[field])
 
 
 class Storage:
@@ -116,14 +117,14 @@ class Storage:
         self.constraint_cells: Any = None
         self.contact_cells: Any = None
         self.edge_cells: Any = None
-        self.body_bytes: Any = None
-        """A whole table, which is the fastest way to fill a row."""
-        self.shape_bytes: Any = None
-        self.vertex_bytes: Any = None
-        self.constraint_bytes: Any = None
         self.sim_cells = cells_of("sim", record)
         self.raw: dict[str, NDArray[np.void]] = {}
         """Rows as plain bytes."""
+        self.measured_at = -1
+        """The tick at whose end the forces were last worked out: see running/measuring.py."""
+        self.measured: Any = None
+        self.probed = 0
+        """The address of what `keep_probed` was given, until an edit or the next measuring."""
         self._words = record.view(np.int64).data  # reads and writes faster than an array
 
     def __getstate__(self) -> Contents:
@@ -140,10 +141,8 @@ class Storage:
         """A copy must point at its own arrays."""
         self._start(contents.record.copy())
         for name in GROWTH:
-            array = _aligned_zeros(size_of(name, contents.capacities), DTYPES[name])
-            if name in contents.rows:
-                rows = contents.rows[name].view(np.uint8)
-                array.view(np.uint8)[: rows.size] = rows
+            size, rows = size_of(name, contents.capacities), contents.rows.get(name)
+            array = _aligned(size, DTYPES[name], rows)
             self.attach(name, array, contents.counts.get(name, 0))
 
     @classmethod
@@ -186,10 +185,10 @@ class Storage:
 
     def attach(self, name: str, array: NDArray[Any], count: int) -> None:
         """Point a table at an array."""
-        self.sim[name], self.tables[name] = header(array, count), array
+        _pack_header(self._words, 8 * _COUNT_AT[name] - 16, *header(array, count))
+        self.tables[name] = array
         if name in _WRITTEN:
-            self.fields[name] = {field: array[field] for field in array.dtype.names or ()}
-            setattr(self, _BYTES[name], array.view(np.uint8).data)
+            self.fields[name] = _Columns(array)
         if name in _WRITTEN or name == "contacts":
             self.raw[name] = as_bytes(array)
         if name == "bodies":
@@ -213,14 +212,13 @@ class Storage:
         if capacity <= present:
             return
         capacity = max(capacity, int(present * GROWTH[name].factor))
-        # The leader goes last, so that an interrupted call is simply made again.
-        for member in [*(other for other in GROWTH if GROWTH[other].leader == name), name]:
-            in_use = max(self.count(member), GROWTH[member].times * self.count(name))
+        for member in _FAMILIES[name]:
+            count, times = self.count(member), GROWTH[member].times
             # Pages that are never written take no memory, so copy only what is in use.
-            old = self.tables.get(member, np.empty(0))[:in_use].view(np.uint8)
-            array = _aligned_zeros(GROWTH[member].times * capacity, DTYPES[member])
-            array.view(np.uint8)[: old.size] = old
-            self.attach(member, array, self.count(member))
+            in_use = (
+                self.tables[member][: max(count, times * self.count(name))] if present else None
+            )
+            self.attach(member, _aligned(times * capacity, DTYPES[member], in_use), count)
 
     def make_room(self) -> None:
         """Grow whatever a kernel found full, with some to spare."""
@@ -249,29 +247,24 @@ class Storage:
         slot: int = self.tables[free].item(spare - 1)
         return slot
 
-    def take_for_hull(self, corners: int) -> tuple[int, int, int]:
-        """A body, its one shape and the first of its vertices. Most often there is plain room."""
-        words, tables = self._words, self.tables
-        body, shape, first = words[_BODIES], words[_SHAPES], words[_VERTICES]
-        fits = body < len(tables["bodies"]) and shape < len(tables["shapes"])
-        if (
-            not fits
-            or first + corners > len(tables["vertices"])
-            or words[_FREE_BODIES]
-            or words[_FREE_SHAPES]
-        ):
-            first = self.take_vertices(corners)
-            return self.take_one("bodies"), self.take_one("shapes"), first
-        words[_BODIES], words[_SHAPES], words[_VERTICES] = body + 1, shape + 1, first + corners
-        return body, shape, first
+    def make_room_for_hull(self, corners: int) -> None:
+        """For a body, its one shape and its vertices, in the rows that `take` would give."""
+        self.set_count("vertices", self.take_vertices(corners))
+        for name, free in _FREE.items():
+            if not self.count(free):
+                self.set_count(name, self.grow(name, 1))
 
     def grow(self, name: str, count: int) -> int:
         """Add rows to a table, and return the first."""
         start = self._words[at := _COUNT_AT[name]]
         if start + count > len(self.tables[name]):
-            self.reserve(name, start + count)
+            self.reserve(name, max(start + count, self._ample(name)))
         self._words[at] = start + count
         return start
+
+    def _ample(self, name: str) -> int:
+        is_hasty = name in ("bodies", "vertices", "constraints")
+        return min(4 * len(self.tables[name]), _FEW) if is_hasty else 0
 
     def extend(self, name: str, count: int) -> Indices:
         first = self.grow(name, count)
@@ -279,19 +272,25 @@ class Storage:
 
     def take_vertices(self, count: int) -> int:
         """The first of a new run. Before the table grows, it drops those of removed shapes."""
-        if self._words[_VERTICES] + count > len(self.tables["vertices"]):
+        if self.count("vertices") + count > len(self.tables["vertices"]):
             shapes = self.used("shapes")
             alive = np.flatnonzero(shapes["alive"])
             kept = vertices_of(shapes, alive)
             self.tables["vertices"][: kept.size] = self.tables["vertices"][kept]
             shapes["first_vertex"][alive] = packed_starts(shapes["vertex_count"][alive])
             self.set_count("vertices", kept.size)
-            self.reserve("vertices", kept.size * 3 // 2 + count)
+            if (needed := kept.size * 3 // 2 + count) > len(self.tables["vertices"]):
+                self.reserve("vertices", max(needed, self._ample("vertices")))
         return self.grow("vertices", count)
 
-    def mark_edited(self, index: int | Indices) -> None:
+    def keep_probed(self, accelerations: NDArray[np.float64]) -> None:
+        self._probed = np.ascontiguousarray(accelerations)
+        self.probed = self._probed.ctypes.data
+
+    def mark_edited(self, index: Slots) -> None:
         """Have the next step look at these bodies afresh."""
-        if isinstance(index, int):
+        self.probed = 0
+        if type(index) is int:
             if not self.cells.edited[index]:
                 count = self._words[_EDITED]
                 self._edited[count], self.cells.edited[index] = index, True
@@ -303,8 +302,10 @@ class Storage:
             self._words[_EDITED] = count + fresh.size
 
 
-def _aligned_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
-    size = count * dtype.itemsize
-    raw = np.zeros(size + CACHE_LINE, np.uint8)
+def _aligned(count: int, dtype: np.dtype[Any], first: NDArray[Any] | None) -> NDArray[Any]:
+    """An array that starts on a cache line. Its rows after the `first` are zero."""
+    raw = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % CACHE_LINE
-    return raw[start : start + size].view(dtype)
+    if first is not None and first.size:
+        raw[start : start + first.nbytes] = np.ndarray(first.nbytes, np.uint8, first)
+    return np.ndarray(count, dtype, raw, start)

@@ -3,17 +3,16 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from tumble._engine.batch.playing import play
 from tumble._engine.dynamics.paths import lift_on
 from tumble._engine.edits import install_bodies
 from tumble._engine.gravity import attraction_on
-from tumble._engine.record_buffer import find_potentials, sand_moments
+from tumble._engine.record_buffer import sand_moments
 from tumble._engine.runtime.parts import PARTS
 from tumble._engine.step import measure_forces
 from tumble._engine.water import water_on
 from tumble._jit.jobs import Job
+from tumble._jit.quick import load_quick_kernels
 from tumble.world.batch.batch import Batch
 from tumble.world.running.threads import start_workers
 from tumble.world.world import World
@@ -36,8 +35,8 @@ def _warm_up_measures() -> None:
         entry.compile("(int64,)")
     for entry in install_bodies, attraction_on, lift_on, water_on:
         entry.compile("(int64, int64)")
-    world = World()
-    find_potentials(world._storage.address, np.empty(0, np.intp), np.empty(0))
+    nothing = World().bodies
+    _ = nothing.energy, nothing.acceleration
 
 
 def _warm_up_queries() -> None:
@@ -60,6 +59,7 @@ def _load_part(number: int) -> None:
 
 WORLD_JOBS: tuple[Job, ...] = (
     _warm_up_steps,
+    load_quick_kernels,
     _warm_up_measures,
     _warm_up_queries,
     _warm_up_batches,

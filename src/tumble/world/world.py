@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 from tumble import _checks as check
 from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, Floats
 from tumble._engine.policy import USUAL_TOLERANCE
-from tumble._engine.types.data import NONE
 from tumble.air.drag import under_gravity
 from tumble.errors import InputError, NotFoundError, RemovedError
 from tumble.world.attractors import Attractor
-from tumble.world.bodies import geometry, tracks
+from tumble.world.bodies import geometry, solids, tracks
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.compound import fuse
 from tumble.world.bodies.definition import define_bodies
@@ -240,21 +239,23 @@ class World(
     ) -> Body:
         """A solid disc."""
         centre, radius = check.point("position", position), check.number("radius", radius, LENGTH)
-        return self._add_solid(geometry.circles(centre, radius), options)
+        body = add_solid(self._registry, solids.circle(radius), centre, **options)
+        return body or self._add(geometry.circles(centre, radius), options)
 
     def add_box(self, position: ArrayLike, size: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """A rectangle of `size` (width, height)."""
         centre, sides = check.point("position", position), check.point("size", size, LENGTH)
-        return self._add_solid(geometry.boxes(centre, sides), options)
+        body = add_solid(self._registry, solids.box(*sides), centre, **options)
+        return body or self._add(geometry.boxes(centre, sides), options)
 
     def add_capsule(
         self, start: ArrayLike, end: ArrayLike, radius: float, **options: Unpack[BodyOptions]
     ) -> Body:
         """All that lies within `radius` of the line from `start` to `end`."""
         ends = check.point("start", start), check.point("end", end)
-        return self._add_solid(
-            geometry.capsule(*ends, check.number("radius", radius, LENGTH)), options
-        )
+        radius, (centre, x, y) = check.number("radius", radius, LENGTH), geometry.halves(*ends)
+        body = add_solid(self._registry, solids.capsule(x, y, radius), centre, **options)
+        return body or self._add(geometry.capsule(*ends, radius), options)
 
     def add_polygon(self, points: ArrayLike, **options: Unpack[BodyOptions]) -> Body:
         """An outline in world coordinates, convex or not, in either winding."""
@@ -392,13 +393,6 @@ class World(
 
     def _add(self, shape: geometry.Geometry, options: Mapping[str, Any]) -> Body:
         return self._body(self._add_geometry(shape, options, None))
-
-    def _add_solid(self, shape: geometry.Geometry, options: Mapping[str, Any]) -> Body:
-        registry = self._registry
-        with registry.lock:
-            if (slot := add_solid(registry, shape, options)) == NONE:
-                return self._add(shape, options)
-            return Body(registry, slot, registry.entries[slot])
 
     def _add_many(self, shapes: geometry.Geometry, options: Mapping[str, Any]) -> Bodies:
         return Bodies._at(self._registry, self._add_geometry(shapes, options, len(shapes.points)))

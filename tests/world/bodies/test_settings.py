@@ -281,6 +281,9 @@ def test_a_normal_is_seen_from_either_body():
         {"mass": 3, "velocity": (1, 2), "angle": 0.3, "friction": 0.2, "static_friction": 0.4},
         {"density": 40.0, "gravity_scale": 2, "surface_speed": 1, "layer": "a", "group": 4},
         {"name": "one", "color": (255, 0, 0), "data": [1], "sensor": True, "ignores": "b"},
+        {"kind": "static", "angle_deg": 30, "fixed_rotation": True, "one_way": True, "mass": 2},
+        {"kind": "kinematic", "velocity": (1, 2), "angular_velocity": 3, "restitution": 0.5},
+        {"fixed_rotation": True, "enabled": False, "sticky": True, "friction": 0, "group": 4},
     ],
 )
 def test_the_short_way_to_add_a_body_writes_the_same_records(options):
@@ -291,10 +294,12 @@ def test_the_short_way_to_add_a_body_writes_the_same_records(options):
     ]
     for add in calls:
         short, long = tb.World(gravity=(0, 9)), tb.World(gravity=(0, 9))
-        bodies = add(short), add(long, kind="dynamic")
+        bodies = add(short), add(long, drag=None)
         for table in "bodies", "shapes", "vertices":
             assert short._storage.used(table).tobytes() == long._storage.used(table).tobytes()
+        assert short._storage.sim["has_sticky"] == long._storage.sim["has_sticky"]
         assert len({(body.label, body.color, id(body.data), body.density) for body in bodies}) == 1
+        assert bodies[0]._entry.mass_data == bodies[1]._entry.mass_data
 
 
 @pytest.mark.parametrize(
@@ -306,7 +311,7 @@ def test_a_body_reads_the_same_totals_as_a_group_of_one(options):
     group = tb.Bodies([body])
     for name in "momentum", "angular_momentum", "center_of_mass":
         assert getattr(body, name) == approx(getattr(group, name), nan_ok=True)
-    assert [*vars(body.energy).values()] == approx(np.ravel([*vars(group.energy).values()]))
+    assert [*body.energy] == approx(np.ravel(group.energy))
     assert body.energy.total == approx(world.energy.total)
 
 

@@ -1,21 +1,29 @@
 """A handle on one body. Games make these calls in their inner loops, so they use plain numbers."""
 
 from functools import partial
-from math import cos, hypot, isfinite, nan, sin
+from math import cos, hypot, isfinite, sin
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble._checks import Floats, number, point, show
+from tumble._engine.handles import bodies as kernels
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC
-from tumble.air.drag import Drag, under_gravity
+from tumble.air.drag import Drag, TerminalDrag, under_gravity
 from tumble.errors import InputError, RemovedError
 from tumble.recording.energy import BodyEnergy
+from tumble.recording.momentum import Totals, total_moments
 from tumble.recording.subjects import Outline
 from tumble.world.bodies import compound
 from tumble.world.bodies.changes import set_drag
-from tumble.world.bodies.measured import Measured
+from tumble.world.bodies.mass_data import PartEntry
+from tumble.world.bodies.measured import (
+    acceleration_of,
+    angular_acceleration_of,
+    energies_of,
+    masses_and_states,
+)
 from tumble.world.bodies.options import (
     KINDS,
     check_kind_allows,
@@ -32,11 +40,15 @@ from tumble.world.registry import Entry, Registry
 from tumble.world.storage import Indices
 
 
-class Body(BodySettings, Measured[float]):
+class Body(BodySettings, Totals[float]):
     """A rigid body in a `World`, which makes it. Handles on the same body are equal."""
 
-    __slots__ = ("_entry", "_slot")
+    __slots__ = ("_entry", "_parts", "_registry", "_slot")
     _count = None
+    _number = 0
+    """As that of a `Part`, where it stands for all the shapes."""
+    _parts: tuple[tuple[PartEntry, ...], tuple[Part, ...]]
+    """Once asked for: those of its entry, and the handles on them."""
 
     def __init__(self, registry: Registry, slot: int, entry: Entry) -> None:
         self._registry, self._slot, self._entry = registry, slot, entry
@@ -46,9 +58,9 @@ class Body(BodySettings, Measured[float]):
         return self._entry.name
 
     @name.setter
-    @exclusive
     def name(self, value: str | None) -> None:
-        self._registry.rename(self._live_slot(), checked_name(value))
+        with self._registry.lock:
+            self._registry.rename(self._live_slot(), checked_name(value))
 
     @property
     def label(self) -> str:
@@ -174,38 +186,40 @@ class Body(BodySettings, Measured[float]):
     @property
     def momentum(self) -> Floats:
         """In kg·m/s. Zero unless it is dynamic and enabled."""
-        cells, slot, mass = self._registry.storage.cells, self._slot, self._counted_mass()
-        return Reading(
-            2, FLOAT, pack_pair(mass * cells.velocity_x[slot], mass * cells.velocity_y[slot])
-        )
+        return kernels.momentum.call(self._registry.storage.address, self._live_slot())
 
     @property
     def angular_momentum(self) -> float:
         """About the origin, with spin, in kg·m²/s. Anticlockwise is positive."""
-        cells, slot, mass = self._registry.storage.cells, self._slot, self._counted_mass()
+        cells, slot = self._registry.storage.cells, self._live_slot()
+        if cells.kind[slot] != DYNAMIC or cells.disabled[slot]:
+            return 0.0
         x, y = cells.position_x[slot], cells.position_y[slot]
-        swept = mass * (x * cells.velocity_y[slot] - y * cells.velocity_x[slot])
-        return swept + cells.inertia[slot] * cells.angular_velocity[slot] if mass else 0.0
+        swept = cells.mass[slot] * (x * cells.velocity_y[slot] - y * cells.velocity_x[slot])
+        return swept + cells.inertia[slot] * cells.angular_velocity[slot]
 
     @property
     def center_of_mass(self) -> Floats:
         """Its position, or NaN unless it is dynamic and enabled."""
-        return self.position if self._counted_mass() else Reading(2, FLOAT, pack_pair(nan, nan))
+        return kernels.centre_of_mass.call(self._registry.storage.address, self._live_slot())
 
     @property
     def energy(self) -> BodyEnergy[float]:
         """Its own, of travel, spin and height."""
-        storage, slot, mass = self._registry.storage, self._slot, self._counted_mass()
-        if self._registry.fields or storage.count("attractors") or storage.count("waters"):
-            return super().energy
-        cells, sim = storage.cells, storage.sim_cells
-        x, y, rate = cells.velocity_x[slot], cells.velocity_y[slot], cells.angular_velocity[slot]
-        travel = mass * (x * x + y * y) / 2
-        spin = cells.inertia[slot] * (rate * rate) / 2 if mass else 0.0
-        depth = (
-            sim.gravity_x[0] * cells.position_x[slot] + sim.gravity_y[0] * cells.position_y[slot]
-        )
-        return BodyEnergy(travel, spin, mass * ((cells.buoyancy[slot] - 1) * depth))
+        registry = self._registry
+        if registry.fields:
+            return BodyEnergy(*(one.item() for one in energies_of(registry, self._slots())))
+        joules = kernels.energies.call(registry.storage.address, self._live_slot())
+        return tuple.__new__(BodyEnergy, joules)
+
+    @property
+    def acceleration(self) -> Floats:
+        """At this instant, under all the forces that now act."""
+        return acceleration_of(self._registry, self._live_slot())
+
+    @property
+    def angular_acceleration(self) -> float:
+        return angular_acceleration_of(self._registry, self._live_slot())
 
     @property
     def asleep(self) -> bool:
@@ -225,20 +239,29 @@ class Body(BodySettings, Measured[float]):
         return self._entry.drag
 
     @drag.setter
-    @exclusive
     def drag(self, law: Drag | None) -> None:
-        if self.kind != "dynamic":
-            raise not_dynamic("drag")
-        set_drag(
-            self._registry, self._slot, under_gravity(law, self._registry.storage.sim["gravity"])
-        )
-        self._registry.storage.mark_edited(self._slot)
+        registry, storage = self._registry, self._registry.storage
+        if type(law) is TerminalDrag:
+            law = under_gravity(law, storage.sim["gravity"])
+        registry.lock.acquire()  # faster than `with`
+        try:
+            if storage.cells.kind[slot := self._live_slot()] != DYNAMIC:
+                raise not_dynamic("drag")
+            set_drag(registry, slot, law)
+            storage.mark_edited(slot)
+        finally:
+            registry.lock.release()
 
     @property
     def parts(self) -> tuple[Part, ...]:
         """Of a compound, in the order given. Any other body has none."""
-        self._live_slot()
-        return tuple([Part(self, part.number, part.name) for part in self._entry.parts])
+        slot, entries = self._live_slot(), self._entry.parts
+        if not entries:
+            return ()
+        if not hasattr(self, "_parts") or self._parts[0] is not entries:
+            body = Body(self._registry, slot, self._entry)  # or a cycle would keep the world alive
+            self._parts = entries, tuple(Part(body, part.number, part.name) for part in entries)
+        return self._parts[1]
 
     @exclusive
     def add_part(self, body: "Body") -> Part:
@@ -346,15 +369,14 @@ class Body(BodySettings, Measured[float]):
 
     def _live_slot(self) -> int:
         if self._registry.entries.get(self._slot) is not self._entry:
-            raise RemovedError(
-                f"The body {self.label!r} was removed from its world. "
-                "Check body.removed before using it, or add a new one."
-            )
+            raise self._gone()
         return self._slot
 
-    def _counted_mass(self) -> float:
-        cells, slot = self._registry.storage.cells, self._live_slot()
-        return 0.0 if cells.kind[slot] != DYNAMIC or cells.disabled[slot] else cells.mass[slot]
+    def _gone(self) -> RemovedError:
+        return RemovedError(
+            f"The body {self.label!r} was removed from its world. "
+            "Check body.removed before using it, or add a new one."
+        )
 
     def _refuse(self, name: str) -> None:
         """If its kind has no such thing."""
@@ -386,8 +408,8 @@ class Body(BodySettings, Measured[float]):
     def _slots(self) -> Indices:
         return np.array([self._live_slot()])
 
-    def _own(self, values: Floats) -> Any:
-        return values.item() if values.ndim == 1 else Reading(2, FLOAT, pack_pair(*values[0]))
+    def _moments(self) -> Floats:
+        return total_moments(*masses_and_states(self._registry.storage, self._slots()))
 
 
 _point = partial(point, "point")

@@ -1,36 +1,21 @@
 """Changes to a body that reach beyond one field: its kind, its mass, and its centre of mass."""
 
-import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from tumble._checks import Point, derived
-from tumble._engine.types.data import DYNAMIC, NONE, STATIC
+from tumble._engine.handles import bodies as kernels
+from tumble._engine.types.data import DYNAMIC
 from tumble.air.drag import Drag
 from tumble.errors import InputError
 from tumble.world.bodies.definition import DENSITY
 from tumble.world.bodies.geometry import outlined, turned_point
 from tumble.world.bodies.mass_data import MassData, weighed
-from tumble.world.bodies.masses import SANE, drag_fields, mass_fields
+from tumble.world.bodies.masses import SANE, air_of, laws_for_each, mass_fields
 from tumble.world.periodic import check_bodies_fit
-from tumble.world.registry import Registry
-from tumble.world.storage import DTYPES, spans_of, vertices_of
-
-_OF_THE_SOLVER = (
-    *("travel", "deviation", "predicted_acceleration", "damping", "acceleration", "drift"),
-    *("angular_acceleration", "angular_drift", "drag_rate", "direct", "batched", "piled", "held"),
-    *("jammed", "substep", "last_substep", "predicted_spin_up", "steady_acceleration"),
-    *("steady_spin_up", "last_step_force", "last_step_torque", "attraction", "orbital_drift"),
-    *("buoyant", "drag", "floor_force"),
-)
-_OF_THE_DYNAMIC = (
-    *("inverse_mass", "inverse_inertia", "force", "torque", "step_force", "step_torque"),
-    *("linear_drag", "quadratic_drag", "lift"),
-)
-_SIZE = DTYPES["bodies"].itemsize
-_FORGOTTEN = [(start, bytes(end - start)) for start, end in spans_of("bodies", _OF_THE_SOLVER)]
+from tumble.world.registry import Entry, Registry
+from tumble.world.storage import vertices_of
 
 
 def mass_data_of(registry: Registry, slot: int) -> MassData:
@@ -46,94 +31,108 @@ def mass_data_of(registry: Registry, slot: int) -> MassData:
 
 
 def check_kind(registry: Registry, slot: int, kind: int) -> None:
+    """For a body that is of another."""
     entry = registry.entries[slot]
-    if kind == registry.storage.cells.kind[slot]:
-        return
     if entry.geometry.form == "ground":
         raise InputError("The ground is endless, so it stays static. Use a chain or a box.")
-    for joint in registry.joints.at(entry.serial):
-        if joint.kind == "gear":
-            raise InputError(
-                f"{entry.label!r} is in {joint.label!r}, which needs its bodies to keep their "
-                "kinds. Remove the gear, change the kind, and add it again."
-            )
-    if kind == DYNAMIC:
-        if any(one.form == "chain" for one in entry.geometry.outlines(entry.ordinal)):
-            raise InputError(
-                f"{entry.label!r} has a thin wall, which has no mass, so it cannot be dynamic. "
-                "Make it kinematic, or build it of capsules."
-            )
-        data = mass_data_of(registry, slot)
-        mass_fields(data.mass, data.inertia)
-        derived("size", data.size, SANE)
-        check_bodies_fit(registry.storage.wrap_x, entry.geometry, entry.ordinal)
+    if gear := registry.joints.first_at(entry.serial, "gear"):
+        raise InputError(
+            f"{entry.label!r} is in {gear.label!r}, which needs its bodies to keep their "
+            "kinds. Remove the gear, change the kind, and add it again."
+        )
+    if kind == DYNAMIC and not (entry.mass_data and entry.mass_data is entry.was_dynamic_with):
+        _check_can_be_dynamic(registry, slot)
+
+
+def _check_can_be_dynamic(registry: Registry, slot: int) -> None:
+    entry = registry.entries[slot]
+    if any(one.form == "chain" for one in entry.geometry.outlines(entry.ordinal)):
+        raise InputError(
+            f"{entry.label!r} has a thin wall, which has no mass, so it cannot be dynamic. "
+            "Make it kinematic, or build it of capsules."
+        )
+    data = mass_data_of(registry, slot)
+    mass_fields(data.mass, data.inertia)
+    derived("size", data.size, SANE)
+    check_bodies_fit(registry.storage.wrap_x, entry.geometry, entry.ordinal)
 
 
 def change_kind(registry: Registry, slot: int, kind: int) -> None:
     """A static body stops, and only a dynamic one keeps the forces on it."""
     storage, entry = registry.storage, registry.entries[slot]
-    if kind == storage.cells.kind[slot]:
+    if kind == DYNAMIC:
+        data, entry.mass_data = entry.mass_data or mass_data_of(registry, slot), None
+        _make_dynamic(registry, slot, data)
+    elif storage.cells.kind[slot] == DYNAMIC:
+        had = MassData(*kernels.make_scenery.call(storage.address, slot, kind))
+        entry.mass_data = entry.was_dynamic_with = had
+    else:
+        kernels.make_scenery.call(storage.address, slot, kind)
+    registry.joints.review(entry.serial)
+    registry.changes += 1
+
+
+def fix_rotation(registry: Registry, slot: int, fixed: bool) -> None:
+    cells = registry.storage.cells
+    if cells.kind[slot] != DYNAMIC:
+        old = mass_data_of(registry, slot)
+        new = MassData(old.mass, old.inertia, old.size, fixed, old.centre)
+        registry.entries[slot].mass_data = new
         return
-    data = mass_data_of(registry, slot)
-    fields: dict[str, Any] = dict.fromkeys(_OF_THE_DYNAMIC, 0) | {"kind": kind}
-    fields |= dict.fromkeys(("mass", "inertia", "size"), math.inf)
-    if kind == STATIC:
-        fields |= {"velocity": 0, "angular_velocity": 0}
-    storage.write("bodies", slot, fields)
-    entry.mass_data = None
-    set_mass_data(registry, slot, data)
-    start_afresh(registry, slot)
+    if fixed:
+        cells.inverse_inertia[slot] = cells.angular_velocity[slot] = 0.0
+    else:
+        cells.inverse_inertia[slot] = 1 / cells.inertia[slot]
+    kernels.forget_past.call(registry.storage.address, slot)
+    registry.joints.lay_strings_anew(registry.entries[slot].serial)
 
 
 def set_mass_data(registry: Registry, slot: int, data: MassData) -> None:
-    """A dynamic body's position moves to the centre of mass, and its shapes stay put."""
-    cells = registry.storage.cells
-    if cells.kind[slot] != DYNAMIC:
+    if registry.storage.cells.kind[slot] == DYNAMIC:
+        _make_dynamic(registry, slot, data)
+    else:
         registry.entries[slot].mass_data = data
-        return
-    if any(data.centre):
+
+
+def _make_dynamic(registry: Registry, slot: int, data: MassData) -> None:
+    """Its position moves to the centre of mass, and its shapes stay put."""
+    if data.centre != (0.0, 0.0):
         move_origin(registry, slot, data.centre)
-    cells.size[slot], cells.inverse_inertia[slot] = data.size, not data.fixed_rotation
-    if data.fixed_rotation:
-        cells.angular_velocity[slot] = 0.0
-    set_mass(registry, slot, data.mass, data.inertia)
-
-
-def set_mass(registry: Registry, slot: int, mass: float, inertia: float) -> None:
-    """Of a dynamic body. A fixed rotation stays fixed."""
-    cells = registry.storage.cells
-    cells.mass[slot], cells.inverse_mass[slot], cells.inertia[slot] = mass, 1 / mass, inertia
-    if cells.inverse_inertia[slot]:
-        cells.inverse_inertia[slot] = 1 / inertia
-    if drag := registry.entries[slot].drag:
-        set_drag(registry, slot, drag)
+    address, entry = registry.storage.address, registry.entries[slot]
+    kernels.make_dynamic.call(
+        address, slot, data.mass, data.inertia, data.size, data.fixed_rotation
+    )
+    if entry.drag:
+        renew_drag(registry, slot, entry)
 
 
 def set_drag(registry: Registry, slot: int, law: Drag | None) -> None:
-    entry, columns = registry.entries[slot], registry.storage.columns
-    fields, curve = drag_fields(law, entry.radius, columns["mass"][[slot]], entry.depth)
-    fields["buoyancy"] = fields["buoyancy"] + (1 - columns["gravity_scale"][slot])
-    place = {"first_curve_point": registry.place_curve(curve), "curve_points": len(curve)}
-    registry.storage.write("bodies", [slot], fields | place)
-    entry.drag = law
+    cells, entry = registry.storage.cells, registry.entries[slot]
+    radius = entry.geometry.radius_of(entry.ordinal) if entry.geometry.form == "circle" else None
+    try:
+        air = air_of(law, radius)
+    except TypeError:  # it holds an array, or is no law
+        air = air_of.__wrapped__(law, radius)
+        (law,) = laws_for_each(law, 1)
+    if air.curve or cells.curve_points[slot]:
+        cells.first_curve_point[slot] = registry.place_curve(air.curve)
+        cells.curve_points[slot] = len(air.curve)
+    entry.drag, entry.air = law, air.numbers
+    renew_drag(registry, slot, entry)
+
+
+def renew_drag(registry: Registry, slot: int, entry: Entry) -> None:
+    """After a change of its mass or of its share of gravity."""
+    if entry.air:
+        kernels.set_drag.call(registry.storage.address, slot, entry.depth or 0.0, *entry.air)
+    else:
+        set_drag(registry, slot, entry.drag)
 
 
 def start_afresh(registry: Registry, slot: int) -> None:
     """After a change that leaves nothing true of what the engine remembers about a body."""
-    storage = registry.storage
-    for start, zeros in _FORGOTTEN:
-        start += slot * _SIZE
-        storage.body_bytes[start : start + len(zeros)] = zeros
-    storage.cells.refilter[slot] = True
-    edge = storage.cells.first_edge[slot]
-    while edge != NONE:
-        cells, index, edge = storage.contact_cells, edge >> 1, storage.edge_cells.next[edge]
-        cells.recyclable[index] = cells.apart[index] = cells.far[index] = False
-    storage.mark_edited(slot)
-    for joint in registry.joints.at(registry.entries[slot].serial):
-        if joint.kind == "string":
-            registry.joints.lay_out_anew(joint)
-        registry.joints.note_idleness(joint)
+    kernels.forget_past.call(registry.storage.address, slot)
+    registry.joints.review(registry.entries[slot].serial)
     registry.changes += 1
 
 

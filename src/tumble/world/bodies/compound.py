@@ -95,6 +95,7 @@ def attach(registry: Registry, slot: int, part: int) -> None:
             "bodies", slot, {"velocity": velocity, "angular_velocity": spin * (not fixed)}
         )
     changes.start_afresh(registry, slot)
+    storage.mark_edited(slot)
 
 
 def detach(registry: Registry, slot: int, number: int) -> int:
@@ -128,6 +129,7 @@ def detach(registry: Registry, slot: int, number: int) -> int:
     _take(registry, slot, entries[:index] + entries[index + 1 :], kept)
     changes.set_mass_data(registry, slot, _total(entry.parts, fixed))
     changes.start_afresh(registry, slot)
+    storage.mark_edited(slot)
     return new
 
 

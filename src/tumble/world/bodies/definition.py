@@ -27,7 +27,7 @@ from tumble.errors import InputError
 from tumble.recording.subjects import Kind
 from tumble.world.bodies.geometry import WALLS, Geometry
 from tumble.world.bodies.mass_data import MassData
-from tumble.world.bodies.masses import SANE, drag_fields, mass_fields
+from tumble.world.bodies.masses import SANE, drag_fields, laws_for_each, mass_fields
 from tumble.world.bodies.options import (
     KINDS,
     BodyOptions,
@@ -67,7 +67,7 @@ class BodyDefinition:
     """And for its Shape record."""
     filters: dict[str, Any]
     data: Any
-    drag: Drag | None
+    drags: Sequence[Drag | None]
     curve: Curve
     depth: float | None
     """The world's, if the masses came from a density."""
@@ -130,7 +130,7 @@ def define_bodies(
         surface_fields(given, numbers, y_down),
         {name: given[name] for name in FILTERS if name in given},
         given.get("data"),
-        drag,
+        laws_for_each(drag, 1 if count is None else count),
         curve,
         dense,
         checked_names(given.get("name"), count),

@@ -14,7 +14,7 @@ from tumble.recording.subjects import Outline
 from tumble.world.bodies.polygon import area_properties, convex_pieces, simple_outline
 
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-_pack_corners = Struct("8d").pack
+_pack_corners, _pack_ends = Struct("8d").pack, Struct("4d").pack
 _CENTRE = np.zeros((1, 1, 2))
 _CENTRE.flags.writeable = False  # every lone circle shares it
 
@@ -48,8 +48,11 @@ class Geometry:
     parts: tuple[Outline, ...] = ()  # of a compound, or of a body from a file
     sections: tuple[Section, ...] = ()  # of a track, in place of hulls
     _outlines: dict[int, tuple[Outline, ...]] | None = None  # those that have been asked for
+    solid_area: float | None = None  # of a compound or a body from a file, once it is asked for
 
     def radius_of(self, index: int) -> float:
+        if type(self.radius) is float:
+            return self.radius
         return float(self.radius[index] if np.ndim(self.radius) else self.radius)
 
     def reach(self) -> Each:
@@ -141,20 +144,25 @@ def boxes(centre: Each, size: Each) -> Geometry:
     return Geometry("box", centre, points, (4,), 0.0, area, perimeter, (width**2 + height**2) / 12)
 
 
-def capsule(start: Point, end: Point, radius: float) -> Geometry:
-    x, y = (end[0] - start[0]) / 2, (end[1] - start[1]) / 2
-    length = 2 * math.hypot(x, y)
-    if length == 0:
+def halves(start: Point, end: Point) -> tuple[Point, float, float]:
+    """The middle of a capsule's line, and the way from there to its end."""
+    x, y = (end[0] - start[0]) / 2 + 0.0, (end[1] - start[1]) / 2 + 0.0  # never -0.0
+    if not (x or y):
         raise InputError(f"start and end are both {show(start)}. Part them, or use add_circle.")
-    number("The length from start to end", length, LENGTH)
+    return (start[0] + x, start[1] + y), x, y
+
+
+def capsule(start: Point, end: Point, radius: float) -> Geometry:
+    centre, x, y = halves(start, end)
+    length = number("The length from start to end", 2 * math.hypot(x, y), LENGTH)
     shaft, caps = 2 * radius * length, math.pi * radius**2
     # Each cap's centroid lies 4r/3π beyond the end of the shaft.
     moment = shaft * (length**2 + 4 * radius**2) / 12
     moment += caps * (radius**2 / 2 + length**2 / 4 + length * 4 * radius / (3 * math.pi))
     return Geometry(
         "capsule",
-        (start[0] + x, start[1] + y),
-        np.array((-x, -y, x, y)).reshape(1, 2, 2),
+        centre,
+        np.ndarray((1, 2, 2), float, _pack_ends(-x, -y, x, y)),
         (2,),
         radius,
         area=shaft + caps,

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from tumble._checks import Floats, number_each, pair_each, show
 from tumble._engine.types.data import DYNAMIC
 from tumble.errors import InputError
+from tumble.recording.energy import BodyEnergy
+from tumble.recording.momentum import Totals, total_moments
 from tumble.world.bodies.body import Body
-from tumble.world.bodies.measured import Measured
+from tumble.world.bodies.measured import accelerations_of, energies_of, masses_and_states
 from tumble.world.bodies.options import (
     KINDS,
     check_kind_allows,
@@ -63,14 +65,14 @@ class _Spin(_State):
             raise rotation_is_fixed(given)
 
 
-class Bodies(BodySettings, Measured[Floats]):
+class Bodies(BodySettings, Totals[float]):
     """A fixed list of bodies. `position` is (n, 2) and `angle` (n,); one value sets them all.
 
     An index gives a `Body`. A slice, a mask or a list of indices gives a smaller group. A member
     that is removed keeps its place: it reads as NaN, and writing passes over it.
     """
 
-    __slots__ = ("_entries", "_generations", "_restores", "_where")
+    __slots__ = ("_entries", "_generations", "_registry", "_restores", "_where")
 
     position = _State("Of the centres of mass, in metres.")
     velocity = _State()
@@ -132,6 +134,20 @@ class Bodies(BodySettings, Measured[Floats]):
         asleep = ~self.removed
         asleep[asleep] = ~(self._get("awake") | self._get("edited"))
         return asleep
+
+    @property
+    def acceleration(self) -> Floats:
+        """At this instant, under all the forces that now act."""
+        return self._own(accelerations_of(self._registry, self._slots())[:, :2])
+
+    @property
+    def angular_acceleration(self) -> Floats:
+        return self._own(accelerations_of(self._registry, self._slots())[:, 2])
+
+    @property
+    def energy(self) -> BodyEnergy[Floats]:
+        """Each body's own, of travel, spin and height."""
+        return BodyEnergy(*map(self._own, energies_of(self._registry, self._slots())))
 
     @np.errstate(all="ignore")
     def apply_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
@@ -222,6 +238,12 @@ class Bodies(BodySettings, Measured[Floats]):
         every = np.full((len(self), *values.shape[1:]), np.nan)
         every[~self.removed] = values
         return reading(every)
+
+    def _moments(self) -> Floats:
+        return total_moments(*masses_and_states(self._registry.storage, self._slots()))
+
+    def _present(self, values: Floats) -> Floats:
+        return reading(values)
 
     def _slots(self) -> Indices:
         return self._remaining(self._where)

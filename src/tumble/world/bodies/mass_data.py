@@ -50,6 +50,11 @@ def weighed(outlines: Sequence[Outline], per_area: float) -> MassData:
     return combined([_weighed(outline, per_area) for outline in outlines])
 
 
+def solid_area(outlines: Sequence[Outline], parts: Sequence[PartEntry]) -> float:
+    solid = [part.solid for part in parts for _ in range(part.outlines)]
+    return weighed([x for n, x in enumerate(outlines) if not any(solid) or solid[n]], 1.0).mass
+
+
 def _weighed(outline: Outline, per_area: float) -> MassData:
     first, last = outline.points[[0, -1]].tolist()
     match outline.form:

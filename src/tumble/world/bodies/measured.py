@@ -1,70 +1,64 @@
-"""What a lesson reads of one body or a group: acceleration, energy and momentum."""
+"""What a lesson reads of bodies: their accelerations, energies and moments."""
 
-from typing import Any, Generic, TypeVar
+from math import isnan
 
 import numpy as np
 
 from tumble._checks import Floats
+from tumble._engine.handles.accelerations import angular, fill_known, linear
 from tumble._engine.record_buffer import find_potentials
-from tumble.recording.energy import BodyEnergy, kinetic_energies
-from tumble.recording.momentum import Totals, total_moments
+from tumble.recording.energy import kinetic_energies
 from tumble.world.fields.targets import Targets
-from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Registry
+from tumble.world.running.measuring import measure
 from tumble.world.storage import Indices, Storage
 
-Value = TypeVar("Value", float, Floats)
-"""A float for one body, and an array for a group."""
+
+def acceleration_of(registry: Registry, slot: int) -> Floats:
+    storage = registry.storage
+    known = linear.call(storage.address, slot, storage.measured_at, storage.probed)
+    if known is None or registry.fields or (storage.probed and registry.sand.acts_each_step):
+        return reading(accelerations_of(registry, np.array([slot]))[0, :2])
+    return known
 
 
-class Measured(Totals[float], Generic[Value]):
-    __slots__ = ("_registry",)
-    _registry: Registry
+def angular_acceleration_of(registry: Registry, slot: int) -> float:
+    storage = registry.storage
+    known = angular.call(storage.address, slot, storage.measured_at, storage.probed)
+    if isnan(known) or registry.fields or (storage.probed and registry.sand.acts_each_step):
+        return accelerations_of(registry, np.array([slot])).item(2)
+    return known
 
-    def _slots(self) -> Indices:
-        """Where the bodies are stored."""
-        raise NotImplementedError
 
-    def _own(self, values: Floats) -> Any:
-        """As users get them, from a row for each of `_slots`."""
-        raise NotImplementedError
+def accelerations_of(registry: Registry, slots: Indices) -> Floats:
+    """(bodies, 3), with the angular one last. Where the engine cannot tell, a copy takes a step."""
+    from tumble.world.running.probing import accelerations  # which needs handles itself
 
-    @property
-    def acceleration(self) -> Floats:
-        """At this instant, under all the forces that now act. Each reading copies the world."""
-        value: Floats = self._own(self._accelerations()[:, :2])
-        return value
+    with registry.lock:
+        if registry.fields:  # the user's own functions may answer otherwise each time
+            return accelerations(registry)[slots]
+        measure(registry)
+        storage, found = registry.storage, np.empty((len(slots), 3))
+        if registry.sand.acts_each_step:  # a change to a device edits no body
+            storage.probed = 0
+        fill_known(storage.address, slots.copy(), storage.measured_at, storage.probed, found)
+        if (unknown := np.isnan(found[:, 0])).any():
+            probed = accelerations(registry)
+            found[unknown] = probed[slots[unknown]]
+            if not (registry.sand.acts_each_step or storage.sim["bed"]["edited"]):
+                storage.keep_probed(probed)
+        return found
 
-    @property
-    def angular_acceleration(self) -> Value:
-        value: Value = self._own(self._accelerations()[:, 2])
-        return value
 
-    @property
-    @exclusive
-    def energy(self) -> BodyEnergy[Value]:
-        """Each body's own, of travel, spin and height."""
-        storage: Storage = self._registry.storage
-        slots: Indices = self._slots()
+def energies_of(registry: Registry, slots: Indices) -> tuple[Floats, Floats, Floats]:
+    """Translational, rotational and potential."""
+    with registry.lock:
         potential = np.empty(len(slots))
-        find_potentials(storage.address, np.array(slots, np.intp), potential)
-        if self._registry.fields:
-            potential += field_potentials(self._registry)[slots]
-        parts = *kinetic_energies(*masses_and_states(storage, slots)), potential
-        return BodyEnergy(*map(self._own, parts))
-
-    @exclusive
-    def _accelerations(self) -> Floats:
-        from tumble.world.running.probing import accelerations  # which needs handles itself
-
-        return accelerations(self._registry, self._slots())
-
-    def _moments(self) -> Floats:
-        return total_moments(*masses_and_states(self._registry.storage, self._slots()))
-
-    def _present(self, values: Floats) -> Floats:
-        return reading(values)
+        find_potentials(registry.storage.address, np.array(slots, np.intp), potential)
+        if registry.fields:
+            potential += field_potentials(registry)[slots]
+        return *kinetic_energies(*masses_and_states(registry.storage, slots)), potential
 
 
 def masses_and_states(storage: Storage, slots: Indices) -> tuple[Floats, Floats, Floats]:

@@ -13,6 +13,7 @@ from tumble.errors import InputError
 from tumble.recording.subjects import Kind
 
 KINDS: tuple[Kind, ...] = ("dynamic", "kinematic", "static")  # in the engine's order
+KIND_NUMBERS: dict[str, int] = {kind: number for number, kind in enumerate(KINDS)}
 
 
 class IdentityOptions(TypedDict, total=False):
@@ -85,7 +86,9 @@ def overflow(name: str) -> InputError:
 
 
 def checked_name(value: Any) -> str | None:
-    return None if value is None else _texts("name", value, None)[0]
+    if value is None or (type(value) is str and value):
+        return value
+    return _texts("name", value, None)[0]
 
 
 def checked_names(value: Any, count: int | None) -> Sequence[str] | None:

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 class Part(ShapeSettings):
     """What one body became in a compound. It has materials and filters of its own."""
 
-    __slots__ = ("_body", "_name", "_number", "_registry")
+    __slots__ = ("_among", "_body", "_index", "_name", "_number", "_own_shapes", "_registry")
     _count = None
 
     def __init__(self, body: "Body", number: int, name: str | None) -> None:
         self._body, self._number, self._name, self._registry = body, number, name, body._registry
+        self._among: object = None
+        """The body's parts as they were when its own index and shapes were found."""
 
     @property
     def body(self) -> "Body":
@@ -39,7 +41,7 @@ class Part(ShapeSettings):
     def index(self) -> int:
         """Its place in `body.parts`."""
         self._live_slot()
-        return [part.number for part in self._body._entry.parts].index(self._number)
+        return self._index
 
     @property
     def position(self) -> Floats:
@@ -66,13 +68,18 @@ class Part(ShapeSettings):
         return f"<Part {self._name or self._number - 1!r} of {self._body.label!r}{state}>"
 
     def _live_slot(self) -> int:
-        if self.removed:
-            raise RemovedError(f"{self!r} is no longer there. Check part.removed first.")
-        return self._body._slot
+        slot, entry = self._body._slot, self._body._entry
+        if entry.parts is not self._among or self._registry.entries.get(slot) is not entry:
+            if self.removed:
+                raise RemovedError(f"{self!r} is no longer there. Check part.removed first.")
+            numbers = self._registry.storage.shape_cells.part
+            self._own_shapes = [x for x in self._body._shapes(slot) if numbers[x] == self._number]
+            self._index = [part.number for part in entry.parts].index(self._number)
+            self._among = entry.parts
+        return slot
 
     def _shapes(self, slot: int) -> list[int]:
-        numbers = self._registry.storage.shape_cells.part
-        return [shape for shape in self._body._shapes(slot) if numbers[shape] == self._number]
+        return self._own_shapes
 
     def _first_shape(self, slot: int) -> int:
-        return self._shapes(slot)[0]
+        return self._own_shapes[0]

@@ -226,7 +226,7 @@ class Prefab:
             table.created += 1
             entry = JointEntry(table.created, branch, joint.kind, None, *ends, joint.shared, parts)
             table.enter(entry)
-            entry.made_at, entry.route = now, joint.route
+            entry.made_at, entry.route, entry.owner = now, joint.route, next(iter(parts.values()))
             if NONE in joint.slots:
                 table.move_anchors(entry, ANCHOR, offset)
                 table.relink(entry)

@@ -4,7 +4,6 @@ Those of its shapes are attributes of a compound's part too.
 """
 
 import math
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,13 +20,13 @@ from tumble._checks import (
     suggest,
 )
 from tumble._colors import checked_color, color_each
+from tumble._engine.handles import bodies as kernels
 from tumble._engine.types.data import DYNAMIC
 from tumble.errors import InputError
 from tumble.world.bodies import changes
 from tumble.world.bodies.definition import named_gyration
-from tumble.world.bodies.mass_data import weighed
 from tumble.world.bodies.masses import LEAST, MOST, SANE, mass_fields
-from tumble.world.bodies.options import KINDS
+from tumble.world.bodies.options import KIND_NUMBERS, KINDS
 from tumble.world.bodies.surfaces import (
     MATERIALS,
     check_group,
@@ -57,22 +56,30 @@ class Setting:
             return self
         if handle._count is None:
             return self.read(handle, handle._live_slot())
-        values = [self.absent if x.removed else self.read(x, x._slot) for x in handle]
-        return values if self.absent is None else reading(np.array(values, type(self.absent)))
+        return self._read_all(handle)
 
     def __set__(self, handle: Any, value: Any) -> None:
         registry = handle._registry
-        with registry.lock:
-            if handle._count is None:
-                slot = handle._live_slot()
-                self.write(handle, slot, self.checked(handle, slot, value))
-                registry.storage.mark_edited(slot)
-                return
-            given = zip(handle, self.each(handle, value), strict=True)
-            checked = [(x, self.checked(x, x._slot, one)) for x, one in given if not x.removed]
-            for body, one in checked:
-                self.write(body, body._slot, one)
-                registry.storage.mark_edited(body._slot)
+        registry.lock.acquire()  # faster than `with`
+        try:
+            if handle._count is not None:
+                return self._write_all(handle, value)
+            slot = handle._live_slot()
+            self.write(handle, slot, self.checked(handle, slot, value))
+            registry.storage.mark_edited(slot)
+        finally:
+            registry.lock.release()
+
+    def _read_all(self, group: "Bodies") -> Any:
+        values = [self.absent if x.removed else self.read(x, x._slot) for x in group]
+        return values if self.absent is None else reading(np.array(values, type(self.absent)))
+
+    def _write_all(self, group: "Bodies", value: Any) -> None:
+        given = zip(group, self.each(group, value), strict=True)
+        checked = [(x, self.checked(x, x._slot, one)) for x, one in given if not x.removed]
+        for body, one in checked:
+            self.write(body, body._slot, one)
+            group._registry.storage.mark_edited(body._slot)
 
     def each(self, group: "Bodies", value: Any) -> list[Any]:
         """From one value for all of a group, or a list with one for each."""
@@ -102,7 +109,7 @@ class _Flag(Setting):
     absent = False
 
     def checked(self, body: Any, slot: int, value: Any) -> Any:
-        return flag(self.name, value)
+        return value if type(value) is bool else flag(self.name, value)
 
 
 class Number(Setting):
@@ -132,61 +139,59 @@ class _GravityScale(Number):
         cells = body._registry.storage.cells
         cells.gravity_scale[slot], cells.buoyancy[slot] = value, 1 - value
         if body._entry.drag and cells.kind[slot] == DYNAMIC:
-            changes.set_drag(body._registry, slot, body._entry.drag)
+            changes.renew_drag(body._registry, slot, body._entry)
 
 
-class _Inertia(Number):
+class _Weight(Number):
+    """Once checked, it is a mass, an inertia, and the depth that the mass came from, if any."""
+
+    def write(self, body: "Body", slot: int, value: tuple[float, float, float | None]) -> None:
+        registry, entry = body._registry, body._entry
+        mass, inertia, entry.depth = value
+        kernels.set_mass.call(registry.storage.address, slot, mass, inertia)
+        if entry.drag:
+            changes.renew_drag(registry, slot, entry)
+
+    def _scaled(self, body: "Body", slot: int, mass: float, depth: float | None) -> Any:
+        cells = body._registry.storage.cells
+        if cells.kind[slot] != DYNAMIC:
+            raise not_dynamic(self.name)
+        inertia = cells.inertia[slot] * mass / cells.mass[slot]
+        if not (LEAST < mass < MOST and LEAST < inertia < MOST):
+            mass_fields(number("mass", mass, POSITIVE), inertia)  # which explains
+        return mass, inertia, depth
+
+
+class _Inertia(_Weight):
     def each(self, group: "Bodies", value: Any) -> list[Any]:
         return [value] * len(group) if isinstance(value, str) else super().each(group, value)
 
-    def checked(self, body: "Body", slot: int, value: Any) -> tuple[float, float]:
+    def checked(self, body: "Body", slot: int, value: Any) -> Any:
         cells, entry = body._registry.storage.cells, body._entry
         if cells.kind[slot] != DYNAMIC:
             raise not_dynamic(self.name)
         if isinstance(value, str):
             radius = entry.geometry.radius_of(entry.ordinal)
             value = cells.mass[slot] * named_gyration(value, entry.geometry.form, radius)
-        return cells.mass[slot], number("inertia", number("inertia", value, POSITIVE), SANE)
-
-    def write(self, body: "Body", slot: int, value: tuple[float, float]) -> None:
-        changes.set_mass(body._registry, slot, *value)
-
-
-class _Mass(Number):
-    def checked(self, body: "Body", slot: int, value: Any) -> tuple[float, float]:
-        cells, mass = body._registry.storage.cells, number("mass", value, POSITIVE)
-        if cells.kind[slot] != DYNAMIC:
-            raise not_dynamic(self.name)
-        inertia = cells.inertia[slot] * mass / cells.mass[slot]
-        if not (LEAST < mass < MOST and LEAST < inertia < MOST):
-            mass_fields(mass, inertia)  # which explains
-        return mass, inertia
-
-    def write(self, body: "Body", slot: int, value: tuple[float, float]) -> None:
-        body._entry.depth = None
-        changes.set_mass(body._registry, slot, *value)
+        if not LEAST < (inertia := number("inertia", value, POSITIVE)) < MOST:
+            number("inertia", inertia, SANE)  # which explains
+        return cells.mass[slot], inertia, entry.depth
 
 
-class _Density(_Mass):
+class _Mass(_Weight):
+    def checked(self, body: "Body", slot: int, value: Any) -> Any:
+        return self._scaled(body, slot, number("mass", value, POSITIVE), None)
+
+
+class _Density(_Weight):
     def read(self, body: "Body", slot: int) -> float:
-        volume = self._volume(body)
+        volume = body._entry.area() * body._registry.depth
         return body._registry.storage.cells.mass[slot] / volume if volume else math.inf
 
-    def checked(self, body: "Body", slot: int, value: Any) -> tuple[float, float]:
-        mass = number("density", value, POSITIVE) * (self._volume(body) or 1.0)
-        return super().checked(body, slot, mass)
-
-    def write(self, body: "Body", slot: int, value: tuple[float, float]) -> None:
-        body._entry.depth = body._registry.depth
-        changes.set_mass(body._registry, slot, *value)
-
-    def _volume(self, body: "Body") -> float:
-        entry, depth = body._entry, body._registry.depth
-        if entry.geometry.hull_sizes and isinstance(entry.geometry.area, float):
-            return entry.geometry.area * depth
-        solid = [x.solid for x in entry.parts for _ in range(x.outlines)]
-        outlines = [x for n, x in enumerate(body.outlines) if not any(solid) or solid[n]]
-        return weighed(outlines, depth).mass
+    def checked(self, body: "Body", slot: int, value: Any) -> Any:
+        depth = body._registry.depth
+        mass = number("density", value, POSITIVE) * (body._entry.area() * depth or 1.0)
+        return self._scaled(body, slot, mass, depth)
 
 
 class _Kind(Setting):
@@ -195,14 +200,18 @@ class _Kind(Setting):
     def read(self, body: "Body", slot: int) -> Any:
         return KINDS[body._registry.storage.cells.kind[slot]]
 
-    def checked(self, body: "Body", slot: int, value: Any) -> int:
-        if not (isinstance(value, str) and value in KINDS):
+    def checked(self, body: "Body", slot: int, value: Any) -> int | None:
+        """None if it is of that kind already."""
+        if not isinstance(value, str) or (kind := KIND_NUMBERS.get(value)) is None:
             raise InputError(f"kind is {show(value)}. {suggest(value, KINDS)}")
-        changes.check_kind(body._registry, slot, KINDS.index(value))
-        return KINDS.index(value)
+        if kind == body._registry.storage.cells.kind[slot]:
+            return None
+        changes.check_kind(body._registry, slot, kind)
+        return kind
 
-    def write(self, body: "Body", slot: int, value: int) -> None:
-        changes.change_kind(body._registry, slot, value)
+    def write(self, body: "Body", slot: int, value: int | None) -> None:
+        if value is not None:
+            changes.change_kind(body._registry, slot, value)
 
 
 class _Enabled(_Flag):
@@ -212,9 +221,11 @@ class _Enabled(_Flag):
         return not body._registry.storage.cells.disabled[slot]
 
     def write(self, body: "Body", slot: int, value: bool) -> None:
-        if value != self.read(body, slot):
-            body._registry.storage.cells.disabled[slot] = not value
-            changes.start_afresh(body._registry, slot)
+        registry, storage = body._registry, body._registry.storage
+        if value == storage.cells.disabled[slot]:
+            storage.cells.disabled[slot], registry.changes = not value, registry.changes + 1
+            kernels.forget_past.call(storage.address, slot)
+            registry.joints.note_idleness_at(body._entry.serial)
 
 
 class _FixedRotation(_Flag):
@@ -228,9 +239,7 @@ class _FixedRotation(_Flag):
 
     def write(self, body: "Body", slot: int, value: bool) -> None:
         if value != self.read(body, slot):
-            data = replace(changes.mass_data_of(body._registry, slot), fixed_rotation=value)
-            changes.set_mass_data(body._registry, slot, data)
-            changes.start_afresh(body._registry, slot)
+            changes.fix_rotation(body._registry, slot, value)
 
 
 class _Color(Setting):
@@ -292,11 +301,13 @@ class _SurfaceSpeed(_Material):
     """The engine's is clockwise with y up, and users' is clockwise as it looks."""
 
     def read(self, body: Any, slot: int) -> Any:
-        speed = super().read(body, slot)
-        return 0.0 - speed if body._registry.storage.y_down else speed
+        storage = body._registry.storage
+        speed = storage.shape_cells.surface_speed[body._first_shape(slot)]
+        return 0.0 - speed if storage.sim_cells.y_down[0] else speed
 
-    def write(self, body: Any, slot: int, value: float) -> None:
-        super().write(body, slot, -value if body._registry.storage.y_down else value)
+    def checked(self, body: Any, slot: int, value: Any) -> float:
+        speed = number("surface_speed", value)
+        return -speed if body._registry.storage.sim_cells.y_down[0] else speed
 
 
 class _Friction(_Material):
@@ -304,19 +315,15 @@ class _Friction(_Material):
         kinetic = number("friction", value, NOT_NEGATIVE)
         storage = body._registry.storage
         for shape in body._shapes(slot) if storage.sim_cells.has_special_surfaces[0] else ():
-            if static := storage.shape_cells.static_friction[shape]:
+            if 0 < (static := storage.shape_cells.static_friction[shape]) < kinetic:
                 check_static_friction(static, kinetic)
         return kinetic
 
     def write(self, body: Any, slot: int, value: float) -> None:
-        storage = body._registry.storage
-        column = getattr(storage.shape_cells, self.field)
-        for shape in body._shapes(slot):
-            column[shape], storage.shape_cells.yields_friction[shape] = value, False
-        storage.cells.refilter[slot] = True
+        kernels.set_friction.call(body._registry.storage.address, slot, body._number, value, False)
 
 
-class _StaticFriction(_Friction):
+class _StaticFriction(_Material):
     def read(self, body: Any, slot: int) -> Any:
         cells, shape = body._registry.storage.shape_cells, body._first_shape(slot)
         return max(cells.static_friction[shape], cells.friction[shape])
@@ -330,15 +337,15 @@ class _StaticFriction(_Friction):
         return static
 
     def write(self, body: Any, slot: int, value: float) -> None:
-        super().write(body, slot, value)
-        body._registry.storage.sim_cells.has_special_surfaces[0] |= value > 0
+        kernels.set_friction.call(body._registry.storage.address, slot, body._number, value, True)
 
 
 class _Sticky(_Flag, _OfShapes):
     def write(self, body: Any, slot: int, value: bool) -> None:
         super().write(body, slot, value)
         if value:
-            body._registry.note_surfaces({"sticky": value})
+            sim = body._registry.storage.sim_cells
+            sim.has_special_surfaces[0] = sim.has_sticky[0] = True
 
 
 class _Sensor(_Flag, _OfShapes):

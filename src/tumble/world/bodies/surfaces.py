@@ -18,6 +18,7 @@ MATERIALS = {
 }
 DEFAULT_FRICTION = 0.5
 MOST_LAYERS = 63
+_SEVERAL, _FLAGS, _is_text = (list, tuple, set), (bool, np.bool_), str.__instancecheck__
 
 
 def surface_fields(
@@ -58,7 +59,7 @@ def check_static_friction(static: Each, kinetic: Each | None) -> None:
 
 
 def solid_side(value: Any, y_down: bool) -> Point:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, _FLAGS):
         return 0.0, (-1.0 if y_down else 1.0) if value else 0.0
     x, y = point("one_way", value)
     if not (length := math.hypot(x, y)):
@@ -74,7 +75,7 @@ def check_layer(layer: Any) -> str:
 
 def checked_ignores(ignores: Any) -> Collection[str]:
     names = [ignores] if isinstance(ignores, str) else ignores
-    if not (isinstance(names, list | tuple | set) and all(isinstance(x, str) for x in names)):
+    if not (isinstance(names, _SEVERAL) and all(map(_is_text, names))):
         raise InputError(f"ignores is {show(ignores)}. Give a layer's name, or a list of them.")
     return names
 
@@ -98,13 +99,25 @@ class Filters:
 
     def __init__(self) -> None:
         self.layers = {"default": 1}
-        self.groups: dict[Hashable, int] = {}
+        self._names: dict[int, tuple[str, ...]] = {}
+        """Of the layers in some bits, once asked for."""
+        self.keep_groups({})
+
+    def copy(self) -> "Filters":
+        twin = Filters()
+        twin.layers = self.layers.copy()
+        twin.keep_groups(self.groups.copy())
+        return twin
+
+    def keep_groups(self, groups: dict[Hashable, int]) -> None:
+        self.groups, self._keys = groups, {number: key for key, number in groups.items()}
 
     def fields(
         self, layer: Any = "default", ignores: Any = (), group: Any = None
     ) -> dict[str, int]:
         ignored, key = checked_ignores(ignores), check_group(group)
-        self.add_layers({check_layer(layer), *ignored})
+        if not (names := {check_layer(layer), *ignored}) <= self.layers.keys():
+            self.add_layers(names)
         return {
             "layer": self.layers[layer],
             "ignored_layers": self.bits_of(ignored),
@@ -123,16 +136,21 @@ class Filters:
     def number_of(self, group: Hashable) -> int:
         if group is None:
             return 0
-        return self.groups.setdefault(group, next(reversed(self.groups.values()), 0) + 1)
+        if group not in self.groups:
+            self.groups[group] = number = next(reversed(self.groups.values()), 0) + 1
+            self._keys[number] = group
+        return self.groups[group]
 
     def layer_of(self, bit: int) -> str:
-        return [*self.layers][bit.bit_length() - 1]
+        return self.layers_of(bit)[0]
 
     def layers_of(self, bits: int) -> tuple[str, ...]:
-        return tuple([name for name, bit in self.layers.items() if bit & bits]) if bits else ()
+        if bits not in self._names:
+            self._names[bits] = tuple(name for name, bit in self.layers.items() if bit & bits)
+        return self._names[bits]
 
     def group_of(self, number: int) -> Hashable:
-        return [*self.groups][[*self.groups.values()].index(number)] if number else None
+        return self._keys[number] if number else None
 
     def add_layers(self, names: set[str]) -> None:
         new = sorted(names - self.layers.keys())
@@ -148,11 +166,7 @@ class Filters:
         """Or a game that gives each new ragdoll a group would grow for ever."""
         if len(self.groups) > 2 * len(shapes) + 64:
             used = set(shapes["collision_group"][shapes["alive"]].tolist())
-            self.groups = {
-                name: collision_group
-                for name, collision_group in self.groups.items()
-                if collision_group in used
-            }
+            self.keep_groups({key: number for key, number in self.groups.items() if number in used})
 
     def names_in(self, shape: Any) -> FilterNames | None:
         """The options that gave a shape its filters, unless they are the defaults."""

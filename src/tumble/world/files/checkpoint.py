@@ -7,6 +7,7 @@ import numpy as np
 
 from tumble._archive.container import Document, require
 from tumble._archive.values import columns, fill_columns
+from tumble._engine.types.data import NONE
 from tumble._engine.types.sim import Sim
 from tumble._jit.cache import engine_digest
 from tumble.world.files.codec import CODEC
@@ -54,7 +55,7 @@ def resume(registry: Registry, document: Document) -> None:
     entries = []
     for serial, parts in saved["joint_rows"]:  # a joint that has just broken still has its rows
         entries.append(table.entries.get(serial) or table.departed.pop(serial))
-        entries[-1].parts = parts
+        entries[-1].parts, entries[-1].owner = parts, next(iter(parts.values()), NONE)
     table.refill(entries)
 
 

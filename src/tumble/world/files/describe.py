@@ -14,7 +14,7 @@ from tumble.world.files.codec import CODEC, encode_catalog
 from tumble.world.files.columns import COLUMNS, SCALARS, field_of
 from tumble.world.joints.kinds import settings_of
 from tumble.world.joints.table import JointEntry, JointTable
-from tumble.world.registry import Entry, Registry
+from tumble.world.registry import SHORTCUTS, Entry, Registry
 from tumble.world.running.measuring import measured_contacts
 from tumble.world.storage import vertices_of
 
@@ -93,7 +93,9 @@ def _describe_bodies(registry: Registry, slots: dict[Entry, int]) -> dict[str, A
             laws[id(entry.drag)] = len(laws), CODEC.encode(entry.drag)
         if id(entry.data) not in data:
             data[id(entry.data)] = len(data), _plain_data(entry, present)
-        body = CODEC.encode_fields(entry, leave_out=("geometry", "ordinal", "drag", "data"))
+        body = CODEC.encode_fields(
+            entry, leave_out=("geometry", "ordinal", "drag", "data", *SHORTCUTS)
+        )
         body |= {"slot": slot, "removed": not present, "form": entry.geometry.form}
         body["kind"] = None if slot is None else KINDS[registry.storage.columns["kind"][slot]]
         body["outlines"] = CODEC.encode(entry.geometry.outlines(entry.ordinal))

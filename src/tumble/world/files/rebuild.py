@@ -15,7 +15,7 @@ from tumble.world.bodies.pairs import add_rules
 from tumble.world.files.codec import CODEC
 from tumble.world.files.columns import COLUMNS, SCALARS, field_of
 from tumble.world.joints.kinds import parts_of
-from tumble.world.registry import NEW_BODIES, NEW_SHAPE, Registry
+from tumble.world.registry import NEEDS, NEW_BODIES, NEW_SHAPE, Registry
 from tumble.world.sand.grains import material_fields, new_grains, wake_all_grains
 from tumble.world.storage import Indices, Storage, packed_starts
 from tumble.world.surroundings import load_surroundings
@@ -31,7 +31,7 @@ def rebuild(registry: Registry, document: Document) -> None:
     load_surroundings(storage)
     slots = _add_bodies(registry, document)
     _add_shapes(storage, document, slots)
-    registry.note_surfaces(storage.fields["shapes"])
+    registry.note_surfaces({name: storage.used("shapes")[name] for name in NEEDS})
     add_rules(registry, storage.used("pair_rules")[:0])
     _add_joints(registry, document)
     _add_contacts(storage, document)
@@ -122,7 +122,6 @@ def _add_joints(registry: Registry, document: Document) -> None:
         if entry := table.entries.get(saved["serial"]):
             settings = CODEC.decode({"dict": saved})
             table.add_parts(entry, parts_of(entry.kind, settings))
-            table.note_idleness(entry)
             rows = table.rows[list(entry.parts.values())]
             solved = rows[(rows["role"] != TERM) & ~rows["idle"]]
             _require_pairs(

@@ -96,6 +96,11 @@ def _check_registry(registry: Registry) -> None:
         parts = rows[list(joint.parts.values())]
         sound = joint.kind in JOINT_CLASSES and {*parts["a"], *parts["b"]} == {*joint.slots}
         sound &= _is_sound_linkage(parts, storage) and _is_sound_bead(parts, storage)
+        terms = len(joint.route) - 1 if joint.kind == "string" else 2 * (joint.kind == "gear")
+        sound &= np.count_nonzero(parts["role"] == TERM) == terms
+        sound &= (
+            parts["sibling"].tolist() == [*joint.parts.values(), NONE][1:] or not parts["alive"][0]
+        )
         sound &= joint.shared.keys() <= set(rows.dtype.names or ())
         require(sound, f"{joint.label!r} is garbled")
     _same("the list of joints", owned, np.ones(len(rows), bool))

@@ -16,7 +16,7 @@ from tumble.world.files.rebuild import rebuild
 from tumble.world.files.validation import validate
 from tumble.world.joints.kinds import SHARED
 from tumble.world.joints.table import JointEntry, route_of
-from tumble.world.registry import MOST_BODIES, Entry, Registry
+from tumble.world.registry import MOST_BODIES, SHORTCUTS, Entry, Registry
 
 
 def write_world(path: FilePath, registry: Registry, depth: float) -> None:
@@ -42,7 +42,7 @@ def _build(document: Document) -> tuple[Registry, float, int | None]:
     registry.world_id.root = int(content["id"])
     for layer in content["layers"]:
         registry.filters.add_layers({layer})
-    registry.filters.groups = {name: int(number) for name, number in content["groups"]}
+    registry.filters.keep_groups({name: int(number) for name, number in content["groups"]})
     registry.created, registry.joints.created = (
         int(content["bodies_made"]),
         int(content["joints_made"]),
@@ -62,7 +62,9 @@ def _list_bodies(registry: Registry, content: dict[str, Any]) -> dict[int, int]:
     for body in content["bodies"]:
         geometry = outlined(body["form"], CODEC.decode(body["outlines"]))
         shared = {"drag": laws[body["drag"]], "data": content["data"][body["data"]]}
-        entry = CODEC.decode_fields(Entry, body, geometry=geometry, ordinal=0, **shared)
+        entry = CODEC.decode_fields(
+            Entry, body, geometry=geometry, ordinal=0, **shared, **SHORTCUTS
+        )
         if (slot := body["slot"]) is None:
             registry.departed[entry.serial] = entry
             continue

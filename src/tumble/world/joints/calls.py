@@ -34,8 +34,8 @@ _GRAB_WEIGHTS = 100.0
 _GRAB_STEADYING = 3.0  # the share of its spin that a held body loses in a second
 
 
-def _limits(name: str, limits: ArrayLike | None, unit: float = 1) -> Settings:
-    return {} if limits is None else {"limits": checked_limits(name, limits, unit)}
+def _limits(limits: ArrayLike | None) -> Settings:
+    return {} if limits is None else {"limits": checked_limits("limits", limits)}
 
 
 def _motor(speed: float | None, name: str, strength: float | None) -> Settings:
@@ -126,9 +126,11 @@ class Joining:
             )
         elif motor_speed is not None or max_torque is not None:
             settings |= _motor(motor_speed, "max_torque", max_torque)
-        if limits is not None or limits_deg is not None:
-            settings |= _limits("limits", limits) | _limits("limits_deg", limits_deg, math.pi / 180)
-        return ends.join("hinge", [ends.point(at)] * 2, settings, options)
+        if limits is not None:
+            settings["limits"] = checked_limits("limits", limits)
+        elif limits_deg is not None:
+            settings["limits"] = checked_limits("limits_deg", limits_deg, math.pi / 180)
+        return ends.join_at("hinge", at, settings, options)
 
     def add_slider(
         self,
@@ -145,8 +147,8 @@ class Joining:
         """A rail along `axis`, fixed to `a`, on which `b` slides without turning."""
         ends = Ends(self._registry, a, b)
         settings = {"axis": ends.axis(axis)} | _motor(motor_speed, "max_force", max_force)
-        settings |= _limits("limits", limits)
-        return ends.join("slider", [ends.point(at)] * 2, settings, options)
+        settings |= _limits(limits)
+        return ends.join_at("slider", at, settings, options)
 
     def add_wheel(
         self,
@@ -165,8 +167,8 @@ class Joining:
         """The wheel `b` turns freely or is driven, on a sprung rail of the chassis `a`."""
         ends = Ends(self._registry, a, b)
         settings = {"axis": ends.axis(axis)} | _spring(stiffness, damping)
-        settings |= _motor(motor_speed, "max_torque", max_torque) | _limits("limits", limits)
-        return ends.join("wheel", [ends.point(at)] * 2, settings, options)
+        settings |= _motor(motor_speed, "max_torque", max_torque) | _limits(limits)
+        return ends.join_at("wheel", at, settings, options)
 
     def add_weld(
         self,
@@ -177,7 +179,7 @@ class Joining:
     ) -> Joint:
         """Holds two bodies as one, but can break. `add_compound` is stiffer and faster."""
         ends = Ends(self._registry, a, b)
-        return ends.join("weld", [ends.point(at)] * 2, {}, options)
+        return ends.join_at("weld", at, {}, options)
 
     def add_rod(
         self,
@@ -245,7 +247,7 @@ class Joining:
                 f"{body!r} is {abs(misses[nearest]):.3g} off the wire. "
                 f"Put it on, as at ({on.real:.6g}, {on.imag:.6g})."
             )
-        return ends.join("bead", [ends.point(None)] * 2, {}, options)
+        return ends.join_at("bead", None, {}, options)
 
     def grab(
         self,
@@ -265,7 +267,7 @@ class Joining:
             max_force = body.mass * max(_GRAB_WEIGHTS * gravity, GRAB_RATE**2 * body._get("size"))
         settings = _spring(0.0, _GRAB_STEADYING * body.inertia)
         settings["strength"] = number("max_force", max_force, POSITIVE)
-        return ends.join("grab", [ends.point(at)] * 2, settings, options)
+        return ends.join_at("grab", at, settings, options)
 
     def _tether(
         self,
@@ -286,4 +288,5 @@ class Joining:
                 )
         length = number("length", length, NOT_NEGATIVE if kind == "spring" else POSITIVE)
         check_lengths(settings.get("min_length", 0), length)
-        return ends.join(kind, points, settings | {"length": length}, options)
+        settings["length"] = length
+        return ends.join(kind, points[0], points[1], settings, options)

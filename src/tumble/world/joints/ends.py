@@ -4,16 +4,16 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from tumble._checks import POSITIVE, Floats, Point, flag, known_options, number, pair, point, show
+from tumble._checks import POSITIVE, Point, flag, known_options, number, point, show
+from tumble._engine.handles.adding import frames
 from tumble._engine.types.data import ANCHOR, DYNAMIC
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
-from tumble.world.bodies.geometry import turned, turned_point
+from tumble.world.bodies.geometry import turned_point
 from tumble.world.bodies.options import checked_name
-from tumble.world.joints.joint import joint_handle
+from tumble.world.joints.joint import JOINT_CLASSES
 from tumble.world.joints.kinds import Settings
 from tumble.world.registry import Registry
 
@@ -55,77 +55,92 @@ class JointOptions(TypedDict, total=False):
 class Ends:
     """The two bodies of a new joint. The fixed world, if it is one of them, comes first."""
 
-    __slots__ = ("_angles", "_centres", "_registry", "_slots", "swapped")
+    __slots__ = ("_registry", "_slots", "swapped")
 
     def __init__(self, registry: Registry, a: Body | None, b: Body | None) -> None:
         one, other = slot_of(registry, "a", a), slot_of(registry, "b", b)
-        self.swapped = b is None
-        one, other = (other, one) if self.swapped else (one, other)
         if one == other:
             raise InputError(f"a and b are both {a!r}. A joint needs two different bodies.")
-        cells = registry.storage.cells
-        if cells.kind[other] != DYNAMIC and cells.kind[one] != DYNAMIC:
+        kinds = registry.storage.cells.kind
+        if kinds[other] != DYNAMIC and kinds[one] != DYNAMIC:
             raise InputError(
                 f"Neither {a!r} nor {b!r} is dynamic. A joint needs a body it can move."
             )
-        self._registry, self._slots = registry, (one, other)
-        x, y = cells.position_x, cells.position_y
-        self._centres = (x[one], y[one]), (x[other], y[other])
-        self._angles = cells.angle[one], cells.angle[other]
+        self._registry, self.swapped = registry, b is None
+        self._slots = (other, one) if b is None else (one, other)
 
-    def point(self, at: ArrayLike | None) -> Point:
-        return self._centres[1] if at is None else point("at", at)
+    def points(self, at_a: ArrayLike | None, at_b: ArrayLike | None) -> tuple[Point, Point]:
+        first, second = ("at_b", "at_a") if self.swapped else ("at_a", "at_b")
+        at_a, at_b = (at_b, at_a) if self.swapped else (at_a, at_b)
+        if self._slots[0] == ANCHOR and at_a is None:
+            raise InputError(f"{first} is missing. Say where on the fixed world it is tied.")
+        start = self._centre(0) if at_a is None else point(first, at_a)
+        return start, self._centre(1) if at_b is None else point(second, at_b)
 
-    def points(self, at_a: ArrayLike | None, at_b: ArrayLike | None) -> list[Point]:
-        given = [("at_a", at_a), ("at_b", at_b)][:: -1 if self.swapped else 1]
-        if self._slots[0] == ANCHOR and given[0][1] is None:
-            raise InputError(f"{given[0][0]} is missing. Say where on the fixed world it is tied.")
-        ends = zip(given, self._centres, strict=True)
-        return [centre if at is None else point(name, at) for (name, at), centre in ends]
-
-    def axis(self, axis: ArrayLike) -> Floats:
-        direction = pair("axis", axis)
-        if not direction.any():
+    def axis(self, axis: ArrayLike) -> Point:
+        x, y = point("axis", axis)
+        if not (length := math.hypot(x, y)):
             raise InputError("axis is (0, 0). Give the direction to slide in, as in (1, 0).")
-        return turned(direction / np.hypot(*direction), -self._angles[0])
+        angle = self._registry.storage.cells.angle[self._slots[0]]
+        return turned_point(x / length, y / length, -angle)
+
+    def join_at(
+        self, kind: str, at: ArrayLike | None, settings: Settings, options: Mapping[str, Any]
+    ) -> Any:
+        """At one point, by default the centre of `b`."""
+        common = self._centre(1) if at is None else point("at", at)
+        return self.join(kind, common, common, settings, options)
 
     def join(
-        self, kind: str, points: list[Point], settings: Settings, options: Mapping[str, Any]
+        self, kind: str, at_a: Point, at_b: Point, settings: Settings, options: Mapping[str, Any]
     ) -> Any:
-        ((x_a, y_a), (x_b, y_b)), (centre_a, centre_b), (a, b) = points, self._centres, self._angles
-        settings["anchor_a"] = turned_point(x_a - centre_a[0], y_a - centre_a[1], -a)
-        settings["anchor_b"] = turned_point(x_b - centre_b[0], y_b - centre_b[1], -b)
-        settings["start_angle"] = b - a
-        with self._registry.lock:
-            return add_joint(self._registry, kind, self._slots, settings, options)
+        registry, (a, b), (x_a, y_a), (x_b, y_b) = self._registry, self._slots, at_a, at_b
+        registry.lock.acquire()  # faster than `with`
+        try:
+            on_a, on_b, angle = frames.call(registry.storage.address, a, b, x_a, y_a, x_b, y_b)
+            shared = {"anchor_a": on_a, "anchor_b": on_b, "start_angle": angle}
+            settings["start_angle"] = angle
+            if "axis" in settings:
+                shared["axis"] = settings["axis"]
+            return add_joint(registry, kind, self._slots, shared, settings, options)
+        finally:
+            registry.lock.release()
+
+    def _centre(self, end: int) -> Point:
+        cells, slot = self._registry.storage.cells, self._slots[end]
+        return cells.position_x[slot], cells.position_y[slot]
 
 
 def add_joint(
     registry: Registry,
     kind: str,
     slots: tuple[int, ...],
+    shared: Settings,
     settings: Settings,
     options: Mapping[str, Any],
 ) -> Any:
     """With the options that every joint takes."""
-    settings["break_force"] = settings["break_torque"] = math.inf
-    name, settings["collide"] = None, "collide" in settings
+    shared["break_force"] = shared["break_torque"] = math.inf
+    name, collide = None, "collide" in settings
     if options:
         known_options(f"A {kind}", options, JointOptions, _KEYWORDS.get(kind, ()))
         for limit in ("break_force", "break_torque"):
             if (given := options.get(limit)) is not None:
-                settings[limit] = number(limit, given, POSITIVE)
+                shared[limit] = number(limit, given, POSITIVE)
         name = checked_name(options.get("name"))
-        settings["collide"] |= flag("collide", options.get("collide", False))
-    return joint_handle(registry, registry.joints.add(kind, name, slots, settings))
+        collide |= flag("collide", options.get("collide", False))
+    shared["collide"] = settings["collide"] = collide
+    return JOINT_CLASSES[kind](registry, registry.joints.add(kind, name, slots, shared, settings))
 
 
 def slot_of(registry: Registry, name: str, body: Body | None) -> int:
     if body is None:
         return ANCHOR
-    if not (isinstance(body, Body) and body._registry is registry):
-        raise InputError(
-            f"{name} is {show(body)}, which is not a body of this world. "
-            "Give one that it made, or None for the fixed world."
-        )
-    return body._live_slot()
+    if isinstance(body, Body) and registry.entries.get(body._slot) is body._entry:
+        return body._slot
+    if isinstance(body, Body) and body._registry is registry:
+        raise body._gone()
+    raise InputError(
+        f"{name} is {show(body)}, which is not a body of this world. "
+        "Give one that it made, or None for the fixed world."
+    )

@@ -1,20 +1,21 @@
 """Handles on joints."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from tumble._checks import NOT_NEGATIVE, POSITIVE, Floats, Point, Range, flag, number, point, show
-from tumble._engine.types.data import ANCHOR, ANGLE, AT_LEAST, DISTANCE, MOTOR, SLIDE, SPRING
+from tumble._engine.handles import joints as kernels
+from tumble._engine.types.data import ANCHOR, ANGLE, AT_LEAST, DISTANCE, MOTOR, NONE, SLIDE, SPRING
 from tumble.errors import InputError, RemovedError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.options import checked_name
-from tumble.world.joints.kinds import limit_parts
+from tumble.world.joints.kinds import limit_parts, part
 from tumble.world.joints.table import JointEntry
 from tumble.world.locking import exclusive
-from tumble.world.readonly import FLOAT, Reading, pack_pair, pack_two_pairs
+from tumble.world.readonly import FLOAT, Reading, pack_pair
 from tumble.world.registry import Registry
 from tumble.world.running.measuring import measure
 
@@ -39,7 +40,7 @@ class _Strength:
     """Beyond which the joint breaks, or None if it never does."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self._is_torque = name, name == "break_torque"
 
     def __get__(self, joint: "Joint | None", owner: type) -> Any:
         if joint is None:
@@ -50,31 +51,32 @@ class _Strength:
     def __set__(self, joint: "Joint", value: float | None) -> None:
         most = math.inf if value is None else number(self._name, value, POSITIVE)
         with joint._registry.lock:
-            joint._check()
-            joint._table.set_shared(joint._entry, self._name, most)
-            joint._registry.storage.sim_cells.breakable[0] |= value is not None
+            kernels.set_strength.call(joint._storage.address, joint._owner(), self._is_torque, most)
+            joint._entry.shared = shared = joint._entry.shared.copy()
+            shared[self._name], joint._storage.probed = most, 0
 
 
 class Joint:
     """Holds `b` to `a`, which is None for the fixed world. What it reports is of `b`."""
 
-    __slots__ = ("_entry", "_registry", "_table")
+    __slots__ = ("_entry", "_registry", "_storage", "_table")
 
     break_force = _Strength()
     break_torque = _Strength()
 
     def __init__(self, registry: Registry, entry: JointEntry) -> None:
         self._registry, self._table, self._entry = registry, registry.joints, entry
+        self._storage = registry.storage
 
     @property
     def name(self) -> str | None:
         return self._entry.name
 
     @name.setter
-    @exclusive
     def name(self, value: str | None) -> None:
-        self._check()
-        self._table.rename(self._entry, checked_name(value))
+        with self._registry.lock:
+            self._check()
+            self._table.rename(self._entry, checked_name(value))
 
     @property
     def collide(self) -> bool:
@@ -83,10 +85,11 @@ class Joint:
         return bool(self._entry.shared["collide"])
 
     @collide.setter
-    @exclusive
     def collide(self, value: bool) -> None:
-        if flag("collide", value) != self.collide:
-            self._table.set_collide(self._entry, bool(value))
+        collide = flag("collide", value)
+        with self._registry.lock:
+            if collide != self.collide:
+                self._table.set_collide(self._entry, collide)
 
     @property
     def kind(self) -> str:
@@ -113,56 +116,43 @@ class Joint:
     @property
     def force(self) -> Floats:
         """On `b` at its anchor, in newtons, at the end of the last step. Zero once broken."""
-        x, y = self._force()
-        return Reading(2, FLOAT, pack_pair(x, y))
+        return kernels.force.call(self._storage.address, self._measured())
 
     @property
     def torque(self) -> float:
         """On `b`, from motors, limits and rigidity, apart from that of `force`."""
-        rows, torque = self._loaded_rows(), 0.0
-        for row in rows:
-            torque += self._registry.storage.constraint_cells.torque[row]
-        return torque
+        return kernels.torque.call(self._storage.address, self._measured())
 
     @property
     def anchors(self) -> Floats:
         """Where it is fixed on `a` and on `b`, as world points."""
-        return Reading((2, 2), FLOAT, pack_two_pairs(*self._anchors()))
+        return kernels.anchors.call(self._storage.address, self._owner())
 
     @property
     def angle(self) -> float:
         """How far `b` has turned against `a` since the joint was made."""
-        cells, entry, angles = self._check(), self._entry, self._registry.storage.cells.angle
+        cells, entry, angles = self._check(), self._entry, self._storage.cells.angle
         turned: float = angles[entry.slots[1]] - angles[entry.slots[0]]
         return turned - cells.start_angle[entry.owner]
 
-    def _anchors(self) -> tuple[float, float, float, float]:
-        cells, bodies, row = self._check(), self._registry.storage.cells, self._entry.owner
-        a, b = self._entry.slots[0], self._entry.slots[1]
-        x, y, angle = cells.anchor_a_x[row], cells.anchor_a_y[row], bodies.angle[a]
-        cosine, sine = math.cos(angle), math.sin(angle)
-        first_x = bodies.position_x[a] + (cosine * x - sine * y)
-        first_y = bodies.position_y[a] + (sine * x + cosine * y)
-        x, y, angle = cells.anchor_b_x[row], cells.anchor_b_y[row], bodies.angle[b]
-        cosine, sine = math.cos(angle), math.sin(angle)
-        second_x = bodies.position_x[b] + (cosine * x - sine * y)
-        return first_x, first_y, second_x, bodies.position_y[b] + (sine * x + cosine * y)
-
-    def _force(self) -> Point:
-        rows, x, y = self._loaded_rows(), 0.0, 0.0
-        cells = self._registry.storage.constraint_cells
-        for row in rows:
-            x += cells.force_x[row]
-            y += cells.force_y[row]
-        return x, y
-
-    def _loaded_rows(self) -> Iterable[int]:
-        """Those whose loads add up to the joint's, just measured. A broken joint has none."""
-        entry, alive = self._entry, self._registry.storage.constraint_cells.alive
+    def _owner(self) -> int:
+        """The row that stands for it in the engine, if it still holds."""
+        entry, alive = self._entry, self._storage.constraint_cells.alive
         if self._table.entries.get(entry.serial) is not entry or not alive[entry.owner]:
-            return () if self.broken else self._check()
-        measure(self._registry)
-        return entry.parts.values()
+            raise self._gone()
+        return entry.owner
+
+    def _measured(self, must_hold: bool = False) -> int:
+        """Its owner, with the loads worked out. NONE if it has broken, and need not hold."""
+        entry, storage = self._entry, self._storage
+        is_listed = self._table.entries.get(entry.serial) is entry
+        if not (is_listed and storage.constraint_cells.alive[entry.owner]):
+            if must_hold or not self.broken:
+                raise self._gone()
+            return NONE
+        if storage.measured_at != storage.sim_cells.ticks[0]:
+            measure(self._registry)
+        return entry.owner
 
     def _forces_on(self, body: Body) -> Iterator[tuple[Floats, Floats]]:
         """Each with the point where it acts."""
@@ -190,11 +180,14 @@ class Joint:
 
     def _check(self) -> Any:
         """That it still holds. Returns the cells of the constraints."""
-        cells, entry = self._registry.storage.constraint_cells, self._entry
+        cells, entry = self._storage.constraint_cells, self._entry
         if self._table.entries.get(entry.serial) is not entry or not cells.alive[entry.owner]:
-            what = "has broken" if self.broken else "was removed from its world"
-            raise RemovedError(f"The joint {entry.label!r} {what}. Check joint.removed first.")
+            raise self._gone()
         return cells
+
+    def _gone(self) -> RemovedError:
+        what = "has broken" if self.broken else "was removed from its world"
+        return RemovedError(f"The joint {self._entry.label!r} {what}. Check joint.removed first.")
 
     def _read(self, part: str, field: str) -> float:
         """0 if it has no such constraint."""
@@ -207,17 +200,9 @@ class Joint:
             self._table.wake(self._entry)
 
     @exclusive
-    def _add(self, part: str, **fields: Any) -> None:
+    def _add(self, name: str, kind: int, role: int, target: float = 0.0) -> None:
         self._check()
-        self._table.add_parts(self._entry, {part: fields})
-
-    def _row(self, part: str) -> Any:
-        self._check()
-        return self._table.rows[self._entry.parts[part]]
-
-    def _rows(self) -> Any:
-        self._check()
-        return self._table.rows.take(list(self._entry.parts.values()))
+        self._table.add_parts(self._entry, {name: part(kind, role, target)})
 
 
 def checked_limits(name: str, limits: ArrayLike, unit: float = 1) -> Point:
@@ -266,7 +251,7 @@ class _Motorised(Joint):
     def _set_strength(self, value: float) -> None:
         strength = number(self._STRENGTH, value, NOT_NEGATIVE)
         if "motor" not in self._entry.parts:
-            self._add("motor", kind=self._MOTOR_KIND, role=MOTOR)
+            self._add("motor", self._MOTOR_KIND, MOTOR)
         self._write("motor", "max_force", strength)
 
     def _set_limits(self, limits: Point | None) -> None:
@@ -279,8 +264,7 @@ class _Motorised(Joint):
                 return self._table.wake(entry)
             self._table.drop_parts(entry, ("lower", "upper"))
             if limits:
-                settings = {"limits": limits, "start_angle": start}
-                self._table.add_parts(entry, limit_parts(self._LIMITED, settings))
+                self._table.add_parts(entry, limit_parts(self._LIMITED, limits, start))
 
 
 class _Turning(_Motorised):
@@ -290,7 +274,7 @@ class _Turning(_Motorised):
     def speed(self) -> float:
         """How fast `b` turns against `a`, in rad/s."""
         self._check()
-        (a, b), spins = self._entry.slots, self._registry.storage.cells.angular_velocity
+        (a, b), spins = self._entry.slots, self._storage.cells.angular_velocity
         return float(spins[b] - spins[a])
 
     @property
@@ -308,15 +292,7 @@ class _Sliding(Joint):
     @property
     def translation(self) -> float:
         """How far `b` has moved along the axis since the joint was made."""
-        first_x, first_y, second_x, second_y = self._anchors()
-        return self._along_axis(second_x - first_x, second_y - first_y)
-
-    def _along_axis(self, x: float, y: float) -> float:
-        storage, rail = self._registry.storage, self._entry.owner  # which holds the axis's normal
-        angle, cells = storage.cells.angle[self._entry.slots[0]], storage.constraint_cells
-        cosine, sine = math.cos(angle), math.sin(angle)
-        along: float = cells.axis_y[rail] * (cosine * x + sine * y)
-        return along - cells.axis_x[rail] * (cosine * y - sine * x)
+        return kernels.translation.call(self._storage.address, self._owner())
 
 
 class Hinge(_Turning):
@@ -384,7 +360,7 @@ class Hinge(_Turning):
     def _set_spring(self, field: str, value: float) -> None:
         value = number(field, value, NOT_NEGATIVE)
         if "torsion" not in self._entry.parts:
-            self._add("torsion", kind=ANGLE, role=SPRING, target=self._entry.shared["start_angle"])
+            self._add("torsion", ANGLE, SPRING, self._entry.shared["start_angle"])
         elif self._read("torsion", "role") != SPRING:
             raise InputError(f"This servo is rigid, so it has no {field}. Make the hinge with one.")
         self._write("torsion", field, value)
@@ -400,12 +376,7 @@ class Slider(_Motorised, _Sliding):
     @property
     def speed(self) -> float:
         """How fast `b` slides along the axis, in m/s."""
-        self._check()
-        (a, b), cells = self._entry.slots, self._registry.storage.cells
-        x, y = cells.position_x[b] - cells.position_x[a], cells.position_y[b] - cells.position_y[a]
-        spin = cells.angular_velocity[a]
-        across = cells.velocity_x[b] - cells.velocity_x[a] + spin * y
-        return self._along_axis(across, cells.velocity_y[b] - cells.velocity_y[a] - spin * x)
+        return kernels.sliding_speed.call(self._storage.address, self._owner())
 
     @property
     def max_force(self) -> float:
@@ -440,27 +411,21 @@ class Tether(Joint):
         if "shortest" in self._entry.parts:
             check_lengths(self._read("shortest", "target"), length)
         with self._registry.lock:
-            # Reeling in is work, which for a spring shows in its energy.
-            if not is_spring and (reeled := self.length - length):
-                work = self.tension * reeled
-                self._registry.storage.sim["ledger"]["work"] += work
-            self._write("distance", "target", length)
+            if is_spring:  # the work shows in its energy
+                self._check().target[self._entry.owner] = length
+            else:
+                kernels.reel.call(self._storage.address, self._measured(True), length)
+            self._table.wake(self._entry)
 
     @property
     def distance(self) -> float:
         """Between its anchors, now."""
-        first_x, first_y, second_x, second_y = self._anchors()
-        return math.hypot(first_x - second_x, first_y - second_y)
+        return kernels.distance.call(self._storage.address, self._owner())
 
     @property
     def tension(self) -> float:
         """In newtons; negative when it pushes."""
-        force_x, force_y = self._force()
-        if not (force_x or force_y):
-            return 0.0
-        first_x, first_y, second_x, second_y = self._anchors()
-        x, y = first_x - second_x, first_y - second_y
-        return (force_x * x + force_y * y) / (math.hypot(x, y) or math.inf)
+        return kernels.tension.call(self._storage.address, self._measured())
 
 
 def check_lengths(least: float, most: float) -> None:
@@ -484,7 +449,7 @@ class Rope(Tether):
         least = number("min_length", value, NOT_NEGATIVE)
         check_lengths(least, self.length)
         if "shortest" not in self._entry.parts:
-            self._add("shortest", kind=DISTANCE, role=AT_LEAST)
+            self._add("shortest", DISTANCE, AT_LEAST)
         self._write("shortest", "target", least)
 
 
@@ -495,10 +460,7 @@ class Bead(Joint):
 
     @property
     def anchors(self) -> Floats:
-        self._check()
-        cells, slot = self._registry.storage.cells, self._entry.slots[1]
-        x, y = cells.position_x[slot], cells.position_y[slot]
-        return Reading((2, 2), FLOAT, pack_two_pairs(x, y, x, y))
+        return kernels.bead_anchors.call(self._storage.address, self._owner())
 
 
 class Spring(Tether):
@@ -534,8 +496,11 @@ class Grab(Joint):
 
     @max_force.setter
     def max_force(self, value: float) -> None:
-        for part in "xy":
-            self._write(part, "max_force", number("max_force", value, POSITIVE))
+        most, parts = number("max_force", value, POSITIVE), self._entry.parts
+        with self._registry.lock:
+            column = self._check().max_force
+            column[parts["x"]] = column[parts["y"]] = most
+            self._table.wake(self._entry)
 
 
 JOINT_CLASSES: dict[str, type[Joint]] = {

@@ -6,6 +6,7 @@ Settings are in users' terms, as a world's file holds them. Anchors and axes are
 from collections.abc import Sequence
 from typing import Any
 
+from tumble._checks import Point
 from tumble._engine.types.data import (
     ANGLE,
     AT_LEAST,
@@ -26,8 +27,10 @@ from tumble._engine.types.data import (
 )
 
 Settings = dict[str, Any]
-Parts = dict[str, dict[str, Any]]
-"""The fields of each constraint, by its name within the joint."""
+Part = tuple[tuple[int, int, float, float, float, float, float, float], dict[str, Any] | None]
+"""A constraint: the fields that most have, and any others."""
+Parts = dict[str, Part]
+"""By name within the joint."""
 
 SHARED = ("anchor_a", "anchor_b", "axis", "start_angle", "collide", "break_force", "break_torque")
 """The settings that every constraint of a joint holds."""
@@ -40,48 +43,57 @@ SHORTEST_SPAN = 1.02
 _COORDINATES = {"angle": ANGLE, "slide": SLIDE, "span": SPAN}
 _WRAPS = {"slides": SLIDES, "grips": GRIPS, "lifted": LIFTED}
 _TERM = ("anchor_a", "anchor_b", "axis", "weight", "target", "radius_a", "radius_b", "bearing")
-_POINT: Parts = {"point": {"kind": POINT, "role": EQUAL}}
+
+
+def part(
+    kind: int,
+    role: int,
+    target: float = 0.0,
+    speed: float = 0.0,
+    max_force: float = 0.0,
+    stiffness: float = 0.0,
+    damping: float = 0.0,
+    servo: float = 0.0,
+    others: dict[str, Any] | None = None,
+) -> Part:
+    return (kind, role, target, speed, max_force, stiffness, damping, servo), others
+
+
+_POINT = part(POINT, EQUAL)
 
 
 def parts_of(kind: str, settings: Settings) -> Parts:
+    parts: Parts
     match kind:
         case "hinge":
-            return (
-                _POINT | _torsion(settings) | _motor(ANGLE, settings) | limit_parts(ANGLE, settings)
-            )
+            parts = {"point": _POINT}
+            if "target_angle" in settings:
+                parts["torsion"] = _torsion(settings)
+            return _driven(parts, ANGLE, ANGLE, settings)
         case "weld":
-            return _POINT | _square(settings)
+            return {"point": _POINT, "square": _square(settings)}
         case "slider":
-            return (
-                _rail(settings)
-                | _square(settings)
-                | _motor(SLIDE, settings)
-                | limit_parts(SLIDE, settings)
-            )
+            parts = {"rail": _rail(settings), "square": _square(settings)}
+            return _driven(parts, SLIDE, SLIDE, settings)
         case "wheel":
-            sprung = _rail(settings) | {"spring": _spring(SLIDE, settings)}
-            return sprung | _motor(ANGLE, settings) | limit_parts(SLIDE, settings)
+            parts = {"rail": _rail(settings), "spring": _spring(SLIDE, settings)}
+            return _driven(parts, ANGLE, SLIDE, settings)
         case "spring":
-            return {"distance": _spring(DISTANCE, settings) | {"target": settings["length"]}}
+            return {"distance": _spring(DISTANCE, settings, settings["length"])}
+        case "rod" | "rope":
+            role = EQUAL if kind == "rod" else AT_MOST
+            parts = {"distance": part(DISTANCE, role, settings["length"])}
+            if "min_length" in settings:
+                parts["shortest"] = part(DISTANCE, AT_LEAST, settings["min_length"])
+            return parts
         case "grab":
-            servo = {
-                "kind": SLIDE,
-                "role": MOTOR,
-                "servo": GRAB_RATE,
-                "max_force": settings["strength"],
-            }
-            steady = _spring(ANGLE, settings)
-            return {"x": servo | {"axis": (1, 0)}, "y": servo | {"axis": (0, 1)}, "steady": steady}
+            servo, _ = part(SLIDE, MOTOR, max_force=settings["strength"], servo=GRAB_RATE)
+            parts = {"x": (servo, {"axis": (1, 0)}), "y": (servo, {"axis": (0, 1)})}
+            return parts | {"steady": _spring(ANGLE, settings)}
         case "bead":
-            held = {"kind": SLIDE, "role": EQUAL, "rides": True}
-            return {"wire": held, "end": {"kind": SLIDE, "role": AT_LEAST, "target": -1.0}}
-        case "string" | "gear":
-            return _linkage(settings)
-    role = {"rod": EQUAL, "rope": AT_MOST}[kind]
-    parts = {"distance": {"kind": DISTANCE, "role": role, "target": settings["length"]}}
-    if "min_length" in settings:
-        parts["shortest"] = {"kind": DISTANCE, "role": AT_LEAST, "target": settings["min_length"]}
-    return parts
+            held = part(SLIDE, EQUAL, others={"rides": True})
+            return {"wire": held, "end": part(SLIDE, AT_LEAST, -1.0)}
+    return _linkage(settings)
 
 
 def settings_of(parts: dict[str, Any], slots: Sequence[int]) -> Settings:
@@ -105,58 +117,53 @@ def settings_of(parts: dict[str, Any], slots: Sequence[int]) -> Settings:
     return settings
 
 
-def limit_parts(kind: int, settings: Settings) -> Parts:
-    if "limits" not in settings:
-        return {}
-    (low, high), start = settings["limits"], settings["start_angle"] * (kind == ANGLE)
+def limit_parts(kind: int, limits: Point, start_angle: float) -> Parts:
+    (low, high), start = limits, start_angle if kind == ANGLE else 0.0
     if low == high:
-        return {"lower": {"kind": kind, "role": EQUAL, "target": start + low}}
-    return {
-        "lower": {"kind": kind, "role": AT_LEAST, "target": start + low},
-        "upper": {"kind": kind, "role": AT_MOST, "target": start + high},
-    }
+        return {"lower": part(kind, EQUAL, start + low)}
+    return {"lower": part(kind, AT_LEAST, start + low), "upper": part(kind, AT_MOST, start + high)}
 
 
-def _motor(kind: int, settings: Settings) -> Parts:
-    if "strength" not in settings:
-        return {}
-    speed, most = settings["motor_speed"], settings["strength"]
-    return {"motor": {"kind": kind, "role": MOTOR, "speed": speed, "max_force": most}}
+def _driven(parts: Parts, motor: int, limited: int, settings: Settings) -> Parts:
+    """With the motor and the limits that it has, each on its coordinate."""
+    if "strength" in settings:
+        parts["motor"] = part(motor, MOTOR, 0.0, settings["motor_speed"], settings["strength"])
+    if "limits" in settings:
+        parts |= limit_parts(limited, settings["limits"], settings["start_angle"])
+    return parts
 
 
-def _spring(kind: int, settings: Settings) -> dict[str, Any]:
-    stiffness, damping = settings["stiffness"], settings["damping"]
-    return {"kind": kind, "role": SPRING, "stiffness": stiffness, "damping": damping}
+def _spring(kind: int, settings: Settings, target: float = 0.0, most: float = 0.0) -> Part:
+    return part(kind, SPRING, target, 0.0, most, settings["stiffness"], settings["damping"])
 
 
-def _torsion(settings: Settings) -> Parts:
+def _torsion(settings: Settings) -> Part:
     """With no stiffness, a servo is a motor that closes on its target as a hand does."""
-    if "target_angle" not in settings:
-        return {}
-    law = {"kind": ANGLE, "role": MOTOR, "servo": GRAB_RATE}
-    law = _spring(ANGLE, settings) if "stiffness" in settings else law
     target = settings["start_angle"] + settings["target_angle"]
-    return {"torsion": law | {"target": target, "max_force": settings.get("servo_torque", 0.0)}}
+    most = settings.get("servo_torque", 0.0)
+    if "stiffness" in settings:
+        return _spring(ANGLE, settings, target, most)
+    return part(ANGLE, MOTOR, target, max_force=most, servo=GRAB_RATE)
 
 
 def _linkage(settings: Settings) -> Parts:
     """`ends` are places in the joint's list of bodies. The `hub` is a dynamic one."""
-    terms, hub = settings["terms"], settings["hub"]
-    others = sorted({end for term in terms for end in term["ends"]} - {hub})
-    links = [{"ends": (other, hub), "collide": True} for other in others]
+    terms, hub, parts = settings["terms"], settings["hub"], {}
+    for number, end in enumerate(sorted({end for term in terms for end in term["ends"]} - {hub})):
+        parts[f"link {number}"] = part(LINKED, LINK, others={"ends": (end, hub), "collide": True})
     if not settings["collide"]:
-        links.append({"ends": (0, 1)})
-    parts = {f"link {n}": link | {"kind": LINKED, "role": LINK} for n, link in enumerate(links)}
+        parts["apart"] = part(LINKED, LINK, others={"ends": (0, 1)})
     for number, term in enumerate(terms):
-        numbered = {"kind": _COORDINATES[term["kind"]], "wrap": _WRAPS[term.get("wrap", "slides")]}
-        parts[f"term {number}"] = term | numbered | {"role": TERM, "collide": True}
+        fields = {key: term[key] for key in ("ends", *_TERM) if key in term}
+        fields |= {"wrap": _WRAPS[term.get("wrap", "slides")], "collide": True}
+        parts[f"term {number}"] = part(_COORDINATES[term["kind"]], TERM, others=fields)
     for number, term in enumerate(terms):
         if number in settings["stops"]:  # or an end could be drawn into a wheel
             shortest = SHORTEST_SPAN * abs(term["radius_b"] - term["radius_a"])
-            stop = {"kind": DISTANCE, "role": AT_LEAST, "target": shortest, "collide": True}
-            parts[f"stop {number}"] = stop | {
-                key: term[key] for key in ("ends", "anchor_a", "anchor_b")
+            fields = {key: term[key] for key in ("ends", "anchor_a", "anchor_b")} | {
+                "collide": True
             }
+            parts[f"stop {number}"] = part(DISTANCE, AT_LEAST, shortest, others=fields)
     return parts
 
 
@@ -192,10 +199,10 @@ def _reversed(numbers: dict[str, int]) -> dict[int, str]:
     return {number: name for name, number in numbers.items()}
 
 
-def _square(settings: Settings) -> Parts:
-    return {"square": {"kind": ANGLE, "role": EQUAL, "target": settings["start_angle"]}}
+def _square(settings: Settings) -> Part:
+    return part(ANGLE, EQUAL, settings["start_angle"])
 
 
-def _rail(settings: Settings) -> Parts:
+def _rail(settings: Settings) -> Part:
     x, y = settings["axis"]
-    return {"rail": {"kind": SLIDE, "role": EQUAL, "axis": (-y, x)}}
+    return part(SLIDE, EQUAL, others={"axis": (-y, x)})

@@ -15,7 +15,7 @@ from tumble.world.bodies.body import Body
 from tumble.world.joints.ends import JointOptions, add_joint, slot_of
 from tumble.world.joints.joint import Joint
 from tumble.world.joints.kinds import Settings, stops_of
-from tumble.world.joints.linkages import Gear, String, checked_ratio, gear_terms
+from tumble.world.joints.linkages import Gear, String, checked_ratio
 from tumble.world.joints.spans import (
     Stop,
     check_clear,
@@ -82,7 +82,9 @@ class Linking:
         settings["stops"] = stops_of(terms, moves)
         if first.slot == last.slot or not any(moves[:2]):
             settings["collide"] = True
-        string: String = add_joint(registry, "string", slots, settings, options)
+        string: String = add_joint(
+            registry, "string", slots, {"start_angle": 0.0}, settings, options
+        )
         return string
 
     @exclusive
@@ -116,18 +118,16 @@ class Linking:
                 key: shared[key] for key in ("anchor_a", "anchor_b", "axis") if key in shared
             }
             terms.append(geometry | {"kind": GEARED[joint.kind], "ends": ends})
-        bodies = registry.storage.tables["bodies"]
-        places = [bodies[list(joint._entry.slots)] for joint in joints]
-        for term, scaled in zip(
-            terms, gear_terms(terms, places, checked_ratio(ratio)), strict=True
-        ):
-            term |= scaled
-        moves = (bodies["kind"][list(slots)] == DYNAMIC).tolist()
+        ratio = checked_ratio(ratio)
+        moves = (registry.storage.columns["kind"][list(slots)] == DYNAMIC).tolist()
         settings: Settings = _linkage(moves, terms, "the gear") | {"stops": []}
-        settings |= {"anchor_a": terms[0]["anchor_b"], "anchor_b": terms[1]["anchor_b"]}
+        shared = {"anchor_a": terms[0]["anchor_b"], "anchor_b": terms[1]["anchor_b"]}
         if a == b or not any(moves[:2]):
             settings["collide"] = True
-        gear: Gear = add_joint(registry, "gear", slots, settings, options)
+        gear: Gear = add_joint(
+            registry, "gear", slots, shared | {"start_angle": 0.0}, settings, options
+        )
+        gear.ratio = ratio
         return gear
 
 
@@ -136,7 +136,7 @@ def _linkage(moves: list[bool], terms: list[Settings], what: str) -> Settings:
         raise InputError(f"Nothing on {what} is dynamic. A joint needs a body it can move.")
     if len({end for term in terms for end in term["ends"]}) < 2:
         raise InputError(f"All of {what} is on one body. Tie an end to another, or to None.")
-    return {"terms": terms, "hub": moves.index(True), "start_angle": 0.0}
+    return {"terms": terms, "hub": moves.index(True)}
 
 
 def _end(registry: Registry, name: str, body: Body | None, at: Any, drum: float | None) -> Stop:

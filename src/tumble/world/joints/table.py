@@ -3,24 +3,29 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tumble._checks import Point
+from tumble._engine.handles import adding
+from tumble._engine.handles import joints as kernels
+from tumble._engine.handles.adding import FULL
 from tumble._engine.types.data import DYNAMIC, NONE, SPRING
 from tumble.errors import InputError
 from tumble.recording.subjects import Pulley, Tie
-from tumble.world.joints.kinds import SHARED, Parts, Settings, parts_of, settings_of, stops_of
-from tumble.world.storage import Storage, blank
+from tumble.world.joints.kinds import Parts, Settings, parts_of, settings_of, stops_of
+from tumble.world.storage import Storage
 from tumble.world.world_id import Retired, WorldId
 
 GEARED = {"hinge": "angle", "wheel": "angle", "slider": "slide"}
 """The kinds of joint that a gear can couple, and by which coordinate."""
 
 LOADS = ("load", "force", "torque", "mean_force", "mean_torque", "tension")
-_NEW_ROW = blank("constraints", alive=True, sibling=NONE).tobytes()
-_SIZE, _SHARED = len(_NEW_ROW), frozenset(SHARED)
+_NONE: Mapping[int, str] = {}
+_ZERO = 0.0, 0.0
+_other_shared = itemgetter("start_angle", "collide", "break_force", "break_torque")
 
 
 class Node(NamedTuple):
@@ -51,9 +56,9 @@ class JointEntry:
     """The fields that all of its constraints have in common."""
     parts: dict[str, int] = field(default_factory=dict)
     """The row of each constraint. The first is the owner."""
+    made_at: float = 0.0
     ended_at: float | None = None
     broken: bool = False
-    made_at: float = 0.0
     route: tuple[Node, ...] = ()
     owner: int = NONE
     """The first of `parts`, once the joint is entered in a table."""
@@ -61,7 +66,7 @@ class JointEntry:
     def copy(self) -> "JointEntry":
         return JointEntry(
             *(self.serial, self.branch, self.kind, self.name, self.slots, self.body_serials),
-            *(self.shared, self.parts.copy(), self.ended_at, self.broken, self.made_at, self.route),
+            *(self.shared, self.parts.copy(), self.made_at, self.ended_at, self.broken, self.route),
             self.owner,
         )
 
@@ -93,11 +98,13 @@ class JointTable:
         self.named: dict[str, int] = {}
         self.created = 0
         self.free_rows: list[int] = []
-        self._by_body: dict[int, dict[int, None]] = {}
+        self._by_body: dict[int, dict[int, str]] = {}
+        self._newcomers: list[JointEntry] = []
+        """They are listed by body only when somebody asks."""
         self.retired: Retired[JointEntry] = Retired()
 
     def refill(self, entries: list[JointEntry]) -> None:
-        self.entries, self.named, self._by_body = {}, {}, {}
+        self.entries, self.named, self._by_body, self._newcomers = {}, {}, {}, []
         for entry in entries:
             self.enter(entry)
 
@@ -106,25 +113,28 @@ class JointTable:
         return self.storage.tables["constraints"]
 
     def add(
-        self, kind: str, name: str | None, slots: tuple[int, ...], settings: Settings
+        self,
+        kind: str,
+        name: str | None,
+        slots: tuple[int, ...],
+        shared: Settings,
+        settings: Settings,
     ) -> JointEntry:
+        """`shared` has those of the settings that all its constraints hold."""
         self.reap()
         if name:
             self._check_name(name)
-        entry, cells = self._new_entry(kind, name, slots, settings), self.storage.cells
-        entry.made_at = self.storage.sim_cells.time[0]
+        entry = self._new_entry(kind, name, slots, shared, self.storage.sim_cells.time[0])
         if "terms" in settings:
             entry.route = route_of(settings)
         self.add_parts(entry, parts_of(kind, settings))
         self.enter(entry)
-        for slot in slots:
-            if cells.disabled[slot]:
-                self.note_idleness(entry)
         return entry
 
     def rename(self, entry: JointEntry, name: str | None) -> None:
         self.reap()
-        self._check_name(None if name == entry.name else name)
+        if name != entry.name:
+            self._check_name(name)
         self.named.pop(entry.name or "", None)
         entry.name = name
         if name:
@@ -135,13 +145,14 @@ class JointTable:
             raise InputError(f"There is already a joint named {name!r}. Choose another name.")
 
     def _new_entry(
-        self, kind: str, name: str | None, slots: tuple[int, ...], settings: Settings
+        self, kind: str, name: str | None, slots: tuple[int, ...], shared: Settings, now: float
     ) -> JointEntry:
         self.created += 1
-        bodies, shared = tuple(map(self.storage.cells.serial.__getitem__, slots)), settings
-        if not settings.keys() <= _SHARED:
-            shared = {key: settings[key] for key in settings if key in _SHARED}
-        return JointEntry(self.created, self.world_id.branch, kind, name, slots, bodies, shared, {})
+        serial, branch = self.storage.cells.serial, self.world_id.branch
+        bodies: tuple[int, ...] = serial[slots[0]], serial[slots[1]]
+        if len(slots) > 2:
+            bodies = tuple(map(serial.__getitem__, slots))
+        return JointEntry(self.created, branch, kind, name, slots, bodies, shared, {}, now)
 
     def list_new_welds(self) -> None:
         """Those that the engine has made between sticky bodies."""
@@ -149,18 +160,27 @@ class JointTable:
         for first in range(end - sim["welded"], end, 2):
             parts, row = {"point": first, "square": first + 1}, self.rows[first]
             slots = int(row["a"]), int(row["b"])
-            entry = self._new_entry("weld", None, slots, settings_of({"point": row}, slots))
-            entry.parts, entry.made_at = parts, float(row["made_at"])
+            shared = settings_of({"point": row}, slots)
+            entry = self._new_entry("weld", None, slots, shared, float(row["made_at"]))
+            entry.parts, entry.owner = parts, first
             self.rows["serial"][first : first + 2] = entry.serial
             self.enter(entry)
         sim["welded"] = 0
 
     def enter(self, entry: JointEntry) -> None:
-        self.entries[entry.serial], entry.owner = entry, next(iter(entry.parts.values()), NONE)
+        self.entries[entry.serial] = entry
+        self._newcomers.append(entry)
         if entry.name:
             self.named[entry.name] = entry.serial
-        for body in entry.body_serials:
-            self._by_body.setdefault(body, {})[entry.serial] = None
+
+    def _kinds_at(self, body_serial: int) -> Mapping[int, str]:
+        """Of a body's joints, by their serial numbers."""
+        if self._newcomers:
+            for entry in self._newcomers:
+                for body in entry.body_serials:
+                    self._by_body.setdefault(body, {})[entry.serial] = entry.kind
+            self._newcomers = []
+        return self._by_body.get(body_serial, _NONE)
 
     def take_rows(self, count: int) -> list[int]:
         kept = max(len(self.free_rows) - count, 0)
@@ -170,31 +190,36 @@ class JointTable:
         return rows
 
     def add_parts(self, entry: JointEntry, parts: Parts) -> None:
-        storage, own, shared = self.storage, entry.parts, entry.shared
-        last = next(reversed(own.values())) if own else NONE
-        idle = last != NONE and storage.constraint_cells.idle[last]
-        for name, fields in parts.items():
-            row = own[name] = (
-                self.free_rows.pop() if self.free_rows else storage.grow("constraints", 1)
-            )
-            storage.constraint_bytes[row * _SIZE : (row + 1) * _SIZE] = _NEW_ROW
-            cells = storage.constraint_cells
-            if last == NONE:
+        storage, own, free, shared = self.storage, entry.parts, self.free_rows, entry.shared
+        add, address = adding.add_constraint.call, storage.address
+        row, is_usual = next(reversed(own.values())) if own else NONE, True
+        for name, (law, others) in parts.items():
+            previous, row = row, add(address, free.pop() if free else NONE, row, *law)
+            if row == FULL:
+                row = add(address, storage.grow("constraints", 1), previous, *law)
+            own[name], is_usual = row, is_usual and not others
+            if previous == NONE:
                 entry.owner = row
-            else:
-                cells.sibling[last], cells.idle[row] = row, idle
-            cells.serial[row], cells.owner[row], last = entry.serial, entry.owner, row
-            cells.a[row], cells.b[row] = entry.slots[0], entry.slots[1]
-            _share(cells, row, shared)
-            if "ends" in fields:
-                cells.a[row], cells.b[row] = (entry.slots[end] for end in fields.pop("ends"))
-                storage.sim["has_linkages"] = True
-            columns = storage.fields["constraints"]
-            for column, value in fields.items():
-                columns[column][row] = value
-            if fields["role"] == SPRING:
-                storage.sim_cells.springs[0] += 1
-        self.relink(entry)
+        (ax, ay), (bx, by) = shared.get("anchor_a", _ZERO), shared.get("anchor_b", _ZERO)
+        (x, y), slots, storage.probed = shared.get("axis", _ZERO), entry.slots, 0
+        given: Any = address, entry.owner, entry.serial, slots[0], slots[1]
+        adding.share.call(*given + (ax, ay, bx, by, x, y) + _other_shared(shared))
+        if not is_usual:
+            self._write_others(entry, parts)
+
+    def _write_others(self, entry: JointEntry, parts: Parts) -> None:
+        columns = self.storage.fields["constraints"]
+        for name, (_, others) in parts.items():
+            for column, value in others.items() if others else ():
+                if column == "ends":
+                    for end, place in zip("ab", value, strict=True):
+                        columns[end][entry.parts[name]] = entry.slots[place]
+                else:
+                    columns[column][entry.parts[name]] = value
+        if "link 0" in parts:  # only now does it have all its bodies
+            self.storage.sim["has_linkages"] = True
+            kernels.note_idleness.call(self.storage.address, entry.owner)
+            self.relink(entry)
 
     def drop_parts(self, entry: JointEntry, names: Iterable[str]) -> None:
         """None of them may be a spring."""
@@ -206,24 +231,29 @@ class JointTable:
             cells.sibling[row] = following
         self.relink(entry)
 
-    def set_shared(self, entry: JointEntry, name: str, value: float) -> None:
-        entry.shared, column = (
-            entry.shared | {name: value},
-            getattr(self.storage.constraint_cells, name),
-        )
-        for row in entry.parts.values():
-            column[row] = value
-        self.wake(entry)
-
     def set_collide(self, entry: JointEntry, collide: bool) -> None:
-        if "link 0" in entry.parts:
-            entry.shared = entry.shared | {"collide": collide}
+        entry.shared, self.storage.probed = entry.shared | {"collide": collide}, 0
+        if "link 0" in entry.parts and "apart" not in entry.parts:
             self.lay_out_anew(entry)
         else:
-            self.set_shared(entry, "collide", collide)
-        for slot in entry.slots:
-            self.storage.columns["unjoined"][slot] |= collide
-        self.relink(entry)
+            first = entry.parts.get("apart", entry.owner)
+            kernels.set_collide.call(self.storage.address, first, collide)
+
+    def review(self, body_serial: int) -> None:
+        """After a body has changed its kind or its parts."""
+        if kinds := self._kinds_at(body_serial):
+            if "string" in kinds.values():
+                self.lay_strings_anew(body_serial)
+            self.note_idleness_at(body_serial)
+
+    def lay_strings_anew(self, body_serial: int) -> None:
+        for serial, kind in self._kinds_at(body_serial).items():
+            if kind == "string" and self.is_whole(self.entries[serial]):
+                self.lay_out_anew(self.entries[serial])
+
+    def note_idleness_at(self, body_serial: int) -> None:
+        for serial in self._kinds_at(body_serial):
+            kernels.note_idleness.call(self.storage.address, self.entries[serial].owner)
 
     def lay_out_anew(self, entry: JointEntry) -> None:
         """Which constraints a string or a gear has depends on which of its bodies can move."""
@@ -238,16 +268,6 @@ class JointTable:
         settings["collide"] = entry.shared["collide"] or slots[0] == slots[1] or not any(moves[:2])
         self.drop_parts(entry, list(entry.parts))
         self.add_parts(entry, parts_of(entry.kind, settings))
-        self.note_idleness(entry)
-
-    def note_idleness(self, entry: JointEntry) -> None:
-        """A joint does nothing while a body of it is disabled, or none is dynamic."""
-        cells, rows = self.storage.cells, list(entry.parts.values())
-        idle = any(cells.disabled[slot] for slot in entry.slots)
-        idle |= all(cells.kind[slot] != DYNAMIC for slot in entry.slots)
-        if idle != self.storage.constraint_cells.idle[rows[0]]:
-            self.storage.write("constraints", rows, dict.fromkeys(LOADS, 0) | {"idle": idle})
-            self.relink(entry)
 
     def move_anchors(self, entry: JointEntry, slot: int, by: Point) -> None:
         """Those on one body, in its frame."""
@@ -269,8 +289,13 @@ class JointTable:
         return self.entries.get(entry.serial) is entry and alive[entry.owner]
 
     def at(self, body_serial: int) -> list[JointEntry]:
-        serials, entries = self._by_body.get(body_serial, ()), self.entries
+        serials, entries = self._kinds_at(body_serial), self.entries
         return [entries[serial] for serial in serials if self.is_whole(entries[serial])]
+
+    def first_at(self, body_serial: int, kind: str) -> JointEntry | None:
+        if kind not in self._kinds_at(body_serial).values():
+            return None
+        return next((entry for entry in self.at(body_serial) if entry.kind == kind), None)
 
     def wake(self, entry: JointEntry) -> None:
         for slot in entry.slots:
@@ -283,7 +308,7 @@ class JointTable:
         self.relink(entry)
         for slot in entry.slots:
             self.storage.columns["unjoined"][slot] = True
-        if self.storage.sim["has_linkages"] and entry.kind in GEARED:
+        if entry.kind in GEARED and self.first_at(entry.body_serials[1], "gear"):
             self._remove_gears_on(entry)
 
     def _remove_gears_on(self, entry: JointEntry) -> None:
@@ -293,9 +318,9 @@ class JointTable:
                 self.remove(gear)
 
     def remove_at(self, body_serial: int) -> None:
-        if body_serial in self._by_body:
+        if self._kinds_at(body_serial):
             self.reap()
-            for serial in list(self._by_body.get(body_serial, ())):
+            for serial in list(self._kinds_at(body_serial)):
                 if serial in self.entries:  # a gear goes with its hinge
                     self.remove(self.entries[serial])
 
@@ -318,9 +343,10 @@ class JointTable:
         self.retired.add(self.entries.pop(entry.serial))
         self.named.pop(entry.name or "", None)
         for body in set(entry.body_serials):
-            del self._by_body[body][entry.serial]
-            if not self._by_body[body]:
+            if len(self._kinds_at(body)) == 1:
                 del self._by_body[body]
+            else:
+                del self._by_body[body][entry.serial]
 
     def relink(self, entry: JointEntry) -> None:
         """Empty its bodies' lists, since rows may be used again before the engine rebuilds them."""
@@ -329,14 +355,3 @@ class JointTable:
             cells.first_joint[slot], cells.joint_count[slot], cells.refilter[slot] = NONE, 0, True
             storage.mark_edited(slot)
         storage.sim_cells.joints_changed[0] = True
-
-
-def _share(cells: Any, row: int, shared: Settings) -> None:
-    """Give a constraint what all those of its joint have."""
-    if "anchor_a" in shared:
-        cells.anchor_a_x[row], cells.anchor_a_y[row] = shared["anchor_a"]
-        cells.anchor_b_x[row], cells.anchor_b_y[row] = shared["anchor_b"]
-    if "axis" in shared:
-        cells.axis_x[row], cells.axis_y[row] = shared["axis"]
-    cells.start_angle[row], cells.collide[row] = shared["start_angle"], shared["collide"]
-    cells.break_force[row], cells.break_torque[row] = shared["break_force"], shared["break_torque"]

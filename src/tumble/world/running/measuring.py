@@ -6,40 +6,49 @@ import numpy as np
 
 from tumble._engine.step import measure_forces
 from tumble.world.registry import Registry
+from tumble.world.storage import Storage
 
 
-def measure(registry: Registry) -> Any:
-    """Give constraints their `force` and `torque`, and bodies their acceleration.
+def measure(registry: Registry) -> None:
+    """Give constraints their `force` and `torque`, and bodies their acceleration, once a tick.
 
-    Returns the contact rows as bytes, or None if the world's own hold all that is known. Nothing
-    else changes, so reading a force never alters what happens next.
+    Nothing else changes, so reading a force never alters what happens next.
     """
-    storage, known = registry.storage, registry.measured
-    if known is not None and known[0] == storage.sim_cells.ticks[0]:
-        return known[1]
+    storage = registry.storage
     with registry.lock:
-        if storage.count("edited") or storage.sim_cells.joints_changed[0]:
-            return None  # the engine has yet to take the changes in, so there are only means
-        measured = None
-        if np.count_nonzero(storage.columns["direct"][: storage.count("bodies")]):
-            contacts, count = (
-                storage.raw["contacts"][: storage.count("contacts")],
-                storage.count("constraints"),
-            )
-            load, slip = (storage.fields["constraints"][name][:count] for name in ("load", "slip"))
-            before = contacts.copy(), load.copy(), slip.copy()
-            while not measure_forces(storage.address):
-                storage.make_room()
-            measured = contacts.copy()
-            contacts[:], load[:], slip[:] = before
-        registry.measured = storage.sim_cells.ticks[0], measured
-        return measured
+        if storage.measured_at == storage.sim_cells.ticks[0]:
+            return
+        # Until the engine has taken changes in, there are only means.
+        is_edited = storage.count("edited") or storage.sim_cells.joints_changed[0]
+        storage.measured = None if is_edited else _solve_instant(storage)
+        storage.measured_at = storage.sim_cells.ticks[0]
+        storage.probed = 0
+
+
+def _solve_instant(storage: Storage) -> Any:
+    """Returns the contact rows as bytes, or None if the world's own hold all that is known."""
+    if not np.count_nonzero(storage.columns["direct"][: storage.count("bodies")]):
+        return None
+    contacts, count = (
+        storage.raw["contacts"][: storage.count("contacts")],
+        storage.count("constraints"),
+    )
+    columns = storage.fields["constraints"]
+    load, slip = columns["load"][:count], columns["slip"][:count]
+    before = contacts.copy(), load.copy(), slip.copy()
+    while not measure_forces(storage.address):
+        storage.make_room()
+    measured = contacts.copy()
+    contacts[:], load[:], slip[:] = before
+    return measured
 
 
 def measured_bytes(registry: Registry) -> Any:
-    measured, storage = measure(registry), registry.storage
-    is_whole = measured is not None and len(measured) == storage.count("contacts")
-    return measured if is_whole else storage.raw["contacts"]
+    storage = registry.storage
+    if storage.measured_at != storage.sim_cells.ticks[0]:
+        measure(registry)
+    is_whole = storage.measured is not None and len(storage.measured) == storage.count("contacts")
+    return storage.measured if is_whole else storage.raw["contacts"]
 
 
 def measured_contacts(registry: Registry) -> Any:

@@ -4,10 +4,9 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble.world.registry import Registry
-from tumble.world.running.measuring import measured_contacts
+from tumble.world.running.measuring import measure
 from tumble.world.running.stepping import take_steps
 from tumble.world.snapshots import copied
-from tumble.world.storage import Indices
 
 _USUAL_STEP = 1 / 60
 _INSTANT = 1e-4  # of a step, and of the time in which any body moves or falls its own size
@@ -21,34 +20,36 @@ def probed(registry: Registry) -> Registry:
     return _stepped(registry, usual)[0] if twin.storage.used("bodies")["batched"].any() else twin
 
 
-def accelerations(registry: Registry, slots: Indices) -> Floats:
-    """(bodies, 3), with the angular one last."""
-    storage, (usual, brief) = registry.storage, _step_lengths(registry)
+def accelerations(registry: Registry) -> Floats:
+    """(slots, 3), with the angular one last."""
+    usual, brief = _step_lengths(registry)
     length = min(_INSTANT * usual, brief)
     twin, (_, before, after) = _stepped(registry, length)
+    found = (after - before) / length
     # A planet's velocity would not change at all in a millionth of a second.
-    change, size = (np.abs(one[slots]).max(axis=1) for one in (after - before, before))
+    blurred = np.abs(after - before).max(axis=1) < _RESOLVED * np.abs(before).max(axis=1)
     is_free = not (twin.storage.count("active") or twin.storage.count("constraints"))
-    if is_free and (change < _RESOLVED * size).any() and length < brief < np.inf:
-        (twin, (_, before, after)), length = _stepped(registry, brief), brief
-    found = (after - before)[slots] / length
-    if (piled := twin.storage.columns["batched"][slots]).any():  # soft contacts have only means
+    if is_free and blurred.any() and length < brief < np.inf:
+        _, (_, before, after) = _stepped(registry, brief)
+        found[blurred] = (after - before)[blurred] / brief
+    if (piled := twin.storage.used("bodies")["batched"]).any():  # soft contacts have only means
         _, (before, after, _) = _stepped(registry, usual)
-        found[piled] = (after - before)[slots[piled]] / usual
-    _solve_instant(twin, slots, found)
+        found[piled] = (after - before)[piled] / usual
+    _read_direct(twin, found)
     # So short a step jars a mechanism a little, which one that nobody has changed is spared.
-    if not (storage.count("edited") or storage.sim["joints_changed"]):
-        _solve_instant(copied(registry), slots, found)
+    if not (registry.storage.count("edited") or registry.storage.sim["joints_changed"]):
+        _read_direct(registry, found)
     return found
 
 
-def _solve_instant(twin: Registry, slots: Indices, found: Floats) -> None:
+def _read_direct(registry: Registry, found: Floats) -> None:
     """Fill in those of the bodies that the direct solver holds."""
-    columns = twin.storage.columns
-    if (direct := columns["direct"][slots] & columns["awake"][slots]).any():
-        measured_contacts(twin)
-        solved = np.column_stack([columns["acceleration"], columns["angular_acceleration"]])
-        found[direct] = solved[slots[direct]]
+    measure(registry)
+    bodies = registry.storage.used("bodies")
+    direct = bodies["direct"] & bodies["awake"]
+    found[direct] = np.column_stack([bodies["acceleration"], bodies["angular_acceleration"]])[
+        direct
+    ]
 
 
 def _step_lengths(registry: Registry) -> tuple[float, float]:

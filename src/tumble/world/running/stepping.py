@@ -34,6 +34,7 @@ def take_steps(
     except BaseException:
         # The step is over, and so are the forces that were meant for it.
         registry.storage.columns["step_force"][:] = registry.storage.columns["step_torque"][:] = 0
+        registry.storage.probed = 0
         raise
     finally:
         registry.lock.release()

@@ -1,0 +1,1 @@
+"""What handles read and change between steps, where Python would be several times slower."""
