@@ -10,7 +10,7 @@ import numpy as np
 from tumble._checks import Floats
 from tumble._engine.types.data import LIFTED
 from tumble.recording.subjects import SLIDING, Subject, Tie
-from tumble.world.joints.joint import joint_handle
+from tumble.world.joints.handles import joint_handle
 from tumble.world.joints.table import JointEntry
 from tumble.world.registry import Registry
 from tumble.world.storage import KEPT_TABLES, Indices

@@ -15,7 +15,8 @@ from tumble.errors import InputError
 from tumble.recording.events import EventKind, details_of
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.part import Part
-from tumble.world.joints.joint import Joint, joint_handle
+from tumble.world.joints.handles import joint_handle
+from tumble.world.joints.joint import Joint
 from tumble.world.readonly import FLOAT, Reading, pack_pair, reading
 from tumble.world.registry import Registry
 from tumble.world.running.measuring import are_touching, measured_bytes, measured_contacts

@@ -28,7 +28,8 @@ from tumble.world.events import Contact, Event, contacts_at, current_contacts, l
 from tumble.world.fields.calls import FieldCalls
 from tumble.world.fields.field import Field
 from tumble.world.joints.calls import Joining
-from tumble.world.joints.joint import Joint, joint_handle
+from tumble.world.joints.handles import joint_handle
+from tumble.world.joints.joint import Joint
 from tumble.world.joints.linking import Linking
 from tumble.world.locking import exclusive
 from tumble.world.periodic import check_bodies_fit, checked_wrap

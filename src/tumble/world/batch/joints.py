@@ -13,7 +13,7 @@ from tumble.world.batch.handle import Attribute, BatchHandle
 from tumble.world.batch.pool import Pool
 from tumble.world.batch.program import Mask, Program
 from tumble.world.batch.sources import Rows
-from tumble.world.joints.joint import JOINT_CLASSES
+from tumble.world.joints.handles import JOINT_CLASSES
 
 _OF_LINKAGES = {"string": ("tension", "broken"), "gear": ("broken",)}
 _MADE_WITH = {"motor": "a motor's strength, even 0", "shortest": "a min_length"}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tumble._checks import Floats
 from tumble.errors import RemovedError
 from tumble.recording.subjects import Outline
-from tumble.world.bodies.settings import ShapeSettings
+from tumble.world.bodies.shape_settings import ShapeSettings
 
 if TYPE_CHECKING:
     from tumble.world.bodies.body import Body

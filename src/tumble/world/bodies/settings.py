@@ -1,19 +1,13 @@
-"""The options of a body as attributes, which read and write alike on a body and on a group.
-
-Those of its shapes are attributes of a compound's part too.
-"""
+"""The options of a body as a whole."""
 
 import math
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from tumble._checks import (
     ANY,
     NOT_NEGATIVE,
     POSITIVE,
     Range,
-    flag,
     number,
     number_each,
     show,
@@ -27,89 +21,12 @@ from tumble.world.bodies import changes
 from tumble.world.bodies.definition import named_gyration
 from tumble.world.bodies.masses import LEAST, MOST, SANE, mass_fields
 from tumble.world.bodies.options import KIND_NUMBERS, KINDS
-from tumble.world.bodies.surfaces import (
-    MATERIALS,
-    check_group,
-    check_layer,
-    check_static_friction,
-    checked_ignores,
-    solid_side,
-)
-from tumble.world.readonly import reading
+from tumble.world.bodies.setting import Flag, Setting
+from tumble.world.bodies.shape_settings import ShapeSettings
 
 if TYPE_CHECKING:
     from tumble.world.bodies.body import Body
     from tumble.world.bodies.group import Bodies
-
-
-class Setting:
-    """Every body of a group is checked before any is changed."""
-
-    absent: Any = None
-    """What a removed member of a group reads as. With None, a group gives a list."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, handle: Any, owner: type) -> Any:
-        if handle is None:
-            return self
-        if handle._count is None:
-            return self.read(handle, handle._live_slot())
-        return self._read_all(handle)
-
-    def __set__(self, handle: Any, value: Any) -> None:
-        registry = handle._registry
-        registry.lock.acquire()  # faster than `with`
-        try:
-            if handle._count is not None:
-                return self._write_all(handle, value)
-            slot = handle._live_slot()
-            self.write(handle, slot, self.checked(handle, slot, value))
-            registry.storage.mark_edited(slot)
-        finally:
-            registry.lock.release()
-
-    def _read_all(self, group: "Bodies") -> Any:
-        values = [self.absent if x.removed else self.read(x, x._slot) for x in group]
-        return values if self.absent is None else reading(np.array(values, type(self.absent)))
-
-    def _write_all(self, group: "Bodies", value: Any) -> None:
-        given = zip(group, self.each(group, value), strict=True)
-        checked = [(x, self.checked(x, x._slot, one)) for x, one in given if not x.removed]
-        for body, one in checked:
-            self.write(body, body._slot, one)
-            group._registry.storage.mark_edited(body._slot)
-
-    def each(self, group: "Bodies", value: Any) -> list[Any]:
-        """From one value for all of a group, or a list with one for each."""
-        if not self.is_several(value):
-            return [value] * len(group)
-        if len(value) != len(group):
-            raise InputError(
-                f"{self.name} is {show(value)}, and there are {len(group):,} bodies. "
-                "Give one value for all, or a list with one for each."
-            )
-        return list(value)
-
-    def is_several(self, value: Any) -> bool:
-        return isinstance(value, list | tuple | np.ndarray)
-
-    def read(self, body: Any, slot: int) -> Any:
-        raise NotImplementedError
-
-    def checked(self, body: Any, slot: int, value: Any) -> Any:
-        raise NotImplementedError
-
-    def write(self, body: Any, slot: int, value: Any) -> None:
-        raise NotImplementedError
-
-
-class _Flag(Setting):
-    absent = False
-
-    def checked(self, body: Any, slot: int, value: Any) -> Any:
-        return value if type(value) is bool else flag(self.name, value)
 
 
 class Number(Setting):
@@ -214,7 +131,7 @@ class _Kind(Setting):
             changes.change_kind(body._registry, slot, value)
 
 
-class _Enabled(_Flag):
+class _Enabled(Flag):
     """A disabled body keeps its state and its joints, and takes no part in anything."""
 
     def read(self, body: "Body", slot: int) -> bool:
@@ -228,7 +145,7 @@ class _Enabled(_Flag):
             registry.joints.note_idleness_at(body._entry.serial)
 
 
-class _FixedRotation(_Flag):
+class _FixedRotation(Flag):
     """Fixing it stops the body's spin."""
 
     def read(self, body: "Body", slot: int) -> bool:
@@ -267,182 +184,8 @@ class _Color(Setting):
         handle._registry.changes += 1
 
 
-class _OfShapes(Setting):
-    """All of a body's shapes take it. A compound reads its first part's."""
-
-    field = ""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.field = name, self.field or name
-
-    def read(self, body: Any, slot: int) -> Any:
-        return getattr(body._registry.storage.shape_cells, self.field)[body._first_shape(slot)]
-
-    def write(self, body: Any, slot: int, value: Any) -> None:
-        storage = body._registry.storage
-        column = getattr(storage.shape_cells, self.field)
-        for shape in body._shapes(slot):
-            column[shape] = value
-        storage.cells.refilter[slot] = True
-
-
-class _Material(_OfShapes):
-    absent = math.nan
-
-    def each(self, group: "Bodies", value: Any) -> list[Any]:
-        given = group._without_gaps(value, 1)
-        return list(number_each(self.name, given, len(group), MATERIALS[self.name]).tolist())
-
-    def checked(self, body: Any, slot: int, value: Any) -> float:
-        return number(self.name, value, MATERIALS[self.name])
-
-
-class _SurfaceSpeed(_Material):
-    """The engine's is clockwise with y up, and users' is clockwise as it looks."""
-
-    def read(self, body: Any, slot: int) -> Any:
-        storage = body._registry.storage
-        speed = storage.shape_cells.surface_speed[body._first_shape(slot)]
-        return 0.0 - speed if storage.sim_cells.y_down[0] else speed
-
-    def checked(self, body: Any, slot: int, value: Any) -> float:
-        speed = number("surface_speed", value)
-        return -speed if body._registry.storage.sim_cells.y_down[0] else speed
-
-
-class _Friction(_Material):
-    def checked(self, body: Any, slot: int, value: Any) -> float:
-        kinetic = number("friction", value, NOT_NEGATIVE)
-        storage = body._registry.storage
-        for shape in body._shapes(slot) if storage.sim_cells.has_special_surfaces[0] else ():
-            if 0 < (static := storage.shape_cells.static_friction[shape]) < kinetic:
-                check_static_friction(static, kinetic)
-        return kinetic
-
-    def write(self, body: Any, slot: int, value: float) -> None:
-        kernels.set_friction.call(body._registry.storage.address, slot, body._number, value, False)
-
-
-class _StaticFriction(_Material):
-    def read(self, body: Any, slot: int) -> Any:
-        cells, shape = body._registry.storage.shape_cells, body._first_shape(slot)
-        return max(cells.static_friction[shape], cells.friction[shape])
-
-    def checked(self, body: Any, slot: int, value: Any) -> float:
-        static = number("static_friction", value, NOT_NEGATIVE)
-        kinetic = body._registry.storage.shape_cells.friction
-        for shape in body._shapes(slot):
-            if static < kinetic[shape]:
-                check_static_friction(static, kinetic[shape])
-        return static
-
-    def write(self, body: Any, slot: int, value: float) -> None:
-        kernels.set_friction.call(body._registry.storage.address, slot, body._number, value, True)
-
-
-class _Sticky(_Flag, _OfShapes):
-    def write(self, body: Any, slot: int, value: bool) -> None:
-        super().write(body, slot, value)
-        if value:
-            sim = body._registry.storage.sim_cells
-            sim.has_special_surfaces[0] = sim.has_sticky[0] = True
-
-
-class _Sensor(_Flag, _OfShapes):
-    """A compound is one if all its parts are. The mass stays as it is."""
-
-    def read(self, body: Any, slot: int) -> bool:
-        sensor = body._registry.storage.shape_cells.sensor
-        return sensor[body._first_shape(slot)] and all(sensor[x] for x in body._shapes(slot))
-
-    def write(self, body: Any, slot: int, value: bool) -> None:
-        super().write(body, slot, value)
-        body._registry.changes += 1
-
-
-class _OneWay(_OfShapes):
-    """False, True if it is solid on top, or else the solid side in the body's frame."""
-
-    def is_several(self, value: Any) -> bool:
-        return super().is_several(value) and all(
-            isinstance(one, bool | np.bool_ | tuple | list | np.ndarray) for one in value
-        )
-
-    def read(self, body: Any, slot: int) -> bool | tuple[float, float]:
-        storage, shape = body._registry.storage, body._first_shape(slot)
-        x, y = storage.shape_cells.one_way_x[shape], storage.shape_cells.one_way_y[shape]
-        return (x, y) if x or y == (1 if storage.y_down else -1) else y != 0
-
-    def checked(self, body: Any, slot: int, value: Any) -> Any:
-        return solid_side(value, body._registry.storage.y_down)
-
-    def write(self, body: Any, slot: int, value: Any) -> None:
-        storage = body._registry.storage
-        for shape in body._shapes(slot):
-            storage.shape_cells.one_way_x[shape], storage.shape_cells.one_way_y[shape] = value
-        storage.cells.refilter[slot] = True
-
-
-class _Layer(_OfShapes):
-    def read(self, body: Any, slot: int) -> Any:
-        bit = body._registry.storage.shape_cells.layer[body._first_shape(slot)]
-        return body._registry.filters.layer_of(bit)
-
-    def checked(self, body: Any, slot: int, value: Any) -> Any:
-        return body._registry.filters.bits_of([check_layer(value)])
-
-
-class _Ignores(_OfShapes):
-    """The layers that it passes through, as a tuple."""
-
-    field = "ignored_layers"
-
-    def is_several(self, value: Any) -> bool:
-        return isinstance(value, list) and any(isinstance(one, tuple | list) for one in value)
-
-    def read(self, body: Any, slot: int) -> Any:
-        bits = body._registry.storage.shape_cells.ignored_layers[body._first_shape(slot)]
-        return body._registry.filters.layers_of(bits)
-
-    def checked(self, body: Any, slot: int, value: Any) -> Any:
-        return body._registry.filters.bits_of(checked_ignores(() if value is None else value))
-
-
-class _Group(_OfShapes):
-    field = "collision_group"
-
-    def read(self, body: Any, slot: int) -> Any:
-        number = body._registry.storage.shape_cells.collision_group[body._first_shape(slot)]
-        return body._registry.filters.group_of(number)
-
-    def checked(self, body: Any, slot: int, value: Any) -> Any:
-        return check_group(value)
-
-    def write(self, body: Any, slot: int, value: Any) -> None:
-        filters = body._registry.filters
-        if value is not None and value not in filters.groups:
-            filters.forget_unused_groups(body._registry.storage.used("shapes"))
-        super().write(body, slot, filters.number_of(value))
-
-
 def not_dynamic(name: str) -> InputError:
     return InputError(f"Only a dynamic body has a {name} to set. Use kind='dynamic'.")
-
-
-class ShapeSettings:
-    __slots__ = ()
-
-    friction = _Friction()
-    static_friction = _StaticFriction()
-    restitution = _Material()
-    rolling = _Material()
-    surface_speed = _SurfaceSpeed()
-    sticky = _Sticky()
-    sensor = _Sensor()
-    one_way = _OneWay()
-    layer = _Layer()
-    ignores = _Ignores()
-    group = _Group()
 
 
 class BodySettings(ShapeSettings):

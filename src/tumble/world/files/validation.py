@@ -24,7 +24,7 @@ from tumble._engine.types.model import FACES
 from tumble._engine.types.particles import TILES, WALL
 from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble.air.drag import Drag
-from tumble.world.joints.joint import JOINT_CLASSES
+from tumble.world.joints.handles import JOINT_CLASSES
 from tumble.world.registry import Registry
 from tumble.world.sand.grains import LEAST_CAPACITY
 from tumble.world.storage import KEPT_TABLES, Storage

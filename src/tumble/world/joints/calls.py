@@ -13,21 +13,11 @@ from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import TRACKS, turned
 from tumble.world.joints.ends import Ends, JointOptions
-from tumble.world.joints.joint import (
-    Bead,
-    Grab,
-    Hinge,
-    Joint,
-    Rope,
-    Slider,
-    Spring,
-    Tether,
-    Wheel,
-    check_lengths,
-    checked_limits,
-    joint_handle,
-)
+from tumble.world.joints.handles import joint_handle
+from tumble.world.joints.joint import Bead, Grab, Joint
 from tumble.world.joints.kinds import GRAB_RATE, Settings
+from tumble.world.joints.motorised import Hinge, Slider, Wheel, checked_limits
+from tumble.world.joints.tethers import Rope, Spring, Tether, check_lengths
 from tumble.world.registry import Registry
 
 _GRAB_WEIGHTS = 100.0

@@ -13,7 +13,7 @@ from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned_point
 from tumble.world.bodies.options import checked_name
-from tumble.world.joints.joint import JOINT_CLASSES
+from tumble.world.joints.handles import JOINT_CLASSES
 from tumble.world.joints.kinds import Settings
 from tumble.world.registry import Registry
 

@@ -11,7 +11,7 @@ from tumble._engine.handles import linkages as kernels
 from tumble._engine.types.data import ANCHOR, LIFTED, SLIDE, TERM
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned
-from tumble.world.joints.joint import JOINT_CLASSES, Joint
+from tumble.world.joints.joint import Joint
 
 _RATIO = Range(lambda x: (abs(x) >= 1e-20) & (abs(x) <= 1e20), "a number other than 0", 1e-20, 1e20)
 
@@ -114,6 +114,3 @@ class Gear(_Linkage):
 
 def checked_ratio(value: float) -> float:
     return number("ratio", value, _RATIO)
-
-
-JOINT_CLASSES.update(string=String, gear=Gear)

@@ -7,7 +7,8 @@ from tumble._checks import show, suggest
 from tumble.errors import InputError, NotFoundError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.group import Bodies
-from tumble.world.joints.joint import Joint, joint_handle
+from tumble.world.joints.handles import joint_handle
+from tumble.world.joints.joint import Joint
 from tumble.world.registry import Registry
 
 Choice = str | Body | Bodies | Joint | Iterable[str | Body | Bodies | Joint]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tumble._checks import check_size
 from tumble.recording.forces import CONTACT, JointForces
-from tumble.world.joints.joint import joint_handle
+from tumble.world.joints.handles import joint_handle
 from tumble.world.registry import Registry
 from tumble.world.running.choosing import Chosen
 from tumble.world.running.measuring import touching_contacts
