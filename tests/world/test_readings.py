@@ -133,6 +133,16 @@ def test_reading_accelerations_changes_nothing():
     assert fingerprint(watched) == fingerprint(unwatched)
 
 
+def test_a_copy_has_the_same_contact_forces_though_they_were_read_before_an_edit():
+    world = tb.World()
+    world.add_ground()
+    box = world.add_box((0, 0.5), (1, 1), angular_velocity=2, friction=1)
+    world.run(0.1)
+    assert world.contacts_of(box)
+    box.color, box.restitution = "red", 0.1
+    assert fingerprint(world.copy()) == fingerprint(world)
+
+
 def test_after_a_step_flight_and_mechanisms_are_read_without_a_copy():
     world = tb.World(wind=(2, 0))
     shot = world.add_circle((9, 9), 0.1, mass=2, velocity=(7, 1), drag=tb.QuadraticDrag(0.3))

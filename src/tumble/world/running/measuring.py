@@ -44,11 +44,13 @@ def _solve_instant(storage: Storage) -> Any:
 
 
 def measured_bytes(registry: Registry) -> Any:
+    """After an edit they have the means, as in a copy, whether or not they were read before it."""
     storage = registry.storage
     if storage.measured_at != storage.sim_cells.ticks[0]:
         measure(registry)
-    is_whole = storage.measured is not None and len(storage.measured) == storage.count("contacts")
-    return storage.measured if is_whole else storage.raw["contacts"]
+    measured = None if storage.count("edited") else storage.measured
+    is_whole = measured is not None and len(measured) == storage.count("contacts")
+    return measured if is_whole else storage.raw["contacts"]
 
 
 def measured_contacts(registry: Registry) -> Any:
