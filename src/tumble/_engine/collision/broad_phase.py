@@ -1,5 +1,7 @@
 """Make a contact for each pair of shapes whose padded boxes have come to overlap."""
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from tumble._engine.collision.contact_graph import add_contact, find_contact
 from tumble._engine.collision.filters import may_collide
 from tumble._engine.collision.tree import (
@@ -8,14 +10,16 @@ from tumble._engine.collision.tree import (
     next_overlap,
     renew_tree,
     tighten_tree,
+    twig_of,
     walk,
 )
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.types.data import NONE
+from tumble._engine.types.data import NONE, Proxy
 from tumble._engine.types.scratch import PICKS, Chunk
 from tumble._engine.types.sim import DONE, NEEDS_ROOM, TOO_MANY_PAIRS, Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.rows import fits
+from tumble._jit.lanes import Lanes
+from tumble._jit.rows import append, fits
 
 _MOST_VISITS = 400  # for each shape; past it the tree is in such a state that it must be rebuilt
 
@@ -26,18 +30,32 @@ def most_pairs(sim: Sim) -> int:
 
 
 @inline
-def _have_just_met(sim: Sim, index: int, other_index: int) -> bool:
-    proxy, other = sim.proxies[index], sim.proxies[other_index]
-    return (
-        (other_index > index or not other.moved)  # or the other finds it
-        and not meets(sim, proxy.paired_box, other.paired_box)
-        and may_collide(sim, sim.shapes[index], sim.shapes[other_index])
-    )
+def _have_just_met(sim: Sim, proxy: Proxy, other: Proxy) -> bool:
+    return meets(sim, proxy.box, other.box) > meets(sim, proxy.paired_box, other.paired_box)
 
 
 @inline
-def _is_new_pair(sim: Sim, index: int, other: int) -> bool:
-    return _have_just_met(sim, index, other) and find_contact(sim, index, other) == NONE
+def _is_its_to_find(proxy: Proxy, other: Proxy) -> bool:
+    """Of two shapes that both search, the earlier in the tree finds the pair."""
+    return other.leaf > proxy.leaf or not other.moved
+
+
+@kernel
+def _lacks_contact(sim: Sim, index: int, other: int) -> bool:
+    collides = may_collide(sim, sim.shapes[index], sim.shapes[other])
+    return collides and find_contact(sim, index, other) == NONE
+
+
+@inline
+def _search_party(sim: Sim, chunk: Chunk) -> tuple[int, Lanes, int]:
+    """The end of the next shapes that search as one, their box, and the node to start after."""
+    proxy, end = sim.proxies[sim.moved[chunk.first]], chunk.first + 1
+    if not sim.all_search:
+        return end, proxy.box, NONE
+    twig = twig_of(sim, proxy.leaf)
+    while end < chunk.end and sim.proxies[sim.moved[end]].leaf < twig.skip:
+        end += 1
+    return end, twig.box, proxy.leaf
 
 
 @kernel
@@ -46,19 +64,26 @@ def _search(sim: Sim, chunk: Chunk) -> None:
     start, room = PICKS * chunk.first, PICKS * (chunk.end - chunk.first)
     most_visits = _MOST_VISITS * (chunk.end - chunk.first)
     while chunk.first < chunk.end and chunk.visits < most_visits:
-        index, leaf = sim.moved[chunk.first], NONE
+        end, box, leaf = _search_party(sim, chunk)
         while True:
-            leaf, visits = walk(sim, sim.proxies[index].box, leaf + 1)
+            leaf, visits = walk(sim, box, leaf + 1)
             chunk.visits += visits
             if leaf == NONE:
                 break
-            if _is_new_pair(sim, index, sim.nodes[leaf].shape):
-                if chunk.picked == room:
-                    return
-                sim.picked_pairs[start + chunk.picked] = index
-                sim.picked_pairs[start + chunk.picked + 1] = sim.nodes[leaf].shape
-                chunk.picked += 2
-        chunk.first += 1
+            near = sim.nodes[leaf].shape
+            other = sim.proxies[near]
+            met = 0  # as bits, since a branch for each could not be foreseen
+            for place in range(chunk.first, end):
+                met = met << 1 | _have_just_met(sim, sim.proxies[sim.moved[place]], other)
+            while met:
+                index, met = sim.moved[end - 1 - trailing_zeros(met)], met & (met - 1)
+                if _is_its_to_find(sim.proxies[index], other) and _lacks_contact(sim, index, near):
+                    if chunk.picked == room:
+                        return
+                    sim.picked_pairs[start + chunk.picked] = index
+                    sim.picked_pairs[start + chunk.picked + 1] = near
+                    chunk.picked += 2
+        chunk.first = end
 
 
 @kernel
@@ -79,6 +104,9 @@ def _make_contacts(sim: Sim) -> bool:
     """Says whether they fit."""
     renew_tree(sim)
     tighten_tree(sim)
+    sim.all_search = 6 * sim.moved.count > sim.nodes.count
+    if sim.all_search:
+        _list_every_leaf(sim)
     parallel_for(sim, _search, partition(sim, 0, sim.moved.count, 64))
     picked, start = sim.picked_pairs, 0
     for chunk in sim.chunks:
@@ -87,11 +115,22 @@ def _make_contacts(sim: Sim) -> bool:
             if add_contact(sim, picked[place], picked[place + 1]) == NONE:
                 return False
         start = PICKS * chunk.end
+    for chunk in sim.chunks:
         for place in range(chunk.first, chunk.end):
             if not _pair_up(sim, sim.moved[place]):
                 return False
     _forget_moves(sim)
     return True
+
+
+@inline
+def _list_every_leaf(sim: Sim) -> None:
+    """Then neighbours can search together, and only among the nodes after their own."""
+    sim.moved.count = 0
+    for node in sim.nodes:
+        if node.shape != NONE:
+            sim.proxies[node.shape].moved = True
+            append(sim.moved, node.shape)
 
 
 @kernel
@@ -102,7 +141,10 @@ def _count_meetings(sim: Sim) -> int:
         box = sim.proxies[index].box
         leaf = first_overlap(sim, box)
         while leaf != NONE:
-            count += _have_just_met(sim, index, sim.nodes[leaf].shape)
+            near = sim.nodes[leaf].shape
+            new = _have_just_met(sim, sim.proxies[index], sim.proxies[near])
+            once = near > index or not sim.proxies[near].moved
+            count += new and once and may_collide(sim, sim.shapes[index], sim.shapes[near])
             leaf = next_overlap(sim, box, leaf + 1)
         if count > most_pairs(sim):
             break
@@ -115,7 +157,8 @@ def _pair_up(sim: Sim, index: int) -> bool:
     leaf = first_overlap(sim, box)
     while leaf != NONE:
         other = sim.nodes[leaf].shape
-        if _is_new_pair(sim, index, other) and add_contact(sim, index, other) == NONE:
+        new = _have_just_met(sim, sim.proxies[index], sim.proxies[other])
+        if new and _lacks_contact(sim, index, other) and add_contact(sim, index, other) == NONE:
             return False
         leaf = next_overlap(sim, box, leaf + 1)
     return True

@@ -12,9 +12,22 @@ from tumble._jit.memory import clear
 from tumble._jit.rows import append
 
 
-@kernel
+@inline
+def _bit(shape: int) -> int:
+    return 1 << (shape * 0x9E3779B1 >> 26 & 63)
+
+
+@inline
 def find_contact(sim: Sim, shape_a: int, shape_b: int) -> int:
     """The contact between two shapes, or NONE."""
+    a, b = sim.proxies[shape_a], sim.proxies[shape_b]
+    if a.partners & _bit(shape_b) and b.partners & _bit(shape_a):
+        return _search_edges(sim, shape_a, shape_b)
+    return NONE
+
+
+@kernel
+def _search_edges(sim: Sim, shape_a: int, shape_b: int) -> int:
     a, b = sim.bodies[sim.shapes[shape_a].body], sim.bodies[sim.shapes[shape_b].body]
     if b.pair_count < a.pair_count:
         a, shape_a, shape_b = b, shape_b, shape_a
@@ -69,6 +82,8 @@ def add_contact(sim: Sim, shape_a: int, shape_b: int) -> int:
 @inline
 def link_contact(sim: Sim, index: int) -> None:
     contact = sim.contacts[index]
+    sim.proxies[contact.shape_a].partners |= _bit(contact.shape_b)
+    sim.proxies[contact.shape_b].partners |= _bit(contact.shape_a)
     for edge in range(2 * index, 2 * index + 2):
         body = sim.bodies[contact.b if edge & 1 else contact.a]
         node = sim.edges[edge]

@@ -5,7 +5,7 @@ from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import NONE, Contact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.memory import swap
+from tumble._jit.memory import prefetch, swap
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
 
@@ -67,8 +67,10 @@ def _sort_contacts(sim: Sim) -> None:
             contacts[index].listed = False
             dead += 1
     for index in range(contacts.count):
+        ahead = places[places[places[places[index]]]]
         while places[index] != index:
-            place = places[index]
+            place, ahead = places[index], places[ahead]
+            prefetch(contacts[ahead], 5)
             swap(contacts[index], contacts[place])
             places[index], places[place] = places[place], place
 
@@ -76,6 +78,8 @@ def _sort_contacts(sim: Sim) -> None:
     sim.active.count = sim.free_contacts.count = sim.new_contacts = 0
     for body in sim.bodies:
         body.first_edge, body.pair_count = NONE, 0
+    for proxy in sim.proxies:
+        proxy.partners = 0
     for index in range(alive):
         link_contact(sim, index)
         if contacts[index].listed:

@@ -9,14 +9,14 @@ what building does.
 import math
 
 from tumble._engine.periodic import wrap_width
-from tumble._engine.types.data import NONE, Proxy
+from tumble._engine.types.data import NONE, Node, Proxy
 from tumble._engine.types.scratch import Leaf
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, all_at_most, larger, pack, smaller, vec
 
 _VISITS_PER_SHAPE = 250
-_LOOSE = 8  # leaves
+_LOOSE = _TWIG = 8  # leaves
 _FAR = 1e150  # stands in for the ground's infinite sides where centres are needed
 
 
@@ -54,6 +54,15 @@ def walk(sim: Sim, box: Lanes, start: int) -> tuple[int, int]:
         else:
             break
     return index if index < nodes.count else NONE, visits
+
+
+@inline
+def twig_of(sim: Sim, leaf: int) -> Node:
+    """The largest branch that holds the leaf, and few others."""
+    node = sim.nodes[leaf]
+    while node.parent != NONE and sim.nodes[node.parent].skip - node.parent < 2 * _TWIG:
+        node = sim.nodes[node.parent]
+    return node
 
 
 @inline
