@@ -245,7 +245,7 @@ LARGEST_TURN = 0.4  # radians in a substep
 LARGEST_VIOLATION = 0.05  # sizes that an overlap may grow in one
 MOST_CORRECTION = 0.1  # radians that closing gaps may turn a body
 SHORTEST_SUBSTEP = 2.0**-12  # of a tick
-CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
+_CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
 _EFFORT, _CROWDED = 8192, 1024  # solves × bodies that a tick spends on impacts and retries
 _MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
 
@@ -258,6 +258,15 @@ def has_effort_left(sim: Sim, rounds: int, bodies: int) -> bool:
 @inline
 def is_crowded(sim: Sim, rounds: int, bodies: int) -> bool:
     return bodies > FEW_BODIES and rounds * bodies > _CROWDED * fineness(sim)
+
+
+@inline
+def crowded_until(sim: Sim, body: Body) -> float:
+    """One that is crowded again as soon as it is back stays away for longer."""
+    spell = _CROWDED_TICKS * sim.smoothed_dt
+    if sim.time < body.crowded_until:
+        return larger(body.crowded_until, sim.time + spell)
+    return sim.time + spell * (4 if 0 < body.crowded_until > sim.time - spell else 1)
 
 
 @inline

@@ -5,7 +5,17 @@ from typing import NamedTuple
 from tumble._engine.constraints.contact import Motion, Rows, inverse
 from tumble._engine.constraints.impulses import Number
 from tumble._engine.plane import rotate
-from tumble._engine.types.data import ANGLE, DISTANCE, SLIDE, Body, Constraint
+from tumble._engine.types.data import (
+    ANGLE,
+    AT_LEAST,
+    AT_MOST,
+    DISTANCE,
+    NONE,
+    SLIDE,
+    Body,
+    Constraint,
+)
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import root
 
@@ -67,6 +77,15 @@ def measure(constraint: Constraint, a: Body, b: Body) -> Coordinate:
     )
     value = b.angle - a.angle if kind == ANGLE else found.value
     return Coordinate(value - constraint.target, found.normal, found.arm_a, found.arm_b)
+
+
+@inline
+def has_twin(sim: Sim, joint: Constraint) -> bool:
+    """Whether it is a hinge's lower stop, with the upper for its sibling."""
+    if not (joint.kind == ANGLE and joint.role == AT_LEAST and joint.sibling != NONE):
+        return False
+    twin = sim.constraints[joint.sibling]
+    return twin.kind == ANGLE and twin.role == AT_MOST and twin.alive
 
 
 @inline

@@ -14,7 +14,7 @@ from tumble._engine.direct.substep import take_substep
 from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster
-from tumble._engine.policy import CROWDED_TICKS, HEMMED_IN, MOST_DIRECT, has_effort_left
+from tumble._engine.policy import HEMMED_IN, MOST_DIRECT, crowded_until, has_effort_left
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
@@ -89,7 +89,7 @@ def is_in_crowd(sim: Sim, index: int) -> bool:
     for near in sim.cluster:
         sim.bodies[near].in_cluster = False
     if sim.cluster.count > FEW_BODIES:
-        body.crowded_until = sim.time + CROWDED_TICKS * sim.smoothed_dt
+        body.crowded_until = crowded_until(sim, body)
     return sim.cluster.count > FEW_BODIES
 
 

@@ -21,6 +21,7 @@ from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger
+from tumble._jit.memory import prefetch
 
 
 @inline
@@ -44,25 +45,32 @@ def _allowed(
 @kernel
 def _pick_close_calls(sim: Sim, chunk: Chunk) -> None:
     """The contacts whose bodies move far enough to strike."""
+    picked, end = sim.picked_refs, chunk.first
     for listed in range(chunk.first, chunk.end):
         ref = sim.refs[listed]
         if 2 * sim.farthest < ref.clearance:  # in a calm pile this settles nearly every contact
             continue
         a, b = sim.bodies[ref.a], sim.bodies[ref.b]
         motion = extent(a.travel - b.travel) + a.deviation + b.deviation
-        if motion < ref.clearance or (a.direct & a.awake) | (b.direct & b.awake):
-            continue
-        contact = sim.contacts[ref.source]
-        clearance = (
-            ref.clearance if contact.solved else ref.clearance + _allowed_for(sim, contact, a, b)
-        )
-        # Its normal is fresh, and sliding across it does not count.
-        if contact.solved and not contact.manifold.curved:
-            closing = larger(dot(a.travel - b.travel, contact.manifold.normal), 0.0)
-            motion = closing + a.deviation + b.deviation
-        if not (motion < clearance or _is_inside(contact)):
-            sim.picked_refs[chunk.first + chunk.picked] = ref.source
+        picked[end] = listed
+        end += (motion >= ref.clearance) > ((a.direct & a.awake) | (b.direct & b.awake))
+    for place in range(chunk.first, end):
+        prefetch(sim.contacts[sim.refs[picked[min(place + 12, end - 1)]].source], 3)
+        ref = sim.refs[picked[place]]
+        if _may_strike(sim, sim.contacts[ref.source], ref.clearance):
+            picked[chunk.first + chunk.picked] = ref.source
             chunk.picked += 1
+
+
+@inline
+def _may_strike(sim: Sim, contact: Contact, clearance: float) -> bool:
+    a, b = sim.bodies[contact.a], sim.bodies[contact.b]
+    closing = extent(a.travel - b.travel)
+    if not contact.solved:
+        clearance += _allowed_for(sim, contact, a, b)
+    elif not contact.manifold.curved:  # its normal is fresh, and sliding across it does not count
+        closing = larger(dot(a.travel - b.travel, contact.manifold.normal), 0.0)
+    return not (closing + a.deviation + b.deviation < clearance or _is_inside(contact))
 
 
 @inline
@@ -124,19 +132,19 @@ def _look_ahead(sim: Sim, index: int, time: float, only_strangers: bool) -> None
         leaf = first_overlap(sim, box)
         while leaf != NONE:
             near = sim.nodes[leaf].shape
-            other_shape = sim.shapes[near]
-            other = sim.bodies[other_shape.body]
-            spent = other.kind == DYNAMIC and has_had_its_share(body, other)
             known = only_strangers and meets(
                 sim, sim.proxies[own].paired_box, sim.proxies[near].paired_box
             )
-            near_path = (
-                not (known or spent)
-                and least_gap(sim, shape, other_shape, time) < TOUCH * body.size
-                and _nears(sim, box, near)
-            )
-            if near_path and may_collide(sim, shape, other_shape):
-                _predict_pair(sim, own, near, time)
+            if not known:
+                other_shape = sim.shapes[near]
+                other = sim.bodies[other_shape.body]
+                if (
+                    not (other.kind == DYNAMIC and has_had_its_share(body, other))
+                    and least_gap(sim, shape, other_shape, time) < TOUCH * body.size
+                    and _nears(sim, box, near)
+                    and may_collide(sim, shape, other_shape)
+                ):
+                    _predict_pair(sim, own, near, time)
             leaf = next_overlap(sim, box, leaf + 1)
         own = shape.next
 

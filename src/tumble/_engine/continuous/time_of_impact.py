@@ -5,6 +5,7 @@ parabola, and jump to the first root. The bound is exact for flight without spin
 """
 
 import math
+from typing import NamedTuple
 
 from tumble._engine.collision.distance import corners
 from tumble._engine.collision.filters import is_solid
@@ -22,16 +23,26 @@ from tumble._engine.plane import (
     first_root,
     left,
     length,
+    place,
     rotate,
+    unrotate,
 )
 from tumble._engine.tolerances import EXACT, SLOP, TOUCH
-from tumble._engine.types.data import DYNAMIC, Body
+from tumble._engine.types.data import DYNAMIC, STATIC, Body
 from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
 _JUMPS = 100
+
+
+class _Circle(NamedTuple):
+    """One that moves steadily, and holds a shape for the rest of the tick."""
+
+    centre: Vec
+    velocity: Vec
+    radius: float
 
 
 @inline
@@ -57,16 +68,50 @@ def look(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment,
 
 
 @inline
+def _bound(sim: Sim, shape: Shape, time: float) -> _Circle:
+    body = sim.bodies[shape.body]
+    velocity = body.velocity + body.drift
+    centre, radius = body.position + (time - body.clock) * velocity, body.reach + shape.radius
+    if body.kind == STATIC:  # a piece of a long chain is far smaller than that
+        first = sim.vertices[shape.first_vertex].point
+        centre, radius = place(Pose(body.position, body.rotation), first), 0.0
+        for index in corners(shape):
+            radius = larger(radius, extent(sim.vertices[index].point - first))
+        radius += shape.radius
+    strays = 0.5 * sim.tick**2 * extent(body.acceleration)
+    return _Circle(centre, velocity, math.inf if shape.endless else radius + strays)
+
+
+@kernel
 def least_gap(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> float:
-    """From `time` on, between circles that hold two dynamic shapes. It spares most searches."""
-    a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
-    if a.kind != b.kind or wrap_width(sim):
+    """From `time` on, with a circle for each shape but a far larger one. It spares searches."""
+    if wrap_width(sim):
         return -math.inf
-    along_a, along_b = a.velocity + a.drift, b.velocity + b.drift
-    offset = (b.position + (time - b.clock) * along_b) - (a.position + (time - a.clock) * along_a)
-    nearest = closest_approach(offset, (sim.tick - time) * (along_b - along_a))
-    bend = 0.5 * sim.tick**2 * (extent(a.acceleration) + extent(b.acceleration))
-    return nearest - bend - (a.reach + shape_a.radius + b.reach + shape_b.radius)
+    a, b = _bound(sim, shape_a, time), _bound(sim, shape_b, time)
+    large, small = (shape_a, b) if a.radius > b.radius else (shape_b, a)
+    if larger(a.radius, b.radius) > 3 * small.radius and large.vertex_count > 1 and not large.track:
+        return _least_height(sim, large, small, time)
+    travel = (sim.tick - time) * (b.velocity - a.velocity)
+    return closest_approach(b.centre - a.centre, travel) - a.radius - b.radius
+
+
+@inline
+def _least_height(sim: Sim, shape: Shape, circle: _Circle, time: float) -> float:
+    """Over any one face of a hull."""
+    body, remaining = sim.bodies[shape.body], sim.tick - time
+    at = moment_at(body, time)
+    offset, velocity = circle.centre - at.pose.position, circle.velocity - at.velocity
+    (spin, whirl), speed = _top_spin(body, at, remaining), extent(velocity)
+    bend = whirl * (extent(offset) + speed * remaining) + 2 * spin * speed
+    start = unrotate(at.pose.rotation, offset)
+    travel = unrotate(at.pose.rotation, remaining * (velocity - at.spin * left(offset)))
+    height = -math.inf
+    for index in corners(shape):
+        face = sim.vertices[index]
+        sinks = smaller(dot(face.normal, travel), 0.0)
+        height = larger(height, dot(face.normal, start - face.point) + sinks)
+    strays = 0.5 * remaining**2 * (bend + extent(at.acceleration))
+    return height - strays - shape.radius - circle.radius
 
 
 @kernel

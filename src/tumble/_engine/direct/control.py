@@ -8,10 +8,10 @@ from tumble._engine.direct.linkage_rows import longest_for_strings
 from tumble._engine.direct.tracks import longest_on_tracks
 from tumble._engine.plane import cross, dot, extent, left
 from tumble._engine.policy import (
-    CROWDED_TICKS,
     LARGEST_TURN,
     SHORTEST_SUBSTEP,
     can_halve,
+    crowded_until,
     first_substep,
     has_effort_left,
     is_crowded,
@@ -161,7 +161,7 @@ def spend(sim: Sim, on_trouble: bool) -> bool:
     for index in sim.cluster:
         sim.bodies[index].rounds = rounds
         if is_crowded(sim, rounds, space.count) and space.motion > 0:
-            sim.bodies[index].crowded_until = sim.time + CROWDED_TICKS * sim.smoothed_dt
+            sim.bodies[index].crowded_until = crowded_until(sim, sim.bodies[index])
     sim.work += space.solves * (1 + sim.rows.count // 8)
     space.solves = 0
     return has_effort_left(sim, rounds, space.count)

@@ -128,7 +128,9 @@ def _move(sim: Sim, chunk: Chunk) -> None:
         body.booked_energy = total_energy_of(sim, body)
         if body.direct:
             body.end = math.inf
-        body.clock, body.rounds, body.losses, body.version = 0.0, 0, 0, 0
+        if body.version:  # or its losses are none, and in a cache line that need not be loaded
+            body.losses = 0.0
+        body.clock, body.rounds, body.version = 0.0, 0, 0
         if sim.remaining == sim.tick:
             body.step_force, body.step_torque = vec(0.0, 0.0), 0.0
         if slot < sim.islands.count:

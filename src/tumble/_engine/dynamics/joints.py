@@ -3,7 +3,7 @@
 import math
 
 from tumble._engine.collision.filters import across_joint, next_joint
-from tumble._engine.constraints.joint import measure
+from tumble._engine.constraints.joint import has_twin, measure
 from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
@@ -54,6 +54,9 @@ def update_joints(sim: Sim) -> int:
     first, before = sim.refs.count, sim.solved.count
     parallel_for(sim, _look_at_joints, partition(sim, 0, sim.constraints.count, 512))
     for place in range(first, first + sim.constraints.count):
+        if sim.refs[place].has_twin:
+            sim.refs[first + sim.constraints[place - first].sibling].kind = UNSOLVED
+    for place in range(first, first + sim.constraints.count):
         list_if_solved(sim, place)
     return sim.solved.count - before
 
@@ -69,6 +72,7 @@ def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
         constraint, ref = sim.constraints[index], sim.refs[sim.refs.count + index]
         a, b = sim.bodies[constraint.a], sim.bodies[constraint.b]
         ref.source, ref.a, ref.b, ref.kind = index, constraint.a, constraint.b, UNSOLVED
+        ref.has_twin = False
         if (
             not (constraint.alive > constraint.idle and (a.awake or b.awake))
             or constraint.role == TERM
@@ -78,6 +82,7 @@ def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
         ref.kind = POINT_CONSTRAINT if constraint.kind == POINT else kind
         note_ends(ref, a, b)
         ref.sets_frequency = sets_frequency(constraint, a, b)
+        ref.has_twin = has_twin(sim, constraint)
 
 
 @kernel

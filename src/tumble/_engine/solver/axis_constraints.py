@@ -33,6 +33,7 @@ from tumble._engine.constraints.gather import (
 from tumble._engine.constraints.joint import (
     Point,
     find_coordinate,
+    has_twin,
     moved_anchors,
     response,
     set_anchors,
@@ -60,6 +61,8 @@ from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, if_positive, lane_sum, larger, largest_lane, smaller, vec
 from tumble._jit.memory import clear, prefetch
 from tumble._jit.rows import lane
+
+_BOUNDLESS = 1e15  # and yet finite in single precision, over any substep
 
 
 @inline
@@ -89,7 +92,7 @@ def fill(sim: Sim, block: Block) -> None:
         row.start = row.is_angle * (b.angle - a.angle) - constraint.target
         row.push_speed = JOINT_PUSH * push_speed(sim, size) / (size if kind == ANGLE else 1.0)
         row.sign, row.mass_scale = -1.0 if role == AT_MOST else 1.0, 1.0
-        row.least, row.most = -math.inf, math.inf
+        row.least, row.most, row.room = -math.inf, math.inf, 0.0
         if role == MOTOR:
             row.is_motor, row.speed, row.servo = 1.0, constraint.speed, constraint.servo
             row.least, row.most = -substep * constraint.max_force, substep * constraint.max_force
@@ -100,7 +103,11 @@ def fill(sim: Sim, block: Block) -> None:
         else:
             row.is_rigid = 1.0
             if role == AT_LEAST or role == AT_MOST:  # noqa: SIM109
-                row.is_stop, row.least = 1.0, 0.0
+                row.is_stop, row.room = 1.0, _BOUNDLESS
+            if has_twin(sim, constraint):
+                twin = sim.constraints[constraint.sibling]
+                row.room = smaller(twin.target - constraint.target, _BOUNDLESS)
+                row.impulse1 -= substep * twin.load.x
     for batch in block.axis_batches:
         (at_a, at_b, gap), along = unmoved_anchors(batch), Point(batch.axis_x, batch.axis_y)
         _set_error(batch, block.timing, _set_geometry(batch, at_a, at_b, gap, along))
@@ -123,13 +130,15 @@ def _fill_spring(row: Rows, constraint: Constraint, a: Body, b: Body, substep: f
 def keep_forces(sim: Sim, block: Block) -> None:
     for ref in block.axis_refs:
         row, constraint = lane_of(block.axis_batches, ref), sim.constraints[ref.source]
-        constraint.load = vec(
-            lasting_force(block.timing, constraint.load.x, row.impulse1), constraint.load.y
-        )
-        now, mean = (
-            constraint.load.x + row.elastic / block.timing.substep,
-            row.total / sim.smoothed_dt,
-        )
+        if has_twin(sim, constraint):
+            twin = sim.constraints[constraint.sibling]
+            load = lasting_force(block.timing, constraint.load.x - twin.load.x, row.impulse1)
+            twin.load, twin.torque = vec(larger(-load, 0.0), 0.0), smaller(load, 0.0)
+            twin.mean_torque, load = 0.0, larger(load, 0.0)
+        else:
+            load = lasting_force(block.timing, constraint.load.x, row.impulse1)
+        constraint.load = vec(load, constraint.load.y)
+        now, mean = load + row.elastic / block.timing.substep, row.total / sim.smoothed_dt
         normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign
         constraint.force, constraint.torque = now * normal, now * twist
         constraint.mean_force, constraint.mean_torque = mean * normal, mean * twist
@@ -197,11 +206,19 @@ def _set_error(row: AxisBatch, timing: Timing, value: Lanes) -> None:
     error = row.sign * (value + row.start)
     row.elastic = -row.stiffness * error
     row.impulse1 = larger(smaller(row.impulse1, row.most - row.elastic), row.least - row.elastic)
-    # A stop's open gap may close within the substep; any other error is eased away.
+    closing, easing = _biases(row, timing, error)
+    row.relax_bias = row.servo * error - row.speed + closing
+    row.solve_bias = row.relax_bias + easing
+    closing, easing = _biases(row, timing, row.room - error)
+    row.far_relax_bias, row.far_solve_bias = closing, closing + easing
+
+
+@inline
+def _biases(row: AxisBatch, timing: Timing, error: Lanes) -> tuple[Lanes, Lanes]:
+    """A stop's open gap may close within the substep; any other error is eased away."""
     open_gap = row.is_stop * larger(error, 0.0)
     eased, most = timing.joints.bias_rate * (error - open_gap), row.push_speed
-    row.relax_bias = row.servo * error - row.speed + open_gap * (1 / timing.substep)
-    row.solve_bias = row.relax_bias + row.is_rigid * larger(smaller(eased, most), -most)
+    return open_gap * (1 / timing.substep), row.is_rigid * larger(smaller(eased, most), -most)
 
 
 @inline
@@ -227,20 +244,20 @@ def solve(block: Block, biased: bool) -> None:
     for row in block.axis_batches:
         at_a, at_b = ends(block.bodies, row)
         a, b, bias, mass_scale = velocities(at_a), velocities(at_b), row.relax_bias, row.mass_scale
+        far_bias = row.far_relax_bias
         if biased:
-            bias = row.solve_bias
+            bias, far_bias = row.solve_bias, row.far_solve_bias
             if not _is_angle(row):
                 bias += (0.5 * timing.substep) * row.is_rigid * _curvature(row, a, b)
             mass_scale -= row.is_rigid * (1 - timing.joints.mass_scale)
-        old = row.impulse1
-        new = larger(
-            smaller(
-                mass_scale * (old - row.mass1 * (parting1(row, a, b) + bias)),
-                row.most - row.elastic,
-            ),
-            row.least - row.elastic,
+        old, rate = row.impulse1, parting1(row, a, b)
+        # A stop pulls only as the opposite one would push.
+        pull = smaller(mass_scale * (old - row.mass1 * (rate - far_bias)), 0.0)
+        least = if_positive(row.is_stop, pull) + if_positive(
+            1 - row.is_stop, row.least - row.elastic
         )
-        row.impulse1 = new
+        wanted = mass_scale * (old - row.mass1 * (rate + bias))
+        row.impulse1 = new = larger(smaller(wanted, row.most - row.elastic), least)
         a, b = push1(row, a, b, new - old)
         set_velocities(at_a, a)
         set_velocities(at_b, b)

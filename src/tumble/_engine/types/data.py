@@ -46,7 +46,7 @@ class Body(Row, padded=True):
     edited: bool
     held: bool  # the contact solver pushed it, so its path is not free flight
     jammed: bool  # it ran out of impacts, and the contact solver takes over
-    refilter: bool  # what it collides with, or how, has changed
+    disabled: bool  # it keeps its state, but is neither awake nor in the tree
     unjoined: bool  # it has just lost a joint
     in_cluster: bool
     placed: bool  # the user has changed it, and its island has been tangled ever since
@@ -79,14 +79,15 @@ class Body(Row, padded=True):
     calm_time: float
     calm_speed: float  # squared, the highest in the second half of its calm spell
     booked_energy: float  # as the last step left it; NaN for a new body
+    crowded_until: float  # the time until which its island is too busy for the direct solver
     first_edge: int  # an edge is 2 × contact + side
     first_joint: int
     version: int  # changes with its path
     rounds: int
-    losses: float  # the sum of 1 − e² over its impacts in this tick
-    queue_place: int
 
+    losses: float  # the sum of 1 − e² over its impacts in this tick
     impact_time: float  # its next impact: see toi_queue.py
+    queue_place: int
     impact_shape: int
     impact_other: int
     other_version: int
@@ -113,7 +114,6 @@ class Body(Row, padded=True):
     last_step_force: Vec
     steady_acceleration: Vec  # over its last two substeps, in which any ringing cancels
     steady_spin_up: float
-    crowded_until: float  # the time until which its island is too busy for the direct solver
     lift: float  # from its spin: see air/
     # From its surroundings. Each force holds for a tick.
     attraction: Vec  # an acceleration
@@ -125,7 +125,7 @@ class Body(Row, padded=True):
     floor_friction: float  # the deceleration that it gives
     angular_damping: float
     gravity_scale: float  # the step knows it only as a part of `buoyancy`
-    disabled: bool  # it keeps its state, but is neither awake nor in the tree
+    refilter: bool  # what it collides with, or how, has changed
 
 
 class Manifold(Row):
@@ -205,6 +205,7 @@ class Proxy(Row):
     moved: bool
     unseamed: bool  # it is listed, to have its seams found
     leaf: int
+    partners: Long  # a bit for each shape that it has a contact with, and for some that it had
     box: Lanes  # padded
     paired_box: Lanes  # the box when pairs were last found, or NaN
 

@@ -84,6 +84,7 @@ class ConstraintRef(Row):
     news: Small
     wakes: bool  # a dynamic body of it sleeps
     sets_frequency: bool  # a joint that may need more substeps
+    has_twin: bool  # a stop whose row serves the opposite one too
     tangle: Small
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
@@ -176,6 +177,7 @@ class Scratch(Lent):
     culprit: int  # the body that went non-finite
     parts_needed: int
     any_tangled: bool
+    all_search: bool  # so many shapes have moved that every one looks for pairs
     keeps_events: bool  # Python is taking one step in several parts
 
     pool: Table[ThreadPool] = sized(1)

@@ -162,6 +162,8 @@ class AxisBatch(Row):
     most: Lanes
     solve_bias: Lanes
     relax_bias: Lanes
+    far_solve_bias: Lanes  # those of the opposite stop
+    far_relax_bias: Lanes
     mass_scale: Lanes  # under 1 for a damper
     friction_arm_a: Lanes  # levers across the axis, which with `bend` give its curvature
     friction_arm_b: Lanes
@@ -184,6 +186,7 @@ class AxisBatch(Row):
     axis_x: Lanes
     axis_y: Lanes
     start: Lanes  # the angle at the start of the tick, if it measures one, less the target
+    room: Lanes  # between a stop and the opposite one
     speed: Lanes
     servo: Lanes
     push_speed: Lanes
