@@ -133,13 +133,13 @@ def test_grains_slide_over_seams_as_over_one_floor(tile):
     assert np.average(sand.velocity[:, 0], weights=sand.radius**2) == approx(2, rel=1e-4)
 
 
-@pytest.mark.parametrize("shape", ["box", "circle", "capsule"])
+@SHAPES
 @pytest.mark.parametrize("speed", [6, 25, 40])
 @pytest.mark.parametrize("start", [0, 0.13, 0.31])
 def test_a_body_flies_off_the_crest_of_a_ramp_untouched(shape, speed, start):
     world = tb.World(gravity=0)
     world.add_chain([(-4, -3), (-2, -3), (3, 2), (6, 2)], friction=0)
-    lift = {"box": 2, "circle": 2**0.5, "capsule": 0.5 + 0.5**0.5}[shape]
+    lift = {"box": 2, "circle": 2**0.5, "capsule": 0.5 + 0.5**0.5, "hexagon": 1.5}[shape]
     body = add(
         world, shape, (start, start - 1 + lift), 1, fixed_rotation=True, velocity=(speed,) * 2
     )

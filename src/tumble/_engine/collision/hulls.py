@@ -4,13 +4,15 @@ import math
 
 from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.collision.vertices import meet_at_vertices
-from tumble._engine.plane import Pose, dot, left, place, rotate, seen_from, unrotate
+from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import SLOP, TOUCH
 from tumble._engine.types.data import Manifold
 from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
+
+_SLIDING = 0.05  # radians; what comes at a face less steeply may be resting on it
 
 
 @inline
@@ -72,11 +74,27 @@ def collide_hulls(
         a, b, at_a, b_from_a, face_a, distance_a = b, a, at_b, a_from_b, face_b, distance_b
     out.separation = distance_a - radius
     clip_to_face(sim, a, face_a, b, b_from_a, size, out)
+    if radius == 0 and sim.bodies[a.body].kind != sim.bodies[b.body].kind and not a.endless:
+        heading = unrotate(at_a.rotation, -travel if out.flipped else travel)
+        out.count *= not _grazes(sim, a, sim.vertices[face_a].normal, b, b_from_a, heading, size)
     normal = rotate(at_a.rotation, sim.vertices[face_a].normal)
     out.normal = -normal if out.flipped else normal
     out.point1, out.point2 = place(at_a, out.point1), place(at_a, out.point2)
     if out.flipped and out.count == 2:  # keep their order, which the warm start relies on
         out.point1, out.point2, out.gap1, out.gap2 = out.point2, out.point1, out.gap2, out.gap1
+
+
+@kernel
+def _grazes(
+    sim: Sim, shape: Shape, normal: Vec, other: Shape, pose: Pose, heading: Vec, size: float
+) -> bool:
+    """Whether a corner that heads for a face will at most clip its end, as a ramp's crest does."""
+    closing, aside = -dot(normal, heading), cross(heading, normal)
+    if not (closing > _SLIDING * abs(aside) and aside):
+        return False
+    axis = math.copysign(1 / length(heading), aside) * left(heading)
+    apart = lowest(sim, shape, -axis) + lowest(sim, other, unrotate(pose.rotation, axis))
+    return apart + dot(axis, pose.position) > -SLOP * size
 
 
 @inline
