@@ -216,4 +216,4 @@ def test_a_half_pipe_of_two_arcs_and_a_floor_keeps_its_energy(shape):
         world.add_box((0, 0.025), (0.2, 0.05), mass=1, velocity=(4, 0))
     start = world.energy.total
     world.run(10)
-    assert world.energy.total == approx(start, rel=2e-3 if shape == "disc" else 1e-2)
+    assert world.energy.total == approx(start, rel=2e-3)

@@ -3,12 +3,13 @@
 from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.rows import YIELDING, aim, hold_off, new_row, place_of, resist
-from tumble._engine.direct.tracks import bend_row
+from tumble._engine.direct.tracks import bend_row, is_on_track
 from tumble._engine.plane import dot, left
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import (
     ANGLE,
     DISTANCE,
+    DYNAMIC,
     PIVOTS,
     POINT,
     ROLLS,
@@ -20,7 +21,7 @@ from tumble._engine.types.data import (
 from tumble._engine.types.direct import ACTIVE, FRICTION, ROLLING, UNILATERAL, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, pack
+from tumble._jit.lanes import larger, pack, smaller
 
 
 @kernel
@@ -63,6 +64,9 @@ def add_contact(
         hold_off(row, substep, contact.force2 if second else contact.force1)
         if manifold.curved:
             radius_b = bend_row(sim, contact, row, radius_b, substep)
+        elif sim.has_tracks and substep > 0 and is_on_track(sim, b if b.kind == DYNAMIC else a):
+            # A track may set it down with no speed at all, so it is not braked on the way.
+            row.target = smaller(row.target, -larger(gap, 0.0) / substep)
         if larger(a.substep, b.substep) == 0 and gap < TOUCH * contact.size and row.start_rate == 0:
             row.state = ACTIVE  # or a new tower's weight would be found a contact at a time
         row.yields = max(one, other) > sim.workspace.count
