@@ -194,7 +194,19 @@ class RandomScene:
 @pytest.mark.parametrize("seed", range(60), ids=lambda seed: f"{seed}-{KINDS[seed % len(KINDS)]}")
 @pytest.mark.parametrize("mechanics", [False, True], ids=["plain", "mechanics"])
 def test_a_random_scene_keeps_the_laws(seed, mechanics):
-    scene = RandomScene(seed, mechanics)
+    check_laws(RandomScene(seed, mechanics))
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [13010, 13112, 13200],
+    ids=["a string wedges a body at a wall", "a string whips a light body", "a disc in a wedge"],
+)
+def test_closing_a_gap_makes_no_energy(seed):
+    check_laws(RandomScene(seed, mechanics=True))
+
+
+def check_laws(scene):
     world, least = scene.world, math.inf
     in_play = 0.1 * G * scene.size * sum(body.mass for body in scene.bodies)
     while world.time < 60 * scene.beat:

@@ -303,8 +303,7 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 def makes_energy(sim: Sim, made: float) -> bool:
     """Rows that repeat each other, under a huge load, can seem solved and be far from it."""
     space = sim.workspace
-    closing = sim.tolerance * sim.bodies[sim.cluster[0]].size / space.usual_substep  # of gaps
-    return not made <= 0.1 * (space.energy + space.mass * (space.speed**2 + closing**2))
+    return not made <= 0.1 * (space.energy + space.mass * space.speed**2)
 
 
 @inline

@@ -131,8 +131,12 @@ def _across(term: Term) -> tuple[Lanes, Lanes]:
 
 
 @part_of(LINKAGES)
-def reel_in(sim: Sim, share: float) -> None:
-    """Keep the angular momentum about each span that a projection shortens."""
+def reel_in(sim: Sim, share: float) -> float:
+    """Keep the angular momentum about each span that a projection shortens.
+
+    Returns the most that it may take of any, as a share.
+    """
+    taken = 0.0
     for total in sim.sums:
         for index in range(total.first, total.end if not total.two_way else 0):
             term = sim.terms[index]
@@ -141,11 +145,12 @@ def reel_in(sim: Sim, share: float) -> None:
                 at_a * velocity_lanes(sim.bodies[term.a])
                 + at_b * velocity_lanes(sim.bodies[term.b])
             )
-            impulse = (
-                share * sim.rows[total.row].impulse * passing / larger(term.length, total.size)
-            )
+            row, per_length = sim.rows[total.row], share / larger(term.length, total.size)
+            impulse = per_length * row.impulse * passing
+            taken = larger(taken, per_length * abs(row.rate))
             sim.members[term.place_a].change += impulse * at_a
             sim.members[term.place_b].change += impulse * at_b
+    return taken
 
 
 @part_of(LINKAGES)

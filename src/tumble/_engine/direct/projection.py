@@ -129,22 +129,31 @@ def project(sim: Sim, substep: float) -> float:
 
 @inline
 def _keep_angular_momentum(sim: Sim, share: float) -> None:
-    """A stone that is reeled in goes round faster."""
+    """A stone that is reeled in goes round faster, by the share of its string that is taken."""
     for member in sim.members:
         member.change = 0.0
+    taken = reel_in(sim, share) if sim.sums.count else 0.0
     for index in range(1, sim.rows.count):
         row, along = sim.rows[index], sim.rows[index - 1]
         if row.role == STIFFENING and along.impulse:
             a, b = sim.members[row.a], sim.members[row.b]
             across = rate_of(row, _velocity_of(sim, a.body), _velocity_of(sim, b.body))
-            impulse = (
-                -share * along.sign * along.impulse * across / larger(length(along.gap), along.size)
-            )
+            per_length = share / larger(length(along.gap), along.size)
+            impulse = -per_length * along.sign * along.impulse * across
             a.change -= impulse * row.at_a
             b.change += impulse * row.at_b
-    if sim.sums.count:
-        reel_in(sim, share)
+            taken = larger(taken, per_length * abs(along.rate))
     substitute(sim)  # a light body shares it with all that it is joined to
+
+    # A rope that pulls against a wall, or whips a light body, has a far greater impulse than that.
+    motion = gain = 0.0
+    for place in range(sim.workspace.count):
+        member = sim.members[place]
+        velocity = _velocity_of(sim, member.body)
+        motion += lane_sum(member.mass * velocity * velocity)
+        gain += lane_sum(member.mass * member.change * member.change)
+    for member in sim.members:
+        member.change *= smaller(2 * taken * math.sqrt(motion / (gain + 1e-300)), 1.0)
 
 
 @inline

@@ -137,6 +137,14 @@ def resist(row: DirectRow, speed: float, most: float, impulse: float, slips: boo
 
 
 @inline
+def _closing_rate(sim: Sim, row: DirectRow, substep: float) -> float:
+    """Of a small gap. Over a very short substep, half of it would be a blow."""
+    space = sim.workspace
+    most = 0.02 * space.speed / (sim.bodies[sim.cluster[0]].size if row.kind == ANGLE else 1.0)
+    return larger(smaller(-0.5 * row.value / larger(substep, space.usual_substep), most), -most)
+
+
+@inline
 def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: float) -> None:
     """Holding the mean rate at 0 keeps energy, but turns any rate at the start into its opposite.
 
@@ -156,7 +164,7 @@ def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: floa
         sim.bodies[sim.cluster[0]].jerked = True
     # Newton's method leaves a small gap, and closing it undoes the work that opened it.
     if abs(row.value) < 2 * row.play:
-        row.target -= 0.5 * row.value / larger(substep, sim.workspace.usual_substep)
+        row.target += _closing_rate(sim, row, substep)
 
 
 @inline
@@ -165,8 +173,9 @@ def ride(sim: Sim, row: DirectRow, substep: float, last_rate: float) -> None:
     space, play = sim.workspace, 0.5 * sim.tolerance * row.size
     small = abs(row.value) < 2 * play and substep * abs(row.start_rate) < play
     if small and substep > 0 and space.motion >= 0.02 * space.speed:
-        row.rides, row.target = True, _RINGING * (row.start_rate - last_rate) * (row.impulse > 0)
-        row.target -= 0.5 * row.value / larger(substep, space.usual_substep)
+        rings = row.impulse > 0 and substep * abs(last_rate) < play  # and has not just landed
+        row.rides, row.target = True, _RINGING * (row.start_rate - last_rate) * rings
+        row.target += _closing_rate(sim, row, substep)
 
 
 @inline
