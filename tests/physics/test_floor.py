@@ -24,6 +24,19 @@ def test_a_puck_slides_straight_for_v_squared_over_2a_and_sleeps(scale, count):
     assert world.energy.friction == approx(energy, rel=1e-6)
 
 
+@pytest.mark.parametrize("gap", [0.31, 0.52, 0.77])
+@pytest.mark.parametrize("restitution", [0.5, 1])
+def test_a_struck_puck_slides_as_far_as_its_speed_allows(gap, restitution):
+    world = tb.World(gravity=0)
+    options = {"floor_friction": 2, "friction": 0, "restitution": restitution}
+    cue = world.add_circle((0, 0), 0.1, velocity=(3, 0), **options)
+    puck = world.add_circle((gap + 0.2, 0), 0.1, **options)
+    world.run(3)
+    shares = np.array([1 - restitution, 1 + restitution]) / 2
+    slid = cue.position[0] - gap, puck.position[0] - gap - 0.2
+    assert slid == approx(shares**2 * (9 - 4 * gap) / 4, abs=1e-4)
+
+
 @pytest.mark.parametrize(("push", "acceleration"), [(0.95, 0), (1.5, 2)])
 def test_a_crate_holds_under_a_lesser_push_and_slides_under_a_greater(push, acceleration):
     world = tb.World(gravity=0)

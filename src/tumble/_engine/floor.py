@@ -7,7 +7,7 @@ from tumble._engine.plane import length
 from tumble._engine.runtime.parts import FLOOR
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline
+from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, pack, smaller, vec
 from tumble._jit.parts import part_of
 
@@ -19,19 +19,35 @@ def rub_all(sim: Sim) -> None:
     for index in sim.awake:
         body = sim.bodies[index]
         if body.kind == DYNAMIC:
-            _rub(sim, body)
+            _damp_spin(sim, body)
+            _rub(sim, body, sim.tick)
+
+
+@part_of(FLOOR)
+def rub_cluster(sim: Sim) -> None:
+    """Anew, after an impact has changed the bodies' velocities."""
+    for index in sim.cluster:
+        body = sim.bodies[index]
+        if body.clock < sim.tick:
+            _rub(sim, body, sim.tick - body.clock)
 
 
 @inline
-def _rub(sim: Sim, body: Body) -> None:
-    """The force that would leave it at rest after the tick, as far as Coulomb's law allows."""
-    time, turns = sim.tick, body.inverse_inertia > 0
-    torque = (body.torque + body.step_torque) * turns
-    faded = coast(body.angular_damping, time)[0] / time
-    damping = (
-        torque - body.angular_damping * body.inertia * body.angular_velocity
-    ) * faded - torque
+def _torque(body: Body) -> float:
+    return (body.torque + body.step_torque) * (body.inverse_inertia > 0)
+
+
+@inline
+def _damp_spin(sim: Sim, body: Body) -> None:
+    faded = coast(body.angular_damping, sim.tick)[0] / sim.tick
+    slowing = body.angular_damping * body.inertia * body.angular_velocity
+    damping = (_torque(body) - slowing) * faded - _torque(body)
     body.drag = pack(0.0, 0.0, damping, 0.0) + (1.0 * sim.has_water) * body.drag
+
+
+@kernel
+def _rub(sim: Sim, body: Body, time: float) -> None:
+    """The force that would leave it at rest after that `time`, as far as Coulomb's law allows."""
     pull = (1 - body.buoyancy) * sim.gravity + (body.force + body.step_force) / body.mass
     if body.held:  # what pushed it in the last tick will again
         felt = body.last_step_force if body.direct else body.step_force
@@ -40,7 +56,6 @@ def _rub(sim: Sim, body: Body) -> None:
     stopping = -(body.velocity / time + pull)
     stopping *= smaller(body.floor_friction / (length(stopping) + 1e-300), 1.0)
     most = _LEVER * body.floor_friction * math.sqrt(body.mass * body.inertia)
-    twist = larger(
-        smaller(-(body.inertia * body.angular_velocity / time + torque + damping), most), -most
-    )
+    turning = body.inertia * body.angular_velocity / time + _torque(body) + body.drag.z
+    twist = larger(smaller(-turning, most), -most)
     body.floor_force = pack(body.mass * stopping.x, body.mass * stopping.y, twist, 0.0)

@@ -8,6 +8,7 @@ from tumble._engine.direct.joint_rows import add_joints
 from tumble._engine.direct.newton import solve_instant
 from tumble._engine.direct.results import book_work, note_hits, release_squeezed, report_impulses
 from tumble._engine.direct.rows import start_members
+from tumble._engine.floor import rub_cluster
 from tumble._engine.policy import jerk_speed
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import ANGLE
@@ -67,6 +68,8 @@ def resolve_impact(sim: Sim, forced: int) -> None:
         velocity, body = sim.members[place].start, sim.bodies[sim.cluster[place]]
         body.velocity, body.angular_velocity = vec(velocity.x, velocity.y), velocity.z
         body.last_substep = 0.0
+    if sim.has_floor:
+        rub_cluster(sim)
 
 
 @inline
