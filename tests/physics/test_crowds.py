@@ -162,3 +162,37 @@ def test_fast_motors_in_a_crowd_stop_at_their_limits():
     angle = world.run(0.3)[flippers].angle
     assert angle.max() < 1.25
     assert angle[-1] == approx(1, abs=0.01)
+
+
+def add_doll(world, x, y, **options):
+    """Returns each hinge with its limits, in degrees."""
+    foot = np.array([x, y])
+    trunk = world.add_capsule(foot + (0, 1), foot + (0, 1.5), 0.12, **options)
+    hinges = []
+    for side in -1, 1:
+        for limb in [(0, 1), (0.1, 0.55), (0.1, 0.1)], [(0, 1.5), (0.3, 1.4), (0.6, 1.4)]:
+            points, parent = foot + np.multiply(limb, (side, 1)), trunk
+            for start, end, limits in zip(points, points[1:], [(-70, 70), (-120, 0)], strict=False):
+                part = world.add_capsule(start, end, 0.05, **options)
+                hinges.append((world.add_hinge(parent, part, start, limits_deg=limits), limits))
+                parent = part
+    return hinges
+
+
+@pytest.mark.parametrize("restitution", [0, 0.3, 0.6])
+def test_dolls_that_fall_down_a_shaft_keep_near_their_limits(restitution):
+    world = tb.World()
+    world.add_chain([(-2, 99), (-2, 0), (2, 0), (2, 99)])
+    hinges = []
+    for k in range(12):
+        hinges += add_doll(
+            world, 0.3 * np.sin(2 * k), 1 + 2 * k, group=k + 1, restitution=restitution
+        )
+    low, high = np.transpose([limits for _, limits in hinges])
+    past = []
+    for _ in range(240):
+        world.step()
+        angles = np.degrees([hinge.angle for hinge, _ in hinges])
+        past.append(np.maximum(low - angles, angles - high).max())
+    assert max(past) < 30
+    assert np.count_nonzero(np.greater(past, 10)) < 10

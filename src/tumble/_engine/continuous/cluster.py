@@ -25,12 +25,13 @@ from tumble._engine.dynamics.bounce import bears_weight, closing_speed, least_bo
 from tumble._engine.dynamics.paths import move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching
+from tumble._engine.floor import rub_cluster
 from tumble._engine.following import follow_cluster
 from tumble._engine.periodic import bring_near, put_back
-from tumble._engine.plane import length, rotate
+from tumble._engine.plane import dot, length, rotate
 from tumble._engine.policy import LONG_ROUND
-from tumble._engine.tolerances import SLOP, TOUCH, WALL_PENETRATION
-from tumble._engine.types.data import AT_MOST, DYNAMIC, EQUAL, LINK, MOTOR, NONE, POINT
+from tumble._engine.tolerances import MARGIN, SLOP, TOUCH, WALL_PENETRATION
+from tumble._engine.types.data import ANGLE, AT_MOST, DYNAMIC, EQUAL, LINK, MOTOR, NONE, POINT
 from tumble._engine.types.scratch import MOST_CONSTRAINTS
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -58,14 +59,20 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
     if sim.has_linkages:
         add_struck_linkages(sim)
 
-    follow_cluster(sim)
-    open_accounts(sim)
-    compress(sim)
-    if expand(sim):
+    while True:
+        follow_cluster(sim)
+        open_accounts(sim)
         compress(sim)
-    close_accounts(sim)
-    _report(sim, struck)
-    follow_cluster(sim)
+        if struck and expand(sim):
+            compress(sim)
+        close_accounts(sim)
+        _report(sim, struck)
+        follow_cluster(sim)
+        if not (sim.constraints.count and _add_stops_in_reach(sim, time)):
+            break
+        struck = 0
+    if sim.has_floor:
+        rub_cluster(sim)
     for index in sim.cluster:
         body = sim.bodies[index]
         if body.held:
@@ -128,7 +135,7 @@ def _add_contact(sim: Sim, index_a: int, index_b: int, time: float, struck: bool
     row.friction = pair_friction(sim, shape_a, shape_b)
     row.a, row.b, row.belt_speed = shape_a.body, shape_b.body, pair_belt_speed(shape_a, shape_b)
     impact.shape_a, impact.shape_b, impact.constraint = index_a, index_b, NONE
-    impact.two_points, impact.two_way = probe.count == 2, False
+    impact.two_points, impact.two_way, impact.slack = probe.count == 2, False, 0.0
     point, closing = probe.point1, larger(closing_speed(a, b, probe.point1, probe.normal), 0.0)
     if impact.two_points:
         point, closing = (
@@ -221,6 +228,40 @@ def _add_joint(sim: Sim, index: int, time: float) -> None:
         _, normal, arm_a, arm_b = measure(constraint, a, b)
         sign = -1.0 if constraint.role == AT_MOST else 1.0
         _add_axis(sim, index, sign * vec(normal.x, normal.y), sign * arm_a, sign * arm_b)
+
+
+@kernel
+def _add_stops_in_reach(sim: Sim, time: float) -> bool:
+    """Those that the blow would carry a body past within the tick. Says whether there were any."""
+    before, remaining = sim.impact_constraints.count, sim.tick - time
+    for place in range(sim.cluster.count):
+        edge = sim.bodies[sim.cluster[place]].first_joint
+        while edge != NONE and sim.impact_constraints.count < MOST_CONSTRAINTS:
+            index, edge = edge >> 1, next_joint(sim, edge)
+            stop = sim.constraints[index]
+            if not EQUAL < stop.role < MOTOR or _has_joint(sim, index):
+                continue
+            a, b = sim.bodies[stop.a], sim.bodies[stop.b]
+            value, normal, arm_a, arm_b = measure(stop, a, b)
+            sign, normal = -1.0 if stop.role == AT_MOST else 1.0, vec(normal.x, normal.y)
+            rate = dot(normal, b.velocity - a.velocity)
+            rate += arm_b * b.angular_velocity - arm_a * a.angular_velocity
+            unit = 1.0 if stop.kind == ANGLE else smaller(a.size, b.size)
+            if larger(sign * value, 0.0) + remaining * sign * rate < -MARGIN * unit:
+                _join(sim, stop.a, time)
+                _join(sim, stop.b, time)
+                value, count = sign * measure(stop, a, b).value, sim.impact_constraints.count
+                _add_axis(sim, index, sign * normal, sign * arm_a, sign * arm_b)
+                sim.impact_constraints[count].slack = larger(value, 0.0) / remaining
+    return sim.impact_constraints.count > before
+
+
+@inline
+def _has_joint(sim: Sim, index: int) -> bool:
+    found = False
+    for impact in sim.impact_constraints:
+        found |= impact.constraint == index
+    return found
 
 
 @kernel

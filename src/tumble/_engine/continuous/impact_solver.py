@@ -85,7 +85,9 @@ def compress(sim: Sim) -> None:
                 row.impulse1 = load = before - row.mass1 * parting1(row, at_a, at_b)
                 at_a, at_b = push1(row, at_a, at_b, load - before)
             else:
-                at_a, at_b, load = solve_normal(row, impact.two_points, at_a, at_b, 0.0, 0.0, 1.0)
+                at_a, at_b, load = solve_normal(
+                    row, impact.two_points, at_a, at_b, impact.slack, 0.0, 1.0
+                )
                 at_a, at_b = solve_friction(row, at_a, at_b, load + impact.rebound, row.belt_speed)
             _set_velocities(a, b, at_a, at_b)
             change += abs(load - before) + abs(row.friction_impulse - rubbed)

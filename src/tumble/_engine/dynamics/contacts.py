@@ -316,7 +316,9 @@ def _suits_solver(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
         return is_hemmed_in(a, b) and gap < watched_gap(a, b, closing)
 
     closing, pressed = _deepest_closing(contact, a, b), pressing(a, b, normal)
-    if closing <= 0 and gap < -SLOP * size:
+    # Joints may pull a body straight back, and an impact in each tick would keep them from closing.
+    pulled = (a.batched and a.joint_count > 0) or (b.batched and b.joint_count > 0)
+    if closing <= 0 and gap < (watched_gap(a, b, 0.0) if pulled else -SLOP * size):
         return True
     load = load_of(contact, a, b) if contact.loaded else 0.0
     if gap > TOUCH * size + (load + pressed * (a.held or b.held)) * sim.smoothed_dt**2:

@@ -7,6 +7,8 @@ from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import (
     ANGLE,
+    AT_LEAST,
+    AT_MOST,
     DISTANCE,
     EQUAL,
     LINK,
@@ -25,16 +27,17 @@ from tumble._jit.parts import part_of
 
 # Against a spring's ringing: these need to be stable, and not followed as closely.
 _MOTOR_SHARE, _LEVER_SHARE = 0.25, 0.1
+_STOP_SHARE = 0.06  # at which a stop yields to its load by a tenth of a radian
 
 
 @inline
 def sets_frequency(joint: Constraint, a: Body, b: Body) -> bool:
-    """Most hinges, and their limits and friction, never do."""
+    """Most hinges, their friction and their slack limits never do."""
     if joint.kind == POINT:
         return (extent(joint.anchor_a) > 2 * a.size) | (extent(joint.anchor_b) > 2 * b.size)
     if joint.kind == ANGLE and joint.role == MOTOR:
         return joint.speed != 0
-    return joint.kind != ANGLE or joint.role == EQUAL or joint.role == SPRING
+    return joint.kind != ANGLE or joint.role == EQUAL or joint.role == SPRING or joint.load.x > 0
 
 
 @part_of(PILES)
@@ -51,6 +54,9 @@ def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     ring = 0.0 if joint.kind == ANGLE else _LEVER_SHARE * _lever_frequency(sim, joint, a, b)
     if joint.role == MOTOR and joint.kind == ANGLE:  # it may be pressing on a limit
         ring = _MOTOR_SHARE * math.sqrt(abs(joint.load.x) * response(joint, a, b))
+    elif joint.kind == ANGLE and (joint.role == AT_LEAST or joint.role == AT_MOST):
+        load = joint.load.x + (sim.constraints[joint.sibling].load.x if ref.has_twin else 0.0)
+        ring = _STOP_SHARE * math.sqrt(load * response(joint, a, b))
     elif joint.role == SPRING:
         inverse_mass = response(joint, a, b)
         ring = larger(ring, math.sqrt(joint.stiffness * inverse_mass))

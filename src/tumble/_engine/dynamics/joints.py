@@ -81,8 +81,10 @@ def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
         kind = ANGLE_CONSTRAINT if constraint.kind == ANGLE else AXIS_CONSTRAINT
         ref.kind = POINT_CONSTRAINT if constraint.kind == POINT else kind
         note_ends(ref, a, b)
-        ref.sets_frequency = sets_frequency(constraint, a, b)
         ref.has_twin = has_twin(sim, constraint)
+        ref.sets_frequency = sets_frequency(constraint, a, b) or (
+            ref.has_twin and sim.constraints[constraint.sibling].load.x > 0
+        )
 
 
 @kernel

@@ -154,6 +154,7 @@ class ImpactConstraint(Row):
     constraint: int
     two_points: bool
     two_way: bool  # it can pull as well as push
+    slack: float  # how fast a stop that is not yet reached may close
     restitution: float
     rebound: float
     closing: float
