@@ -108,3 +108,21 @@ def test_a_gear_keeps_its_ratio_through_changes_and_refuses_a_change_of_kind():
     assert (large.angle, large.angular_velocity) == approx((-0.5 * small.angle, -1), abs=1e-3)
     with pytest.raises(tb.InputError, match="Remove the gear"):
         large.kind = "static"
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 500])
+def test_a_string_is_no_shorter_than_the_way_through_its_fixed_points(scale):
+    world = tb.World()
+    wheel, weight = (world.add_circle((x * scale, -9 * scale), scale / 2) for x in (1, 3))
+    post = world.add_box((0, 0), (scale, scale), kind="static")
+    way = {"a": post, "b": weight, "over": [wheel, (3 * scale, 4 * scale), (3 * scale, 2 * scale)]}
+    with pytest.raises(tb.InputError, match=f"is {7 * scale:g}. Give at least"):
+        world.add_string(**way, length=6.9 * scale)
+    assert not world.joints
+    string = world.add_string(**way, length=7 * scale)
+    with pytest.raises(tb.InputError, match=f"is {7 * scale:g}. Give at least"):
+        string.length = 6.9 * scale
+    assert string.length == approx(7 * scale)
+    post.kind = "dynamic"
+    string.length = 2 * scale
+    assert world.add_string(**way, drum_b=scale / 9, length=scale).length == approx(scale)

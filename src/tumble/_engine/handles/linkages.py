@@ -5,14 +5,16 @@ import math
 from tumble._checks import Floats
 from tumble._engine.constraints.linkage import tangent_of
 from tumble._engine.handles.joints import gap_of, placed, turned
-from tumble._engine.plane import dot, left
-from tumble._engine.types.data import LIFTED, NONE, SLIDE, TERM, Constraint
+from tumble._engine.plane import dot, left, length
+from tumble._engine.types.data import LIFTED, NONE, SLIDE, STATIC, TERM, Constraint
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.addresses import real_at
 from tumble._jit.arrays import new_array, two_vectors
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, smaller
+from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.quick import Quick
+
+ROUNDING = 1e-9
 
 
 @inline
@@ -105,13 +107,35 @@ def string_length(address: int, owner: int) -> float:
     return _length(open_sim(address), owner)
 
 
+@inline
+def _shortest(sim: Sim, owner: int) -> float:
+    """The way through its eyelets and its static ends. It can come off any wheel between them."""
+    index = _first_term(sim, owner)
+    first, total = sim.constraints[index], 0.0
+    is_pinned, last = sim.bodies[first.a].kind == STATIC, placed(sim, first.a, first.anchor_a)
+    while index != NONE:
+        term = sim.constraints[index]
+        index = _next_term(sim, index)
+        if first.radius_a or (term.radius_b and index == NONE):
+            return 0.0  # a drum pays out
+        if term.radius_b == 0 and sim.bodies[term.b].kind == STATIC:
+            pin = placed(sim, term.b, term.anchor_b)
+            total += length(pin - last) if is_pinned else 0.0
+            is_pinned, last = True, pin
+    return total
+
+
 @Quick
-def reel_string(address: int, owner: int, length: float) -> None:
-    """At its start, which is work against the tension there."""
+def reel_string(address: int, owner: int, wanted: float) -> float:
+    """At its start, which is work against the tension there. Returns 0, or the least it can be."""
     sim = open_sim(address)
-    first, more = sim.constraints[_first_term(sim, owner)], length - _length(sim, owner)
+    least = _shortest(sim, owner)
+    if wanted < least * (1 - ROUNDING):
+        return least
+    first, more = sim.constraints[_first_term(sim, owner)], wanted - _length(sim, owner)
     sim.ledger.work -= first.tension * more
     first.target += more
+    return 0.0
 
 
 @inline

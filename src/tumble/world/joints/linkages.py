@@ -9,6 +9,7 @@ import numpy as np
 from tumble._checks import POSITIVE, Floats, Range, number
 from tumble._engine.handles import linkages as kernels
 from tumble._engine.types.data import ANCHOR, LIFTED, SLIDE, TERM
+from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned
 from tumble.world.joints.joint import Joint
@@ -61,7 +62,10 @@ class String(_Linkage):
     def length(self, value: float) -> None:
         length = number("length", value, POSITIVE)
         with self._registry.lock:
-            kernels.reel_string.call(self._storage.address, self._measured(True), length)
+            if least := kernels.reel_string.call(
+                self._storage.address, self._measured(True), length
+            ):
+                raise too_short(length, least)
             self._table.wake(self._entry)
 
     def _forces_on(self, body: Body) -> Iterator[tuple[Floats, Floats]]:
@@ -110,6 +114,13 @@ class Gear(_Linkage):
                     * turned(term["axis"], bodies[term["a"]]["angle"])
                 )
                 yield force if body._slot == term["b"] else -force, at
+
+
+def too_short(length: float, least: float) -> InputError:
+    return InputError(
+        f"length is {length:g}, and the way through the string's eyelets and fixed ends is "
+        f"{least:g}. Give at least that."
+    )
 
 
 def checked_ratio(value: float) -> float:

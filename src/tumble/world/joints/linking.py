@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tumble._checks import LENGTH, POSITIVE, number, point, show
-from tumble._engine.types.data import ANCHOR, DYNAMIC
+from tumble._engine.handles.linkages import ROUNDING
+from tumble._engine.types.data import ANCHOR, DYNAMIC, STATIC
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.joints.ends import JointOptions, add_joint, slot_of
 from tumble.world.joints.joint import Joint
 from tumble.world.joints.kinds import Settings, stops_of
-from tumble.world.joints.linkages import Gear, String, checked_ratio
+from tumble.world.joints.linkages import Gear, String, checked_ratio, too_short
 from tumble.world.joints.spans import (
     Stop,
     check_clear,
@@ -73,7 +74,7 @@ class Linking:
                 _span(registry, slots, one, other) | {"bearing": bearing, "target": target}
             )
         if length is not None:
-            terms[0]["target"] += number("length", length, POSITIVE) - taut
+            terms[0]["target"] += _checked_length(registry, stops, length) - taut
         for term, wheel in zip(terms, wheels, strict=False):
             turns = registry.storage.columns["inverse_inertia"][wheel.slot] > 0
             term["wrap"] = "grips" if turns and wheel.radius else "slides"
@@ -129,6 +130,16 @@ class Linking:
         )
         gear.ratio = ratio
         return gear
+
+
+def _checked_length(registry: Registry, stops: list[Stop], given: float) -> float:
+    """A drum pays out, and a string can come off a wheel, so only fixed points set a bound."""
+    length, kinds = number("length", given, POSITIVE), registry.storage.cells.kind
+    pins = [stop.centre for stop in stops if kinds[stop.slot] == STATIC and not stop.radius]
+    least = sum(abs(other - one) for one, other in pairwise(pins))
+    if length < least * (1 - ROUNDING) and not (stops[0].radius or stops[-1].radius):
+        raise too_short(length, least)
+    return length
 
 
 def _linkage(moves: list[bool], terms: list[Settings], what: str) -> Settings:
