@@ -16,37 +16,17 @@ from tumble.errors import InputError
 from tumble.world.batch.bodies import labels_of
 from tumble.world.batch.pool import Pool
 from tumble.world.batch.program import Program
+from tumble.world.queries.hits import HitArrays
 from tumble.world.queries.search import Layers, make_sieve
-from tumble.world.readonly import reading
 
 _COORDINATE = Range(lambda x: abs(x) <= 1e100, "a finite number from -1e100 to 1e100")
 
 
-class BatchHits:
+class BatchHits(HitArrays):
     """The fields of a `Hit` as arrays, (worlds,) or (worlds, rays), with NaN for a miss."""
 
     def __init__(self, pool: Pool, casts: NDArray[np.void]) -> None:
         self._pool, self._casts = pool, casts
-
-    @property
-    def hit(self) -> NDArray[np.bool_]:
-        return self._casts["serial"] != 0
-
-    @property
-    def point(self) -> Floats:
-        return reading(self._casts["point"])
-
-    @property
-    def normal(self) -> Floats:
-        return reading(self._casts["normal"])
-
-    @property
-    def fraction(self) -> Floats:
-        return reading(self._casts["fraction"])
-
-    @property
-    def distance(self) -> Floats:
-        return reading(self._casts["distance"])
 
     def on(self, body: Any) -> NDArray[np.bool_]:
         """Whether each ray hit that body, or any of several."""
@@ -55,9 +35,6 @@ class BatchHits:
             slots = pool.sources.bodies(label)[pool.shelves.places["source"]]
             found |= np.transpose(slots == self._casts["body"].T)
         return found
-
-    def __bool__(self) -> bool:
-        raise InputError(f"{self!r} is neither true nor false. Use .hit.any() or .hit.all().")
 
     def __repr__(self) -> str:
         return f"<BatchHits: {np.count_nonzero(self.hit):,} of {self._casts.shape}>"

@@ -87,17 +87,10 @@ def one_hit(registry: Registry, cast: Any, entries: dict[int, Entry]) -> Hit | N
     return Hit(registry, slot, entries[slot], cast.tobytes())
 
 
-class Hits:
-    """The fields of a `Hit` for each of n paths, as arrays with NaN for a miss.
+class HitArrays:
+    """What many casts found, with NaN for a miss."""
 
-    An index gives one path's `Hit`, or None.
-    """
-
-    def __init__(self, registry: Registry, casts: NDArray[np.void]) -> None:
-        self._registry, self._casts = registry, casts
-        # Kept now, since a body may be removed before it is asked for.
-        slots = np.flatnonzero(np.bincount(casts["body"][self.hit])).tolist()
-        self._entries = dict(zip(slots, map(registry.entries.__getitem__, slots), strict=True))
+    _casts: NDArray[np.void]
 
     @cached_property
     def hit(self) -> NDArray[np.bool_]:
@@ -121,6 +114,22 @@ class Hits:
     def distance(self) -> Floats:
         return reading(self._casts["distance"])
 
+    def __bool__(self) -> bool:
+        raise InputError(f"{self!r} is neither true nor false. Use .hit.any() or .hit.all().")
+
+
+class Hits(HitArrays):
+    """The fields of a `Hit` for each of n paths, as arrays with NaN for a miss.
+
+    An index gives one path's `Hit`, or None.
+    """
+
+    def __init__(self, registry: Registry, casts: NDArray[np.void]) -> None:
+        self._registry, self._casts = registry, casts
+        # Kept now, since a body may be removed before it is asked for.
+        slots = np.flatnonzero(np.bincount(casts["body"][self.hit])).tolist()
+        self._entries = dict(zip(slots, map(registry.entries.__getitem__, slots), strict=True))
+
     @cached_property
     def position(self) -> Floats:
         return reading(self._casts["position"])
@@ -140,9 +149,6 @@ class Hits:
 
     def __len__(self) -> int:
         return len(self._casts)
-
-    def __bool__(self) -> bool:
-        raise InputError(f"{self!r} is neither true nor false. Use .hit.any() or .hit.all().")
 
     def __getitem__(self, index: int) -> Hit | None:
         if not isinstance(index, int | np.integer):
