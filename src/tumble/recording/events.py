@@ -13,11 +13,15 @@ NOBODY = -1
 EVENT = np.dtype(
     [
         *[("kind", "i1"), ("sensor", "?"), ("a", "i4"), ("b", "i4"), ("joint", "i4")],
+        *[("part_a", "i4"), ("part_b", "i4")],
         *[("time", "f8"), ("point", "f8", 2), ("normal", "f8", 2)],
         *[("speed", "f8"), ("impulse", "f8")],
     ]
 )
-"""`a` and `b` are subjects, and `joint` is among those that broke. Each may be NOBODY."""
+"""`a` and `b` are subjects, and `joint` is among those that broke. Each may be NOBODY.
+
+Parts are counted from 1.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,9 @@ class RecordedEvent:
     impulse: float = 0.0
     joint: str | None = None
     grains: int = 0
+    part_a: str | None = None
+    """If `a` is a compound: the part's name, or a label such as `box#2` for its second."""
+    part_b: str | None = None
 
 
 def details_of(row: np.void) -> dict[str, Any]:

@@ -316,11 +316,18 @@ class Recording(RecordingPictures, Totals[Floats]):
     def _listed(self, events: NDArray[Any]) -> list[RecordedEvent]:
         labels = {NOBODY: None} | {index: one.label for index, one in enumerate(self.subjects)}
         joints = {NOBODY: None} | dict(enumerate(self._measures.broken))
+        parts = {
+            (index, number): label
+            for index, one in enumerate(self.subjects)
+            for number, label in enumerate(one.parts, 1)
+        }
         return [
             RecordedEvent(
                 a=labels[row["a"]],
                 b=labels[row["b"]],
                 joint=joints[row["joint"]],
+                part_a=parts.get((row["a"], row["part_a"])),
+                part_b=parts.get((row["b"], row["part_b"])),
                 **details_of(row),
             )
             for row in events[events["time"].argsort(kind="stable")]

@@ -50,6 +50,11 @@ class Subject:
     """About the centre of mass, where it is known."""
     reshapes: tuple[Reshape, ...] = ()
     """What became of `outlines` during the run, in order."""
+    parts: tuple[str, ...] = ()
+    """Of a compound, in the order that they came: names, or labels such as `box#2`.
+
+    One that had gone before the run is empty.
+    """
 
     def at(self, row: int) -> "Subject":
         """With the outlines that it had in a row."""

@@ -83,6 +83,15 @@ class Entry:
         is_circle = self.geometry.form == "circle"
         return np.array([self.geometry.radius_of(self.ordinal)]) if is_circle else None
 
+    def part_labels(self, known: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """By their numbers. Those that have gone keep what is `known` of them."""
+        if not self.parts:
+            return known
+        labels = [*known, *[""] * (self.parts[-1].number - len(known))]
+        for part in self.parts:
+            labels[part.number - 1] = part.name or f"{part.form}#{part.number}"
+        return tuple(labels)
+
     def area(self) -> float:
         """Of the shapes that give it its mass."""
         geometry = self.geometry
@@ -283,6 +292,7 @@ class Registry:
             color=entry.color,
             sensor=self.is_sensor(slot),
             inertia=float(columns["inertia"][slot]),
+            parts=entry.part_labels(),
         )
 
     def is_sensor(self, slot: int) -> bool:

@@ -35,6 +35,51 @@ def test_a_compound_is_the_same_however_it_was_put_together(tmp_path):
         assert [part.name for part in body.parts] == ["haft", "head", None]
 
 
+def test_a_static_compound_has_the_position_of_one_made_anew_from_its_parts():
+    whole = (world := tb.World()).add_compound(pieces(world, kind="static"))
+    first, second, third = pieces(world := tb.World(), kind="static")
+    wall = world.add_compound([first, second, world.add_box((9, 9), (1, 1), kind="static")])
+    world.step()
+    wall.add_part(third)
+    world.remove(wall.remove_part(wall.parts[2]))
+    assert wall.position == approx(whole.position)
+    for part, same in zip(wall.parts, whole.parts, strict=True):
+        assert part.position == approx(same.position)
+    assert world.raycast((1.2, 5), (1.2, 0)).point == approx((1.2, 0.6))
+
+
+def test_a_kinematic_compound_keeps_its_pivot_when_it_loses_a_part():
+    world = tb.World()
+    blades = world.add_boxes([(-1, 0), (1, 0)], (2, 0.1), kind="kinematic")
+    mill = world.add_compound(blades, angular_velocity=2)
+    world.remove(mill.remove_part(mill.parts[0]))
+    world.run(1)
+    assert mill.parts[0].position == approx((np.cos(2), np.sin(2)))
+
+
+def test_recorded_events_name_the_parts_that_live_ones_do(tmp_path):
+    world, live = tb.World(), []
+    steps = [world.add_box((x, 0), (1, 1), kind="static") for x in (0, 2, 4)]
+    steps[1].name = "middle"
+    stairs = world.add_compound(steps, name="stairs")
+    world.add_circles([(2, 1), (4, 2), (6, 4)], 0.1)
+
+    def play(world):
+        for event in world.events:
+            if event.kind == "hit":
+                live.append(event.part_of(stairs))
+        if len(live) == 2 and len(stairs.parts) == 3:
+            stairs.add_part(world.add_circle((6, 0), 0.5, kind="static"))
+            stairs.add_part(world.add_circle((9, 0), 0.5, kind="static"))
+            stairs.remove_part("middle")
+
+    world.run(1, on_step=play).save(tmp_path / "run")
+    hits = tb.Recording.load(tmp_path / "run").events_of("stairs", kind="hit")
+    named = [(x.part_a, x.part_b) if x.a == "stairs" else (x.part_b, x.part_a) for x in hits]
+    assert [part.name for part in live] == ["middle", None, None]
+    assert named == [("middle", None), ("box#3", None), ("circle#4", None)]
+
+
 def test_parts_come_and_go_with_momentum_kept_and_no_energy_brought_in():
     world = tb.World(gravity=0)
     hammer = world.add_compound(pieces(world), velocity=(1, 2), angular_velocity=3)

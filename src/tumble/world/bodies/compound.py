@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tumble._checks import Floats, known_options
-from tumble._engine.types.data import DYNAMIC, NONE
+from tumble._engine.types.data import DYNAMIC, NONE, STATIC
 from tumble.errors import InputError
 from tumble.recording.subjects import Outline
 from tumble.world.bodies import changes
@@ -89,7 +89,7 @@ def attach(registry: Registry, slot: int, part: int) -> None:
         storage.columns["booked_energy"][both] = booked, 0
     entry.parts_made = made + len(more)
     _take(registry, slot, entries + more, outlines + drawn)
-    changes.set_mass_data(registry, slot, _total(entry.parts, fixed))
+    _follow_parts(registry, slot, fixed)
     if own["kind"] == DYNAMIC:
         storage.write(
             "bodies", slot, {"velocity": velocity, "angular_velocity": spin * (not fixed)}
@@ -127,7 +127,7 @@ def detach(registry: Registry, slot: int, number: int) -> int:
     _link(registry, slot, shapes[~leaves])
     kept = outlines[:first] + outlines[first + part.outlines :]
     _take(registry, slot, entries[:index] + entries[index + 1 :], kept)
-    changes.set_mass_data(registry, slot, _total(entry.parts, fixed))
+    _follow_parts(registry, slot, fixed)
     changes.start_afresh(registry, slot)
     storage.mark_edited(slot)
     return new
@@ -137,6 +137,16 @@ _INHERITED = (
     *("velocity", "angle", "angular_velocity"),
     *("gravity_scale", "angular_damping", "floor_friction"),
 )
+
+
+def _follow_parts(registry: Registry, slot: int, fixed_rotation: bool) -> None:
+    """Its position goes where `fuse` would put it. A kinematic one turns about that, and stays."""
+    entry = registry.entries[slot]
+    changes.set_mass_data(registry, slot, _total(entry.parts, fixed_rotation))
+    if registry.storage.cells.kind[slot] == STATIC:
+        solid = [part for part in entry.parts if part.solid] or entry.parts
+        x, y = np.mean([part.mass_data.centre for part in solid], axis=0).tolist()
+        changes.move_origin(registry, slot, (x, y))
 
 
 def _stand_in(form: Any, centre: Floats, size: float, gyration: float) -> Geometry:

@@ -92,7 +92,7 @@ def _knots(logged: NDArray[Any], serials: NDArray[Any]) -> NDArray[Any]:
 
 def _events(logged: NDArray[Any], serials: NDArray[Any]) -> NDArray[Any]:
     events = np.empty(len(logged), EVENT)
-    for name in "kind", "sensor", "time", "point", "normal", "speed", "impulse":
+    for name in "kind", "sensor", "part_a", "part_b", "time", "point", "normal", "speed", "impulse":
         events[name] = logged[name]
     for end in "ab":
         wanted = logged[f"serial_{end}"]

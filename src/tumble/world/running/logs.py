@@ -104,6 +104,7 @@ class OutlineLog:
                 if outlines != (subject.reshapes or [subject])[-1].outlines:
                     earlier = (one for one in subject.reshapes if one.row < row)
                     reshapes = *earlier, Reshape(row, outlines)
-                    self._subjects[column] = replace(subject, reshapes=reshapes)
+                    parts = entry.part_labels(subject.parts)
+                    self._subjects[column] = replace(subject, reshapes=reshapes, parts=parts)
                     reshaped.add(entry.serial)
         return reshaped
