@@ -168,6 +168,21 @@ def test_a_jump_rises_by_v_squared_over_2g_and_walls_and_ceilings_are_no_ground(
     assert not any(stood)
 
 
+def test_a_jump_past_a_ledge_does_not_hang_on_its_corner(stage):
+    stage.block(-9, -1, 9, 0)
+    stage.block(0.5, 0, 9, 2)
+    stage.enter()
+    start = stage.world.copy()
+    for steered in range(6, 14):
+        stage.world.restore(start)
+        stage.go(0, jump=16)
+        top = 0
+        for frame in range(25):
+            stage.go(12 * (frame < steered))
+            top = max(top, stage.feet[1])
+        assert top == approx(16**2 / 80, abs=0.1)
+
+
 @pytest.mark.parametrize("velocity", [(3, 0), (0, 5), (-2, -9)])
 def test_it_rides_a_platform(stage, velocity):
     platform = stage.block(-1, -1, 1, 0, kind="kinematic", velocity=velocity * stage.axes)

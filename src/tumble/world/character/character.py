@@ -178,11 +178,15 @@ class Character:
         emerging = self._hop(max(float(velocity @ hit.normal), 0)) > 0.01 * terrain.skin
         if terrain.is_passing(hit, emerging):
             return None
+        rising = float(velocity @ terrain.up)
+        # Only a slope explains so fast a rise. Else it is a jump, which grazes the edge of a ledge.
+        own = max(min(rising, float(self._body.velocity @ terrain.up)), 0)
+        if self._hop(own) > most and terrain.is_level(terrain.top_beside(hit)):
+            return None
         if hit.distance <= terrain.skin:
             leaving = float(velocity @ hit.normal) - _GRAZING * math.hypot(*velocity)
             if leaving <= 0 or self._hop(leaving) <= most:
                 return footing
-        rising = float(velocity @ terrain.up)
         falls = rising < 0 and self._hop(rising) > 0.01 * terrain.skin
         return None if falls or hit.distance + self._hop(rising) > most else footing
 

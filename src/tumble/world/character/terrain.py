@@ -71,7 +71,7 @@ class Terrain:
                 return Footing(hit, hit.normal)
         for hit in hits:
             low = self.rise(hit.position, hit.point) <= self.gait.step_height + self.skin
-            if low and self.is_walkable(top := self._top_beside(hit)):
+            if low and self.is_walkable(top := self.top_beside(hit)):
                 return Footing(hit, top)
         leans = {bool(hit.normal @ self.right > 0) for hit in hits}
         return Footing(hits[0], self.up) if len(leans) == 2 else None  # wedged between two slopes
@@ -122,11 +122,11 @@ class Terrain:
         landing = self.footing(carried, depth)
         if landing and self.rise(start, landing.hit.point) > most + self.skin:
             # A round foot meets a slope above its sole, but so it does too high a step.
-            on_slope = self._top_beside(landing.hit) @ landing.hit.normal > 1 - _GLANCING
+            on_slope = self.top_beside(landing.hit) @ landing.hit.normal > 1 - _GLANCING
             return landing if on_slope else None
         return landing
 
-    def _top_beside(self, hit: Hit) -> Floats:
+    def top_beside(self, hit: Hit) -> Floats:
         """The normal of the hit shape, just past the point and as seen from above."""
         aside = 0.01 * self.skin
         point = hit.point - math.copysign(aside, hit.normal @ self.right) * self.right
