@@ -12,6 +12,7 @@ import tumble as tb
 from benchmarks import crowds
 from benchmarks.engines import load_engine
 from benchmarks.piles import circles_in_bin
+from benchmarks.properties import report_properties
 from benchmarks.report import figure, print_table
 from benchmarks.single_calls import report_single_calls
 from benchmarks.timing import repeated
@@ -66,6 +67,7 @@ def report_calls(engines: Sequence[str]) -> None:
     note = "From Python, the best of five runs."
     print_table("Single calls", note, header, _call_rows("Box2D" in engines))
     report_single_calls(engines)
+    report_properties()
 
 
 def _seconds(*arguments: str, times: int = 5, cache: str | None = None) -> float:
