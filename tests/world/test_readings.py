@@ -143,6 +143,20 @@ def test_a_copy_has_the_same_contact_forces_though_they_were_read_before_an_edit
     assert fingerprint(world.copy()) == fingerprint(world)
 
 
+def test_a_sliding_pile_slows_at_mu_g_and_is_read_without_a_copy():
+    world = tb.World()
+    world.add_ground()
+    places = [(i + row / 2, row + 0.5) for row in range(6) for i in range(6 - row)]
+    boxes = world.add_boxes(places, (1, 1), friction=0.9)
+    for box in boxes[:6]:
+        world.set_pair(box, world.bodies[0], friction=0.1)
+    boxes.velocity = 5, 0
+    world.run(1.5)
+    with patch("tumble.world.running.probing.copied", side_effect=AssertionError):
+        assert boxes.acceleration == approx(np.tile((-0.1 * G, 0), (21, 1)), abs=0.01 * G)
+    assert boxes.angular_acceleration == approx(np.zeros(21), abs=0.01 * G)
+
+
 def test_after_a_step_flight_and_mechanisms_are_read_without_a_copy():
     world = tb.World(wind=(2, 0))
     shot = world.add_circle((9, 9), 0.1, mass=2, velocity=(7, 1), drag=tb.QuadraticDrag(0.3))

@@ -41,6 +41,7 @@ _FREE = {"bodies": "free_bodies", "shapes": "free_shapes"}
 _COUNT_AT = {name: Sim.numba_type.fields[name][0] // 8 + 2 for name in DTYPES}
 _EDITED = _COUNT_AT["edited"]
 _pack_header = Struct("4q").pack_into
+_CONTACT = np.dtype((np.void, DTYPES["contacts"].itemsize))
 _FEW = 1024
 """Up to so many rows, growing costs more than the room, so some tables grow fourfold."""
 
@@ -122,7 +123,10 @@ class Storage:
         """Rows as plain bytes."""
         self.measured_at = -1
         """The tick at whose end the forces were last worked out: see running/measuring.py."""
-        self.measured: Any = None
+        self.measured = -1
+        """How many contacts `spare` starts with, as they were then."""
+        self.spare: NDArray[np.void] = np.empty(0, _CONTACT)
+        self.spare_address = 0
         self.probed = 0
         """The address of what `keep_probed` was given, until an edit or the next measuring."""
         self._words = record.view(np.int64).data  # reads and writes faster than an array
@@ -282,6 +286,10 @@ class Storage:
             if (needed := kept.size * 3 // 2 + count) > len(self.tables["vertices"]):
                 self.reserve("vertices", max(needed, self._ample("vertices")))
         return self.grow("vertices", count)
+
+    def make_spare(self, size: int) -> None:
+        self.spare = _aligned(2 * size // _CONTACT.itemsize + 1, _CONTACT, None)
+        self.spare_address = self.spare.ctypes.data
 
     def keep_probed(self, accelerations: NDArray[np.float64]) -> None:
         self._probed = np.ascontiguousarray(accelerations)

@@ -10,7 +10,7 @@ from typing import Any
 from tumble._checks import Floats
 from tumble._engine.air.drag import Air, drag_rate
 from tumble._engine.dynamics.paths import applied_acceleration, applied_angular_acceleration
-from tumble._engine.plane import length
+from tumble._engine.plane import extent, length
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.addresses import pair_at, real_at
@@ -51,9 +51,16 @@ def _known(sim: Sim, slot: int, measured_at: int, probed: int) -> tuple[Vec, flo
         return body.acceleration, body.angular_acceleration
     if is_current and _is_in_flight(sim, body):
         return _in_flight(sim, body), applied_angular_acceleration(sim, body)
+    pull, spin_up = vec(math.nan, math.nan), math.nan
     if probed and is_measured and not sim.bed.edited:
-        return pair_at(probed + _ROW * slot).value, real_at(probed + _ROW * slot + 16).value
-    return vec(math.nan, math.nan), math.nan
+        pull, spin_up = (
+            pair_at(probed + _ROW * slot).value,
+            real_at(probed + _ROW * slot + 16).value,
+        )
+    # The vector solver keeps the mean of the last tick, though not for turning.
+    if is_current and body.batched and body.held and extent(body.predicted_acceleration) > 0:
+        pull = body.predicted_acceleration
+    return pull, spin_up
 
 
 @inline

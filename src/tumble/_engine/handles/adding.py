@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tumble._engine.handles.joints import mark_edited, note_idleness_of, relink
-from tumble._engine.plane import rotate
+from tumble._engine.plane import extent, rotate
 from tumble._engine.types.data import DYNAMIC, NONE, SPRING, Body
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.compile import inline
@@ -128,6 +128,8 @@ def add_constraint(
     stiffness: float,
     damping: float,
     servo: float,
+    axis_x: float,
+    axis_y: float,
 ) -> int:
     """After the `previous` of its joint, if any. NONE takes a new row. Returns that, or FULL."""
     sim = open_sim(address)
@@ -143,6 +145,7 @@ def add_constraint(
         before.sibling, part.owner, part.idle = row, before.owner, before.idle
     part.kind, part.role, part.target, part.speed = kind, role, target, speed
     part.max_force, part.stiffness, part.damping, part.servo = max_force, stiffness, damping, servo
+    part.axis = vec(axis_x, axis_y)
     sim.springs += role == SPRING
     return row
 
@@ -170,7 +173,8 @@ def share(
     while index != NONE:
         part, index = sim.constraints[index], sim.constraints[index].sibling
         if not part.serial:
-            part.serial, part.a, part.b, part.axis = serial, a, b, vec(axis_x, axis_y)
+            part.serial, part.a, part.b = serial, a, b
+            part.axis = part.axis if extent(part.axis) else vec(axis_x, axis_y)
             part.anchor_a, part.anchor_b = vec(anchor_ax, anchor_ay), vec(anchor_bx, anchor_by)
             part.start_angle, part.collide = start_angle, collide
             part.break_force, part.break_torque = break_force, break_torque

@@ -11,7 +11,7 @@ from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.addresses import real_at
 from tumble._jit.arrays import new_array, two_vectors
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, smaller, vec
+from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.quick import Quick
 
 ROUNDING = 1e-9

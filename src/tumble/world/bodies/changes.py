@@ -35,13 +35,19 @@ def check_kind(registry: Registry, slot: int, kind: int) -> None:
     entry = registry.entries[slot]
     if entry.geometry.form == "ground":
         raise InputError("The ground is endless, so it stays static. Use a chain or a box.")
-    if gear := registry.joints.first_at(entry.serial, "gear"):
-        raise InputError(
-            f"{entry.label!r} is in {gear.label!r}, which needs its bodies to keep their "
-            "kinds. Remove the gear, change the kind, and add it again."
-        )
+    if (kinds := registry.joints.kinds_at(entry.serial)) and "gear" in kinds.values():
+        _check_has_no_gear(registry, entry)
     if kind == DYNAMIC and not (entry.mass_data and entry.mass_data is entry.was_dynamic_with):
         _check_can_be_dynamic(registry, slot)
+
+
+def _check_has_no_gear(registry: Registry, entry: Entry) -> None:
+    for joint in registry.joints.at(entry.serial):
+        if joint.kind == "gear":
+            raise InputError(
+                f"{entry.label!r} is in {joint.label!r}, which needs its bodies to keep their "
+                "kinds. Remove the gear, change the kind, and add it again."
+            )
 
 
 def _check_can_be_dynamic(registry: Registry, slot: int) -> None:
@@ -84,7 +90,7 @@ def fix_rotation(registry: Registry, slot: int, fixed: bool) -> None:
     else:
         cells.inverse_inertia[slot] = 1 / cells.inertia[slot]
     kernels.forget_past.call(registry.storage.address, slot)
-    registry.joints.lay_strings_anew(registry.entries[slot].serial)
+    registry.joints.review(registry.entries[slot].serial)
 
 
 def set_mass_data(registry: Registry, slot: int, data: MassData) -> None:

@@ -13,7 +13,13 @@ from tumble.errors import InputError
 from tumble.recording.energy import BodyEnergy
 from tumble.recording.momentum import Totals, total_moments
 from tumble.world.bodies.body import Body
-from tumble.world.bodies.measured import accelerations_of, energies_of, masses_and_states
+from tumble.world.bodies.measured import (
+    ANGULAR,
+    LINEAR,
+    accelerations_of,
+    energies_of,
+    masses_and_states,
+)
 from tumble.world.bodies.options import (
     KINDS,
     check_kind_allows,
@@ -138,11 +144,11 @@ class Bodies(BodySettings, Totals[float]):
     @property
     def acceleration(self) -> Floats:
         """At this instant, under all the forces that now act."""
-        return self._own(accelerations_of(self._registry, self._slots())[:, :2])
+        return self._own(accelerations_of(self._registry, self._slots(), LINEAR))
 
     @property
     def angular_acceleration(self) -> Floats:
-        return self._own(accelerations_of(self._registry, self._slots())[:, 2])
+        return self._own(accelerations_of(self._registry, self._slots(), ANGULAR)[:, 0])
 
     @property
     def energy(self) -> BodyEnergy[Floats]:

@@ -14,41 +14,49 @@ from tumble.world.registry import Registry
 from tumble.world.running.measuring import measure
 from tumble.world.storage import Indices, Storage
 
+LINEAR, ANGULAR = slice(2), slice(2, 3)
+
 
 def acceleration_of(registry: Registry, slot: int) -> Floats:
     storage = registry.storage
     known = linear.call(storage.address, slot, storage.measured_at, storage.probed)
+    if known is None and storage.measured_at != storage.sim_cells.ticks[0]:
+        measure(registry)
+        return acceleration_of(registry, slot)
     if known is None or registry.fields or (storage.probed and registry.sand.acts_each_step):
-        return reading(accelerations_of(registry, np.array([slot]))[0, :2])
+        return reading(accelerations_of(registry, np.array([slot]), LINEAR)[0])
     return known
 
 
 def angular_acceleration_of(registry: Registry, slot: int) -> float:
     storage = registry.storage
     known = angular.call(storage.address, slot, storage.measured_at, storage.probed)
+    if isnan(known) and storage.measured_at != storage.sim_cells.ticks[0]:
+        measure(registry)
+        return angular_acceleration_of(registry, slot)
     if isnan(known) or registry.fields or (storage.probed and registry.sand.acts_each_step):
-        return accelerations_of(registry, np.array([slot])).item(2)
+        return accelerations_of(registry, np.array([slot]), ANGULAR).item()
     return known
 
 
-def accelerations_of(registry: Registry, slots: Indices) -> Floats:
-    """(bodies, 3), with the angular one last. Where the engine cannot tell, a copy takes a step."""
+def accelerations_of(registry: Registry, slots: Indices, which: slice) -> Floats:
+    """A row for each. Where the engine cannot tell, a copy of the world takes a step."""
     from tumble.world.running.probing import accelerations  # which needs handles itself
 
     with registry.lock:
         if registry.fields:  # the user's own functions may answer otherwise each time
-            return accelerations(registry)[slots]
+            return accelerations(registry)[slots, which]
         measure(registry)
         storage, found = registry.storage, np.empty((len(slots), 3))
         if registry.sand.acts_each_step:  # a change to a device edits no body
             storage.probed = 0
         fill_known(storage.address, slots.copy(), storage.measured_at, storage.probed, found)
-        if (unknown := np.isnan(found[:, 0])).any():
+        if np.isnan(found[:, which]).any():
             probed = accelerations(registry)
-            found[unknown] = probed[slots[unknown]]
+            found = np.where(np.isnan(found), probed[slots], found)
             if not (registry.sand.acts_each_step or storage.sim["bed"]["edited"]):
                 storage.keep_probed(probed)
-        return found
+        return found[:, which]
 
 
 def energies_of(registry: Registry, slots: Indices) -> tuple[Floats, Floats, Floats]:

@@ -180,7 +180,7 @@ class _Group(_OfShapes):
         filters = body._registry.filters
         if value is not None and value not in filters.groups:
             filters.forget_unused_groups(body._registry.storage.used("shapes"))
-        super().write(body, slot, filters.number_of(value))
+        _OfShapes.write(self, body, slot, filters.number_of(value))
 
 
 class ShapeSettings:

@@ -24,17 +24,17 @@ _GRAB_WEIGHTS = 100.0
 _GRAB_STEADYING = 3.0  # the share of its spin that a held body loses in a second
 
 
-def _limits(limits: ArrayLike | None) -> Settings:
-    return {} if limits is None else {"limits": checked_limits("limits", limits)}
-
-
-def _motor(speed: float | None, name: str, strength: float | None) -> Settings:
-    if strength is None:
-        if speed is not None:
-            raise InputError(f"motor_speed is {show(speed)}. Give the motor a {name} too.")
-        return {}
-    speed = 0.0 if speed is None else number("motor_speed", speed)
-    return {"motor_speed": speed, "strength": number(name, strength, NOT_NEGATIVE)}
+def _drive(
+    settings: Settings, speed: float | None, name: str, strength: float | None, limits: Any
+) -> None:
+    """Add a motor whose strength goes by `name`, and limits."""
+    if strength is not None:
+        settings["motor_speed"] = 0.0 if speed is None else number("motor_speed", speed)
+        settings["strength"] = number(name, strength, NOT_NEGATIVE)
+    elif speed is not None:
+        raise InputError(f"motor_speed is {show(speed)}. Give the motor a {name} too.")
+    if limits is not None:
+        settings["limits"] = checked_limits("limits", limits)
 
 
 def _spring(stiffness: float, damping: float) -> Settings:
@@ -107,18 +107,15 @@ class Joining:
             raise InputError("limits and limits_deg were both given. Give only one of them.")
         settings = _torsion(stiffness, damping, target_angle, target_angle_deg)
         if settings and max_torque is not None and motor_speed is None:
-            settings["servo_torque"] = number("max_torque", max_torque, POSITIVE)
+            settings["servo_torque"], max_torque = number("max_torque", max_torque, POSITIVE), None
         elif settings and "stiffness" not in settings:
             raise InputError(
                 f"The target angle is {settings['target_angle']:g}, and nothing would turn the "
                 "hinge to it. Give a stiffness for a spring, or for a servo a max_torque and no "
                 "motor_speed."
             )
-        elif motor_speed is not None or max_torque is not None:
-            settings |= _motor(motor_speed, "max_torque", max_torque)
-        if limits is not None:
-            settings["limits"] = checked_limits("limits", limits)
-        elif limits_deg is not None:
+        _drive(settings, motor_speed, "max_torque", max_torque, limits)
+        if limits_deg is not None:
             settings["limits"] = checked_limits("limits_deg", limits_deg, math.pi / 180)
         return ends.join_at("hinge", at, settings, options)
 
@@ -126,7 +123,7 @@ class Joining:
         self,
         a: Body | None,
         b: Body | None = None,
-        axis: ArrayLike = (1, 0),
+        axis: ArrayLike = (1.0, 0.0),
         at: ArrayLike | None = None,
         *,
         limits: ArrayLike | None = None,
@@ -136,8 +133,8 @@ class Joining:
     ) -> Slider:
         """A rail along `axis`, fixed to `a`, on which `b` slides without turning."""
         ends = Ends(self._registry, a, b)
-        settings = {"axis": ends.axis(axis)} | _motor(motor_speed, "max_force", max_force)
-        settings |= _limits(limits)
+        settings: Settings = {"axis": ends.axis(axis)}
+        _drive(settings, motor_speed, "max_force", max_force, limits)
         return ends.join_at("slider", at, settings, options)
 
     def add_wheel(
@@ -145,7 +142,7 @@ class Joining:
         a: Body | None,
         b: Body | None = None,
         at: ArrayLike | None = None,
-        axis: ArrayLike = (0, 1),
+        axis: ArrayLike = (0.0, 1.0),
         *,
         stiffness: float,
         damping: float = 0.0,
@@ -156,8 +153,9 @@ class Joining:
     ) -> Wheel:
         """The wheel `b` turns freely or is driven, on a sprung rail of the chassis `a`."""
         ends = Ends(self._registry, a, b)
-        settings = {"axis": ends.axis(axis)} | _spring(stiffness, damping)
-        settings |= _motor(motor_speed, "max_torque", max_torque) | _limits(limits)
+        settings = _spring(stiffness, damping)
+        settings["axis"] = ends.axis(axis)
+        _drive(settings, motor_speed, "max_torque", max_torque, limits)
         return ends.join_at("wheel", at, settings, options)
 
     def add_weld(
@@ -277,6 +275,7 @@ class Joining:
                     f"Both ends are at {show(points[0])}. Give a length, or use add_hinge."
                 )
         length = number("length", length, NOT_NEGATIVE if kind == "spring" else POSITIVE)
-        check_lengths(settings.get("min_length", 0), length)
+        if "min_length" in settings:
+            check_lengths(settings["min_length"], length)
         settings["length"] = length
         return ends.join(kind, points[0], points[1], settings, options)

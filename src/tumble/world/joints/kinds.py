@@ -4,6 +4,7 @@ Settings are in users' terms, as a world's file holds them. Anchors and axes are
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from tumble._checks import Point
@@ -27,7 +28,7 @@ from tumble._engine.types.data import (
 )
 
 Settings = dict[str, Any]
-Part = tuple[tuple[int, int, float, float, float, float, float, float], dict[str, Any] | None]
+Part = tuple[tuple[Any, ...], dict[str, Any] | None]
 """A constraint: the fields that most have, and any others."""
 Parts = dict[str, Part]
 """By name within the joint."""
@@ -54,9 +55,12 @@ def part(
     stiffness: float = 0.0,
     damping: float = 0.0,
     servo: float = 0.0,
+    x: float = 0.0,
+    y: float = 0.0,
     others: dict[str, Any] | None = None,
 ) -> Part:
-    return (kind, role, target, speed, max_force, stiffness, damping, servo), others
+    """`x` and `y` are an axis of its own, in place of the joint's."""
+    return (kind, role, target, speed, max_force, stiffness, damping, servo, x, y), others
 
 
 _POINT = part(POINT, EQUAL)
@@ -87,9 +91,8 @@ def parts_of(kind: str, settings: Settings) -> Parts:
                 parts["shortest"] = part(DISTANCE, AT_LEAST, settings["min_length"])
             return parts
         case "grab":
-            servo, _ = part(SLIDE, MOTOR, max_force=settings["strength"], servo=GRAB_RATE)
-            parts = {"x": (servo, {"axis": (1, 0)}), "y": (servo, {"axis": (0, 1)})}
-            return parts | {"steady": _spring(ANGLE, settings)}
+            hand = partial(part, SLIDE, MOTOR, max_force=settings["strength"], servo=GRAB_RATE)
+            return {"x": hand(x=1.0), "y": hand(y=1.0), "steady": _spring(ANGLE, settings)}
         case "bead":
             held = part(SLIDE, EQUAL, others={"rides": True})
             return {"wire": held, "end": part(SLIDE, AT_LEAST, -1.0)}
@@ -205,4 +208,4 @@ def _square(settings: Settings) -> Part:
 
 def _rail(settings: Settings) -> Part:
     x, y = settings["axis"]
-    return part(SLIDE, EQUAL, others={"axis": (-y, x)})
+    return part(SLIDE, EQUAL, x=-y, y=x)

@@ -40,7 +40,10 @@ class String(_Linkage):
     @property
     def over(self) -> list[Body | None]:
         """Its wheels, with None for an eyelet."""
-        return [self._body(one.end) if one.radius else None for one in self._entry.route[1:-1]]
+        wheels: list[Body | None] = []
+        for wheel in self._entry.route[1:-1]:
+            wheels.append(self._body(wheel.end) if wheel.radius else None)
+        return wheels
 
     @property
     def tension(self) -> Floats:

@@ -121,10 +121,12 @@ class JointTable:
         settings: Settings,
     ) -> JointEntry:
         """`shared` has those of the settings that all its constraints hold."""
-        self.reap()
+        sim = self.storage.sim_cells
+        if sim.broken[0]:
+            self.reap()
         if name:
             self._check_name(name)
-        entry = self._new_entry(kind, name, slots, shared, self.storage.sim_cells.time[0])
+        entry = self._new_entry(kind, name, slots, shared, sim.time[0])
         if "terms" in settings:
             entry.route = route_of(settings)
         self.add_parts(entry, parts_of(kind, settings))
@@ -173,7 +175,7 @@ class JointTable:
         if entry.name:
             self.named[entry.name] = entry.serial
 
-    def _kinds_at(self, body_serial: int) -> Mapping[int, str]:
+    def kinds_at(self, body_serial: int) -> Mapping[int, str]:
         """Of a body's joints, by their serial numbers."""
         if self._newcomers:
             for entry in self._newcomers:
@@ -201,9 +203,25 @@ class JointTable:
             if previous == NONE:
                 entry.owner = row
         (ax, ay), (bx, by) = shared.get("anchor_a", _ZERO), shared.get("anchor_b", _ZERO)
-        (x, y), slots, storage.probed = shared.get("axis", _ZERO), entry.slots, 0
-        given: Any = address, entry.owner, entry.serial, slots[0], slots[1]
-        adding.share.call(*given + (ax, ay, bx, by, x, y) + _other_shared(shared))
+        (x, y), a, b, storage.probed = shared.get("axis", _ZERO), entry.slots[0], entry.slots[1], 0
+        angle, collide, force, torque = _other_shared(shared)
+        adding.share.call(
+            address,
+            entry.owner,
+            entry.serial,
+            a,
+            b,
+            ax,
+            ay,
+            bx,
+            by,
+            x,
+            y,
+            angle,
+            collide,
+            force,
+            torque,
+        )
         if not is_usual:
             self._write_others(entry, parts)
 
@@ -240,19 +258,15 @@ class JointTable:
             kernels.set_collide.call(self.storage.address, first, collide)
 
     def review(self, body_serial: int) -> None:
-        """After a body has changed its kind or its parts."""
-        if kinds := self._kinds_at(body_serial):
-            if "string" in kinds.values():
-                self.lay_strings_anew(body_serial)
-            self.note_idleness_at(body_serial)
-
-    def lay_strings_anew(self, body_serial: int) -> None:
-        for serial, kind in self._kinds_at(body_serial).items():
-            if kind == "string" and self.is_whole(self.entries[serial]):
-                self.lay_out_anew(self.entries[serial])
+        """After a body has changed its kind, its parts, or whether it can turn."""
+        for serial, kind in self.kinds_at(body_serial).items():
+            entry = self.entries[serial]
+            if kind == "string" and self.is_whole(entry):
+                self.lay_out_anew(entry)
+            kernels.note_idleness.call(self.storage.address, entry.owner)
 
     def note_idleness_at(self, body_serial: int) -> None:
-        for serial in self._kinds_at(body_serial):
+        for serial in self.kinds_at(body_serial):
             kernels.note_idleness.call(self.storage.address, self.entries[serial].owner)
 
     def lay_out_anew(self, entry: JointEntry) -> None:
@@ -289,13 +303,8 @@ class JointTable:
         return self.entries.get(entry.serial) is entry and alive[entry.owner]
 
     def at(self, body_serial: int) -> list[JointEntry]:
-        serials, entries = self._kinds_at(body_serial), self.entries
+        serials, entries = self.kinds_at(body_serial), self.entries
         return [entries[serial] for serial in serials if self.is_whole(entries[serial])]
-
-    def first_at(self, body_serial: int, kind: str) -> JointEntry | None:
-        if kind not in self._kinds_at(body_serial).values():
-            return None
-        return next((entry for entry in self.at(body_serial) if entry.kind == kind), None)
 
     def wake(self, entry: JointEntry) -> None:
         for slot in entry.slots:
@@ -308,7 +317,7 @@ class JointTable:
         self.relink(entry)
         for slot in entry.slots:
             self.storage.columns["unjoined"][slot] = True
-        if entry.kind in GEARED and self.first_at(entry.body_serials[1], "gear"):
+        if entry.kind in GEARED and "gear" in self.kinds_at(entry.body_serials[1]).values():
             self._remove_gears_on(entry)
 
     def _remove_gears_on(self, entry: JointEntry) -> None:
@@ -318,9 +327,9 @@ class JointTable:
                 self.remove(gear)
 
     def remove_at(self, body_serial: int) -> None:
-        if self._kinds_at(body_serial):
+        if self.kinds_at(body_serial):
             self.reap()
-            for serial in list(self._kinds_at(body_serial)):
+            for serial in list(self.kinds_at(body_serial)):
                 if serial in self.entries:  # a gear goes with its hinge
                     self.remove(self.entries[serial])
 
@@ -343,7 +352,7 @@ class JointTable:
         self.retired.add(self.entries.pop(entry.serial))
         self.named.pop(entry.name or "", None)
         for body in set(entry.body_serials):
-            if len(self._kinds_at(body)) == 1:
+            if len(self.kinds_at(body)) == 1:
                 del self._by_body[body]
             else:
                 del self._by_body[body][entry.serial]

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
+from tumble._engine.handles import loads
 from tumble._engine.step import measure_forces
+from tumble._engine.types.data import NONE
 from tumble.world.registry import Registry
-from tumble.world.storage import Storage
 
 
 def measure(registry: Registry) -> None:
@@ -16,31 +15,20 @@ def measure(registry: Registry) -> None:
     """
     storage = registry.storage
     with registry.lock:
-        if storage.measured_at == storage.sim_cells.ticks[0]:
+        if storage.measured_at == (tick := storage.sim_cells.ticks[0]):
             return
-        # Until the engine has taken changes in, there are only means.
-        is_edited = storage.count("edited") or storage.sim_cells.joints_changed[0]
-        storage.measured = None if is_edited else _solve_instant(storage)
-        storage.measured_at = storage.sim_cells.ticks[0]
-        storage.probed = 0
-
-
-def _solve_instant(storage: Storage) -> Any:
-    """Returns the contact rows as bytes, or None if the world's own hold all that is known."""
-    if not np.count_nonzero(storage.columns["direct"][: storage.count("bodies")]):
-        return None
-    contacts, count = (
-        storage.raw["contacts"][: storage.count("contacts")],
-        storage.count("constraints"),
-    )
-    columns = storage.fields["constraints"]
-    load, slip = columns["load"][:count], columns["slip"][:count]
-    before = contacts.copy(), load.copy(), slip.copy()
-    while not measure_forces(storage.address):
-        storage.make_room()
-    measured = contacts.copy()
-    contacts[:], load[:], slip[:] = before
-    return measured
+        storage.measured, storage.probed, address = NONE, 0, storage.address
+        if (size := loads.bytes_to_put_aside.call(address)) >= 0:
+            if size > storage.spare.nbytes:
+                storage.make_spare(size)
+            loads.put_aside.call(address, storage.spare_address)
+            try:
+                while not measure_forces(address):
+                    storage.make_room()
+            finally:
+                loads.take_back.call(address, storage.spare_address)
+            storage.measured = storage.count("contacts")
+        storage.measured_at = tick
 
 
 def measured_bytes(registry: Registry) -> Any:
@@ -48,9 +36,8 @@ def measured_bytes(registry: Registry) -> Any:
     storage = registry.storage
     if storage.measured_at != storage.sim_cells.ticks[0]:
         measure(registry)
-    measured = None if storage.count("edited") else storage.measured
-    is_whole = measured is not None and len(measured) == storage.count("contacts")
-    return measured if is_whole else storage.raw["contacts"]
+    is_spare = storage.measured == storage.count("contacts") and not storage.count("edited")
+    return storage.spare if is_spare else storage.raw["contacts"]
 
 
 def measured_contacts(registry: Registry) -> Any:
