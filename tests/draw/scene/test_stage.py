@@ -49,8 +49,8 @@ def test_it_stands_on_the_ground_at_its_height_with_its_joint_in_place(run, time
 
 def test_its_history_is_whole_and_a_replay_has_each_of_its_looks(run):
     index = list(run).index("tower")
-    # A static body has no centre of mass to follow.
-    centres = [1, 0.5, 1.5] if run.subjects[index].kind == "dynamic" else [1, 1, 1]
+    # A static body has no centre of mass, and follows the mean of its parts.
+    centres = [1, 0.5, 1.5] if run.subjects[index].kind == "dynamic" else [1, 0.5, 1.25]
     assert run["tower"].position[:, 1] == approx(np.repeat(centres, [3, 3, 4]), abs=0.01)
     page = content(Stage(run), schedule(run, 1), None, 1)
     times, looks = zip(*page["bodies"][index]["reshapes"], strict=True)
