@@ -145,3 +145,17 @@ def test_a_body_flies_off_the_crest_of_a_ramp_untouched(shape, speed, start):
     )
     world.run(6 / speed, dt=1 / 60)
     assert body.velocity == approx((speed, speed), rel=1e-3)
+
+
+def test_a_cart_in_a_faceted_bowl_loses_no_more_than_a_finer_tolerance_finds():
+    kept = []
+    for tolerance in 1e-3, 1e-6:
+        world, turns = tb.World(tolerance=tolerance), np.linspace(np.pi, 2 * np.pi, 90)
+        world.add_chain(5 * np.c_[np.cos(turns), np.sin(turns) + 1], friction=0)
+        cart = world.add_box((0, 0.6), (1, 0.2), velocity=(6, 0))
+        for x in -0.5, 0.5:
+            world.add_hinge(cart, world.add_circle((x, 0.24), 0.2, velocity=(6, 0)))
+        start = world.energy.total
+        world.run(4)
+        kept.append(world.energy.total / start)
+    assert kept[0] == approx(kept[1], abs=0.01)

@@ -7,7 +7,6 @@ from tumble._engine.collision.materials import sticks
 from tumble._engine.collision.recycle import gap_bound, remember
 from tumble._engine.direct.contact_rows import add_contact
 from tumble._engine.direct.static_friction import start_friction
-from tumble._engine.direct.tracks import is_on_track
 from tumble._engine.dynamics.bounce import (
     bears_weight,
     closing_speed,
@@ -153,8 +152,6 @@ def _judge(sim: Sim, contact: Contact, a: Body, b: Body, substep: float) -> int:
             )
         if not (hard or contact.loaded) and 2 * closing * substep > gap:
             hard = _slides_clear(sim, contact, a, b, gap / closing)
-        # One on a track may be carried clear of what it is heading for.
-        hard |= sim.has_tracks and closing > sim.tolerance * speed and is_on_track(sim, rider)
     if (
         sim.has_sticky
         and not sim.hurried
