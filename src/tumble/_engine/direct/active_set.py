@@ -8,7 +8,8 @@ import math
 
 from tumble._engine.direct.linkages import push_linkages, rate_linkages
 from tumble._engine.direct.matrix import add_row, factor, start_matrix, substitute
-from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow
+from tumble._engine.types.data import ANGLE
+from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow, Member
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
@@ -27,13 +28,11 @@ def settle(sim: Sim) -> bool:
     """Move the members' mean velocities to the solution. Says whether it was found."""
     settled = False
     for pivots in range(_MOST_PIVOTS + 4 * sim.rows.count):
-        _solve(sim)
+        _solve(sim, pivots == 0 and not sim.workspace.factored)
         settled = not ((pivots >= _BOLD_PIVOTS and _free_first(sim)) or _switch_all(sim))
         if settled:
             break
         sim.workspace.factored = False
-    for member in sim.members:
-        member.mean += member.change
     if not sim.workspace.supported:
         _keep_momentum(sim)
     return settled
@@ -52,7 +51,8 @@ def _keep_momentum(sim: Sim) -> None:
 
 
 @kernel
-def _solve(sim: Sim) -> None:
+def _solve(sim: Sim, stale: bool) -> None:
+    """Improve the mean velocities. Unless they are `stale`, the rows' rates are for the last."""
     members, fresh = sim.members, not sim.workspace.factored
     if fresh:
         start_matrix(sim)
@@ -61,7 +61,8 @@ def _solve(sim: Sim) -> None:
     for row in sim.rows:
         a, b, push = members[row.a], members[row.b], row.impulse
         if row.state == ACTIVE:
-            push = row.warm + row.stiffness * (row.target - rate_of(row, a.mean, b.mean))
+            rate = _mean_rate(row, a, b) if stale else row.rate
+            push = row.warm + row.stiffness * (row.target - rate)
             if fresh:
                 add_row(sim, row)
         if push:
@@ -74,21 +75,26 @@ def _solve(sim: Sim) -> None:
     substitute(sim)
     sim.workspace.factored = True
     sim.workspace.solves += 1
-    for row in sim.rows:
-        a, b = members[row.a], members[row.b]
-        row.rate = rate_of(row, a.mean + a.change, b.mean + b.change)
-        row.wish = row.warm + row.stiffness * (row.target - row.rate)
-    if sim.sums.count:
-        rate_linkages(sim, 1.0)
+    for member in members:
+        member.mean += member.change
+    renew_rates(sim)
+
+
+@inline
+def _mean_rate(row: DirectRow, a: Member, b: Member) -> float:
+    if row.kind == ANGLE:  # as most of a ragdoll's are
+        return row.at_b.z * (b.mean.z - a.mean.z)
+    return rate_of(row, a.mean, b.mean)
 
 
 @kernel
 def renew_rates(sim: Sim) -> None:
-    """After the members' mean velocities were set by hand."""
+    members = sim.members
     for row in sim.rows:
-        row.rate = rate_of(row, sim.members[row.a].mean, sim.members[row.b].mean)
+        row.rate = _mean_rate(row, members[row.a], members[row.b])
+        row.wish = row.warm + row.stiffness * (row.target - row.rate)
     if sim.sums.count:
-        rate_linkages(sim, 0.0)
+        rate_linkages(sim)
 
 
 @inline

@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tumble._checks import (
-    flag,
-    show,
-)
+from tumble._checks import flag, show
 from tumble.errors import InputError
 from tumble.world.readonly import reading
 

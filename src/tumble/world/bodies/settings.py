@@ -3,16 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from tumble._checks import (
-    ANY,
-    NOT_NEGATIVE,
-    POSITIVE,
-    Range,
-    number,
-    number_each,
-    show,
-    suggest,
-)
+from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Range, number, number_each, show, suggest
 from tumble._colors import checked_color, color_each
 from tumble._engine.handles import bodies as kernels
 from tumble._engine.types.data import DYNAMIC

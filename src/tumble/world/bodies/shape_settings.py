@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tumble._checks import (
-    NOT_NEGATIVE,
-    number,
-    number_each,
-)
+from tumble._checks import NOT_NEGATIVE, number, number_each
 from tumble._engine.handles import bodies as kernels
 from tumble.world.bodies.setting import Flag, Setting
 from tumble.world.bodies.surfaces import (
