@@ -18,6 +18,9 @@ PADDING = 0.06
 LOOK_AHEAD = 4.0
 """How many ticks before it gets there a body takes account of a corner or an internal edge."""
 
+ONE_WAY = 0.5
+"""A one-way shape stops what meets it within the angle that has this cosine, 60°."""
+
 WALL_PENETRATION = 0.1
 """How deep a soft contact may press into an immovable body before it is stopped."""
 

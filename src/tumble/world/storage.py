@@ -227,7 +227,7 @@ class Storage:
     def make_room(self) -> None:
         """Grow whatever a kernel found full, with some to spare."""
         for name in LEADERS:
-            if (needed := int(self.sim[name]["needed"])) > len(self.tables[name]):
+            if (needed := self._words[_COUNT_AT[name] + 1]) > len(self.tables[name]):
                 self.reserve(name, int(needed * min(GROWTH[name].factor, 1.25)))
 
     def take(self, name: str, count: int | None) -> Slots:

@@ -4,7 +4,7 @@ import math
 
 from tumble._engine.collision.materials import pair_friction, pair_restitution
 from tumble._engine.plane import dot, rotate
-from tumble._engine.tolerances import WALL_PENETRATION
+from tumble._engine.tolerances import ONE_WAY, WALL_PENETRATION
 from tumble._engine.types.data import DYNAMIC, NONE, Body, Contact, Manifold
 from tumble._engine.types.model import EVEN_CORNERS, Shape
 from tumble._engine.types.sim import Sim
@@ -86,7 +86,7 @@ def mix_materials(sim: Sim, contact: Contact) -> None:
 def _faces(shape: Shape, body: Body, manifold: Manifold, sign: float) -> bool:
     return (
         not is_one_way(shape)
-        or sign * dot(rotate(body.rotation, shape.one_way), manifold.normal) > 0.5
+        or sign * dot(rotate(body.rotation, shape.one_way), manifold.normal) > ONE_WAY
     )
 
 

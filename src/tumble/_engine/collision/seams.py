@@ -6,7 +6,7 @@ from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.collision.filters import is_one_way
 from tumble._engine.collision.proxies import cover_path
 from tumble._engine.collision.tracks import distance_to_shape
-from tumble._engine.collision.tree import box_between, first_overlap, next_overlap
+from tumble._engine.collision.tree import box_between, first_overlap, next_overlap, tighten_tree
 from tumble._engine.plane import Pose, dot, extent, left, length, place, rotate, unrotate
 from tumble._engine.runtime.parts import SEAMS
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
@@ -36,20 +36,29 @@ def renew_seams(sim: Sim) -> None:
     for after in range(2):
         for index in sim.edited:
             body = sim.bodies[index]
-            # A kinematic body's own seams last, and one that was static has just been refiltered.
-            if body.kind == STATIC or body.refilter or _is_new(body):
-                if after and body.alive > body.disabled and body.kind != DYNAMIC:
-                    body.rotation = vec(math.cos(body.angle), math.sin(body.angle))
-                    cover_path(sim, index, 0.0)
-                _list_around(sim, body.first_shape)
+            if (
+                after
+                and _may_have_moved(body)
+                and body.alive > body.disabled
+                and body.kind != DYNAMIC
+            ):
+                body.rotation = vec(math.cos(body.angle), math.sin(body.angle))
+                cover_path(sim, index, 0.0)
+        if after:
+            tighten_tree(sim)
+        for index in sim.edited:
+            if _may_have_moved(sim.bodies[index]):
+                _list_around(sim, sim.bodies[index].first_shape)
     for index in listed:
         sim.proxies[index].unseamed = False
         _find_seams(sim, sim.shapes[index])
 
 
 @inline
-def _is_new(body: Body) -> bool:
-    return body.first_shape != NONE and math.isnan(body.booked_energy)
+def _may_have_moved(body: Body) -> bool:
+    """A kinematic body's own seams last, and one that was static has just been refiltered."""
+    is_new = body.first_shape != NONE and math.isnan(body.booked_energy)
+    return body.kind == STATIC or body.refilter or is_new
 
 
 @kernel

@@ -242,8 +242,8 @@ def _add_stops_in_reach(sim: Sim, time: float) -> bool:
             if not EQUAL < stop.role < MOTOR or _has_joint(sim, index):
                 continue
             a, b = sim.bodies[stop.a], sim.bodies[stop.b]
-            value, normal, arm_a, arm_b = measure(stop, a, b)
-            sign, normal = -1.0 if stop.role == AT_MOST else 1.0, vec(normal.x, normal.y)
+            value, along, arm_a, arm_b = measure(stop, a, b)
+            sign, normal = -1.0 if stop.role == AT_MOST else 1.0, vec(along.x, along.y)
             rate = dot(normal, b.velocity - a.velocity)
             rate += arm_b * b.angular_velocity - arm_a * a.angular_velocity
             unit = 1.0 if stop.kind == ANGLE else smaller(a.size, b.size)
