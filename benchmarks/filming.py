@@ -97,12 +97,13 @@ class Film:
             stream: Any = container.add_stream(
                 "libx264", rate, {"crf": str(quality), "preset": "veryfast"}
             )
-            stream.codec_context.thread_count = 1  # or the pixels depend on the number of cores
+            codec = stream.codec_context
+            codec.thread_count = 1  # or the pixels depend on the number of cores
             tick = Fraction(1, rate if path.suffix == ".avi" else _TICKS)
-            stream.time_base = stream.codec_context.time_base = tick
+            stream.time_base = codec.time_base = tick
             height, width, _ = np.rot90(self.scenery, turns).shape
-            stream.width, stream.height = round(width / pixel_shape), height
-            stream.codec_context.sample_aspect_ratio = pixel_shape
+            codec.width, codec.height = round(width / pixel_shape), height
+            codec.sample_aspect_ratio = pixel_shape
             if turns:
                 stream.set_display_rotation(-90 * turns)
             for number, (time, stamp) in enumerate(zip(self.times, stamps, strict=True)):

@@ -50,6 +50,15 @@ def test_the_shuffled_stamps_of_an_avi_are_put_in_order(tmp_path):
     assert misses(track, SHOT).max() < 0.7
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm(clip, tmp_path):
+    content = clip.read_bytes()
+    assert b"VideoHandler" in content
+    assert b"Lavf" in content
+    content = content.replace(b"VideoHandler", b"Vid\xe9oHandler").replace(b"Lavf", b"L\xe4vf")
+    (tmp_path / "tagged.mp4").write_bytes(content)
+    assert len(tracked(SHOT, tmp_path / "tagged.mp4", last=5)) == 6
+
+
 DROPPED = np.delete(TIMES, [4, 9, 10, 17])
 
 

@@ -19,6 +19,8 @@ Image = NDArray[np.uint8]
 
 _REORDER_DEPTH = 16  # the most frames by which H.264 and HEVC may store one out of order
 _SLACK_FRAMES = 3  # by which a whole file may end before the length that its header states
+# Cameras write tags in any encoding. PyAV 18 must be told to bear that, and 19 refuses the option.
+_ANY_TAGS = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -43,7 +45,7 @@ class Clip:
         # FFmpeg plays any text file, as a terminal would show it.
         if not (self._stream and self._stream.codec_context) or container.format.name == "tty":
             raise InputError(f"{path} holds no video. Give a clip such as an .mp4, .mov or .avi.")
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         self._converter = av.video.reformatter.VideoReformatter()
         self._size: tuple[int, int] | None = None
         self._is_whole = True
@@ -126,7 +128,7 @@ def open_clip(path: Path) -> Iterator[Clip]:
     try:
         # A playlist, or a name such as "http:…", must not make FFmpeg go to the network.
         options = {"protocol_whitelist": "file"}
-        container = av.open(f"file:{path}", options=options, metadata_errors="replace")
+        container = av.open(f"file:{path}", options=options, **_ANY_TAGS)
     except OSError as error:
         if not path.is_file() or isinstance(error, PermissionError):
             raise InputError(f"Cannot read {path}: {error.strerror}. Name a video file.") from None
