@@ -94,6 +94,36 @@ def test_a_dropped_bed_does_not_bounce_and_barely_overlaps():
     assert min(run.energy.friction[-1], run.energy.impacts[-1]) > 0
 
 
+@pytest.mark.parametrize(("width", "fall"), [(0.06, 1), (0.15, 0.5), (0.3, 0.3)])
+def test_a_bed_gives_a_steel_block_next_to_nothing_back(width, fall):
+    world, _ = bin_of_sand(depth=0.1)
+    world.add_box((0.2, 0.13 + fall), (width, 0.06), density=7800)
+    total = world.run(2).energy.total
+    assert (total - np.minimum.accumulate(total)).max() < 0.01 * total[0]
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5])
+def test_a_hammer_drives_a_light_ball_into_sand_and_not_through_its_grains(restitution):
+    world, sand = bin_of_sand()
+    ball = world.add_circle((0.2, 0.17), 0.015, density=300, restitution=restitution)
+    world.run(0.5)
+    world.add_box((ball.position[0], 0.4), (0.02, 0.3), density=7800, velocity=(0, -1.5))
+    run = world.run(0.3, record_every=1 / 240)
+    apart = np.linalg.norm(run[sand].position - run[ball].position[:, None], axis=2)
+    assert run[ball].position[-1, 1] < run[ball].position[0, 1] - 0.01
+    assert apart.min() > 0.015  # no grain's centre is ever inside it
+
+
+def test_a_copy_meets_a_blow_just_as_the_original_does():
+    world, sand = bin_of_sand()
+    world.add_box((0.2, 0.2), (0.15, 0.06), density=7800, velocity=(0, -3))
+    for _ in range(8):
+        twin = world.copy()  # whose tables have yet to grow
+        world.step(1 / 100)
+        twin.step(1 / 100)
+        assert (twin.sands[0].position == sand.position).all()
+
+
 def test_a_crate_rests_on_sand_and_both_sleep():
     world, sand = bin_of_sand()
     top = np.sort(sand.position[:, 1])[-30:].mean()
@@ -131,6 +161,29 @@ def test_a_plate_on_a_joint_carries_the_weight_of_its_sand():
     sand = world.add_sand(region=(-0.1, 0, 0.1, 0.08), drag=None)
     world.run(3)
     assert weld.force[1] == approx((0.5 + sand.mass.sum()) * G, rel=5e-3)
+
+
+@pytest.mark.parametrize("density", [10, 100, 1000])
+def test_sand_comes_to_rest_on_a_welded_shelf_however_light(density):
+    world = tb.World(sleep=False)
+    world.add_ground(y=-0.1, rolling=1)
+    world.add_weld(None, world.add_box((0, -0.005), (0.3, 0.01), density=density))
+    sand = world.add_sand(region=(-0.08, 0, 0.08, 0.06))
+    world.run(3)
+    assert np.median(np.hypot(*sand.velocity.T)) < 1e-4
+
+
+def test_a_joint_that_touches_sand_leaves_the_bed_its_own_substeps():
+    substeps = []
+    for jointed in False, True:
+        world, _ = bin_of_sand(sleep=False)
+        bar = world.add_box((0.2, 0.16), (0.1, 0.02))
+        hinge = jointed and world.add_hinge(None, bar, at=(0.15, 0.16))
+        world.run(1)
+        substeps.append(world._storage.sim["bed"]["timing"]["substeps"])
+    assert abs(bar.angle) < 0.5  # the sand holds it up
+    assert substeps[1] == approx(substeps[0], abs=1)
+    assert math.dist(*hinge.anchors) < 1e-5
 
 
 def test_falling_sand_turns_a_paddle_wheel():

@@ -82,6 +82,8 @@ def _tick(sim: Sim) -> int:
     if not (has_room_for_refs(sim) and _finds_sand_contacts(sim)):
         return NEEDS_ROOM
     lap(sim, PAIRS)
+    if sim.bed.surprised:  # so start again, with a shorter tick
+        return DONE
     update_contacts(sim)
     if sim.constraints.count:
         update_joints(sim)

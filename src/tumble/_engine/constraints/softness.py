@@ -15,7 +15,6 @@ SETTLED_SPEED = 4e-3
 # Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
 _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
-GRAIN_STIFFNESS, _GRAIN_DAMPING = 1.38, 3.0
 _WEIGHTLESS_PUSH = 0.025  # sizes a tick
 JOINT_PUSH = 4.0  # times a contact's push speed
 
@@ -28,17 +27,11 @@ def _soften(softness: Softness, frequency: float, damping: float, substep: float
 
 
 @inline
-def set_timing(sim: Sim, timing: Timing, full_substep: float) -> None:
-    timing.substeps = max(1, math.ceil(sim.tick / full_substep - 1e-6))
+def set_timing(sim: Sim, timing: Timing, full_substep: float, multiple: int) -> None:
+    timing.substeps = multiple * max(1, math.ceil(sim.tick / (multiple * full_substep) - 1e-6))
     timing.substep, timing.full_substep = sim.tick / timing.substeps, full_substep
     _soften(timing.contacts, _CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, timing.substep)
     _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
-    _soften(
-        timing.grains,
-        GRAIN_STIFFNESS / larger(sim.bed.substep, full_substep),
-        _GRAIN_DAMPING,
-        timing.substep,
-    )
 
 
 @inline

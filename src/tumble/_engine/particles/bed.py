@@ -1,29 +1,23 @@
-"""What holds for all the sand: its scale, its energy, and the substep that its depth needs."""
+"""What holds for all the sand: its scale, its energy, and the load of its depth."""
 
 import math
 
 from tumble._engine.collision.tree import box_between
-from tumble._engine.constraints.softness import GRAIN_STIFFNESS
 from tumble._engine.gravity import attraction, attractor_potential
-from tumble._engine.particles.sleep import calm_speed, wake_region
+from tumble._engine.particles.sleep import wake_region
 from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parts import SAND
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import SAND_GROUP, Timing
 from tumble._engine.water import soak_grain
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.parts import part_of
 
-_OVERLAP = 0.0122  # of the size: that of a contact under the mean load
 _LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
 _LOAD_RISES, _LOAD_FALLS = 5.0, 6.0  # × √(size/g)
 _LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
 _CELL_MARGIN = 0.4  # of the size
-_SUBSTEP_TRAVEL = 0.15  # and in a substep
-_PUSH = 0.03  # the most overlap that a substep undoes, in sizes
 _HEADROOM = 1.8  # × the load of its depth: what a new bed is ready for
-_SOFTENING = 0.012  # of the substep, in √(size/g), at rest
 TILE_SIZES = 8.0
 """The side of a tile, in sizes of the typical grain."""
 
@@ -71,8 +65,9 @@ def take_in_sand(sim: Sim) -> None:
 @inline
 def _survey(sim: Sim) -> None:
     bed, total, gravity = sim.bed, 0.0, 0.0
+    bed.mass = 0.0
     for grain in sim.grains:
-        total += 2 * grain.radius
+        total, bed.mass = total + 2 * grain.radius, bed.mass + grain.mass
         pull = sim.gravity + attraction(sim, 2 * grain.radius, grain.position)
         gravity += length(pull + grain.field_acceleration)
     bed.size, bed.gravity = total / sim.grains.count, gravity / sim.grains.count
@@ -99,37 +94,6 @@ def _survey(sim: Sim) -> None:
 
 
 @inline
-def sand_substep(sim: Sim) -> float:
-    """Soft contacts overlap by load / frequency², so a deeper bed needs shorter substeps."""
-    bed = sim.bed
-    load = larger(bed.load, _LEAST_LOAD * bed.gravity)
-    wanted = (
-        GRAIN_STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else sim.smoothed_dt / 8
-    )
-    wanted = smaller(larger(_SUBSTEP_TRAVEL / bed.frequency, 0.25 * wanted), wanted)
-    # A change of stiffness shakes the bed, so it waits until it is worth it.
-    if not wanted > 0.95 * bed.substep > 0:
-        bed.substep = wanted
-    elif wanted > 1.04 * bed.substep and not bed.has_sleepers:
-        # At rest it softens gently. That settling is what hangs a silo's load on its walls.
-        moving = bed.frequency * bed.size > calm_speed(sim)
-        gently = bed.substep * (1 + _SOFTENING * sim.tick * math.sqrt(bed.gravity / bed.size))
-        bed.substep = wanted if moving else smaller(gently, wanted)
-    # Joints that touch it may need shorter ones. Grains that stiffened for those would fly apart.
-    return smaller(bed.substep, sim.smoothed_dt / bed.joint_substeps)
-
-
-@inline
-def sand_timing(sim: Sim) -> Timing:
-    return sim.substep_groups[SAND_GROUP].blocks[0].timing
-
-
-@inline
-def sand_push_speed(sim: Sim) -> float:
-    return _PUSH * sim.bed.size / sim.bed.substep
-
-
-@inline
 def note_load(sim: Sim, mean_load: float) -> None:
     bed = sim.bed
     if bed.has_sleepers and mean_load < bed.load:
@@ -140,6 +104,11 @@ def note_load(sim: Sim, mean_load: float) -> None:
 
 
 @inline
+def usual_load(sim: Sim) -> float:
+    return larger(sim.bed.load, _LEAST_LOAD * sim.bed.gravity)
+
+
+@inline
 def impact_load(sim: Sim) -> float:
     """A contact's load counts for no more than this, since an impact says nothing about depth."""
-    return 5 * larger(sim.bed.load, _LEAST_LOAD * sim.bed.gravity)
+    return 5 * usual_load(sim)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from tumble._engine.constraints.coloring import lane_of
 from tumble._engine.constraints.contact import inverse
 from tumble._engine.constraints.gather import End, displacements, ends
-from tumble._engine.constraints.impulses import contact_bias, normal_impulse, resisting_impulse
-from tumble._engine.particles.bed import impact_load, sand_push_speed, sand_timing
+from tumble._engine.constraints.impulses import normal_impulse, resisting_impulse
+from tumble._engine.particles.bed import impact_load
+from tumble._engine.particles.contact_law import GAIN, carried, drifted, spring_force, spring_of
 from tumble._engine.particles.history import forget, recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.types.particles import GrainBatch, Strip
@@ -45,7 +46,6 @@ def _prefetch_history(sim: Sim, strip: Strip, index: int) -> None:
 
 @kernel
 def fill_pairs(sim: Sim, strip: Strip) -> None:
-    substep = sand_timing(sim).substep
     clear(sim.particles[strip.idle])
     for index in range(strip.pairs.count):
         _prefetch_history(sim, strip, index)
@@ -73,9 +73,12 @@ def fill_pairs(sim: Sim, strip: Strip) -> None:
         batch.mass = inverse(batch.mass)
         batch.rolling_mass = inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
         _aim(batch, batch.offset_x, batch.offset_y)
-        normal = batch.impulse = substep * batch.impulse
-        friction = batch.friction_impulse = substep * batch.friction_impulse
-        rolling = batch.rolling_impulse = substep * batch.rolling_impulse
+        if not sim.bed.substep:
+            batch.impulse = spring_force(sim, batch.mass, batch.gap)
+        unit = carried(sim, batch.impulse, batch.mass)
+        normal = batch.impulse = unit * batch.impulse
+        friction = batch.friction_impulse = unit * batch.friction_impulse
+        rolling = batch.rolling_impulse = unit * batch.rolling_impulse
         x, y = _along(batch, normal, friction)
         _apply(batch, at_a, at_b, va, vb, x, y, friction, rolling)
 
@@ -86,7 +89,7 @@ def keep_pairs(sim: Sim, strip: Strip) -> None:
         prefetch(sim.grains[sim.grid_entries[min(index + 12, strip.end - 1)].grain].history, 1)
         if not sim.grid_entries[index].asleep:
             forget(sim.grains[sim.grid_entries[index].grain].history)
-    per_second, most, total, count = 1 / sand_timing(sim).substep, impact_load(sim), 0.0, 0
+    per_second, most, total, count = GAIN / sim.bed.timing.substep, impact_load(sim), 0.0, 0
     for index in range(strip.pairs.count):
         _prefetch_history(sim, strip, index)
         pair = strip.pairs[index]
@@ -122,12 +125,13 @@ def _set_velocities(end: End, particles: Particles) -> None:
 def _aim(batch: GrainBatch, x: Singles, y: Singles) -> None:
     y += 1e-15  # two grains in one place part upwards
     distance = root(multiply_add(x, x, y * y))
-    scale = 1 / distance
+    scale, radii = 1 / distance, batch.radius_a + batch.radius_b
     batch.normal_x, batch.normal_y, batch.gap = (
         scale * x,
         scale * y,
-        distance - (batch.radius_a + batch.radius_b),
+        distance - radii,
     )
+    batch.start_gap = scale * multiply_add(batch.offset_x, x, batch.offset_y * y) - radii
 
 
 @inline
@@ -168,8 +172,8 @@ def _apply(
 @inline
 def _slip(batch: GrainBatch, a: Particles, b: Particles, rolling: Singles) -> Singles:
     """Of one rim on the other, once a rolling impulse has acted."""
-    rims = multiply_add(batch.radius_a, a.turn, batch.radius_b * b.turn)
-    before = multiply_add(b.y - a.y, batch.normal_x, multiply_add(a.x - b.x, batch.normal_y, -rims))
+    along = multiply_add(b.y - a.y, batch.normal_x, -(b.x - a.x) * batch.normal_y)
+    before = multiply_add(-batch.radius_a, a.turn, multiply_add(-batch.radius_b, b.turn, along))
     coupling = multiply_add(
         batch.radius_a, batch.inverse_inertia_a, -batch.radius_b * batch.inverse_inertia_b
     )
@@ -178,11 +182,12 @@ def _slip(batch: GrainBatch, a: Particles, b: Particles, rolling: Singles) -> Si
 
 @inline
 def _solve(
-    batch: GrainBatch, a: Particles, b: Particles, bias: Singles, mass_scale: float
+    batch: GrainBatch, a: Particles, b: Particles, per_substep: float
 ) -> tuple[Singles, Singles]:
     """Update the three impulses. Returns the changes of friction and rolling."""
-    parting = multiply_add(b.x - a.x, batch.normal_x, multiply_add(b.y - a.y, batch.normal_y, bias))
-    batch.impulse = load = normal_impulse(batch.impulse, batch.mass, parting, mass_scale)
+    room = per_substep * larger(batch.gap, 0.0)
+    parting = multiply_add(b.x - a.x, batch.normal_x, multiply_add(b.y - a.y, batch.normal_y, room))
+    batch.impulse = load = normal_impulse(batch.impulse, batch.mass, parting, 1.0)
     old, limit = batch.rolling_impulse, batch.rolling_arm * load
     batch.rolling_impulse = new = resisting_impulse(old, batch.rolling_mass, b.turn - a.turn, limit)
     rolling, old = new - old, batch.friction_impulse
@@ -194,19 +199,16 @@ def _solve(
 
 @kernel
 def solve_pairs(sim: Sim, strip: Strip) -> None:
-    timing, push_speed, kept = sand_timing(sim), sand_push_speed(sim), sim.bed.kept
-    per_substep = 1 / timing.substep
-    bias_rate, mass_scale = timing.grains.bias_rate, timing.grains.mass_scale
+    per_substep, kept, spring = 1 / sim.bed.timing.substep, sim.bed.kept, spring_of(sim)
     for index in range(strip.batches.count - 1, -1, -1):
         batch = strip.batches[index]
         prefetch(strip.batches[max(index - 4, 0)], 8)
         at_a, at_b = ends(sim.particles, batch)
-        batch.impulse = before = kept * batch.impulse
+        a, b, before = _velocities(at_a), _velocities(at_b), kept * batch.impulse
+        batch.impulse = drifted(spring, before, batch.mass, batch.gap)
         batch.friction_impulse *= kept
         batch.rolling_impulse *= kept
-        a, b = _velocities(at_a), _velocities(at_b)
-        bias = contact_bias(batch.gap, per_substep, bias_rate, push_speed)
-        friction, rolling = _solve(batch, a, b, bias, mass_scale)
+        friction, rolling = _solve(batch, a, b, per_substep)
         x, y = _along(batch, batch.impulse - before, friction)
         _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
 
@@ -215,38 +217,39 @@ def solve_pairs(sim: Sim, strip: Strip) -> None:
 def relax_pairs(sim: Sim, strip: Strip) -> None:
     if sim.bed.turning:
         return _turning_pass(sim, strip)
-    per_substep = 1 / sand_timing(sim).substep
+    per_substep = 1 / sim.bed.timing.substep
     for index in range(strip.batches.count):
         batch = strip.batches[index]
         prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
         at_a, at_b = ends(sim.particles, batch)
-        x, y = _offsets(batch, at_a, at_b)
-        radii, before = batch.radius_a + batch.radius_b, batch.impulse
-        batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, -radii))
-        a, b = _velocities(at_a), _velocities(at_b)
-        friction, rolling = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        x, y = _shift(at_a, at_b)
+        a, b, before = _velocities(at_a), _velocities(at_b), batch.impulse
+        batch.gap = multiply_add(
+            x, batch.normal_x, multiply_add(y, batch.normal_y, batch.start_gap)
+        )
+        friction, rolling = _solve(batch, a, b, per_substep)
         x, y = _along(batch, batch.impulse - before, friction)
         _apply(batch, at_a, at_b, a, b, x, y, friction, rolling)
 
 
 @inline
-def _offsets(batch: GrainBatch, at_a: End, at_b: End) -> tuple[Singles, Singles]:
+def _shift(at_a: End, at_b: End) -> tuple[Singles, Singles]:
     a, b = displacements(at_a), displacements(at_b)
-    return batch.offset_x + (b.x - a.x), batch.offset_y + (b.y - a.y)
+    return b.x - a.x, b.y - a.y
 
 
 @kernel
 def _turning_pass(sim: Sim, strip: Strip) -> None:
     """A relax pass that also turns the normals, and books friction since the last such."""
-    per_substep = 1 / sand_timing(sim).substep
+    per_substep = 1 / sim.bed.timing.substep
     for index in range(strip.batches.count):
         batch = strip.batches[index]
-        prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 9)
+        prefetch(strip.batches[min(index + 4, strip.batches.count - 1)], 10)
         at_a, at_b = ends(sim.particles, batch)
         old_x, old_y = _along(batch, batch.impulse, batch.friction_impulse)
-        _aim(batch, *_offsets(batch, at_a, at_b))
-        a, b = _velocities(at_a), _velocities(at_b)
-        friction, rolling = _solve(batch, a, b, per_substep * larger(batch.gap, 0.0), 1.0)
+        a, b, (x, y) = _velocities(at_a), _velocities(at_b), _shift(at_a, at_b)
+        _aim(batch, batch.offset_x + x, batch.offset_y + y)
+        friction, rolling = _solve(batch, a, b, per_substep)
         x, y = _along(batch, batch.impulse, batch.friction_impulse)
         _apply(batch, at_a, at_b, a, b, x - old_x, y - old_y, friction, rolling)
 
@@ -254,4 +257,4 @@ def _turning_pass(sim: Sim, strip: Strip) -> None:
         slip = _slip(batch, a, b, rolling) + 3.0 * friction * (a.inverse_mass + b.inverse_mass)
         turning = b.turn - a.turn + rolling * (batch.inverse_inertia_a + batch.inverse_inertia_b)
         rubbed = batch.friction_impulse * slip + batch.rolling_impulse * turning
-        strip.rubbed += sim.bed.turning * lane_sum(rubbed)
+        strip.rubbed += GAIN * sim.bed.turning * lane_sum(rubbed)

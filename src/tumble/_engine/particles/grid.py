@@ -6,6 +6,8 @@ so it has no edges, and a grain that flies off costs nothing.
 
 import math
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from tumble._engine.particles.sleep import tile_at, whole
 from tumble._engine.periodic import shortest, wrap_width
 from tumble._engine.plane import dot, extent, length
@@ -120,14 +122,13 @@ def _run(sim: Sim, row: int, first: int, last: int) -> tuple[int, int, int]:
 
 
 @inline
-def _add_pair(strip: Strip, i: int, j: int, a: GridEntry, b: GridEntry, near: int) -> None:
-    """Written whether or not it counts, which is faster than a branch that cannot be foreseen."""
+def _add_pair(strip: Strip, i: int, j: int, a: GridEntry, b: GridEntry) -> None:
     pairs, inside = strip.pairs, (strip.first <= j) & (j < strip.end)
     place = pairs.count if inside else pairs.capacity - 1 - strip.crossing
     pair = pairs[min(max(place, 0), pairs.capacity - 1)]
-    first = a.radius < b.radius or (a.radius == b.radius and a.serial < b.serial)
+    first = (a.radius < b.radius) | ((a.radius == b.radius) & (a.serial < b.serial))
     pair.index_a, pair.index_b = i if first else j, j if first else i
-    counts = near & ~(a.asleep & b.asleep)
+    counts = ~(a.asleep & b.asleep)
     pairs.count += counts & inside
     strip.crossing += counts & ~inside
 
@@ -135,9 +136,8 @@ def _add_pair(strip: Strip, i: int, j: int, a: GridEntry, b: GridEntry, near: in
 @kernel
 def find_neighbours(sim: Sim, strip: Strip) -> None:
     """Pairs that do not fit are still counted."""
-    entries = sim.grid_entries
     for i in range(strip.first, strip.end):
-        a = entries[i]
+        a = sim.grid_entries[i]
         if a.wide:
             _search_widely(sim, strip, i)
             continue
@@ -145,11 +145,28 @@ def find_neighbours(sim: Sim, strip: Strip) -> None:
             column, row = a.column - up, a.row + up
             while column <= a.column + 1:
                 start, end, column = _run(sim, row, column, a.column + 1)
-                for j in range(i + 1 if start <= i < end and not up else start, end):
-                    b = entries[j]
-                    offset, reach = shortest(sim, b.position - a.position), a.reach + b.reach
-                    near = (dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide
-                    _add_pair(strip, i, j, a, b, near)
+                _search_run(
+                    sim, strip, i, row, i + 1 if start <= i < end and not up else start, end
+                )
+
+
+@inline
+def _search_run(sim: Sim, strip: Strip, i: int, row: int, start: int, end: int) -> None:
+    """A bit is set for each that is near, which is faster than a branch that cannot be foreseen."""
+    entries, a = sim.grid_entries, sim.grid_entries[i]
+    while start < end:
+        near, stop = 0, min(end, start + 63)
+        for j in range(start, stop):
+            b = entries[j]
+            offset, reach = shortest(sim, b.position - a.position), a.reach + b.reach
+            near |= ((dot(offset, offset) < reach * reach) & (b.row == row) & ~b.wide) << (
+                j - start
+            )
+        while near:
+            j = start + trailing_zeros(near)
+            near &= near - 1
+            _add_pair(strip, i, j, a, entries[j])
+        start = stop
 
 
 @inline
@@ -199,4 +216,5 @@ def _search_widely(sim: Sim, strip: Strip, i: int) -> None:
                     near = _passes_within(offset, a.travel - b.travel, reach) or _passes_within(
                         offset, -b.travel, reach
                     )
-                _add_pair(strip, i, j, a, b, near)
+                if near:
+                    _add_pair(strip, i, j, a, b)

@@ -7,15 +7,21 @@ from tumble._jit.rows import lane
 
 
 @inline
+def _place(history: ContactHistory, other: int) -> int:
+    """Its own, or else the first that is free, or else the last. No branch could be foreseen."""
+    place = SINGLES - 1
+    for index in range(SINGLES - 2, -1, -1):
+        known = lane(history, index).other
+        place = index if (known == other) | (known == 0) else place
+    return place
+
+
+@inline
 def recall(history: ContactHistory, other: int) -> tuple[float, float, float]:
     """The normal force, the friction and the rolling torque."""
-    for index in range(SINGLES):
-        remembered = lane(history, index)
-        if remembered.other == other:
-            return remembered.normal, remembered.friction, remembered.rolling
-        if remembered.other == 0:
-            break
-    return 0.0, 0.0, 0.0
+    remembered = lane(history, _place(history, other))
+    known = 1.0 * (remembered.other == other)
+    return known * remembered.normal, known * remembered.friction, known * remembered.rolling
 
 
 @inline
@@ -23,20 +29,13 @@ def remember(
     history: ContactHistory, other: int, normal: float, friction: float, rolling: float
 ) -> None:
     """A disc touches at most six as large. Any past eight start each solve from nothing."""
-    for index in range(SINGLES):
-        remembered = lane(history, index)
-        if remembered.other == 0 and index + 1 < SINGLES:
-            lane(history, index + 1).other = 0
-        if remembered.other == 0 or remembered.other == other:
-            remembered.other, remembered.normal, remembered.friction, remembered.rolling = (
-                other,
-                normal,
-                friction,
-                rolling,
-            )
-            return
+    remembered = lane(history, _place(history, other))
+    if (remembered.other == 0) | (remembered.other == other):
+        remembered.other, remembered.normal = other, normal
+        remembered.friction, remembered.rolling = friction, rolling
 
 
 @inline
 def forget(history: ContactHistory) -> None:
-    lane(history, 0).other = 0
+    for index in range(SINGLES):
+        lane(history, index).other = 0

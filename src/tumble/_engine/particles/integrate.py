@@ -5,20 +5,21 @@ import math
 from tumble._engine.air.drag import Air, coast, drag_rate
 from tumble._engine.collision.tree import box_between
 from tumble._engine.gravity import attraction
-from tumble._engine.particles.bed import sand_timing
+from tumble._engine.particles.contact_law import GAIN
 from tumble._engine.particles.grid import grains_in
 from tumble._engine.particles.shape_contacts import stop_at_walls
 from tumble._engine.particles.sleep import calm_speed, wake_at
 from tumble._engine.periodic import wrap_round
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.types.particles import Grain, GridEntry, Strip
+from tumble._engine.types.particles import Grain, GridEntry, SolverParticle, Strip
 from tumble._engine.types.sim import Sim
 from tumble._engine.water import soak_grain
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, quad, smaller, vec
-from tumble._jit.memory import prefetch
+from tumble._jit.lanes import Quad, Vec, larger, multiply_add, quad, smaller, vec
+from tumble._jit.memory import clear, prefetch
 
 _SHELTER = 4.0  # grains in the six cells above one that keep the air from it
+_CALMING = 0.8  # what a tick leaves of the frequency, at least, since a blow's forces outlast it
 
 
 @inline
@@ -52,16 +53,17 @@ def _drag(sim: Sim, grain: Grain, pull: Vec, exposure: float) -> Vec:
 
 @kernel
 def start_particles(sim: Sim, strip: Strip) -> None:
-    """The first kick is summed in `velocity`, where contacts apply their impulses."""
-    entries, zero, still = sim.grid_entries, quad(0.0, 0.0, 0.0, 0.0), extent(sim.wind) == 0
-    substep = sand_timing(sim).substep
+    """The first kick is summed in `velocity`, where contacts apply their impulses.
+
+    Meanwhile the velocity waits in `offset`.
+    """
+    entries, still = sim.grid_entries, extent(sim.wind) == 0
+    unit = sim.bed.timing.substep / GAIN
     for index in range(strip.first, strip.end):
         prefetch(sim.grains[entries[min(index + 8, entries.count - 1)].grain], 3)
         entry, particle = entries[index], sim.particles[index]
         grain = sim.grains[entry.grain]
-        particle.velocity = particle.coasting = particle.moved = particle.passage = (
-            particle.applied
-        ) = zero
+        clear(particle)
         entry.pull = entry.drag = vec(0.0, 0.0)
         if entry.asleep:
             continue
@@ -81,10 +83,10 @@ def start_particles(sim: Sim, strip: Strip) -> None:
             entry.drag += (free - wet.z * grain.velocity) * (
                 coast(wet.z, sim.tick)[0] / sim.tick
             ) - free
-        kick, inverse_mass = substep * (entry.pull + entry.drag), 1 / grain.mass
-        particle.velocity = quad(kick.x, kick.y, substep * grain.field_spin_up, inverse_mass)
-        particle.applied = quad(kick.x, kick.y, substep * grain.field_spin_up, grain.mass)
-        particle.coasting = quad(
+        kick, inverse_mass = unit * (entry.pull + entry.drag), 1 / grain.mass
+        particle.velocity = quad(kick.x, kick.y, unit * grain.field_spin_up, inverse_mass)
+        particle.applied = quad(kick.x, kick.y, unit * grain.field_spin_up, grain.mass)
+        particle.offset = quad(
             grain.velocity.x, grain.velocity.y, grain.angular_velocity, inverse_mass
         )
 
@@ -93,44 +95,50 @@ def start_particles(sim: Sim, strip: Strip) -> None:
 def release_particles(sim: Sim, strip: Strip) -> None:
     for index in range(strip.first, strip.end):
         particle = sim.particles[index]
-        particle.kick, particle.velocity = (
-            particle.velocity * quad(1.0, 1.0, 1.0, 0.0),
-            particle.coasting,
-        )
+        kick, velocity = particle.velocity * quad(1.0, 1.0, 1.0, 0.0), particle.offset
+        particle.velocity, particle.offset = velocity, kick - velocity
+        # Rounded as its kick is, or a very fast grain would seem to be pushed.
+        moving = velocity * quad(1.0, 1.0, 1.0, 0.0)
+        particle.applied = particle.applied - moving + moving
+
+
+@inline
+def _half_kick(particle: SolverParticle, velocity: Quad, kick: Quad) -> None:
+    particle.velocity = after = velocity + 0.5 * GAIN * kick
+    particle.offset = kick - after
 
 
 @kernel
 def kick_particles(sim: Sim, strip: Strip) -> None:
-    share = quad(sim.bed.kept, sim.bed.kept, sim.bed.kept, 1.0)
+    kept, eased = sim.bed.kept, 1 - sim.bed.kept
+    of_last, of_applied = quad(kept, kept, kept, 0.0), quad(eased, eased, eased, 0.0)
     for index in range(strip.first, strip.end):
         particle = sim.particles[index]
-        velocity, applied = particle.velocity, particle.applied
-        particle.kick = kick = applied + share * (
-            particle.kick + (velocity - particle.coasting) - applied
-        )
-        particle.velocity = particle.coasting = velocity + 0.5 * kick
-        particle.passage += velocity
+        velocity = particle.velocity
+        kick = multiply_add(of_last, velocity + particle.offset, of_applied * particle.applied)
+        _half_kick(particle, velocity, kick)
 
 
 @kernel
 def move_and_kick_particles(sim: Sim, strip: Strip) -> None:
-    substep = sand_timing(sim).substep
+    substep = sim.bed.timing.substep
     step = quad(substep, substep, substep, 0.0)
     power = impulse_energy = quad(0.0, 0.0, 0.0, 0.0)
     for index in range(strip.first, strip.end):
         particle = sim.particles[index]
-        velocity, kick = particle.velocity, particle.kick
-        particle.moved += step * velocity
-        particle.kick = kick + (velocity - particle.coasting)
-        particle.velocity = particle.coasting = velocity + 0.5 * kick
-        pushed = kick - particle.applied
-        impulse = particle.applied.w * pushed
-        power, impulse_energy = power + impulse * velocity, impulse_energy + impulse * pushed
+        velocity, applied = particle.velocity, particle.applied
+        kick = velocity + particle.offset
+        particle.moved = multiply_add(step, velocity, particle.moved)
+        _half_kick(particle, velocity, kick)
+        pushed = kick - applied
+        impulse = applied.w * pushed
+        power = multiply_add(impulse, velocity, power)
+        impulse_energy = multiply_add(impulse, pushed, impulse_energy)
     strip.power, strip.impulse_energy = power.x + power.y, impulse_energy.x + impulse_energy.y
 
 
 @kernel
-def finish_particles(sim: Sim, substep: float) -> float:
+def finish_particles(sim: Sim) -> float:
     """Move the grains. Returns the work that contacts did on them."""
     entries, calm = sim.grid_entries, calm_speed(sim)
     low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
@@ -171,14 +179,10 @@ def finish_particles(sim: Sim, substep: float) -> float:
 
             spin, squared = grain.angular_velocity * grain.radius, dot(after, after)
             gained = 0.5 * (squared - dot(before, before)) + 0.25 * (spin * spin - spun * spun)
-            passage = substep * (
-                vec(particle.passage.x, particle.passage.y) + 0.5 * (after - before)
-            )
-            rolled = substep * (particle.passage.z * grain.radius + 0.5 * (spin - spun))
-            twisted = 0.5 * grain.radius * grain.field_spin_up * rolled
-            work += grain.mass * (gained - twisted - dot(entry.pull + entry.drag, passage))
-            sim.ledger.work += grain.mass * (twisted + dot(grain.field_acceleration, passage))
-            sim.ledger.drag -= grain.mass * dot(entry.drag, passage)
+            twisted = 0.5 * grain.radius**2 * grain.field_spin_up * particle.moved.z
+            work += grain.mass * (gained - twisted - dot(entry.pull + entry.drag, moved))
+            sim.ledger.work += grain.mass * (twisted + dot(grain.field_acceleration, moved))
+            sim.ledger.drag -= grain.mass * dot(entry.drag, moved)
             if entry.crowded:
                 squares, fastest, touched = squares + squared, larger(fastest, squared), touched + 1
             twirled = abs(spin) > calm and (grain.field_spin_up != 0 or calm == 0)
@@ -189,7 +193,6 @@ def finish_particles(sim: Sim, substep: float) -> float:
             larger(high, grain.position + grain.radius),
         )
     sim.bed.box = box_between(low, high)
-    sim.bed.frequency = (
-        math.sqrt(larger(squares / larger(touched, 1.0), fastest / 64)) / sim.bed.size
-    )
+    speed = math.sqrt(larger(squares / larger(touched, 1.0), fastest / 64))
+    sim.bed.frequency = larger(speed / sim.bed.size, _CALMING * sim.bed.timing.frequency)
     return work

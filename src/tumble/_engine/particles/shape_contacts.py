@@ -6,17 +6,19 @@ from tumble._engine.collision.filters import is_one_way
 from tumble._engine.collision.internal_edges import is_past_seam
 from tumble._engine.collision.tracks import distance_to_shape
 from tumble._engine.collision.tree import box_between, first_overlap, next_overlap
-from tumble._engine.constraints.impulses import contact_bias, normal_impulse, resisting_impulse
+from tumble._engine.constraints.impulses import normal_impulse, resisting_impulse
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_squeeze
+from tumble._engine.particles.contact_law import GAIN, carried, drifted, spring_force, spring_of
 from tumble._engine.particles.history import recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.plane import cross, dot, extent, left, length, rotate, unrotate
+from tumble._engine.tolerances import ONE_WAY
 from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, NONE, STATIC
 from tumble._engine.types.model import EVEN_CORNERS, Shape
 from tumble._engine.types.particles import WALL, ShapeContact
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import IDLE, Timing
+from tumble._engine.types.solver import IDLE
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, larger, pack, quad, smaller, vec
 from tumble._jit.memory import clear
@@ -38,7 +40,7 @@ def _stops_sand(shape: Shape) -> bool:
 def _lets_through(shape: Shape, distance: float, normal: Vec, radius: float) -> bool:
     """A one-way shape, met from an open side or from deeper than a grain could rest."""
     return is_one_way(shape) and (
-        dot(shape.one_way, normal) <= 0.5 or distance < 0.5 * (1 - _WALL_DEPTH) * radius
+        dot(shape.one_way, normal) <= ONE_WAY or distance < 0.5 * (1 - _WALL_DEPTH) * radius
     )
 
 
@@ -97,7 +99,7 @@ def find_shape_contacts(sim: Sim) -> bool:
 
 
 @kernel
-def fill_shape_contacts(sim: Sim, substep: float) -> None:
+def fill_shape_contacts(sim: Sim) -> None:
     for contact in sim.shape_contacts:
         entry, shape, body = (
             sim.grid_entries[contact.entry],
@@ -121,14 +123,17 @@ def fill_shape_contacts(sim: Sim, substep: float) -> None:
         )
         contact.own_inverse_mass, contact.fixed = entry.inverse_mass, body.kind == STATIC
         normal, friction, rolling = recall(sim.grains[entry.grain].history, WALL + contact.shape)
-        contact.impulse, contact.friction_impulse, contact.rolling_impulse = (
-            substep * normal,
-            substep * friction,
-            substep * rolling,
-        )
         _find_masses(contact)
-        _apply(sim, contact, False)
-        sim.solver_bodies[contact.solver_body].kick += _reaction(contact, contact.applied)
+        if not sim.bed.substep:
+            normal = spring_force(sim, contact.mass, contact.gap)
+        unit = carried(sim, normal, contact.mass)
+        contact.impulse, contact.friction_impulse, contact.rolling_impulse = (
+            unit * normal,
+            unit * friction,
+            unit * rolling,
+        )
+        _push_body(sim, contact, _apply(sim, contact), 0.0)
+        contact.since = sim.solver_bodies[contact.solver_body].velocity
 
 
 @inline
@@ -145,8 +150,8 @@ def _find_masses(contact: ShapeContact) -> None:
 
 
 @inline
-def _apply(sim: Sim, contact: ShapeContact, on_body: bool) -> None:
-    """Bring what has been applied up to the impulses as they are now."""
+def _apply(sim: Sim, contact: ShapeContact) -> Lanes:
+    """Bring what the grain has been given up to the impulses as they are. Returns the change."""
     push = contact.impulse * contact.normal + contact.friction_impulse * left(contact.normal)
     torque = contact.rolling_impulse - contact.radius * contact.friction_impulse
     total = pack(push.x, push.y, torque, cross(contact.arm, push) + contact.rolling_impulse)
@@ -155,26 +160,26 @@ def _apply(sim: Sim, contact: ShapeContact, on_body: bool) -> None:
     sim.particles[contact.entry].velocity += quad(
         linear * change.x, linear * change.y, contact.inverse_inertia * change.z, 0.0
     )
-    if on_body:
-        _push_body(sim, contact, change)
+    return change
 
 
 @inline
-def _reaction(contact: ShapeContact, on_grain: Lanes) -> Lanes:
-    linear, turning = -contact.body_inverse_mass, -contact.body_inverse_inertia
-    return pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
-
-
-@inline
-def _push_body(sim: Sim, contact: ShapeContact, on_grain: Lanes) -> None:
+def _push_body(sim: Sim, contact: ShapeContact, on_grain: Lanes, at_once: float) -> None:
+    """It takes a change as a steady force through its own substeps, and a share `at_once` too."""
+    contact.given += at_once * on_grain
     if contact.body_inverse_mass:
-        sim.solver_bodies[contact.solver_body].velocity += _reaction(contact, on_grain)
+        linear, turning = -contact.body_inverse_mass, -contact.body_inverse_inertia
+        change = pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
+        body = sim.solver_bodies[contact.solver_body]
+        body.kick += change * (GAIN / sim.bed.timing.body_substeps)
+        body.velocity += at_once * change
+        body.coasting += at_once * change
 
 
 @inline
 def _ease(sim: Sim, contact: ShapeContact, kept: float) -> None:
     """The grain's kick has been eased already."""
-    _push_body(sim, contact, (kept - 1) * contact.applied)
+    _push_body(sim, contact, (kept - 1) * contact.applied, 0.0)
     contact.applied, contact.impulse = kept * contact.applied, kept * contact.impulse
     contact.friction_impulse, contact.rolling_impulse = (
         kept * contact.friction_impulse,
@@ -183,42 +188,43 @@ def _ease(sim: Sim, contact: ShapeContact, kept: float) -> None:
 
 
 @inline
-def _solve(sim: Sim, contact: ShapeContact, bias: float, mass_scale: float) -> None:
-    grain, body = (
-        sim.particles[contact.entry].velocity,
-        sim.solver_bodies[contact.solver_body].velocity,
-    )
+def _solve(sim: Sim, contact: ShapeContact, impulse: float, ahead: float, share: float) -> None:
+    """For the velocities that they will have this share of the bed's substep `ahead`.
+
+    It stops a `share` of their closing, slipping and rolling.
+    """
+    solver_body, timing = sim.solver_bodies[contact.solver_body], sim.bed.timing
+    grain = sim.particles[contact.entry].velocity
+    body = solver_body.velocity + ahead * timing.body_substeps * solver_body.kick
     relative = vec(grain.x - body.x, grain.y - body.y) - body.z * left(contact.arm)
-    parting = dot(relative, contact.normal) + bias
-    if contact.impulse == 0 and parting >= 0:
+    parting = dot(relative, contact.normal) + larger(contact.gap, 0.0) * (1 / timing.substep)
+    if contact.released or (contact.impulse + impulse == 0 and parting >= 0):
         return
-    contact.impulse = load = normal_impulse(contact.impulse, contact.mass, parting, mass_scale)
+    contact.impulse = load = normal_impulse(impulse, share * contact.mass, parting, 1.0)
     old, limit, turning = contact.rolling_impulse, contact.rolling_arm * load, grain.z - body.z
-    contact.rolling_impulse = resisting_impulse(old, contact.rolling_mass, turning, limit)
+    contact.rolling_impulse = resisting_impulse(old, share * contact.rolling_mass, turning, limit)
     rim = contact.radius * (grain.z + contact.inverse_inertia * (contact.rolling_impulse - old))
     slip = dot(relative, left(contact.normal)) - rim + contact.belt_speed
     rubbed, limit = contact.friction_impulse, contact.friction * load
-    contact.friction_impulse = resisting_impulse(rubbed, contact.friction_mass, slip, limit)
+    contact.friction_impulse = resisting_impulse(rubbed, share * contact.friction_mass, slip, limit)
     slip += (contact.friction_impulse - rubbed) / contact.friction_mass
     turning += (contact.rolling_impulse - old) / contact.rolling_mass
     contact.rubbed = contact.friction_impulse * slip + contact.rolling_impulse * turning
-    _apply(sim, contact, True)
+    _push_body(sim, contact, _apply(sim, contact), 1 - ahead * GAIN)
 
 
 @kernel
-def solve_shape_contacts(sim: Sim, timing: Timing, push_speed: float, kept: float) -> None:
-    per_substep = 1 / timing.substep
-    bias_rate, mass_scale = timing.grains.bias_rate, timing.grains.mass_scale
+def solve_shape_contacts(sim: Sim) -> None:
+    kept, spring = sim.bed.kept, spring_of(sim)
     for contact in sim.shape_contacts:
         if kept < 1 and contact.impulse > 0:
             _ease(sim, contact, kept)
-        if not contact.released:
-            bias = contact_bias(contact.gap, per_substep, bias_rate, push_speed)
-            _solve(sim, contact, bias, mass_scale if contact.gap < 0.1 * contact.radius else 1.0)
+    for contact in sim.shape_contacts:
+        _solve(sim, contact, drifted(spring, contact.impulse, contact.mass, contact.gap), 0.5, 1.0)
     # The solver yields, but a wall does not: a grain that would go too deep waits this substep.
     for contact in sim.shape_contacts:
         particle = sim.particles[contact.entry]
-        approach = timing.substep * dot(
+        approach = sim.bed.timing.substep * dot(
             vec(particle.velocity.x, particle.velocity.y), contact.normal
         )
         if (
@@ -227,10 +233,8 @@ def solve_shape_contacts(sim: Sim, timing: Timing, push_speed: float, kept: floa
             and contact.gap + approach < -_WALL_DEPTH * contact.radius
         ):
             stopped = quad(particle.velocity.x, particle.velocity.y, 0.0, 0.0)
-            particle.velocity, particle.coasting = (
-                particle.velocity - stopped,
-                particle.coasting - stopped,
-            )
+            particle.velocity -= stopped
+            particle.offset += stopped
 
 
 @kernel
@@ -258,39 +262,74 @@ def follow_shape_contacts(sim: Sim) -> None:
         ):
             contact.released = True
             contact.impulse = contact.friction_impulse = contact.rolling_impulse = 0.0
-            _apply(sim, contact, True)
+            _push_body(sim, contact, _apply(sim, contact), 1.0)
 
 
 @kernel
-def relax_shape_contacts(sim: Sim, per_substep: float) -> None:
+def relax_shape_contacts(sim: Sim) -> None:
+    """And book the substep's friction and belts."""
+    bed = sim.bed
+    weight = bed.gravity * bed.timing.substep / GAIN  # about what a resting body is given
     for contact in sim.shape_contacts:
-        if not contact.released:
-            _solve(sim, contact, per_substep * larger(contact.gap, 0.0), 1.0)
-
-
-@kernel
-def account_for_shape_contacts(sim: Sim, substep: float) -> None:
-    """The work of one substep's impulses on bodies and belts."""
-    weight = sim.bed.gravity * substep  # about what a resting body gets from its grains
-    for contact in sim.shape_contacts:
+        _solve(sim, contact, contact.impulse, 0.0, 1.0)
         if contact.impulse > 0:
-            solver_body, applied = sim.solver_bodies[contact.solver_body], contact.applied
-            velocity = 0.5 * (
-                solver_body.velocity + solver_body.coasting - solver_body.kick
-            )  # the substep's mean
-            work = -(applied.x * velocity.x + applied.y * velocity.y + applied.w * velocity.z)
             belt = -contact.friction_impulse * contact.belt_speed
-            sim.ledger.work += belt - (work if contact.body_inverse_mass == 0 else 0.0)
-            sim.ledger.impacts += belt - work + contact.rubbed
-            sim.bed.power += work - belt
-            sim.bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
-            sim.ledger.friction -= contact.rubbed
-            sim.body_refs[contact.solver_body].pushed = True
+            velocity = sim.solver_bodies[contact.solver_body].velocity
+            bed.power += _work_on_body(contact.applied, velocity) - belt
+            bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
+            sim.ledger.work += GAIN * belt
+            sim.ledger.impacts += GAIN * (belt + contact.rubbed)
+            sim.ledger.friction -= GAIN * contact.rubbed
 
 
 @kernel
-def keep_shape_contacts(sim: Sim, timing: Timing) -> None:
-    per_second, bed = 1 / timing.substep, sim.bed
+def brace_shape_contacts(sim: Sim, ahead: float) -> None:
+    """Between a body's own substeps, when grains are this share of the bed's `ahead` of it.
+
+    A light body that is held would shiver under sand if it met the grains only in their passes.
+    """
+    for contact in sim.shape_contacts:
+        if contact.body_inverse_mass and contact.impulse > 0:
+            particle = sim.particles[contact.entry]
+            lead = ahead * GAIN * (particle.velocity + particle.offset)
+            particle.velocity = before = particle.velocity - lead
+            share = 1 / (1 + contact.own_inverse_mass / contact.body_inverse_mass)
+            _solve(sim, contact, contact.impulse, 0.0, share)
+            gained = ahead * GAIN * (particle.velocity - before)  # or momentum would be lost
+            particle.velocity += lead + gained
+            particle.offset -= gained
+
+
+@inline
+def _work_on_body(on_grain: Lanes, velocity: Lanes) -> float:
+    return -(on_grain.x * velocity.x + on_grain.y * velocity.y + on_grain.w * velocity.z)
+
+
+@inline
+def open_shape_accounts(sim: Sim) -> None:
+    """With the impulses that the bodies' next substep is to give."""
+    share = GAIN / sim.bed.timing.body_substeps
+    for contact in sim.shape_contacts:
+        contact.given += share * contact.applied
+
+
+@kernel
+def account_for_shape_contacts(sim: Sim) -> None:
+    """The work on bodies in their last substep."""
+    share = GAIN / sim.bed.timing.body_substeps
+    for contact in sim.shape_contacts:
+        if not contact.fixed:
+            now = sim.solver_bodies[contact.solver_body].velocity
+            work = _work_on_body(contact.given, 0.5 * (now + contact.since))
+            sim.ledger.work -= work * (contact.body_inverse_mass == 0)
+            sim.ledger.impacts -= work
+            sim.body_refs[contact.solver_body].pushed |= work != 0 or contact.impulse > 0
+            contact.given, contact.since = share * contact.applied, now
+
+
+@kernel
+def keep_shape_contacts(sim: Sim) -> None:
+    per_second, bed = GAIN / sim.bed.timing.substep, sim.bed
     crushing = _SQUEEZE_LOAD * bed.gravity * larger(bed.depth, 10.0)
     for contact in sim.shape_contacts:
         entry, body = sim.grid_entries[contact.entry], sim.bodies[contact.body]

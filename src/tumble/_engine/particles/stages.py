@@ -1,6 +1,9 @@
 """Sand's part in each stage of a tick."""
 
-from tumble._engine.particles.bed import note_load, sand_energy, sand_push_speed
+import math
+
+from tumble._engine.particles.bed import note_load, sand_energy
+from tumble._engine.particles.contact_law import GAIN
 from tumble._engine.particles.grain_contacts import fill_pairs, keep_pairs, relax_pairs, solve_pairs
 from tumble._engine.particles.grid import sort_grains
 from tumble._engine.particles.integrate import (
@@ -10,12 +13,15 @@ from tumble._engine.particles.integrate import (
     release_particles,
     start_particles,
 )
+from tumble._engine.particles.pace import pace_sand
 from tumble._engine.particles.shape_contacts import (
     account_for_shape_contacts,
+    brace_shape_contacts,
     fill_shape_contacts,
     find_shape_contacts,
     follow_shape_contacts,
     keep_shape_contacts,
+    open_shape_accounts,
     relax_shape_contacts,
     solve_shape_contacts,
 )
@@ -32,6 +38,7 @@ from tumble._jit.parts import part_of
 from tumble._jit.rows import fits
 
 _EASING, _LEAST_KEPT = 0.05, 0.4
+_REBOUND = 0.1  # × √(g·size): the speed at which the contacts' power could lift the whole bed
 _TURN = 0.02  # sizes that grains typically move before their normals are found afresh
 
 
@@ -40,7 +47,7 @@ def find_sand_contacts(sim: Sim) -> bool:
     """Says whether they fit."""
     bed = sim.bed
     was_active, bed.active = bed.active, sim.grains.count > 0 and wake_sand(sim)
-    sim.shape_contacts.count = 0
+    sim.shape_contacts.count, bed.surprised = 0, False
     if not bed.active:
         for index in range(sim.grains.count if was_active else 0):
             grain = sim.grains[index]
@@ -52,15 +59,21 @@ def find_sand_contacts(sim: Sim) -> bool:
     ):
         return False
     sort_grains(sim)
-    return list_pairs(sim) and find_shape_contacts(sim)
+    if not find_shape_contacts(sim):
+        return False
+    pace_sand(sim)
+    return bed.surprised or list_pairs(sim)
 
 
 @part_of(SAND)
 def prepare_sand(sim: Sim, timing: Timing) -> None:
+    sim.bed.timing.body_substeps = timing.substeps // sim.bed.timing.substeps
     parallel_for(sim, _fill_strip, sim.strips)
     fill_pairs(sim, boundary_of(sim))
-    fill_shape_contacts(sim, timing.substep)
+    fill_shape_contacts(sim)
     parallel_for(sim, release_particles, sim.strips)
+    _solve_sand(sim)
+    open_shape_accounts(sim)
 
 
 @kernel
@@ -74,19 +87,24 @@ def _share_to_keep(sim: Sim) -> float:
     """A deep bed of soft contacts is a spring, and no rule for one contact can damp all of it.
 
     Real sand gives no energy back. So while the contacts as a whole do positive work, all of their
-    impulses are eased together, which keeps momentum and leaves flow alone.
+    impulses are eased together, which keeps momentum and leaves flow alone. A little easing damps
+    its ringing, and more holds its power to what squashed grains need in order to recover.
     """
     bed = sim.bed
-    rebound = bed.power / bed.impulse_energy if bed.power > 0 else 0.0  # in substeps' impulses
-    return larger(1 - _EASING * rebound * larger(3 * rebound - 2, 1.0), _LEAST_KEPT)
+    if not bed.power > 0:
+        return 1.0
+    weight = bed.mass * bed.gravity * bed.timing.substep / GAIN
+    allowed = weight * _REBOUND * math.sqrt(bed.gravity * bed.size)
+    damped = 1 - _EASING * bed.power / bed.impulse_energy
+    return larger(smaller(damped, allowed / bed.power), _LEAST_KEPT)
 
 
-@part_of(SAND)
-def solve_sand(sim: Sim, timing: Timing) -> None:
+@kernel
+def _solve_sand(sim: Sim) -> None:
     sim.bed.kept = _share_to_keep(sim)
     parallel_for(sim, _solve_strip, sim.strips)
     solve_pairs(sim, boundary_of(sim))
-    solve_shape_contacts(sim, timing, sand_push_speed(sim), sim.bed.kept)
+    solve_shape_contacts(sim)
 
 
 @kernel
@@ -102,10 +120,20 @@ def _move_strip(sim: Sim, strip: Strip) -> None:
 
 
 @part_of(SAND)
-def move_sand(sim: Sim, timing: Timing, done: int) -> None:
-    """Once the bodies have moved."""
-    bed = sim.bed
-    every = int(larger(smaller(_TURN / (bed.frequency * timing.substep), timing.substeps), 1.0))
+def step_sand(sim: Sim, done: int) -> None:
+    """Once the bodies have moved through this many substeps of their own."""
+    each = sim.bed.timing.body_substeps
+    if done % each:
+        brace_shape_contacts(sim, 0.5 - done % each / each)
+    else:
+        _move_sand(sim, done // each)
+
+
+@inline
+def _move_sand(sim: Sim, done: int) -> None:
+    """Finish one of the bed's substeps, and start the next."""
+    bed, timing = sim.bed, sim.bed.timing
+    every = int(larger(smaller(_TURN / (timing.frequency * timing.substep), timing.substeps), 1.0))
     bed.turning = (done - 1) % every + 1 if done % every == 0 or done == timing.substeps else 0
     parallel_for(sim, _move_strip, sim.strips)
     bed.power = bed.impulse_energy = 0.0
@@ -116,16 +144,18 @@ def move_sand(sim: Sim, timing: Timing, done: int) -> None:
         )
     relax_pairs(sim, boundary_of(sim))
     follow_shape_contacts(sim)
-    relax_shape_contacts(sim, 1 / timing.substep)
+    relax_shape_contacts(sim)
+    if done < timing.substeps:
+        _solve_sand(sim)
 
 
 @part_of(SAND)
-def account_for_sand(sim: Sim, timing: Timing) -> None:
-    account_for_shape_contacts(sim, timing.substep)
+def account_for_sand(sim: Sim) -> None:
+    account_for_shape_contacts(sim)
 
 
 @part_of(SAND)
-def finish_sand(sim: Sim, timing: Timing) -> None:
+def finish_sand(sim: Sim) -> None:
     parallel_for(sim, keep_pairs, sim.strips)
     keep_pairs(sim, boundary_of(sim))
     load, loaded, friction = 0.0, 0, 0.0
@@ -134,10 +164,10 @@ def finish_sand(sim: Sim, timing: Timing) -> None:
         load, loaded, friction = load + strip.load, loaded + strip.loaded, friction - strip.rubbed
     if loaded and not sim.bed.crushed:  # stiffer grains would only be shot out harder
         note_load(sim, load / loaded)
-    keep_shape_contacts(sim, timing)
-    work = finish_particles(sim, timing.substep)
+    keep_shape_contacts(sim)
+    work = finish_particles(sim)
     sim.ledger.friction += friction
     sim.ledger.impacts -= work + friction
     kinetic, potential = sand_energy(sim)
-    sim.bed.booked_energy = kinetic + potential
-    sim.work += sim.grains.count + timing.substeps * sim.pair_batches.needed
+    sim.bed.booked_energy, sim.bed.substep = kinetic + potential, sim.bed.timing.wanted
+    sim.work += sim.grains.count + sim.bed.timing.substeps * sim.pair_batches.needed

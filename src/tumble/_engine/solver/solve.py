@@ -1,7 +1,7 @@
 """Solve each substep group: fill its batches, take its substeps, and give the bodies paths."""
 
 from tumble._engine.constraints.softness import set_timing
-from tumble._engine.particles.bed import sand_substep
+from tumble._engine.particles.pace import substep_in_sand
 from tumble._engine.particles.stages import finish_sand, prepare_sand
 from tumble._engine.policy import substeps_at
 from tumble._engine.runtime.parallel_for import parallel_for, parallel_for_pairs
@@ -28,7 +28,7 @@ def solve(sim: Sim, groups: int) -> None:
     for number in range(SAND_GROUP, -1, -1):
         if groups >> number & 1:
             group, with_sand = sim.substep_groups[number], number == SAND_GROUP
-            substep = sand_substep(sim) if with_sand else sim.smoothed_dt / substeps_at(number)
+            substep = substep_in_sand(sim) if with_sand else sim.smoothed_dt / substeps_at(number)
             if group.blocks.count == 1:
                 group.blocks[0].with_sand = with_sand
                 _solve_group(sim, group, substep)
@@ -45,8 +45,9 @@ def _solve_in_singles(sim: Sim, group: SubstepGroup, substep: float) -> None:
 def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
     first, jointed = group.blocks[0], False
     allot_rows(sim, group)
+    multiple = sim.bed.timing.substeps * sim.bed.timing.body_substeps if first.with_sand else 1
     for block in group.with_boundary:
-        set_timing(sim, block.timing, substep)
+        set_timing(sim, block.timing, substep, multiple)
         jointed |= block.jointed
     for block in group.blocks:
         block.turning = jointed or block.with_sand
@@ -59,7 +60,7 @@ def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
     take_substeps(sim, group)
     lap(sim, SOLVE)
     if first.with_sand:
-        finish_sand(sim, first.timing)
+        finish_sand(sim)
     parallel_for(sim, _keep_forces, group.with_boundary)
     if first.linked:
         finish_linkages(sim, first.timing)

@@ -6,7 +6,7 @@ kick makes motion under a steady force exact, and for joints is the RATTLE metho
 energy. The kick includes the impulses found so far, so only the first needs a warm start.
 """
 
-from tumble._engine.particles.stages import account_for_sand, move_sand, solve_sand
+from tumble._engine.particles.stages import account_for_sand, step_sand
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.solver.accounts import open_next_account, write_ledger
 from tumble._engine.solver.bodies import (
@@ -85,16 +85,14 @@ def _rest_of_substep(sim: Sim, block: Block) -> None:
     if block.linked:
         solve_linkages(sim, block.timing, block.done)
     solve_pass(block)
-    if block.with_sand:
-        solve_sand(sim, block.timing)
     move(block)
     if block.with_sand:
-        move_sand(sim, block.timing, block.done)
+        step_sand(sim, block.done)
     if block.linked:
         relax_linkages(sim, block.timing, block.done)
     relax_pass(block)
     if block.with_sand:
-        account_for_sand(sim, block.timing)
+        account_for_sand(sim)
     if block.shift == DOUBLE_SHIFT and count_batches(block) <= _SMALL:
         write_ledger(sim, block)
         open_next_account(block)

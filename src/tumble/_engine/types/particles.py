@@ -12,7 +12,7 @@ MOST_STRIPS = 64
 class ContactHistory(Row):
     """The forces on up to eight of a grain's contacts, to start the next solve from."""
 
-    other: IndexSingles  # 0 marks the end
+    other: IndexSingles  # 0 where it is free
     normal: Singles
     friction: Singles
     rolling: Singles
@@ -59,6 +59,16 @@ class Tile(Row):
     woken_at: float
 
 
+class BedTiming(Row):
+    """The bed's substeps in one tick."""
+
+    frequency: float  # the bed's, or more if a blow is coming
+    wanted: float  # the full substep, or less for grains that move fast
+    substeps: int
+    substep: float
+    body_substeps: int  # that bodies take in each
+
+
 class Bed(Row):
     """What holds for all the sand of a world."""
 
@@ -66,12 +76,15 @@ class Bed(Row):
     booked_energy: float
     size: float  # of the typical grain
     gravity: float
+    mass: float
     surveyed: int  # how many grains there were when the depth was last guessed
     counted: int  # and after the last change
     depth: float  # in grains
     box: Lanes
     load: float  # the mean acceleration that a contact holds off, smoothed
-    substep: float
+    full_substep: float  # the longest that this load allows
+    substep: float  # what the last tick wanted, or 0
+    timing: BedTiming
     joint_substeps: int  # the most that a linkage which touches the sand needs in a tick
     frequency: float  # how fast touching grains move, in sizes a second
     awake_until: float
@@ -79,6 +92,7 @@ class Bed(Row):
     crushed: bool  # a kinematic body is trapping grains
     crushing_speed: float  # that body's, which is the most that they may go on the way out
     has_sleepers: bool
+    surprised: bool  # by a blow, for which this tick is too long
     active: bool  # it takes part in this tick
     tile: float
     cell: float
@@ -93,15 +107,16 @@ class Bed(Row):
     turning: float  # the substeps since the normals were turned, if this one turns them
 
 
-class SolverParticle(Row):
-    """A grain as the solver sees it: (x, y, angle, inverse mass or nothing)."""
+class SolverParticle(Row, padded=True):
+    """A grain as the solver sees it: (x, y, angle, inverse mass or nothing).
+
+    Its kicks are in the unit of the contacts' impulses: a substep's, over their gain.
+    """
 
     velocity: Quad
+    offset: Quad  # its last kick less the velocity after that. Add the velocity now for the next
     moved: Quad
-    kick: Quad
-    coasting: Quad
     applied: Quad  # the kick from gravity, fields and air, and (w) the mass
-    passage: Quad  # the sum of its velocities at the start of each substep
 
 
 class GridEntry(Row):
@@ -142,7 +157,7 @@ class Pair(Row):
     opens_gap: bool
 
 
-class GrainBatch(Row):
+class GrainBatch(Row, padded=True):
     """Eight contacts between grains."""
 
     a: IndexSingles
@@ -161,6 +176,7 @@ class GrainBatch(Row):
     impulse: Singles
     friction_impulse: Singles
     rolling_impulse: Singles
+    start_gap: Singles  # along the normal as it is now
     offset_x: Singles
     offset_y: Singles
 
@@ -212,3 +228,5 @@ class ShapeContact(Row):
     friction_impulse: float
     rolling_impulse: float
     applied: Lanes  # on the grain: (x, y, its torque, the body's torque)
+    given: Lanes  # the same in all, since the ledger was last written
+    since: Lanes  # the body's velocity then

@@ -207,7 +207,6 @@ class Timing(Row):
     full_substep: float  # its length in a tick that is not cut short
     contacts: Softness
     joints: Softness
-    grains: Softness
 
 
 class Block(Row, padded=True):
