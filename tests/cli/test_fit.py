@@ -226,3 +226,13 @@ def test_help_has_an_example_and_loads_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "tumble fit throw.txt" in done.stdout
+
+
+def test_the_advice_for_a_slow_fall_in_one_coordinate_leads_to_its_acceleration(capsys):
+    time = np.arange(30) / 20
+    height = 1.2 - 0.6 * time**2 / 2 + np.random.default_rng(0).normal(0, 0.001, 30)
+    np.savetxt("atwood.csv", np.column_stack([time, height]), "%.4f", ",", header="t,y")
+    assert main(["fit", "atwood.csv"]) == 0
+    assert "--experiment slope" in " ".join(capsys.readouterr().out.split())
+    assert main(["fit", "atwood.csv", "--experiment", "slope"]) == 0
+    assert pd.read_csv("tumble-fit/summary.csv").acceleration[0] == approx(0.6, rel=0.01)

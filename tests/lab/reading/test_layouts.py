@@ -254,3 +254,18 @@ def test_a_length_beside_a_height_is_not_dropped_unasked(text_file, header):
 def test_other_columns_beside_a_height_are_passed_over(text_file, heading, cell):
     track = read_track(text_file(f"t,y,{heading}\n" + rows("{t},{y}," + cell)))
     assert_allclose(track.position, THROW[:, 1:] * (0, 1))
+
+
+@pytest.mark.parametrize(
+    ("header", "metres"),
+    [
+        ('"Time (s)","Distance (cm)","Velocity (cm/s)"', 0.01),
+        ("t (s),s (m),v (m/s)", 1),
+        ("time,displacement/mm,speed", 0.001),
+        ("t,distance,error", 1),
+    ],
+)
+def test_a_lone_length_is_the_one_coordinate(text_file, header, metres):
+    track = read_track(text_file(f"{header}\n0,1,7\n1,2,8\n2,4,9\n"))
+    assert track.height_only
+    assert track.position[:, 1] / metres == pytest.approx([1, 2, 4])

@@ -1,5 +1,6 @@
 import pytest
 
+import tumble as tb
 from tumble import InputError
 from tumble.lab.reading.tracks import read_track, read_tracks
 
@@ -114,3 +115,15 @@ def test_names_that_hold_spaces_and_numbers_do_not_split_a_row(text_file, separa
     tracks = read_tracks(text_file("\n".join(lines)))
     assert [track.name for track in tracks] == [name.format(1), name.format(2)]
     assert tracks[1].position[:, 0].tolist() == [2, 3, 4, 5]
+
+
+def test_the_table_of_a_recording_gives_a_track_for_each_body(tmp_path):
+    world = tb.World()
+    for x, name in enumerate(["disc", "hoop"]):
+        world.add_circle((x, 0), 0.1, velocity=(0, x), name=name)
+    run = world.run(0.1)
+    run.to_csv(tmp_path / "recording.csv")
+    tracks = read_tracks(tmp_path / "recording.csv")
+    assert [track.name for track in tracks] == ["disc", "hoop"]
+    for track in tracks:
+        assert track.position == pytest.approx(run[track.name].position)

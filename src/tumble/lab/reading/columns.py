@@ -1,14 +1,21 @@
 """Which columns of a table hold each object's time and position."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from tumble.errors import InputError
 from tumble.lab.reading.choice import Choice, locate
-from tumble.lab.reading.headings import SECONDS
-from tumble.lab.reading.roles import in_pixels, is_derived, may_be_x, role_of
+from tumble.lab.reading.headings import SECONDS, parse_heading
+from tumble.lab.reading.roles import (
+    Role,
+    in_pixels,
+    is_derived,
+    is_derived_quantity,
+    may_be_x,
+    role_of,
+)
 from tumble.lab.reading.table import Table
 
 Owners = dict[int, str]
@@ -67,10 +74,12 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
     else:
         xs = of_kind("x")
         ys = of_kind("y") or of_kind("z") or of_kind("height") or of_kind("position")
+    if not (xs or ys) and (of_kind("time") or of_kind("frame")):
+        ys = _lone_length(table, roles)
     if not ys:
-        raise _no_height(table)
+        raise _no_height(table, xs)
     if not xs and chosen.keys().isdisjoint("xy"):
-        _refuse_unnamed_x(table, roles)
+        _refuse_unnamed_x(table, roles.keys() - ys)
 
     times = of_kind("time") if chosen.get("frame") is None or "time" in chosen else {}
     clocks = times or of_kind("frame")
@@ -86,9 +95,20 @@ def find_subjects(table: Table, choice: Choice) -> list[Subject]:
     return _named(table, subjects)
 
 
+def _lone_length(table: Table, roles: Mapping[int, Role | None]) -> Owners:
+    """A distance, as a motion sensor gives, if no other column could be a coordinate."""
+    headings = table.headings
+    unknown = [
+        i
+        for i in table.used_columns
+        if i in roles and not roles[i] and not is_derived_quantity(headings[i])
+    ]
+    return {unknown[0]: ""} if len(unknown) == 1 and may_be_x(headings[unknown[0]]) else {}
+
+
 def _refuse_unnamed_x(table: Table, columns: Iterable[int]) -> None:
     """A distance beside a height is the distance fallen, or the x that a fit of drag needs."""
-    for i in columns:
+    for i in sorted(columns):
         if may_be_x(table.headings[i]) and len({row[i] for row in table.records} - {""}) > 1:
             raise table.error(
                 table.header_row,
@@ -155,8 +175,15 @@ def _named(table: Table, subjects: list[Subject]) -> list[Subject]:
     return [subject._replace(name=name) for subject, name in zip(subjects, names, strict=True)]
 
 
-def _no_height(table: Table) -> InputError:
+def _no_height(table: Table, xs: Owners) -> InputError:
     if table.header_row is None:
+        across = (role_of(parse_heading(row.key)) for row in table.records)
+        if len({role.kind for role in across if role}) > 1:
+            return table.error(
+                table.rows[0].number,
+                "the samples run across the page. Give each quantity a column: in a spreadsheet, "
+                "copy the table and use Paste Special, Transpose.",
+            )
         count = len(table.used_columns)
         example = {1: "y", 2: "t,y"}.get(count, "t,x,y" + ",_" * (count - 3))
         return table.error(
@@ -165,8 +192,9 @@ def _no_height(table: Table) -> InputError:
             "if none is time, scale= if they are not metres, and y_down=True if y points down.",
         )
     names = ", ".join(repr(heading.text) for heading in table.headings if heading.text)
+    remedy = 'Choose one with columns=, by name or by index from 0, as in columns="time=0,y=1".'
+    if len(xs) == 1:
+        remedy += f' For motion along a line, read x as the one coordinate: columns="y={min(xs)}".'
     return table.error(
-        table.header_row,
-        f"none of the columns ({names}) is y or a height. "
-        'Choose one with columns=, by name or by index from 0, as in columns="time=0,y=1".',
+        table.header_row, f"none of the columns ({names}) is y or a height. {remedy}"
     )

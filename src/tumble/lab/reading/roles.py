@@ -17,10 +17,10 @@ _WORDS = {
     "frame": "frame frames image bild",
     "height": "h height heights altitude elevation hauteur altura altezza hohe hoehe hoogte",
     "position": "position pos posicion posicao posizione",
-    "run": "run trial drop throw shot attempt essai versuch object ball particle track id",
+    "run": "run trial drop throw shot attempt essai versuch object ball particle track id body",
 }
 _KINDS = {kind: set(words.split()) for kind, words in _WORDS.items()}
-_OBJECTS = {*_KINDS["run"], "mass", "b", "red", "green", "blue"}
+_OBJECTS = {*_KINDS["run"], "mass", "b", "red", "green", "blue"} - {"body"}  # x_body is a frame's
 _FILLERS = {*_KINDS["position"], "coord", "coordinate", "axis", "number", "no", "nr", "index"}
 _RATE = r"vel|velo[cs]\w+|speed|vitesse|\w*geschw\w*|\w*hastighe[dt]|\w*snelheid|nopeus|acc|accel"
 _RATE += r"|a[ck]+s?eler\w+|\w*beschl\w*|versnelling|kiihtyvyys|d?dot|force|momentum"
@@ -80,6 +80,13 @@ def may_be_x(heading: Heading) -> bool:
     is_length = heading.unit in METRES or not _DISTANCES.isdisjoint(words)
     is_free = role is None or role.kind == "run"  # as in "Ball distance"
     return is_length and is_free and not any(map(_DERIVED.fullmatch, words))
+
+
+def is_derived_quantity(heading: Heading) -> bool:
+    """Whether a column holds a velocity, an error or the like, and so no position."""
+    return bool(_PER_SECOND.search(heading.unit)) or any(
+        map(_DERIVED.fullmatch, _words(heading.name))
+    )
 
 
 def in_pixels(heading: Heading) -> bool:

@@ -24,6 +24,7 @@ _NOT_FLIGHT = (
     "The motion is not free flight: {}. Fit only the samples in which the object flies, or fit it "
     "as a pendulum, spring, slope or collision."
 )
+_MAY_BE_SLOPE = ' If it was on a ramp or a pulley, experiment="slope" gives its acceleration.'
 _SPEEDS_UP = _NOT_FLIGHT.format("the object gains speed that gravity does not give it")
 
 
@@ -143,10 +144,11 @@ def _wrong_scale(track: Track, implied: float, gravity: float) -> str:
     size = (
         f"{_about(ratio)} times too large" if ratio > 1 else f"{_about(1 / ratio)} times too small"
     )
+    slope = _MAY_BE_SLOPE * bool(track.height_only and ratio < 1)
     return (
         f"The track implies gravity of {implied:.3g} m/s², not {gravity:g}: its lengths are about "
         f"{size}, or its frame rate is wrong. Read it with scale={_about(1 / ratio)} (times any "
-        "scale already given), or check fps=."
+        f"scale already given), or check fps=.{slope}"
     )
 
 
