@@ -27,12 +27,9 @@ print(f"distance at the end: simulation {simulated[-1]:.4e} m, formula {formula[
 
 _, (left, right) = plt.subplots(1, 2, figsize=(11, 4), width_ratios=(4, 3), layout="constrained")
 run.plot(left, title="Orbits")
-for axis in left.xaxis, left.yaxis:
-    axis.set_major_formatter(lambda metres, _: f"{metres / 1e9:g}")
-left.set(xlabel="x (million km)", ylabel="y (million km)")
 days = time / day
 right.plot(days, formula / 1e9, color="#2b7bd6", label="r = a·(1 − e·cos E)")
 right.plot(days[::8], simulated[::8] / 1e9, "o", color="#ee5a36", markersize=4, label="simulation")
-right.set(xlabel="time (days)", ylabel="distance (million km)")
+right.set(xlabel="time (days)", ylabel="distance (10⁶ km)")
 right.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
 plt.show()

@@ -39,12 +39,19 @@ def test_chosen_forces_are_graphed_and_tabled_and_go_with_their_run():
         '[circle]\nname = "bob"\nposition = [0, 0]\nradius = 0.1\nmass = 2\n'
         '[rope]\nname = "=rope"\nb = "bob"\nat_a = [0, 1]'
     )
-    assert main(["run", "mine.toml", *SHORT, "--forces", "=rope"]) == 0
+    assert main(["run", "mine.toml", *SHORT, "--forces", "=rope", "--graphs"]) == 0
     table = pd.read_csv("tumble-mine/forces.csv")
     assert table["'=rope.tension"].tolist() == pytest.approx([2 * 9.81] * 7, rel=1e-4)
-    assert Path("tumble-mine/forces.png").exists()
+    pictures = [Path("tumble-mine", name) for name in ("forces.png", "graphs.png")]
+    assert all(path.exists() for path in pictures)
     assert main(["run", "mine.toml", *SHORT]) == 0
     assert not list(Path("tumble-mine").glob("forces.*"))
+    assert not any(path.exists() for path in pictures)
+
+
+def test_a_world_in_pixels_is_not_summed_up_in_metres(capsys):
+    assert main(["run", "ball", *SHORT, "--set", "world.gravity=900"]) == 0
+    assert not {"(m)", "(m/s)", "J"} & set(capsys.readouterr().out.split())
 
 
 def test_users_text_is_printed_as_written(capsys):

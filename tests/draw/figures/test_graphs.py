@@ -1,7 +1,9 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import tumble as tb
 from tests.draw.recordings import circle, coasting, record
@@ -103,3 +105,29 @@ def test_show_chooses_own_energy_momentum_and_forces():
         graphs(bouncing(), show="force")
     with pytest.raises(tb.InputError, match="Did you mean 'momentum'"):
         graphs(run, show="momenta")
+
+
+def one_panel():
+    figure = Figure(figsize=(9, 4), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure.add_subplot()
+
+
+def test_a_title_stands_clear_of_a_legend_of_several_rows():
+    world = tb.World()
+    world.add_circles([(x, 0) for x in range(8)], 0.1)
+    (ax,) = graphs(world.run(0.1), ax=one_panel(), title="Eight", show="position")
+    ax.figure.canvas.draw()
+    (title,) = ax.findobj(lambda one: isinstance(one, Text) and one.get_text() == "Eight")
+    assert title.get_window_extent().y0 >= ax.get_legend().get_texts()[0].get_window_extent().y1
+
+
+@pytest.mark.parametrize(("x", "unit", "size"), [(4e7, "10⁶ m", 1e6), (4e-6, "10⁻⁶ m", 1e-6)])
+def test_a_power_of_ten_is_in_the_label_and_not_under_the_legend(x, unit, size):
+    world = tb.World(gravity=0)
+    world.add_circle((x, 0), x / 10, velocity=(0, x))
+    (ax,) = graphs(world.run(1), ax=one_panel(), show="position")
+    ax.figure.canvas.draw()
+    assert (ax.get_ylabel(), ax.yaxis.get_offset_text().get_text()) == (f"position ({unit})", "")
+    ticks = [float(label.get_text().replace("−", "-")) for label in ax.get_yticklabels()]
+    assert ticks == pytest.approx(ax.get_yticks() / size)

@@ -201,3 +201,13 @@ def test_only_a_body_that_wraps_shows_on_both_sides_of_the_boundary(kind, shown_
     world.add_circle((1.9, 0), 0.3, kind=kind)
     discs = [one for one in Stage(world.run(0)).last_cast(0.01) if isinstance(one, Discs)]
     assert [x for one in discs for x in one.centers[:, 0]] == pytest.approx(shown_at)
+
+
+@pytest.mark.parametrize("start", [-1, -5])
+def test_a_bullet_does_not_set_the_flashes_for_the_block_that_it_hits(ax, start):
+    world = tb.World(gravity=0)
+    world.add_box((0, 0), (0.2, 0.1), mass=2)
+    world.add_circle((start, 0), 0.004, mass=0.01, velocity=(300, 0), sticky=True)
+    caption = world.run(2).strobe(ax).texts[-1].get_text()
+    stride = float(caption.split()[-2]) * 300 * 0.01 / 2.01
+    assert 0.07 < stride < 0.3  # about the block's own length

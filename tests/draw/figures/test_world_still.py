@@ -150,3 +150,13 @@ def test_tick_labels_keep_apart_at_any_size_and_distance(middle, size):
     pyplot.close(ax.figure)
     assert sum(ax.bbox.x0 <= (box.x0 + box.x1) / 2 <= ax.bbox.x1 for box in boxes) >= 2
     assert all(one.x1 + 3 < other.x0 for one, other in pairwise(boxes))
+
+
+def test_a_satellite_is_shown_with_what_it_orbits():
+    world = tb.World(gravity=0)
+    world.add_attractor((0, 0), 4e14)
+    world.add_circle((-8e6, 1.5e7), 2, mass=1000)
+    ax = world.plot(Figure().add_subplot(), forces=True)
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    assert left < -8e6 < 0 < right
+    assert bottom < 0 < 1.5e7 < top

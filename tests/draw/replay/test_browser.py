@@ -502,3 +502,12 @@ def test_a_compound_shows_the_parts_that_it_had_then(visit):
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
         colors = [picture.getpixel(spot(page, x, 1.8)) for x in (1.2, 2.3)]
         assert [red > 2 * green for red, green, _ in colors] == expected
+
+
+@pytest.mark.parametrize(("gravity", "unit"), [(9.81, " (m)"), ((0, 900), "")])
+def test_only_a_world_in_metres_has_si_units(visit, gravity, unit):
+    world = tb.World(gravity=gravity)
+    world.add_circle((0, 0), 10, name="ball")
+    page = visit(world.run(0.5))
+    page.keyboard.press("n")
+    expect(page.get_by_text(f"Position{unit}", exact=True)).to_be_visible()

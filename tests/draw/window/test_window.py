@@ -12,6 +12,7 @@ from PIL import Image
 import tumble as tb
 from tumble.cli import main
 from tumble.draw.window import playback
+from tumble.draw.window.hud import Hud
 
 ROOT = Path(__file__).parents[3]
 REGION = (-2, -0.5, 2, 2)
@@ -264,3 +265,17 @@ def test_with_y_down_the_mouse_lifts_a_body_and_the_wind_suits_pixels(play):
         assert world.wind.tolist() == [90, 0]
 
     play(world, script, region=(0, 0, 960, 600), background=pygame.Color(10, 20, 30))
+
+
+@pytest.mark.parametrize(("gravity", "units"), [(9.81, {"m", "m/s", "J"}), ((0, 900), set())])
+def test_only_a_world_in_metres_has_si_units(play, monkeypatch, gravity, units):
+    words, render = set(), Hud._render
+    monkeypatch.setattr(
+        Hud,
+        "_render",
+        lambda hud, text, color: words.update(text.split()) or render(hud, text, color),
+    )
+    world = tb.World(gravity=gravity, wind=(1, 0))
+    world.add_circle((0, 0), 10)
+    play(world, lambda user: user.tap("e"))
+    assert words & {"m", "m/s", "J"} == units

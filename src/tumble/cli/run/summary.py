@@ -8,12 +8,13 @@ import numpy as np
 from rich.table import Column, Table
 
 from tumble.cli.terminal import show
+from tumble.draw.scene.units import labelled
 from tumble.recording.recording import Recording
 from tumble.recording.sand import SandRecord
 from tumble.scenes.scene import Scene
 
 _MOST_ROWS = 6
-_HEADINGS = ("x (m)", "y (m)", "vx (m/s)", "vy (m/s)", "spin (rad/s)")
+_UNITS = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s"}
 
 
 def summarise(scene: Scene, run: Recording, folder: Path, files: Sequence[str]) -> dict[str, Any]:
@@ -32,11 +33,16 @@ def summarise(scene: Scene, run: Recording, folder: Path, files: Sequence[str]) 
     }
 
 
-def print_summary(summary: dict[str, Any]) -> None:
-    bodies, energy = summary["bodies"], summary["energy"]
+def print_summary(summary: dict[str, Any], is_in_metres: bool) -> None:
+    bodies = summary["bodies"]
+    start, end = (f"{joules:.5g}" + " J" * is_in_metres for joules in summary["energy"].values())
+    headings = [labelled(name, unit * is_in_metres) for name, unit in _UNITS.items()]
     table = Table(
         Column(f"at {summary['duration']:g} s", overflow="fold"),
-        *(Column(heading, justify="right", no_wrap=True) for heading in _HEADINGS),
+        *(
+            Column(heading, justify="right", no_wrap=True)
+            for heading in (*headings, "spin (rad/s)")
+        ),
         box=None,
         pad_edge=False,
     )
@@ -46,11 +52,12 @@ def print_summary(summary: dict[str, Any]) -> None:
         table.add_row(label, *(f"{one:.5g}" if abs(one) > noise else "0" for one in numbers))
     if len(bodies) > _MOST_ROWS:
         table.add_row(f"and {len(bodies) - _MOST_ROWS:,} more")
-    movers: list[Table | str] = [*([table] if bodies else []), *map(_sand_line, summary["sands"])]
+    sands = [_sand_line(sand, is_in_metres) for sand in summary["sands"]]
+    movers: list[Table | str] = [*([table] if bodies else []), *sands]
     show(
         summary["title"],
         *(movers or ["Nothing in this scene can move."]),
-        f"Energy: {energy['start']:.5g} J at the start, {energy['end']:.5g} J at the end.",
+        f"Energy: {start} at the start, {end} at the end.",
         f"Wrote {', '.join(summary['files'])} in {summary['folder']}",
     )
 
@@ -66,11 +73,11 @@ def _final_sand(sand: SandRecord) -> dict[str, Any]:
     }
 
 
-def _sand_line(sand: dict[str, Any]) -> str:
+def _sand_line(sand: dict[str, Any], is_in_metres: bool) -> str:
     name = "Sand" if sand["name"] is None else f"Sand {sand['name']!r}"
     start, end = sand["grains"]["start"], sand["grains"]["end"]
     change = "" if start == end else f" ({start:,} at the start)"
-    motion = f", at {sand['rms_speed']:.2g} m/s RMS" if end else ""
+    motion = f", at {sand['rms_speed']:.2g}{' m/s' * is_in_metres} RMS" if end else ""
     return f"{name}: ends with {end:,} grain{'s' * (end != 1)}{change}{motion}."
 
 

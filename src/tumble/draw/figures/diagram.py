@@ -63,7 +63,7 @@ class Diagram:
                 fitting = 1 / (arrow.vector / room).max()
                 self._metres_per_newton = min(self._metres_per_newton, fitting)
 
-    def draw(self, ax: Axes, pixel: float) -> None:
+    def draw(self, ax: Axes, pixel: float, is_in_metres: bool) -> None:
         ends = [np.array([arrow.point, self._tip(arrow)]) / pixel for arrow in self._arrows]
         _set_apart(ends)
         taken = [np.linspace(tail, tip, 30) for tail, tip in ends]
@@ -71,7 +71,8 @@ class Diagram:
         for arrow, (tail, tip) in zip(self._arrows, ends, strict=True):
             color = _COLORS.get(arrow.name, _JOINT_COLOR)
             ax.add_artist(_patch(tail, tip, pixel, color, hollow=arrow.name == _NET))
-            text = f"{arrow.name} {_newtons(float(np.hypot(*arrow.vector)))}"
+            size = float(np.hypot(*arrow.vector))
+            text = f"{arrow.name} {_newtons(size) if is_in_metres else f'{size:.3g}'}"
             half = np.array([_LETTER * len(text) + 6, _LINE]) / 2
             places = np.clip(
                 list(_places(tip, arrow.vector, half)), frame[0] + half, frame[1] - half

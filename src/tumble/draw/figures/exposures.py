@@ -17,6 +17,7 @@ from tumble.draw.figures.paint import paint
 from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.stage import Stage
 from tumble.draw.scene.timing import round_up
+from tumble.draw.scene.units import times_in_words
 from tumble.errors import InputError
 from tumble.recording.recording import Recording
 
@@ -29,6 +30,7 @@ _CLEAR_STRIDE = 8  # pixels, which are enough however large the body
 _OPACITIES = (0.18, 0.36)  # of the oldest exposure and the newest
 _CROWD_OPACITY = 0.55  # times that, since the exposures of a crowd pile up
 _SPRAY_OPACITIES = (0.25, 0.5)  # stronger, since a grain has no edge
+_DASH = 20  # times the usual pace: flashes that suit a bullet would smear all else
 _INK = 0.8  # the share of the picture that exposures may cover
 
 
@@ -74,9 +76,8 @@ def _draw(stage: Stage, ax: Axes, title: str | None, interval: float) -> Axes:
     spray = list(_spray(stage, flashes, pixel))
     sand = stage.sand(run.time[-1], pixel)
     paint(ax, [*spray, *sand, *ghosts, *stage.last_cast(pixel)])
-    figure.add_caption(
-        ax, f"a flash every {interval:g} s" if ghosts or spray else f"at {run.time[-1]:.4g} s"
-    )
+    caption, time = ("a flash every", interval) if ghosts or spray else ("at", run.time[-1])
+    figure.add_caption(ax, f"{caption} {times_in_words(time)}")
     return ax
 
 
@@ -138,11 +139,12 @@ def _readable_interval(stage: Stage) -> float:
     strides = stage.separation(stage.poses[:-1], stage.poses[1:]) / sizes
     if strides.sum() < 1e-6:
         return stage.run.duration
-    # Weighing speeds by distance leaves out the time spent at rest.
-    rate = (strides**2 / np.diff(stage.times)[:, None]).sum() / strides.sum()
-    journeys = strides.sum(axis=0)
-    ink = np.pi * (journeys * sizes**2).sum() / (stage.view.width * stage.view.height)
-    stride = min(max(_STRIDE, ink / _INK), journeys.max() / _FEWEST_FLASHES)
+    # Weighing speeds by the area swept leaves out the time spent at rest.
+    rates, swept = strides / np.diff(stage.times)[:, None], strides * sizes**2
+    usual = np.quantile(rates, 0.5, weights=swept, method="inverted_cdf")
+    rate = np.average(rates, weights=swept * (rates <= _DASH * usual))
+    ink = np.pi * swept.sum() / (stage.view.width * stage.view.height)
+    stride = min(max(_STRIDE, ink / _INK), strides.sum(axis=0).max() / _FEWEST_FLASHES)
     return stride / rate
 
 

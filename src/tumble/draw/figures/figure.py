@@ -21,12 +21,12 @@ from tumble.draw.figures.paint import paint
 from tumble.draw.figures.styling import TEXT_SIZE, TITLE, VERBATIM, legend_above, style_axes
 from tumble.draw.scene.framing import View
 from tumble.draw.scene.stage import Stage
+from tumble.draw.scene.units import labelled, power_of_ten
 from tumble.errors import InputError
 
 DPI = 96
 STILL_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp")
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LETTERS_A_TICK = 4.7  # digits in the room that Matplotlib counts for one tick
 _SURROUND = (90, 120)  # pixels for the labels, title and legend
 
@@ -57,20 +57,24 @@ def offscreen_axes(view: View) -> Axes:
     return _themed_axes(figure, view)
 
 
-def frame(ax: Axes, view: View) -> None:
+def frame(ax: Axes, view: View, is_in_metres: bool = True) -> None:
     """Show `view` on equal axes, with units."""
     ax.set(xlim=(view.left, view.right), ylim=(view.bottom, view.top), aspect="equal")
-    unit, metres = _unit(max(view.width, view.height))
+    unit, metres = _unit(max(view.width, view.height)) if is_in_metres else ("", 1)
     for name, axis in ("x", ax.xaxis), ("y", ax.yaxis):
-        axis.set_label_text(f"{name} ({unit})")
-        axis.set_major_formatter(_tick_labels(metres))
+        axis.set_label_text(labelled(name, unit))
+        axis.set_major_formatter(tick_labels(metres))
     ax.xaxis.set_major_locator(_RoomyTicks())
+
+
+def tick_labels(unit: float) -> Callable[[float, object], str]:
+    return lambda value, _: f"{round(value / unit, 9) + 0:.12g}".replace("-", "−")
 
 
 def set_scene(ax: Axes, stage: Stage, title: str | None) -> float:
     """Frame and label `ax`, paint the scenery, and return the metres to a CSS pixel."""
     view = stage.view
-    frame(ax, view)
+    frame(ax, view, stage.is_in_metres)
     ax.yaxis.set_inverted(stage.run.y_down)
     if stage.background is not None:
         ax.set_facecolor(tuple(stage.background))
@@ -167,7 +171,7 @@ def _unit(span: float) -> tuple[str, float]:
     if span < 5e6:
         return ("m", 1) if span < 5000 else ("km", 1e3)
     power = 3 * int(math.log10(span / 5e3) // 3)
-    return f"10{str(power).translate(_RAISED)} km", 1e3 * 10**power
+    return f"{power_of_ten(power)} km", 1e3 * 10**power
 
 
 class _RoomyTicks(AutoLocator):
@@ -179,10 +183,6 @@ class _RoomyTicks(AutoLocator):
         step, span = ticks[1] - ticks[0], np.ptp(axis.get_view_interval())
         room = _LETTERS_A_TICK * max(1, axis.get_tick_space()) * step / span
         return ticks[np.round(ticks / step) % math.ceil(letters / room) == 0]
-
-
-def _tick_labels(metres: float) -> Callable[[float, object], str]:
-    return lambda value, _: f"{round(value / metres, 9) + 0:.12g}".replace("-", "−")
 
 
 def _add_legend(ax: Axes, stage: Stage) -> int:

@@ -1,5 +1,6 @@
 """Motion, energy, momentum and forces against time."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -14,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tumble._checks import Floats, suggest
 from tumble._files import FilePath, atomic_write
 from tumble.draw import theme
-from tumble.draw.figures.figure import DPI, STILL_SUFFIXES, checked_path
+from tumble.draw.figures.figure import DPI, STILL_SUFFIXES, checked_path, tick_labels
 from tumble.draw.figures.styling import TITLE, legend_above, style_axes
 from tumble.draw.scene.readings import (
     NOISE,
@@ -25,27 +26,29 @@ from tumble.draw.scene.readings import (
 )
 from tumble.draw.scene.shapes import Shapes
 from tumble.draw.scene.timing import require_duration
+from tumble.draw.scene.units import is_in_metres, labelled, power_of_ten
 from tumble.errors import InputError
 from tumble.recording.motion import History
 from tumble.recording.recording import LabelledGroup, Recording
 
 _WIDTH, _ROW_HEIGHT = 9.5, 3.2  # inches
 _LABELS = {
-    "position": "position (m)",
-    "velocity": "velocity (m/s)",
-    "acceleration": "acceleration (m/s²)",
-    "energy": "energy (J)",
-    "body_energy": "own energy (J)",
-    "momentum": "momentum (kg·m/s)",
-    "angular_momentum": "angular momentum (kg·m²/s)",
-    "force": "force (N)",
-    "torque": "torque (N·m)",
+    "position": ("position", "m"),
+    "velocity": ("velocity", "m/s"),
+    "acceleration": ("acceleration", "m/s²"),
+    "energy": ("energy", "J"),
+    "body_energy": ("own energy", "J"),
+    "momentum": ("momentum", "kg·m/s"),
+    "angular_momentum": ("angular momentum", "kg·m²/s"),
+    "force": ("force", "N"),
+    "torque": ("torque", "N·m"),
 }
 _USUAL = ("position", "velocity", "acceleration", "energy")
 _OWN_PARTS = {"translational": 6, "rotational": 5, "potential": 1}
 _DASHES = {"x": (0, (4, 2)), "y": "-"}
 _LEDGER = {"kinetic": 0, "potential": 1, "spring": 3, "drag": 6, "friction": 2, "impacts": 4}
 _LEDGER |= {"damping": 5, "work": 7}
+_LEGEND_COLUMNS = 3
 _LASTING = 7  # rows
 _SPIKE = 4  # times the span of the lasting accelerations
 
@@ -69,7 +72,7 @@ def graphs(
     reach = Shapes(run.subjects, np.zeros((len(run.subjects), 4))).reach
     size, joules = min(reach[reach > 0], default=0), energy_scale(run, np.arange(len(reach)), reach)
     for panel, name in zip(panels, names, strict=True):
-        style_axes(panel, "time (s)", _LABELS[name])
+        style_axes(panel, "time (s)")
         panel.set_xlim(run.time[0], run.time[-1])
         if name == "energy":
             _draw_ledger(run, panel, joules)
@@ -85,10 +88,14 @@ def graphs(
         else:
             _draw_vectors(run, panel, motions, name, size, name == names[0] or name == "momentum")
         _look_past_rounding(panel)
+        quantity, unit = _LABELS[name]
+        _label_values(panel, quantity, unit if is_in_metres(run.gravity, run.y_down) else "")
     if title and ax is None:
         panels[0].figure.suptitle(title, x=0.01, ha="left", color=theme.INK, **TITLE)
     elif title:
-        panels[0].set_title(title, loc="left", pad=26, **TITLE)
+        legend = panels[0].get_legend()
+        rows = math.ceil(len(legend.get_texts()) / _LEGEND_COLUMNS) if legend else 1
+        panels[0].set_title(title, loc="left", pad=12 + 14 * rows, **TITLE)
     return panels
 
 
@@ -287,6 +294,14 @@ def _look_past_rounding(panel: Axes) -> None:
         panel.set_ylim(low - 0.05 * abs(high), high + 0.05 * abs(high))
 
 
+def _label_values(panel: Axes, quantity: str, unit: str) -> None:
+    """A power of ten goes with the unit, since Matplotlib would write it where the legend is."""
+    largest = max(map(abs, panel.get_ylim()))
+    power = 0 if 1e-3 <= largest < 1e5 else 3 * math.floor(math.log10(largest) / 3)
+    panel.yaxis.set_major_formatter(tick_labels(10.0**power))
+    panel.yaxis.label.set_text(labelled(quantity, power_of_ten(power), unit))
+
+
 def _draw_ledger(run: Recording, panel: Axes, scale: float) -> None:
     energy = run.energy
     parts = {name: denoised(getattr(energy, name), scale) for name in _LEDGER}
@@ -306,7 +321,7 @@ def _draw_ledger(run: Recording, panel: Axes, scale: float) -> None:
 
 
 def _legend(panel: Axes, entries: dict[str, Line2D]) -> None:
-    legend_above(panel, entries, ncols=3, fontsize=9, columnspacing=1.2)
+    legend_above(panel, entries, ncols=_LEGEND_COLUMNS, fontsize=9, columnspacing=1.2)
 
 
 def _remark(panel: Axes, text: str) -> None:

@@ -16,6 +16,7 @@ from tumble.draw.figures.paint import paint
 from tumble.draw.scene.live import overlays_of
 from tumble.draw.scene.primitives import Primitive
 from tumble.draw.scene.stage import Stage
+from tumble.draw.scene.units import times_in_words
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.free_body import free_bodies
@@ -54,8 +55,8 @@ def _draw(stage: Stage, ax: Axes, title: str | None, diagram: Diagram) -> None:
     paint(ax, [*stage.sand(time, pixel), *stage.last_cast(pixel)])
     if diagram.bodies:
         paint(ax, map(_veil, stage.shapes.primitives(stage.last_poses, pixel)))
-    figure.add_caption(ax, f"t = {time:.4g} s")
-    diagram.draw(ax, pixel)
+    figure.add_caption(ax, f"t = {times_in_words(time)}")
+    diagram.draw(ax, pixel, stage.is_in_metres)
 
 
 def _veil(shape: Primitive) -> Primitive:

@@ -15,6 +15,7 @@ from tumble.draw.scene.interpolation import dense_poses
 from tumble.draw.scene.primitives import Indices, Lines, trails
 from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.stage import Stage
+from tumble.draw.scene.units import times_in_words
 from tumble.recording.recording import Recording
 
 _MOST_TRAILS = 200  # more would be a solid tangle
@@ -75,7 +76,7 @@ def _draw(stage: Stage, ax: Axes, title: str | None) -> Axes:
             *stage.last_cast(pixel),
         ],
     )
-    caption = f"{stage.run.time[0]:.4g} to {stage.run.time[-1]:.4g} s"
+    caption = times_in_words(stage.run.time[0], stage.run.time[-1])
     if len(sample) < len(crowd):
         caption = f"{len(sample) + len(featured)} of {has_moved.sum():,} paths, {caption}"
     figure.add_caption(ax, caption)

@@ -28,6 +28,7 @@ def content(stage: Stage, plan: Schedule, title: str | None, speed: float) -> Js
         "theme": looks.theme_constants(),
         "view": list(map(float, stage.view)),
         "yDown": run.y_down,
+        "inMetres": stage.is_in_metres,
         "background": None if stage.background is None else looks.css(stage.background),
         "wrap": None if run.wrap_x is None else list(map(float, run.wrap_x)),
         "start": float(run.time[0]),

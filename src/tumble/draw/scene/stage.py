@@ -22,6 +22,7 @@ from tumble.draw.scene.primitives import Indices, Primitive
 from tumble.draw.scene.sand import Grains
 from tumble.draw.scene.shapes import Shapes
 from tumble.draw.scene.timing import require_recording, rows_around, spread
+from tumble.draw.scene.units import is_in_metres
 from tumble.recording.recording import Recording
 
 _FRAMING_SAMPLES = 200
@@ -40,6 +41,7 @@ class Stage:
         """A recording knows no joint's limits, so a world can give its `overlays`."""
         require_recording(run)
         self.run = run
+        self.is_in_metres = is_in_metres(run.gravity, run.y_down)
         self.background = (
             None if background is None else theme.checked_rgba("background", background)
         )
@@ -151,6 +153,8 @@ class Stage:
 
     def _fit_view(self) -> View:
         anchors = self._overlays.joints.fixed_points(self._fixed, self._resting_poses)
+        if not (self.run.duration or self.run.gravity.any()):  # an orbit that has no path yet
+            anchors = np.concatenate([anchors, self._overlays.attractors[0]])
         motion = np.concatenate(
             [anchors, *self._motion_bounds(), *(sand.bounds() for sand in self.sands)]
         )

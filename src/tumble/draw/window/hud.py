@@ -57,18 +57,18 @@ class Hud:
             surface.blit(self._text(keys, theme.INK), (panel.left + 12, y))
             surface.blit(self._text(action, theme.CAPTION), (panel.left + 160, y))
 
-    def ruler(self, surface: pygame.Surface, scale: float) -> None:
+    def ruler(self, surface: pygame.Surface, scale: float, is_in_metres: bool) -> None:
         power = 10.0 ** math.floor(math.log10(120 / scale))
         metres = max(power * n for n in (1, 2, 5) if n == 1 or power * n * scale <= 120)
         right, y = surface.get_width() - _MARGIN, surface.get_height() - _MARGIN
         bar = pygame.Rect(right - metres * scale, y, metres * scale, 2)
-        text = self._text(f"{metres:g} m", theme.INK)
+        text = self._text(f"{metres:g}" + " m" * is_in_metres, theme.INK)
         label = text.get_rect(bottomright=(right, y - 2))
         _card(surface, bar.union(label).inflate(12, 10))
         surface.fill(color_of(theme.INK), bar)
         surface.blit(text, label)
 
-    def energy(self, surface: pygame.Surface, energy: Energy[float]) -> None:
+    def energy(self, surface: pygame.Surface, energy: Energy[float], is_in_metres: bool) -> None:
         """Potential energy may be negative, so its stretch counts from the lowest yet."""
         self._lowest = min(self._lowest, energy.potential)
         parts = {"kinetic": energy.kinetic, "potential": energy.potential, "spring": energy.spring}
@@ -86,7 +86,8 @@ class Hud:
             left, top = panel.left + 12 + index % 2 * 145, panel.top + 32 + index // 2 * _LINE
             surface.fill(color_of(color), (left, top + 4, 8, 8))
             amount = f"{joules:,.0f}" if 100 <= abs(joules) < 1e6 else f"{joules:.3g}"
-            surface.blit(self._text(f"{name} {amount} J", theme.INK), (left + 13, top))
+            text = self._text(f"{name} {amount}" + " J" * is_in_metres, theme.INK)
+            surface.blit(text, (left + 13, top))
 
     def _label(self, surface: pygame.Surface, line: str, x: int, y: int) -> None:
         text = self._text(line, theme.INK)

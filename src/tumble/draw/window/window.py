@@ -13,6 +13,7 @@ from tumble._colors import Color
 from tumble.draw import theme
 from tumble.draw.scene.live import world_primitives
 from tumble.draw.scene.primitives import Discs, Lines
+from tumble.draw.scene.units import is_in_metres
 from tumble.draw.window import controls
 from tumble.draw.window.camera import Camera
 from tumble.draw.window.clip import Clip
@@ -129,8 +130,8 @@ class Window:
         if self.hooks.on_draw:
             self.hooks.on_draw(self)
         if "energy" in self.indicators.shown:
-            self._hud.energy(self.surface, self.world.energy)
-        self._hud.ruler(self.surface, self.camera.scale)
+            self._hud.energy(self.surface, self.world.energy, self._is_in_metres)
+        self._hud.ruler(self.surface, self.camera.scale, self._is_in_metres)
         if self._clip:
             self._clip.add(self.surface, elapsed)
             if self._clip.is_full:
@@ -172,14 +173,19 @@ class Window:
         elif self.hand.stirring is not None and moment.sands:
             self.draw_line(self.pointer + _RING * BRUSH * pixel, theme.CAPTION, 1)
 
+    @property
+    def _is_in_metres(self) -> bool:
+        return is_in_metres(self.world.gravity, self.world.y_down)
+
     def _status(self) -> list[str]:
         playback, (wind, _) = self.playback, self.world.wind
+        unit = " m/s" * self._is_in_metres
         parts = [
             f"{self.world.time:.2f} s",
             "rewinding" if self.is_rewinding else "paused" if playback.paused else "",
             f"{playback.speed:g}× speed" if playback.speed != 1 else "",
             f"slowed to {playback.pace:.0%}" if playback.pace < 0.9 else "",
-            f"wind {'←' if wind < 0 else '→'} {abs(wind):.3g} m/s" if wind else "",
+            f"wind {'←' if wind < 0 else '→'} {abs(wind):.3g}{unit}" if wind else "",
             f"● GIF {self._clip.seconds:.0f} s" if self._clip else "",
         ]
         notice = self._notice if self._notice_left > 0 else ""

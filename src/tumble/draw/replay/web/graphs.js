@@ -114,7 +114,8 @@ function buildGraphs(panel, run, body, onSeek) {
   const { theme } = run;
   const [red, blue, amber, green, violet, pink, cyan] = theme.ACCENTS;
   const graphs = [];
-  const add = (title, ...curves) => graphs.push(new Graph(title, run, curves, onSeek));
+  const titled = (title) => (run.inMetres ? title : title.split(" (")[0]);
+  const add = (title, ...curves) => graphs.push(new Graph(titled(title), run, curves, onSeek));
   const curve = (name, color, values, wrap) => ({ name, color, values, wrap });
 
   let heading = element("h2", "The whole world");

@@ -109,10 +109,11 @@ class Picture {
   paintLabels() {
     const { pen, camera } = this;
     const { step, xs, ys } = this.gridLines();
-    const [unit, metres] = step < 0.01 ? ["mm", 1e-3] : step < 1000 ? ["m", 1] : ["km", 1e3];
+    const metric = step < 0.01 ? [" mm", 1e-3] : step < 1000 ? [" m", 1] : [" km", 1e3];
+    const [unit, metres] = this.run.inMetres ? metric : ["", 1];
     // On a slip of paper, since sand, a body or a dark background may lie under it.
     const label = (value, x, y, shareToLeft) => {
-      const text = `${format(value / metres, step / metres)} ${unit}`;
+      const text = format(value / metres, step / metres) + unit;
       const { width } = pen.measureText(text);
       const left = x - shareToLeft * width;
       pen.beginPath();
