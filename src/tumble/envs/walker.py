@@ -29,7 +29,7 @@ _LEAD = DT / 2
 
 _SPACING, _CORNERS, _LEVEL_CORNERS, _GROUND = 14 / SCALE, 200, 20, HEIGHT / 4
 _START, _GOAL = 10 * _SPACING, (_CORNERS - 10) * _SPACING
-_NEAR, _SLACK = 17, 2  # a world holds only so many corners of ground; its lidar sees all of it
+_NEAR, _SLACK = 17, 2
 """A world holds only so many corners of the terrain, which move on once it is off by so many."""
 _RANGE = 160 / SCALE
 _BEAMS = np.array([(math.sin(0.15 * beam), -math.cos(0.15 * beam)) for beam in range(10)])
