@@ -9,7 +9,7 @@ import math
 from tumble._engine.direct.linkages import push_linkages, rate_linkages
 from tumble._engine.direct.matrix import add_row, factor, start_matrix, substitute
 from tumble._engine.types.data import ANGLE
-from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow, Member
+from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
@@ -23,16 +23,24 @@ def rate_of(row: DirectRow, a: Lanes, b: Lanes) -> float:
     return lane_sum(row.at_b * b - row.at_a * a)
 
 
+@inline
+def _rate(row: DirectRow, a: Lanes, b: Lanes) -> float:
+    """Quicker for an angle, which most of a ragdoll's rows are."""
+    return row.at_b.z * (b.z - a.z) if row.kind == ANGLE else rate_of(row, a, b)
+
+
 @kernel
 def settle(sim: Sim) -> bool:
     """Move the members' mean velocities to the solution. Says whether it was found."""
     settled = False
     for pivots in range(_MOST_PIVOTS + 4 * sim.rows.count):
-        _solve(sim, pivots == 0 and not sim.workspace.factored)
+        _solve(sim, pivots == 0)
         settled = not ((pivots >= _BOLD_PIVOTS and _free_first(sim)) or _switch_all(sim))
         if settled:
             break
         sim.workspace.factored = False
+    for member in sim.members:
+        member.mean += member.change
     if not sim.workspace.supported:
         _keep_momentum(sim)
     return settled
@@ -51,8 +59,8 @@ def _keep_momentum(sim: Sim) -> None:
 
 
 @kernel
-def _solve(sim: Sim, stale: bool) -> None:
-    """Improve the mean velocities. Unless they are `stale`, the rows' rates are for the last."""
+def _solve(sim: Sim, first: bool) -> None:
+    """For the members' `change`, always from the same means, so a wild try leaves no trace."""
     members, fresh = sim.members, not sim.workspace.factored
     if fresh:
         start_matrix(sim)
@@ -60,9 +68,10 @@ def _solve(sim: Sim, stale: bool) -> None:
         member.change = member.applied - member.mass * (member.mean - member.start)
     for row in sim.rows:
         a, b, push = members[row.a], members[row.b], row.impulse
+        if first:
+            row.base_rate = _rate(row, a.mean, b.mean) if fresh else row.rate
         if row.state == ACTIVE:
-            rate = _mean_rate(row, a, b) if stale else row.rate
-            push = row.warm + row.stiffness * (row.target - rate)
+            push = row.warm + row.stiffness * (row.target - row.base_rate)
             if fresh:
                 add_row(sim, row)
         if push:
@@ -75,26 +84,20 @@ def _solve(sim: Sim, stale: bool) -> None:
     substitute(sim)
     sim.workspace.factored = True
     sim.workspace.solves += 1
-    for member in members:
-        member.mean += member.change
-    renew_rates(sim)
-
-
-@inline
-def _mean_rate(row: DirectRow, a: Member, b: Member) -> float:
-    if row.kind == ANGLE:  # as most of a ragdoll's are
-        return row.at_b.z * (b.mean.z - a.mean.z)
-    return rate_of(row, a.mean, b.mean)
+    for row in sim.rows:
+        row.rate = row.base_rate + _rate(row, members[row.a].change, members[row.b].change)
+        row.wish = row.warm + row.stiffness * (row.target - row.rate)
+    if sim.sums.count:
+        rate_linkages(sim, 1.0)
 
 
 @kernel
 def renew_rates(sim: Sim) -> None:
-    members = sim.members
+    """After the members' mean velocities were set by hand."""
     for row in sim.rows:
-        row.rate = _mean_rate(row, members[row.a], members[row.b])
-        row.wish = row.warm + row.stiffness * (row.target - row.rate)
+        row.rate = rate_of(row, sim.members[row.a].mean, sim.members[row.b].mean)
     if sim.sums.count:
-        rate_linkages(sim)
+        rate_linkages(sim, 0.0)
 
 
 @inline

@@ -64,21 +64,23 @@ def linkage_mismatch(sim: Sim, substep: float) -> float:
 
 
 @kernel
-def _rate(sim: Sim, total: Sum) -> float:
+def _rate(sim: Sim, total: Sum, changed: float) -> float:
     rate = 0.0
     for index in range(total.first, total.end):
         term = sim.terms[index]
         a, b = sim.members[term.place_a], sim.members[term.place_b]
         rate += lane_sum(term.at_b * b.mean - term.at_a * a.mean)
+        if changed:
+            rate += lane_sum(term.at_b * b.change - term.at_a * a.change)
     return rate
 
 
 @part_of(LINKAGES)
-def rate_linkages(sim: Sim) -> None:
-    """At the members' mean velocities."""
+def rate_linkages(sim: Sim, changed: float) -> None:
+    """At the members' mean velocities, with their `change` or without."""
     for total in sim.sums:
         row = sim.rows[total.row]
-        row.rate = _rate(sim, total)
+        row.rate = _rate(sim, total, changed)
         row.wish = row.warm + row.stiffness * (row.target - row.rate)
 
 
@@ -104,7 +106,7 @@ def push_linkages(sim: Sim, fresh: bool) -> None:
         row = sim.rows[total.row]
         push, active = row.impulse, row.state == ACTIVE
         if active:
-            push = row.warm + row.stiffness * (row.target - _rate(sim, total))
+            push = row.warm + row.stiffness * (row.target - _rate(sim, total, 0.0))
         for side in range(2 * total.first, 2 * total.end):
             place, at = _end(sim, side)
             sim.members[place].change += push * at

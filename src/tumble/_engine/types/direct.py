@@ -73,6 +73,7 @@ class DirectRow(Row):
     low: float
     high: float
     rate: float  # the mean, by the Jacobians above
+    base_rate: float  # before the change that is being solved for
     wish: float
 
     value: float  # at the start
@@ -102,6 +103,7 @@ class Workspace(Row):
     taut: bool  # some joint bears far more than that
     ringing: float  # the worst in any joint, over the most that can be damped
     usual_substep: float
+    least_closing: float  # that still bounces at this instant
     broke_away: bool  # something overcame its static friction
     factored: bool
     supported: bool  # some row reaches the scenery
