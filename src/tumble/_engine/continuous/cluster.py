@@ -18,6 +18,7 @@ from tumble._engine.collision.materials import pair_friction, pair_restitution
 from tumble._engine.collision.tree import first_overlap, next_overlap
 from tumble._engine.constraints.contact import find_masses, set_geometry, set_masses
 from tumble._engine.constraints.joint import measure
+from tumble._engine.continuous.drifts import note_drift
 from tumble._engine.continuous.impact_solver import close_accounts, compress, expand, open_accounts
 from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
@@ -92,6 +93,7 @@ def _join(sim: Sim, index: int, time: float) -> None:
         free = length(body.position - start) > TOUCH * body.size and not body.piled
         body.rounds += 1 if free else LONG_ROUND
         body.in_cluster, body.coasting = True, False
+        note_drift(sim, body)
         append(sim.cluster, index)
     elif body.awake:
         # A kinematic body keeps its path, but levers start from here.
@@ -183,7 +185,7 @@ def _add_supports(sim: Sim, time: float) -> None:
     for index in sim.cluster:
         earlier, edge = sim.impact_constraints.count, sim.bodies[index].first_joint
         while edge != NONE:
-            has_room = sim.impact_constraints.count < most - 1
+            has_room = sim.impact_constraints.count < MOST_CONSTRAINTS - 1
             if sim.constraints[edge >> 1].role == LINK:
                 _join(sim, across_joint(sim, edge), time)
             elif has_room and not _has_constraint(sim, index, across_joint(sim, edge), earlier):

@@ -82,7 +82,9 @@ def compress(sim: Sim) -> None:
             at_a, at_b = _velocity(a), _velocity(b)
             before, rubbed = row.impulse1 + row.impulse2, row.friction_impulse
             if impact.two_way:
-                row.impulse1 = load = before - row.mass1 * parting1(row, at_a, at_b)
+                row.impulse1 = load = before - row.mass1 * (
+                    parting1(row, at_a, at_b) + impact.slack
+                )
                 at_a, at_b = push1(row, at_a, at_b, load - before)
             else:
                 at_a, at_b, load = solve_normal(

@@ -7,6 +7,7 @@ from tumble._engine.collision.contact_graph import ensure_contact, find_contact
 from tumble._engine.collision.materials import pair_restitution
 from tumble._engine.collision.proxies import cover_path
 from tumble._engine.continuous.cluster import resolve_impact, settle_cluster
+from tumble._engine.continuous.crushing import release_if_crushed
 from tumble._engine.continuous.direct_islands import (
     advance_cluster,
     flood,
@@ -15,6 +16,7 @@ from tumble._engine.continuous.direct_islands import (
     resume,
     start_tick,
 )
+from tumble._engine.continuous.drifts import has_drift_to_keep, restore_drifts
 from tumble._engine.continuous.prediction import predict, schedule_first_impacts
 from tumble._engine.continuous.sticking import weld_if_sticky
 from tumble._engine.continuous.toi_queue import cancel, propose_substep
@@ -29,7 +31,7 @@ from tumble._engine.policy import (
     has_collapsed,
     most_rounds,
 )
-from tumble._engine.types.data import DYNAMIC, NONE, Body
+from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -55,7 +57,7 @@ def resolve_impacts(sim: Sim) -> None:
         sim.now = time
         if shape == NONE:
             resume(sim, index, time)
-        elif body.other_version != sim.bodies[sim.shapes[other].body].version:
+        elif _is_stale(sim, body) or _slips_through(sim, shape, other):
             predict(sim, index, time)
         elif body.rounds > ENDLESS and not dwarfs(body, sim.bodies[sim.shapes[other].body]):
             _ride_out_tick(sim, index, sim.bodies[sim.shapes[other].body], time)
@@ -70,6 +72,20 @@ def resolve_impacts(sim: Sim) -> None:
             if sim.has_sticky:
                 weld_if_sticky(sim, shape, other, time)
     sim.now = 0.0
+
+
+@inline
+def _is_stale(sim: Sim, body: Body) -> bool:
+    """Whether the other body of its next impact has since changed its path."""
+    return body.other_version != sim.bodies[sim.shapes[body.impact_other].body].version
+
+
+@inline
+def _slips_through(sim: Sim, shape: int, other: int) -> bool:
+    body, pusher = sim.bodies[sim.shapes[shape].body], sim.bodies[sim.shapes[other].body]
+    pushed = body.batched and pusher.kind == KINEMATIC
+    solid = not (sim.shapes[shape].sensor or sim.shapes[other].sensor)
+    return pushed and solid and release_if_crushed(sim, shape, other)
 
 
 @inline
@@ -118,6 +134,8 @@ def _strike(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
         if contact != NONE:  # free bodies have come to rest on each other
             return advance_cluster(sim, time, contact, False)
         settle_cluster(sim, smaller(path_end(sim, a), path_end(sim, b)) - time)
+    if has_drift_to_keep(a) or has_drift_to_keep(b):
+        restore_drifts(sim)
     for index in sim.cluster:
         body = sim.bodies[index]
         body.in_cluster, body.version = False, body.version + 1

@@ -6,6 +6,7 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.linkages import keep_linkage_forces, report_linkages, scenery_work
 from tumble._engine.events import note_hit, note_squeeze, note_touching
 from tumble._engine.plane import dot
+from tumble._engine.tolerances import SLOP
 from tumble._engine.types.data import ANGLE, POINT, ROLLS, SLIPS, SQUEEZED
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -215,6 +216,7 @@ def release_squeezed(sim: Sim) -> bool:
                 space.stiffness / space.mass / 1e5
             )
             contact = sim.contacts[row.source]
+            crushes &= contact.manifold.separation <= SLOP * contact.size  # or it would not last
             if crushes and 0 < 0.1 * pushing < row.target - row.rate and not contact.passing:
                 contact.passing = released = True
                 contact.recyclable, contact.marks = False, SQUEEZED
