@@ -196,8 +196,13 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     suits = 2 * island.jointed_bodies > island.bodies or (
         (slender or unusual > 2 * basic) and sparse
     )
+    # However busy one mechanism is, the vector solver may be no quicker, or unable to follow it.
+    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
+    alone = island.jointed and island.links + 2 > island.jointed_bodies
+    if suits and alone and (whips or (sparse and unusual > 2 * basic)):
+        return True
     touching = island.inner_contacts > FEW_BODIES // 2
-    busy = island.crowded or (island.jointed and island.inner_contacts > FEW_BODIES)
+    busy = island.crowded or (island.jointed and not alone and island.inner_contacts > FEW_BODIES)
     return suits and not (touching and busy)
 
 
@@ -213,8 +218,8 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     if island.sandy and island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
-    # Stiffening a stretched span flings it, so that must not come again and again.
-    if _is_span(island):
+    # Stiffening a stretched span by much flings it, so that must not come again and again.
+    if _is_span(island) and substeps_at(island.substep_group) > 2 * basic:
         unusual = larger(unusual, substeps_at(island.substep_group))
     wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
     rank = 0
@@ -261,6 +266,13 @@ def is_crowded(sim: Sim, rounds: int, bodies: int) -> bool:
 
 
 @inline
+def least_closing(sim: Sim, impacts: int) -> float:
+    """A blow crosses an island in one for each body. Far more at one instant are a collapse."""
+    space = sim.workspace
+    return sim.tolerance * space.speed if impacts > 2 * space.count else 0.0
+
+
+@inline
 def crowded_until(sim: Sim, body: Body) -> float:
     """One that is crowded again as soon as it is back stays away for longer."""
     spell = _CROWDED_TICKS * sim.smoothed_dt
@@ -303,7 +315,7 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 def makes_energy(sim: Sim, made: float) -> bool:
     """Rows that repeat each other, under a huge load, can seem solved and be far from it."""
     space = sim.workspace
-    return not made <= 0.1 * (space.energy + space.mass * space.speed**2)
+    return not made <= 0.01 * space.energy + 0.1 * space.mass * (space.speed - space.motion) ** 2
 
 
 @inline
@@ -431,6 +443,11 @@ def has_collapsed(sim: Sim, losses: float) -> bool:
 def most_rounds(body: Body) -> int:
     """Of impacts in a tick, before it is left to a solver."""
     return 30 * LONG_ROUND if body.piled else ENDLESS // 2
+
+
+@inline
+def is_in_vice(body: Body) -> bool:
+    return body.rounds > 30 * LONG_ROUND
 
 
 @inline

@@ -112,7 +112,7 @@ def _closing(contact: Contact, a: Body, b: Body) -> float:
 @inline
 def _bounces(sim: Sim, contact: Contact, a: Body, b: Body, closing: float) -> bool:
     normal, restitution = contact.manifold.normal, contact.restitution
-    if restitution == 0 or closing <= 0 or sim.hurried:
+    if restitution == 0 or closing <= sim.workspace.least_closing or sim.hurried:
         return False
     arrival = closing**2 + 2 * pressing(a, b, normal) * larger(contact.manifold.separation, 0.0)
     slowest = least_bounce(sim, a, b, normal, contact.size, restitution, load_of(contact, a, b))

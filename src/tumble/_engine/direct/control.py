@@ -29,7 +29,7 @@ from tumble._engine.policy import (
     spring_limit,
     stopping_limit,
 )
-from tumble._engine.types.data import DISTANCE, NONE, Body
+from tumble._engine.types.data import ANGLE, DISTANCE, NONE, Body
 from tumble._engine.types.direct import ACTIVE, DRIVE, ELASTIC, ROLLING, UNILATERAL, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -148,7 +148,11 @@ def _time_to_stop(sim: Sim, row: DirectRow) -> float:
         _lanes(b.predicted_acceleration, b.predicted_spin_up),
     )
     time = 2 * (row.target - row.start_rate) / slowing
-    return time if time > 0 else math.inf
+    # In a wedge, friction can stay at its bound with no slip but rounding.
+    slip = abs(row.target - row.start_rate) * (
+        smaller(a.size, b.size) if row.kind == ANGLE else 1.0
+    )
+    return time if time > 0 and slip > 0.1 * sim.tolerance * sim.workspace.speed else math.inf
 
 
 @kernel

@@ -119,7 +119,9 @@ def project(sim: Sim, substep: float) -> float:
     for member in sim.members:
         member.mean *= MOST_CORRECTION / largest
         work -= lane_sum(member.pull * member.mean)
-    _keep_angular_momentum(sim, MOST_CORRECTION / largest)
+    # A gap that a landing opened took no speed, so closing it gives none.
+    smooth = sim.bodies[sim.cluster[0]].last_substep > 0
+    _keep_angular_momentum(sim, smooth * MOST_CORRECTION / largest)
     for member in sim.members:
         work += (
             0.5 * substep * lane_sum(member.mass * member.change * _velocity_of(sim, member.body))

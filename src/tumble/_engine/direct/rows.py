@@ -17,7 +17,7 @@ from tumble._jit.rows import fits
 # A rigid row's stiffness over the island's mass, and the most that rounding allows over the least.
 _RIGID, _LEAST_RIGID, _DIGITS = 1e5, 1e2, 1e11
 YIELDING = 1e-2
-_IMMOVABLE = 1e200
+_IMMOVABLE, _ROUNDING = 1e200, 1e-12
 _RINGING = 0.08  # about the most that stays stable beside the closing of gaps
 
 
@@ -140,6 +140,8 @@ def resist(row: DirectRow, speed: float, most: float, impulse: float, slips: boo
 def _closing_rate(sim: Sim, row: DirectRow, substep: float) -> float:
     """Of a small gap. Over a very short substep, half of it would be a blow."""
     space = sim.workspace
+    if abs(row.value) < _ROUNDING * row.size:
+        return 0.0
     most = 0.02 * space.speed / (sim.bodies[sim.cluster[0]].size if row.kind == ANGLE else 1.0)
     return larger(smaller(-0.5 * row.value / larger(substep, space.usual_substep), most), -most)
 

@@ -37,6 +37,7 @@ from tumble._engine.policy import (
     SHORTEST_SUBSTEP,
     friction_precision,
     gap_left_open,
+    least_closing,
     makes_energy,
     newton_gap,
 )
@@ -63,8 +64,11 @@ def take_substep(
     substep = _fit(remaining, smaller(usual, remaining))
     find_near(sim, time, substep)
     jerked, forced = take_jerks(sim), closed if struck else NONE
+    impacts = 0
     while jerked or forced != NONE or (not sim.hurried and any_struck(sim, substep)):
         resolve_impact(sim, forced)
+        impacts += 1
+        sim.workspace.least_closing = least_closing(sim, impacts)
         jerked, forced, sim.hurried = False, NONE, not spend(sim, True)
         find_near(sim, time, substep)
 
@@ -103,6 +107,7 @@ def take_substep(
             if not gives_up:
                 start_short(sim, substep)
         substep = _fit(remaining, 0.5 * substep)
+    sim.workspace.least_closing = 0.0
     _finish(sim, substep, usual, worst, account)
     return substep
 

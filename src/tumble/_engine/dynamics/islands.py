@@ -113,6 +113,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     island.demand += demand_of(ref.kind)
     of_contact = ONE_POINT <= ref.kind <= TWO_POINTS
     island.inner_contacts += of_contact & (low != NONE)
+    island.links += (low != NONE) & (not of_contact) & (ref.kind != ANGLE_CONSTRAINT)
     island.tangle |= of_contact * ref.tangle
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
@@ -154,6 +155,7 @@ def _add_up(sim: Sim) -> None:
         island.pressed = max(island.pressed, member.pressed)
         island.mass += member.mass
         island.welds += member.welds
+        island.links += member.links
         island.jointed_bodies += member.jointed_bodies
         island.restless |= member.restless
         island.jointed |= member.jointed

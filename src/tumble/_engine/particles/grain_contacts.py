@@ -126,11 +126,7 @@ def _aim(batch: GrainBatch, x: Singles, y: Singles) -> None:
     y += 1e-15  # two grains in one place part upwards
     distance = root(multiply_add(x, x, y * y))
     scale, radii = 1 / distance, batch.radius_a + batch.radius_b
-    batch.normal_x, batch.normal_y, batch.gap = (
-        scale * x,
-        scale * y,
-        distance - radii,
-    )
+    batch.normal_x, batch.normal_y, batch.gap = (scale * x, scale * y, distance - radii)
     batch.start_gap = scale * multiply_add(batch.offset_x, x, batch.offset_y * y) - radii
 
 

@@ -92,7 +92,7 @@ def move_and_kick(block: Block, turning: bool) -> None:
 @inline
 def _turn(solver_body: SolverBody, half: float) -> None:
     tangent = half * (1 + half * half * (1 / 3 + half * half * (2 / 15)))
-    step = vec(1 - tangent * tangent, 2 * tangent) / (1 + tangent * tangent)
+    step = vec(1 - tangent * tangent, 2 * tangent) * (1 / (1 + tangent * tangent))
     turned = rotate(step, vec(solver_body.turned.x, solver_body.turned.y))
     solver_body.turned = pack(turned.x, turned.y, 0.0, 0.0)
 

@@ -1,0 +1,54 @@
+"""Long chains and nets, under loads and blows."""
+
+import math
+
+import numpy as np
+import pytest
+
+import tumble as tb
+
+
+@pytest.mark.parametrize("links", [14, 20])
+def test_a_chain_that_whips_against_itself_holds_together(links):
+    world, random = tb.World(gravity=(0, 980)), np.random.default_rng(1)
+    chain = [world.add_capsule((20 * i, 0), (20 * i + 20, 0), 4) for i in range(links)]
+    hinges = [world.add_hinge(chain[i - 1], chain[i], (20 * i, 0)) for i in range(1, links)]
+    hand, gaps = world.grab(chain[0]), []
+    for step in range(400):
+        if step % 20 == 0:
+            hand.target = random.uniform((0, 0), (800, 600))
+        world.step()
+        gaps.append(max(math.dist(*hinge.anchors) for hinge in hinges))
+    assert max(gaps) < 4  # a link's radius
+    assert np.percentile(gaps, 95) < 0.2
+
+
+@pytest.mark.parametrize(("ball", "link"), [(70, 1), (5, 0.1)])
+def test_heavy_balls_in_a_light_hammock_gain_no_energy(ball, link):
+    world = tb.World()
+    points = [(0.2 * i, -math.sin(math.pi * i / 30)) for i in range(31)]
+    chain = [world.add_capsule(points[i], points[i + 1], 0.03, mass=link) for i in range(30)]
+    for a, b, at in zip([None, *chain], [*chain, None], points, strict=True):
+        world.add_hinge(a, b, at)
+    world.add_circles([(2 + 0.5 * i, 2 + i) for i in range(5)], 0.22, mass=ball)
+    energy = world.run(10).energy.total
+    assert (energy - np.minimum.accumulate(energy)).max() < 0.01 * np.ptp(energy)
+
+
+@pytest.mark.parametrize("height", [-0.4, -0.8])
+@pytest.mark.parametrize("side", [6, 9])
+def test_a_ball_that_strikes_a_net_of_ropes_makes_no_energy(side, height):
+    world = tb.World()
+    places = [(0.2 * i, -0.2 * j) for j in range(side) for i in range(side)]
+    knots = world.add_circles(places, 0.04, mass=0.05, group=1)
+    for index, knot in enumerate(knots):
+        if index % side:
+            world.add_rope(knots[index - 1], knot)
+        if index >= side:
+            world.add_rope(knots[index - side], knot)
+        elif index % 3 == 0 or index == side - 1:
+            world.add_hinge(None, knot)
+    ball = world.add_circle((-2, height), 0.3, mass=3, velocity=(10, 0))
+    blow, energy = ball.energy.kinetic, world.run(0.5).energy
+    assert energy.total.max() - energy.total[0] < 0.01 * blow
+    assert np.abs(energy.error).max() < 0.05 * blow
