@@ -80,7 +80,7 @@ class KernelCache(caching.NullCache):
             checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
             if checksum == _checksum(path, code):
                 return CompileResult._rebuild(context, *pickle.loads(code))
-        _say_once("compiling for this machine. This happens once, and can take a minute.")
+        _say_once("compiling a part of the engine. `tumble warm-up` compiles them all, once.")
         if tell := before_compiling.get(None):
             tell(path)
         return None

@@ -66,5 +66,6 @@ def check_memory(rows: int, bodies: int, duration: float, grains: int = 0) -> No
         raise InputError(
             f"A recording of {rows:,} rows takes {rows * row_bytes / 1e9:,.1f} GB, and "
             f"{budget / 1e9:.1f} GB can be spared. "
-            f"Use record_every={math.ceil(interval / unit) * unit:g} or more."
+            f"Use record_every={math.ceil(interval / unit) * unit:g} or more. "
+            "If the run is long, a longer dt also saves time."
         )
