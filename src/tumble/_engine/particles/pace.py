@@ -15,7 +15,7 @@ _OVERLAP = 0.0122  # of the size: that of a contact under the mean load
 _SUBSTEP_TRAVEL = 0.165  # sizes that touching grains typically move in a substep
 _LEAST_SUBSTEP = 0.125  # of the full one
 _BODY_SUBSTEP = 0.25  # likewise: so a body's own contacts are the stiffer, and store less
-_CROWDING = 2.0  # that each of a body's substeps keeps from shivering
+_CROWDING = 2.0  # grains that each substep of a weightless body keeps from shivering
 _SURPRISE = 1.5  # × the frequency that a tick was chosen for
 # A blow counts as if all the grains went at this many times the speed that its energy would give
 # them, but at no more than this many times its own.
@@ -55,19 +55,21 @@ def _hardest_blow(sim: Sim) -> float:
 
 
 @inline
-def _crowding(sim: Sim) -> float:
-    """The most springs, each of its own mass, that grains could set against one held body.
+def _fewest_body_substeps(sim: Sim) -> int:
+    """In each of the bed's: 1 only if no dynamic body is near.
 
-    Each of the bed's passes sees such a body yield, and so damps those springs too little.
+    A pass sees a light body yield though it is held, and so damps the grains on it too little. The
+    more of them there can be, the more often it must meet them.
     """
-    most = 0.0
+    fewest = 1
     for contact in sim.shape_contacts:
-        body = sim.bodies[contact.body]
-        if body.joint_count + body.pair_count and body.kind == DYNAMIC:
-            grains = (2 * body.reach + body.size) / sim.bed.size
-            heft = body.mass * sim.grid_entries[contact.entry].inverse_mass
-            most = larger(most, grains / (1 + heft))
-    return most
+        body, crowding = sim.bodies[contact.body], 0.0
+        if body.kind == DYNAMIC:
+            if body.joint_count + body.pair_count:
+                heft = body.mass * sim.grid_entries[contact.entry].inverse_mass
+                crowding = (2 * body.reach + body.size) / sim.bed.size / (1 + heft)
+            fewest = max(fewest, 2, math.ceil(crowding / _CROWDING))
+    return fewest
 
 
 @inline
@@ -90,10 +92,11 @@ def pace_sand(sim: Sim) -> None:
         bed.frequency, bed.substep = timing.frequency, timing.wanted
     timing.substeps = max(1, math.ceil(sim.tick / timing.wanted - 1e-6))
     timing.substep = sim.tick / timing.substeps
-    timing.body_substeps = max(2, math.ceil(_crowding(sim) / _CROWDING))  # at least
+    timing.body_substeps = _fewest_body_substeps(sim)
 
 
 @inline
 def substep_in_sand(sim: Sim) -> float:
     """That of the bodies which touch it. They take a whole number in each of the bed's."""
-    return smaller(_BODY_SUBSTEP * sim.bed.full_substep, sim.smoothed_dt / sim.bed.joint_substeps)
+    share = _BODY_SUBSTEP if sim.bed.timing.body_substeps > 1 else 1.0
+    return smaller(share * sim.bed.full_substep, sim.smoothed_dt / sim.bed.joint_substeps)
