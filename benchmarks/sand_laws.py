@@ -31,7 +31,7 @@ class Heap:
     angle_deg: float
 
 
-def heap(rolling: float, count: int = 3000) -> Heap:
+def heap(rolling: float, count: int = 3000, seed: int = 0) -> Heap:
     """Pour a thin stream on a rough floor, and measure the flanks of what it builds."""
     tallest = float(np.sqrt(count / GRAINS_PER_SQUARE)) * DIAMETER  # were the flanks at 45°
     rate = 150
@@ -40,7 +40,7 @@ def heap(rolling: float, count: int = 3000) -> Heap:
     sand = world.add_sand(rolling=rolling, drag=None)
     spout = (0, tallest + 3 * DIAMETER)
     world.add_emitter(
-        spout, width=6 * DIAMETER, rate=rate, velocity=(0, -0.6), sand=sand, limit=count
+        spout, width=6 * DIAMETER, rate=rate, velocity=(0, -0.6), sand=sand, limit=count, seed=seed
     )
     advance(world, count / rate + 3)
     surface = _surface(sand.position[_main_mass(sand)])

@@ -23,15 +23,22 @@ def _row(what: str, published: str, ours: str, limit: str, met: object) -> list[
 
 
 def _heap(ax: Axes) -> Rows:
-    heaps = {rolling: laws.heap(rolling) for rolling in (0, 0.1, 0.3, 0.5)}
-    for (rolling, heap), color in zip(heaps.items(), ACCENTS, strict=False):
-        ax.plot(*heap.surface.T / DIAMETER, color=color, label=f"{rolling}: {heap.angle_deg:.0f}°")
+    # The last avalanche leaves one heap a few degrees steeper or flatter than the next.
+    angles = []
+    for rolling, color in zip((0, 0.1, 0.3, 0.5), ACCENTS, strict=False):
+        heaps = [laws.heap(rolling, seed=seed) for seed in range(4)]
+        angles.append(np.mean([heap.angle_deg for heap in heaps]))
+        label = f"{rolling}: {angles[-1]:.0f}°"
+        ax.plot(*heaps[0].surface.T / DIAMETER, color=color, label=label)
     ax.set(title="Poured heaps", xlabel="x / d", ylabel="y / d", ylim=(0, None))
     ax.legend(title="rolling", frameon=False)
-    angles = [heap.angle_deg for heap in heaps.values()]
-    usual = heaps[0.3].angle_deg
+    usual = angles[2]
     yield _row(
-        "angle of a heap", "dry sand, about 34°", f"{usual:.1f}°", "31° to 38°", 31 <= usual <= 38
+        "angle of a heap, mean of 4 pourings",
+        "dry sand, about 34°",
+        f"{usual:.1f}°",
+        "31° to 38°",
+        31 <= usual <= 38,
     )
     yield _row(
         "the same at `rolling` 0, 0.1, 0.3, 0.5",
@@ -125,9 +132,12 @@ def report(names: Sequence[str]) -> None:
     for ax in panels.values():
         ax.spines[["top", "right"]].set_visible(False)
     note = (
-        "Grains of mean diameter d = 10 mm and friction 0.5, in vacuum, one run a point. The "
-        "slot and the column use `rolling=0`, like the simulations of discs that their laws come "
-        "from. Published values are as commonly quoted."
+        "Grains of mean diameter d = 10 mm and friction 0.5, in vacuum, one run a point unless it "
+        "says more. The slot and the column use `rolling=0`, like the simulations of discs that "
+        "their laws come from. Published values are as commonly quoted. The silo's floor load "
+        "depends on the grains' stiffness following their load: a new fill starts stiff, and as it "
+        "softens it settles on the walls. At a fixed stiffness the load levels off later, and is "
+        "about two and a half times as high."
     )
     header = ["law", "published", "tumble", "limit", "met"]
     rows = (row for name in names for row in LAWS[name](panels[name]))
