@@ -4,6 +4,7 @@ import importlib
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -148,3 +149,12 @@ def test_the_command_fails_if_it_keeps_nothing(kernels, started, writable, monke
     assert (status, len(started), len(kernels.double.overloads)) == (not writable, writable, 1)
     assert (str(cache.cache_folder()) in said.out) == writable
     assert ("TUMBLE_CACHE_DIR" in said.err) != writable
+
+
+def test_it_counts_only_whole_lines_from_a_worker_that_is_killed_as_it_writes():
+    said = b"a library's words, tumble finished job 3\r\nnoise\ntumble finished job 12\n"
+    for cut in range(len(said) + 1):
+        progress = Mock()
+        jobs._listen(said[:cut].splitlines(keepends=True), progress)
+        whole = [3] * (b"3\r\n" in said[:cut]) + [12] * (cut == len(said))
+        assert [call.args[0] for call in progress.finish.mock_calls] == whole

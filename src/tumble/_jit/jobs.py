@@ -8,6 +8,7 @@ frees a dead process's locks, a worker's failure costs only time.
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 import time
@@ -111,8 +112,9 @@ def _start_workers(jobs: Sequence[Job], progress: Progress, stack: ExitStack) ->
 
 def _listen(lines: Iterable[bytes], progress: Progress) -> None:
     for line in lines:
-        if line.startswith(_FINISHED.encode()):  # a library may print too
-            progress.finish(int(line.split()[-1]))
+        # A library may print too, and a worker may be killed in the middle of a line.
+        if whole := re.search(rb"%b (\d+)\r?\n" % _FINISHED.encode(), line):
+            progress.finish(int(whole[1]))
 
 
 def _work(jobs: Sequence[Job]) -> None:
