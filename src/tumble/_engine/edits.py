@@ -7,6 +7,7 @@ from tumble._engine.collision.filters import is_one_way, may_collide, mix_materi
 from tumble._engine.collision.proxies import cover_path, seek_pairs
 from tumble._engine.collision.seams import renew_seams
 from tumble._engine.collision.tree import drop_leaf
+from tumble._engine.dynamics.gaps import note_gaps
 from tumble._engine.dynamics.joints import relink_joints
 from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
@@ -40,9 +41,9 @@ def apply_edits(sim: Sim) -> None:
     if sim.has_seams:
         renew_seams(sim)
     book_edits(sim)
-    if sim.joints_changed:
+    relinked, removed = sim.joints_changed, False
+    if relinked:
         relink_joints(sim)
-    removed = False
     for index in sim.edited:
         body = sim.bodies[index]
         body.edited, body.placed, body.coasting, body.slack = False, True, False, 0.0
@@ -51,6 +52,7 @@ def apply_edits(sim: Sim) -> None:
         if not body.awake and index != ANCHOR:
             enlist(sim, index)
             spread_waking(sim, body.slot)
+        note_gaps(sim, body, relinked)
         if body.refilter:
             _refilter(sim, body)
         removed |= body.disabled or not body.alive

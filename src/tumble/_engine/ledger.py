@@ -89,6 +89,27 @@ def totals(sim: Sim) -> Totals:
     )
 
 
+@kernel
+def unexplained(sim: Sim) -> float:
+    """The energy that is held, less what the ledger has seen come and go within ticks."""
+    (kinetic, potential), ledger = sand_energy(sim), sim.ledger
+    held = kinetic + potential + spring_energy(sim)
+    held += mutual_energy(sim) if sim.mutual_gravity else 0.0
+    for body in sim.bodies:
+        held += total_energy_of(sim, body)
+    return held - ledger.work + ledger.drag + ledger.friction + ledger.impacts + ledger.damping
+
+
+@inline
+def book_soft_mending(sim: Sim, unexplained_before: float) -> None:
+    """A soft joint jerks all its island as it closes a gap, so its work is known only by balance.
+
+    That of a stop has been booked as an impact that gives energy.
+    """
+    sim.ledger.impacts = larger(sim.ledger.impacts, sim.settled_ledger.impacts)
+    sim.ledger.work += unexplained(sim) - unexplained_before
+
+
 @inline
 def settle_ledger(sim: Sim, soft: bool) -> None:
     """No loss is negative. Energy that a tick gives back shows as error, until it is lost again.

@@ -5,9 +5,10 @@ from tumble._engine.collision.spatial_sort import sort_spatially
 from tumble._engine.continuous.direct_islands import flood
 from tumble._engine.continuous.impacts import resolve_impacts, start_impacts
 from tumble._engine.continuous.sticking import has_room_for_welds, weld_what_touches
-from tumble._engine.direct.forces import measure_island
+from tumble._engine.direct.forces import is_as_left, measure_island
 from tumble._engine.direct.rows import has_room_for_direct
 from tumble._engine.dynamics.contacts import update_contacts
+from tumble._engine.dynamics.gaps import follow_gaps
 from tumble._engine.dynamics.integrate import (
     move_bodies,
     plan_flights,
@@ -23,7 +24,7 @@ from tumble._engine.edits import apply_edits, note_needs
 from tumble._engine.events import has_room_for_events
 from tumble._engine.floor import rub_all
 from tumble._engine.following import follow_edits, follow_tick
-from tumble._engine.ledger import Totals, settle_ledger, totals
+from tumble._engine.ledger import Totals, book_soft_mending, settle_ledger, totals, unexplained
 from tumble._engine.mutual.kicks import attract, book_mutual_energy
 from tumble._engine.particles.bed import take_in_sand
 from tumble._engine.particles.stages import find_sand_contacts
@@ -93,6 +94,8 @@ def _tick(sim: Sim) -> int:
         return NEEDS_ROOM
     _commit_to_tick(sim)
     lap(sim, ISLANDS)
+    mends = sim.ticks < sim.mends_until
+    before = unexplained(sim) if mends and groups else 0.0
     if sim.any_tangled:
         note_free_energy(sim)
     if groups:
@@ -105,6 +108,8 @@ def _tick(sim: Sim) -> int:
     resolve_impacts(sim)
     lap(sim, IMPACTS)
     finite = move_bodies(sim)
+    if mends and follow_gaps(sim) and groups:
+        book_soft_mending(sim, before)
     pass_time(sim)
     break_joints(sim)
     if sim.has_sticky:
@@ -154,7 +159,7 @@ def observe(address: int, record: bool) -> Totals:
 
 @entry
 def measure_forces(address: int) -> bool:
-    """In every awake island of the direct solver. Says whether there was room."""
+    """In each awake island of the direct solver, unless edited. Says whether there was room."""
     sim = open_sim(address)
     if not has_room_for_direct(sim):
         return False
@@ -164,9 +169,10 @@ def measure_forces(address: int) -> bool:
     for index in sim.awake:
         body = sim.bodies[index]
         if body.direct and body.place == NONE and flood(sim, index, index, MOST_DIRECT):
-            measure_island(sim)
+            if is_as_left(sim):
+                measure_island(sim)
             for member in sim.cluster:
-                sim.bodies[member].in_cluster = False
+                sim.bodies[member].in_cluster, sim.bodies[member].place = False, 0
     return True
 
 

@@ -8,7 +8,7 @@ _NAMES = {
     "bodies": "position velocity force step_force angle angular_velocity torque step_torque mass "
     "inertia inverse_mass inverse_inertia size reach kind awake edited disabled refilter serial "
     "generation first_shape first_edge first_joint joint_count buoyancy gravity_scale "
-    "angular_damping floor_friction first_curve_point curve_points",
+    "angular_damping floor_friction first_curve_point curve_points displaced",
     "shapes": "body next part radius first_vertex vertex_count endless has_internal_edges sensor "
     "sticky one_way layer ignored_layers collision_group friction yields_friction static_friction "
     "restitution rolling surface_speed",

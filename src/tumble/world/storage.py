@@ -54,6 +54,8 @@ class Contents(NamedTuple):
     counts: dict[str, int]
     capacities: dict[str, int]
     """Of the leading tables. When one fills up decides the order of later sums, and their bits."""
+    measured: NDArray[np.void] | None = None
+    """The contacts as they were measured, which after an edit cannot be done again."""
 
 
 def as_bytes(rows: NDArray[np.void]) -> NDArray[np.void]:
@@ -139,7 +141,10 @@ class Storage:
         rows = {  # a table such as `edges` has no count of its own, and follows its leader's
             name: self.tables[name][: max(counts[name], size_of(name, counts))] for name in counts
         }
-        return Contents(record, rows, counts, {name: len(self.tables[name]) for name in LEADERS})
+        capacities = {name: len(self.tables[name]) for name in LEADERS}
+        is_measured = self.measured_at == self.sim["ticks"] and self.measured == counts["contacts"]
+        measured = self.spare[: self.measured].view(DTYPES["contacts"]) if is_measured else None
+        return Contents(record, rows, counts, capacities, measured)
 
     def __setstate__(self, contents: Contents) -> None:
         """A copy must point at its own arrays."""
@@ -148,6 +153,10 @@ class Storage:
             size, rows = size_of(name, contents.capacities), contents.rows.get(name)
             array = _aligned(size, DTYPES[name], rows)
             self.attach(name, array, contents.counts.get(name, 0))
+        if (measured := contents.measured) is not None:
+            self.make_spare(measured.nbytes)
+            self.spare[: len(measured)] = as_bytes(measured)
+            self.measured, self.measured_at = len(measured), self.sim_cells.ticks[0]
 
     @classmethod
     def holding(cls, contents: Contents) -> "Storage":

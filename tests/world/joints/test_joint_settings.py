@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -126,3 +127,57 @@ def test_a_string_is_no_shorter_than_the_way_through_its_fixed_points(scale):
     post.kind = "dynamic"
     string.length = 2 * scale
     assert world.add_string(**way, drum_b=scale / 9, length=scale).length == approx(scale)
+
+
+def test_a_target_angle_reads_and_writes_in_degrees():
+    world = tb.World(gravity=0)
+    servo = world.add_hinge(None, world.add_box((0, 0), (1, 1)), target_angle=1, max_torque=1e4)
+    assert servo.target_angle_deg == approx(180 / math.pi)
+    servo.target_angle_deg = -90
+    world.run(1)
+    assert (servo.target_angle, servo.angle) == approx((-math.pi / 2,) * 2, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "most"),
+    [
+        *((kind, "length", 1e20) for kind in ("rod", "rope", "spring", "string")),
+        *((kind, "at_a", (0, -1e20)) for kind in ("rod", "spring", "string")),
+        *((kind, "limits", (-1e20, 1e20)) for kind in ("hinge", "slider", "wheel")),
+        *((kind, "stiffness", 1e100) for kind in ("spring", "hinge", "wheel")),
+        ("spring", "damping", 1e100),
+        ("hinge", "at", (1e20, 0)),
+        ("hinge", "limits_deg", (0, 1e20)),
+        ("hinge", "target_angle", 1e20),
+        ("hinge", "target_angle_deg", -1e20),
+        ("string", "over", [(1e20, 1)]),
+    ],
+)
+def test_a_number_that_could_overflow_the_energy_is_refused(kind, name, most):
+    world = tb.World()
+    add, bob = getattr(world, f"add_{kind}"), world.add_circle((0, 0), 0.1)
+    given = {"at_a": (0, 1)} if kind in ("rod", "rope", "spring", "string") else {}
+    given |= {"stiffness": 1e100} if kind in ("spring", "hinge", "wheel") else {}
+    with pytest.raises(tb.InputError, match=r"to 1e(20|100)\.$"):
+        add(None, bob, **given | {name: np.multiply(most, 2)})
+    joint = add(None, bob, name="joint", **given | {name: most})
+    for handle in joint, tb.Batch(world, 1).joint("joint"):
+        if name != "over" and hasattr(type(handle), name) and (handle is joint or kind != "string"):
+            with pytest.raises(tb.InputError, match=r"to 1e(20|100)\.$"):
+                setattr(handle, name, np.multiply(most, 2))
+    assert math.isfinite(world.energy.error)
+
+
+@pytest.mark.parametrize("held", [(0,), (1,), (2,), (0, 1), (0, 2), (0, 1, 2)])
+def test_an_atwood_machine_runs_again_once_its_bodies_are_dynamic_again(held, tmp_path):
+    world = tb.World()
+    bodies = world.add_circles([(-0.2, -9), (0.2, -9), (0, 0)], [0.1, 0.1, 0.2], mass=[1, 2, 2])
+    world.add_hinge(None, bodies[2])
+    world.add_string(bodies[0], bodies[1], over=[bodies[2]])
+    bodies[list(held)].kind = "static"
+    for one in reopened(world, tmp_path), world:
+        one.run(0.5)
+        assert one.bodies[1].velocity[1] == approx(-9.81 / 6 * (held == (2,)), abs=1e-3)
+    bodies.kind, bodies.velocity = "dynamic", (0, 0)
+    world.run(0.5)
+    assert bodies[1].velocity[1] == approx(-9.81 / 8, rel=1e-3)

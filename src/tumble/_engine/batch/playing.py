@@ -27,6 +27,7 @@ from tumble._engine.batch.types import (
 )
 from tumble._engine.batch.writing import is_valid, write
 from tumble._engine.queries.search import search
+from tumble._engine.runtime.parts import missing_parts
 from tumble._engine.step import advance, measure_forces
 from tumble._engine.types.data import NONE
 from tumble._engine.types.queries import open_query
@@ -205,7 +206,7 @@ def _step(pool: Pool, bench: Bench, sim: Sim, length: float, steps: int) -> int:
 @kernel
 def _measure(pool: Pool, bench: Bench, sim: Sim) -> bool:
     """It spoils the world on the bench, which must not be kept. Says whether there was room."""
-    while not (sim.edited.count or sim.joints_changed):
+    while not missing_parts(sim):  # as after an edit
         if _measure_forces(pool.measure_forces, (bench.sim,)):
             break
         if not make_room(pool, bench):

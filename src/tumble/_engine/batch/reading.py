@@ -170,12 +170,13 @@ def _has_met(sim: Sim, body: int, other: int) -> bool:
 @kernel
 def read_joint_force(sim: Sim, constraint: int, out: int) -> None:
     """And after it the torque, and the tension."""
-    force, torque, gap = vec(0.0, 0.0), 0.0, _anchors(sim, sim.constraints[constraint])[2]
+    force, torque, tension = vec(0.0, 0.0), 0.0, 0.0
     while constraint != NONE and sim.constraints[constraint].alive:
         part = sim.constraints[constraint]
-        force, torque, constraint = force + part.force, torque + part.torque, part.sibling
+        force, torque, tension = force + part.force, torque + part.torque, tension + part.tension
+        constraint = part.sibling
     pair_at(out).value, real_at(out + 16).value = force, torque
-    real_at(out + 24).value = -dot(force, gap) / length(gap) if length(gap) else 0.0
+    real_at(out + 24).value = tension
 
 
 @kernel

@@ -37,8 +37,7 @@ SHELF_FULL, CANCELLED, BAD_VALUE = range(-3, 0)
     SET_TARGET_ANGLE,
     SET_GRAVITY,
     SET_WIND,
-    ADD_WORK,
-) = range(27)
+) = range(26)
 """Operations. Those from RESET on change the world, and those from SET_BODY on take values."""
 
 JOINT_ANGLE, JOINT_SPIN, JOINT_SLIDE, JOINT_SLIDE_SPEED, JOINT_DISTANCE, JOINT_TARGET = range(6)

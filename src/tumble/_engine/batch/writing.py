@@ -5,7 +5,6 @@ import math
 from tumble._engine.batch.reading import cell, copy_material, copy_numbers, field_of, rotation_of
 from tumble._engine.batch.types import (
     ADD_TO_BODY,
-    ADD_WORK,
     APPLY_FORCE,
     APPLY_IMPULSE,
     SET_BODY,
@@ -17,13 +16,15 @@ from tumble._engine.batch.types import (
     Operation,
 )
 from tumble._engine.plane import cross, dot, extent, left, length, unrotate
-from tumble._engine.types.data import DYNAMIC, NONE, Body
+from tumble._engine.types.data import AT_MOST, DYNAMIC, NONE, Body
 from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START, Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.addresses import pair_at, real_at
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, vec
 from tumble._jit.rows import append
+
+_POSITION, _ANGLE = (Body.numba_type.fields[name][0] for name in ("position", "angle"))
 
 
 @inline
@@ -42,14 +43,14 @@ def write(sim: Sim, operation: Operation, row: int, world: int) -> None:
             copy_numbers(given, field_of(sim, operation, row), operation.width)
             if kind == SET_TARGET_ANGLE:
                 joint.target += joint.start_angle
+            sim.bodies[joint.b].displaced |= joint.role <= AT_MOST
             _mark_edited(sim, joint.a)
             _mark_edited(sim, joint.b)
-    elif kind == ADD_WORK:
-        sim.ledger.work += real_at(given).value
     elif kind > SET_JOINT:
         _set_surroundings(sim, field_of(sim, operation, row), given, kind == SET_WIND)
     else:
         if kind == SET_BODY:
+            sim.bodies[row].displaced |= operation.field == _POSITION or operation.field == _ANGLE
             copy_numbers(given, field_of(sim, operation, row), operation.width)
         elif kind == ADD_TO_BODY:
             real_at(field_of(sim, operation, row)).value += real_at(given).value

@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.direct.active_set import settle
 from tumble._engine.direct.contacts import add_resting_contacts, find_near
 from tumble._engine.direct.geometry import linearise, place_members
@@ -10,7 +11,7 @@ from tumble._engine.direct.newton import bounds_hold, warm_up
 from tumble._engine.direct.results import keep_forces
 from tumble._engine.direct.rows import start_members
 from tumble._engine.tolerances import SLOP, TOUCH
-from tumble._engine.types.data import NONE
+from tumble._engine.types.data import ANCHOR, NONE
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_LOW,
@@ -27,6 +28,23 @@ from tumble._jit.lanes import vec
 _INSTANT = 2e-3  # of the island's substep
 _ROUNDS = 8
 _RINGING = 0.01  # of the speed: on a track, no more is not a parting
+
+
+@inline
+def is_as_left(sim: Sim) -> bool:
+    """Whether nothing in or beside `sim.cluster` has been edited since the last step."""
+    edited = False
+    for index in sim.cluster:
+        edited |= sim.bodies[index].edited
+        edge = sim.bodies[index].first_joint
+        while edge != NONE:
+            other, edge = across_joint(sim, edge), next_joint(sim, edge)
+            edited |= other != ANCHOR and sim.bodies[other].edited
+        edge = sim.bodies[index].first_edge
+        while edge != NONE:
+            edited |= sim.bodies[sim.edges[edge].body].edited
+            edge = sim.edges[edge].next
+    return not edited
 
 
 @kernel

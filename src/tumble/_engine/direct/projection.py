@@ -60,11 +60,6 @@ def project(sim: Sim, substep: float) -> float:
     space.factored, space.speed = False, 0.0
     for member in sim.members:
         member.pull = member.applied
-    for row in sim.rows:
-        if row.role == ELASTIC:
-            sim.members[row.a].pull -= row.impulse * row.at_a
-            sim.members[row.b].pull += row.impulse * row.at_b
-    for member in sim.members:
         member.start = member.mean = member.applied = 0.0
         member.stiffening = larger(member.stiffening, 0.0)
     for row in sim.rows:
@@ -115,18 +110,30 @@ def project(sim: Sim, substep: float) -> float:
             arc = extent(row.anchor_a) * sim.members[row.a].mean.z ** 2
             arc += extent(row.anchor_b) * sim.members[row.b].mean.z ** 2
             largest = larger(largest, MOST_CORRECTION * arc / (space.speed + 1e-300))
-    work = 0.0
     for member in sim.members:
         member.mean *= MOST_CORRECTION / largest
-        work -= lane_sum(member.pull * member.mean)
     # A gap that a landing opened took no speed, so closing it gives none.
     smooth = sim.bodies[sim.cluster[0]].last_substep > 0
     _keep_angular_momentum(sim, smooth * MOST_CORRECTION / largest)
+    return _work(sim, substep)
+
+
+@inline
+def _work(sim: Sim, substep: float) -> float:
+    """What the moves and their changes of velocity add to the energy at the substep's end."""
+    work = 0.0
     for member in sim.members:
-        work += (
-            0.5 * substep * lane_sum(member.mass * member.change * _velocity_of(sim, member.body))
-        )
-    return work / substep
+        body = sim.bodies[member.body]
+        gain = pack(body.acceleration.x, body.acceleration.y, body.angular_acceleration, 0.0)
+        velocity = _velocity_of(sim, member.body) + substep * gain + 0.5 * member.change
+        work += 0.5 * lane_sum(member.mass * member.change * velocity)
+        work -= lane_sum(member.pull * member.mean) / substep
+    for row in sim.rows:
+        if row.role == ELASTIC and not sim.constraints[row.source].max_force:
+            more = rate_of(row, sim.members[row.a].mean, sim.members[row.b].mean)
+            stretch = row.value + substep * row.true_rate + 0.5 * more
+            work += sim.constraints[row.source].stiffness * stretch * more
+    return work
 
 
 @inline

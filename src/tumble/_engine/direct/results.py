@@ -7,7 +7,7 @@ from tumble._engine.direct.linkages import keep_linkage_forces, report_linkages,
 from tumble._engine.events import note_hit, note_squeeze, note_touching
 from tumble._engine.plane import dot
 from tumble._engine.tolerances import SLOP
-from tumble._engine.types.data import ANGLE, POINT, ROLLS, SLIPS, SQUEEZED
+from tumble._engine.types.data import ANGLE, DISTANCE, POINT, ROLLS, SLIPS, SQUEEZED
 from tumble._engine.types.direct import (
     ACTIVE,
     BILATERAL,
@@ -203,6 +203,8 @@ def set_joint_force(sim: Sim, row: DirectRow, force: float) -> None:
         joint.force += force * _direction(row)
     else:
         joint.force, joint.torque = force * _direction(row), force * row.sign * (row.kind == ANGLE)
+    if row.kind == DISTANCE:
+        joint.tension = -force * row.sign
 
 
 @kernel

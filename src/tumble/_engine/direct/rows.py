@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.air.drag import coast
 from tumble._engine.direct.active_set import rate_of
+from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent
 from tumble._engine.policy import MOST_DIRECT
@@ -137,8 +138,18 @@ def resist(row: DirectRow, speed: float, most: float, impulse: float, slips: boo
 
 
 @inline
+def mends(sim: Sim, row: DirectRow) -> bool:
+    """Whether it is closing a gap that the user opened."""
+    if sim.ticks >= sim.mends_until:
+        return False
+    return row.role <= UNILATERAL and not row.of_contact and is_mending(sim, row.source)
+
+
+@inline
 def _closing_rate(sim: Sim, row: DirectRow, substep: float) -> float:
     """Of a small gap. Over a very short substep, half of it would be a blow."""
+    if mends(sim, row):
+        return 0.0  # the projection closes it, and books the work
     space = sim.workspace
     if abs(row.value) < _ROUNDING * row.size:
         return 0.0

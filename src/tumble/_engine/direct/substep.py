@@ -30,7 +30,7 @@ from tumble._engine.direct.results import (
     release_squeezed,
     report_impulses,
 )
-from tumble._engine.direct.rows import start_members
+from tumble._engine.direct.rows import mends, start_members
 from tumble._engine.dynamics.paths import straighten
 from tumble._engine.policy import (
     LARGEST_VIOLATION,
@@ -163,8 +163,13 @@ def _is_idle(sim: Sim) -> bool:
 
 @inline
 def _close_gaps(sim: Sim, substep: float, account: Ledger) -> None:
-    # What undoing an overlap gives to springs and to weight was booked as lost in making it.
-    account.impacts -= smaller(larger(project(sim, substep), 0.0), larger(account.impacts, 0.0))
+    work, is_users = project(sim, substep), False
+    for row in sim.rows:
+        is_users |= mends(sim, row)
+    if is_users:
+        account.work += work
+    else:  # what undoing an overlap gives to springs and to weight was booked as lost in making it
+        account.impacts -= smaller(larger(work, 0.0), larger(account.impacts, 0.0))
     for place in range(sim.workspace.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
         gain = (1 / substep) * member.change

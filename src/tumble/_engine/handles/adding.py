@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from tumble._engine.handles.joints import mark_edited, note_idleness_of, relink
+from tumble._engine.handles.joints import mark_edited, note_idleness, relink
 from tumble._engine.plane import extent, rotate
 from tumble._engine.types.data import DYNAMIC, NONE, SPRING, Body
 from tumble._engine.types.sim import Sim, open_sim
@@ -178,5 +178,5 @@ def share(
             part.anchor_a, part.anchor_b = vec(anchor_ax, anchor_ay), vec(anchor_bx, anchor_by)
             part.start_angle, part.collide = start_angle, collide
             part.break_force, part.break_torque = break_force, break_torque
-    note_idleness_of(sim, owner)
+    note_idleness(sim, owner)
     relink(sim, owner, False)

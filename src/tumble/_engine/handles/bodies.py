@@ -4,6 +4,7 @@ import math
 
 from tumble._checks import Floats
 from tumble._engine.gravity import energy_of
+from tumble._engine.handles.joints import placed
 from tumble._engine.plane import dot
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.sim import Sim, open_sim
@@ -16,6 +17,12 @@ from tumble._jit.quick import Quick
 @inline
 def _counts(body: Body) -> bool:
     return body.kind == DYNAMIC and not body.disabled
+
+
+@Quick
+def point_on(address: int, slot: int, x: float, y: float) -> Floats:
+    """In the world, from the body's frame."""
+    return vector(placed(open_sim(address), slot, vec(x, y)))
 
 
 @Quick

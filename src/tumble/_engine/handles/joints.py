@@ -7,7 +7,7 @@ import math
 
 from tumble._checks import Floats
 from tumble._engine.plane import dot, left, rotate
-from tumble._engine.types.data import DYNAMIC, LINK, NONE, TERM, Body, Constraint
+from tumble._engine.types.data import DYNAMIC, GRIPS, LINK, NONE, SLIDES, TERM, Body, Constraint
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.arrays import two_vectors, vector
 from tumble._jit.compile import inline
@@ -96,26 +96,12 @@ def torque(address: int, owner: int) -> float:
     return _load(open_sim(address), owner)[1]
 
 
-@inline
-def _tension(sim: Sim, owner: int) -> float:
-    if owner == NONE:
-        return 0.0
-    gap = gap_of(sim, sim.constraints[owner])
-    apart = math.hypot(gap.x, gap.y)
-    return 0.0 - dot(_load(sim, owner)[0], gap) / apart if apart else 0.0
-
-
 @Quick
 def tension(address: int, owner: int) -> float:
-    return _tension(open_sim(address), owner)
-
-
-@Quick
-def reel(address: int, owner: int, length: float) -> None:
-    """Give a rod or a rope a new length, which is work against its tension."""
-    sim = open_sim(address)
-    sim.ledger.work += _tension(sim, owner) * (sim.constraints[owner].target - length)
-    sim.constraints[owner].target = length
+    sim, total, index = open_sim(address), 0.0, owner
+    while index != NONE:
+        total, index = total + sim.constraints[index].tension, sim.constraints[index].sibling
+    return total
 
 
 @inline
@@ -164,24 +150,62 @@ def set_strength(address: int, owner: int, is_torque: bool, most: float) -> None
 
 
 @Quick
-def note_idleness(address: int, owner: int) -> None:
-    note_idleness_of(open_sim(address), owner)
+def review(address: int, owner: int) -> None:
+    """After one of its bodies has changed its kind, or whether it is enabled or can turn."""
+    sim = open_sim(address)
+    if sim.constraints[owner].alive:
+        if sim.constraints[owner].role == LINK:
+            _keep_hub_dynamic(sim, owner)
+            _let_go_of_still_wheels(sim, owner)
+        note_idleness(sim, owner)
 
 
 @inline
-def note_idleness_of(sim: Sim, owner: int) -> None:
-    """A joint does nothing while a body of it is disabled, or none is dynamic."""
+def _keep_hub_dynamic(sim: Sim, head: int) -> None:
+    """Each link but the last joins another body to the hub."""
+    old = new = sim.constraints[head].b
+    link = sim.constraints[head]
+    while sim.constraints[link.sibling].role == LINK:
+        if sim.bodies[new].kind != DYNAMIC and sim.bodies[link.a].kind == DYNAMIC:
+            new, link.a = link.a, old
+        link = sim.constraints[link.sibling]
+    link = sim.constraints[head]
+    while sim.constraints[link.sibling].role == LINK:
+        link.b, link = new, sim.constraints[link.sibling]
+    if new != old:
+        relink(sim, head, False)
+
+
+@inline
+def _let_go_of_still_wheels(sim: Sim, index: int) -> None:
+    """The engine takes hold again of a wheel that turns."""
+    while index != NONE:
+        part, index = sim.constraints[index], sim.constraints[index].sibling
+        if part.wrap == GRIPS and not sim.bodies[part.b].inverse_inertia:
+            part.wrap = SLIDES
+
+
+@inline
+def note_idleness(sim: Sim, owner: int) -> None:
+    """A joint does nothing while a body of it is disabled, or none is dynamic.
+
+    Nor does a link or a stop of a string that has no body of its own to move.
+    """
     index, disabled, moves = owner, False, False
     while index != NONE:
         part = sim.constraints[index]
         a, b, index = sim.bodies[part.a], sim.bodies[part.b], part.sibling
         disabled |= a.disabled or b.disabled
         moves |= a.kind == DYNAMIC or b.kind == DYNAMIC
-    idle, index = disabled or not moves, owner
-    if sim.constraints[owner].alive and idle != sim.constraints[owner].idle:
-        while index != NONE:
-            part = sim.constraints[index]
+    index, changed = owner, False
+    while index != NONE:
+        part = sim.constraints[index]
+        a, b, index = sim.bodies[part.a], sim.bodies[part.b], part.sibling
+        acts = part.a != part.b and (a.kind == DYNAMIC or b.kind == DYNAMIC)
+        idle = disabled or not (moves if part.role == TERM else acts)
+        if idle != part.idle:
             part.load = part.force = part.mean_force = vec(0.0, 0.0)
             part.torque = part.mean_torque = part.tension = 0.0
-            part.idle, index = idle, part.sibling
+            part.idle, changed = idle, True
+    if changed:
         relink(sim, owner, False)

@@ -127,14 +127,13 @@ def _shortest(sim: Sim, owner: int) -> float:
 
 @Quick
 def reel_string(address: int, owner: int, wanted: float) -> float:
-    """At its start, which is work against the tension there. Returns 0, or the least it can be."""
+    """At its start. Returns 0, or the least it can be."""
     sim = open_sim(address)
     least = _shortest(sim, owner)
     if wanted < least * (1 - ROUNDING):
         return least
-    first, more = sim.constraints[_first_term(sim, owner)], wanted - _length(sim, owner)
-    sim.ledger.work -= first.tension * more
-    first.target += more
+    sim.constraints[_first_term(sim, owner)].target += wanted - _length(sim, owner)
+    sim.bodies[sim.constraints[owner].b].displaced = True
     return 0.0
 
 

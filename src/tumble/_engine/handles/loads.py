@@ -3,6 +3,7 @@
 `spare` is the address of room for every contact, and after them for two Vec of every constraint.
 """
 
+from tumble._engine.runtime.parts import missing_parts
 from tumble._engine.types.data import Contact
 from tumble._engine.types.sim import open_sim
 from tumble._jit.addresses import pair_at
@@ -16,13 +17,18 @@ _contact_at = opener(Contact)
 
 @Quick
 def bytes_to_put_aside(address: int) -> int:
-    """Or -1 if there is nothing to measure. After an edit there are only means, until a step."""
+    """Or -1 if there is nothing to measure."""
     sim, is_direct = open_sim(address), False
     for index in sim.awake:
         is_direct |= sim.bodies[index].direct
-    if sim.edited.count or sim.joints_changed or not is_direct:
+    if not is_direct:
         return -1
     return sim.contacts.count * CONTACT_BYTES + sim.constraints.count * CONSTRAINT_BYTES
+
+
+@Quick
+def parts_lacking(address: int) -> int:
+    return missing_parts(open_sim(address))
 
 
 @Quick

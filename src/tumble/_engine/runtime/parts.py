@@ -44,6 +44,12 @@ CURVES = Part("curves")
 """Flight under quadratic drag or attractors."""
 
 
+def load_parts(bits: int) -> None:
+    for bit, part in enumerate(PARTS):
+        if bits >> bit & 1:
+            part.load()
+
+
 @inline
 def missing_parts(sim: Sim) -> int:
     """A bit for each of PARTS that this world needs and lacks."""

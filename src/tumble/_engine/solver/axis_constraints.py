@@ -142,6 +142,8 @@ def keep_forces(sim: Sim, block: Block) -> None:
         normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign
         constraint.force, constraint.torque = now * normal, now * twist
         constraint.mean_force, constraint.mean_torque = mean * normal, mean * twist
+        if row.is_distance:
+            constraint.tension = -now * row.sign
         block.body_refs[ref.index_a].pushed = block.body_refs[ref.index_b].pushed = True
 
 

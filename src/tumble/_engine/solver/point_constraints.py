@@ -60,6 +60,7 @@ def keep_forces(sim: Sim, block: Block) -> None:
             lasting_force(timing, constraint.load.x, row.impulse_x),
             lasting_force(timing, constraint.load.y, row.impulse_y),
         )
+        constraint.torque = 0.0  # that of a limit which has been taken away
         constraint.mean_force = vec(row.total_x, row.total_y) * (1 / sim.smoothed_dt)
         block.body_refs[ref.index_a].pushed = block.body_refs[ref.index_b].pushed = True
 

@@ -126,6 +126,7 @@ class Body(Row, padded=True):
     angular_damping: float
     gravity_scale: float  # the step knows it only as a part of `buoyancy`
     refilter: bool  # what it collides with, or how, has changed
+    displaced: bool  # the user has moved it, or a length or a limit of one of its joints
 
 
 class Manifold(Row):
@@ -264,7 +265,10 @@ class Constraint(Row, padded=True):
     radius_a: float  # above 0 if the string goes round anticlockwise
     radius_b: float
     bearing: float  # the span's direction, in radians that count whole turns
-    tension: float
+    tension: float  # of a distance too
+    # For an owner whose joint the user has opened: see dynamics/gaps.py.
+    gap: float
+    mends_until: Long  # a tick
 
 
 class Data(Row):
@@ -302,6 +306,7 @@ class Data(Row):
     constraints: Table[Constraint] = sized()
     joints_changed: bool
     jerked: bool  # the user has just changed a jointed body
+    mends_until: Long  # the latest of any constraint
     broken: int  # joints since Python last looked
     welded: int  # and constraints that sticky bodies have added
 

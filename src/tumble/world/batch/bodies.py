@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import ANY, POSITIVE, Floats, Range
+from tumble._checks import ANY, POSITIVE, Floats, Range, between
 from tumble._engine.batch import types
 from tumble._engine.types.data import DYNAMIC, STATIC
 from tumble.air.drag import TerminalDrag
@@ -301,7 +301,7 @@ class BatchBody(BatchHandle):
             pairs = zip(sources.registries, rows.tolist(), strict=True)
             if any(registry.entries[slot].geometry.form == "ground" for registry, slot in pairs):
                 why = "the ground is level, or use a chain"
-        return Range(lambda x: x == 0, f"0, since {why}") if why else ANY
+        return between(0.0, 0.0, f"0, since {why}") if why else ANY
 
     def _has_terminal_speed(self, shape: tuple[int, ...]) -> Floats:
         sources, origins = self._pool.sources, self._pool.shelves.places["source"]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Floats, Range, suggest
+from tumble._checks import ANY, LENGTH, NOT_NEGATIVE, POSITIVE, Floats, Range, suggest
 from tumble._engine.batch import types
 from tumble._engine.types.data import SPRING
 from tumble.errors import InputError
@@ -14,6 +14,7 @@ from tumble.world.batch.pool import Pool
 from tumble.world.batch.program import Mask, Program
 from tumble.world.batch.sources import Rows
 from tumble.world.joints.handles import JOINT_CLASSES
+from tumble.world.joints.ranges import COEFFICIENT, LENGTH_OR_ZERO, OFFSET
 
 _OF_LINKAGES = {"string": ("tension", "broken"), "gear": ("broken",)}
 _MADE_WITH = {"motor": "a motor's strength, even 0", "shortest": "a min_length"}
@@ -114,33 +115,28 @@ class _OfSpring(_Setting):
 
 
 class _Length(_Setting):
-    """Reeling in a rod or a rope is work, which for a spring shows in its energy."""
+    def _homes(self, handle: Any) -> tuple[list[str], Range]:
+        may_be_zero = handle._kind == "spring" or self.name == "min_length"
+        return super()._homes(handle)[0], LENGTH_OR_ZERO if may_be_zero else LENGTH
 
     def write(self, handle: Any, program: Program, values: Floats, where: Mask | None) -> None:
-        if handle._kind != "spring":
-            raise InputError(f"A routine cannot reel in a {handle._kind}. Use the joint itself.")
+        if handle._has("shortest"):  # it could not keep them in order
+            raise InputError("A routine cannot reel a rope with a min_length. Use the joint.")
         super().write(handle, program, values, where)
 
     def __set__(self, handle: Any, value: ArrayLike) -> None:
-        if handle._kind == "spring":
+        if not handle._has("shortest"):
             return super().__set__(handle, value)
         is_length, mask, program = self.name == "length", handle._selection.mask, Program()
-        values = handle._selection.spread(
-            self.name, value, (), POSITIVE if is_length else self.allowed
-        )
+        values = handle._selection.spread(self.name, value, (), self._homes(handle)[1])
         with handle._pool.lock:
-            before = self.values_in(handle)
-            if handle._has("shortest"):
-                least = BatchJoint.min_length.values_in(handle) if is_length else values
-                most = values if is_length else BatchJoint.length.values_in(handle)
-                for at in np.flatnonzero((least > most) & (True if mask is None else mask))[:1]:
-                    raise InputError(
-                        f"In world {at}, that makes min_length {least[at]:g} and length "
-                        f"{most[at]:g}. Keep min_length the shorter."
-                    )
-            if is_length:
-                work = BatchJoint.tension.values_in(handle) * (before - values)
-                program.add(types.ADD_WORK, name="work", values=work, where=mask)
+            least = BatchJoint.min_length.values_in(handle) if is_length else values
+            most = values if is_length else BatchJoint.length.values_in(handle)
+            for at in np.flatnonzero((least > most) & (True if mask is None else mask))[:1]:
+                raise InputError(
+                    f"In world {at}, that makes min_length {least[at]:g} and length "
+                    f"{most[at]:g}. Keep min_length the shorter."
+                )
             super().write(handle, program, values, mask)
             handle._pool.play(program)
 
@@ -192,12 +188,12 @@ class BatchJoint(BatchHandle):
     motor_speed = _Setting("", "speed", ANY, "motor")
     max_torque = _Strength("", "max_force", NOT_NEGATIVE, "motor")
     max_force = _Setting("", "max_force", NOT_NEGATIVE, "motor")
-    target_angle = _TargetAngle("", "target", ANY, "torsion")
-    stiffness = _OfSpring("", "stiffness", NOT_NEGATIVE, "torsion", "spring", "distance")
-    damping = _OfSpring("", "damping", NOT_NEGATIVE, "torsion", "spring", "distance")
-    length = _Length("", "target", NOT_NEGATIVE, "distance")
-    min_length = _Length("", "target", NOT_NEGATIVE, "shortest")
-    target = _Target("Of a grab.", "anchor_a", ANY, "x", "y", "steady")
+    target_angle = _TargetAngle("", "target", OFFSET, "torsion")
+    stiffness = _OfSpring("", "stiffness", COEFFICIENT, "torsion", "spring", "distance")
+    damping = _OfSpring("", "damping", COEFFICIENT, "torsion", "spring", "distance")
+    length = _Length("", "target", LENGTH_OR_ZERO, "distance")
+    min_length = _Length("", "target", LENGTH_OR_ZERO, "shortest")
+    target = _Target("Of a grab.", "anchor_a", OFFSET, "x", "y", "steady")
     force = _Load("On `b` at its anchor, at the end of the last step.", slice(2))
     torque = _Load("On `b`, apart from that of `force`.", 2)
     tension = _Load("In newtons; negative when it pushes. A string has one for each span.", 3)

@@ -14,7 +14,7 @@ from tumble._engine.batch import types
 from tumble._engine.batch.playing import CALLEES, play
 from tumble._engine.batch.types import BAD_VALUE, SHELF, SHELF_FULL, Bench, Layout, Share
 from tumble._engine.policy import MOST_TICKS
-from tumble._engine.runtime.parts import PARTS
+from tumble._engine.runtime.parts import load_parts
 from tumble._engine.types.data import NONE
 from tumble._engine.types.sim import DONE, NOT_FINITE, PAUSED, STEP_TOO_LONG, TOO_MANY_PAIRS, Sim
 from tumble._jit.rows import header
@@ -211,9 +211,7 @@ class Pool:
             self.shelves.tidy(shelf)
         parts = int(np.bitwise_or.reduce(benches["parts_needed"]))
         benches["parts_needed"] = 0
-        for bit, part in enumerate(PARTS):
-            if parts >> bit & 1:
-                part.load()
+        load_parts(parts)
         wanted = np.max([lent[-1] for lent in self._lent], axis=0).tolist()
         larger = {name: size * 5 // 4 for name, size in zip(GROWTH, wanted, strict=True) if size}
         if larger:

@@ -1,6 +1,5 @@
 """A list of operations for the engine, and the arrays that they work on."""
 
-import sys
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from tumble.world.storage import DTYPES, KEPT_TABLES
 
 Mask = NDArray[np.bool_]
 
-_LARGEST = sys.float_info.max
 _LOOKS_AT = {  # of the operations that leave most tables alone, besides the one that they name
     types.GET: (),
     types.BROKEN: ("constraints",),
@@ -64,8 +62,8 @@ class Program:
         row["table"], row["item"] = _offset(Sim.dtype, table) if table else NONE, dtype.itemsize
         row["field"] = _offset(dtype, field) if isinstance(field, str) else field
         row["clockwise"] = field == "surface_speed"
-        row["low"] = next(x for x in (-_LARGEST, 0.0, 5e-324) if allowed.holds(x))
-        row["high"] = next(x for x in (_LARGEST, 1.0, 0.0) if allowed.holds(x))
+        row["low"] = allowed.least
+        row["high"] = allowed.most
         for column, array in columns.items():
             if array is not None:
                 row[column] = array.ctypes.data, array.strides[0]

@@ -97,6 +97,7 @@ class Body(BodySettings, Totals[float]):
         with self._registry.lock:
             cells, slot = storage.cells, self._live_slot()
             cells.position_x[slot], cells.position_y[slot] = pair
+            cells.displaced[slot] = True
             storage.mark_edited(slot)
 
     @property
@@ -126,8 +127,9 @@ class Body(BodySettings, Totals[float]):
         if angle and self._entry.geometry.form == "ground":
             raise ground_cannot_turn(value)
         with self._registry.lock:
-            storage.cells.angle[self._live_slot()] = angle
-            storage.mark_edited(self._slot)
+            cells, slot = storage.cells, self._live_slot()
+            cells.angle[slot], cells.displaced[slot] = angle, True
+            storage.mark_edited(slot)
 
     @property
     def angular_velocity(self) -> float:

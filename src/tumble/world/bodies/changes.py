@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tumble._checks import Point, derived
+from tumble._checks import Point
 from tumble._engine.handles import bodies as kernels
 from tumble._engine.types.data import DYNAMIC
 from tumble.air.drag import Drag
-from tumble.errors import InputError
 from tumble.world.bodies.definition import DENSITY
 from tumble.world.bodies.geometry import outlined, turned_point
 from tumble.world.bodies.mass_data import MassData, weighed
-from tumble.world.bodies.masses import SANE, air_of, laws_for_each, mass_fields
-from tumble.world.periodic import check_bodies_fit
+from tumble.world.bodies.masses import air_of, laws_for_each
 from tumble.world.registry import Entry, Registry
 from tumble.world.storage import vertices_of
 
@@ -28,54 +26,6 @@ def mass_data_of(registry: Registry, slot: int) -> MassData:
     return entry.mass_data or weighed(
         entry.geometry.outlines(entry.ordinal), DENSITY * registry.depth
     )
-
-
-def check_kind(registry: Registry, slot: int, kind: int) -> None:
-    """For a body that is of another."""
-    entry = registry.entries[slot]
-    if entry.geometry.form == "ground":
-        raise InputError("The ground is endless, so it stays static. Use a chain or a box.")
-    if (kinds := registry.joints.kinds_at(entry.serial)) and "gear" in kinds.values():
-        _check_has_no_gear(registry, entry)
-    if kind == DYNAMIC and not (entry.mass_data and entry.mass_data is entry.was_dynamic_with):
-        _check_can_be_dynamic(registry, slot)
-
-
-def _check_has_no_gear(registry: Registry, entry: Entry) -> None:
-    for joint in registry.joints.at(entry.serial):
-        if joint.kind == "gear":
-            raise InputError(
-                f"{entry.label!r} is in {joint.label!r}, which needs its bodies to keep their "
-                "kinds. Remove the gear, change the kind, and add it again."
-            )
-
-
-def _check_can_be_dynamic(registry: Registry, slot: int) -> None:
-    entry = registry.entries[slot]
-    if any(one.form == "chain" for one in entry.geometry.outlines(entry.ordinal)):
-        raise InputError(
-            f"{entry.label!r} has a thin wall, which has no mass, so it cannot be dynamic. "
-            "Make it kinematic, or build it of capsules."
-        )
-    data = mass_data_of(registry, slot)
-    mass_fields(data.mass, data.inertia)
-    derived("size", data.size, SANE)
-    check_bodies_fit(registry.storage.wrap_x, entry.geometry, entry.ordinal)
-
-
-def change_kind(registry: Registry, slot: int, kind: int) -> None:
-    """A static body stops, and only a dynamic one keeps the forces on it."""
-    storage, entry = registry.storage, registry.entries[slot]
-    if kind == DYNAMIC:
-        data, entry.mass_data = entry.mass_data or mass_data_of(registry, slot), None
-        _make_dynamic(registry, slot, data)
-    elif storage.cells.kind[slot] == DYNAMIC:
-        had = MassData(*kernels.make_scenery.call(storage.address, slot, kind))
-        entry.mass_data = entry.was_dynamic_with = had
-    else:
-        kernels.make_scenery.call(storage.address, slot, kind)
-    registry.joints.review(entry.serial)
-    registry.changes += 1
 
 
 def fix_rotation(registry: Registry, slot: int, fixed: bool) -> None:
@@ -95,12 +45,12 @@ def fix_rotation(registry: Registry, slot: int, fixed: bool) -> None:
 
 def set_mass_data(registry: Registry, slot: int, data: MassData) -> None:
     if registry.storage.cells.kind[slot] == DYNAMIC:
-        _make_dynamic(registry, slot, data)
+        make_dynamic(registry, slot, data)
     else:
         registry.entries[slot].mass_data = data
 
 
-def _make_dynamic(registry: Registry, slot: int, data: MassData) -> None:
+def make_dynamic(registry: Registry, slot: int, data: MassData) -> None:
     """Its position moves to the centre of mass, and its shapes stay put."""
     if data.centre != (0.0, 0.0):
         move_origin(registry, slot, data.centre)
@@ -124,7 +74,7 @@ def set_drag(registry: Registry, slot: int, law: Drag | None) -> None:
         cells.first_curve_point[slot] = registry.place_curve(air.curve)
         cells.curve_points[slot] = len(air.curve)
     entry.drag, entry.air = law, air.numbers
-    renew_drag(registry, slot, entry)
+    kernels.set_drag.call(registry.storage.address, slot, entry.depth or 0.0, *entry.air)
 
 
 def renew_drag(registry: Registry, slot: int, entry: Entry) -> None:

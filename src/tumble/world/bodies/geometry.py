@@ -53,7 +53,8 @@ class Geometry:
     def radius_of(self, index: int) -> float:
         if type(self.radius) is float:
             return self.radius
-        return float(self.radius[index] if np.ndim(self.radius) else self.radius)
+        is_array = type(self.radius) is np.ndarray and self.radius.ndim
+        return float(self.radius.item(index) if is_array else self.radius)
 
     def reach(self) -> Each:
         """From the centre to the farthest vertex."""

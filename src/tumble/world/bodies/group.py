@@ -52,7 +52,8 @@ class _State:
         is_pair = group._columns[self._name].ndim == 2
         values = (group._pairs if is_pair else group._numbers)(self._name, value)
         self._check(group, values, value)
-        group._set(**{self._name: values})
+        moved = {"displaced": True} if self._name in ("position", "angle") else {}
+        group._set(**{self._name: values}, **moved)
 
     def _check(self, group: "Bodies", values: Floats, given: ArrayLike) -> None:
         """Beyond what their kinds allow."""

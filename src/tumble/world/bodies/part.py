@@ -1,8 +1,9 @@
 """A handle on one part of a compound."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tumble._checks import Floats
+from tumble._engine.handles.bodies import point_on
 from tumble.errors import RemovedError
 from tumble.recording.subjects import Outline
 from tumble.world.bodies.shape_settings import ShapeSettings
@@ -14,13 +15,13 @@ if TYPE_CHECKING:
 class Part(ShapeSettings):
     """What one body became in a compound. It has materials and filters of its own."""
 
-    __slots__ = ("_among", "_body", "_index", "_name", "_number", "_own_shapes", "_registry")
+    __slots__ = ("_among", "_body", "_index", "_name", "_number", "_outlines", "_own", "_registry")
     _count = None
 
     def __init__(self, body: "Body", number: int, name: str | None) -> None:
         self._body, self._number, self._name, self._registry = body, number, name, body._registry
-        self._among: object = None
-        """The body's parts as they were when its own index and shapes were found."""
+        self._among: Any = None
+        """The body's parts as they were when its own index, shapes and outlines were found."""
 
     @property
     def body(self) -> "Body":
@@ -46,13 +47,14 @@ class Part(ShapeSettings):
     @property
     def position(self) -> Floats:
         """Of its own centre of mass, as a world point."""
-        return self._body.to_world(self._body._entry.parts[self.index].mass_data.centre)
+        slot, (x, y) = self._live_slot(), self._among[self._index].mass_data.centre
+        return point_on.call(self._registry.storage.address, slot, x, y)
 
     @property
     def outlines(self) -> tuple[Outline, ...]:
         """Its share of `body.outlines`."""
-        *before, own = self._body._entry.parts[: self.index + 1]
-        return self._body.outlines[sum(part.outlines for part in before) :][: own.outlines]
+        self._live_slot()
+        return self._outlines
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Part) and (self._body, self._number) == (
@@ -73,13 +75,16 @@ class Part(ShapeSettings):
             if self.removed:
                 raise RemovedError(f"{self!r} is no longer there. Check part.removed first.")
             numbers = self._registry.storage.shape_cells.part
-            self._own_shapes = [x for x in self._body._shapes(slot) if numbers[x] == self._number]
+            self._own = [x for x in self._body._shapes(slot) if numbers[x] == self._number]
             self._index = [part.number for part in entry.parts].index(self._number)
+            *before, own = entry.parts[: self._index + 1]
+            first = sum(part.outlines for part in before)
+            self._outlines = self._body.outlines[first : first + own.outlines]
             self._among = entry.parts
         return slot
 
     def _shapes(self, slot: int) -> list[int]:
-        return self._own_shapes
+        return self._own
 
     def _first_shape(self, slot: int) -> int:
-        return self._own_shapes[0]
+        return self._own[0]

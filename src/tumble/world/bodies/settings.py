@@ -3,15 +3,15 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Range, number, number_each, show, suggest
+from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Range, number, number_each
 from tumble._colors import checked_color, color_each
 from tumble._engine.handles import bodies as kernels
 from tumble._engine.types.data import DYNAMIC
 from tumble.errors import InputError
 from tumble.world.bodies import changes
 from tumble.world.bodies.definition import named_gyration
+from tumble.world.bodies.kind import Kind
 from tumble.world.bodies.masses import LEAST, MOST, SANE, mass_fields
-from tumble.world.bodies.options import KIND_NUMBERS, KINDS
 from tumble.world.bodies.setting import Flag, Setting
 from tumble.world.bodies.shape_settings import ShapeSettings
 
@@ -102,26 +102,6 @@ class _Density(_Weight):
         return self._scaled(body, slot, mass, depth)
 
 
-class _Kind(Setting):
-    """Dynamic, kinematic or static. A body that is dynamic again has its old mass."""
-
-    def read(self, body: "Body", slot: int) -> Any:
-        return KINDS[body._registry.storage.cells.kind[slot]]
-
-    def checked(self, body: "Body", slot: int, value: Any) -> int | None:
-        """None if it is of that kind already."""
-        if not isinstance(value, str) or (kind := KIND_NUMBERS.get(value)) is None:
-            raise InputError(f"kind is {show(value)}. {suggest(value, KINDS)}")
-        if kind == body._registry.storage.cells.kind[slot]:
-            return None
-        changes.check_kind(body._registry, slot, kind)
-        return kind
-
-    def write(self, body: "Body", slot: int, value: int | None) -> None:
-        if value is not None:
-            changes.change_kind(body._registry, slot, value)
-
-
 class _Enabled(Flag):
     """A disabled body keeps its state and its joints, and takes no part in anything."""
 
@@ -133,7 +113,7 @@ class _Enabled(Flag):
         if value == storage.cells.disabled[slot]:
             storage.cells.disabled[slot], registry.changes = not value, registry.changes + 1
             kernels.forget_past.call(storage.address, slot)
-            registry.joints.note_idleness_at(body._entry.serial)
+            registry.joints.review(body._entry.serial)
 
 
 class _FixedRotation(Flag):
@@ -182,7 +162,7 @@ def not_dynamic(name: str) -> InputError:
 class BodySettings(ShapeSettings):
     __slots__ = ()
 
-    kind = _Kind()
+    kind = Kind()
     enabled = _Enabled()
     fixed_rotation = _FixedRotation()
     color = _Color()

@@ -24,6 +24,7 @@ from tumble.world.storage import (
 )
 
 _MOST_ROWS = 2**31 - 1
+_MEASURED = ["touching", "force1", "force2", "friction_force", "rolling_torque", "manifold"]
 
 
 def add_checkpoint(document: Document, registry: Registry) -> None:
@@ -31,6 +32,8 @@ def add_checkpoint(document: Document, registry: Registry) -> None:
     tables = {f"sim/{name}": contents.record[name] for name in KEPT_FIELDS} | contents.rows
     for name, rows in tables.items():
         document.arrays.update(columns(f"checkpoint/{name}", rows))
+    if contents.measured is not None:
+        document.arrays.update(columns("checkpoint/measured", contents.measured[_MEASURED]))
     document.content["checkpoint"] = {
         "engine": engine_digest(),
         "capacities": contents.capacities,
@@ -38,6 +41,7 @@ def add_checkpoint(document: Document, registry: Registry) -> None:
             name: [len(rows), contents.counts[name]] for name, rows in contents.rows.items()
         },
         "joint_rows": [[entry.serial, entry.parts] for entry in joints.entries.values()],
+        "measured": contents.measured is not None,
         "free_rows": joints.free_rows,
         "curves": CODEC.encode(list(registry.curves.items())),
     }
@@ -75,4 +79,8 @@ def _read_storage(document: Document) -> Storage:
         require(0 <= counts[name] <= length <= size_of(name, capacities), f"{name} is too long")
         rows[name] = np.zeros(length, DTYPES[name])
         fill_columns(f"checkpoint/{name}", rows[name], document.arrays)
-    return Storage.holding(Contents(record, rows, counts, capacities))
+    measured = None
+    if saved["measured"]:
+        measured = rows["contacts"][: counts["contacts"]].copy()
+        fill_columns("checkpoint/measured", measured[_MEASURED], document.arrays)
+    return Storage.holding(Contents(record, rows, counts, capacities, measured))

@@ -128,5 +128,7 @@ def _describe_joint(table: JointTable, entry: JointEntry) -> dict[str, Any]:
         joint |= settings_of(dict(zip(entry.parts, rows, strict=True)), entry.slots)
         if "terms" in joint:
             joint["tension"] = rows["tension"][rows["role"] == TERM].tolist()
+        elif "distance" in entry.parts:
+            joint["tension"] = rows["tension"].sum()
         joint |= {"force": rows["force"].sum(axis=0).tolist(), "torque": rows["torque"].sum()}
     return {name: CODEC.encode(value) for name, value in joint.items()}

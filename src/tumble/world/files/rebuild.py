@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from tumble._archive.container import Document, require
 from tumble._checks import LENGTH, derived, floats
 from tumble._engine.edits import install_bodies
+from tumble._engine.handles.joints import anchors
 from tumble._engine.particles.bed import TILE_SIZES
 from tumble._engine.runtime.parts import SEAMS, SURFACES
-from tumble._engine.types.data import DYNAMIC, NONE, POINT, TERM
+from tumble._engine.types.data import DISTANCE, DYNAMIC, NONE, POINT, TERM
 from tumble.world.bodies.changes import set_drag
 from tumble.world.bodies.masses import mass_fields
 from tumble.world.bodies.pairs import add_rules
@@ -127,14 +128,17 @@ def _add_joints(registry: Registry, document: Document) -> None:
             _require_pairs(
                 registry.storage, np.stack([solved["a"], solved["b"]], axis=1), "a joint"
             )
-            for number, tension in enumerate(settings.get("tension", ())):
+            row = table.rows[entry.owner]
+            for number, tension in enumerate(settings["tension"] if "terms" in settings else ()):
                 row = table.rows[entry.parts[f"term {number}"]]
                 row["tension"], row["load"] = tension, (tension, 0)
-            if "tension" not in settings:
-                row = table.rows[entry.owner]
             row["force"], row["torque"] = settings["force"], settings["torque"]
             if row["kind"] == POINT:
                 row["load"] = row["force"]
+            elif row["kind"] == DISTANCE:  # format 2 has only the force
+                a, b = anchors.call(registry.storage.address, entry.owner)
+                pull = row["force"] @ (a - b) / (np.hypot(*(a - b)) or 1.0)
+                row["tension"] = settings.get("tension", pull)
 
 
 def _add_contacts(storage: Storage, document: Document) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tumble._checks import NOT_NEGATIVE, POSITIVE, number, show
+from tumble._checks import LENGTH, NOT_NEGATIVE, POSITIVE, number, show
 from tumble._engine.tolerances import MARGIN
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
@@ -17,6 +17,7 @@ from tumble.world.joints.handles import joint_handle
 from tumble.world.joints.joint import Bead, Grab, Joint
 from tumble.world.joints.kinds import GRAB_RATE, Settings
 from tumble.world.joints.motorised import Hinge, Slider, Wheel, checked_limits
+from tumble.world.joints.ranges import COEFFICIENT, LENGTH_OR_ZERO, OFFSET
 from tumble.world.joints.tethers import Rope, Spring, Tether, check_lengths
 from tumble.world.registry import Registry
 
@@ -38,8 +39,8 @@ def _drive(
 
 
 def _spring(stiffness: float, damping: float) -> Settings:
-    stiffness = number("stiffness", stiffness, NOT_NEGATIVE)
-    return {"stiffness": stiffness, "damping": number("damping", damping, NOT_NEGATIVE)}
+    stiffness = number("stiffness", stiffness, COEFFICIENT)
+    return {"stiffness": stiffness, "damping": number("damping", damping, COEFFICIENT)}
 
 
 def _torsion(
@@ -54,9 +55,9 @@ def _torsion(
         law = (0.0 if value is None else value for value in (stiffness, damping))
         settings = _spring(*law) | {"target_angle": 0.0}
     if angle is not None:
-        settings["target_angle"] = number("target_angle", angle)
+        settings["target_angle"] = number("target_angle", angle, OFFSET)
     if angle_deg is not None:
-        settings["target_angle"] = math.radians(number("target_angle_deg", angle_deg))
+        settings["target_angle"] = math.radians(number("target_angle_deg", angle_deg, OFFSET))
     return settings
 
 
@@ -197,7 +198,7 @@ class Joining:
         least = (
             {}
             if min_length is None
-            else {"min_length": number("min_length", min_length, NOT_NEGATIVE)}
+            else {"min_length": number("min_length", min_length, LENGTH_OR_ZERO)}
         )
         return self._tether("rope", Ends(self._registry, a, b), at_a, at_b, length, least, options)
 
@@ -274,7 +275,7 @@ class Joining:
                 raise InputError(
                     f"Both ends are at {show(points[0])}. Give a length, or use add_hinge."
                 )
-        length = number("length", length, NOT_NEGATIVE if kind == "spring" else POSITIVE)
+        length = number("length", length, LENGTH_OR_ZERO if kind == "spring" else LENGTH)
         if "min_length" in settings:
             check_lengths(settings["min_length"], length)
         settings["length"] = length

@@ -15,6 +15,7 @@ from tumble.world.bodies.geometry import turned_point
 from tumble.world.bodies.options import checked_name
 from tumble.world.joints.handles import JOINT_CLASSES
 from tumble.world.joints.kinds import Settings
+from tumble.world.joints.ranges import OFFSET
 from tumble.world.registry import Registry
 
 _MOTOR, _SPRING, _ENDS = (
@@ -43,6 +44,12 @@ _KEYWORDS = {
     "grab": ("at", "max_force"),
 }
 """Each call's own, to suggest for a misspelt one."""
+_PLAIN: Settings = dict.fromkeys(("anchor_a", "anchor_b", "axis"), (0.0, 0.0)) | {
+    "start_angle": 0.0,
+    "collide": False,
+    "break_force": math.inf,
+    "break_torque": math.inf,
+}
 
 
 class JointOptions(TypedDict, total=False):
@@ -70,12 +77,13 @@ class Ends:
         self._slots = (other, one) if b is None else (one, other)
 
     def points(self, at_a: ArrayLike | None, at_b: ArrayLike | None) -> tuple[Point, Point]:
-        first, second = ("at_b", "at_a") if self.swapped else ("at_a", "at_b")
-        at_a, at_b = (at_b, at_a) if self.swapped else (at_a, at_b)
+        first, second = "at_a", "at_b"
+        if self.swapped:
+            first, second, at_a, at_b = second, first, at_b, at_a
         if self._slots[0] == ANCHOR and at_a is None:
             raise InputError(f"{first} is missing. Say where on the fixed world it is tied.")
-        start = self._centre(0) if at_a is None else point(first, at_a)
-        return start, self._centre(1) if at_b is None else point(second, at_b)
+        start = self._centre(0) if at_a is None else point(first, at_a, OFFSET)
+        return start, self._centre(1) if at_b is None else point(second, at_b, OFFSET)
 
     def axis(self, axis: ArrayLike) -> Point:
         x, y = point("axis", axis)
@@ -88,49 +96,39 @@ class Ends:
         self, kind: str, at: ArrayLike | None, settings: Settings, options: Mapping[str, Any]
     ) -> Any:
         """At one point, by default the centre of `b`."""
-        common = self._centre(1) if at is None else point("at", at)
+        common = self._centre(1) if at is None else point("at", at, OFFSET)
         return self.join(kind, common, common, settings, options)
 
     def join(
         self, kind: str, at_a: Point, at_b: Point, settings: Settings, options: Mapping[str, Any]
     ) -> Any:
         registry, (a, b), (x_a, y_a), (x_b, y_b) = self._registry, self._slots, at_a, at_b
+        name, shared = shared_options(kind, options) if options else (None, _PLAIN.copy())
+        if "axis" in settings:
+            shared["axis"] = settings["axis"]
         registry.lock.acquire()  # faster than `with`
         try:
-            on_a, on_b, angle = frames.call(registry.storage.address, a, b, x_a, y_a, x_b, y_b)
-            shared = {"anchor_a": on_a, "anchor_b": on_b, "start_angle": angle}
-            settings["start_angle"] = angle
-            if "axis" in settings:
-                shared["axis"] = settings["axis"]
-            return add_joint(registry, kind, self._slots, shared, settings, options)
+            found = frames.call(registry.storage.address, a, b, x_a, y_a, x_b, y_b)
+            shared["anchor_a"], shared["anchor_b"], angle = found
+            shared["start_angle"] = settings["start_angle"] = angle
+            entry = registry.joints.add(kind, name, self._slots, shared, settings)
         finally:
             registry.lock.release()
+        return JOINT_CLASSES[kind](registry, entry)
 
     def _centre(self, end: int) -> Point:
         cells, slot = self._registry.storage.cells, self._slots[end]
         return cells.position_x[slot], cells.position_y[slot]
 
 
-def add_joint(
-    registry: Registry,
-    kind: str,
-    slots: tuple[int, ...],
-    shared: Settings,
-    settings: Settings,
-    options: Mapping[str, Any],
-) -> Any:
-    """With the options that every joint takes."""
-    shared["break_force"] = shared["break_torque"] = math.inf
-    name, collide = None, "collide" in settings
-    if options:
-        known_options(f"A {kind}", options, JointOptions, _KEYWORDS.get(kind, ()))
-        for limit in ("break_force", "break_torque"):
-            if (given := options.get(limit)) is not None:
-                shared[limit] = number(limit, given, POSITIVE)
-        name = checked_name(options.get("name"))
-        collide |= flag("collide", options.get("collide", False))
-    shared["collide"] = settings["collide"] = collide
-    return JOINT_CLASSES[kind](registry, registry.joints.add(kind, name, slots, shared, settings))
+def shared_options(kind: str, options: Mapping[str, Any]) -> tuple[str | None, Settings]:
+    """A joint's name, and what all its constraints hold, as yet without its geometry."""
+    known_options(f"A {kind}", options, JointOptions, _KEYWORDS.get(kind, ()))
+    shared = _PLAIN | {"collide": flag("collide", options.get("collide", False))}
+    for limit in ("break_force", "break_torque"):
+        if (given := options.get(limit)) is not None:
+            shared[limit] = number(limit, given, POSITIVE)
+    return checked_name(options.get("name")), shared
 
 
 def slot_of(registry: Registry, name: str, body: Body | None) -> int:

@@ -13,6 +13,7 @@ from tumble.errors import RemovedError
 from tumble.world.bodies.body import Body
 from tumble.world.bodies.options import checked_name
 from tumble.world.joints.kinds import part
+from tumble.world.joints.ranges import OFFSET
 from tumble.world.joints.table import JointEntry
 from tumble.world.locking import exclusive
 from tumble.world.readonly import FLOAT, Reading, pack_pair
@@ -142,12 +143,12 @@ class Joint:
             raise self._gone()
         return entry.owner
 
-    def _measured(self, must_hold: bool = False) -> int:
-        """Its owner, with the loads worked out. NONE if it has broken, and need not hold."""
+    def _measured(self) -> int:
+        """Its owner, with the loads worked out. NONE if it has broken."""
         entry, storage = self._entry, self._storage
         is_listed = self._table.entries.get(entry.serial) is entry
         if not (is_listed and storage.constraint_cells.alive[entry.owner]):
-            if must_hold or not self.broken:
+            if not self.broken:
                 raise self._gone()
             return NONE
         if storage.measured_at != storage.sim_cells.ticks[0]:
@@ -227,7 +228,7 @@ class Grab(Joint):
 
     @target.setter
     def target(self, value: ArrayLike) -> None:
-        target = point("target", value)
+        target = point("target", value, OFFSET)
         with self._registry.lock:
             cells = self._check()
             for row in self._entry.parts.values():

@@ -154,31 +154,19 @@ def _linkage(settings: Settings) -> Parts:
     terms, hub, parts = settings["terms"], settings["hub"], {}
     for number, end in enumerate(sorted({end for term in terms for end in term["ends"]} - {hub})):
         parts[f"link {number}"] = part(LINKED, LINK, others={"ends": (end, hub), "collide": True})
-    if not settings["collide"]:
-        parts["apart"] = part(LINKED, LINK, others={"ends": (0, 1)})
+    parts["apart"] = part(LINKED, LINK, others={"ends": (0, 1)})  # it holds their `collide`
     for number, term in enumerate(terms):
         fields = {key: term[key] for key in ("ends", *_TERM) if key in term}
         fields |= {"wrap": _WRAPS[term.get("wrap", "slides")], "collide": True}
         parts[f"term {number}"] = part(_COORDINATES[term["kind"]], TERM, others=fields)
     for number, term in enumerate(terms):
-        if number in settings["stops"]:  # or an end could be drawn into a wheel
-            shortest = SHORTEST_SPAN * abs(term["radius_b"] - term["radius_a"])
+        shortest = SHORTEST_SPAN * abs(term.get("radius_b", 0) - term.get("radius_a", 0))
+        if shortest and len(set(term["ends"])) == 2:  # or an end could be drawn into a wheel
             fields = {key: term[key] for key in ("ends", "anchor_a", "anchor_b")} | {
                 "collide": True
             }
             parts[f"stop {number}"] = part(DISTANCE, AT_LEAST, shortest, others=fields)
     return parts
-
-
-def stops_of(terms: Sequence[Settings], moves: Sequence[bool]) -> list[int]:
-    """The spans whose ends could be drawn into each other."""
-    return [
-        number
-        for number, term in enumerate(terms)
-        if term["radius_a"] != term["radius_b"]
-        and len(set(term["ends"])) == 2
-        and any(moves[end] for end in term["ends"])
-    ]
 
 
 def _linkage_settings(parts: dict[str, Any], slots: Sequence[int]) -> Settings:
@@ -194,7 +182,6 @@ def _linkage_settings(parts: dict[str, Any], slots: Sequence[int]) -> Settings:
         "collide": all(row["collide"] for row in parts.values()),
         "hub": slots.index(head["b"]),
         "terms": terms,
-        "stops": [number for number in range(len(terms)) if f"stop {number}" in parts],
     }
 
 

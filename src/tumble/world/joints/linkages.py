@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tumble._checks import POSITIVE, Floats, Range, number
+from tumble._checks import LENGTH, Floats, Range, number
 from tumble._engine.handles import linkages as kernels
 from tumble._engine.types.data import ANCHOR, LIFTED, SLIDE, TERM
 from tumble.errors import InputError
@@ -63,11 +63,9 @@ class String(_Linkage):
 
     @length.setter
     def length(self, value: float) -> None:
-        length = number("length", value, POSITIVE)
+        length = number("length", value, LENGTH)
         with self._registry.lock:
-            if least := kernels.reel_string.call(
-                self._storage.address, self._measured(True), length
-            ):
+            if least := kernels.reel_string.call(self._storage.address, self._owner(), length):
                 raise too_short(length, least)
             self._table.wake(self._entry)
 

@@ -8,15 +8,16 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tumble._checks import LENGTH, POSITIVE, number, point, show
+from tumble._checks import LENGTH, number, point, show
 from tumble._engine.handles.linkages import ROUNDING
 from tumble._engine.types.data import ANCHOR, DYNAMIC, STATIC
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
-from tumble.world.joints.ends import JointOptions, add_joint, slot_of
+from tumble.world.joints.ends import JointOptions, shared_options, slot_of
 from tumble.world.joints.joint import Joint
-from tumble.world.joints.kinds import Settings, stops_of
+from tumble.world.joints.kinds import Settings
 from tumble.world.joints.linkages import Gear, String, checked_ratio, too_short
+from tumble.world.joints.ranges import OFFSET
 from tumble.world.joints.spans import (
     Stop,
     check_clear,
@@ -80,13 +81,8 @@ class Linking:
             term["wrap"] = "grips" if turns and wheel.radius else "slides"
         moves = (registry.storage.columns["kind"][list(slots)] == DYNAMIC).tolist()
         settings = _linkage(moves, terms, f"the string from {a!r} to {b!r}")
-        settings["stops"] = stops_of(terms, moves)
-        if first.slot == last.slot or not any(moves[:2]):
-            settings["collide"] = True
-        string: String = add_joint(
-            registry, "string", slots, {"start_angle": 0.0}, settings, options
-        )
-        return string
+        name, shared = shared_options("string", options)
+        return String(registry, registry.joints.add("string", name, slots, shared, settings))
 
     @exclusive
     def add_gear(
@@ -115,26 +111,21 @@ class Linking:
         slots, terms = (a, b, base_a, base_b), []
         for joint in joints:
             shared, ends = joint._entry.shared, [slots.index(slot) for slot in joint._entry.slots]
-            geometry = {
-                key: shared[key] for key in ("anchor_a", "anchor_b", "axis") if key in shared
-            }
+            geometry = {key: shared[key] for key in ("anchor_a", "anchor_b", "axis")}
             terms.append(geometry | {"kind": GEARED[joint.kind], "ends": ends})
         ratio = checked_ratio(ratio)
         moves = (registry.storage.columns["kind"][list(slots)] == DYNAMIC).tolist()
-        settings: Settings = _linkage(moves, terms, "the gear") | {"stops": []}
-        shared = {"anchor_a": terms[0]["anchor_b"], "anchor_b": terms[1]["anchor_b"]}
-        if a == b or not any(moves[:2]):
-            settings["collide"] = True
-        gear: Gear = add_joint(
-            registry, "gear", slots, shared | {"start_angle": 0.0}, settings, options
-        )
+        settings = _linkage(moves, terms, "the gear")
+        label, shared = shared_options("gear", options)
+        shared |= {"anchor_a": terms[0]["anchor_b"], "anchor_b": terms[1]["anchor_b"]}
+        gear = Gear(registry, registry.joints.add("gear", label, slots, shared, settings))
         gear.ratio = ratio
         return gear
 
 
 def _checked_length(registry: Registry, stops: list[Stop], given: float) -> float:
     """A drum pays out, and a string can come off a wheel, so only fixed points set a bound."""
-    length, kinds = number("length", given, POSITIVE), registry.storage.cells.kind
+    length, kinds = number("length", given, LENGTH), registry.storage.cells.kind
     pins = [stop.centre for stop in stops if kinds[stop.slot] == STATIC and not stop.radius]
     least = sum(abs(other - one) for one, other in pairwise(pins))
     if length < least * (1 - ROUNDING) and not (stops[0].radius or stops[-1].radius):
@@ -155,7 +146,7 @@ def _end(registry: Registry, name: str, body: Body | None, at: Any, drum: float 
     radius = 0.0 if drum is None else number(f"drum_{name}", drum, LENGTH)
     if body is None and at is None:
         raise InputError(f"at_{name} is missing. Say where on the fixed world it is tied.")
-    given = None if at is None else point(f"at_{name}", at)
+    given = None if at is None else point(f"at_{name}", at, OFFSET)
     centre = body.position if body is not None and (radius or given is None) else given
     angle = registry.storage.columns["angle"].item(slot)
     return Stop(f"its end {name}", slot, complex(*np.asarray(centre)), angle, radius)
@@ -163,7 +154,7 @@ def _end(registry: Registry, name: str, body: Body | None, at: Any, drum: float 
 
 def _wheel(registry: Registry, given: Any) -> Stop:
     if isinstance(given, list | tuple | np.ndarray):
-        at = point("A point of over", given)
+        at = point("A point of over", given, OFFSET)
         return Stop(f"the eyelet at {at}", ANCHOR, complex(*at), 0.0, 0.0)
     if not (isinstance(given, Body) and given._registry is registry) or given._entry.radius is None:
         raise InputError(

@@ -10,10 +10,11 @@ from tumble._engine.types.data import ANGLE, MOTOR, SLIDE, SPRING
 from tumble.errors import InputError
 from tumble.world.joints.joint import Joint, Setting
 from tumble.world.joints.kinds import limit_parts
+from tumble.world.joints.ranges import COEFFICIENT, OFFSET
 
 
 def checked_limits(name: str, limits: ArrayLike, unit: float = 1) -> Point:
-    low, high = point(name, limits)
+    low, high = point(name, limits, OFFSET)
     if low > high:
         raise InputError(
             f"{name} is {show(limits)}. Give the lower first, as in ({high:g}, {low:g})."
@@ -68,10 +69,11 @@ class _Motorised(Joint):
             if limits and limits[0] < limits[1] and "upper" in entry.parts:
                 cells.target[entry.parts["lower"]] = start + limits[0]
                 cells.target[entry.parts["upper"]] = start + limits[1]
-                return self._table.wake(entry)
+                return self._table.displace(entry)
             self._table.drop_parts(entry, ("lower", "upper"))
             if limits:
                 self._table.add_parts(entry, limit_parts(self._LIMITED, limits, start))
+                self._table.displace(entry)
 
 
 class _Turning(_Motorised):
@@ -142,12 +144,20 @@ class Hinge(_Turning):
 
     @target_angle.setter
     def target_angle(self, value: float) -> None:
-        angle = number("target_angle", value)
+        angle = number("target_angle", value, OFFSET)
         if "torsion" not in self._entry.parts:
             raise InputError(
-                f"Nothing would turn this hinge to {angle:g}. Set its stiffness first."
+                f"Nothing would turn this hinge to {angle:g} rad. Set its stiffness first."
             )
         self._write("torsion", "target", self._entry.shared["start_angle"] + angle)
+
+    @property
+    def target_angle_deg(self) -> float:
+        return math.degrees(self.target_angle)
+
+    @target_angle_deg.setter
+    def target_angle_deg(self, value: float) -> None:
+        self.target_angle = math.radians(number("target_angle_deg", value, OFFSET))
 
     @property
     def max_torque(self) -> float:
@@ -165,7 +175,7 @@ class Hinge(_Turning):
         return "torsion" in self._entry.parts and self._read("torsion", "max_force") > 0
 
     def _set_spring(self, field: str, value: float) -> None:
-        value = number(field, value, NOT_NEGATIVE)
+        value = number(field, value, COEFFICIENT)
         if "torsion" not in self._entry.parts:
             self._add("torsion", ANGLE, SPRING, self._entry.shared["start_angle"])
         elif self._read("torsion", "role") != SPRING:
@@ -198,5 +208,5 @@ class Wheel(_Turning, _Sliding):
     """A hub on which `b` turns or is driven, and which slides on a sprung rail of `a`."""
 
     __slots__ = ()
-    stiffness = Setting("spring", "stiffness", NOT_NEGATIVE)
-    damping = Setting("spring", "damping", NOT_NEGATIVE)
+    stiffness = Setting("spring", "stiffness", COEFFICIENT)
+    damping = Setting("spring", "damping", COEFFICIENT)

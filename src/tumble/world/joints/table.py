@@ -12,20 +12,19 @@ from tumble._checks import Point
 from tumble._engine.handles import adding
 from tumble._engine.handles import joints as kernels
 from tumble._engine.handles.adding import FULL
-from tumble._engine.types.data import DYNAMIC, NONE, SPRING
+from tumble._engine.types.data import NONE, SPRING
 from tumble.errors import InputError
 from tumble.recording.subjects import Pulley, Tie
-from tumble.world.joints.kinds import Parts, Settings, parts_of, settings_of, stops_of
+from tumble.world.joints.kinds import SHARED, Parts, Settings, parts_of, settings_of
 from tumble.world.storage import Storage
 from tumble.world.world_id import Retired, WorldId
 
 GEARED = {"hinge": "angle", "wheel": "angle", "slider": "slide"}
 """The kinds of joint that a gear can couple, and by which coordinate."""
 
-LOADS = ("load", "force", "torque", "mean_force", "mean_torque", "tension")
+LOADS = ("load", "force", "torque", "mean_force", "mean_torque", "tension", "mends_until")
 _NONE: Mapping[int, str] = {}
-_ZERO = 0.0, 0.0
-_other_shared = itemgetter("start_angle", "collide", "break_force", "break_torque")
+_shared = itemgetter(*SHARED)
 
 
 class Node(NamedTuple):
@@ -192,7 +191,7 @@ class JointTable:
         return rows
 
     def add_parts(self, entry: JointEntry, parts: Parts) -> None:
-        storage, own, free, shared = self.storage, entry.parts, self.free_rows, entry.shared
+        storage, own, free = self.storage, entry.parts, self.free_rows
         add, address = adding.add_constraint.call, storage.address
         row, is_usual = next(reversed(own.values())) if own else NONE, True
         for name, (law, others) in parts.items():
@@ -202,26 +201,10 @@ class JointTable:
             own[name], is_usual = row, is_usual and not others
             if previous == NONE:
                 entry.owner = row
-        (ax, ay), (bx, by) = shared.get("anchor_a", _ZERO), shared.get("anchor_b", _ZERO)
-        (x, y), a, b, storage.probed = shared.get("axis", _ZERO), entry.slots[0], entry.slots[1], 0
-        angle, collide, force, torque = _other_shared(shared)
-        adding.share.call(
-            address,
-            entry.owner,
-            entry.serial,
-            a,
-            b,
-            ax,
-            ay,
-            bx,
-            by,
-            x,
-            y,
-            angle,
-            collide,
-            force,
-            torque,
-        )
+        (ax, ay), (bx, by), (x, y), angle, collide, force, torque = _shared(entry.shared)
+        owner, serial, a, b = entry.owner, entry.serial, entry.slots[0], entry.slots[1]
+        share, storage.probed = adding.share.call, 0
+        share(address, owner, serial, a, b, ax, ay, bx, by, x, y, angle, collide, force, torque)
         if not is_usual:
             self._write_others(entry, parts)
 
@@ -236,14 +219,16 @@ class JointTable:
                     columns[column][entry.parts[name]] = value
         if "link 0" in parts:  # only now does it have all its bodies
             self.storage.sim["has_linkages"] = True
-            kernels.note_idleness.call(self.storage.address, entry.owner)
+            kernels.review.call(self.storage.address, entry.owner)
             self.relink(entry)
 
     def drop_parts(self, entry: JointEntry, names: Iterable[str]) -> None:
-        """None of them may be a spring."""
+        """None of them may be a spring. Until the next step, the joint reads their last load."""
         cells = self.storage.constraint_cells
         for row in [entry.parts.pop(name) for name in names if name in entry.parts]:
             cells.alive[row] = False
+            for load in cells.force_x, cells.force_y, cells.torque:
+                load[entry.owner] += load[row]
             self.free_rows.append(row)
         for row, following in pairwise([*entry.parts.values(), NONE]):
             cells.sibling[row] = following
@@ -251,37 +236,13 @@ class JointTable:
 
     def set_collide(self, entry: JointEntry, collide: bool) -> None:
         entry.shared, self.storage.probed = entry.shared | {"collide": collide}, 0
-        if "link 0" in entry.parts and "apart" not in entry.parts:
-            self.lay_out_anew(entry)
-        else:
-            first = entry.parts.get("apart", entry.owner)
-            kernels.set_collide.call(self.storage.address, first, collide)
+        first = entry.parts.get("apart", entry.owner)
+        kernels.set_collide.call(self.storage.address, first, collide)
 
     def review(self, body_serial: int) -> None:
-        """After a body has changed its kind, its parts, or whether it can turn."""
-        for serial, kind in self.kinds_at(body_serial).items():
-            entry = self.entries[serial]
-            if kind == "string" and self.is_whole(entry):
-                self.lay_out_anew(entry)
-            kernels.note_idleness.call(self.storage.address, entry.owner)
-
-    def note_idleness_at(self, body_serial: int) -> None:
+        """After a body has changed its kind or its parts, or whether it is enabled or can turn."""
         for serial in self.kinds_at(body_serial):
-            kernels.note_idleness.call(self.storage.address, self.entries[serial].owner)
-
-    def lay_out_anew(self, entry: JointEntry) -> None:
-        """Which constraints a string or a gear has depends on which of its bodies can move."""
-        slots, cells = entry.slots, self.storage.cells
-        settings = settings_of({name: self.rows[row] for name, row in entry.parts.items()}, slots)
-        moves = [cells.kind[slot] == DYNAMIC for slot in slots]
-        settings["hub"] = moves.index(True) if any(moves) else settings["hub"]
-        settings["stops"] = stops_of(settings["terms"], moves)
-        for term in settings["terms"]:  # the engine takes hold again of a wheel that turns
-            if term["wrap"] == "grips" and not cells.inverse_inertia[slots[term["ends"][1]]]:
-                term["wrap"] = "slides"
-        settings["collide"] = entry.shared["collide"] or slots[0] == slots[1] or not any(moves[:2])
-        self.drop_parts(entry, list(entry.parts))
-        self.add_parts(entry, parts_of(entry.kind, settings))
+            kernels.review.call(self.storage.address, self.entries[serial].owner)
 
     def move_anchors(self, entry: JointEntry, slot: int, by: Point) -> None:
         """Those on one body, in its frame."""
@@ -289,7 +250,7 @@ class JointTable:
         for end, own in zip("ab", entry.slots, strict=False):
             name = f"anchor_{end}"
             self.rows[name][rows[self.rows[end][rows] == slot]] += by
-            if own == slot and name in entry.shared:
+            if own == slot:
                 entry.shared = entry.shared | {name: np.add(entry.shared[name], by)}
         entry.route = tuple(
             node._replace(anchor=tuple(np.add(node.anchor, by)))
@@ -307,6 +268,12 @@ class JointTable:
         return [entries[serial] for serial in serials if self.is_whole(entries[serial])]
 
     def wake(self, entry: JointEntry) -> None:
+        for slot in entry.slots:
+            self.storage.mark_edited(slot)
+
+    def displace(self, entry: JointEntry) -> None:
+        """After a change that may have opened a gap in it."""
+        self.storage.cells.displaced[entry.slots[1]] = True
         for slot in entry.slots:
             self.storage.mark_edited(slot)
 
@@ -341,6 +308,8 @@ class JointTable:
                 entry.broken, entry.ended_at = True, float(self.rows["broken_at"][entry.owner])
                 self.departed[entry.serial] = entry
                 self._forget(entry)
+                if entry.ended_at == self.storage.sim["time"]:  # its bodies still list it
+                    self.relink(entry)
 
     def _forget(self, entry: JointEntry) -> None:
         columns = self.storage.fields["constraints"]

@@ -1,10 +1,11 @@
 """Handles on rods, ropes and springs."""
 
-from tumble._checks import NOT_NEGATIVE, POSITIVE, number
+from tumble._checks import LENGTH, number
 from tumble._engine.handles import joints as kernels
 from tumble._engine.types.data import AT_LEAST, DISTANCE
 from tumble.errors import InputError
 from tumble.world.joints.joint import Joint, Setting
+from tumble.world.joints.ranges import COEFFICIENT, LENGTH_OR_ZERO
 
 
 class Tether(Joint):
@@ -19,15 +20,12 @@ class Tether(Joint):
     @length.setter
     def length(self, value: float) -> None:
         is_spring = self._entry.kind == "spring"
-        length = number("length", value, NOT_NEGATIVE if is_spring else POSITIVE)
+        length = number("length", value, LENGTH_OR_ZERO if is_spring else LENGTH)
         if "shortest" in self._entry.parts:
             check_lengths(self._read("shortest", "target"), length)
         with self._registry.lock:
-            if is_spring:  # the work shows in its energy
-                self._check().target[self._entry.owner] = length
-            else:
-                kernels.reel.call(self._storage.address, self._measured(True), length)
-            self._table.wake(self._entry)
+            self._check().target[self._entry.owner] = length
+            self._table.displace(self._entry)
 
     @property
     def distance(self) -> float:
@@ -58,16 +56,18 @@ class Rope(Tether):
 
     @min_length.setter
     def min_length(self, value: float) -> None:
-        least = number("min_length", value, NOT_NEGATIVE)
+        least = number("min_length", value, LENGTH_OR_ZERO)
         check_lengths(least, self.length)
         if "shortest" not in self._entry.parts:
             self._add("shortest", DISTANCE, AT_LEAST)
-        self._write("shortest", "target", least)
+        with self._registry.lock:
+            self._check().target[self._entry.parts["shortest"]] = least
+            self._table.displace(self._entry)
 
 
 class Spring(Tether):
     """Pulls its anchors towards its rest `length`, by Hooke's law and with a damper."""
 
     __slots__ = ()
-    stiffness = Setting("distance", "stiffness", NOT_NEGATIVE)
-    damping = Setting("distance", "damping", NOT_NEGATIVE)
+    stiffness = Setting("distance", "stiffness", COEFFICIENT)
+    damping = Setting("distance", "damping", COEFFICIENT)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tumble._engine.handles import loads
+from tumble._engine.runtime.parts import load_parts
 from tumble._engine.step import measure_forces
 from tumble._engine.types.data import NONE
 from tumble.world.registry import Registry
@@ -11,7 +12,8 @@ from tumble.world.registry import Registry
 def measure(registry: Registry) -> None:
     """Give constraints their `force` and `torque`, and bodies their acceleration, once a tick.
 
-    Nothing else changes, so reading a force never alters what happens next.
+    Nothing else changes, so reading a force never alters what happens next. An island that has
+    been edited already is no longer as the step left it, and keeps its last substep's means.
     """
     storage = registry.storage
     with registry.lock:
@@ -19,6 +21,8 @@ def measure(registry: Registry) -> None:
             return
         storage.measured, storage.probed, address = NONE, 0, storage.address
         if (size := loads.bytes_to_put_aside.call(address)) >= 0:
+            if lacking := loads.parts_lacking.call(address):  # which an edit has called for
+                load_parts(lacking)
             if size > storage.spare.nbytes:
                 storage.make_spare(size)
             loads.put_aside.call(address, storage.spare_address)
@@ -32,11 +36,10 @@ def measure(registry: Registry) -> None:
 
 
 def measured_bytes(registry: Registry) -> Any:
-    """After an edit they have the means, as in a copy, whether or not they were read before it."""
     storage = registry.storage
     if storage.measured_at != storage.sim_cells.ticks[0]:
         measure(registry)
-    is_spare = storage.measured == storage.count("contacts") and not storage.count("edited")
+    is_spare = storage.measured == storage.count("contacts")
     return storage.spare if is_spare else storage.raw["contacts"]
 
 

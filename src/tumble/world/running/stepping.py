@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from tumble._engine.policy import MOST_TICKS
-from tumble._engine.runtime.parts import PARTS
+from tumble._engine.runtime.parts import load_parts
 from tumble._engine.step import advance, observe
 from tumble._engine.types.sim import (
     DONE,
@@ -52,9 +52,7 @@ def _advance(
             if status == WANTS_HELP:
                 stack.enter_context(workers(registry.storage, registry.threads))
             elif status == NEEDS_PART:
-                for bit, part in enumerate(PARTS):
-                    if registry.storage.sim["parts_needed"] >> bit & 1:
-                        part.load()
+                load_parts(registry.storage.sim["parts_needed"])
             else:
                 registry.serve()
                 if on_pause:
