@@ -25,6 +25,7 @@ class Estimator:
         self._timed = [field for field in fields if field._is_timed]
         self._size, self._inverse_mass = targets.size, targets.inverse_mass[:, 1:]
         self._others = targets.other_accelerations()
+        self._jostling = targets.jostling() * self._size / self._size[:, :1]
 
     def parts_needed(self, now: Motion, load: Floats, span: float) -> Floats:
         """By each target, in each column. Infinite where the samples are too far apart to tell."""
@@ -54,6 +55,7 @@ class Estimator:
         # so its error is weighed against its size. So is that of one which has all but stopped.
         caught = (np.minimum(early, late) < _JUMP * change) & (start <= drift)
         least_speed = np.where(caught, 1, self._tolerance**2) * self._size / self._length
+        least_speed = np.maximum(least_speed, self._jostling)
         # In an orbit, drift over speed is the square of the angle turned, and the error in energy
         # swings by a share of that. A quarter of the tolerance leaves room for it to add up.
         needed = np.sqrt(drift / np.maximum(speed, least_speed) / (self._tolerance / 4))

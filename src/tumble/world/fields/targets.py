@@ -65,6 +65,12 @@ class Targets:
         total[:, :2] += self._storage.sim["gravity"]
         return total
 
+    def jostling(self) -> Floats:
+        """A column of the speeds that contacts may give at any time: √(g·size) for a held grain."""
+        gravity = self._storage.sim["bed"]["gravity"]
+        grains = self._grains["held"] * np.sqrt(gravity * 2 * self._grains["radius"])
+        return np.append(np.zeros(len(self.slots)), grains)[:, None]
+
     def grips(self) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The bodies that friction holds, the most that it can bear, and how much is left."""
         contacts = self._storage.used("contacts")
