@@ -446,8 +446,9 @@ def most_rounds(body: Body) -> int:
 
 
 @inline
-def is_in_vice(body: Body) -> bool:
-    return body.rounds > 30 * LONG_ROUND
+def seems_endless(sim: Sim, body: Body) -> bool:
+    """Of its impacts in this tick, which have gone on even in a hurry."""
+    return body.rounds > _EFFORT * fineness(sim) + 30 * LONG_ROUND
 
 
 @inline

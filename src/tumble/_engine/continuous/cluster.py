@@ -6,7 +6,7 @@ makes a cradle work.
 """
 
 from tumble._engine.air.drag import coast
-from tumble._engine.collision.contact_graph import ensure_contact
+from tumble._engine.collision.contact_graph import ensure_contact, find_contact
 from tumble._engine.collision.filters import (
     across_joint,
     is_solid,
@@ -23,6 +23,7 @@ from tumble._engine.continuous.impact_solver import close_accounts, compress, ex
 from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
 from tumble._engine.dynamics.bounce import bears_weight, closing_speed, least_bounce, pressing
+from tumble._engine.dynamics.contacts import is_passing_through
 from tumble._engine.dynamics.paths import move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching
@@ -172,11 +173,18 @@ def _add_simultaneous_contacts(sim: Sim, shape_a: int, shape_b: int, time: float
                 and (index != shape_a or near != shape_b)
                 and not (shape.sensor or other.sensor)
                 and may_collide(sim, shape, other)
+                and not _is_passing(sim, index, near)
             ):
                 _join(sim, other.body, time)
                 _add_contact(sim, index, near, time, True)
             leaf = next_overlap(sim, box, leaf + 1)
         index = shape.next
+
+
+@inline
+def _is_passing(sim: Sim, shape: int, other: int) -> bool:
+    found = find_contact(sim, shape, other)
+    return found != NONE and is_passing_through(sim.contacts[found])
 
 
 @kernel

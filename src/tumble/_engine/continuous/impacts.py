@@ -31,7 +31,7 @@ from tumble._engine.policy import (
     has_collapsed,
     most_rounds,
 )
-from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, Body
+from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -82,10 +82,8 @@ def _is_stale(sim: Sim, body: Body) -> bool:
 
 @inline
 def _slips_through(sim: Sim, shape: int, other: int) -> bool:
-    body, pusher = sim.bodies[sim.shapes[shape].body], sim.bodies[sim.shapes[other].body]
-    pushed = body.batched and pusher.kind == KINEMATIC
-    solid = not (sim.shapes[shape].sensor or sim.shapes[other].sensor)
-    return pushed and solid and release_if_crushed(sim, shape, other)
+    scenery = sim.bodies[sim.shapes[other].body].kind != DYNAMIC
+    return scenery and release_if_crushed(sim, shape, other)
 
 
 @inline
