@@ -315,7 +315,11 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 def makes_energy(sim: Sim, made: float) -> bool:
     """Rows that repeat each other, under a huge load, can seem solved and be far from it."""
     space = sim.workspace
-    return not made <= 0.01 * space.energy + 0.1 * space.mass * (space.speed - space.motion) ** 2
+    unseen = sim.tolerance * sim.bodies[sim.cluster[0]].size / sim.smoothed_dt  # a speed
+    return (
+        not made
+        <= 0.01 * space.energy + 0.1 * space.mass * (space.speed - space.motion + unseen) ** 2
+    )
 
 
 @inline
