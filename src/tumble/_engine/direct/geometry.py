@@ -121,6 +121,7 @@ def mismatch(sim: Sim, substep: float) -> float:
         kinetic += 0.25 * lane_sum(member.mass * member.mean * member.mean)
     # Under a load far above the island's weight, even a small gap is much work.
     weight = sim.workspace.mass * sim.typical_gravity
+    kinetic = larger(kinetic, 1e-3 * sim.workspace.mass * sim.workspace.speed**2)
     return larger(worst * substep, work / (0.03 * kinetic + weight * size + 1e-300))
 
 
