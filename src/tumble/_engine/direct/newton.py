@@ -177,7 +177,10 @@ def bounds_hold(sim: Sim, precision: float) -> bool:
 @inline
 def _set_bound(sim: Sim, index: int, most: float) -> None:
     row = sim.rows[index]
-    state = row.state
+    state, change = row.state, most - row.high
+    if change * row.revision < 0 < most:  # a load and its friction can swing each other to and fro
+        most -= 0.5 * change
+    row.revision = change
     if row.high == 0 or most == 0:
         row.state = AT_HIGH if row.rate < row.target else AT_LOW
     if row.state != ACTIVE:

@@ -95,7 +95,7 @@ def new_row(sim: Sim, source: int, a: int, b: int, kind: int, role: int, size: f
     row.stiffness = sim.workspace.angular_stiffness if kind == ANGLE else sim.workspace.stiffness
     row.target = row.warm = row.impulse = row.value = row.speed = row.limit = row.play = 0.0
     row.low, row.high = 0.0 if role == UNILATERAL else -math.inf, math.inf
-    row.size, row.sign = 1.0 if kind == ANGLE else size, 1.0
+    row.size, row.sign, row.revision = 1.0 if kind == ANGLE else size, 1.0, 0.0
     return row
 
 

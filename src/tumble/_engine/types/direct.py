@@ -83,6 +83,7 @@ class DirectRow(Row):
     play: float  # the gap that is not closed
     sign: float
     limit: float  # the coefficient of friction, or a contact's restitution
+    revision: float  # the last change in the bound on friction
     speed: float  # of a belt
     radius: float  # from b's anchor to its surface
     anchor_a: Vec  # from each centre, in the world's axes
