@@ -72,7 +72,7 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
         follow_cluster(sim)
         if not (sim.constraints.count and _add_stops_in_reach(sim, time)):
             break
-        struck = 0
+        struck, sim.hurried = 0, False
     if sim.has_floor:
         rub_cluster(sim)
     for index in sim.cluster:
@@ -242,14 +242,14 @@ def _add_joint(sim: Sim, index: int, time: float) -> None:
 
 @kernel
 def _add_stops_in_reach(sim: Sim, time: float) -> bool:
-    """Those that the blow would carry a body past within the tick. Says whether there were any."""
-    before, remaining = sim.impact_constraints.count, sim.tick - time
+    """Those that the blow would carry a body past within the tick. Says whether to solve again."""
+    again, remaining = False, sim.tick - time
     for place in range(sim.cluster.count):
         edge = sim.bodies[sim.cluster[place]].first_joint
         while edge != NONE and sim.impact_constraints.count < MOST_CONSTRAINTS:
             index, edge = edge >> 1, next_joint(sim, edge)
             stop = sim.constraints[index]
-            if not EQUAL < stop.role < MOTOR or _has_joint(sim, index):
+            if not EQUAL < stop.role < MOTOR:
                 continue
             a, b = sim.bodies[stop.a], sim.bodies[stop.b]
             value, along, arm_a, arm_b = measure(stop, a, b)
@@ -258,12 +258,16 @@ def _add_stops_in_reach(sim: Sim, time: float) -> bool:
             rate += arm_b * b.angular_velocity - arm_a * a.angular_velocity
             unit = 1.0 if stop.kind == ANGLE else smaller(a.size, b.size)
             if larger(sign * value, 0.0) + remaining * sign * rate < -MARGIN * unit:
+                if _has_joint(sim, index):
+                    again |= sim.hurried  # which took too few iterations
+                    continue
+                again = True
                 _join(sim, stop.a, time)
                 _join(sim, stop.b, time)
                 value, count = sign * measure(stop, a, b).value, sim.impact_constraints.count
                 _add_axis(sim, index, sign * normal, sign * arm_a, sign * arm_b)
                 sim.impact_constraints[count].slack = larger(value, 0.0) / remaining
-    return sim.impact_constraints.count > before
+    return again
 
 
 @inline

@@ -13,7 +13,7 @@ from tumble._engine.tolerances import WALL_PENETRATION
 from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, NONE, SQUEEZED, STATIC, Contact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec
+from tumble._jit.lanes import Vec, vec
 from tumble._jit.parts import part_of
 
 
@@ -49,19 +49,36 @@ def _release(sim: Sim, contact: Contact) -> bool:
 
 @inline
 def _release_in_vice(sim: Sim, index: int) -> bool:
-    """If the last impact took in this body, and some that touch both kinds of scenery."""
-    took_part, at_wall, pushed = False, False, NONE
+    """If the last impact took in this body, and it is pushed towards a wall that some touch."""
+    took_part = False
     for member in sim.cluster:
-        took_part, edge = took_part or member == index, sim.bodies[member].first_edge
+        took_part |= member == index
+    pushed = _touching(sim, KINEMATIC, vec(0.0, 0.0)) if took_part else NONE
+    if pushed == NONE:
+        return False
+    contact = sim.contacts[pushed]
+    heading = contact.manifold.normal * (1.0 if sim.bodies[contact.b].kind == DYNAMIC else -1.0)
+    return _touching(sim, STATIC, heading) != NONE and _release(sim, contact)
+
+
+@kernel
+def _touching(sim: Sim, kind: int, heading: Vec) -> int:
+    """A contact of `sim.cluster` with a body of that `kind`, which lies ahead if that is given."""
+    for member in sim.cluster:
+        edge = sim.bodies[member].first_edge
         while edge != NONE:
-            contact, kind = sim.contacts[edge >> 1], sim.bodies[sim.edges[edge].body].kind
-            if contact.touching and not (contact.sensor or contact.passing):
-                at_wall, pushed = (
-                    at_wall or kind == STATIC,
-                    edge >> 1 if kind == KINEMATIC else pushed,
-                )
+            contact, other = sim.contacts[edge >> 1], sim.bodies[sim.edges[edge].body]
+            touches = contact.touching and not (contact.sensor or contact.passing)
+            if touches and other.kind == kind and _is_ahead(contact, edge, heading):
+                return edge >> 1
             edge = sim.edges[edge].next
-    return took_part and at_wall and pushed != NONE and _release(sim, sim.contacts[pushed])
+    return NONE
+
+
+@inline
+def _is_ahead(contact: Contact, edge: int, heading: Vec) -> bool:
+    along = dot(contact.manifold.normal, heading) * (-1.0 if edge & 1 else 1.0)
+    return along >= 0.5 * dot(heading, heading)
 
 
 @part_of(PILES)
@@ -72,9 +89,8 @@ def _end_of_chain(sim: Sim, index: int, heading: Vec, kind: int) -> int:
         edge, deepest, index = sim.bodies[index].first_edge, deep, NONE
         while edge != NONE:
             contact, other = sim.contacts[edge >> 1], sim.edges[edge].body
-            ahead = dot(contact.manifold.normal, heading) * (-1.0 if edge & 1 else 1.0) > 0.5
             depth = contact.manifold.separation / contact.size
-            if contact.solved and ahead and depth < deep:
+            if contact.solved and depth < deep and _is_ahead(contact, edge, heading):
                 if sim.bodies[other].kind == kind:
                     return edge >> 1
                 if depth < deepest and sim.bodies[other].kind == DYNAMIC:
