@@ -143,7 +143,7 @@ def _count_meetings(sim: Sim) -> int:
         while leaf != NONE:
             near = sim.nodes[leaf].shape
             new = _have_just_met(sim, sim.proxies[index], sim.proxies[near])
-            once = near > index or not sim.proxies[near].moved
+            once = near > index or not sim.proxies[near].moved  # leaves may move meanwhile
             count += new and once and may_collide(sim, sim.shapes[index], sim.shapes[near])
             leaf = next_overlap(sim, box, leaf + 1)
         if count > most_pairs(sim):

@@ -24,6 +24,12 @@ def lowest(sim: Sim, shape: Shape, direction: Vec) -> float:
 
 
 @inline
+def _apart_along(sim: Sim, a: Shape, b: Shape, b_pose: Pose, axis: Vec) -> float:
+    extents = lowest(sim, a, -axis) + lowest(sim, b, unrotate(b_pose.rotation, axis))
+    return extents + dot(axis, b_pose.position)
+
+
+@inline
 def _best_face(sim: Sim, shape: Shape, other: Shape, other_pose: Pose) -> tuple[float, int]:
     """The face of `shape` that the other hull is farthest outside, and how far."""
     best, best_index = -math.inf, shape.first_vertex
@@ -49,8 +55,7 @@ def _nearest_vertices(sim: Sim, a: Shape, b: Shape, b_pose: Pose) -> tuple[float
             corner_a, corner_b = i if nearer else corner_a, j if nearer else corner_b
     on_a, on_b = sim.vertices[corner_a].point, place(b_pose, sim.vertices[corner_b].point)
     axis = (on_b - on_a) / math.sqrt(best)
-    distance = lowest(sim, a, -axis) + lowest(sim, b, unrotate(b_pose.rotation, axis))
-    return distance + dot(axis, b_pose.position), on_a, on_b
+    return _apart_along(sim, a, b, b_pose, axis), on_a, on_b
 
 
 @kernel
@@ -93,8 +98,7 @@ def _grazes(
     if not (closing > _SLIDING * abs(aside) and aside):
         return False
     axis = math.copysign(1 / length(heading), aside) * left(heading)
-    apart = lowest(sim, shape, -axis) + lowest(sim, other, unrotate(pose.rotation, axis))
-    return apart + dot(axis, pose.position) > -SLOP * size
+    return _apart_along(sim, shape, other, pose, axis) > -SLOP * size
 
 
 @inline

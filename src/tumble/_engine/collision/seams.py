@@ -33,22 +33,14 @@ def renew_seams(sim: Sim) -> None:
     """Around each edited body: where it was, and where it is."""
     listed = sim.picked_pairs
     listed.count = 0
-    for after in range(2):
-        for index in sim.edited:
-            body = sim.bodies[index]
-            if (
-                after
-                and _may_have_moved(body)
-                and body.alive > body.disabled
-                and body.kind != DYNAMIC
-            ):
-                body.rotation = vec(math.cos(body.angle), math.sin(body.angle))
-                cover_path(sim, index, 0.0)
-        if after:
-            tighten_tree(sim)
-        for index in sim.edited:
-            if _may_have_moved(sim.bodies[index]):
-                _list_around(sim, sim.bodies[index].first_shape)
+    _list_around_edited(sim)
+    for index in sim.edited:
+        body = sim.bodies[index]
+        if _may_have_moved(body) and body.alive > body.disabled and body.kind != DYNAMIC:
+            body.rotation = vec(math.cos(body.angle), math.sin(body.angle))
+            cover_path(sim, index, 0.0)
+    tighten_tree(sim)
+    _list_around_edited(sim)
     for index in listed:
         sim.proxies[index].unseamed = False
         _find_seams(sim, sim.shapes[index])
@@ -59,6 +51,13 @@ def _may_have_moved(body: Body) -> bool:
     """A kinematic body's own seams last, and one that was static has just been refiltered."""
     is_new = body.first_shape != NONE and math.isnan(body.booked_energy)
     return body.kind == STATIC or body.refilter or is_new
+
+
+@kernel
+def _list_around_edited(sim: Sim) -> None:
+    for index in sim.edited:
+        if _may_have_moved(sim.bodies[index]):
+            _list_around(sim, sim.bodies[index].first_shape)
 
 
 @kernel

@@ -5,12 +5,12 @@ The direct solver finds most of its own from their rows.
 
 from tumble._engine.collision.contact_graph import find_contact
 from tumble._engine.dynamics.bounce import closing_speed
-from tumble._engine.events import note_squeeze
+from tumble._engine.dynamics.contacts import let_slip
 from tumble._engine.plane import dot
 from tumble._engine.policy import seems_endless
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.tolerances import WALL_PENETRATION
-from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, NONE, SQUEEZED, STATIC, Contact
+from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, NONE, STATIC, Contact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, vec
@@ -41,9 +41,8 @@ def _release(sim: Sim, contact: Contact) -> bool:
     point, normal = contact.manifold.point1, contact.manifold.normal * (1.0 if first else -1.0)
     if not closing_speed(sim.bodies[pusher], sim.bodies[ANCHOR], point, normal) > 0:
         return False
-    contact.passing, contact.marks = True, SQUEEZED
-    contact.solved = contact.loaded = contact.recyclable = False
-    note_squeeze(sim, pusher, crushed, point)
+    contact.solved = contact.loaded = False
+    let_slip(sim, contact, pusher, crushed)
     return True
 
 

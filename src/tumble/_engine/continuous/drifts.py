@@ -1,5 +1,6 @@
 """Jointed bodies in a pile keep their drift through an impact, or their joints would open."""
 
+from tumble._engine.constraints.linkage import velocity_lanes
 from tumble._engine.continuous.impact_solver import compress, open_accounts
 from tumble._engine.runtime.parts import JOINTS
 from tumble._engine.types.data import Body
@@ -26,7 +27,7 @@ def restore_drifts(sim: Sim) -> None:
     """Less what would close the impact's contacts. That is solved for as if it were speed."""
     for place in range(sim.cluster.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
-        member.start = pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
+        member.start = velocity_lanes(body)
         body.velocity += body.drift + vec(member.pull.x, member.pull.y)
         body.angular_velocity += body.angular_drift + member.pull.z
     open_accounts(sim)

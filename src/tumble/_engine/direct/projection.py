@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.constraints.linkage import velocity_lanes
 from tumble._engine.constraints.softness import JOINT_PUSH, push_speed
 from tumble._engine.direct.active_set import rate_of, settle
 from tumble._engine.direct.linkages import reel_in
@@ -152,20 +153,26 @@ def _keep_angular_momentum(sim: Sim, share: float) -> None:
             a.change -= impulse * row.at_a
             b.change += impulse * row.at_b
             taken = larger(taken, per_length * abs(along.rate))
-    substitute(sim)  # a light body shares it with all that it is joined to
+    kept = 0.0
+    if taken:
+        substitute(sim)  # a light body shares it with all that it is joined to
+        kept = _share_allowed(sim, taken)
+    for member in sim.members:
+        member.change *= kept
 
-    # A rope that pulls against a wall, or whips a light body, has a far greater impulse than that.
+
+@inline
+def _share_allowed(sim: Sim, taken: float) -> float:
+    """A rope that pulls against a wall, or whips a light body, has far too great an impulse."""
     motion = gain = 0.0
     for place in range(sim.workspace.count):
         member = sim.members[place]
         velocity = _velocity_of(sim, member.body)
         motion += lane_sum(member.mass * velocity * velocity)
         gain += lane_sum(member.mass * member.change * member.change)
-    for member in sim.members:
-        member.change *= smaller(2 * taken * math.sqrt(motion / (gain + 1e-300)), 1.0)
+    return smaller(2 * taken * math.sqrt(motion / (gain + 1e-300)), 1.0)
 
 
 @inline
 def _velocity_of(sim: Sim, index: int) -> Lanes:
-    body = sim.bodies[index]
-    return pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
+    return velocity_lanes(sim.bodies[index])

@@ -4,10 +4,11 @@ import math
 
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.linkages import keep_linkage_forces, report_linkages, scenery_work
-from tumble._engine.events import note_hit, note_squeeze, note_touching
+from tumble._engine.dynamics.contacts import let_slip
+from tumble._engine.events import note_hit, note_touching
 from tumble._engine.plane import dot
 from tumble._engine.tolerances import SLOP
-from tumble._engine.types.data import ANGLE, DISTANCE, POINT, ROLLS, SLIPS, SQUEEZED
+from tumble._engine.types.data import ANGLE, DISTANCE, POINT, ROLLS, SLIPS
 from tumble._engine.types.direct import (
     ACTIVE,
     BILATERAL,
@@ -220,12 +221,7 @@ def release_squeezed(sim: Sim) -> bool:
             contact = sim.contacts[row.source]
             crushes &= contact.manifold.separation <= SLOP * contact.size  # or it would not last
             if crushes and 0 < 0.1 * pushing < row.target - row.rate and not contact.passing:
-                contact.passing = released = True
-                contact.recyclable, contact.marks = False, SQUEEZED
-                note_squeeze(
-                    sim,
-                    sim.members[max(row.a, row.b)].body,
-                    sim.members[min(row.a, row.b)].body,
-                    contact.manifold.point1,
-                )
+                pusher, crushed = sim.members[max(row.a, row.b)], sim.members[min(row.a, row.b)]
+                let_slip(sim, contact, pusher.body, crushed.body)
+                released = True
     return released

@@ -140,8 +140,6 @@ def resist(row: DirectRow, speed: float, most: float, impulse: float, slips: boo
 @inline
 def mends(sim: Sim, row: DirectRow) -> bool:
     """Whether it is closing a gap that the user opened."""
-    if sim.ticks >= sim.mends_until:
-        return False
     return row.role <= UNILATERAL and not row.of_contact and is_mending(sim, row.source)
 
 

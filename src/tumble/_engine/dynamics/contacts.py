@@ -19,7 +19,7 @@ from tumble._engine.dynamics.bounce import (
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.dynamics.tangles import tangle_of
-from tumble._engine.events import note_touching
+from tumble._engine.events import note_squeeze, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent, left, length, rotate
 from tumble._engine.policy import HEMMED_IN, strain_of_load
@@ -221,6 +221,13 @@ def check_passing(sim: Sim, contact: Contact) -> None:
             sim, shape_a, shape_b, manifold, contact.size
         )
         contact.recyclable &= not contact.passing
+
+
+@inline
+def let_slip(sim: Sim, contact: Contact, pusher: int, crushed: int) -> None:
+    """The crushed body passes through the kinematic one, until they have parted."""
+    contact.passing, contact.recyclable, contact.marks = True, False, SQUEEZED
+    note_squeeze(sim, pusher, crushed, contact.manifold.point1)
 
 
 @inline
