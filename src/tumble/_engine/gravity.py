@@ -55,9 +55,15 @@ def attractor_potential(sim: Sim, size: float, position: Vec) -> float:
 
 
 @inline
+def has_mass(body: Body) -> bool:
+    """Scenery, and a body that is disabled or removed, count in no sum and feel no force."""
+    return body.alive and body.kind == DYNAMIC and not body.disabled
+
+
+@inline
 def energy_of(sim: Sim, body: Body) -> tuple[float, float]:
     """Kinetic and potential."""
-    if body.kind != DYNAMIC or body.disabled or not body.alive:
+    if not has_mass(body):
         return 0.0, 0.0
     kinetic = (
         body.mass * dot(body.velocity, body.velocity) + body.inertia * body.angular_velocity**2

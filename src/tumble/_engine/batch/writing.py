@@ -15,6 +15,7 @@ from tumble._engine.batch.types import (
     SET_WIND,
     Operation,
 )
+from tumble._engine.dynamics.joints import mark_edited
 from tumble._engine.plane import cross, dot, extent, left, length, unrotate
 from tumble._engine.types.data import AT_MOST, DYNAMIC, NONE, Body
 from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START, Shape
@@ -22,16 +23,8 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.addresses import pair_at, real_at
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, vec
-from tumble._jit.rows import append
 
 _POSITION, _ANGLE = (Body.numba_type.fields[name][0] for name in ("position", "angle"))
-
-
-@inline
-def _mark_edited(sim: Sim, index: int) -> None:
-    if not sim.bodies[index].edited:
-        sim.bodies[index].edited = True
-        append(sim.edited, index)
 
 
 @inline
@@ -44,8 +37,8 @@ def write(sim: Sim, operation: Operation, row: int, world: int) -> None:
             if kind == SET_TARGET_ANGLE:
                 joint.target += joint.start_angle
             sim.bodies[joint.b].displaced |= joint.role <= AT_MOST
-            _mark_edited(sim, joint.a)
-            _mark_edited(sim, joint.b)
+            mark_edited(sim, joint.a)
+            mark_edited(sim, joint.b)
     elif kind > SET_JOINT:
         _set_surroundings(sim, field_of(sim, operation, row), given, kind == SET_WIND)
     else:
@@ -60,7 +53,7 @@ def write(sim: Sim, operation: Operation, row: int, world: int) -> None:
             _set_material(sim, operation, sim.bodies[row], given)
         elif kind == SET_POINTS:
             _set_points(sim, sim.bodies[row], given, operation.width // 2)
-        _mark_edited(sim, row)
+        mark_edited(sim, row)
 
 
 @inline
@@ -102,7 +95,7 @@ def _set_surroundings(sim: Sim, field: int, given: int, only_with_drag: bool) ->
         body = sim.bodies[index]
         feels = not only_with_drag or body.linear_drag + body.quadratic_drag > 0
         if body.alive and body.kind == DYNAMIC and feels:
-            _mark_edited(sim, index)
+            mark_edited(sim, index)
 
 
 @inline

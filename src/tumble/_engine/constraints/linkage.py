@@ -50,6 +50,13 @@ def turn_between(one: Vec, other: Vec) -> float:
     return math.atan2(cross(one, other), dot(one, other))
 
 
+@inline
+def bearing_of(way: Vec, near: float) -> float:
+    """The angle of a direction, within half a turn of `near`."""
+    turn = math.atan2(way.y, way.x) - near
+    return near + turn - math.tau * math.floor(turn / math.tau + 0.5)
+
+
 @kernel
 def list_sums(sim: Sim, head: int) -> None:
     """Add a linkage to `sim.sums` and `sim.terms`, with Jacobians for where the bodies are."""
@@ -95,8 +102,7 @@ def _add_term(sim: Sim, first: int, last: int) -> float:
         term.value = dot(term.gap, term.axis)
     elif term.kind == SPAN:
         term.axis, term.length = tangent_of(term.gap, term.radius_b - term.radius_a)
-        turn = math.atan2(term.axis.y, term.axis.x) - end.bearing
-        term.bearing = end.bearing + turn - math.tau * math.floor(turn / math.tau + 0.5)
+        term.bearing = bearing_of(term.axis, end.bearing)
         term.value = term.length + term.radius_a * (term.bearing - a.angle)
         term.value -= term.radius_b * (term.bearing - b.angle)
     term.stiffening, still = 0.0, pack(0.0, 0.0, 0.0, 0.0)

@@ -6,7 +6,7 @@ from tumble._engine.collision.filters import may_collide
 from tumble._engine.collision.materials import sticks
 from tumble._engine.continuous.time_of_impact import look
 from tumble._engine.continuous.toi_queue import cancel, propose
-from tumble._engine.dynamics.joints import mark_refiltered
+from tumble._engine.dynamics.joints import mark_edited
 from tumble._engine.dynamics.paths import moment_at
 from tumble._engine.plane import unrotate
 from tumble._engine.runtime.parts import SURFACES
@@ -90,8 +90,9 @@ def _weld(sim: Sim, one: Shape, other: Shape, point: Vec, time: float) -> bool:
         True,
     )
     sim.constraints.count, sim.welded = first + 2, sim.welded + 2
-    mark_refiltered(sim, one.body)
-    mark_refiltered(sim, other.body)
+    a.refilter = b.refilter = True
+    mark_edited(sim, one.body)
+    mark_edited(sim, other.body)
     return True
 
 

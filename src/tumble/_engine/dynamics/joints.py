@@ -139,19 +139,17 @@ def _snap(sim: Sim, owner: int) -> None:
         part.alive, index = False, part.sibling
         for side in range(2):
             end = part.b if side else part.a
-            sim.bodies[end].unjoined = True
-            mark_refiltered(sim, end)
+            sim.bodies[end].unjoined = sim.bodies[end].refilter = True
+            mark_edited(sim, end)
     sim.ledger.impacts += before - spring_energy(sim)
     sim.joints_changed = True
     sim.broken += 1
 
 
 @inline
-def mark_refiltered(sim: Sim, index: int) -> None:
-    body = sim.bodies[index]
-    body.refilter = True
-    if not body.edited:
-        body.edited = True
+def mark_edited(sim: Sim, index: int) -> None:
+    if not sim.bodies[index].edited:
+        sim.bodies[index].edited = True
         append(sim.edited, index)
 
 

@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from tumble._engine.handles.joints import mark_edited, note_idleness, relink
+from tumble._engine.dynamics.joints import mark_edited
+from tumble._engine.handles.joints import note_idleness, relink
 from tumble._engine.plane import extent, rotate
 from tumble._engine.types.data import DYNAMIC, NONE, SPRING, Body
 from tumble._engine.types.sim import Sim, open_sim

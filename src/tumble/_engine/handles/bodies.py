@@ -3,20 +3,15 @@
 import math
 
 from tumble._checks import Floats
-from tumble._engine.gravity import energy_of
+from tumble._engine.gravity import energy_of, has_mass
 from tumble._engine.handles.joints import placed
 from tumble._engine.plane import dot
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.arrays import vector
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import kernel
 from tumble._jit.lanes import vec
 from tumble._jit.quick import Quick
-
-
-@inline
-def _counts(body: Body) -> bool:
-    return body.kind == DYNAMIC and not body.disabled
 
 
 @Quick
@@ -28,13 +23,13 @@ def point_on(address: int, slot: int, x: float, y: float) -> Floats:
 @Quick
 def momentum(address: int, slot: int) -> Floats:
     body = open_sim(address).bodies[slot]
-    return vector((body.mass if _counts(body) else 0.0) * body.velocity)
+    return vector((body.mass if has_mass(body) else 0.0) * body.velocity)
 
 
 @Quick
 def centre_of_mass(address: int, slot: int) -> Floats:
     body = open_sim(address).bodies[slot]
-    return vector(body.position if _counts(body) else vec(math.nan, math.nan))
+    return vector(body.position if has_mass(body) else vec(math.nan, math.nan))
 
 
 @Quick
@@ -42,7 +37,7 @@ def energies(address: int, slot: int) -> tuple[float, float, float]:
     """Translational, rotational and potential."""
     sim = open_sim(address)
     body = sim.bodies[slot]
-    if not _counts(body):
+    if not has_mass(body):
         return 0.0, 0.0, 0.0
     travel, spin = dot(body.velocity, body.velocity), body.angular_velocity**2
     return body.mass * travel / 2, body.inertia * spin / 2, energy_of(sim, body)[1]

@@ -6,6 +6,7 @@ A joint is known by its `owner`. With NONE, as for a broken one, the loads are z
 import math
 
 from tumble._checks import Floats
+from tumble._engine.dynamics.joints import mark_edited
 from tumble._engine.plane import dot, left, rotate
 from tumble._engine.types.data import DYNAMIC, GRIPS, LINK, NONE, SLIDES, TERM, Body, Constraint
 from tumble._engine.types.sim import Sim, open_sim
@@ -13,7 +14,6 @@ from tumble._jit.arrays import two_vectors, vector
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, vec
 from tumble._jit.quick import Quick
-from tumble._jit.rows import append
 
 
 @inline
@@ -102,13 +102,6 @@ def tension(address: int, owner: int) -> float:
     while index != NONE:
         total, index = total + sim.constraints[index].tension, sim.constraints[index].sibling
     return total
-
-
-@inline
-def mark_edited(sim: Sim, slot: int) -> None:
-    if not sim.bodies[slot].edited:
-        sim.bodies[slot].edited = True
-        append(sim.edited, slot)
 
 
 @inline

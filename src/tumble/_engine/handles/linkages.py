@@ -1,9 +1,7 @@
 """One string or gear: how it lies now, and its length or its ratio."""
 
-import math
-
 from tumble._checks import Floats
-from tumble._engine.constraints.linkage import tangent_of
+from tumble._engine.constraints.linkage import bearing_of, tangent_of
 from tumble._engine.handles.joints import gap_of, placed, turned
 from tumble._engine.plane import dot, left, length
 from tumble._engine.types.data import LIFTED, NONE, SLIDE, STATIC, TERM, Constraint
@@ -85,9 +83,7 @@ def _paid_out(sim: Sim, first: int, drum: int, radius: float) -> float:
     """The string on a drum, from a mark on its rim to where a span leaves it."""
     if not radius:
         return 0.0
-    way, near = _span(sim, first)[2], sim.constraints[_reach(sim, first)].bearing
-    turn = math.atan2(way.y, way.x) - near
-    bearing = near + turn - math.tau * math.floor(turn / math.tau + 0.5)
+    bearing = bearing_of(_span(sim, first)[2], sim.constraints[_reach(sim, first)].bearing)
     return radius * (bearing - sim.bodies[drum].angle)
 
 

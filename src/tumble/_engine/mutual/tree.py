@@ -2,9 +2,9 @@
 
 import math
 
+from tumble._engine.gravity import has_mass
 from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.mutual import Cell, PointMass
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
@@ -24,7 +24,7 @@ def plant(sim: Sim) -> None:
     masses.count, cells.count = 0, 1
     for index in range(sim.bodies.count):
         body = sim.bodies[index]
-        if body.alive and body.kind == DYNAMIC and not body.disabled:
+        if has_mass(body):
             one = masses[masses.count]
             masses.count += 1
             clear(one)
