@@ -4,6 +4,7 @@ import difflib
 import reprlib
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf, isfinite, ulp
 from typing import Any
@@ -29,6 +30,8 @@ class Range:
     least: float = inf
     most: float = -inf
     """Between these two it surely holds, which is quicker to test."""
+    advice: str = ""
+    """A sentence more, for whoever gave a number outside it."""
 
 
 def between(least: float, most: float, wanted: str) -> Range:
@@ -74,24 +77,50 @@ def known_options(
             raise InputError(f"{owner} has no option {name!r}. {suggest(name, [*known, *others])}")
 
 
+def element(name: str, wrong: Any) -> tuple[str, tuple[Any, ...]]:
+    """The first that is `wrong` in an array, as in "mass[3]", and its index."""
+    index = np.unravel_index(np.argmax(wrong), np.shape(wrong))
+    return f"{name}[{', '.join(map(str, index))}]" if index else name, index
+
+
+def check_unmasked(name: str, value: Any) -> None:
+    """NumPy would hand over whatever lies under a mask."""
+    if hasattr(value, "mask") and np.ma.is_masked(value):  # `np.ma` is slow to load
+        raise InputError(
+            f"{element(name, np.ma.getmaskarray(value))[0]} is masked. "
+            "Give it a value, as with .filled(), or leave it out."
+        )
+
+
 def floats(name: str, value: object, allowed: Range = ANY) -> Floats:
     """An array of any shape. A bad element is named by its index."""
+    check_unmasked(name, value)
     try:
         array = np.asarray(value)
         if array.dtype.kind not in "iufO" or value is None:
             raise TypeError
         array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        several = isinstance(value, list | tuple | np.ndarray)
-        wanted = "numbers only, in rows of equal length" if several else allowed.wanted
-        text = "the text " if isinstance(value, str) else ""
-        raise InputError(f"{name} is {text}{show(value)}. Give {wanted}.") from None
+        raise _not_numbers(name, value, allowed) from None
     good = np.isfinite(array) & allowed.holds(array)
     if not good.all():
-        index = np.unravel_index(np.argmin(good), array.shape)
-        where = f"[{', '.join(map(str, index))}]" if index else ""
-        raise InputError(f"{name}{where} is {array[index]:g}. Give {allowed.wanted}.")
+        label, index = element(name, ~good)
+        given = "None" if np.asarray(value)[index] is None else f"{array[index]:g}"
+        raise InputError(f"{label} is {given}. Give {allowed.wanted}. {allowed.advice}".rstrip())
     return array
+
+
+def _not_numbers(name: str, value: object, allowed: Range) -> InputError:
+    wanted = allowed.wanted
+    if isinstance(value, list | tuple | np.ndarray):
+        wanted = "numbers only, in rows of equal length"
+        with suppress(ValueError):  # of rows that differ in shape
+            cells = np.array(value, object)
+            if (is_text := np.vectorize(isinstance, [bool])(cells, str)).any():
+                name, index = element(name, is_text)
+                value, wanted = cells[index], allowed.wanted
+    text = "the text " if isinstance(value, str) else ""
+    return InputError(f"{name} is {text}{show(value)}. Give {wanted}.")
 
 
 def number(name: str, value: Any, allowed: Range = ANY) -> float:
@@ -99,8 +128,7 @@ def number(name: str, value: Any, allowed: Range = ANY) -> float:
         return value
     if type(value) in _PLAIN and abs(value) <= _LARGEST and allowed.holds(value):
         return float(value)
-    array = floats(name, value, allowed)
-    if array.ndim:
+    if isinstance(value, list | tuple) or (array := floats(name, value, allowed)).ndim:
         raise InputError(f"{name} is {show(value)}. Give {allowed.wanted}, not several.")
     return float(array)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import show
+from tumble._checks import check_unmasked, show
 from tumble.errors import InputError
 
 Color = str | ArrayLike
@@ -69,7 +69,8 @@ def channels_each(name: str, value: Any, count: int) -> Bytes:
         )
     if isinstance(value, np.ndarray) and value.dtype.kind not in "OU" and count:
         return _from_numbers(name, value, 2)
-    return np.array([channels_of(name, one) for one in value], np.uint8).reshape(count, 4)
+    each = [channels_of(f"{name}[{index}]", one) for index, one in enumerate(value)]
+    return np.array(each, np.uint8).reshape(count, 4)
 
 
 def is_one_color(value: Any) -> bool:
@@ -90,6 +91,7 @@ def unpacked(colors: NDArray[Any]) -> Bytes:
 
 
 def _from_numbers(name: str, value: Any, dimensions: int) -> Bytes:
+    check_unmasked(name, value)
     try:
         numbers = np.asarray(value)
     except ValueError:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tumble._checks import check_size, floats, show, whole_number
+from tumble._checks import check_size, check_unmasked, floats, show, whole_number
 from tumble.errors import InputError
 from tumble.lab.sweeping.chunk import ERROR, Columns, Rows
 
@@ -85,6 +85,7 @@ def _column(name: str, values: Any) -> Any:
     check_size(len(values), f"Give {name} fewer values")
     if not len(values):
         raise InputError(f"{name} has no values. Give at least one.")
+    check_unmasked(name, values)
     if hasattr(values, "dtype") and np.asarray(values).dtype.kind != "O":
         column = np.array(values)
     else:

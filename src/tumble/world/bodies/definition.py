@@ -10,7 +10,6 @@ import numpy as np
 from tumble._checks import (
     ANY,
     NOT_NEGATIVE,
-    POSITIVE,
     Each,
     derived,
     flag,
@@ -27,7 +26,14 @@ from tumble.errors import InputError
 from tumble.recording.subjects import Kind
 from tumble.world.bodies.geometry import WALLS, Geometry
 from tumble.world.bodies.mass_data import MassData
-from tumble.world.bodies.masses import SANE, drag_fields, laws_for_each, mass_fields
+from tumble.world.bodies.masses import (
+    INERTIA,
+    SANE,
+    WEIGHT,
+    drag_fields,
+    laws_for_each,
+    mass_fields,
+)
 from tumble.world.bodies.options import (
     KINDS,
     BodyOptions,
@@ -155,6 +161,10 @@ def _given_options(geometry: Geometry, given: Mapping[str, Any]) -> dict[str, An
 def _checked_kind(geometry: Geometry, given: Mapping[str, Any]) -> Kind:
     kinds = KINDS[1:] if geometry.form in _HOLLOW else KINDS
     kind: Kind = given.get("kind", "static" if geometry.form in _HOLLOW else "dynamic")
+    if isinstance(kind, list | tuple | np.ndarray):
+        raise InputError(
+            f"kind is {show(kind)}. Give one kind, and add the others in another call."
+        )
     if not isinstance(kind, str) or kind not in kinds:
         raise InputError(f"kind is {show(kind)}. {suggest(kind, kinds)}")
     return kind
@@ -164,13 +174,13 @@ def _mass_and_inertia(
     geometry: Geometry, given: Mapping[str, Any], numbers: Check, depth: float
 ) -> tuple[Each, Each]:
     if "mass" in given:
-        mass = numbers("mass", given["mass"], POSITIVE)
+        mass = numbers("mass", given["mass"], WEIGHT)
     else:
-        mass = numbers("density", given.get("density", DENSITY), POSITIVE) * depth * geometry.area
+        mass = numbers("density", given.get("density", DENSITY), WEIGHT) * depth * geometry.area
     if isinstance(given.get("inertia"), str):
         return mass, mass * named_gyration(given["inertia"], geometry.form, geometry.radius)
     if "inertia" in given:
-        return mass, numbers("inertia", given["inertia"], POSITIVE)
+        return mass, numbers("inertia", given["inertia"], INERTIA)
     return mass, mass * geometry.gyration
 
 

@@ -1,17 +1,21 @@
 """A body's mass and drag, as the engine's records hold them."""
 
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tumble._checks import Each, Floats, Range, derived, number_each
+from tumble._checks import POSITIVE, Each, Floats, Range, derived, number_each
 from tumble.air.drag import Curve, Drag, SphereDrag, force_of, sphere_volume
 
 # Squares and inverses of these must not overflow.
 LEAST, MOST = 1e-100, 1e100
 SANE = Range(lambda x: (x > LEAST) & (x < MOST), "values that keep it from 1e-100 to 1e100")
+WEIGHT = replace(POSITIVE, advice="For what must not move, use kind='static'.")
+"""Of a mass or a density. Other engines take 0, or infinity, to mean static."""
+INERTIA = replace(POSITIVE, advice="For what must not turn, use fixed_rotation=True.")
 
 
 def mass_fields(mass: Each, inertia: Each) -> dict[str, Each]:

@@ -106,9 +106,11 @@ def _texts(name: str, value: Any, count: int | None) -> list[str]:
         texts = [value]
     else:
         texts = list(value) if isinstance(value, list | tuple | np.ndarray) and count else []
-    if len(texts) != (1 if count is None else count) or not all(
-        isinstance(text, str) and text for text in texts
-    ):
+    if len(texts) != (1 if count is None else count):
         wanted = "some text" if count is None else f"a list of {count} texts, one for each body"
         raise InputError(f"{name} is {show(value)}. Give {wanted}.")
+    for index, text in enumerate(texts):
+        if not (isinstance(text, str) and text):
+            label = name if count is None else f"{name}[{index}]"
+            raise InputError(f"{label} is {show(text)}. Give some text.")
     return [str(text) for text in texts]

@@ -45,8 +45,15 @@ class Setting:
         return values if self.absent is None else reading(np.array(values, type(self.absent)))
 
     def _write_all(self, group: "Bodies", value: Any) -> None:
-        given = zip(group, self.each(group, value), strict=True)
-        checked = [(x, self.checked(x, x._slot, one)) for x, one in given if not x.removed]
+        given, checked = zip(group, self.each(group, value), strict=True), []
+        for index, (body, one) in enumerate(given):
+            try:
+                if not body.removed:
+                    checked.append((body, self.checked(body, body._slot, one)))
+            except InputError as error:
+                raise InputError(
+                    f"At index {index} of the group, {body.label!r}: {error}"
+                ) from None
         for body, one in checked:
             self.write(body, body._slot, one)
             group._registry.storage.mark_edited(body._slot)

@@ -11,7 +11,7 @@ from tumble.errors import InputError
 from tumble.world.bodies import changes
 from tumble.world.bodies.definition import named_gyration
 from tumble.world.bodies.kind import Kind
-from tumble.world.bodies.masses import LEAST, MOST, SANE, mass_fields
+from tumble.world.bodies.masses import INERTIA, LEAST, MOST, SANE, WEIGHT, mass_fields
 from tumble.world.bodies.setting import Flag, Setting
 from tumble.world.bodies.shape_settings import ShapeSettings
 
@@ -81,14 +81,14 @@ class _Inertia(_Weight):
         if isinstance(value, str):
             radius = entry.geometry.radius_of(entry.ordinal)
             value = cells.mass[slot] * named_gyration(value, entry.geometry.form, radius)
-        if not LEAST < (inertia := number("inertia", value, POSITIVE)) < MOST:
+        if not LEAST < (inertia := number("inertia", value, INERTIA)) < MOST:
             number("inertia", inertia, SANE)  # which explains
         return cells.mass[slot], inertia, entry.depth
 
 
 class _Mass(_Weight):
     def checked(self, body: "Body", slot: int, value: Any) -> Any:
-        return self._scaled(body, slot, number("mass", value, POSITIVE), None)
+        return self._scaled(body, slot, number("mass", value, WEIGHT), None)
 
 
 class _Density(_Weight):
@@ -98,7 +98,7 @@ class _Density(_Weight):
 
     def checked(self, body: "Body", slot: int, value: Any) -> Any:
         depth = body._registry.depth
-        mass = number("density", value, POSITIVE) * (body._entry.area() * depth or 1.0)
+        mass = number("density", value, WEIGHT) * (body._entry.area() * depth or 1.0)
         return self._scaled(body, slot, mass, depth)
 
 
@@ -167,10 +167,10 @@ class BodySettings(ShapeSettings):
     fixed_rotation = _FixedRotation()
     color = _Color()
     mass = _Mass(
-        POSITIVE, "In kilograms; infinite unless the body is dynamic. The inertia scales with it."
+        WEIGHT, "In kilograms; infinite unless the body is dynamic. The inertia scales with it."
     )
-    density = _Density(POSITIVE, "Its mass over its volume, in kg/m³.")
-    inertia = _Inertia(POSITIVE, "About the centre of mass, in kg·m².")
+    density = _Density(WEIGHT, "Its mass over its volume, in kg/m³.")
+    inertia = _Inertia(INERTIA, "About the centre of mass, in kg·m².")
     gravity_scale = _GravityScale(ANY, "The share of the world's `gravity` that it feels.")
     angular_damping = Number(NOT_NEGATIVE, "Its spin fades as exp(-angular_damping × time).")
     floor_friction = Number(

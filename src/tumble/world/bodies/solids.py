@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import hypot, radians
 from typing import Any
 
-from tumble._checks import FRACTION, NOT_NEGATIVE, POSITIVE, Point, number, point
+from tumble._checks import FRACTION, NOT_NEGATIVE, Point, number, point
 from tumble._colors import checked_color
 from tumble._engine.handles import adding as kernels
 from tumble._engine.handles.adding import FULL
@@ -17,7 +17,7 @@ from tumble.world.bodies.body import Body
 from tumble.world.bodies.definition import DENSITY, FILTERS, motion_fields
 from tumble.world.bodies.geometry import Geometry
 from tumble.world.bodies.mass_data import MassData
-from tumble.world.bodies.masses import LEAST, MOST
+from tumble.world.bodies.masses import LEAST, MOST, WEIGHT
 from tumble.world.bodies.options import KIND_NUMBERS, checked_name
 from tumble.world.bodies.surfaces import DEFAULT_FRICTION, surface_fields
 from tumble.world.registry import MOST_BODIES, Entry, Registry
@@ -87,10 +87,10 @@ def add_solid(
     else:
         angle = radians(number("angle_deg", angle_deg))
     if mass is None:
-        density = DENSITY if density is None else number("density", density, POSITIVE)
+        density = DENSITY if density is None else number("density", density, WEIGHT)
         mass = density * registry.depth * shape.area
     else:
-        mass, depth = number("mass", mass, POSITIVE), None
+        mass, depth = number("mass", mass, WEIGHT), None
     inertia, size = mass * shape.gyration, numbers[0]
     if (
         not (LEAST < mass < MOST and LEAST < inertia < MOST and LEAST < size < MOST)

@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tumble._checks import ANY, FRACTION, NOT_NEGATIVE, Each, Point, flag, is_integer, point, show
+from tumble._checks import (
+    ANY,
+    FRACTION,
+    NOT_NEGATIVE,
+    Each,
+    Point,
+    element,
+    flag,
+    is_integer,
+    point,
+    show,
+)
 from tumble.errors import InputError
 
 MATERIALS = {
@@ -52,9 +63,11 @@ def check_static_friction(static: Each, kinetic: Each | None) -> None:
     if kinetic is None:
         raise InputError(f"static_friction is {show(static)}. Give the kinetic friction= too.")
     if np.any(static < kinetic):
+        static, kinetic = map(np.squeeze, np.broadcast_arrays(static, kinetic))
+        label, index = element("static_friction", static < kinetic)
         raise InputError(
-            f"static_friction is {show(np.squeeze(static))}, below the friction of "
-            f"{show(np.squeeze(kinetic))}. Give one that is at least as high."
+            f"{label} is {static[index]:g}, below the friction of {kinetic[index]:g}. "
+            "Give one that is at least as high."
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import Floats, floats, show, spread_over
+from tumble._checks import Floats, check_unmasked, floats, show, spread_over
 from tumble._colors import (
     SANDS,
     Bytes,
@@ -154,6 +154,7 @@ class Sand(Catalogued[SandEntry]):
     def remove(self, mask: ArrayLike) -> None:
         """Take out the grains where `mask` is true. The rest keep their order."""
         indices = self._indices()
+        check_unmasked("mask", mask)
         try:
             chosen = np.asarray(mask)
         except ValueError:
