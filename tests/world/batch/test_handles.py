@@ -37,6 +37,8 @@ def workshop():
     world.add_box(
         (-14, 0.5), (1, 1), friction=0.3, static_friction=0.7, force=(52, 0), name="stuck"
     )
+    k, m = (world.add_circle((40 + x, 4), 0.3, angular_velocity=2 - 4 * x) for x in (0, 1))
+    world.add_gear(world.add_hinge(None, k), world.add_hinge(None, m), name="gear")
     world.run(0.2)
     return world
 
@@ -56,6 +58,11 @@ SETTINGS = [
     ("crate", "torque", 70),
     ("a", "inertia", 3),
     ("upright", "mass", 2),
+    ("crate", "gravity_scale", -0.7),
+    ("a", "angular_damping", 3),
+    ("crate", "floor_friction", 4),
+    ("string", "length", 8.5),
+    ("gear", "ratio", -3),
     ("ground", "friction", 0.1),
     ("ball", "mass", 0.2),
     ("ground", "surface_speed", 2),
@@ -95,6 +102,35 @@ def test_setting_something_is_as_in_a_world(name, attribute, value):
     assert found[2:] == expected[2:]
     assert vars(found[1]) == approx(vars(expected[1]), rel=1e-12)
     assert fingerprint(batch.world(2)) == fingerprint(untouched) != expected
+
+
+def test_a_share_of_gravity_keeps_the_airs_lift_and_a_mass_set_later():
+    world = tb.World()
+    ball = world.add_circle((0, 0), 0.2, density=5, drag=tb.SphereDrag(), name="ball")
+    batch = tb.Batch(world, count=2)
+    for one in ball, batch["ball"]:
+        one.gravity_scale = 0.3
+        one.gravity_scale = 2
+        one.mass = 0.4
+    world.step(0.5), batch.step(0.5)
+    assert batch["ball"].velocity[1] == approx(ball.velocity, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "attribute", "remedy"),
+    [
+        ("", "gravty", "Did you mean 'gravity'"),
+        ("ball", "frction", "Did you mean 'friction'"),
+        ("hinge", "motorspeed", "Did you mean 'motor_speed'"),
+        ("ball", "drag", "before the batch is made"),
+    ],
+)
+def test_an_attribute_that_a_batch_lacks_has_a_remedy(name, attribute, remedy):
+    handle = find(tb.Batch(workshop(), count=2), name)
+    with pytest.raises(AttributeError, match=remedy):
+        getattr(handle, attribute)
+    with pytest.raises(AttributeError, match=remedy):
+        setattr(handle, attribute, 1)
 
 
 def test_pushes_are_as_in_a_world():
@@ -247,6 +283,11 @@ def test_a_routine_does_what_its_calls_would():
         ("ball", "velocity", [(1, 1), (1, 1), (1, np.nan)], r"velocity\[2, 1\] is nan"),
         ("ball", "restitution", [0, 2, 0], r"restitution\[1\] is 2"),
         ("ball", "mass", [1, 1, 0], r"mass\[2\] is 0"),
+        ("ball", "mass", np.ma.masked_equal([1, 2, 3], 2), r"mass\[1\] is masked"),
+        ("ball", "floor_friction", [1, -1, 1], r"floor_friction\[1\] is -1"),
+        ("string", "length", [7, 7, 1], "In world 2, length is 1, .* is 2. Give at least"),
+        ("gear", "ratio", [1, 0, -1], r"ratio\[1\] is 0"),
+        ("string", "min_length", 1, "A string in a batch has no min_length"),
         ("ball", "asleep", 1, "cannot be set"),
         ("ball", "points", 1, "has no points"),
         ("hills", "velocity", [(0, 0), (1, 0), (0, 0)], r"velocity\[1\].* static"),
@@ -269,7 +310,8 @@ def test_a_bad_value_is_named_and_changes_no_world(name, attribute, value, messa
 
 
 @pytest.mark.parametrize(
-    "array", [[0.0] * 3, np.zeros(4), np.zeros(3, np.float32), np.broadcast_to(0.0, 3)]
+    "array",
+    [[0.0] * 3, np.zeros(4), np.zeros(3, np.float32), np.broadcast_to(0.0, 3), np.ma.zeros(3)],
 )
 def test_a_routine_refuses_an_array_that_it_cannot_fill(array):
     batch = tb.Batch(workshop(), count=3)

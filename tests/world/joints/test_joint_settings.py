@@ -129,6 +129,18 @@ def test_a_string_is_no_shorter_than_the_way_through_its_fixed_points(scale):
     assert world.add_string(**way, drum_b=scale / 9, length=scale).length == approx(scale)
 
 
+@pytest.mark.parametrize("held", [{"kind": "static"}, {"fixed_rotation": True}])
+@pytest.mark.parametrize("end", "ab")
+def test_a_drum_that_cannot_turn_pays_out_no_string(held, end):
+    world = tb.World()
+    drum, weight = world.add_circle((0, -2), 0.2, **held), world.add_circle((3, -2), 0.1)
+    way = {"a": weight, "b": weight, "over": [(0, 0), (3, 4)], end: drum, f"drum_{end}": 0.1}
+    with pytest.raises(tb.InputError, match=r"is 5\. Give at least"):
+        world.add_string(**way, length=4.9)
+    with pytest.raises(tb.InputError, match=r"is 5\. Give at least"):
+        world.add_string(**way).length = 4.9
+
+
 def test_a_target_angle_reads_and_writes_in_degrees():
     world = tb.World(gravity=0)
     servo = world.add_hinge(None, world.add_box((0, 0), (1, 1)), target_angle=1, max_torque=1e4)

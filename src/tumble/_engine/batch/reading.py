@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.batch.types import (
     BROKEN,
+    GEAR_RATIO,
     GET,
     GET_FRICTIONS,
     GET_JOINT,
@@ -15,11 +16,14 @@ from tumble._engine.batch.types import (
     JOINT_SPIN,
     JOINT_TARGET,
     MET,
+    STRING_LEAST,
+    STRING_LENGTH,
     TOUCHING,
     Column,
     Operation,
     open_header,
 )
+from tumble._engine.handles.linkages import gear_terms, least_length_of, length_of
 from tumble._engine.plane import Pose, dot, left, length, place, rotate
 from tumble._engine.record_buffer import COLUMNS
 from tumble._engine.types.data import NONE, Body, Constraint
@@ -83,7 +87,7 @@ def read(sim: Sim, operation: Operation, row: int, other: int, out: int) -> None
     elif kind == GET_POINTS:
         _read_points(sim, sim.bodies[row], out, operation.width // 2)
     elif kind == GET_JOINT:
-        real_at(out).value = _coordinate(sim, sim.constraints[row], operation.field)
+        real_at(out).value = _coordinate(sim, row, operation.field)
     elif kind == TOUCHING:
         flag_at(out).value = _touches(sim, row, other)
     elif kind == MET:
@@ -124,7 +128,15 @@ def _anchors(sim: Sim, joint: Constraint) -> tuple[Vec, Vec, Vec]:
 
 
 @kernel
-def _coordinate(sim: Sim, joint: Constraint, which: int) -> float:
+def _coordinate(sim: Sim, row: int, which: int) -> float:
+    if which == STRING_LENGTH:
+        return length_of(sim, row)
+    if which == STRING_LEAST:
+        return least_length_of(sim, row)
+    if which == GEAR_RATIO:
+        one, other = gear_terms(sim, row)
+        return -one.weight / other.weight
+    joint = sim.constraints[row]
     a, b = sim.bodies[joint.a], sim.bodies[joint.b]
     if which == JOINT_ANGLE:
         return b.angle - a.angle - joint.start_angle

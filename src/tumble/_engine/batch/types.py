@@ -33,14 +33,18 @@ SHELF_FULL, CANCELLED, BAD_VALUE = range(-3, 0)
     SET_MATERIAL,
     SET_FRICTION,
     SET_POINTS,
+    WAKE,
+    SET_STRING_LENGTH,
+    SET_RATIO,
     SET_JOINT,
     SET_TARGET_ANGLE,
     SET_GRAVITY,
     SET_WIND,
-) = range(26)
+) = range(29)
 """Operations. Those from RESET on change the world, and those from SET_BODY on take values."""
 
 JOINT_ANGLE, JOINT_SPIN, JOINT_SLIDE, JOINT_SLIDE_SPEED, JOINT_DISTANCE, JOINT_TARGET = range(6)
+STRING_LENGTH, STRING_LEAST, GEAR_RATIO = range(6, 9)
 
 
 class Header(Row):

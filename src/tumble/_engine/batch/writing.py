@@ -11,11 +11,14 @@ from tumble._engine.batch.types import (
     SET_FRICTION,
     SET_JOINT,
     SET_POINTS,
+    SET_RATIO,
+    SET_STRING_LENGTH,
     SET_TARGET_ANGLE,
     SET_WIND,
     Operation,
 )
 from tumble._engine.dynamics.joints import mark_edited
+from tumble._engine.handles.linkages import reel, shift_gear
 from tumble._engine.plane import cross, dot, extent, left, length, unrotate
 from tumble._engine.types.data import AT_MOST, DYNAMIC, NONE, Body
 from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START, Shape
@@ -24,7 +27,9 @@ from tumble._jit.addresses import pair_at, real_at
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, vec
 
-_POSITION, _ANGLE = (Body.numba_type.fields[name][0] for name in ("position", "angle"))
+_POSITION, _ANGLE, _GRAVITY_SCALE = (
+    Body.numba_type.fields[name][0] for name in ("position", "angle", "gravity_scale")
+)
 
 
 @inline
@@ -41,8 +46,14 @@ def write(sim: Sim, operation: Operation, row: int, world: int) -> None:
             mark_edited(sim, joint.b)
     elif kind > SET_JOINT:
         _set_surroundings(sim, field_of(sim, operation, row), given, kind == SET_WIND)
+    elif kind == SET_STRING_LENGTH:
+        reel(sim, row, real_at(given).value)
+    elif kind == SET_RATIO:
+        shift_gear(sim, row, real_at(given).value)
     else:
-        if kind == SET_BODY:
+        if kind == SET_BODY and operation.field == _GRAVITY_SCALE:
+            _scale_gravity(sim.bodies[row], real_at(given).value)
+        elif kind == SET_BODY:
             sim.bodies[row].displaced |= operation.field == _POSITION or operation.field == _ANGLE
             copy_numbers(given, field_of(sim, operation, row), operation.width)
         elif kind == ADD_TO_BODY:
@@ -54,6 +65,13 @@ def write(sim: Sim, operation: Operation, row: int, world: int) -> None:
         elif kind == SET_POINTS:
             _set_points(sim, sim.bodies[row], given, operation.width // 2)
         mark_edited(sim, row)
+
+
+@inline
+def _scale_gravity(body: Body, scale: float) -> None:
+    """Its buoyancy is the air's, plus the share of gravity that it does not feel."""
+    body.buoyancy = (body.buoyancy - (1 - body.gravity_scale)) + (1 - scale)
+    body.gravity_scale = scale
 
 
 @inline

@@ -4,7 +4,7 @@ from tumble._checks import Floats
 from tumble._engine.constraints.linkage import bearing_of, tangent_of
 from tumble._engine.handles.joints import gap_of, placed, turned
 from tumble._engine.plane import dot, left, length
-from tumble._engine.types.data import LIFTED, NONE, SLIDE, STATIC, TERM, Constraint
+from tumble._engine.types.data import KINEMATIC, LIFTED, NONE, SLIDE, STATIC, TERM, Body, Constraint
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.addresses import real_at
 from tumble._jit.arrays import new_array, two_vectors
@@ -88,7 +88,7 @@ def _paid_out(sim: Sim, first: int, drum: int, radius: float) -> float:
 
 
 @kernel
-def _length(sim: Sim, owner: int) -> float:
+def length_of(sim: Sim, owner: int) -> float:
     first, last = _outer_spans(sim, owner)
     total, index = 0.0, first
     while index != NONE:
@@ -100,20 +100,28 @@ def _length(sim: Sim, owner: int) -> float:
 
 @Quick
 def string_length(address: int, owner: int) -> float:
-    return _length(open_sim(address), owner)
+    return length_of(open_sim(address), owner)
 
 
 @inline
-def _shortest(sim: Sim, owner: int) -> float:
+def _can_unwind(drum: Body) -> bool:
+    return drum.kind == KINEMATIC or drum.inverse_inertia > 0
+
+
+@inline
+def least_length_of(sim: Sim, owner: int) -> float:
     """The way through its eyelets and its static ends. It can come off any wheel between them."""
     index = _first_term(sim, owner)
     first, total = sim.constraints[index], 0.0
-    is_pinned, last = sim.bodies[first.a].kind == STATIC, placed(sim, first.a, first.anchor_a)
+    if first.radius_a and _can_unwind(sim.bodies[first.a]):
+        return 0.0
+    is_pinned = sim.bodies[first.a].kind == STATIC and first.radius_a == 0
+    last = placed(sim, first.a, first.anchor_a)
     while index != NONE:
         term = sim.constraints[index]
         index = _next_term(sim, index)
-        if first.radius_a or (term.radius_b and index == NONE):
-            return 0.0  # a drum pays out
+        if index == NONE and term.radius_b and _can_unwind(sim.bodies[term.b]):
+            return 0.0
         if term.radius_b == 0 and sim.bodies[term.b].kind == STATIC:
             pin = placed(sim, term.b, term.anchor_b)
             total += length(pin - last) if is_pinned else 0.0
@@ -121,20 +129,26 @@ def _shortest(sim: Sim, owner: int) -> float:
     return total
 
 
+@inline
+def reel(sim: Sim, owner: int, wanted: float) -> None:
+    """At its start."""
+    sim.constraints[_first_term(sim, owner)].target += wanted - length_of(sim, owner)
+    sim.bodies[sim.constraints[owner].b].displaced = True
+
+
 @Quick
 def reel_string(address: int, owner: int, wanted: float) -> float:
-    """At its start. Returns 0, or the least it can be."""
+    """Returns 0, or the least it can be."""
     sim = open_sim(address)
-    least = _shortest(sim, owner)
+    least = least_length_of(sim, owner)
     if wanted < least * (1 - ROUNDING):
         return least
-    sim.constraints[_first_term(sim, owner)].target += wanted - _length(sim, owner)
-    sim.bodies[sim.constraints[owner].b].displaced = True
+    reel(sim, owner, wanted)
     return 0.0
 
 
 @inline
-def _gear_terms(sim: Sim, owner: int) -> tuple[Constraint, Constraint]:
+def gear_terms(sim: Sim, owner: int) -> tuple[Constraint, Constraint]:
     first = sim.constraints[_first_term(sim, owner)]
     return first, sim.constraints[first.sibling]
 
@@ -142,7 +156,7 @@ def _gear_terms(sim: Sim, owner: int) -> tuple[Constraint, Constraint]:
 @Quick
 def gear_centres(address: int, owner: int) -> Floats:
     sim = open_sim(address)
-    one, other = _gear_terms(sim, owner)
+    one, other = gear_terms(sim, owner)
     return two_vectors(placed(sim, one.b, one.anchor_b), placed(sim, other.b, other.anchor_b))
 
 
@@ -157,10 +171,14 @@ def _engage(sim: Sim, term: Constraint) -> float:
     return smaller(a.size, b.size)
 
 
-@Quick
-def set_ratio(address: int, owner: int, ratio: float) -> None:
+@inline
+def shift_gear(sim: Sim, owner: int, ratio: float) -> None:
     """From here on. The weights make the gear's sum a length."""
-    sim = open_sim(address)
-    one, other = _gear_terms(sim, owner)
+    one, other = gear_terms(sim, owner)
     scale = 1 / larger(abs(ratio) / _engage(sim, one), 1 / _engage(sim, other))
     one.weight, other.weight = -ratio * scale, scale
+
+
+@Quick
+def set_ratio(address: int, owner: int, ratio: float) -> None:
+    shift_gear(open_sim(address), owner, ratio)

@@ -11,7 +11,7 @@ from tumble import _checks as check
 from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Floats
 from tumble._engine.batch import types
 from tumble.errors import InputError, TumbleError
-from tumble.world.batch.bodies import PER_MASS, BatchBody
+from tumble.world.batch.bodies import WEIGHED, BatchBody
 from tumble.world.batch.handle import Attribute, BatchHandle, Selection, chosen_worlds
 from tumble.world.batch.joints import BatchJoint
 from tumble.world.batch.pool import Pool
@@ -73,6 +73,7 @@ class Batch(BatchHandle):
     """
 
     __slots__ = ()
+    _alone = (World,)
 
     gravity = _Gravity("(worlds, 2). A number is that much downwards.", types.SET_GRAVITY)
     wind = _Surroundings("(worlds, 2).", types.SET_WIND)
@@ -211,9 +212,7 @@ def _renew_entries(registry: Registry, start: Storage) -> None:
     """Bring what Python knows of the bodies up to date with what a batch has set."""
     now = registry.storage
     for slot, entry in registry.entries.items():
-        if any(
-            now.columns[name][slot] != start.columns[name][slot] for name in ("mass", *PER_MASS)
-        ):
+        if any(now.columns[name][slot] != start.columns[name][slot] for name in WEIGHED):
             entry.depth = None
         if entry.geometry.form != "chain":
             continue

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import ANY, POSITIVE, Floats, Range, between
+from tumble._checks import ANY, NOT_NEGATIVE, POSITIVE, Floats, Range, between
 from tumble._engine.batch import types
 from tumble._engine.types.data import DYNAMIC, STATIC
 from tumble.air.drag import TerminalDrag
@@ -22,11 +22,15 @@ from tumble.world.bodies.surfaces import MATERIALS
 
 PUSHES = {"force": types.APPLY_FORCE, "impulse": types.APPLY_IMPULSE, "torque": types.ADD_TO_BODY}
 PER_MASS = ("linear_drag", "quadratic_drag", "buoyancy", "lift")
+WEIGHED = ("mass", "linear_drag", "quadratic_drag", "lift")
+"""A change in any of these shows that the mass has been set."""
 
 
 class _Field(Attribute):
-    def __init__(self, doc: str = "", shape: tuple[int, ...] = (), name: str = "") -> None:
-        self.__doc__, self.shape, self.name = doc, shape, name
+    def __init__(
+        self, doc: str = "", shape: tuple[int, ...] = (), name: str = "", allowed: Range = ANY
+    ) -> None:
+        self.__doc__, self.shape, self.name, self.allowed = doc, shape, name, allowed
 
     def read(self, handle: Any, program: Program, out: NDArray[Any], where: Mask | None) -> None:
         for rows, values in handle._each(out):
@@ -34,7 +38,7 @@ class _Field(Attribute):
 
     def write(self, handle: Any, program: Program, values: Floats, where: Mask | None) -> None:
         for rows, given in handle._each(values):
-            allowed = handle._allowed(self.name, rows)
+            allowed = handle._allowed(self.name, rows) if self.allowed is ANY else self.allowed
             program.add(
                 types.SET_BODY, rows=rows, values=given, where=where, allowed=allowed, **self._place
             )
@@ -48,8 +52,6 @@ class _Field(Attribute):
 class _Mass(_Field):
     """Or the inertia. Other fields follow from it."""
 
-    allowed = POSITIVE
-
     def write(self, handle: Any, program: Program, values: Floats, where: Mask | None) -> None:
         raise InputError(f"A routine cannot set the {self.name}. Set it on the body itself.")
 
@@ -57,7 +59,7 @@ class _Mass(_Field):
         selection, sources = handle._selection, handle._pool.sources
         if any((sources.column("kind", rows) != DYNAMIC).any() for rows in handle._rows):
             raise InputError(f"Only a dynamic body has a {self.name} to set. Use kind='dynamic'.")
-        given = selection.spread(self.name, value, handle._members, POSITIVE)
+        given = selection.spread(self.name, value, handle._members, self.allowed)
         with handle._pool.lock:
             names = ("mass", "inertia", "inverse_inertia", "gravity_scale", *PER_MASS)
             old = {name: _Field(name=name).values_in(handle._everywhere()) for name in names}
@@ -192,6 +194,7 @@ class BatchBody(BatchHandle):
     """
 
     __slots__ = ("_labels", "_members", "_rows")
+    _alone = (Body,)
 
     position = _Field("Of the centre of mass, in metres.", (2,))
     velocity = _Field("", (2,))
@@ -199,8 +202,13 @@ class BatchBody(BatchHandle):
     angular_velocity = _Field()
     force = _Field("A lasting force on the centre of mass, in newtons.", (2,))
     torque = _Field("A lasting torque, in newton metres.")
-    mass = _Mass("In kilograms. The inertia scales with it.")
-    inertia = _Mass("About the centre of mass, in kg·m².")
+    mass = _Mass("In kilograms. The inertia scales with it.", allowed=POSITIVE)
+    inertia = _Mass("About the centre of mass, in kg·m².", allowed=POSITIVE)
+    gravity_scale = _Field("The share of the world's `gravity` that it feels.")
+    angular_damping = _Field(
+        "Its spin fades as exp(-angular_damping × time).", allowed=NOT_NEGATIVE
+    )
+    floor_friction = _Field("Seen from above: μ·g, in m/s².", allowed=NOT_NEGATIVE)
     asleep = _Flag("Whether it has settled, and costs nothing until it is disturbed.", types.ASLEEP)
     points = _Points("A chain's world points, (worlds, n, 2). Setting them gives new terrain.")
 
@@ -321,7 +329,7 @@ class BatchBody(BatchHandle):
         for member, (rows, share) in enumerate(self._each(shares)):
             pairs = zip(sources.registries, rows.tolist(), strict=True)
             share[:] = np.array([one.entries[slot].dragged_share for one, slot in pairs])[origins]
-            for name in ("mass", *PER_MASS):
+            for name in WEIGHED:
                 now = fields[name][:, member] if self._members else fields[name]
                 share[now != sources.column(name, rows)[origins]] = 1
         return shares

@@ -1,12 +1,12 @@
 """What the handles of a batch share: a choice of worlds, and attributes that are arrays."""
 
 from copy import copy
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import ANY, Floats, Range, floats, show
+from tumble._checks import ANY, Floats, Range, check_unmasked, floats, show, suggest
 from tumble.errors import InputError
 from tumble.world.batch.pool import Pool
 from tumble.world.batch.program import Mask, Program
@@ -18,6 +18,7 @@ def chosen_worlds(worlds: Any, count: int) -> Indices:
     """From a mask, a slice, an index or a list of them."""
     if isinstance(worlds, slice):
         return np.arange(count)[worlds]
+    check_unmasked("worlds", worlds)
     try:
         given = np.asarray(worlds)
     except ValueError:
@@ -83,6 +84,8 @@ class BatchHandle:
     __slots__ = ("_pool", "_selection")
     _members: tuple[int, ...] = ()
     """The axis that a group adds."""
+    _alone: tuple[type, ...] = ()
+    """The classes of what it stands for, outside a batch."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool, self._selection = pool, Selection(pool.count)
@@ -95,6 +98,24 @@ class BatchHandle:
         return narrowed
 
     __iter__ = None
+
+    if not TYPE_CHECKING:  # which would take any name for an attribute
+
+        def __getattr__(self, name: str) -> Any:
+            raise self._lacks(name)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if not (hasattr(type(self), name) or hasattr(self, "__dict__")):
+                raise self._lacks(name)
+            object.__setattr__(self, name, value)
+
+    def _lacks(self, name: str) -> AttributeError:
+        if name.startswith("_"):  # as `copy` and NumPy ask for, which must be quick
+            return AttributeError(name)
+        remedy = suggest(name, (one for one in dir(type(self)) if not one.startswith("_")))
+        if any(hasattr(kind, name) for kind in self._alone):
+            remedy = "Use it before the batch is made, or in the copy that batch.world(i) gives."
+        return AttributeError(f"A {type(self).__name__} has no {name!r}. {remedy}", name=name)
 
 
 class Attribute:

@@ -1,5 +1,6 @@
 """A joint in every world of a batch."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from tumble._checks import ANY, LENGTH, NOT_NEGATIVE, POSITIVE, Floats, Range, suggest
 from tumble._engine.batch import types
-from tumble._engine.types.data import SPRING
+from tumble._engine.handles.linkages import ROUNDING
+from tumble._engine.types.data import ANCHOR, SPRING
 from tumble.errors import InputError
 from tumble.world.batch.handle import Attribute, BatchHandle
 from tumble.world.batch.pool import Pool
 from tumble.world.batch.program import Mask, Program
 from tumble.world.batch.sources import Rows
 from tumble.world.joints.handles import JOINT_CLASSES
+from tumble.world.joints.linkages import RATIO, too_short
 from tumble.world.joints.ranges import COEFFICIENT, LENGTH_OR_ZERO, OFFSET
 
-_OF_LINKAGES = {"string": ("tension", "broken"), "gear": ("broken",)}
+_OF_LINKAGES = {"string": ("length", "tension", "broken"), "gear": ("ratio", "broken")}
 _MADE_WITH = {"motor": "a motor's strength, even 0", "shortest": "a min_length"}
 
 
@@ -114,17 +117,68 @@ class _OfSpring(_Setting):
         return super()._homes(handle)
 
 
+class _OfLinkage(_Coordinate):
+    """A gear's ratio or a string's length, which is no one field."""
+
+    def __init__(self, name: str, which: int, setter: int, allowed: Range) -> None:
+        super().__init__("", which)
+        self.name, self._setter, self.allowed = name, setter, allowed
+
+    def write(self, handle: Any, program: Program, values: Floats, where: Mask | None) -> None:
+        raise InputError(f"A routine cannot set a {handle._kind}'s {self.name}. Use the joint.")
+
+    def __set__(self, handle: Any, value: ArrayLike) -> None:
+        rows, selection, program = self.rows(handle), handle._selection, Program()
+        values = selection.spread(self.name, value, (), self.allowed)
+        with handle._pool.lock:
+            where = ~BatchJoint.broken.values_in(handle)
+            where &= True if selection.mask is None else selection.mask
+            self._check(handle, values, where)
+            program.add(self._setter, rows=rows, values=values, where=where)
+            for slots in zip_longest(*(entry.slots for entry in handle._entries), fillvalue=ANCHOR):
+                program.add(types.WAKE, width=0, rows=np.array(slots, np.int64), where=where)
+            handle._pool.play(program)
+
+    def _check(self, handle: Any, values: Floats, where: Mask) -> None:
+        pass
+
+
+class _StringLength(_OfLinkage):
+    def _check(self, handle: Any, values: Floats, where: Mask) -> None:
+        least, program = np.zeros(len(values)), Program()
+        rows = self.rows(handle)
+        program.add(types.GET_JOINT, field=types.STRING_LEAST, rows=rows, values=least, where=where)
+        handle._pool.play(program)
+        for at in np.flatnonzero(values < least * (1 - ROUNDING))[:1]:
+            raise InputError(f"In world {at}, {too_short(values[at], least[at])}")
+
+
+_STRING_LENGTH = _StringLength("length", types.STRING_LENGTH, types.SET_STRING_LENGTH, LENGTH)
+
+
 class _Length(_Setting):
     def _homes(self, handle: Any) -> tuple[list[str], Range]:
         may_be_zero = handle._kind == "spring" or self.name == "min_length"
         return super()._homes(handle)[0], LENGTH_OR_ZERO if may_be_zero else LENGTH
 
+    def read(self, handle: Any, program: Program, out: NDArray[Any], where: Mask | None) -> None:
+        if self._is_of_string(handle):
+            return _STRING_LENGTH.read(handle, program, out, where)
+        super().read(handle, program, out, where)
+
     def write(self, handle: Any, program: Program, values: Floats, where: Mask | None) -> None:
+        if self._is_of_string(handle):
+            return _STRING_LENGTH.write(handle, program, values, where)
         if handle._has("shortest"):  # it could not keep them in order
             raise InputError("A routine cannot reel a rope with a min_length. Use the joint.")
         super().write(handle, program, values, where)
 
+    def _is_of_string(self, handle: Any) -> bool:
+        return bool(handle._kind == "string" and self.name == "length")
+
     def __set__(self, handle: Any, value: ArrayLike) -> None:
+        if self._is_of_string(handle):
+            return _STRING_LENGTH.__set__(handle, value)
         if not handle._has("shortest"):
             return super().__set__(handle, value)
         is_length, mask, program = self.name == "length", handle._selection.mask, Program()
@@ -180,6 +234,7 @@ class BatchJoint(BatchHandle):
     """
 
     __slots__ = ("_entries", "_kind")
+    _alone = tuple(JOINT_CLASSES.values())
 
     angle = _Coordinate("How far `b` has turned against `a` since it was made.", types.JOINT_ANGLE)
     translation = _Coordinate("How far `b` has moved along the axis.", types.JOINT_SLIDE)
@@ -193,6 +248,7 @@ class BatchJoint(BatchHandle):
     damping = _OfSpring("", "damping", COEFFICIENT, "torsion", "spring", "distance")
     length = _Length("", "target", LENGTH_OR_ZERO, "distance")
     min_length = _Length("", "target", LENGTH_OR_ZERO, "shortest")
+    ratio = _OfLinkage("ratio", types.GEAR_RATIO, types.SET_RATIO, RATIO)
     target = _Target("Of a grab.", "anchor_a", OFFSET, "x", "y", "steady")
     force = _Load("On `b` at its anchor, at the end of the last step.", slice(2))
     torque = _Load("On `b`, apart from that of `force`.", 2)

@@ -135,6 +135,11 @@ class Routine:
                 f"{name} is {given}. Give an array of {np.dtype(dtype)} of shape {whole}, "
                 "which the routine will keep."
             )
+        if hasattr(array, "mask"):
+            raise InputError(
+                f"{name} is a masked array, and a routine would not see its mask. "
+                "Give a plain array, and choose the worlds with where=."
+            )
         if not (array.flags.aligned and array[:1].flags.c_contiguous):
             raise InputError(
                 f"One world's numbers in {name} do not lie together. Use np.ascontiguousarray."

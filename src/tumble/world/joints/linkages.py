@@ -14,7 +14,7 @@ from tumble.world.bodies.body import Body
 from tumble.world.bodies.geometry import turned
 from tumble.world.joints.joint import Joint
 
-_RATIO = Range(lambda x: (abs(x) >= 1e-20) & (abs(x) <= 1e20), "a number other than 0", 1e-20, 1e20)
+RATIO = Range(lambda x: (abs(x) >= 1e-20) & (abs(x) <= 1e20), "a number other than 0", 1e-20, 1e20)
 
 
 class _Linkage(Joint):
@@ -125,4 +125,4 @@ def too_short(length: float, least: float) -> InputError:
 
 
 def checked_ratio(value: float) -> float:
-    return number("ratio", value, _RATIO)
+    return number("ratio", value, RATIO)

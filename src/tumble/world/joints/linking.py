@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from tumble._checks import LENGTH, number, point, show
 from tumble._engine.handles.linkages import ROUNDING
-from tumble._engine.types.data import ANCHOR, DYNAMIC, STATIC
+from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, STATIC
 from tumble.errors import InputError
 from tumble.world.bodies.body import Body
 from tumble.world.joints.ends import JointOptions, shared_options, slot_of
@@ -124,11 +124,13 @@ class Linking:
 
 
 def _checked_length(registry: Registry, stops: list[Stop], given: float) -> float:
-    """A drum pays out, and a string can come off a wheel, so only fixed points set a bound."""
-    length, kinds = number("length", given, LENGTH), registry.storage.cells.kind
-    pins = [stop.centre for stop in stops if kinds[stop.slot] == STATIC and not stop.radius]
+    """A drum that turns pays out, and a string can come off a wheel, so fixed points bound it."""
+    length, cells = number("length", given, LENGTH), registry.storage.cells
+    drums = [stop.slot for stop in (stops[0], stops[-1]) if stop.radius]
+    pays_out = any(cells.kind[slot] == KINEMATIC or cells.inverse_inertia[slot] for slot in drums)
+    pins = [stop.centre for stop in stops if cells.kind[stop.slot] == STATIC and not stop.radius]
     least = sum(abs(other - one) for one, other in pairwise(pins))
-    if length < least * (1 - ROUNDING) and not (stops[0].radius or stops[-1].radius):
+    if length < least * (1 - ROUNDING) and not pays_out:
         raise too_short(length, least)
     return length
 
