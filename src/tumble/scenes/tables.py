@@ -50,8 +50,10 @@ class PictureSettings:
                 theme.checked_rgba("background", self.background)
 
 
-def _apply_impulse(world: World, body: Body, impulse: Any, at: Any = None) -> None:
-    body.apply_impulse(impulse, at=at)
+def _apply_impulse(
+    world: World, body: Body, impulse: Any, at: Any = None, time: float | None = None
+) -> None:
+    body.apply_impulse(impulse, at, time)
 
 
 SETTINGS: dict[str, Callable[..., object]] = {

@@ -96,6 +96,7 @@ def _check_can_hold(title: str, registry: Registry) -> None:
         "a drain": sand.drains,
         "a repeller": sand.repellers,
         "a kick still to come": sand.kicks,
+        "an impulse still to come": registry.impulses,
     }
     for what, present in in_python.items():
         if present:

@@ -34,6 +34,7 @@ from tumble.world.bodies.options import (
 )
 from tumble.world.bodies.part import Part
 from tumble.world.bodies.settings import BodySettings, not_dynamic
+from tumble.world.impulses import Impulse, checked_time, in_order
 from tumble.world.locking import exclusive
 from tumble.world.readonly import FLOAT, Reading, pack_pair
 from tumble.world.registry import Entry, Registry
@@ -316,13 +317,23 @@ class Body(BodySettings, Totals[float]):
             cells.step_torque[slot] = twist
             storage.mark_edited(slot)
 
-    def apply_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
-        """Strike now, at a world point or on the centre of mass."""
+    def apply_impulse(
+        self, impulse: ArrayLike, at: ArrayLike | None = None, time: float | None = None
+    ) -> None:
+        """Strike now, or at the world's `time`, at a world point or on the centre of mass.
+
+        Until then, the point moves with the body.
+        """
         (x, y), storage = point("impulse", impulse), self._registry.storage
         with self._registry.lock:
             cells, slot = storage.cells, self._live_slot()
             if cells.kind[slot] != DYNAMIC and (x or y):
                 self._refuse("impulse")
+            if time is not None:
+                arm = None if at is None else _point(self.to_local(point("at", at)))
+                due = Impulse(checked_time(time, float(storage.sim["time"])), slot, (x, y), arm)
+                self._registry.impulses = in_order([*self._registry.impulses, due])
+                return
             spin, mass = cells.angular_velocity[slot], cells.mass[slot]
             if at is not None:
                 across, up = point("at", at)

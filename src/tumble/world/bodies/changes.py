@@ -112,6 +112,10 @@ def move_origin(registry: Registry, slot: int, to: Point) -> None:
     entry.mass_data = entry.mass_data and seen_from(entry.mass_data, to)
     for joint in registry.joints.at(entry.serial):
         registry.joints.move_anchors(joint, slot, (-x, -y))
+    registry.impulses = tuple(
+        one._replace(at=(one.at[0] - x, one.at[1] - y)) if one.slot == slot and one.at else one
+        for one in registry.impulses
+    )
 
 
 def seen_from(data: MassData, origin: Point) -> MassData:

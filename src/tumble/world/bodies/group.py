@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tumble._checks import Floats, number_each, pair_each, show
+from tumble._checks import Floats, check_unmasked, number_each, pair_each, show
 from tumble._engine.types.data import DYNAMIC
 from tumble.errors import InputError
 from tumble.recording.energy import BodyEnergy
@@ -28,6 +28,7 @@ from tumble.world.bodies.options import (
     rotation_is_fixed,
 )
 from tumble.world.bodies.settings import BodySettings
+from tumble.world.impulses import Impulse, checked_time, in_order
 from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Entry, Registry
@@ -171,9 +172,13 @@ class Bodies(BodySettings, Totals[float]):
         self._set(step_torque=self._get("step_torque") + self._numbers("torque", torque))
 
     @np.errstate(all="ignore")
-    def apply_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
-        """Strike now, at a world point or on the centre of mass."""
+    def apply_impulse(
+        self, impulse: ArrayLike, at: ArrayLike | None = None, time: float | None = None
+    ) -> None:
+        """Strike now, or at the world's `time`, at a world point or on the centre of mass."""
         push = self._pairs("impulse", impulse)
+        if time is not None:
+            return self._strike_later(push, at, time)
         turn = self._moment(push, at) * self._get("inverse_inertia")
         self._set(
             velocity=self._get("velocity") + push / self._get("mass")[:, None],
@@ -208,6 +213,7 @@ class Bodies(BodySettings, Totals[float]):
     def __getitem__(self, key: int | Selection) -> "Body | Bodies":
         if isinstance(key, int | np.integer):
             return Body(self._registry, int(self._where[key]), self._entries[key])
+        check_unmasked("index", key)
         chosen = np.arange(len(self))[key]
         if np.unique(chosen).size < chosen.size:
             raise InputError(f"The indices {show(key)} name a body twice. Give each one once.")
@@ -272,7 +278,7 @@ class Bodies(BodySettings, Totals[float]):
         """What was read can be written back, though it has NaN for removed members."""
         is_each = isinstance(value, np.ndarray) and value.ndim == ndim and len(value) == len(self)
         if is_each and value.dtype == float and (removed := self.removed).any():
-            value = np.array(value)
+            value = value.copy()
             value[removed] = 1.0
         return value
 
@@ -291,6 +297,17 @@ class Bodies(BodySettings, Totals[float]):
         arm = self._pairs("at", at) - self._get("position")
         moment: Floats = arm[:, 0] * vector[:, 1] - arm[:, 1] * vector[:, 0]
         return moment
+
+    @exclusive
+    def _strike_later(self, push: Floats, at: ArrayLike | None, time: float) -> None:
+        registry = self._registry
+        time = checked_time(time, float(registry.storage.sim["time"]))
+        arms: list[Any] = [None] * len(push)
+        if at is not None:
+            arms = self.remaining.to_local(self._pairs("at", at)).tolist()
+        each = zip(self._slots().tolist(), push.tolist(), arms, strict=True)
+        due = (Impulse(time, slot, tuple(one), arm and tuple(arm)) for slot, one, arm in each)
+        registry.impulses = in_order([*registry.impulses, *due])
 
     @exclusive
     def _set(self, **fields: ArrayLike) -> None:

@@ -25,9 +25,9 @@ _MOST_CORRECTIONS = 3  # for a force that depends on the velocity
 
 
 def step_in_fields(
-    registry: Registry, length: float, tolerance: float, advance: Callable[[float, bool], None]
+    registry: Registry, length: float, tolerance: float, advance: Callable[[float], None]
 ) -> None:
-    """`advance(time, first)` runs the engine for a part of the step."""
+    """`advance(time)` runs the engine for a part of the step."""
     book_potentials(registry)
     step = _Step(registry, length, tolerance)
     for taken, part in enumerate(step.parts(length)):
@@ -37,7 +37,7 @@ def step_in_fields(
                 "the field smoother. It must not be random"
             )
         step.hold_load()
-        advance(part, taken == 0)
+        advance(part)
         step.finish_part(part)
 
 

@@ -38,6 +38,7 @@ def describe(registry: Registry, depth: float) -> Document:
     content = {name: CODEC.encode(value) for name, value in content.items()}
     content |= _describe_bodies(registry, slots) | {"sand": encode_catalog(registry.sand)}
     content["joints"] = [_describe_joint(joints, entry) for entry in every_joint]
+    content["impulses"] = [due._asdict() for due in registry.impulses]
     return Document(3, content, _arrays(registry, list(slots.values())))
 
 

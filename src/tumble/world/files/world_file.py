@@ -3,7 +3,7 @@
 from typing import Any
 
 from tumble._archive.container import Document, read_archive, require, write_archive
-from tumble._checks import POSITIVE, number, show, whole_number
+from tumble._checks import POSITIVE, number, point, show, whole_number
 from tumble._engine.types.data import ANCHOR
 from tumble._files import FilePath
 from tumble.errors import InputError
@@ -14,6 +14,7 @@ from tumble.world.files.describe import describe
 from tumble.world.files.format_2 import upgrade_from_2
 from tumble.world.files.rebuild import rebuild
 from tumble.world.files.validation import validate
+from tumble.world.impulses import Impulse, in_order
 from tumble.world.joints.kinds import SHARED
 from tumble.world.joints.table import JointEntry, route_of
 from tumble.world.registry import MOST_BODIES, SHORTCUTS, Entry, Registry
@@ -49,6 +50,7 @@ def _build(document: Document) -> tuple[Registry, float, int | None]:
     )
     registry.sand = decode_catalog(content["sand"])
     _list_joints(registry, content, _list_bodies(registry, content))
+    registry.impulses = in_order(_impulse(registry, one) for one in content.get("impulses", ()))
     (resume if has_checkpoint(document) else rebuild)(registry, document)
     registry.retire_departed()
     validate(registry)
@@ -77,6 +79,13 @@ def _list_bodies(registry: Registry, content: dict[str, Any]) -> dict[int, int]:
     require(len(set(slots.values())) == len(slots), "two bodies have one slot")
     registry.named = {entry.name: slot for slot, entry in registry.entries.items() if entry.name}
     return slots
+
+
+def _impulse(registry: Registry, saved: dict[str, Any]) -> Impulse:
+    slot = whole_number("slot", saved["slot"])
+    require(slot in registry.entries, "an impulse has lost its body")
+    at = None if saved["at"] is None else point("at", saved["at"])
+    return Impulse(number("time", saved["time"]), slot, point("impulse", saved["impulse"]), at)
 
 
 def _list_joints(registry: Registry, content: dict[str, Any], slots: dict[int, int]) -> None:

@@ -17,6 +17,7 @@ from tumble._engine.types.sim import (
 from tumble.errors import InputError, SimulationError
 from tumble.world.fields.stepping import step_in_fields
 from tumble.world.registry import Registry
+from tumble.world.running.impulses import stretches
 from tumble.world.running.threads import workers
 from tumble.world.sand.flow import after_step, before_step
 
@@ -27,7 +28,7 @@ def take_steps(
     registry.lock.acquire()  # faster than `with`
     try:
         registry.begin_step()
-        if registry.fields or registry.sand.acts_each_step:
+        if registry.fields or registry.impulses or registry.sand.acts_each_step:
             _take_steps_one_by_one(registry, length, count, on_pause)
         else:
             _advance(registry, length, count, on_pause)
@@ -67,20 +68,20 @@ def _take_steps_one_by_one(
     sim = registry.storage.sim
     per_row, since_row = int(sim["steps_per_row"]), int(sim["steps_since_row"])
 
-    def take_part(time: float, first: bool) -> None:
-        sim["keeps_events"] = not first
+    def take_part(time: float) -> None:
         _advance(registry, time, 1, None)
+        sim["keeps_events"] = True
 
     try:
         sim["steps_per_row"] = 0
         for _ in range(count):
             before_step(registry, length)
-            if registry.fields:
-                step_in_fields(
-                    registry, length, float(registry.storage.sim["tolerance"]), take_part
-                )
-            else:
-                take_part(length, True)
+            sim["keeps_events"] = False
+            for stretch in stretches(registry, length):
+                if registry.fields:
+                    step_in_fields(registry, stretch, float(sim["tolerance"]), take_part)
+                else:
+                    take_part(stretch)
             after_step(registry, length)
             since_row += 1
             if since_row == per_row:
