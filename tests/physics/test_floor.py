@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.integrate import solve_ivp
 
 import tumble as tb
 
@@ -46,17 +47,97 @@ def test_a_crate_holds_under_a_lesser_push_and_slides_under_a_greater(push, acce
     assert world.energy.error == approx(0, abs=1e-9)
 
 
+def row_of_crates(count, angle=0.0, **options):
+    world, way = tb.World(gravity=0), np.array([math.cos(angle), math.sin(angle)])
+    centres = np.outer(range(count), way)
+    crates = world.add_boxes(centres, (1, 1), angle=angle, mass=3, floor_friction=4, **options)
+    return world, crates, way
+
+
+@pytest.mark.parametrize("count", [2, 5, 12])
+@pytest.mark.parametrize("angle", [0, 0.7])
+@pytest.mark.parametrize("restitution", [0, 0.5])
+@pytest.mark.parametrize("push", [0.5, 0.99])
+def test_a_row_of_crates_stands_under_less_than_the_friction_of_all(
+    count, angle, restitution, push
+):
+    world, crates, way = row_of_crates(count, angle, restitution=restitution)
+    start = crates.position.copy()
+    crates[0].force = push * 12 * count * way
+    world.run(1)
+    assert crates.position == approx(start, abs=1e-6)
+    crates[0].force = (0, 0)
+    world.run(1)
+    assert crates.position == approx(start, abs=1e-6)
+    assert world.missed_tolerance == 0
+
+
 @pytest.mark.parametrize("count", [2, 5])
-@pytest.mark.parametrize(("push", "acceleration"), [(0.9, 0), (1.5, 2)])
-def test_a_row_of_crates_resists_with_the_friction_of_all(count, push, acceleration):
+@pytest.mark.parametrize("angle", [0, 0.7])
+@pytest.mark.parametrize("push", [1.02, 1.5])
+def test_a_row_of_crates_slides_against_the_friction_of_all_and_stops(count, angle, push):
+    world, crates, way = row_of_crates(count, angle)
+    start, speed = crates.position.copy(), 4 * (push - 1)
+    crates[0].force = push * 12 * count * way
+    world.run(1)
+    assert crates.velocity @ way == approx(speed, abs=1e-4)
+    crates[0].force = (0, 0)
+    world.run(2)
+    assert (crates.position - start) @ way == approx(speed / 2 + speed**2 / 8, abs=1e-4)
+    assert world.energy.friction == approx(push * 12 * count * speed / 2, rel=1e-3)
+    assert crates.asleep.all()
+
+
+def test_a_long_row_of_crates_creeps_by_no_more_than_friction_takes_in_a_tick():
+    world, crates, _ = row_of_crates(30)
+    crates[0].force = (1.5 * 12 * 30, 0)
+    world.run(1)
+    assert crates.velocity[:, 0] == approx(2, abs=4 / 60)
+
+
+@pytest.mark.parametrize(("push", "acceleration"), [(0.99, 0), (1.5, 1)])
+def test_a_towed_puck_resists_at_once(push, acceleration):
+    world, way = tb.World(gravity=0), np.array([0.6, 0.8])
+    towed = world.add_circle((0, 0), 0.1, mass=3, floor_friction=2)
+    tug = world.add_circle(way, 0.1, mass=1, floor_friction=2, force=8 * push * way)
+    rod = world.add_rod(towed, tug)
+    world.run(1)
+    assert towed.position == approx(acceleration * way / 2, abs=1e-6)
+    assert rod.tension == approx(3 * (2 + acceleration), abs=0.08 if push < 1 else 1e-4)
+
+
+def test_a_puck_on_a_rod_goes_as_far_round_as_it_would_go_straight():
     world = tb.World(gravity=0)
-    crates = world.add_boxes([(n, 0) for n in range(count)], (1, 1), mass=3, floor_friction=4)
-    crates[0].force = (push * 12 * count, 0)
+    puck = world.add_circle((1, 0), 0.1, velocity=(0, 4), floor_friction=2)
+    world.add_rod(None, puck, at_a=(0, 0))
+    world.run(3)
+    assert puck.position == approx((math.cos(4), math.sin(4)), abs=2e-4)
+
+
+def test_a_dumbbell_that_is_pushed_sideways_curves_as_coulombs_law_says():
+    world, push = tb.World(gravity=0), np.array([0, 1.5])
+    options = {"mass": 1, "floor_friction": 2, "velocity": (3, 0), "force": push}
+    ends = world.add_circles([(0, 0), (1, 0)], 0.1, **options)
+    world.add_rod(*ends)
     world.run(1)
-    # A crate's friction answers a push from another one tick late.
-    assert (before := crates.velocity[:, 0]) == approx(acceleration, abs=4 / 60)
-    world.run(1)
-    assert crates.velocity[:, 0] - before == approx(acceleration, abs=1e-3)
+
+    def rates(_, state):
+        return [*state[2:], *(push - 2 * state[2:] / np.hypot(*state[2:]))]
+
+    exact = solve_ivp(rates, (0, 1), [0, 0, 3, 0], rtol=1e-10, atol=1e-12).y[:2, -1]
+    assert ends[0].position == approx(exact, abs=2e-4)
+
+
+@pytest.mark.parametrize("share", [0.99, 1.5])
+def test_a_door_resists_with_the_friction_of_its_centre_and_of_its_spin(share):
+    world = tb.World(gravity=0)
+    door = world.add_circle((1, 0), 0.6, mass=2, floor_friction=3)
+    world.add_hinge(None, door, at=(0, 0))
+    holds = 2 * 3 * (1 + 2 / 3 * 0.6)
+    door.torque = share * holds
+    world.run(0.5)
+    spin_up = max(share - 1, 0) * holds / (2 * (1 + 0.6**2 / 2))
+    assert door.angle == approx(spin_up * 0.5**2 / 2, abs=1e-6, rel=1e-3)
 
 
 def test_a_spinning_disc_stops_under_the_torque_of_two_thirds_of_its_radius():

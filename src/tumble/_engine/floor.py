@@ -20,7 +20,7 @@ def rub_all(sim: Sim) -> None:
         body = sim.bodies[index]
         if body.kind == DYNAMIC:
             _damp_spin(sim, body)
-            _rub(sim, body, sim.tick)
+            rub(sim, body, sim.tick)
 
 
 @part_of(FLOOR)
@@ -29,7 +29,12 @@ def rub_cluster(sim: Sim) -> None:
     for index in sim.cluster:
         body = sim.bodies[index]
         if body.clock < sim.tick:
-            _rub(sim, body, sim.tick - body.clock)
+            rub(sim, body, sim.tick - body.clock)
+
+
+@inline
+def most_twist(body: Body) -> float:
+    return _LEVER * body.floor_friction * math.sqrt(body.mass * body.inertia)
 
 
 @inline
@@ -46,16 +51,14 @@ def _damp_spin(sim: Sim, body: Body) -> None:
 
 
 @kernel
-def _rub(sim: Sim, body: Body, time: float) -> None:
+def rub(sim: Sim, body: Body, time: float) -> None:
     """The force that would leave it at rest after that `time`, as far as Coulomb's law allows."""
     pull = (1 - body.buoyancy) * sim.gravity + (body.force + body.step_force) / body.mass
-    if body.held:  # what pushed it in the last tick will again
-        felt = body.last_step_force if body.direct else body.step_force
-        rubbed = vec(body.floor_force.x, body.floor_force.y)
-        pull = body.predicted_acceleration + (body.step_force - felt - rubbed) / body.mass
+    if body.held and body.batched:  # what pushed it in the pile's last tick will again
+        pull = body.predicted_acceleration - vec(body.floor_force.x, body.floor_force.y) / body.mass
     stopping = -(body.velocity / time + pull)
     stopping *= smaller(body.floor_friction / (length(stopping) + 1e-300), 1.0)
-    most = _LEVER * body.floor_friction * math.sqrt(body.mass * body.inertia)
+    most = most_twist(body)
     turning = body.inertia * body.angular_velocity / time + _torque(body) + body.drag.z
     twist = larger(smaller(-turning, most), -most)
     body.floor_force = pack(body.mass * stopping.x, body.mass * stopping.y, twist, 0.0)

@@ -112,7 +112,9 @@ def _overstep(sim: Sim, row: DirectRow) -> bool:
 def _switch_all(sim: Sim) -> bool:
     """Change every row that is wrong, which is quick but can cycle. Says whether any was."""
     # Rows that repeat each other would go on changing places over ever smaller differences.
-    patience = smaller(100 * _NOISE * (1 << 2 * min(sim.workspace.solves, 10)), sim.tolerance)
+    # But a push needs several solves to pass each body's friction with the floor.
+    tries = min(max(sim.workspace.solves - 4 * sim.workspace.floor_rows, 0), 10)
+    patience = smaller(100 * _NOISE * (1 << 2 * tries), sim.tolerance)
     changed, slack = False, patience * sim.workspace.speed
     for row in sim.rows:
         if row.state == ACTIVE:

@@ -2,6 +2,7 @@
 
 from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
 from tumble._engine.direct.active_set import rate_of
+from tumble._engine.direct.floor_rows import ROWS_A_BODY
 from tumble._engine.direct.rows import YIELDING, aim, hold_off, new_row, place_of, resist
 from tumble._engine.direct.tracks import bend_row, is_on_track
 from tumble._engine.plane import dot, left
@@ -30,7 +31,7 @@ def add_contact(
 ) -> None:
     """Points with a gap of more than `slack` sizes are left out. b must be near a, if they wrap."""
     contact, first = sim.contacts[index], sim.rows.count
-    if first + 4 > sim.rows.needed:  # impacts will keep these two apart
+    if first + 4 + ROWS_A_BODY * sim.workspace.count > sim.rows.needed:  # impacts keep them apart
         return
     # The row's a has the face, and its b the round point.
     flipped = manifold.flipped
@@ -77,7 +78,6 @@ def add_contact(
             sim,
             contact,
             sim.rows[sim.rows.count - 1],
-            sim.rows.count - first,
             radius_b,
             load,
             substep,
@@ -90,7 +90,6 @@ def _add_friction(
     sim: Sim,
     contact: Contact,
     normal: DirectRow,
-    points: int,
     radius: float,
     load: float,
     substep: float,
@@ -116,13 +115,7 @@ def _add_friction(
             role,
             contact.size,
         )
-        row.of_contact, row.part, row.limit, row.radius, row.sign = (
-            True,
-            points,
-            limit,
-            radius,
-            sign,
-        )
+        row.of_contact, row.limit, row.radius, row.sign = True, limit, radius, sign
         row.stiffness *= stiffness / sim.workspace.stiffness
         if role == FRICTION:
             tangent, row.speed = left(axis), pair_belt_speed(shape_a, shape_b)

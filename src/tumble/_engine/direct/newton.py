@@ -6,6 +6,7 @@ Friction's bounds and the Jacobians change only once the set has settled, or it 
 import math
 
 from tumble._engine.direct.active_set import renew_rates, settle
+from tumble._engine.direct.floor_rows import floor_holds
 from tumble._engine.direct.geometry import linearise, mismatch, place_members
 from tumble._engine.direct.static_friction import revise_friction
 from tumble._engine.types.direct import (
@@ -17,6 +18,7 @@ from tumble._engine.types.direct import (
     ELASTIC,
     FRICTION,
     ROLLING,
+    RUBBING,
     STIFFENING,
     UNILATERAL,
 )
@@ -38,14 +40,14 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
     scale = sim.workspace.speed * (
         1.0 if sim.workspace.motion else 1e-7
     )  # what stands must not sink
-    off = math.inf
+    off, spare = math.inf, sim.workspace.floor_rows  # the floor's forces turn one after another
     place_members(sim, substep)
     linearise(sim, substep)
-    for done in range(_ROUNDS):
+    for done in range(-spare, _ROUNDS):
         if not settle(sim):
             return False
         if done >= _FRICTION_ROUNDS or (
-            bounds_hold(sim, friction) and _residual(sim) <= _FIRM * sim.tolerance * scale
+            _friction_holds(sim, friction) and _residual(sim) <= _FIRM * sim.tolerance * scale
         ):
             if (
                 sim.has_special_surfaces
@@ -79,7 +81,7 @@ def solve_safely(sim: Sim, substep: float) -> None:
                 row.target, row.low = 0.5 * row.start_rate, -math.inf
             elif row.state != ACTIVE:
                 row.low = row.high = row.impulse = 0.0
-            elif row.role != ELASTIC and row.role != DRIVE:
+            elif row.role != ELASTIC and row.role != DRIVE and row.role != RUBBING:
                 row.low, row.high = -math.inf, math.inf
         settle(sim)
     mismatch(sim, substep)
@@ -120,6 +122,12 @@ def solve_instant(sim: Sim) -> None:
             bounds_hold(sim, 0.0)
         warm_up(sim)
     settle(sim)  # friction has not converged, but the velocities must follow from the impulses
+
+
+@inline
+def _friction_holds(sim: Sim, precision: float) -> bool:
+    on_floor = sim.workspace.floor_rows == 0 or floor_holds(sim, precision)
+    return bounds_hold(sim, precision) and on_floor
 
 
 @inline

@@ -36,7 +36,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space.count, space.mass, space.speed, space.supported = sim.cluster.count, 0.0, 0.0, False
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
     space.loads = space.motion = space.energy = space.ringing = 0.0
-    space.taut = False
+    space.taut, space.floor_rows = False, 0
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
         _start_member(member, sim.cluster[place], body)
@@ -51,12 +51,13 @@ def start_members(sim: Sim, substep: float) -> None:
         member.applied = substep * pack(body.mass * pull.x, body.mass * pull.y, torque, 0.0)
         rim = abs(body.angular_velocity) * (body.reach + body.size)
         swing = dot(body.velocity, body.velocity) + rim**2
-        space.speed = larger(space.speed, extent(body.velocity) + rim + substep * extent(pull))
+        pulls = extent(pull) + (body.floor_friction if sim.has_floor else 0.0)
+        space.speed = larger(space.speed, extent(body.velocity) + rim + substep * pulls)
         space.motion = larger(space.motion, extent(body.velocity) + rim)
-        space.energy += body.mass * (0.5 * swing + 0.01 * extent(pull) * body.size)
+        space.energy += body.mass * (0.5 * swing + 0.01 * pulls * body.size)
         space.mass, lightest = space.mass + body.mass, smaller(lightest, body.mass)
         inertia += body.inertia + body.mass * body.size**2
-        space.loads += body.mass * (extent(pull) + swing / body.size) + abs(torque) / body.size
+        space.loads += body.mass * (pulls + swing / body.size) + abs(torque) / body.size
     _start_member(sim.members[space.count], ANCHOR, sim.bodies[ANCHOR])
     rigid = larger(smaller(_RIGID, _DIGITS * lightest / space.mass), _LEAST_RIGID)
     space.stiffness, space.angular_stiffness = rigid * space.mass, rigid * inertia
@@ -194,6 +195,6 @@ def has_room_for_direct(sim: Sim) -> bool:
     most = min(sim.bodies.count, MOST_DIRECT)
     return (
         fits(sim.terms, sim.has_linkages * sim.constraints.count)
-        & fits(sim.rows, 256 + 32 * most + 2 * sim.constraints.count)
+        & fits(sim.rows, 256 + 36 * most + 2 * sim.constraints.count)
         & fits(sim.couplings, most * most // 2)
     )

@@ -17,6 +17,7 @@ from tumble._engine.direct.control import (
     turns_little,
     wanted_substep,
 )
+from tumble._engine.direct.floor_rows import add_floor, keep_floor_forces
 from tumble._engine.direct.impact import resolve_impact, take_jerks
 from tumble._engine.direct.joint_rows import add_joints
 from tumble._engine.direct.linkage_rows import lay_strings
@@ -79,6 +80,8 @@ def take_substep(
         start_members(sim, substep)
         add_joints(sim, substep, math.inf)
         add_resting_contacts(sim, substep, closed)
+        if sim.has_floor:
+            add_floor(sim, substep)
         longest = longest_substep(sim)
         if substep > 1.02 * larger(longest, shortest):
             substep = larger(longest, shortest)
@@ -121,10 +124,11 @@ def _fit(remaining: float, wanted: float) -> float:
 def _finish(sim: Sim, substep: float, usual: float, violation: float, account: Ledger) -> None:
     """Book the results, and give each body its path."""
     clear(account)
+    switched = sim.has_floor and keep_floor_forces(sim, substep)
     book_work(sim, substep, account)
     report_impulses(sim)
     note_hits(sim, 0.03 * sim.workspace.speed, False)
-    switched = keep_forces(sim, substep, usual, True)
+    switched |= keep_forces(sim, substep, usual, True)
     early = size = 0.0
     idle = violation == 0 and _is_idle(sim)
     for row in sim.rows:

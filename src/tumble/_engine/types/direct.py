@@ -3,13 +3,17 @@
 A velocity, an impulse or a Jacobian is (x, y, angle, 0).
 """
 
+from tumble._engine.types.data import LINKED
 from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Row, Small
 
 FEW_BODIES = 12
 """An island of no more is always the direct solver's, unless it touches sand."""
-BILATERAL, UNILATERAL, ELASTIC, DRIVE, FRICTION, ROLLING, STIFFENING = range(7)
-"""What a row does. One that is STIFFENING only tells Newton's method how a taut rod resists."""
+BILATERAL, UNILATERAL, ELASTIC, DRIVE, RUBBING, FRICTION, ROLLING, STIFFENING = range(8)
+"""What a row does. RUBBING is with the floor of a world that is seen from above. One that is
+STIFFENING only tells Newton's method how a taut rod resists."""
+CENTRE = LINKED + 1
+"""The kind of a row that measures a body's own motion along a fixed axis."""
 ACTIVE, AT_LOW, AT_HIGH = range(3)
 """An active row meets its target. Any other pushes with one of its bounds."""
 
@@ -60,7 +64,7 @@ class DirectRow(Row):
     kind: Small
     role: Small
     state: Small
-    part: Small  # which point or axis of its source; for friction, how many normal rows it follows
+    part: Small  # which point or axis of its source, or whether a body slid on the floor at first
     trial: Small  # whether static friction is being tried, or has failed
     rides: bool  # it goes round a curve, where any mismatch would brake it
     of_contact: bool
@@ -82,7 +86,7 @@ class DirectRow(Row):
     size: float  # the unit of its tolerances
     play: float  # the gap that is not closed
     sign: float
-    limit: float  # the coefficient of friction, or a contact's restitution
+    limit: float  # a coefficient of friction or of restitution, or the floor's most impulse
     revision: float  # the last change in the bound on friction
     speed: float  # of a belt
     radius: float  # from b's anchor to its surface
@@ -109,3 +113,4 @@ class Workspace(Row):
     factored: bool
     supported: bool  # some row reaches the scenery
     solves: int
+    floor_rows: int
