@@ -185,7 +185,7 @@ def test_single_rays_take_any_pair_from_any_thread_in_a_world_of_any_size():
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
-        (lambda w: w.raycast((0, "1"), (1, 1)), "start is"),
+        (lambda w: w.raycast((0, "1"), (1, 1)), r"start\[1\] is the text"),
         (lambda w: w.raycast({0, 1}, (1, 1)), "start is"),
         (lambda w: w.raycast((0, 0), (math.nan, 1)), r"end\[0\] is nan"),
         (lambda w: w.raycast((0, 0), (10**400, 1)), "end is"),
