@@ -13,6 +13,7 @@ FAULTY_FILES = [
     ("", "is empty"),
     ("t,x,y\n", "no rows of numbers"),
     ("t,x,y\n0,1,9\n1,2,8\n", "row 2: .* has 2 complete samples"),
+    ("run,t,y\n" + "".join(f"{n},{t},1\n" for n in "AB" for t in "012") + "Total,6,6\n", "'Total'"),
     ("t,x,y\n0,1,\n1,2,\n2,3,\n", "column 'y' is empty"),
     (BODY, 'row 1: there is no header.*columns="t,x,y".*fps=.*scale=.*y_down=True'),
     ("a,b,c\n" + BODY, r"\('a', 'b', 'c'\).*columns="),

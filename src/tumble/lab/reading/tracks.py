@@ -94,7 +94,7 @@ def _track(found: Found, source: Path, calibration: Calibration) -> Track:
     count = int(complete.sum())
     skipped = _count_samples(subject, run.rows) - count
     if count < FEWEST_SAMPLES:
-        raise _too_few(table, subject, run.rows, count, skipped)
+        raise _too_few(table, subject, run, count, skipped)
     table.refuse_totals(np.column_stack([run.clock, position]), run.rows)
     time = seconds(table, subject, run.clock[complete], calibration.fps)
     position = position[complete] * factors
@@ -131,8 +131,9 @@ def _count_samples(subject: Subject, rows: list[Row]) -> int:
     return written[-1] - written[0] + 1 if written else 0
 
 
-def _too_few(table: Table, subject: Subject, rows: list[Row], count: int, blank: int) -> InputError:
-    problem = f"{count} complete sample{'s' * (count != 1)}"
+def _too_few(table: Table, subject: Subject, run: Run, count: int, blank: int) -> InputError:
+    rows, problem = run.rows, f"{count} complete sample{'s' * (count != 1)}"
+    name = f" {show(run.name)}" if run.name else ""  # a stray label, or a total, makes a run
     if blank:
         problem += f", beside {blank} with blank cells"
     for column in subject.columns:
@@ -140,5 +141,5 @@ def _too_few(table: Table, subject: Subject, rows: list[Row], count: int, blank:
             problem += f"; {table.column_name(column)} is empty"
     return table.error(
         rows[0].number if rows else table.header_row,
-        f"the run that starts here has {problem}. A track needs at least {FEWEST_SAMPLES}.",
+        f"the run{name} that starts here has {problem}. A track needs at least {FEWEST_SAMPLES}.",
     )
