@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -80,6 +82,14 @@ def from_another_engine(document):
     if "checkpoint" in document.content:
         document.content["checkpoint"]["engine"] = "another"
     document.arrays = {k: v for k, v in document.arrays.items() if "checkpoint" not in k}
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*-3.json")), ids=lambda path: path.stem)
+def test_a_process_that_has_loaded_no_part_of_the_engine_opens_a_world(path, tmp_path):
+    file = altered(path.with_suffix(".tumble"), tmp_path, from_another_engine)
+    code = "import sys, tumble; print(tumble.World.load(sys.argv[1]).energy.total)"
+    printed = subprocess.check_output([sys.executable, "-c", code, file], text=True)
+    assert float(printed) == tb.World.load(file).energy.total
 
 
 @pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.json")), ids=lambda path: path.stem)

@@ -7,8 +7,9 @@ from tumble._archive.container import Document, require
 from tumble._checks import LENGTH, derived, floats
 from tumble._engine.edits import install_bodies
 from tumble._engine.handles.joints import anchors
+from tumble._engine.handles.loads import parts_lacking
 from tumble._engine.particles.bed import TILE_SIZES
-from tumble._engine.runtime.parts import SEAMS, SURFACES
+from tumble._engine.runtime.parts import SEAMS, load_parts
 from tumble._engine.types.data import DISTANCE, DYNAMIC, NONE, POINT, TERM
 from tumble.world.bodies.changes import set_drag
 from tumble.world.bodies.masses import mass_fields
@@ -148,9 +149,8 @@ def _add_contacts(storage: Storage, document: Document) -> None:
     storage.reserve("contacts", len(shapes))
     rows = storage.tables["contacts"][: len(shapes)]
     rows["shape_a"], rows["shape_b"] = shapes.T
-    if storage.sim["has_special_surfaces"]:
-        SURFACES.load()
-    SEAMS.load()
+    load_parts(parts_lacking.call(storage.address))
+    SEAMS.load()  # which only installing them shows the need for
     install_bodies(storage.address, len(rows))
     _fill(storage, document, "contacts", np.arange(len(rows)))
     manifold = rows["manifold"]
