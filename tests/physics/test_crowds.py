@@ -13,6 +13,7 @@ from benchmarks import crowds
 from benchmarks.engines.in_tumble import Simulation
 from benchmarks.piles import floor, pyramid, top_drift
 from benchmarks.scene import Scene, advance
+from benchmarks.versus.layout import regular_polygon
 
 G = 9.81
 
@@ -196,3 +197,14 @@ def test_dolls_that_fall_down_a_shaft_keep_near_their_limits(restitution):
         past.append(np.maximum(low - angles, angles - high).max())
     assert max(past) < 30
     assert np.count_nonzero(np.greater(past, 10)) < 10
+
+
+def test_a_falling_body_that_has_met_a_held_one_does_not_hit_it_again_and_again():
+    world = tb.World()
+    for x in range(-5, 30):
+        world.add_box((x, 0), (1.1, 1), kind="static")
+    for x, y in np.ndindex(8, 3):
+        world.add_polygon(regular_polygon(0.75 * x + 0.1 * (-1) ** y, 15 + y, 0.25, 5))
+    for _ in range(180):
+        world.step()
+        assert sum(event.kind == "hit" and event.speed < 1e-9 for event in world.events) < 24

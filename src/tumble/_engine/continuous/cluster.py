@@ -53,7 +53,7 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
     sim.cluster.count = sim.impact_constraints.count = 0
     _join(sim, sim.shapes[shape_a].body, time)
     _join(sim, sim.shapes[shape_b].body, time)
-    settles = _add_contact(sim, shape_a, shape_b, time, True)
+    stays, normal = _add_contact(sim, shape_a, shape_b, time, True), sim.probe.normal
     _add_simultaneous_contacts(sim, shape_a, shape_b, time)
     struck = sim.impact_constraints.count
     _add_supports(sim, time)
@@ -81,7 +81,10 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
             straighten(body)
         else:
             plan_flight(sim, body)
-    return settles
+    a, b = sim.bodies[sim.shapes[shape_a].body], sim.bodies[sim.shapes[shape_b].body]
+    # A held body's path is now straight, so a free one may fall into it though both were falling.
+    falling = dot(a.acceleration - b.acceleration, normal)
+    return stays and larger(pressing(a, b, normal), falling) > 0
 
 
 @kernel
@@ -103,7 +106,7 @@ def _join(sim: Sim, index: int, time: float) -> None:
 
 @kernel
 def _add_contact(sim: Sim, index_a: int, index_b: int, time: float, struck: bool) -> bool:
-    """Add the touching points of two shapes. Says whether they stay pressed together."""
+    """Add the touching points of two shapes. Says whether they touch and do not bounce."""
     shape_a, shape_b, probe = sim.shapes[index_a], sim.shapes[index_b], sim.probe
     a, b = sim.bodies[shape_a.body], sim.bodies[shape_b.body]
     size = smaller(a.size, b.size)
@@ -152,7 +155,7 @@ def _add_contact(sim: Sim, index_a: int, index_b: int, time: float, struck: bool
     slowest = least_bounce(sim, a, b, probe.normal, size, restitution, 0.0)
     bounces = struck and (restitution * closing) ** 2 > slowest
     impact.restitution = restitution if bounces else 0.0
-    return not bounces and pressing(a, b, probe.normal) > 0
+    return not bounces
 
 
 @kernel
