@@ -49,7 +49,8 @@ def _follow_cluster(sim: Sim) -> None:
 @kernel
 def _follow_all(sim: Sim, edited: bool) -> None:
     for followed in sim.followed:
-        _look(sim, followed, edited)
+        if not sim.is_parked or sim.bodies[followed.body].awake:
+            _look(sim, followed, edited)
     if sim.knots.count + sim.event_log.count > sim.most_logged:
         sim.followed.count = 0
         sim.followed_until = sim.time - (sim.step_length - sim.remaining)

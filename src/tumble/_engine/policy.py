@@ -7,12 +7,13 @@ own size. That is what makes a millimetre world behave like a metre one.
 import math
 
 from tumble._engine.gravity import attraction, orbital_frequency
+from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.direct import FEW_BODIES, DirectRow
-from tumble._engine.types.scratch import DRIVEN, ONE_POINT, TWO_POINTS, Chunk, Island
+from tumble._engine.types.scratch import DRIVEN, LEADING, ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble._engine.water import water_frequency
@@ -25,6 +26,13 @@ MOST_TICKS = 1e9
 MOST_DIRECT = 256  # bodies in an island of the direct solver
 USUAL_TOLERANCE = 1e-3
 _LONGEST_TICK = 0.15  # × √(size/g)
+_LONGEST_LEAD = 16  # ticks of the other zones, during which Ctrl-C has to wait
+
+
+@inline
+def frequency_of(body: Body, gravity: float) -> float:
+    """The direct solver finds contacts anew in each of its substeps, and so needs fewer ticks."""
+    return math.sqrt(gravity / body.size) * (0.5 if body.direct else 1.0)
 
 
 @kernel
@@ -42,9 +50,7 @@ def _survey(sim: Sim, chunk: Chunk) -> None:
                 weight, orbit = weight + length(body.attraction), orbit + body.orbit
             # In orbit, its size matters only when something is near.
             near = body.pair_count + body.joint_count > 0
-            frequency = math.sqrt((weight if near else uniform) / body.size)
-            # The direct solver finds contacts anew in each of its substeps.
-            sums += pack(frequency * (0.5 if body.direct else 1.0), orbit, weight, 1.0)
+            sums += pack(frequency_of(body, weight if near else uniform), orbit, weight, 1.0)
     chunk.sums = sums
 
 
@@ -83,10 +89,32 @@ def choose_tick(sim: Sim) -> bool:
     longest = full = sim.step_length / max(1, math.ceil(sim.step_length * per_second))
     if sim.grains.count:
         longest = smaller(larger(1 / sand_ticks_a_second(sim), 2 * sim.bed.substep), longest)
-    sim.tick = sim.remaining / max(1, math.ceil(sim.remaining / longest - 1e-6))
+    if sim.pace == LEADING:
+        longest = full = smaller(full, _LONGEST_LEAD * sim.common_tick)
+    left = sim.remaining - sim.until
+    sim.tick = left / max(1, math.ceil(left / longest - 1e-6))
     # This sets the contacts' stiffness, so one odd short step must not change it.
     sim.smoothed_dt = larger(full, 0.9 * sim.last_smoothed_dt)
     return True
+
+
+@inline
+def ticks_in_step(sim: Sim, frequency: float) -> int:
+    return max(1, math.ceil(smaller(sim.step_length / longest_tick(sim, frequency), MOST_TICKS)))
+
+
+@inline
+def may_have_zones(sim: Sim) -> bool:
+    """That are worth looking for. Mutual gravity and a periodic boundary join all parts."""
+    many = sim.awake.count > FEW_BODIES + 1 and 1.5 * sim.tick < sim.remaining
+    return many and sim.ticks >= sim.next_zoning and not (sim.mutual_gravity or wrap_width(sim))
+
+
+@inline
+def saving_by_lead(sim: Sim, bodies: int, ticks: float) -> float:
+    """In ticks of a body, for each step in which so many take only so many ticks."""
+    parking = 0.25 * sim.awake.count + 2 * FEW_BODIES
+    return bodies * (sim.step_length / sim.tick - ticks) - ticks * parking
 
 
 @inline

@@ -28,7 +28,7 @@ from tumble._engine.ledger import Totals, book_soft_mending, settle_ledger, tota
 from tumble._engine.mutual.kicks import attract, book_mutual_energy
 from tumble._engine.particles.bed import take_in_sand
 from tumble._engine.particles.stages import find_sand_contacts
-from tumble._engine.policy import MOST_DIRECT, choose_tick, pass_time
+from tumble._engine.policy import MOST_DIRECT, choose_tick, may_have_zones, pass_time
 from tumble._engine.record_buffer import record_step, write_row
 from tumble._engine.runtime.parts import missing_parts
 from tumble._engine.runtime.stopwatch import (
@@ -45,6 +45,7 @@ from tumble._engine.runtime.stopwatch import (
 from tumble._engine.solver.blocks import lay_out_blocks
 from tumble._engine.solver.solve import solve
 from tumble._engine.types.data import NONE
+from tumble._engine.types.scratch import TOGETHER
 from tumble._engine.types.sim import (
     DONE,
     NEEDS_PART,
@@ -57,6 +58,7 @@ from tumble._engine.types.sim import (
     open_sim,
 )
 from tumble._engine.water import soak_all
+from tumble._engine.zones.pacing import look_for_zones, park, pass_the_turn, unpark
 from tumble._jit.compile import entry, inline
 
 _WORK_BETWEEN_PAUSES = 200_000  # some tens of milliseconds, so that Ctrl-C is prompt
@@ -66,8 +68,12 @@ _WORTH_THREADS = 700  # awake bodies, or a quarter of the grains
 @inline
 def _tick(sim: Sim) -> int:
     """Until `solve`, nothing has moved, so a tick that stops short can be run again."""
+    if sim.pace != TOGETHER and not sim.is_parked:
+        park(sim)
     if not choose_tick(sim):
         return STEP_TOO_LONG
+    if sim.pace == TOGETHER and may_have_zones(sim):
+        look_for_zones(sim)
     if sim.mutual_gravity and not attract(sim):
         return NEEDS_ROOM
     if sim.has_water:
@@ -121,7 +127,10 @@ def _tick(sim: Sim) -> int:
     lap(sim, MOVE)
     put_islands_to_sleep(sim)
     follow_tick(sim)
-    sort_spatially(sim)
+    if sim.pace != TOGETHER:
+        pass_the_turn(sim)
+    if sim.pace == TOGETHER:
+        sort_spatially(sim)
     lap(sim, SLEEP)
     return DONE if finite else NOT_FINITE
 
@@ -132,7 +141,7 @@ def advance(address: int, step_length: float, steps: int) -> int:
     sim = open_sim(address)
     if steps:
         sim.step_length, sim.remaining, sim.steps_left = step_length, step_length, steps
-        sim.asked_for_help = sim.works_alone
+        sim.asked_for_help, sim.pace, sim.until = sim.works_alone, TOGETHER, 0.0
         if not sim.keeps_events:
             sim.events.count = sim.events_lost = 0
     lap(sim, IDLE_TIME)
@@ -142,6 +151,8 @@ def advance(address: int, step_length: float, steps: int) -> int:
         if status == DONE:
             status = _tick(sim)
         if status != DONE:
+            if sim.is_parked:
+                unpark(sim)
             return status
         if sim.remaining == 0:
             _finish_step(sim)
@@ -179,7 +190,7 @@ def measure_forces(address: int) -> bool:
 @inline
 def _get_ready(sim: Sim) -> int:
     """Take in what Python has changed, and ask it for whatever the next tick lacks."""
-    if sim.work > _WORK_BETWEEN_PAUSES:
+    if sim.work > _WORK_BETWEEN_PAUSES and sim.pace == TOGETHER:
         return PAUSED
     if not (has_room_for_events(sim) & has_room_for_direct(sim)):
         return NEEDS_ROOM
@@ -190,12 +201,14 @@ def _get_ready(sim: Sim) -> int:
     if sim.parts_needed:
         return NEEDS_PART
     if sim.edited.count or sim.joints_changed:
+        if sim.is_parked:
+            unpark(sim)
         follow_edits(sim)
         apply_edits(sim)
     if sim.bed.edited:
         take_in_sand(sim)
     awake = sim.awake.count + sim.bed.active * sim.grains.count // 4
-    if awake >= _WORTH_THREADS and not sim.asked_for_help:
+    if awake >= _WORTH_THREADS and not sim.asked_for_help and sim.pace == TOGETHER:
         sim.asked_for_help = True
         return WANTS_HELP
     return DONE

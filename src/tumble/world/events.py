@@ -177,8 +177,8 @@ def latest_events(registry: Registry) -> list[Event]:
         entry = registry.find(slot, serial)
         return None if entry is None else Body(registry, slot, entry)
 
-    events = []
-    for row in registry.storage.used("events").copy():
+    events, rows = [], registry.storage.used("events")
+    for row in rows[np.argsort(rows["time"], kind="stable")]:  # zones take turns
         pair = body(int(row["a"]), int(row["serial_a"])), body(int(row["b"]), int(row["serial_b"]))
         joint = None
         if row["kind"] == BREAK:

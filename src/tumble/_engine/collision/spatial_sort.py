@@ -25,7 +25,7 @@ def _place_in_tree(sim: Sim, contact: Contact) -> int:
 def sort_spatially(sim: Sim) -> None:
     if sim.tree_is_new and sim.awake.count > _SEVERAL_BLOCKS:
         _sort_awake(sim)
-    shuffled = 3 * sim.new_contacts > sim.contacts.count and sim.ticks % _TICKS_BETWEEN == 1
+    shuffled = 3 * sim.new_contacts > sim.contacts.count and sim.ticks >= sim.next_sort
     if sim.awake.count > _PAST_THE_CACHE and shuffled:
         _sort_contacts(sim)
 
@@ -74,7 +74,7 @@ def _sort_contacts(sim: Sim) -> None:
             swap(contacts[index], contacts[place])
             places[index], places[place] = places[place], place
 
-    contacts.count = alive
+    contacts.count, sim.next_sort = alive, sim.ticks + _TICKS_BETWEEN
     sim.active.count = sim.free_contacts.count = sim.new_contacts = 0
     for body in sim.bodies:
         body.first_edge, body.pair_count = NONE, 0

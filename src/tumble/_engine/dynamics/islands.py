@@ -197,8 +197,10 @@ def _assign_groups(sim: Sim) -> int:
                     sim.bed.joint_substeps, substeps_at(island.substep_group)
                 )
             island.substep_group = SAND_GROUP
-        if solved and island.dynamic and not island.sandy:
-            sim.pile_frequency = larger(sim.pile_frequency, pile_frequency(island))
+        piled = solved and island.dynamic and not island.sandy
+        if piled and pile_frequency(island) > sim.pile_frequency:
+            sim.pile_frequency = pile_frequency(island)
+            sim.finest_pile = sim.bodies[sim.awake[slot]].position
         if solved:
             group = sim.substep_groups[island.substep_group]
             if not used >> island.substep_group & 1:

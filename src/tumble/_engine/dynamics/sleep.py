@@ -26,7 +26,7 @@ _CALM_TIME = 1.5
 def enlist(sim: Sim, index: int) -> None:
     body = sim.bodies[index]
     body.awake, body.slot, body.calm_time = True, sim.awake.count, 0.0
-    body.clock, body.direct = 0.0, False
+    body.clock, body.direct, body.waits = 0.0, False, False
     append(sim.awake, index)
 
 

@@ -128,6 +128,7 @@ class Body(Row, padded=True):
     gravity_scale: float  # the step knows it only as a part of `buoyancy`
     refilter: bool  # what it collides with, or how, has changed
     displaced: bool  # the user has moved it, or a length or a limit of one of its joints
+    waits: bool  # while other zones have their turn
 
 
 class Manifold(Row):
@@ -272,6 +273,17 @@ class Constraint(Row, padded=True):
     mends_until: Long  # a tick
 
 
+class Lead(Row):
+    """The zones that lead have these of their own: see zones/."""
+
+    time: float
+    time_error: float
+    remaining: float
+    last_smoothed_dt: float  # 0 if the last look found none to lead
+    pile_frequency: float
+    finest_pile: Vec
+
+
 class Data(Row):
     time: float
     time_error: float  # what rounding took from `time`
@@ -280,6 +292,9 @@ class Data(Row):
     last_smoothed_dt: float
     typical_gravity: float  # with the attractors, where the awake bodies are
     pile_frequency: float  # √(g/size) in the vector solver's finest island, in the last tick
+    finest_pile: Vec  # where that is
+    lead: Lead
+    next_zoning: Long  # the tick at which to look for zones
     returned_energy: float  # given back by the method, and not yet lost again
     recent_impacts: float  # lately booked for soft contacts, which may yet spring back
     missed: Long  # substeps that could not meet the tolerance
@@ -303,6 +318,7 @@ class Data(Row):
     free_contacts: Table[int] = per("contacts")
     active: Table[int] = per("contacts")  # of awake bodies
     new_contacts: Long  # since they were last sorted
+    next_sort: Long  # a tick
 
     constraints: Table[Constraint] = sized()
     joints_changed: bool

@@ -8,6 +8,7 @@ from tumble._engine.types.linkages import Sum, Term
 from tumble._engine.types.mutual import Cell, ClosePair, PointMass
 from tumble._engine.types.particles import (
     MOST_STRIPS,
+    Bed,
     GrainBatch,
     GridEntry,
     Pair,
@@ -41,6 +42,9 @@ TANGLED, DRIVEN = 1, 2
 PICKS = 8
 """Numbers in `picked_pairs` for each shape that moved."""
 MOST_CHUNKS = 64
+BANDS = 62  # a bit each
+TOGETHER, LEADING, CATCHING_UP = range(3)
+"""Which zones take the tick in hand: all, those that need fewer ticks, or the others."""
 KICK_LEVELS = 24  # a close pair takes 2 to one of these powers of kicks in a tick
 _LEAN = 8 / 7  # for large tables with nothing to copy
 MOST_CONSTRAINTS = 32
@@ -138,6 +142,15 @@ class Island(Row):
     speed_drop: float
 
 
+class Band(Row):
+    """A slice of the world, or a zone of several."""
+
+    bodies: int
+    frequency: float  # their sum
+    bands: Long
+    ticks: float  # that it needs in a step
+
+
 class Tangle(Row):
     """Sums over an island whose bodies the user has put inside each other."""
 
@@ -181,6 +194,18 @@ class Scratch(Lent):
     any_tangled: bool
     all_search: bool  # so many shapes have moved that every one looks for pairs
     keeps_events: bool  # Python is taking one step in several parts
+
+    pace: int
+    until: float  # what will remain of the step when the zones have caught up, or else 0
+    common_tick: float  # that they would all have taken
+    band_origin: Vec
+    band_axis: Vec  # in bands a metre
+    bands: Table[Band] = sized(BANDS)
+    is_parked: bool
+    parked_bodies: Table[int] = per("bodies")
+    parked_contacts: Table[int] = per("contacts")
+    parked_bed: Bed
+    parked_grains: int
 
     pool: Table[ThreadPool] = sized(1)
     chunks: Table[Chunk] = sized(MOST_CHUNKS)

@@ -71,6 +71,7 @@ class Follower:
         serials = np.fromiter(columns, np.int64)
         found["knots"] = _knots(knots, serials)
         if len(events):
+            events = events[np.argsort(events["time"], kind="stable")]  # zones take turns
             broken = events["joint"][events["joint"] != 0].tolist()
             found |= {"events": _events(events, serials), "broken": tuple(map(joints.get, broken))}
         return found
