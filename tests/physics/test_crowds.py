@@ -208,3 +208,32 @@ def test_a_falling_body_that_has_met_a_held_one_does_not_hit_it_again_and_again(
     for _ in range(180):
         world.step()
         assert sum(event.kind == "hit" and event.speed < 1e-9 for event in world.events) < 24
+
+
+def streaming_pile(speed):
+    """In free fall, and squeezed together so that it stays a pile."""
+    world = tb.World(gravity=0, sleep=False)
+    places = lattice(20, 20, 1.0)
+    boxes = world.add_boxes(places, (1, 1), mass=1, velocity=(speed, -0.7 * speed))
+    boxes.force = -0.5 * (places - places.mean(axis=0))
+    for _ in range(40):
+        world.step()
+    return world, boxes
+
+
+def test_a_fast_pile_has_about_as_few_pairs_as_a_still_one():
+    still, fast = (streaming_pile(speed)[0]._registry.storage.sim["active"] for speed in (0, 150))
+    assert fast["count"] < 1.3 * still["count"]
+
+
+@pytest.mark.parametrize("share", [0.5, 0.7, 0.9])
+def test_nothing_passes_into_a_fast_pile(share):
+    world, boxes = streaming_pile(150)
+    velocity = boxes.velocity.mean(axis=0)
+    ahead = boxes.position.mean(axis=0) + 0.15 * velocity
+    others = world.add_boxes(ahead + lattice(4, 4, 1.0), (1, 1), mass=1, velocity=share * velocity)
+    for _ in range(60):
+        world.step()
+        apart = np.linalg.norm(boxes.position[:, None] - others.position, axis=2)
+        assert apart.min() > 0.5
+    assert others.velocity.mean(axis=0) @ velocity > (share + 0.05) * velocity @ velocity

@@ -159,3 +159,27 @@ def test_a_cart_in_a_faceted_bowl_loses_no_more_than_a_finer_tolerance_finds():
         world.run(4)
         kept.append(world.energy.total / start)
     assert kept[0] == approx(kept[1], abs=0.01)
+
+
+@pytest.mark.parametrize(("side", "facets"), [(0.7, 180), (0.05, 120), (20, 250)])
+def test_a_pile_that_is_pressed_into_a_faceted_wall_slides_on_by_friction_alone(side, facets):
+    """Rings of boxes whirl inside a wall, which slows them by μv²/R."""
+    world, radius, spin, friction = tb.World(gravity=0), 28 * side, 2.0, 0.1
+    turns = np.linspace(0, 2 * np.pi, facets, endpoint=False)
+    world.add_chain(radius * np.c_[np.cos(turns), np.sin(turns)], closed=True, friction=friction)
+    for ring in range(4):
+        orbit = radius - side * (0.56 + 1.02 * ring)
+        turns = np.linspace(0, 2 * np.pi, int(6.1 * (orbit / side - 0.5)), endpoint=False)
+        out = orbit * np.c_[np.cos(turns), np.sin(turns)]
+        world.add_boxes(
+            out,
+            (side, side),
+            angle=turns,
+            velocity=spin * out[:, ::-1] * (-1, 1),
+            angular_velocity=spin,
+            friction=friction,
+        )
+    start = world.angular_momentum
+    for _ in range(60):
+        world.step(1 / 60)
+    assert world.angular_momentum / start == approx(1 / (1 + friction * spin), rel=0.05)

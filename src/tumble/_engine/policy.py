@@ -79,6 +79,7 @@ def choose_tick(sim: Sim) -> bool:
     for chunk in sim.chunks:
         sums += chunk.sums
     frequency, orbit, gravity, count = sums.x, sums.y, sums.z, sums.w
+    sim.any_scenery = count < sim.awake.count
     sim.typical_gravity = gravity / count if count else length(sim.gravity)
     typical = larger(frequency, 3 * orbit) / larger(count, 1.0)
     if sim.waters.count:

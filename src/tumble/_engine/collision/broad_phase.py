@@ -4,6 +4,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tumble._engine.collision.contact_graph import add_contact, find_contact
 from tumble._engine.collision.filters import may_collide
+from tumble._engine.collision.proxies import are_near, may_meet, were_near
 from tumble._engine.collision.tree import (
     first_overlap,
     meets,
@@ -18,7 +19,7 @@ from tumble._engine.types.data import NONE, Proxy
 from tumble._engine.types.scratch import PICKS, Chunk
 from tumble._engine.types.sim import DONE, NEEDS_ROOM, TOO_MANY_PAIRS, Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Lanes
+from tumble._jit.lanes import Lanes, larger, smaller
 from tumble._jit.rows import append, fits
 
 _MOST_VISITS = 400  # for each shape; past it the tree is in such a state that it must be rebuilt
@@ -31,7 +32,7 @@ def most_pairs(sim: Sim) -> int:
 
 @inline
 def _have_just_met(sim: Sim, proxy: Proxy, other: Proxy) -> bool:
-    return meets(sim, proxy.box, other.box) > meets(sim, proxy.paired_box, other.paired_box)
+    return are_near(sim, proxy, other) > were_near(sim, proxy, other)
 
 
 @inline
@@ -58,6 +59,25 @@ def _search_party(sim: Sim, chunk: Chunk) -> tuple[int, Lanes, int]:
     return end, twig.box, proxy.leaf
 
 
+@inline
+def _newly_near(sim: Sim, first: int, end: int, other: Proxy) -> int:
+    """A bit for each of those shapes, since a branch for each could not be foreseen."""
+    met = 0
+    if not (other.carried | other.was_carried):
+        for place in range(first, end):
+            own = sim.proxies[sim.moved[place]]
+            before = meets(sim, own.paired_box, other.paired_box)
+            met = met << 1 | (meets(sim, own.box, other.box) > before)
+        return met
+    for place in range(first, end):
+        met = met << 1 | are_near(sim, sim.proxies[sim.moved[place]], other)
+    rest = met
+    while rest:
+        bit, rest = trailing_zeros(rest), rest & (rest - 1)
+        met ^= were_near(sim, sim.proxies[sim.moved[end - 1 - bit]], other) << bit
+    return met
+
+
 @kernel
 def _search(sim: Sim, chunk: Chunk) -> None:
     """Lists new pairs, and leaves `first` at the shape where it had to give up."""
@@ -65,6 +85,10 @@ def _search(sim: Sim, chunk: Chunk) -> None:
     most_visits = _MOST_VISITS * (chunk.end - chunk.first)
     while chunk.first < chunk.end and chunk.visits < most_visits:
         end, box, leaf = _search_party(sim, chunk)
+        slowest = fastest = sim.proxies[sim.moved[chunk.first]].travel
+        for place in range(chunk.first + 1, end):
+            travel = sim.proxies[sim.moved[place]].travel
+            slowest, fastest = smaller(slowest, travel), larger(fastest, travel)
         while True:
             leaf, visits = walk(sim, box, leaf + 1)
             chunk.visits += visits
@@ -72,9 +96,9 @@ def _search(sim: Sim, chunk: Chunk) -> None:
                 break
             near = sim.nodes[leaf].shape
             other = sim.proxies[near]
-            met = 0  # as bits, since a branch for each could not be foreseen
-            for place in range(chunk.first, end):
-                met = met << 1 | _have_just_met(sim, sim.proxies[sim.moved[place]], other)
+            if other.carried and not may_meet(sim, box, slowest, fastest, other):
+                continue
+            met = _newly_near(sim, chunk.first, end, other)
             while met:
                 index, met = sim.moved[end - 1 - trailing_zeros(met)], met & (met - 1)
                 if _is_its_to_find(sim.proxies[index], other) and _lacks_contact(sim, index, near):
@@ -179,4 +203,5 @@ def _forget_moves(sim: Sim) -> None:
     for index in sim.moved:
         proxy = sim.proxies[index]
         proxy.paired_box, proxy.moved = proxy.box, False
+        proxy.was_carried, proxy.paired_travel = proxy.carried, proxy.travel
     sim.moved.count = 0

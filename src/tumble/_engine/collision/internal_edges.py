@@ -10,15 +10,23 @@ from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.collision.hulls import clip_to_face, lowest
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import SEAMS
-from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
+from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.data import DYNAMIC, Manifold
-from tumble._engine.types.model import BURIED, INTERNAL_AT_END, INTERNAL_AT_START, Shape, Vertex
+from tumble._engine.types.model import (
+    BURIED,
+    GENTLE,
+    INTERNAL_AT_END,
+    INTERNAL_AT_START,
+    Shape,
+    Vertex,
+)
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger
 from tumble._jit.parts import part_of
 
 _ALIGNED = 0.99
+_DEEPEST = 3 * WALL_PENETRATION  # sizes that a pile may press a body into a wall
 
 
 @part_of(SEAMS)
@@ -75,6 +83,22 @@ def _height_over(sim: Sim, face: Vertex, rider: Shape, pose: Pose) -> float:
     return height + dot(face.normal, pose.position - face.point)
 
 
+@inline
+def _is_over(
+    sim: Sim, face: Vertex, gentle: int, rider: Shape, pose: Pose, height: float, size: float
+) -> bool:
+    """Whether the rider is on a face's side of the surface. A pile may have pressed it in.
+
+    At a sharp corner, one that seems sunk into the face may be outside the next piece.
+    """
+    if height > -SLOP * size:
+        return True
+    if not (gentle and height > -_DEEPEST * size):
+        return False
+    top = rider.radius - lowest(sim, rider, -unrotate(pose.rotation, face.normal))
+    return top + dot(face.normal, pose.position - face.point) > -height
+
+
 @kernel
 def _is_hidden(
     sim: Sim, surface: Shape, rider: Shape, pose: Pose, normal: Vec, size: float
@@ -84,10 +108,11 @@ def _is_hidden(
     for index in corners(surface):
         face = sim.vertices[index]
         marks, lean = _marks(surface, rider, face), dot(normal, left(face.normal))
+        end = INTERNAL_AT_END if lean > 0 else INTERNAL_AT_START
         if marks & BURIED:
             if dot(normal, face.normal) > _ALIGNED:
                 return True
-        elif abs(lean) > 1e-9 and marks & (INTERNAL_AT_END if lean > 0 else INTERNAL_AT_START):
+        elif abs(lean) > 1e-9 and marks & end:
             after, before = (
                 index + 1 if index < last else surface.first_vertex,
                 index - 1 if index > surface.first_vertex else last,
@@ -96,10 +121,9 @@ def _is_hidden(
             between = dot(normal, face.normal) > dot(beyond.normal, face.normal) - 1e-9
             if between and _marks(surface, rider, beyond) & BURIED:
                 return True
-            if (
-                dot(normal, face.normal) > -_ALIGNED
-                and _height_over(sim, face, rider, pose) > -SLOP * size
-            ):
+            height, gentle = _height_over(sim, face, rider, pose), marks & GENTLE * end
+            facing = dot(normal, face.normal) > -_ALIGNED
+            if facing and _is_over(sim, face, gentle, rider, pose, height, size):
                 return True
     return False
 
@@ -162,7 +186,8 @@ def _glide(
         face = sim.vertices[index]
         along = dot(travel, left(face.normal))
         marks = _marks(surface, rider, face)
-        if marks & BURIED or not marks & (INTERNAL_AT_START if along > 0 else INTERNAL_AT_END):
+        end = INTERNAL_AT_START if along > 0 else INTERNAL_AT_END
+        if marks & BURIED or not marks & end:
             continue
         normal = rotate(at_surface.rotation, face.normal)
         if dot(normal, -out.normal if flipped else out.normal) > 1 - 1e-12 and out.count:
@@ -178,10 +203,14 @@ def _glide(
         gap = dot(offset, face.normal) - rider.radius
         ahead, closing = -dot(offset, onward), -dot(travel, face.normal)
         # A rider outside the bend crosses the plane of its inner side too: early, or head on.
-        early = (ahead - 0.5 * size) * closing > abs(along) * (larger(gap, 0.0) + SLOP * size)
+        room = larger(gap, 0.0) + SLOP * size
+        if marks & GENTLE * end and sim.bodies[rider.body].piled:
+            # It follows a curve for the whole tick, and a tangent crosses each later one halfway.
+            room = 2 * (gap + _DEEPEST * size)
+        early = (ahead - 0.5 * size) * closing > abs(along) * room
         head_on = closing > 3 * abs(along) and dot(corner - pose.position, onward) > SLOP * size
-        arrives = not (early or head_on)
-        if arrives and gap > -SLOP * size and -SLOP * size <= ahead < (LOOK_AHEAD + 1) * abs(along):
+        arrives = not (early or head_on) and -SLOP * size <= ahead < (LOOK_AHEAD + 1) * abs(along)
+        if arrives and _is_over(sim, face, marks & GENTLE * end, rider, pose, gap, size):
             out.normal, out.flipped, out.count = -normal if flipped else normal, flipped, 1
             out.separation = out.gap1 = gap
             out.at_vertices = False

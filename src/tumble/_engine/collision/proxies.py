@@ -3,15 +3,15 @@
 import math
 
 from tumble._engine.collision.distance import corners, half_plane
-from tumble._engine.collision.tree import box_between, place_leaf
+from tumble._engine.collision.tree import box_between, meets, place_leaf
 from tumble._engine.plane import extent, rotate
 from tumble._engine.tolerances import MARGIN, PADDING
-from tumble._engine.types.data import DYNAMIC, NONE, Body
+from tumble._engine.types.data import DYNAMIC, NONE, Body, Proxy
 from tumble._engine.types.model import Shape
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Lanes, Vec, larger, smaller, vec
+from tumble._jit.lanes import Lanes, Vec, larger, pack, smaller, vec
 from tumble._jit.memory import prefetch
 from tumble._jit.rows import append
 
@@ -19,6 +19,7 @@ KEPT, SHRUNK, OUTGROWN = range(3)
 # Ticks of travel that a new box holds beyond this one's. Among many, a long box makes many pairs.
 _LEAD, _LEAD_AMONG_MANY, _MANY = 2.5, 1.0, 7
 _LONGEST_LEAD = 0.25  # sizes, among many
+_FAST = 0.5  # sizes a tick, past which a box in a pile is `carried`
 
 
 @inline
@@ -42,6 +43,32 @@ def swept_box(sim: Sim, body: Body, shape: Shape) -> Lanes:
 
 
 @inline
+def _less_shared(box: Lanes, least: Vec, most: Vec, other_travel: Vec) -> Lanes:
+    """Shapes that go the same way can meet only if their boxes overlap by the travel they share."""
+    shared = larger(larger(smaller(least, other_travel), -larger(most, other_travel)), 0.0)
+    return box + pack(shared.x, shared.y, shared.x, shared.y)
+
+
+@inline
+def may_meet(sim: Sim, box: Lanes, least: Vec, most: Vec, other: Proxy) -> bool:
+    """Whether any shape in a box is near, if their travels lie between these two."""
+    return meets(sim, _less_shared(box, least, most, other.travel), other.box)
+
+
+@inline
+def are_near(sim: Sim, a: Proxy, b: Proxy) -> bool:
+    """Then they need a contact."""
+    return may_meet(sim, a.box, a.travel, a.travel, b)
+
+
+@inline
+def were_near(sim: Sim, a: Proxy, b: Proxy) -> bool:
+    """When pairs were last found."""
+    box = _less_shared(a.paired_box, a.paired_travel, a.paired_travel, b.paired_travel)
+    return meets(sim, box, b.paired_box)
+
+
+@inline
 def seek_pairs(sim: Sim, shape: int) -> None:
     if not sim.proxies[shape].moved:
         sim.proxies[shape].moved = True
@@ -57,26 +84,29 @@ def _padding(body: Body) -> float:
 
 
 @kernel
-def _refit(sim: Sim, body: Body, motion: float) -> tuple[int, float]:
+def _refit(sim: Sim, body: Body, motion: float, at_start: bool) -> tuple[int, float]:
     """What became of its boxes, and the least room that they leave around its path."""
     padding = _padding(body)
     change, spare = KEPT, math.inf
-    lead = _LEAD
+    lead, carried = _LEAD, False
     if body.pair_count >= _MANY:
         lead = smaller(_LEAD_AMONG_MANY, _LONGEST_LEAD * body.size / extent(body.travel))
+        if at_start and body.piled and extent(body.travel) > _FAST * body.size:
+            lead, carried, padding = 0.0, True, 2 * PADDING * body.size
     index = body.first_shape
     while index != NONE:
         shape, proxy = sim.shapes[index], sim.proxies[index]
         needed = swept_box(sim, body, shape)
         clearance = needed - proxy.box
         least = smaller(smaller(clearance.x, clearance.y), smaller(clearance.z, clearance.w))
-        outgrown = not proxy.in_tree or not least >= 0
+        outgrown = not (proxy.in_tree and least >= 0) or carried or proxy.carried
         if outgrown or clearance.x + clearance.y + clearance.z + clearance.w > 8 * (
             padding + motion
         ):
             if not proxy.in_tree:
                 proxy.paired_box = math.nan * needed
             proxy.box, proxy.refitted = _stretch(needed, lead * body.travel) - padding, True
+            proxy.carried, proxy.travel = carried, (1.0 * carried) * body.travel
             least, change = padding, max(change, OUTGROWN if outgrown else SHRUNK)
         spare = smaller(spare, least)
         index = shape.next
@@ -100,7 +130,7 @@ def _tell_tree(sim: Sim, index: int) -> None:
 @inline
 def cover_path(sim: Sim, index: int, motion: float) -> None:
     """See that a body's boxes hold the rest of its path."""
-    if _refit(sim, sim.bodies[index], motion)[0] != KEPT:
+    if _refit(sim, sim.bodies[index], motion, False)[0] != KEPT:
         _tell_tree(sim, index)
 
 
@@ -110,7 +140,7 @@ def cover_path_in(sim: Sim, chunk: Chunk, index: int, motion: float) -> float:
     body = sim.bodies[index]
     if motion < body.slack:
         return body.slack - motion
-    change, spare = _refit(sim, body, motion)
+    change, spare = _refit(sim, body, motion, True)
     if change != KEPT:
         sim.picked_bodies[chunk.first + chunk.picked] = index << 1 | (change == OUTGROWN)
         chunk.picked += 1

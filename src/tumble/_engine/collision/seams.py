@@ -13,6 +13,7 @@ from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.model import (
     BURIED,
     EVEN_CORNERS,
+    GENTLE,
     INTERNAL_AT_END,
     INTERNAL_AT_START,
     Shape,
@@ -123,8 +124,8 @@ def _distance(sim: Sim, shape: Shape, point: Vec) -> tuple[float, Vec]:
 
 
 @kernel
-def _goes_on(sim: Sim, shape: Shape, corner: Vec, onward: Vec, normal: Vec, span: float) -> bool:
-    """Whether another shape carries a face on past its corner, flat or hollow."""
+def _goes_on(sim: Sim, shape: Shape, corner: Vec, onward: Vec, normal: Vec, span: float) -> int:
+    """1 if another shape carries a face on past its corner, flat or hollow, and perhaps GENTLE."""
     crack, step = _CRACK * span + 1e-12 * extent(corner), _BEYOND * span
     box = box_between(corner, corner) - crack
     leaf = first_overlap(sim, box)
@@ -138,8 +139,8 @@ def _goes_on(sim: Sim, shape: Shape, corner: Vec, onward: Vec, normal: Vec, span
                 dot(nearest, normal) > -fall and dot(nearest, onward) > 0.3 * step
             ):
                 shape.neighbor_layers |= other.layer
-                return True
-    return False
+                return 1 + GENTLE * (dot(nearest, onward) > 0.75 * step and distance >= 0)
+    return 0
 
 
 @kernel

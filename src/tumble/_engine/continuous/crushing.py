@@ -24,7 +24,7 @@ def release_if_crushed(sim: Sim, shape: int, scenery: int) -> bool:
     body = sim.bodies[index]
     if seems_endless(sim, body) and _release_in_vice(sim, index):
         return True
-    struck = find_contact(sim, shape, scenery) if body.batched else NONE
+    struck = find_contact(sim, shape, scenery) if body.batched and sim.any_scenery else NONE
     if struck == NONE or not sim.contacts[struck].solved:
         return False
     contact = sim.contacts[struck]

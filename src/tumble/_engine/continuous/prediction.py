@@ -5,14 +5,14 @@ import math
 from tumble._engine.collision.contact_graph import ensure_contact, find_contact
 from tumble._engine.collision.filters import may_collide
 from tumble._engine.collision.materials import pair_restitution
-from tumble._engine.collision.proxies import swept_box
+from tumble._engine.collision.proxies import are_near, swept_box, were_near
 from tumble._engine.collision.tree import first_overlap, meets, next_overlap
 from tumble._engine.continuous.time_of_impact import least_gap, time_of_impact
 from tumble._engine.continuous.toi_queue import cancel, propose, propose_substep
 from tumble._engine.direct.contacts import allowed_depth
 from tumble._engine.dynamics.bounce import is_dead, least_bounce, load_of
 from tumble._engine.dynamics.contacts import allowed_penetration, is_hemmed_in, is_passing_through
-from tumble._engine.plane import dot, extent
+from tumble._engine.plane import dot, extent, length
 from tumble._engine.policy import has_had_its_share
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.tolerances import TOUCH
@@ -38,7 +38,9 @@ def _allowed(
     if (a.direct or b.direct) and not (a.batched or b.batched):
         return allowed_depth(a, b, separation) if solved else 0.0
     if not solved and a.kind == b.kind == DYNAMIC:
-        solved = a.jammed or b.jammed or (is_hemmed_in(a, b) and is_dead(sim, a, b, restitution))
+        speed = length(b.velocity - a.velocity)
+        dead = is_hemmed_in(a, b) and is_dead(sim, a, b, restitution, speed)
+        solved = a.jammed or b.jammed or dead
     return allowed_penetration(a, b, separation) if solved else 0.0
 
 
@@ -132,10 +134,8 @@ def _look_ahead(sim: Sim, index: int, time: float, only_strangers: bool) -> None
         leaf = first_overlap(sim, box)
         while leaf != NONE:
             near = sim.nodes[leaf].shape
-            known = only_strangers and meets(
-                sim, sim.proxies[own].paired_box, sim.proxies[near].paired_box
-            )
-            if not known:
+            one, two = sim.proxies[own], sim.proxies[near]
+            if not only_strangers or are_near(sim, one, two) > were_near(sim, one, two):
                 other_shape = sim.shapes[near]
                 other = sim.bodies[other_shape.body]
                 if (

@@ -13,6 +13,7 @@ from tumble._engine.collision.manifold import collide
 from tumble._engine.collision.materials import pair_restitution
 from tumble._engine.continuous.tracks import safe_time_at_track
 from tumble._engine.dynamics.bounce import least_bounce, passing_velocity
+from tumble._engine.dynamics.contacts import allowed_penetration
 from tumble._engine.dynamics.paths import Moment, moment_at, path_end, velocity_of
 from tumble._engine.periodic import shortest, wrap_width
 from tumble._engine.plane import (
@@ -126,6 +127,8 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
         return math.inf
     restitution = pair_restitution(sim, shape_a, shape_b) if allowed == 0 else 0.0
     end = smaller(path_end(sim, a), path_end(sim, b))
+    piled = a.piled or b.piled
+    unseen = (0.5 * SLOP if piled else TOUCH) * size  # that they may sink unstruck
     for _ in range(_JUMPS if time <= end else 0):
         at_a, at_b = look(sim, shape_a, shape_b, time)
         sim.work += 1
@@ -140,15 +143,25 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
             point = probe.point2 if k else probe.point1
             closing = dot(velocity_of(at_a, point) - velocity_of(at_b, point), probe.normal)
             parting = restitution * closing if closing > 0 else closing
-            if parting**2 > least_bounce(sim, a, b, probe.normal, size, restitution, 0.0):
+            least = least_bounce(sim, a, b, probe.normal, size, restitution, 0.0)
+            if parting**2 > least and not (a.jammed or b.jammed):
                 strikes = closing > 0
+            elif (
+                piled
+                and allowed == 0
+                and a.kind != b.kind
+                and not (shape_a.sensor or shape_b.sensor)
+            ):
+                # With no bounce to follow, the next solve can stop it, as it does its neighbours.
+                allowed, restitution = allowed_penetration(a, b, probe.separation), 0.0
+                break
             else:
                 falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)
-                strikes = remaining * (closing + 0.5 * remaining * falling) > TOUCH * size
+                strikes = remaining * (closing + 0.5 * remaining * falling) > unseen
             if strikes:
                 return time if is_solid(sim, shape_a, shape_b, probe, size) else math.inf
 
-        leeway = (2 * TOUCH if probe.count else SLOP) * size
+        leeway = 2 * unseen if probe.count else SLOP * size
         if probe.curved:
             time += safe_time_at_track(sim, shape_a, shape_b, time, remaining, allowed, exact)
         elif probe.flipped:

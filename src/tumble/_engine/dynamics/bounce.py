@@ -66,12 +66,12 @@ def _least_bounce_in_pile(sim: Sim, a: Body, b: Body, size: float, restitution: 
 
 
 @inline
-def is_dead(sim: Sim, a: Body, b: Body, restitution: float) -> bool:
-    """Whether the two will not bounce, however they meet."""
+def is_dead(sim: Sim, a: Body, b: Body, restitution: float, speed: float) -> bool:
+    """Whether the two will not bounce, if their centres close at that speed."""
     if restitution == 0:
         return True
     spin = abs(a.angular_velocity) * a.reach + abs(b.angular_velocity) * b.reach
-    rebound = restitution * (length(b.velocity - a.velocity) + spin)
+    rebound = restitution * (speed + spin)
     return rebound**2 < _least_bounce_in_pile(sim, a, b, smaller(a.size, b.size), restitution)
 
 

@@ -4,8 +4,8 @@ from tumble._engine.collision.contact_graph import remove_contact
 from tumble._engine.collision.filters import is_solid, pair_belt_speed
 from tumble._engine.collision.manifold import collide
 from tumble._engine.collision.materials import special_value
+from tumble._engine.collision.proxies import are_near
 from tumble._engine.collision.recycle import follow_discs, recycle, remember, sure_gap, watched_gap
-from tumble._engine.collision.tree import meets
 from tumble._engine.dynamics.bounce import (
     bears_weight,
     closing_speed,
@@ -91,15 +91,26 @@ def _stay_paired(sim: Sim, contact: Contact, place: int) -> bool:
 
 @inline
 def _boxes_meet(sim: Sim, contact: Contact) -> bool:
-    return meets(sim, sim.proxies[contact.shape_a].box, sim.proxies[contact.shape_b].box)
+    return are_near(sim, sim.proxies[contact.shape_a], sim.proxies[contact.shape_b])
+
+
+@inline
+def _prefetch_news(sim: Sim, ref: ConstraintRef) -> None:
+    prefetch(sim.contacts[ref.source], 1)
+    prefetch(sim.edges[2 * ref.source], 1)
+    prefetch(sim.bodies[ref.a], 7)
+    prefetch(sim.bodies[ref.b], 7)
 
 
 @inline
 def _take_news(sim: Sim, first: int) -> int:
     """Drop the contacts that have parted or fallen asleep. Returns how many are left."""
     refs, kept, first_solved, wakes = sim.refs, first, sim.solved.count, False
-    for place in range(first, sim.active.count):
-        ref = refs[place]
+    last = sim.active.count - 1
+    for place in range(first, last + 1):
+        ref, soon = refs[place], refs[min(place + 48, last)]
+        if soon.news != QUIET:
+            _prefetch_news(sim, soon)
         if ref.news != QUIET:
             contact = sim.contacts[ref.source]
             if ref.news == TOUCHES:
@@ -310,9 +321,16 @@ def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
 
 
 @inline
+def _approach(contact: Contact, a: Body, b: Body) -> float:
+    """Sliding along a wall brings no bounce, but two bodies that slide past may turn the normal."""
+    velocity = a.velocity - b.velocity
+    return length(velocity) if a.kind == b.kind else abs(dot(velocity, contact.manifold.normal))
+
+
+@inline
 def _suits_solver(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     gap, size, normal = contact.manifold.separation, contact.size, contact.manifold.normal
-    if a.jammed or b.jammed or is_dead(sim, a, b, contact.restitution):
+    if a.jammed or b.jammed or is_dead(sim, a, b, contact.restitution, _approach(contact, a, b)):
         if gap < (MARGIN if a.held or b.held else TOUCH) * size:
             return True
         # Among others the solver also watches gaps that may close. A lone body is left to the

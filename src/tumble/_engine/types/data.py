@@ -207,10 +207,14 @@ class Proxy(Row):
     refitted: bool  # its box has changed, and the tree has yet to learn of it
     moved: bool
     unseamed: bool  # it is listed, to have its seams found
+    carried: bool  # for this tick, its box is what a smaller one sweeps as that moves with it
+    was_carried: bool  # when pairs were last found
     leaf: int
     partners: Long  # a bit for each shape that it has a contact with, and for some that it had
     box: Lanes  # padded
     paired_box: Lanes  # the box when pairs were last found, or NaN
+    travel: Vec  # of the smaller box if it is `carried`, and else 0
+    paired_travel: Vec
 
 
 class Node(Row):

@@ -5,6 +5,7 @@ from tumble._jit.lanes import Lanes, Vec
 from tumble._jit.rows import Long, Row, Small, Table, per, sized
 
 INTERNAL_AT_START, INTERNAL_AT_END, BURIED = 1, 2, 4
+GENTLE = 8  # times either of the first two: the surface turns there by under 30°
 
 EVEN_CORNERS, ODD_CORNERS, FACES = 1, 2, 3
 """Each section of a track is three shapes, which share out the features of a hull that meets it."""

@@ -192,6 +192,7 @@ class Scratch(Lent):
     culprit: int  # the body that went non-finite
     parts_needed: int
     any_tangled: bool
+    any_scenery: bool  # is awake
     all_search: bool  # so many shapes have moved that every one looks for pairs
     keeps_events: bool  # Python is taking one step in several parts
 
