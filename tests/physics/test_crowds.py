@@ -180,7 +180,7 @@ def add_doll(world, x, y, **options):
     return hinges
 
 
-@pytest.mark.parametrize("restitution", [0, 0.3, 0.6])
+@pytest.mark.parametrize("restitution", [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6])
 def test_dolls_that_fall_down_a_shaft_keep_near_their_limits(restitution):
     world = tb.World()
     world.add_chain([(-2, 99), (-2, 0), (2, 0), (2, 99)])

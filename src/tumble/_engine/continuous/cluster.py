@@ -41,7 +41,8 @@ from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import clear
 from tumble._jit.rows import append, lane
 
-_CONSTRAINTS_IN_A_HURRY = 4
+# Supports, and then joints, are taken in while there are fewer than these. Stops get the rest.
+_SUPPORTS, _SUPPORTS_IN_A_HURRY, _JOINTS = 32, 4, 47
 
 
 @kernel
@@ -192,11 +193,11 @@ def _is_passing(sim: Sim, shape: int, other: int) -> bool:
 
 @kernel
 def _add_supports(sim: Sim, time: float) -> None:
-    most = _CONSTRAINTS_IN_A_HURRY if sim.hurried else MOST_CONSTRAINTS
+    most = _SUPPORTS_IN_A_HURRY if sim.hurried else _SUPPORTS
     for index in sim.cluster:
         earlier, edge = sim.impact_constraints.count, sim.bodies[index].first_joint
         while edge != NONE:
-            has_room = sim.impact_constraints.count < MOST_CONSTRAINTS - 1
+            has_room = sim.impact_constraints.count < _JOINTS
             if sim.constraints[edge >> 1].role == LINK:
                 _join(sim, across_joint(sim, edge), time)
             elif has_room and not _has_constraint(sim, index, across_joint(sim, edge), earlier):

@@ -180,7 +180,7 @@ def allowed_penetration(a: Body, b: Body, separation: float) -> float:
     size = smaller(a.size, b.size)
     if a.kind != DYNAMIC or b.kind != DYNAMIC:
         # A small body under a deep pile rests deeper than that, and impacts would only shake it.
-        resting = smaller(SLOP * size - separation, 2 * WALL_PENETRATION * size)
+        resting = smaller(SLOP * size - separation, (2 * WALL_PENETRATION - SLOP) * size)
         return larger(WALL_PENETRATION * size, resting * (a.piled or b.piled))
     return BODY_PENETRATION * size + larger(-separation, 0.0)
 

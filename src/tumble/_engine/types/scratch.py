@@ -47,7 +47,7 @@ TOGETHER, LEADING, CATCHING_UP = range(3)
 """Which zones take the tick in hand: all, those that need fewer ticks, or the others."""
 KICK_LEVELS = 24  # a close pair takes 2 to one of these powers of kicks in a tick
 _LEAN = 8 / 7  # for large tables with nothing to copy
-MOST_CONSTRAINTS = 32
+MOST_CONSTRAINTS = 64
 """In one impact."""
 
 
