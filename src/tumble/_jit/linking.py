@@ -73,8 +73,8 @@ class _EntryLibrary(JITCodeLibrary):
             module = _merged(kernels)
             names = [function.name for function in module.functions if not function.is_declaration]
             self._final_module.link_in(module)
-            for name in names:
-                self._final_module.get_function(name).linkage = "linkonce_odr"  # dropped if unused
+            for name in names:  # LLVM then sees every call, and drops what is unused
+                self._final_module.get_function(name).linkage = "internal"
         self._linking_libraries = [x for x in gathered if not isinstance(x, _KernelLibrary)]
         self._final_module.verify()
         super().finalize()
