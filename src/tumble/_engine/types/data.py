@@ -317,7 +317,7 @@ class Data(Row):
     loose_leaves: int  # added since any part of it was
     tree_is_new: bool  # `awake` is not yet in its order
 
-    contacts: Table[Contact] = sized()
+    contacts: Table[Contact] = sized(256)
     edges: Table[Edge] = per("contacts", 2)
     free_contacts: Table[int] = per("contacts")
     active: Table[int] = per("contacts")  # of awake bodies
@@ -331,7 +331,7 @@ class Data(Row):
     broken: int  # joints since Python last looked
     welded: int  # and constraints that sticky bodies have added
 
-    events: Table[Event] = sized()  # of the latest step
+    events: Table[Event] = sized(1536)  # of the latest step
     events_lost: Long
 
     bed: Bed

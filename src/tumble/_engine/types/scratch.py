@@ -220,13 +220,13 @@ class Scratch(Lent):
 
     islands: Table[Island] = per("bodies")
     tangles: Table[Tangle] = per("bodies")
-    refs: Table[ConstraintRef] = sized()  # each active contact, and then each joint's constraints
+    refs: Table[ConstraintRef] = sized(256)  # each active contact, and then each constraint
     solved: Table[int] = per("refs")  # those that the solver takes
     batch_refs: Table[BatchRef] = per("refs")  # and those again, block by block
     substep_groups: Table[SubstepGroup] = sized(SAND_GROUP + 1)
-    blocks: Table[Block] = sized(2)
+    blocks: Table[Block] = sized(4)
     bins: Table[int] = per("blocks", BINS)
-    solver_bodies: Table[SolverBody] = sized()
+    solver_bodies: Table[SolverBody] = sized(128)
     body_extras: Table[BodyExtra] = per("solver_bodies")
     body_refs: Table[BodyRef] = per("solver_bodies")
     batches: Table[ContactBatch] = sized(MOST_CONSTRAINTS)
@@ -244,8 +244,8 @@ class Scratch(Lent):
     accounts: Table[Ledger] = per("bodies")  # what the substep of the island that each leads booked
     members: Table[Member] = per("bodies")
     near: Table[int] = per("contacts")
-    rows: Table[DirectRow] = sized()
-    couplings: Table[Coupling] = sized()
+    rows: Table[DirectRow] = sized(768)
+    couplings: Table[Coupling] = sized(128)
     terms: Table[Term] = sized()
     sums: Table[Sum] = per("terms")
 
