@@ -299,3 +299,20 @@ def test_small_bodies_on_long_loaded_arms_gain_no_energy(seed):
         last = body
     energy = world.run(3).energy
     assert energy.total.max() - energy.total[0] < 0.05 * energy.kinetic.max()
+
+
+@pytest.mark.parametrize("height", [0.97, 1, 1.02, 1.1])
+def test_crates_that_land_on_a_straight_bridge_do_not_fling_it(height):
+    world, last = tb.World(), None
+    for index in range(30):
+        plank = world.add_box((0.5 * index + 0.25, 0), (0.5, 0.1), mass=5)
+        world.add_hinge(last, plank, at=(0.5 * index, 0))
+        last = plank
+    world.add_hinge(None, last, at=(15, 0))
+    world.add_boxes([(4 + 1.2 * n, height + 0.6 * n) for n in range(6)], (0.6, 0.6), mass=20)
+    energy = [world.energy.total]
+    for _ in range(50):
+        world.step()
+        energy.append(world.energy.total)
+    assert world.missed_tolerance == 0
+    assert np.diff(energy).max() < 0.01 * energy[0]

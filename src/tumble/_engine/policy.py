@@ -326,7 +326,8 @@ def next_substep(
     """
     if not frequency:
         return 2 * substep if smooth_time else 4 * sim.smoothed_dt
-    lasting, passing = 0.6 * bodies**1.25, smaller(250 / (frequency * smooth_time), 500.0)
+    lasting = 0.6 * bodies * math.sqrt(math.sqrt(bodies))
+    passing = smaller(250 / (frequency * smooth_time), 500.0)
     wanted = math.sqrt(larger(lasting, passing) * sim.tolerance) / frequency
     return larger(wanted, sim.smoothed_dt / (_MOST_SUBSTEPS * fineness(sim)))
 
@@ -436,8 +437,8 @@ def retry_limit(sim: Sim, failed: float) -> float:
 
 
 @inline
-def friction_precision(sim: Sim, smooth: bool) -> float:
-    return (0.1 if smooth else 20) * sim.tolerance
+def friction_precision(sim: Sim) -> float:
+    return (0.1 if sim.workspace.smooth else 20) * sim.tolerance
 
 
 @inline

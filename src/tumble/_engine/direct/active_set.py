@@ -9,7 +9,7 @@ import math
 from tumble._engine.direct.linkages import push_linkages, rate_linkages
 from tumble._engine.direct.matrix import add_row, factor, start_matrix, substitute
 from tumble._engine.types.data import ANGLE
-from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow
+from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow, Member
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
@@ -35,10 +35,10 @@ def settle(sim: Sim) -> bool:
     settled = False
     for pivots in range(_MOST_PIVOTS + 4 * sim.rows.count):
         _solve(sim, pivots == 0)
-        settled = not ((pivots >= _BOLD_PIVOTS and _free_first(sim)) or _switch_all(sim))
+        bold = pivots < _BOLD_PIVOTS
+        settled = not ((not bold and _free_first(sim)) or _switch_all(sim, bold))
         if settled:
             break
-        sim.workspace.factored = False
     for member in sim.members:
         member.mean += member.change
     if not sim.workspace.supported:
@@ -109,13 +109,16 @@ def _overstep(sim: Sim, row: DirectRow) -> bool:
 
 
 @inline
-def _switch_all(sim: Sim) -> bool:
-    """Change every row that is wrong, which is quick but can cycle. Says whether any was."""
+def _switch_all(sim: Sim, bold: bool) -> bool:
+    """Change every row that is wrong, which is quick but can cycle. Says whether any was.
+
+    A `bold` change may take a row from one bound straight to the other, which keeps the factors.
+    """
     # Rows that repeat each other would go on changing places over ever smaller differences.
     # But a push needs several solves to pass each body's friction with the floor.
     tries = min(max(sim.workspace.solves - 4 * sim.workspace.floor_rows, 0), 10)
     patience = smaller(100 * _NOISE * (1 << 2 * tries), sim.tolerance)
-    changed, slack = False, patience * sim.workspace.speed
+    changed, turned, slack = False, False, patience * sim.workspace.speed
     for row in sim.rows:
         if row.state == ACTIVE:
             row.impulse = smaller(larger(row.wish, row.low), row.high)
@@ -127,8 +130,26 @@ def _switch_all(sim: Sim) -> bool:
                 if row.low < row.wish < row.high or (row.wish > 0) != (row.state == AT_HIGH):
                     row.state, changed = ACTIVE, True
             elif (short if row.state == AT_LOW else -short) > slack:
-                row.state, row.warm, changed = ACTIVE, row.impulse, True
-    return changed
+                if bold and _cannot_hold(sim, row):
+                    row.state, turned = AT_HIGH if short > 0 else AT_LOW, True
+                    row.impulse = row.high if short > 0 else row.low
+                else:
+                    row.state, row.warm, changed = ACTIVE, row.impulse, True
+    sim.workspace.factored = not changed
+    return changed | turned
+
+
+@inline
+def _cannot_hold(sim: Sim, row: DirectRow) -> bool:
+    """Whether it would slip the other way at its other bound, even if its bodies were free."""
+    give = _give(sim.members[row.a], row.at_a) + _give(sim.members[row.b], row.at_b)
+    return (row.high - row.low) * give < abs(row.target - row.rate)
+
+
+@inline
+def _give(member: Member, at: Lanes) -> float:
+    mass = member.mass
+    return (at.x**2 + at.y**2) / mass.x + at.z**2 / mass.z if mass.x else 0.0
 
 
 @inline
@@ -148,4 +169,5 @@ def _free_first(sim: Sim) -> bool:
             moved = row.impulse + share * (row.wish - row.impulse)
             row.impulse = smaller(larger(moved, row.low), row.high)
     first.state = AT_LOW if first.wish < first.low else AT_HIGH
+    sim.workspace.factored = False
     return True

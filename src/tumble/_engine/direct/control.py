@@ -24,7 +24,6 @@ from tumble._engine.policy import (
     next_substep,
     retry_limit,
     ringing_limit,
-    shows_errors,
     slide_limit,
     spring_limit,
     stopping_limit,
@@ -50,7 +49,7 @@ def wanted_substep(sim: Sim) -> float:
 @inline
 def longest_substep(sim: Sim) -> float:
     """By the rows as they are at its start."""
-    longest = longest_on_tracks(sim) if sim.has_tracks else math.inf
+    longest, smooth = longest_on_tracks(sim) if sim.has_tracks else math.inf, sim.workspace.smooth
     if sim.sums.count:
         longest = smaller(longest, longest_for_strings(sim))
     for member in sim.members:
@@ -63,9 +62,7 @@ def longest_substep(sim: Sim) -> float:
         elif row.role == ELASTIC:
             stiffness = sim.constraints[row.source].stiffness
             longest = smaller(longest, spring_limit(sim, stiffness, row.start_rate))
-        elif (
-            DRIVE <= row.role <= ROLLING and row.state != ACTIVE and row.impulse and is_smooth(sim)
-        ):
+        elif smooth and DRIVE <= row.role <= ROLLING and row.state != ACTIVE and row.impulse:
             longest = smaller(longest, stopping_limit(sim, _time_to_stop(sim, row)))
         taut = row.role <= ELASTIC and row.state == ACTIVE
         if taut and row.kind == DISTANCE and not row.of_contact:
@@ -121,7 +118,7 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
             )
             held += 0.5 * stiffness * row.value**2
     skips = loses_ringing(sim, lost, held) or (
-        sim.has_special_surfaces and sim.workspace.broke_away and is_smooth(sim)
+        sim.has_special_surfaces and sim.workspace.broke_away and sim.workspace.smooth
     )
     return not (skips and can_halve(sim, substep))
 
@@ -131,11 +128,6 @@ def start_short(sim: Sim, failed: float) -> None:
     """So that the next substep does not try the length that has just failed."""
     for index in sim.cluster:
         sim.bodies[index].substep = retry_limit(sim, failed)
-
-
-@inline
-def is_smooth(sim: Sim) -> bool:
-    return shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, sim.cluster.count)
 
 
 @inline

@@ -8,7 +8,7 @@ import math
 
 from tumble._engine.direct.linkages import aim_linkages, linkage_mismatch
 from tumble._engine.plane import cross, dot, left, length, rotate
-from tumble._engine.types.data import ANGLE, DISTANCE, SLIDE
+from tumble._engine.types.data import ANGLE, DISTANCE, POINT, SLIDE
 from tumble._engine.types.direct import ELASTIC, FRICTION, STIFFENING, UNILATERAL, DirectRow, Member
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -46,6 +46,12 @@ def _levers(row: DirectRow, a: Member, b: Member) -> tuple[Vec, Vec, Vec, Vec]:
 
 
 @inline
+def _shares_levers(row: DirectRow) -> bool:
+    """With the row before, as the two of a hinge do."""
+    return row.kind == POINT and row.part == 1 and not row.of_contact
+
+
+@inline
 def _jacobians(
     row: DirectRow, a: Member, normal: Vec, arm_a: Vec, arm_b: Vec, gap: Vec
 ) -> tuple[Lanes, Lanes]:
@@ -80,7 +86,10 @@ def linearise(sim: Sim, substep: float) -> None:
                 row.stiffness = 0.5 * substep * pull / larger(dot(gap, gap), 1e-300)
                 row.target = lane_sum(row.at_b * b.mean - row.at_a * a.mean)
             continue
-        normal, arm_a, arm_b, gap = _levers(row, a, b)
+        if _shares_levers(row):
+            normal = row.axis
+        else:
+            normal, arm_a, arm_b, gap = _levers(row, a, b)
         row.at_a, row.at_b = _jacobians(row, a, normal, arm_a, arm_b, gap)
         load = row.impulse
         a.stiffening -= load * dot(arm_a + gap if row.kind == SLIDE else arm_a, normal)
@@ -96,11 +105,15 @@ def mismatch(sim: Sim, substep: float) -> float:
     """Set each `true_rate`. Returns the most that a row with a load is off, in its sizes."""
     place_members(sim, substep)
     worst = work = size = 0.0
+    arm_a = arm_b = gap = vec(0.0, 0.0)
     for row in sim.rows:
         row.true_rate = row.rate
         if row.kind < ANGLE and row.role <= ELASTIC:
             a, b = sim.members[row.a], sim.members[row.b]
-            normal, arm_a, arm_b, gap = _levers(row, a, b)
+            if _shares_levers(row):
+                normal = row.axis
+            else:
+                normal, arm_a, arm_b, gap = _levers(row, a, b)
             at_a, at_b = _jacobians(row, a, normal, arm_a, arm_b, gap)
             row.true_rate = lane_sum(at_b * b.mean - at_a * a.mean)
             if row.impulse:

@@ -43,6 +43,7 @@ def add_joints(sim: Sim, substep: float, slack: float) -> None:
             edge = next_joint(sim, edge)
     if sim.has_linkages:
         add_linkages(sim, substep, slack)
+    sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
         _let_taut_joints_yield(sim, substep)
 

@@ -9,6 +9,7 @@ from tumble._engine.direct.active_set import renew_rates, settle
 from tumble._engine.direct.floor_rows import floor_holds
 from tumble._engine.direct.geometry import linearise, mismatch, place_members
 from tumble._engine.direct.static_friction import revise_friction
+from tumble._engine.types.data import NONE
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_HIGH,
@@ -155,21 +156,15 @@ def warm_up(sim: Sim) -> None:
 @kernel
 def bounds_hold(sim: Sim, precision: float) -> bool:
     """Whether friction obeys Coulomb's law for the loads as they are. If not, renew its bounds."""
-    holds, total = True, 0.0
-    for row in sim.rows:
-        total += row.impulse if row.role == UNILATERAL and row.of_contact else 0.0
+    holds, total, first = True, 0.0, sim.workspace.joint_rows
+    for index in range(first, sim.rows.count):
+        total += sim.rows[index].impulse if sim.rows[index].role == UNILATERAL else 0.0
     for renew in range(2):
-        load = 0.0
-        for index in range(sim.rows.count):
+        load, source = 0.0, NONE
+        for index in range(first, sim.rows.count):
             row = sim.rows[index]
             if row.role == UNILATERAL:
-                follows = (
-                    index > 0
-                    and sim.rows[index - 1].source == row.source
-                    and sim.rows[index - 1].role == UNILATERAL
-                    and sim.rows[index - 1].of_contact
-                )
-                load = load * follows + row.impulse
+                load, source = load * (row.source == source) + row.impulse, row.source
             elif row.role == FRICTION or row.role == ROLLING:
                 most = row.limit * load
                 if renew:
@@ -186,8 +181,11 @@ def bounds_hold(sim: Sim, precision: float) -> bool:
 def _set_bound(sim: Sim, index: int, most: float) -> None:
     row = sim.rows[index]
     state, change = row.state, most - row.high
-    if change * row.revision < 0 < most:  # a load and its friction can swing each other to and fro
-        most -= 0.5 * change
+    if row.revision and smaller(most, row.high) > 0:
+        # A load and its friction change each other. Aitken's method finds where they agree.
+        share = row.haste * row.revision / (row.revision - change)
+        row.haste = smaller(larger(share, 0.25), 1.5) if share > 0 else 1.0
+        most = larger(row.high + row.haste * change, 0.5 * most)
     row.revision = change
     if row.high == 0 or most == 0:
         row.state = AT_HIGH if row.rate < row.target else AT_LOW

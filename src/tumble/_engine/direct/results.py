@@ -82,7 +82,8 @@ def energy_made(sim: Sim) -> float:
             (member.mass * (member.mean - member.start) - member.applied) * member.mean
         )
     for row in sim.rows:
-        if row.role == DRIVE or row.role == ELASTIC:
+        # A taut joint is a spring too, which gives back a little as its tension falls.
+        if row.role == DRIVE or row.role == ELASTIC or (row.role == BILATERAL and row.yields):
             made -= row.impulse * row.rate
         if row.role != STIFFENING:
             made += row.impulse * row.speed
@@ -101,11 +102,9 @@ def report_impulses(sim: Sim) -> None:
     """A joint feels each as if spread over a tick, which is how an impact can break it."""
     if sim.sums.count:
         report_linkages(sim)
-    for index in range(sim.rows.count):
+    for index in range(sim.workspace.joint_rows):
         row = sim.rows[index]
-        if row.impulse == 0 or row.role == STIFFENING:
-            continue
-        if not row.of_contact:
+        if row.impulse and row.role != STIFFENING:
             joint, force = sim.constraints[row.source], row.impulse / sim.smoothed_dt
             joint.mean_force += force * _direction(row)
             joint.mean_torque += force * row.sign * (row.kind == ANGLE)
@@ -116,9 +115,9 @@ def note_hits(sim: Sim, least_speed: float, even_loaded: bool) -> None:
     """One for each contact that was closing, and now pushes."""
     impulse = closing = 0.0
     weighted = vec(0.0, 0.0)
-    for index in range(sim.rows.count):
+    for index in range(sim.workspace.joint_rows, sim.rows.count):
         row = sim.rows[index]
-        if not (row.of_contact and row.role == UNILATERAL):
+        if row.role != UNILATERAL:
             continue
         contact = sim.contacts[row.source]
         impulse, closing = impulse + row.impulse, larger(closing, -row.start_rate)
@@ -212,7 +211,8 @@ def set_joint_force(sim: Sim, row: DirectRow, force: float) -> None:
 def release_squeezed(sim: Sim) -> bool:
     """A body with nowhere to go slips through the kinematic one crushing it. Says if any did."""
     space, released = sim.workspace, False
-    for row in sim.rows:
+    for index in range(space.joint_rows, sim.rows.count):
+        row = sim.rows[index]
         if row.yields and row.of_contact and row.impulse > 0:
             pushing = -_scenery_rate(sim, row)
             crushes = row.impulse > _CRUSHING * space.mass * larger(space.speed, pushing) * (

@@ -7,7 +7,7 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent
-from tumble._engine.policy import MOST_DIRECT
+from tumble._engine.policy import MOST_DIRECT, shows_errors
 from tumble._engine.types.data import ANCHOR, ANGLE, DYNAMIC, KINEMATIC, SLIDE, Body
 from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, UNILATERAL, DirectRow, Member
 from tumble._engine.types.sim import Sim
@@ -37,6 +37,7 @@ def start_members(sim: Sim, substep: float) -> None:
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
     space.loads = space.motion = space.energy = space.ringing = 0.0
     space.taut, space.floor_rows = False, 0
+    space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
         _start_member(member, sim.cluster[place], body)
@@ -96,7 +97,7 @@ def new_row(sim: Sim, source: int, a: int, b: int, kind: int, role: int, size: f
     row.stiffness = sim.workspace.angular_stiffness if kind == ANGLE else sim.workspace.stiffness
     row.target = row.warm = row.impulse = row.value = row.speed = row.limit = row.play = 0.0
     row.low, row.high = 0.0 if role == UNILATERAL else -math.inf, math.inf
-    row.size, row.sign, row.revision = 1.0 if kind == ANGLE else size, 1.0, 0.0
+    row.size, row.sign, row.revision, row.haste = 1.0 if kind == ANGLE else size, 1.0, 0.0, 1.0
     return row
 
 
@@ -174,8 +175,9 @@ def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: floa
         row.target = ringing
     else:
         sim.bodies[sim.cluster[0]].jerked = True
-    # Newton's method leaves a small gap, and closing it undoes the work that opened it.
-    if abs(row.value) < 2 * row.play:
+    # Newton's method leaves a small gap, and closing it undoes the work that opened it. After a
+    # jolt a chain may lie so straight that this would fling it sideways.
+    if abs(row.value) < 2 * row.play and sim.workspace.smooth:
         row.target += _closing_rate(sim, row, substep)
 
 

@@ -8,7 +8,6 @@ import math
 from tumble._engine.direct.contacts import add_resting_contacts, any_struck, find_near
 from tumble._engine.direct.control import (
     guess_velocities,
-    is_smooth,
     longest_substep,
     plan_next_substep,
     skips_nothing,
@@ -94,9 +93,7 @@ def take_substep(
             sim.missed += 1
         else:
             guess_velocities(sim, substep)
-        solved = gives_up or solve_substep(
-            sim, substep, newton_gap(sim), friction_precision(sim, is_smooth(sim))
-        )
+        solved = gives_up or solve_substep(sim, substep, newton_gap(sim), friction_precision(sim))
         if release_squeezed(sim):
             find_near(sim, time, substep)
             continue
@@ -130,7 +127,7 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
     note_hits(sim, 0.03 * sim.workspace.speed, False)
     switched |= keep_forces(sim, substep, usual, True)
     early = size = 0.0
-    idle = violation == 0 and _is_idle(sim)
+    idle = violation < _ROUNDING and _is_idle(sim)
     for row in sim.rows:
         if row.role != ELASTIC and row.role != STIFFENING:
             early += row.impulse * (row.rate - row.start_rate)

@@ -87,7 +87,8 @@ class DirectRow(Row):
     play: float  # the gap that is not closed
     sign: float
     limit: float  # a coefficient of friction or of restitution, or the floor's most impulse
-    revision: float  # the last change in the bound on friction
+    revision: float  # how far the bound on friction was off at the last look
+    haste: float  # the share of that by which it was then changed
     speed: float  # of a belt
     radius: float  # from b's anchor to its surface
     anchor_a: Vec  # from each centre, in the world's axes
@@ -106,6 +107,7 @@ class Workspace(Row):
     speed: float  # the scale of the velocities: that, and what forces add in the substep
     loads: float  # the sum of the forces on the bodies, and of those that their speeds could take
     taut: bool  # some joint bears far more than that
+    smooth: bool  # its motion is such that small errors show
     ringing: float  # the worst in any joint, over the most that can be damped
     usual_substep: float
     least_closing: float  # that still bounces at this instant
@@ -113,4 +115,5 @@ class Workspace(Row):
     factored: bool
     supported: bool  # some row reaches the scenery
     solves: int
-    floor_rows: int
+    joint_rows: int  # which come first
+    floor_rows: int  # and last
