@@ -68,7 +68,7 @@ def linearise(sim: Sim, substep: float) -> None:
     """Find the Jacobians where `place_members` has put the members."""
     members, sim.workspace.factored = sim.members, False
     for member in members:
-        member.stiffening = 0.0
+        member.stiffening, member.guess = 0.0, member.mean
     normal = arm_a = arm_b = gap = vec(0.0, 0.0)
     load = 0.0
     for row in sim.rows:

@@ -42,6 +42,7 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
         1.0 if sim.workspace.motion else 1e-7
     )  # what stands must not sink
     off, spare = math.inf, sim.workspace.floor_rows  # the floor's forces turn one after another
+    halved = False
     place_members(sim, substep)
     linearise(sim, substep)
     for done in range(-spare, _ROUNDS):
@@ -58,8 +59,11 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
                 bounds_hold(sim, 0.0)
             else:
                 before, off = off, mismatch(sim, substep)
-                if off <= gap or (done > 3 and off > before):
+                if off <= gap or (done > 3 and off > before and halved):
                     return off <= gap
+                halved |= off > before
+                if halved:
+                    _go_halfway(sim, substep)
                 linearise(sim, substep)
         warm_up(sim)
     return False
@@ -123,6 +127,14 @@ def solve_instant(sim: Sim) -> None:
             bounds_hold(sim, 0.0)
         warm_up(sim)
     settle(sim)  # friction has not converged, but the velocities must follow from the impulses
+
+
+@inline
+def _go_halfway(sim: Sim, substep: float) -> None:
+    """A light body under a great load can overshoot, to and fro."""
+    for member in sim.members:
+        member.mean = 0.5 * (member.mean + member.guess)
+    place_members(sim, substep)
 
 
 @inline

@@ -23,6 +23,7 @@ class Member(Row):
 
     start: Lanes  # the velocity
     mean: Lanes  # over the substep: the unknown
+    guess: Lanes  # the mean that the Jacobians were found for
     mass: Lanes  # the impulse that changes the mean by one
     applied: Lanes  # the impulse of forces
     pull: Lanes  # and of springs, kept while it is projected
