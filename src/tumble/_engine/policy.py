@@ -451,7 +451,7 @@ def jerk_speed(sim: Sim) -> float:
 
 HEMMED_IN = 3  # neighbours
 LONG_ROUND = 100  # what an impact counts as in a pile, or in place: such may never end
-ENDLESS = 2000 * LONG_ROUND
+_ENDLESS = 2000 * LONG_ROUND
 
 
 @inline
@@ -476,7 +476,13 @@ def has_collapsed(sim: Sim, losses: float) -> bool:
 @inline
 def most_rounds(body: Body) -> int:
     """Of impacts in a tick, before it is left to a solver."""
-    return 30 * LONG_ROUND if body.piled else ENDLESS // 2
+    return 30 * LONG_ROUND if body.piled else _ENDLESS // 2
+
+
+@inline
+def is_endless(body: Body) -> bool:
+    """Of its impacts in this tick, as in a vice. It must then wait for the next."""
+    return body.rounds > (_ENDLESS // 10 if body.piled else _ENDLESS)
 
 
 @inline
@@ -497,7 +503,7 @@ def has_had_its_share(a: Body, b: Body) -> bool:
     if dwarfs(b, a):
         return False  # in the end a keeps beside it
     if dwarfs(a, b):
-        return b.rounds > ENDLESS
+        return is_endless(b)
     if a.piled and b.piled:
         return a.jammed or b.jammed
     return a.rounds > most_rounds(a) or b.rounds > most_rounds(b)

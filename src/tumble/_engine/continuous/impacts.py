@@ -24,11 +24,11 @@ from tumble._engine.dynamics.paths import measure_path, moment_at, move_to, path
 from tumble._engine.events import note_touching
 from tumble._engine.plane import Pose, place, seen_from
 from tumble._engine.policy import (
-    ENDLESS,
     HEMMED_IN,
     MOST_DIRECT,
     dwarfs,
     has_collapsed,
+    is_endless,
     most_rounds,
 )
 from tumble._engine.types.data import DYNAMIC, NONE, Body
@@ -59,7 +59,7 @@ def resolve_impacts(sim: Sim) -> None:
             resume(sim, index, time)
         elif _is_stale(sim, body) or _slips_through(sim, shape, other):
             predict(sim, index, time)
-        elif body.rounds > ENDLESS and not dwarfs(body, sim.bodies[sim.shapes[other].body]):
+        elif is_endless(body) and not dwarfs(body, sim.bodies[sim.shapes[other].body]):
             _ride_out_tick(sim, index, sim.bodies[sim.shapes[other].body], time)
         elif _is_endless_for_other(body, sim.bodies[sim.shapes[other].body]):
             _ride_out_tick(sim, sim.shapes[other].body, body, time)
@@ -88,7 +88,7 @@ def _slips_through(sim: Sim, shape: int, other: int) -> bool:
 
 @inline
 def _is_endless_for_other(body: Body, other: Body) -> bool:
-    return other.kind == DYNAMIC and other.rounds > ENDLESS and dwarfs(body, other)
+    return other.kind == DYNAMIC and is_endless(other) and dwarfs(body, other)
 
 
 @inline
