@@ -1,9 +1,12 @@
 import math
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import tumble as tb
+from benchmarks.versus.everyday import EVERYDAY
 from tests.builders import pyramid
 
 
@@ -102,3 +105,15 @@ def test_a_lift_carries_a_sleeper():
     lift.velocity = (0, -1e-3)
     world.run(10)
     assert crate.position[1] == approx(0.49, abs=2e-4)
+
+
+def test_a_small_heap_of_planks_does_not_keep_itself_shivering():
+    """Its substeps follow its motion, and a change of stiffness could set it moving again."""
+    shivering = 0
+    for nudge in range(30):
+        world = replace(EVERYDAY["castle"], gravity=9.81 + 0.01 * nudge).world()
+        planks = [body for body in world.bodies if body.kind == "dynamic"][1:]
+        for _ in range(480):
+            world.step()
+        shivering += np.median([plank.speed for plank in planks]) > 1e-3
+    assert shivering == 0

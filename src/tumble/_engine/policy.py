@@ -65,6 +65,12 @@ def is_moving(sim: Sim, body: Body) -> bool:
 
 
 @inline
+def is_rushing(sim: Sim, body: Body) -> bool:
+    """Ten times as fast."""
+    return dot(body.velocity, body.velocity) > 100 * sim.tolerance * sim.typical_gravity * body.size
+
+
+@inline
 def pile_frequency(island: Island) -> float:
     """One that lies still has few new contacts to find, so larger bodies need not tick as often."""
     stirred = 10 * island.moving > island.bodies
@@ -180,7 +186,7 @@ def _is_span(island: Island) -> bool:
 
 
 @inline
-def _substeps_wanted(sim: Sim, island: Island) -> tuple[float, float]:
+def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, float]:
     """By the vector solver: for the typical body and the depth, and for what is unusual."""
     time, height = sim.smoothed_dt * fineness(sim), island.bodies / larger(island.supports, 1.0)
     if not island.jointed:  # a load can come from the side too
@@ -193,7 +199,7 @@ def _substeps_wanted(sim: Sim, island: Island) -> tuple[float, float]:
     if island.jointed or island.tangle >= DRIVEN:
         need = larger(need, smaller(3 * FEW_BODIES / island.bodies, 2.0))
     else:
-        still = 1 - island.moving / island.bodies
+        still = 1 - moving / island.bodies
         need = larger(need, still**2 * smaller((2.25 * FEW_BODIES / island.bodies) ** 2, 2.0))
     basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
     borne = island.mass / island.supports if _is_span(island) else 0.0
@@ -216,7 +222,7 @@ def suits_direct(sim: Sim, island: Island) -> bool:
 
 @part_of(PILES)
 def _many_suit_direct(sim: Sim, island: Island) -> bool:
-    basic, unusual = _substeps_wanted(sim, island)
+    basic, unusual = _substeps_wanted(sim, island, island.moving)
     queue = island.pressed == 2 and island.load > 8 * island.contacts
     slender = queue or island.bodies > 2 * island.supports**2 > 0
     sparse = island.inner_contacts < island.bodies + FEW_BODIES
@@ -243,7 +249,11 @@ def fineness(sim: Sim) -> float:
 
 @part_of(PILES)
 def choose_substep_group(sim: Sim, island: Island) -> int:
-    basic, unusual = _substeps_wanted(sim, island)
+    basic, unusual = _substeps_wanted(sim, island, island.moving)
+    if substeps_at(island.substep_group) > basic and island.rushing < island.moving:
+        # Stiffening a pile that lies still sets it shivering, which must not soften it again.
+        calm = _substeps_wanted(sim, island, island.rushing)[0]
+        basic = smaller(calm, substeps_at(island.substep_group))
     if island.sandy and island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))

@@ -8,6 +8,7 @@ from tumble._engine.policy import (
     choose_substep_group,
     demand_of,
     is_moving,
+    is_rushing,
     pile_frequency,
     substeps_at,
     suits_direct,
@@ -72,7 +73,7 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     island.jointed_bodies, island.crowded = island.jointed, sim.time < body.crowded_until
     island.needs_doubles = not _fits_singles(body)
     island.joint_frequency = abs(body.angular_velocity) * island.jointed
-    island.moving = is_moving(sim, body)
+    island.moving, island.rushing = is_moving(sim, body), is_rushing(sim, body)
     pushed = extent(body.force + body.step_force)
     island.coasts = body.coasting and not pushed and _feels_only_gravity(sim, body)
     island.frequency_sum = island.top_frequency = math.sqrt(gravity / body.size)
@@ -150,6 +151,7 @@ def _add_up(sim: Sim) -> None:
         island.tangle |= member.tangle
         island.coasts &= member.coasts
         island.moving += member.moving
+        island.rushing += member.rushing
         island.contacts += member.contacts
         island.load += member.load
         island.pressed = max(island.pressed, member.pressed)

@@ -124,6 +124,7 @@ class Island(Row):
     coasts: bool
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
+    rushing: int
     load: int  # the sum of its contacts' strains
     pressed: int  # this body's neighbours that load it, and at a root the most of any
     contacts: int
