@@ -166,6 +166,16 @@ def smaller(a: Any, b: Any) -> Any:
     return a if a < b else b
 
 
+def at_least(a: Any, b: Any) -> Any:
+    """As `larger`, and quicker, for numbers that are never NaN."""
+    return larger(a, b)
+
+
+def at_most(a: Any, b: Any) -> Any:
+    """And as `smaller`."""
+    return smaller(a, b)
+
+
 def if_positive(a: Any, b: Any) -> Any:
     """`b` in each lane where `a` is above zero, and zero in the others."""
     return b if a > 0 else 0.0
@@ -189,11 +199,11 @@ def _llvm(name: str) -> Callable[..., Any]:
     return build
 
 
-def _choose(comparison: str) -> Callable[..., Any]:
+def _choose(comparison: str, with_nan: bool = True) -> Callable[..., Any]:
     def build(builder: Any, a: Any, b: Any) -> Any:
         # Single precision never relies on NaN, and without it this is one instruction.
         single = getattr(a.type, "element", None) == ir.FloatType()
-        flags = ("nnan", "nsz") if single else ()
+        flags = ("nnan", "nsz") if single or not with_nan else ()
         return builder.select(
             builder.fcmp_ordered(comparison, a, b, flags=flags), a, b, flags=flags
         )
@@ -216,6 +226,8 @@ _define(_llvm("sqrt"), root, on_floats=True)
 _define(_llvm("fabs"), abs)
 _define(_choose(">"), larger, on_floats=True)
 _define(_choose("<"), smaller, on_floats=True)
+_define(_choose(">", with_nan=False), at_least, on_floats=True)
+_define(_choose("<", with_nan=False), at_most, on_floats=True)
 
 
 def _constructor(packed: PackedType) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger, multiply_add, smaller
+from tumble._jit.lanes import at_least, at_most, larger, multiply_add
 
 Number = Any
 """A float, or lanes."""
@@ -12,7 +12,7 @@ Number = Any
 @inline
 def contact_bias(gap: Number, per_substep: float, bias_rate: float, push_speed: Number) -> Number:
     """An open gap may close within the substep, and an overlap is eased apart."""
-    return larger(larger(per_substep * gap, bias_rate * gap), -push_speed)
+    return at_least(at_least(per_substep * gap, bias_rate * gap), -push_speed)
 
 
 @inline
@@ -24,4 +24,4 @@ def normal_impulse(old: Number, mass: Number, parting: Number, mass_scale: float
 @inline
 def resisting_impulse(old: Number, mass: Number, slip: Number, limit: Number) -> Number:
     """Stop sliding or rolling, as far as Coulomb's law allows."""
-    return larger(smaller(multiply_add(-slip, mass, old), limit), -limit)
+    return at_least(at_most(multiply_add(-slip, mass, old), limit), -limit)

@@ -29,7 +29,7 @@ from tumble._engine.dynamics.bounce import closing_speed, deepest_point
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import Block, ContactBatch
+from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger
 from tumble._jit.memory import prefetch
@@ -161,7 +161,8 @@ def solve_contacts(block: Block) -> None:
     for index in range(block.batches.count - 1, -1, -1):
         batch = block.batches[index]
         two_points = _has_two_points(batch)
-        _prefetch_batch(block.batches[max(index - 4, 0)], two_points)
+        if block.shift == SINGLE_SHIFT:
+            _prefetch_batch(block.batches[max(index - 4, 0)], two_points)
         at_a, at_b = ends(block.bodies, batch)
         bias1 = bias2 = contact_bias(batch.gap1, per_substep, bias_rate, batch.push_speed)
         if two_points:
