@@ -265,9 +265,10 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
         rank += 1
     # A change of stiffness shakes an island, so one that hovers at a threshold stays.
-    if rank == island.substep_group - 1 and wanted > 0.8 * substeps_at(rank) > basic:
-        return island.substep_group
-    return rank
+    hovers = wanted > 0.8 * substeps_at(rank) and (
+        0.8 * substeps_at(rank) > basic or 10 * island.rushing < island.bodies
+    )
+    return island.substep_group if hovers and rank == island.substep_group - 1 else rank
 
 
 _TRAVEL = 1.0  # sizes that touching grains typically move in a tick
