@@ -88,11 +88,11 @@ def _refit(sim: Sim, body: Body, motion: float, at_start: bool) -> tuple[int, fl
     """What became of its boxes, and the least room that they leave around its path."""
     padding = _padding(body)
     change, spare = KEPT, math.inf
-    lead, carried = _LEAD, False
-    if body.pair_count >= _MANY:
+    lead, carried = _LEAD, at_start and body.batched and extent(body.travel) > _FAST * body.size
+    if carried:
+        lead, padding = 0.0, 2 * PADDING * body.size
+    elif body.pair_count >= _MANY:
         lead = smaller(_LEAD_AMONG_MANY, _LONGEST_LEAD * body.size / extent(body.travel))
-        if at_start and body.piled and extent(body.travel) > _FAST * body.size:
-            lead, carried, padding = 0.0, True, 2 * PADDING * body.size
     index = body.first_shape
     while index != NONE:
         shape, proxy = sim.shapes[index], sim.proxies[index]
