@@ -102,11 +102,13 @@ def test_a_bed_gives_a_steel_block_next_to_nothing_back(width, fall):
     assert (total - np.minimum.accumulate(total)).max() < 0.01 * total[0]
 
 
+@pytest.mark.parametrize("wait", [0.2, 3])
 @pytest.mark.parametrize("restitution", [0, 0.5])
-def test_a_hammer_drives_a_light_ball_into_sand_and_not_through_its_grains(restitution):
+def test_a_hammer_drives_a_light_ball_into_sand_and_not_through_its_grains(restitution, wait):
     world, sand = bin_of_sand()
     ball = world.add_circle((0.2, 0.17), 0.015, density=300, restitution=restitution)
-    world.run(0.5)
+    world.run(wait)
+    assert ball.asleep == (wait > 1)
     world.add_box((ball.position[0], 0.4), (0.02, 0.3), density=7800, velocity=(0, -1.5))
     run = world.run(0.3, record_every=1 / 240)
     apart = np.linalg.norm(run[sand].position - run[ball].position[:, None], axis=2)
@@ -163,7 +165,7 @@ def test_a_plate_on_a_joint_carries_the_weight_of_its_sand():
     assert weld.force[1] == approx((0.5 + sand.mass.sum()) * G, rel=5e-3)
 
 
-@pytest.mark.parametrize("density", [10, 100, 1000])
+@pytest.mark.parametrize("density", [3, 10, 100, 1000])
 def test_sand_comes_to_rest_on_a_welded_shelf_however_light(density):
     world = tb.World(sleep=False)
     world.add_ground(y=-0.1, rolling=1)
@@ -171,6 +173,67 @@ def test_sand_comes_to_rest_on_a_welded_shelf_however_light(density):
     sand = world.add_sand(region=(-0.08, 0, 0.08, 0.06))
     world.run(3)
     assert np.median(np.hypot(*sand.velocity.T)) < 1e-4
+    assert (sand.position[:, 1] > 0).mean() > 0.97
+
+
+@pytest.mark.parametrize("under", ["ground", "sand"])
+def test_sand_comes_to_rest_on_a_loose_plate_of_foam(under):
+    world = tb.World(sleep=False)
+    floor = -0.06 if under == "sand" else -0.01
+    world.add_chain([(-0.2, 0.2), (-0.2, floor), (0.2, floor), (0.2, 0.2)])
+    if under == "sand":
+        world.add_sand(region=(-0.2, floor, 0.2, -0.011))
+    plate = world.add_box((0, -0.005), (0.3, 0.01), density=10)
+    sand = world.add_sand(region=(-0.08, 0, 0.08, 0.06))
+    world.run(3)
+    assert max(plate.speed, np.median(np.hypot(*sand.velocity.T))) < 1e-4
+
+
+TANGLES = {
+    "pair": np.array([(0, 0), (0.0095, 0)]),
+    "grid": 0.009 * np.mgrid[:10, :10].reshape(2, -1).T,
+    "cloud": np.random.default_rng(0).uniform(0, 0.05, (100, 2)),
+}
+
+
+@pytest.mark.parametrize("gravity", [0, G])
+@pytest.mark.parametrize("way", ["made", "moved", "saved"])
+@pytest.mark.parametrize("name", TANGLES)
+def test_grains_put_inside_each_other_part_and_gain_no_speed(name, way, gravity, tmp_path):
+    world, places = tb.World(gravity=gravity), TANGLES[name]
+    start = 100 * places if way == "moved" else places
+    sand = world.add_sand(positions=start, radius=[0.005] * len(places), drag=None)
+    if way == "moved":
+        world.step(1 / 60)
+        sand.position, sand.velocity = places, (0, 0)
+    if way == "saved":
+        world.save(tmp_path / "tangle.tumble")
+        world = tb.World.load(tmp_path / "tangle.tumble")
+        (sand,) = world.sands
+    world.run(1)
+    assert gravity or overlaps(sand).max(initial=0) < 0.01
+    assert np.abs(sand.velocity - (0, -gravity)).max() < 0.01
+    assert sand.position.mean(axis=0) == approx(places.mean(axis=0) - (0, gravity / 2), abs=1e-4)
+
+
+def test_a_tangle_of_grains_on_the_ground_does_not_leap():
+    world = tb.World()
+    world.add_ground()
+    places = 0.007 * np.mgrid[:10, :10].reshape(2, -1).T + (0, 0.005)
+    sand = world.add_sand(positions=places, radius=[0.005] * 100)
+    run = world.run(1)
+    assert run[sand].position[..., 1].max() < 0.1 + 0.01  # ten grains on end, and one for a hop
+
+
+def test_a_boulder_among_many_small_grains_keeps_the_total_momentum():
+    world = tb.World(gravity=0)
+    boulder = world.add_sand(positions=[(-0.16, 0)], radius=[0.15], velocity=(1, 0), drag=None)
+    sand = world.add_sand(region=(-0.1, -0.2, 0.2, 0.2), radius=0.003, drag=None)
+    before = boulder.mass @ boulder.velocity
+    world.run(0.3)
+    assert boulder.velocity[0, 0] < 0.8
+    after = boulder.mass @ boulder.velocity + sand.mass @ sand.velocity
+    assert after == approx(before, abs=1e-4 * before[0])
 
 
 def test_a_joint_that_touches_sand_leaves_the_bed_its_own_substeps():

@@ -1,8 +1,13 @@
 """Small versions of the experiments of `python -m benchmarks sand-laws`."""
 
+import math
+
 import pytest
 
+import tumble as tb
 from benchmarks import sand_laws as laws
+from benchmarks import sand_rigs as rigs
+from benchmarks.sand_speed import overlap
 
 
 def test_a_heap_stands_like_dry_sand_and_free_discs_lie_flatter():
@@ -33,6 +38,16 @@ def test_columns_run_out_about_as_far_as_published():
 
 def test_a_bed_comes_to_rest_without_sleep():
     assert laws.stillness(count=1000)[-1] < 1e-4
+
+
+def test_no_contact_of_a_dropped_bed_stays_deeper_than_its_load_holds_it():
+    world, width = tb.World(sleep=False), rigs.twice_as_wide_as_deep(10_000)
+    rigs.add_box(world, width, rigs.loose_height(width, 10_000))
+    sand = rigs.add_column(world, width, 10_000, seed=3)
+    rigs.advance(world, 2)
+    depth = overlap(sand.position, sand.radius)
+    # Loads have an exponential tail, so the largest of n passes this once in a hundred beds.
+    assert depth.max() < depth.mean() * math.log(100 * len(depth))
 
 
 @pytest.mark.parametrize("filling", ["dropped", "placed", "poured"])

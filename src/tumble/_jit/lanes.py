@@ -266,11 +266,14 @@ def all_at_most(_: Any, a: Any, b: Any) -> Any:
     return types.boolean(LANES, LANES), emit
 
 
+fused = _llvm("fmuladd")
+
+
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the machine has it."""
 
-    return a(a, a, a), lambda context, builder, _, args: _llvm("fmuladd")(builder, *args)
+    return a(a, a, a), lambda context, builder, _, args: fused(builder, *args)
 
 
 def _across(combine: Callable[..., Any]) -> Callable[[Any], float]:

@@ -47,6 +47,7 @@ Small = Annotated[int, "8 bits"]
 IndexLanes = Annotated[int, "one in each lane"]
 """Read and written through `lane(row, i)`."""
 IndexSingles = Annotated[int, "one in each of the Singles"]
+IndexQuad = Annotated[int, "one in each lane of a Quad"]
 Single = Annotated[float, "32 bits"]
 
 CACHE_LINE = 64
@@ -69,6 +70,7 @@ _PLAIN: dict[Any, tuple[Any, Any, Any]] = {
     Singles: (("f4", SINGLES), EIGHT, EIGHT),
     Single: ("f4", types.float32, types.float64),
     IndexSingles: (("i4", SINGLES), types.int32, types.int64),
+    IndexQuad: (("i4", 4), types.int32, types.int64),
     IndexLanes: (("i8", WIDTH), types.int64, types.int64),
 }
 
@@ -324,6 +326,7 @@ def _next_item(context: Any, builder: Any, signature: Any, args: Any, result: An
 def lane(_: Any, row: RowType, index: Any) -> Any:
     """One lane of a row of Lanes, as a row of plain numbers."""
     plain = {Lanes: float, IndexLanes: Long, Singles: Single, IndexSingles: int}
+    plain |= {Quad: Single, IndexQuad: int}
     fields = {name: (at, plain[kind]) for name, (at, kind) in row.fields.items() if kind in plain}
     (stride,) = {dtype_of(kind).itemsize for _, kind in fields.values()}
 

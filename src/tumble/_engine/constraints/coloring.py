@@ -20,20 +20,22 @@ def color_graph(
     bins: View[int],
     shift: int,
     batches: int,
+    spacing: int = 0,
 ) -> int:
     """Give a run of refs their `batch` and `lane`, after those of `batches`. Returns the new count.
 
     Each ref joins the `nodes` at `index_a` and `index_b`. The `idle` one may be in any lane.
+    After each colour, `spacing` batches are left empty.
     """
-    used, width = _color(refs, first, end, nodes, idle, bins, shift), 1 << shift
+    used, width = _color(refs, first, end, nodes, idle, bins, (1 + spacing) << shift), 1 << shift
     while used:
         index = trailing_zeros(used)
         used &= used - 1
         bins[KINDS + index] = batches
-        batches += (bins[index] + width - 1) >> shift
+        batches += ((bins[index] + width - 1) >> shift) + spacing * (index < 2 * COLORS)
     for index in range(first, end):
         ref = refs[index]
-        place, unfilled = ref.batch, (ref.batch + width > bins[ref.bin]) | (ref.bin >= 2 * COLORS)
+        place, unfilled = ref.batch, (ref.batch + width >= bins[ref.bin]) | (ref.bin >= 2 * COLORS)
         ref.batch, ref.lane = bins[KINDS + ref.bin] + (place >> shift), place & (width - 1)
         ref.opens_gap = unfilled & (ref.lane == 0)
     return batches
@@ -41,7 +43,7 @@ def color_graph(
 
 @inline
 def _color(
-    refs: View[Any], first: int, end: int, nodes: Table[Any], idle: int, bins: View[int], shift: int
+    refs: View[Any], first: int, end: int, nodes: Table[Any], idle: int, bins: View[int], apart: int
 ) -> int:
     """Leaves each one's place within its bin in `batch`. Returns a bit for each bin in use."""
     used = 0
@@ -59,7 +61,7 @@ def _color(
             b.colors |= (ref.index_b != idle) << color
         ref.bin = 2 * color + ref.variant
         ref.batch = bins[ref.bin] if used >> ref.bin & 1 else 0
-        bins[ref.bin] = ref.batch + (1 if free else 1 << shift)
+        bins[ref.bin] = ref.batch + (1 if free else apart)
         used |= 1 << ref.bin
     return used
 

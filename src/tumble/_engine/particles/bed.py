@@ -14,7 +14,7 @@ from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.parts import part_of
 
 _LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
-_LOAD_RISES, _LOAD_FALLS = 5.0, 6.0  # × √(size/g)
+_LOAD_RISES, _LOAD_FALLS = 3.0, 6.0  # × √(size/g)
 _LARGE = 1.5  # × the typical size: grains beyond it do not widen the cells
 _CELL_MARGIN = 0.4  # of the size
 _HEADROOM = 1.8  # × the load of its depth: what a new bed is ready for
@@ -65,9 +65,10 @@ def take_in_sand(sim: Sim) -> None:
 @inline
 def _survey(sim: Sim) -> None:
     bed, total, gravity = sim.bed, 0.0, 0.0
-    bed.mass = 0.0
+    bed.mass, bed.tangled = 0.0, False
     for grain in sim.grains:
         total, bed.mass = total + 2 * grain.radius, bed.mass + grain.mass
+        bed.tangled |= grain.tangled
         pull = sim.gravity + attraction(sim, 2 * grain.radius, grain.position)
         gravity += length(pull + grain.field_acceleration)
     bed.size, bed.gravity = total / sim.grains.count, gravity / sim.grains.count

@@ -24,6 +24,8 @@ _DEEPEST = 0.1  # sizes of overlap
 class Spring(NamedTuple):
     """What one substep changes."""
 
+    per_substep: float
+    kept: float  # the share of an impulse that it starts from
     drift: float  # the share of an impulse that it takes
     rate: float  # the speed that it adds for each length of overlap
     most: float  # that speed, at the deepest overlap
@@ -34,7 +36,7 @@ def spring_of(sim: Sim) -> Spring:
     bed = sim.bed
     drift = _DRIFT * bed.timing.substep / bed.full_substep
     rate = drift * bed.timing.substep / GAIN * (STIFFNESS / bed.full_substep) ** 2
-    return Spring(drift, rate, rate * _DEEPEST * bed.size)
+    return Spring(1 / bed.timing.substep, bed.kept, drift, rate, rate * _DEEPEST * bed.size)
 
 
 @inline
@@ -57,6 +59,6 @@ def carried(sim: Sim, force: Number, mass: Number) -> Number:
 
 @inline
 def drifted(spring: Spring, impulse: Number, mass: Number, gap: Number) -> Number:
-    """Past the force of the deepest overlap, a contact neither sinks nor lifts its load."""
-    push = mass * smaller(larger(-spring.rate * gap, 0.0), spring.most)
-    return impulse + push - smaller(spring.drift * impulse, mass * spring.most)
+    """Past the deepest overlap a contact sinks no more, and rises only as far as its spring."""
+    push, most = mass * larger(-spring.rate * gap, 0.0), mass * spring.most
+    return impulse + smaller(push - smaller(spring.drift * impulse, larger(push, most)), most)

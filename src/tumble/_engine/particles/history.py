@@ -1,19 +1,19 @@
 """Each grain remembers the forces on its contacts, since the list of pairs does not last."""
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from tumble._engine.types.particles import ContactHistory
 from tumble._jit.compile import inline
 from tumble._jit.lanes import SINGLES
 from tumble._jit.rows import lane
+from tumble._jit.shuffles import lanes_holding
 
 
 @inline
 def _place(history: ContactHistory, other: int) -> int:
     """Its own, or else the first that is free, or else the last. No branch could be foreseen."""
-    place = SINGLES - 1
-    for index in range(SINGLES - 2, -1, -1):
-        known = lane(history, index).other
-        place = index if (known == other) | (known == 0) else place
-    return place
+    places = lanes_holding(history, "other", other) | lanes_holding(history, "other", 0)
+    return int(trailing_zeros(places | 1 << (SINGLES - 1)))
 
 
 @inline

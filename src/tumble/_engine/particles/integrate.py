@@ -11,7 +11,14 @@ from tumble._engine.particles.shape_contacts import stop_at_walls
 from tumble._engine.particles.sleep import calm_speed, wake_at
 from tumble._engine.periodic import wrap_round
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.types.particles import Grain, GridEntry, SolverParticle, Strip
+from tumble._engine.types.particles import (
+    Grain,
+    GridEntry,
+    ParticleKick,
+    ParticleMove,
+    SolverParticle,
+    Strip,
+)
 from tumble._engine.types.sim import Sim
 from tumble._engine.water import soak_grain
 from tumble._jit.compile import inline, kernel
@@ -51,6 +58,16 @@ def _drag(sim: Sim, grain: Grain, pull: Vec, exposure: float) -> Vec:
     return (pull - rate * airspeed) * (coast(rate, sim.tick)[0] / sim.tick) - pull
 
 
+@inline
+def _solver_rows(sim: Sim, index: int) -> tuple[SolverParticle, ParticleMove, ParticleKick]:
+    return sim.particles[index], sim.particle_moves[index], sim.particle_kicks[index]
+
+
+@inline
+def with_rim(linear: Vec, angular: float, radius: float) -> Quad:
+    return quad(linear.x, linear.y, angular, angular * radius)
+
+
 @kernel
 def start_particles(sim: Sim, strip: Strip) -> None:
     """The first kick is summed in `velocity`, where contacts apply their impulses.
@@ -61,9 +78,11 @@ def start_particles(sim: Sim, strip: Strip) -> None:
     unit = sim.bed.timing.substep / GAIN
     for index in range(strip.first, strip.end):
         prefetch(sim.grains[entries[min(index + 8, entries.count - 1)].grain], 3)
-        entry, particle = entries[index], sim.particles[index]
+        entry, (particle, move, kicks) = entries[index], _solver_rows(sim, index)
         grain = sim.grains[entry.grain]
         clear(particle)
+        clear(move)
+        clear(kicks)
         entry.pull = entry.drag = vec(0.0, 0.0)
         if entry.asleep:
             continue
@@ -84,54 +103,59 @@ def start_particles(sim: Sim, strip: Strip) -> None:
                 coast(wet.z, sim.tick)[0] / sim.tick
             ) - free
         kick, inverse_mass = unit * (entry.pull + entry.drag), 1 / grain.mass
-        particle.velocity = quad(kick.x, kick.y, unit * grain.field_spin_up, inverse_mass)
-        particle.applied = quad(kick.x, kick.y, unit * grain.field_spin_up, grain.mass)
-        particle.offset = quad(
-            grain.velocity.x, grain.velocity.y, grain.angular_velocity, inverse_mass
-        )
+        at_rim = 2 * inverse_mass / grain.radius
+        particle.response = quad(inverse_mass, inverse_mass, at_rim / grain.radius, at_rim)
+        move.moved = quad(0.0, 0.0, 0.0, grain.mass)
+        particle.velocity = with_rim(kick, unit * grain.field_spin_up, grain.radius)
+        kicks.applied = particle.velocity
+        kicks.offset = with_rim(grain.velocity, grain.angular_velocity, grain.radius)
 
 
 @kernel
 def release_particles(sim: Sim, strip: Strip) -> None:
     for index in range(strip.first, strip.end):
-        particle = sim.particles[index]
-        kick, velocity = particle.velocity * quad(1.0, 1.0, 1.0, 0.0), particle.offset
-        particle.velocity, particle.offset = velocity, kick - velocity
+        particle, kicks = sim.particles[index], sim.particle_kicks[index]
+        kick, velocity = particle.velocity, kicks.offset
+        particle.velocity, kicks.offset = velocity, kick - velocity
         # Rounded as its kick is, or a very fast grain would seem to be pushed.
-        moving = velocity * quad(1.0, 1.0, 1.0, 0.0)
-        particle.applied = particle.applied - moving + moving
+        kicks.applied = kicks.applied - velocity + velocity
 
 
 @inline
-def _half_kick(particle: SolverParticle, velocity: Quad, kick: Quad) -> None:
-    particle.velocity = after = velocity + 0.5 * GAIN * kick
-    particle.offset = kick - after
+def _spread(value: float) -> Quad:
+    return quad(value, value, value, value)
 
 
 @kernel
 def kick_particles(sim: Sim, strip: Strip) -> None:
     kept, eased = sim.bed.kept, 1 - sim.bed.kept
-    of_last, of_applied = quad(kept, kept, kept, 0.0), quad(eased, eased, eased, 0.0)
+    of_last, of_applied, half = _spread(kept), _spread(eased), _spread(0.5 * GAIN)
     for index in range(strip.first, strip.end):
-        particle = sim.particles[index]
+        particle, kicks = sim.particles[index], sim.particle_kicks[index]
         velocity = particle.velocity
-        kick = multiply_add(of_last, velocity + particle.offset, of_applied * particle.applied)
-        _half_kick(particle, velocity, kick)
+        kick = multiply_add(of_last, velocity + kicks.offset, of_applied * kicks.applied)
+        particle.velocity = after = multiply_add(half, kick, velocity)
+        kicks.last, kicks.offset = kick, kick - after
 
 
 @kernel
 def move_and_kick_particles(sim: Sim, strip: Strip) -> None:
+    """The kick leaves out what the solve pass has just added, so the relax pass can take it back.
+
+    Otherwise each overlap would end as speed, and grains would bounce down a heap and flatten it.
+    """
     substep = sim.bed.timing.substep
-    step = quad(substep, substep, substep, 0.0)
+    step, half = quad(substep, substep, substep, 0.0), _spread(0.5 * GAIN)
     power = impulse_energy = quad(0.0, 0.0, 0.0, 0.0)
     for index in range(strip.first, strip.end):
-        particle = sim.particles[index]
-        velocity, applied = particle.velocity, particle.applied
-        kick = velocity + particle.offset
-        particle.moved = multiply_add(step, velocity, particle.moved)
-        _half_kick(particle, velocity, kick)
-        pushed = kick - applied
-        impulse = applied.w * pushed
+        particle, move, kicks = _solver_rows(sim, index)
+        velocity, moved = particle.velocity, move.moved
+        kick = velocity + kicks.offset
+        move.moved = multiply_add(step, velocity, moved)
+        particle.velocity = after = multiply_add(half, kicks.last, velocity)
+        kicks.offset = kick - after
+        pushed = kick - kicks.applied
+        impulse = moved.w * pushed
         power = multiply_add(impulse, velocity, power)
         impulse_energy = multiply_add(impulse, pushed, impulse_energy)
     strip.power, strip.impulse_energy = power.x + power.y, impulse_energy.x + impulse_energy.y
@@ -146,7 +170,7 @@ def finish_particles(sim: Sim) -> float:
     work = squares = fastest = touched = 0.0
     for index in range(entries.count):
         prefetch(sim.grains[entries[min(index + 8, entries.count - 1)].grain], 2)
-        entry, particle = entries[index], sim.particles[index]
+        entry, particle, move = entries[index], sim.particles[index], sim.particle_moves[index]
         grain = sim.grains[entry.grain]
         grain.asleep = entry.asleep
         before, spun = grain.velocity, grain.angular_velocity * grain.radius
@@ -155,7 +179,7 @@ def finish_particles(sim: Sim) -> float:
         else:
             after, moved = (
                 vec(particle.velocity.x, particle.velocity.y),
-                vec(particle.moved.x, particle.moved.y),
+                vec(move.moved.x, move.moved.y),
             )
             if extent(moved) > extent(entry.travel) + grain.radius:
                 share = stop_at_walls(sim, grain.position, moved, grain.radius)
@@ -172,14 +196,14 @@ def finish_particles(sim: Sim) -> float:
                 after,
             )
             grain.angle, grain.angular_velocity = (
-                grain.angle + particle.moved.z,
+                grain.angle + move.moved.z,
                 particle.velocity.z,
             )
             grain.held, grain.sheltered = entry.touched, entry.crowded
 
             spin, squared = grain.angular_velocity * grain.radius, dot(after, after)
             gained = 0.5 * (squared - dot(before, before)) + 0.25 * (spin * spin - spun * spun)
-            twisted = 0.5 * grain.radius**2 * grain.field_spin_up * particle.moved.z
+            twisted = 0.5 * grain.radius**2 * grain.field_spin_up * move.moved.z
             work += grain.mass * (gained - twisted - dot(entry.pull + entry.drag, moved))
             sim.ledger.work += grain.mass * (twisted + dot(grain.field_acceleration, moved))
             sim.ledger.drag -= grain.mass * dot(entry.drag, moved)

@@ -63,11 +63,10 @@ def _fewest_body_substeps(sim: Sim) -> int:
     """
     fewest = 1
     for contact in sim.shape_contacts:
-        body, crowding = sim.bodies[contact.body], 0.0
+        body = sim.bodies[contact.body]
         if body.kind == DYNAMIC:
-            if body.joint_count + body.pair_count:
-                heft = body.mass * sim.grid_entries[contact.entry].inverse_mass
-                crowding = (2 * body.reach + body.size) / sim.bed.size / (1 + heft)
+            heft = body.mass * sim.grid_entries[contact.entry].inverse_mass
+            crowding = (2 * body.reach + body.size) / sim.bed.size / (1 + heft)
             fewest = max(fewest, 2, math.ceil(crowding / _CROWDING))
     return fewest
 

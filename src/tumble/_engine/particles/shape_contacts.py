@@ -113,7 +113,7 @@ def fill_shape_contacts(sim: Sim) -> None:
             shape.surface_speed,
         )
         contact.rolling_arm = larger(entry.rolling, shape.rolling) * entry.radius
-        contact.inverse_mass = sim.particles[contact.entry].velocity.w
+        contact.inverse_mass = sim.particles[contact.entry].response.x
         contact.inverse_inertia = 2 * contact.inverse_mass / entry.radius**2
         moves = body.awake and body.kind != STATIC
         contact.solver_body = sim.islands[body.slot].solver_body if moves else IDLE
@@ -156,10 +156,11 @@ def _apply(sim: Sim, contact: ShapeContact) -> Lanes:
     torque = contact.rolling_impulse - contact.radius * contact.friction_impulse
     total = pack(push.x, push.y, torque, cross(contact.arm, push) + contact.rolling_impulse)
     change, contact.applied = total - contact.applied, total
-    linear = contact.inverse_mass
-    sim.particles[contact.entry].velocity += quad(
-        linear * change.x, linear * change.y, contact.inverse_inertia * change.z, 0.0
-    )
+    particle = sim.particles[contact.entry]
+    gained = particle.response * quad(change.x, change.y, change.z, change.z)
+    particle.velocity += gained
+    if not contact.fixed:  # a body feels it for the rest of the substep, so the grain must too
+        sim.particle_kicks[contact.entry].last += gained
     return change
 
 
@@ -200,6 +201,7 @@ def _solve(sim: Sim, contact: ShapeContact, impulse: float, ahead: float, share:
     parting = dot(relative, contact.normal) + larger(contact.gap, 0.0) * (1 / timing.substep)
     if contact.released or (contact.impulse + impulse == 0 and parting >= 0):
         return
+    contact.pushed = True
     contact.impulse = load = normal_impulse(impulse, share * contact.mass, parting, 1.0)
     old, limit, turning = contact.rolling_impulse, contact.rolling_arm * load, grain.z - body.z
     contact.rolling_impulse = resisting_impulse(old, share * contact.rolling_mass, turning, limit)
@@ -207,18 +209,19 @@ def _solve(sim: Sim, contact: ShapeContact, impulse: float, ahead: float, share:
     slip = dot(relative, left(contact.normal)) - rim + contact.belt_speed
     rubbed, limit = contact.friction_impulse, contact.friction * load
     contact.friction_impulse = resisting_impulse(rubbed, share * contact.friction_mass, slip, limit)
-    slip += (contact.friction_impulse - rubbed) / contact.friction_mass
-    turning += (contact.rolling_impulse - old) / contact.rolling_mass
-    contact.rubbed = contact.friction_impulse * slip + contact.rolling_impulse * turning
+    if not ahead:  # only a relax pass books it
+        slip += (contact.friction_impulse - rubbed) / contact.friction_mass
+        turning += (contact.rolling_impulse - old) / contact.rolling_mass
+        contact.rubbed = contact.friction_impulse * slip + contact.rolling_impulse * turning
     _push_body(sim, contact, _apply(sim, contact), 1 - ahead * GAIN)
 
 
 @kernel
 def solve_shape_contacts(sim: Sim) -> None:
-    kept, spring = sim.bed.kept, spring_of(sim)
+    spring = spring_of(sim)
     for contact in sim.shape_contacts:
-        if kept < 1 and contact.impulse > 0:
-            _ease(sim, contact, kept)
+        if spring.kept < 1 and contact.impulse > 0:
+            _ease(sim, contact, spring.kept)
     for contact in sim.shape_contacts:
         _solve(sim, contact, drifted(spring, contact.impulse, contact.mass, contact.gap), 0.5, 1.0)
     # The solver yields, but a wall does not: a grain that would go too deep waits this substep.
@@ -234,7 +237,7 @@ def solve_shape_contacts(sim: Sim) -> None:
         ):
             stopped = quad(particle.velocity.x, particle.velocity.y, 0.0, 0.0)
             particle.velocity -= stopped
-            particle.offset += stopped
+            sim.particle_kicks[contact.entry].offset += stopped
 
 
 @kernel
@@ -242,7 +245,7 @@ def follow_shape_contacts(sim: Sim) -> None:
     """Find each contact afresh, where the grain and the body are now."""
     for contact in sim.shape_contacts:
         moved, shifted = (
-            sim.particles[contact.entry].moved,
+            sim.particle_moves[contact.entry].moved,
             sim.solver_bodies[contact.solver_body].moved,
         )
         turned, body = sim.solver_bodies[contact.solver_body].turned, sim.bodies[contact.body]
@@ -283,21 +286,26 @@ def relax_shape_contacts(sim: Sim) -> None:
 
 
 @kernel
-def brace_shape_contacts(sim: Sim, ahead: float) -> None:
+def brace_shape_contacts(sim: Sim, ahead: float, from_the_end: bool) -> None:
     """Between a body's own substeps, when grains are this share of the bed's `ahead` of it.
 
     A light body that is held would shiver under sand if it met the grains only in their passes.
+    It also would if it met them in one order, as each moves only those after it. So this goes there
+    and back, does half each way, and starts from each end in turn.
     """
-    for contact in sim.shape_contacts:
+    count = sim.shape_contacts.count
+    for done in range(2 * count):
+        index = min(done, 2 * count - 1 - done)
+        contact = sim.shape_contacts[count - 1 - index if from_the_end else index]
         if contact.body_inverse_mass and contact.impulse > 0:
-            particle = sim.particles[contact.entry]
-            lead = ahead * GAIN * (particle.velocity + particle.offset)
+            particle, kicks = sim.particles[contact.entry], sim.particle_kicks[contact.entry]
+            lead = ahead * GAIN * (particle.velocity + kicks.offset)
             particle.velocity = before = particle.velocity - lead
-            share = 1 / (1 + contact.own_inverse_mass / contact.body_inverse_mass)
+            share = 0.5 / (1 + contact.own_inverse_mass / contact.body_inverse_mass)
             _solve(sim, contact, contact.impulse, 0.0, share)
             gained = ahead * GAIN * (particle.velocity - before)  # or momentum would be lost
             particle.velocity += lead + gained
-            particle.offset -= gained
+            kicks.offset -= gained
 
 
 @inline

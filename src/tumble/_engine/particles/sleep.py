@@ -3,6 +3,7 @@
 import math
 
 from tumble._engine.collision.tree import overlaps
+from tumble._engine.dynamics.sleep import wake
 from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import extent
 from tumble._engine.types.data import DYNAMIC, NONE, Body
@@ -87,6 +88,17 @@ def wake_around(sim: Sim, body: Body, moving: bool) -> bool:
     return near
 
 
+@inline
+def _wake_what_it_may_strike(sim: Sim, body: Body) -> None:
+    """A sleeper has no contacts with grains, so an impact would drive it through them."""
+    edge = body.first_edge
+    while edge != NONE:
+        index, edge = sim.edges[edge].body, sim.edges[edge].next
+        other = sim.bodies[index]
+        if other.kind == DYNAMIC and not other.awake and wake_around(sim, other, True):
+            wake(sim, index)
+
+
 @kernel
 def wake_sand(sim: Sim) -> bool:
     """Says whether the sand takes part in this tick: it is awake, or a body may rest on it."""
@@ -96,4 +108,6 @@ def wake_sand(sim: Sim) -> bool:
         speed = extent(body.velocity) + abs(body.angular_velocity) * body.reach
         moving = body.kind != DYNAMIC or speed > calm_speed(sim)
         carries |= wake_around(sim, body, moving)
+        if moving and body.kind == DYNAMIC:
+            _wake_what_it_may_strike(sim, body)
     return carries or not sim.may_sleep or sim.time < sim.bed.awake_until

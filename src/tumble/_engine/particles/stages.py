@@ -2,9 +2,10 @@
 
 import math
 
+from tumble._engine.particles.batches import fill_pairs, keep_pairs
 from tumble._engine.particles.bed import note_load, sand_energy
 from tumble._engine.particles.contact_law import GAIN
-from tumble._engine.particles.grain_contacts import fill_pairs, keep_pairs, relax_pairs, solve_pairs
+from tumble._engine.particles.grain_contacts import relax_pairs, solve_pairs, turn_and_relax_pairs
 from tumble._engine.particles.grid import sort_grains
 from tumble._engine.particles.integrate import (
     finish_particles,
@@ -27,6 +28,7 @@ from tumble._engine.particles.shape_contacts import (
 )
 from tumble._engine.particles.sleep import wake_sand
 from tumble._engine.particles.strips import boundary_of, list_pairs, particles_for
+from tumble._engine.particles.tangles import calm_tangles
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.runtime.parts import SAND
 from tumble._engine.types.particles import MOST_STRIPS, Strip
@@ -113,10 +115,18 @@ def _solve_strip(sim: Sim, strip: Strip) -> None:
     solve_pairs(sim, strip)
 
 
+@inline
+def _relax_pairs(sim: Sim, strip: Strip) -> None:
+    if sim.bed.turning:
+        turn_and_relax_pairs(sim, strip)
+    else:
+        relax_pairs(sim, strip)
+
+
 @kernel
 def _move_strip(sim: Sim, strip: Strip) -> None:
     move_and_kick_particles(sim, strip)
-    relax_pairs(sim, strip)
+    _relax_pairs(sim, strip)
 
 
 @part_of(SAND)
@@ -124,7 +134,7 @@ def step_sand(sim: Sim, done: int) -> None:
     """Once the bodies have moved through this many substeps of their own."""
     each = sim.bed.timing.body_substeps
     if done % each:
-        brace_shape_contacts(sim, 0.5 - done % each / each)
+        brace_shape_contacts(sim, 0.5 - done % each / each, done % 2 == 0)
     else:
         _move_sand(sim, done // each)
 
@@ -142,7 +152,7 @@ def _move_sand(sim: Sim, done: int) -> None:
             bed.power + strip.power,
             bed.impulse_energy + strip.impulse_energy,
         )
-    relax_pairs(sim, boundary_of(sim))
+    _relax_pairs(sim, boundary_of(sim))
     follow_shape_contacts(sim)
     relax_shape_contacts(sim)
     if done < timing.substeps:
@@ -165,6 +175,8 @@ def finish_sand(sim: Sim) -> None:
     if loaded and not sim.bed.crushed:  # stiffer grains would only be shot out harder
         note_load(sim, load / loaded)
     keep_shape_contacts(sim)
+    if sim.bed.tangled:
+        calm_tangles(sim)
     work = finish_particles(sim)
     sim.ledger.friction += friction
     sim.ledger.impacts -= work + friction

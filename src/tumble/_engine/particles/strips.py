@@ -6,16 +6,17 @@ from tumble._engine.constraints.coloring import color_graph
 from tumble._engine.particles.grid import find_neighbours
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.types.data import NONE
-from tumble._engine.types.particles import MOST_STRIPS, Strip
+from tumble._engine.types.particles import LAG, MOST_STRIPS, Strip
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import BINS, SINGLE_SHIFT
+from tumble._engine.types.solver import BINS
 from tumble._jit.compile import inline, kernel
 from tumble._jit.memory import carve, clear, copy
+from tumble._jit.registers import REGISTER_SHIFT
 from tumble._jit.rows import fits
 
 _FEWEST_GRAINS, _FEWEST_ROWS = 1200, 16  # in a strip
-_BLOCK = 768  # pairs, whose grains fit the processor's fastest cache
-_IDLE_SPACING = 2  # motes, so that no two threads write to one cache line
+_BLOCK = 2048  # pairs, whose grains fit the processor's fastest cache
+_IDLE_SPACING = 4  # particles, so that no two threads write to one cache line
 
 
 @inline
@@ -73,8 +74,10 @@ def _partition(sim: Sim) -> None:
 
 @kernel
 def _color(sim: Sim, strip: Strip) -> None:
-    pairs, entries, batches = strip.pairs, sim.grid_entries, 0
+    pairs, entries, batches = strip.pairs, sim.grid_entries, LAG
     for start in range(0, pairs.count, _BLOCK):
         end = min(start + _BLOCK, pairs.count)
-        batches = color_graph(pairs, start, end, entries, NONE, strip.bins, SINGLE_SHIFT, batches)
+        batches = color_graph(
+            pairs, start, end, entries, NONE, strip.bins, REGISTER_SHIFT, batches, LAG
+        )
     strip.batches.count = batches

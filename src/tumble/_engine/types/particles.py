@@ -1,12 +1,15 @@
 """The records of sand. `Grain`, `Region`, `Tile` and `Bed` last; the rest are a tick's scratch."""
 
 from tumble._jit.lanes import Lanes, Quad, Singles, Vec
+from tumble._jit.registers import IndexRegister, Register
 from tumble._jit.rows import IndexSingles, Long, Row, Small, View
 
 TILES = 16_384
 WALL = 1 << 30
 """Added to a shape's index where a grain's serial number would stand."""
 MOST_STRIPS = 64
+LAG = 2
+"""A pass reads a batch's grains this many batches before it writes them."""
 
 
 class ContactHistory(Row):
@@ -29,6 +32,7 @@ class Grain(Row):
     slowed: bool  # it is slipping through a body, or still squashed from that
     held: bool  # a contact pushed it in the last tick
     sheltered: bool  # it had neighbours, which may keep the air off
+    tangled: bool  # the user may have put it inside others, or it is beside such a grain
     friction: float
     rolling: float
     angle: float
@@ -91,6 +95,7 @@ class Bed(Row):
     all_awake_until: float
     crushed: bool  # a kinematic body is trapping grains
     crushing_speed: float  # that body's, which is the most that they may go on the way out
+    tangled: bool  # some grain is
     has_sleepers: bool
     surprised: bool  # by a blow, for which this tick is too long
     active: bool  # it takes part in this tick
@@ -107,16 +112,26 @@ class Bed(Row):
     turning: float  # the substeps since the normals were turned, if this one turns them
 
 
-class SolverParticle(Row, padded=True):
-    """A grain as the solver sees it: (x, y, angle, inverse mass or nothing).
+class SolverParticle(Row):
+    """A grain as the solver sees it: (x, y, angle, angle × radius).
 
-    Its kicks are in the unit of the contacts' impulses: a substep's, over their gain.
+    It is in three tables, so that each pass brings only what it needs into the cache.
     """
 
     velocity: Quad
+    response: Quad  # to a unit of impulse or of torque, and 0 while it sleeps
+
+
+class ParticleMove(Row):
+    moved: Quad  # but w is the mass
+
+
+class ParticleKick(Row):
+    """In the unit of the contacts' impulses: a substep's, over their gain."""
+
+    last: Quad  # that of the first half of the substep, for the second
     offset: Quad  # its last kick less the velocity after that. Add the velocity now for the next
-    moved: Quad
-    applied: Quad  # the kick from gravity, fields and air, and (w) the mass
+    applied: Quad  # the kick from gravity, fields and air
 
 
 class GridEntry(Row):
@@ -158,27 +173,28 @@ class Pair(Row):
 
 
 class GrainBatch(Row, padded=True):
-    """Eight contacts between grains."""
+    """A contact between grains in each lane."""
 
-    a: IndexSingles
-    b: IndexSingles
-    normal_x: Singles
-    normal_y: Singles
-    gap: Singles
-    radius_a: Singles
-    radius_b: Singles
-    inverse_inertia_a: Singles
-    inverse_inertia_b: Singles
-    mass: Singles
-    rolling_mass: Singles
-    friction: Singles
-    rolling_arm: Singles
-    impulse: Singles
-    friction_impulse: Singles
-    rolling_impulse: Singles
-    start_gap: Singles  # along the normal as it is now
-    offset_x: Singles
-    offset_y: Singles
+    a: IndexRegister
+    b: IndexRegister
+    normal_x: Register
+    normal_y: Register
+    gap: Register
+    radius_a: Register
+    radius_b: Register
+    coupling: Register  # the slip from a rolling impulse
+    mass: Register
+    rolling_mass: Register
+    friction: Register
+    rolling_arm: Register
+    impulse: Register
+    friction_impulse: Register
+    rolling_impulse: Register
+    start_gap: Register  # along the normal as it is now
+    offset_x: Register  # only a pass that turns the normals reads from here on
+    offset_y: Register
+    inverse_friction_mass: Register
+    inverse_rolling_mass: Register
 
 
 class Strip(Row, padded=True):
@@ -207,6 +223,7 @@ class ShapeContact(Row):
     solver_body: int
     released: bool  # the grain is slipping through
     fixed: bool
+    pushed: bool  # at any time in this tick
     own_inverse_mass: float  # the grain's, even if it sleeps
     radius: float
     belt_speed: float

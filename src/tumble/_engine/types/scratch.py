@@ -12,6 +12,8 @@ from tumble._engine.types.particles import (
     GrainBatch,
     GridEntry,
     Pair,
+    ParticleKick,
+    ParticleMove,
     ShapeContact,
     SolverParticle,
     Strip,
@@ -258,6 +260,8 @@ class Scratch(Lent):
     grid_entries: Table[GridEntry] = per("grains")
     cells: Table[int] = per("grains", 5)
     particles: Table[SolverParticle] = sized(factor=_LEAN)
+    particle_moves: Table[ParticleMove] = per("particles")
+    particle_kicks: Table[ParticleKick] = per("particles")
     strips: Table[Strip] = sized(MOST_STRIPS + 1)  # and past their count, their boundary
     strip_bins: Table[int] = per("strips", BINS)
     pairs: Table[Pair] = sized(factor=_LEAN)

@@ -174,6 +174,7 @@ def _add_grains(registry: Registry, document: Document) -> None:
         return
     rows = new_grains(storage, count)
     _fill(storage, document, "grains", np.arange(count))
+    rows["tangled"] = True  # they may have been saved before they could part
     radius = derived("grains/radius", rows["radius"], LENGTH)
     for sand in registry.sand.sands.values():
         if (own := rows["sand"] == sand.number).any():

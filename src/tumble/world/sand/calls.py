@@ -114,7 +114,7 @@ class SandCalls:
         check_count(registry, len(discs.radius))
         velocities = spread_over("grains", "velocity", velocities, discs.position.shape)
         colors = 0 if color is None else packed(channels_each("color", color, len(discs.radius)))
-        add_grains(registry, entry, *discs, velocities, colors)
+        add_grains(registry, entry, *discs, velocities, colors, positions is not None)
         return self._list_sand(entry) if joined is None else joined
 
     def add_emitter(

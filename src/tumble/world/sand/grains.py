@@ -69,11 +69,12 @@ def add_grains(
     radius: Floats,
     velocity: Floats,
     color: NDArray[np.int32] | int = 0,
+    may_overlap: bool = False,
 ) -> None:
     if not (count := len(radius)):
         return
     values = material_fields(registry, sand, radius) | {"position": position, "velocity": velocity}
-    values["color"] = color
+    values["color"], values["tangled"] = color, may_overlap
     values["serial"] = registry.sand.grains_made + 1 + np.arange(count)
     rows = new_grains(registry.storage, count)
     for field, value in values.items():
@@ -110,6 +111,7 @@ def set_grains(storage: Storage, indices: Indices, field: str, values: Floats) -
     _wake_around(storage, rows["position"][indices], radius)
     rows[field][indices] = values[changed]
     if field == "position":
+        rows["tangled"][indices] = True
         _wake_around(storage, values[changed], radius)
 
 
