@@ -115,6 +115,19 @@ def test_a_body_flung_across_within_a_tick_wakes_what_it_hits():
     assert max(ball.position[0] for ball in balls) < target.position[0]
 
 
+@pytest.mark.parametrize("x", [0, FAR])
+@pytest.mark.parametrize("speed", [15, 30, 100])
+def test_a_ball_that_is_struck_in_one_turn_strikes_the_next_in_another(x, speed):
+    world, _, _ = two_zones()
+    world.add_circle((x - 1 - 0.045 * speed, 60), 0.5, velocity=(speed, 0), restitution=1, mass=1)
+    world.add_circle((x, 60), 0.5, restitution=1, mass=1)
+    last = world.add_circle((x + 1 + speed / 75, 60), 0.5, restitution=1, mass=1)
+    for _ in range(8):
+        world.step(DT)
+    assert leads(world)
+    assert last.velocity[0] == approx(speed)
+
+
 def test_a_joint_that_breaks_in_the_lead_lets_go_at_once():
     world, _, _ = two_zones()
     weight = world.add_circle((FAR - 3, 10), 0.3, mass=1)

@@ -1,5 +1,7 @@
 """Bring each contact up to date, and choose between the contact solver and the impact stage."""
 
+import math
+
 from tumble._engine.collision.contact_graph import remove_contact
 from tumble._engine.collision.filters import is_solid, pair_belt_speed
 from tumble._engine.collision.manifold import collide
@@ -72,7 +74,9 @@ def _look_at_contacts(sim: Sim, chunk: Chunk) -> None:
         if not (contact.alive and (contact.loaded or _stay_paired(sim, contact, place))):
             ref.news = PARTED
         elif not (a.awake or b.awake):
-            ref.news = ASLEEP
+            # One that is made while its bodies are parked must be here when their turn comes.
+            ref.kind, ref.clearance = UNSOLVED, math.inf
+            ref.news = QUIET if sim.is_parked else ASLEEP
         else:
             home = bring_near(sim, a, b)
             ref.kind, ref.news, ref.clearance = UNSOLVED, QUIET, sure_gap(sim, contact, a, b)
