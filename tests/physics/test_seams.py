@@ -147,6 +147,20 @@ def test_a_body_flies_off_the_crest_of_a_ramp_untouched(shape, speed, start):
     assert body.velocity == approx((speed, speed), rel=1e-3)
 
 
+@pytest.mark.parametrize("friction", [0, 0.1, 0.5])
+@pytest.mark.parametrize("brow_deg", [6, 30, 90])
+def test_a_crate_slides_off_an_edge_at_any_speed(friction, brow_deg):
+    beyond = 3 * np.array([np.cos(np.radians(brow_deg)), -np.sin(np.radians(brow_deg))])
+    for speed in np.arange(5, 7, 0.2) if friction == 0.5 else np.arange(2.6, 6, 0.2):
+        world = tb.World()
+        world.add_chain([(-4, 0), (0, 0), beyond])
+        crate = world.add_box((-1.2, 0.5), (1, 1), velocity=(speed, 0), friction=friction)
+        for _ in range(60):
+            world.step()
+        assert crate.position[0] > 0.7
+        assert world.missed_tolerance == 0
+
+
 def test_a_cart_in_a_faceted_bowl_loses_no_more_than_a_finer_tolerance_finds():
     kept = []
     for tolerance in 1e-3, 1e-6:

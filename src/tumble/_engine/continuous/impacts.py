@@ -163,4 +163,5 @@ def _ride_out_tick(sim: Sim, index: int, wall: Body, time: float) -> None:
     body.angular_drift = -body.angular_velocity
     body.held, body.slack = True, 0.0
     body.version += 1
+    sim.missed += 1
     propose_substep(sim, index)

@@ -33,8 +33,11 @@ _TOUCHING = 2 * TOUCH
 
 
 @kernel
-def find_near(sim: Sim, time: float, substep: float) -> None:
-    """List in `sim.near` the contacts that may close, within the island or with the scenery."""
+def find_near(sim: Sim, time: float, substep: float, closed: int) -> None:
+    """List in `sim.near` the contacts that may close, within the island or with the scenery.
+
+    The impact stage has found that one has `closed`, and would again if it were left out.
+    """
     sim.near.count = 0
     for index in sim.cluster:
         edge = sim.bodies[index].first_edge
@@ -43,12 +46,12 @@ def find_near(sim: Sim, time: float, substep: float) -> None:
             if other.kind != DYNAMIC or (other.in_cluster and edge & 1):
                 if other.kind != DYNAMIC and other.awake and other.clock < time:
                     move_to(sim, other, time, sim.ledger)
-                _look_at(sim, edge >> 1, substep)
+                _look_at(sim, edge >> 1, substep, edge >> 1 == closed)
             edge = sim.edges[edge].next
 
 
 @inline
-def _look_at(sim: Sim, index: int, substep: float) -> None:
+def _look_at(sim: Sim, index: int, substep: float, closed: bool) -> None:
     contact = sim.contacts[index]
     a, b, manifold = sim.bodies[contact.a], sim.bodies[contact.b], contact.manifold
     if contact.sensor:
@@ -78,10 +81,13 @@ def _look_at(sim: Sim, index: int, substep: float) -> None:
             manifold,
         )
         contact.marks &= ~PIVOTS
-        if contact.loaded and manifold.at_vertices:  # does it go round the corner, or skim it?
+        missed = closed and manifold.count == 0  # by a look ahead
+        if missed or (contact.loaded and manifold.at_vertices):  # does it go round the corner?
             shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
             collide(sim, shape_a, at_a, shape_b, at_b, vec(0.0, 0.0), contact.size, sim.probe)
-            if dot(sim.probe.normal, manifold.normal) > 1 - 0.5 * SLOP**2:
+            if missed:
+                copy(sim.probe, manifold)
+            elif dot(sim.probe.normal, manifold.normal) > 1 - 0.5 * SLOP**2:
                 copy(sim.probe, manifold)
                 contact.marks |= PIVOTS
         remember(contact, a, b)

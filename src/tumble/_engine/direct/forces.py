@@ -60,7 +60,7 @@ def measure_island(sim: Sim) -> None:
         _swap_step_forces(sim, index)
     sim.workspace.usual_substep = substep
     substep, sim.hurried = _INSTANT * substep, True
-    find_near(sim, 0.0, substep)
+    find_near(sim, 0.0, substep, NONE)
     start_members(sim, substep)
     add_joints(sim, substep, math.inf)
     add_resting_contacts(sim, substep, NONE)

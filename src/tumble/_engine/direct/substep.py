@@ -62,7 +62,7 @@ def take_substep(
     """
     usual = sim.workspace.usual_substep = wanted_substep(sim)
     substep = _fit(remaining, smaller(usual, remaining))
-    find_near(sim, time, substep)
+    find_near(sim, time, substep, closed)
     jerked, forced = take_jerks(sim), closed if struck else NONE
     impacts = 0
     while jerked or forced != NONE or (not sim.hurried and any_struck(sim, substep)):
@@ -70,7 +70,7 @@ def take_substep(
         impacts += 1
         sim.workspace.least_closing = least_closing(sim, impacts)
         jerked, forced, sim.hurried = False, NONE, not spend(sim, True)
-        find_near(sim, time, substep)
+        find_near(sim, time, substep, closed)
 
     if sim.has_linkages:
         lay_strings(sim, usual)
@@ -95,7 +95,7 @@ def take_substep(
             guess_velocities(sim, substep)
         solved = gives_up or solve_substep(sim, substep, newton_gap(sim), friction_precision(sim))
         if release_squeezed(sim):
-            find_near(sim, time, substep)
+            find_near(sim, time, substep, closed)
             continue
         worst, grown = violations(sim, substep)
         solved = solved and not makes_energy(sim, energy_made(sim))
