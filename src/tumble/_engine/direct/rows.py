@@ -176,8 +176,8 @@ def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: floa
     else:
         sim.bodies[sim.cluster[0]].jerked = True
     # Newton's method leaves a small gap, and closing it undoes the work that opened it. After a
-    # jolt a chain may lie so straight that this would fling it sideways.
-    if abs(row.value) < 2 * row.play and sim.workspace.smooth:
+    # jolt a chain may lie so straight that closing a wider one would fling it sideways.
+    if abs(row.value) < (2.0 if sim.workspace.smooth else 0.25) * row.play:
         row.target += _closing_rate(sim, row, substep)
 
 
