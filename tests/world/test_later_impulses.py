@@ -124,3 +124,14 @@ def test_a_scene_gives_it_a_time(tmp_path):
         'impulse = { body = "puck", impulse = [4, 0], time = 1.5 }\n'
     )
     assert tb.load_scene(path).run()["puck"].position[-1] == approx((2 * 3.5, 0))
+
+
+def test_many_strike_in_order_of_time_however_they_were_given():
+    world, times = tb.World(gravity=0), [(37 * n % 101 + 1) / 103 for n in range(101)]
+    puck = world.add_circle((0, 0), 1, mass=1)
+    for time in times:
+        puck.apply_impulse((1, 0), time=time)
+    twin = world.copy()
+    for each in (world, twin):
+        each.run(1)
+        assert each.bodies[0].position == approx((sum(1 - time for time in times), 0))

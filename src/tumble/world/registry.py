@@ -21,7 +21,7 @@ from tumble.world.bodies.masses import sphere_factor
 from tumble.world.bodies.options import KINDS
 from tumble.world.bodies.surfaces import Filters
 from tumble.world.fields.field import Fields
-from tumble.world.impulses import Impulse
+from tumble.world.impulses import Agenda
 from tumble.world.joints.table import JointTable
 from tumble.world.sand.catalog import Catalog
 from tumble.world.sand.grains import wake_all_grains
@@ -140,7 +140,7 @@ class Registry:
         self.joints = JointTable(self.storage, self.world_id)
         self.fields = Fields()
         self.sand = Catalog()
-        self.impulses: tuple[Impulse, ...] = ()
+        self.impulses = Agenda()
         """Those still to come, the earliest first."""
         self.created = 0
         self.curves: dict[Curve, int] = {}
@@ -216,7 +216,7 @@ class Registry:
             self.retired.add(entry)
             self.joints.remove_at(entry.serial)
         if self.impulses:
-            self.impulses = tuple(one for one in self.impulses if one.slot in self.entries)
+            self.impulses.keep_only(self.entries)
 
     def rename(self, slot: int, name: str | None) -> None:
         entry = self.entries[slot]

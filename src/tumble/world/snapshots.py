@@ -111,7 +111,7 @@ def _fill(
     registry.departing = {serial: body(entry) for serial, entry in source.departing.items()}
     registry.departed = {serial: body(entry) for serial, entry in source.departed.items()}
     registry.named, registry.curves = source.named.copy(), source.curves.copy()
-    registry.filters, registry.impulses = source.filters.copy(), source.impulses
+    registry.filters, registry.impulses = source.filters.copy(), source.impulses.copy()
     registry.fields, registry.sand = source.fields.copy(), source.sand.copy()
     table, theirs = registry.joints, source.joints
     table.refill([joint(entry) for entry in theirs.entries.values()])

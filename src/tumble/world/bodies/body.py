@@ -34,7 +34,7 @@ from tumble.world.bodies.options import (
 )
 from tumble.world.bodies.part import Part
 from tumble.world.bodies.settings import BodySettings, not_dynamic
-from tumble.world.impulses import Impulse, checked_time, in_order
+from tumble.world.impulses import Impulse, checked_time
 from tumble.world.locking import exclusive
 from tumble.world.readonly import FLOAT, Reading, pack_pair
 from tumble.world.registry import Entry, Registry
@@ -332,7 +332,7 @@ class Body(BodySettings, Totals[float]):
             if time is not None:
                 arm = None if at is None else _point(self.to_local(point("at", at)))
                 due = Impulse(checked_time(time, float(storage.sim["time"])), slot, (x, y), arm)
-                self._registry.impulses = in_order([*self._registry.impulses, due])
+                self._registry.impulses.extend([due])
                 return
             spin, mass = cells.angular_velocity[slot], cells.mass[slot]
             if at is not None:

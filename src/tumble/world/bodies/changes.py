@@ -12,6 +12,7 @@ from tumble.world.bodies.definition import DENSITY
 from tumble.world.bodies.geometry import outlined, turned_point
 from tumble.world.bodies.mass_data import MassData, weighed
 from tumble.world.bodies.masses import air_of, laws_for_each
+from tumble.world.impulses import Agenda
 from tumble.world.registry import Entry, Registry
 from tumble.world.storage import vertices_of
 
@@ -112,7 +113,7 @@ def move_origin(registry: Registry, slot: int, to: Point) -> None:
     entry.mass_data = entry.mass_data and seen_from(entry.mass_data, to)
     for joint in registry.joints.at(entry.serial):
         registry.joints.move_anchors(joint, slot, (-x, -y))
-    registry.impulses = tuple(
+    registry.impulses = Agenda(
         one._replace(at=(one.at[0] - x, one.at[1] - y)) if one.slot == slot and one.at else one
         for one in registry.impulses
     )

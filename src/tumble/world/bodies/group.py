@@ -28,7 +28,7 @@ from tumble.world.bodies.options import (
     rotation_is_fixed,
 )
 from tumble.world.bodies.settings import BodySettings
-from tumble.world.impulses import Impulse, checked_time, in_order
+from tumble.world.impulses import Impulse, checked_time
 from tumble.world.locking import exclusive
 from tumble.world.readonly import reading
 from tumble.world.registry import Entry, Registry
@@ -307,7 +307,7 @@ class Bodies(BodySettings, Totals[float]):
             arms = self.remaining.to_local(self._pairs("at", at)).tolist()
         each = zip(self._slots().tolist(), push.tolist(), arms, strict=True)
         due = (Impulse(time, slot, tuple(one), arm and tuple(arm)) for slot, one, arm in each)
-        registry.impulses = in_order([*registry.impulses, *due])
+        registry.impulses.extend(due)
 
     @exclusive
     def _set(self, **fields: ArrayLike) -> None:

@@ -14,7 +14,7 @@ from tumble.world.files.describe import describe
 from tumble.world.files.format_2 import upgrade_from_2
 from tumble.world.files.rebuild import rebuild
 from tumble.world.files.validation import validate
-from tumble.world.impulses import Impulse, in_order
+from tumble.world.impulses import Agenda, Impulse
 from tumble.world.joints.kinds import SHARED
 from tumble.world.joints.table import JointEntry, route_of
 from tumble.world.registry import MOST_BODIES, SHORTCUTS, Entry, Registry
@@ -50,7 +50,7 @@ def _build(document: Document) -> tuple[Registry, float, int | None]:
     )
     registry.sand = decode_catalog(content["sand"])
     _list_joints(registry, content, _list_bodies(registry, content))
-    registry.impulses = in_order(_impulse(registry, one) for one in content.get("impulses", ()))
+    registry.impulses = Agenda(_impulse(registry, one) for one in content.get("impulses", ()))
     (resume if has_checkpoint(document) else rebuild)(registry, document)
     registry.retire_departed()
     validate(registry)

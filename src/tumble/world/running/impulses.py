@@ -16,7 +16,7 @@ def stretches(registry: Registry, length: float) -> Iterator[float]:
     """Lengths that add up to `length`. Each must be taken before the next is asked for."""
     storage, slack = registry.storage, _ROUNDING * length
     while registry.impulses:
-        wait = registry.impulses[0].time - float(storage.sim["time"])
+        wait = registry.impulses.first.time - float(storage.sim["time"])
         if wait > length - slack:
             break
         if wait > slack:
@@ -25,8 +25,8 @@ def stretches(registry: Registry, length: float) -> Iterator[float]:
             storage.write("bodies", slots, pushes)
             storage.mark_edited(slots)
             length -= wait
-        _strike(registry, registry.impulses[0])
-        registry.impulses = registry.impulses[1:]
+        _strike(registry, registry.impulses.first)
+        registry.impulses.drop_first()
     yield length
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tumble._checks import Floats
+from tumble.world.impulses import Agenda
 from tumble.world.registry import Registry
 from tumble.world.running.measuring import measure
 from tumble.world.running.stepping import take_steps
@@ -63,7 +64,7 @@ def _step_lengths(registry: Registry) -> tuple[float, float]:
 def _stepped(registry: Registry, length: float) -> tuple[Registry, list[Floats]]:
     """The copy, and its velocities around two steps. The first takes any impact that is due."""
     twin, count = copied(registry), registry.storage.count("bodies")
-    twin.storage.sim["may_sleep"], twin.impulses, rates = False, (), [_rates(twin)]
+    twin.storage.sim["may_sleep"], twin.impulses, rates = False, Agenda(), [_rates(twin)]
     for _ in range(2):
         for name in "step_force", "step_torque":
             twin.storage.columns[name][:count] = registry.storage.columns[name][:count]
