@@ -199,6 +199,19 @@ def test_dolls_that_fall_down_a_shaft_keep_near_their_limits(restitution):
     assert np.count_nonzero(np.greater(past, 10)) < 10
 
 
+@pytest.mark.parametrize("speed", [30, 60, 150])
+def test_dolls_that_crash_head_on_stay_whole(speed):
+    world, hinges = tb.World(), []
+    world.add_chain([(-15, 0), (15, 0), (15, 15), (-15, 15)], closed=True)
+    for k, (side, column, row) in enumerate(np.ndindex(2, 2, 2)):
+        sign = 2 * side - 1
+        at = sign * (3 + 1.4 * column), 0.2 + 2 * row + 0.1 * side
+        hinges += add_doll(world, *at, group=k + 1, velocity=(-sign * speed, 0))
+    for _ in range(300):
+        world.step()
+    assert max(np.hypot(*np.subtract(*hinge.anchors)) for hinge, _ in hinges) < 0.02
+
+
 def test_a_falling_body_that_has_met_a_held_one_does_not_hit_it_again_and_again():
     world = tb.World()
     for x in range(-5, 30):

@@ -26,6 +26,7 @@ MOST_TICKS = 1e9
 MOST_DIRECT = 256  # bodies in an island of the direct solver
 USUAL_TOLERANCE = 1e-3
 _LONGEST_TICK = 0.15  # × √(size/g)
+_CLASH, _MOST_CLASH_TICKS = 3.0, 64  # sizes in a tick, and ticks in a step
 _LONGEST_LEAD = 16  # ticks of the other zones, during which Ctrl-C has to wait
 
 
@@ -71,10 +72,22 @@ def is_rushing(sim: Sim, body: Body) -> bool:
 
 
 @inline
-def pile_frequency(island: Island) -> float:
+def _clash_frequency(sim: Sim, island: Island) -> float:
+    """A limb that passed through another mechanism would stay caught there."""
+    return _LONGEST_TICK * smaller(island.clash / _CLASH, _MOST_CLASH_TICKS / sim.step_length)
+
+
+@inline
+def is_clashing(sim: Sim, island: Island) -> bool:
+    return longest_tick(sim, _clash_frequency(sim, island)) < 0.6 * sim.tick
+
+
+@inline
+def pile_frequency(sim: Sim, island: Island) -> float:
     """One that lies still has few new contacts to find, so larger bodies need not tick as often."""
     stirred = 10 * island.moving > island.bodies
-    return island.frequency_sum / island.bodies * (1.0 if stirred else 0.3)
+    falling = island.frequency_sum / island.bodies * (1.0 if stirred else 0.3)
+    return larger(falling, _clash_frequency(sim, island))
 
 
 @kernel

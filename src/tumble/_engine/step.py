@@ -96,6 +96,8 @@ def _tick(sim: Sim) -> int:
         update_joints(sim)
     lap(sim, CONTACTS)
     groups = find_islands(sim)
+    if sim.is_clashing:
+        return DONE
     if groups and not lay_out_blocks(sim, groups):
         return NEEDS_ROOM
     _commit_to_tick(sim)

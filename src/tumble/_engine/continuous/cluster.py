@@ -18,7 +18,7 @@ from tumble._engine.collision.materials import pair_friction, pair_restitution
 from tumble._engine.collision.tree import first_overlap, next_overlap
 from tumble._engine.constraints.contact import find_masses, set_geometry, set_masses
 from tumble._engine.constraints.joint import measure
-from tumble._engine.continuous.drifts import note_drift
+from tumble._engine.continuous.drifts import has_drift_to_keep, note_drift
 from tumble._engine.continuous.impact_solver import close_accounts, compress, expand, open_accounts
 from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
@@ -260,6 +260,10 @@ def _add_stops_in_reach(sim: Sim, time: float) -> bool:
             sign, normal = -1.0 if stop.role == AT_MOST else 1.0, vec(along.x, along.y)
             rate = dot(normal, b.velocity - a.velocity)
             rate += arm_b * b.angular_velocity - arm_a * a.angular_velocity
+            if has_drift_to_keep(a) or has_drift_to_keep(b):
+                drift = dot(normal, b.drift - a.drift)
+                drift += arm_b * b.angular_drift - arm_a * a.angular_drift
+                rate += sign * smaller(sign * drift, 0.0)
             unit = 1.0 if stop.kind == ANGLE else smaller(a.size, b.size)
             if larger(sign * value, 0.0) + remaining * sign * rate < -MARGIN * unit:
                 if _has_joint(sim, index):

@@ -29,7 +29,7 @@ from tumble._engine.plane import (
     unrotate,
 )
 from tumble._engine.tolerances import EXACT, SLOP, TOUCH
-from tumble._engine.types.data import DYNAMIC, STATIC, Body
+from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -83,23 +83,30 @@ def _bound(sim: Sim, shape: Shape, time: float) -> _Circle:
     return _Circle(centre, velocity, math.inf if shape.endless else radius + strays)
 
 
+@inline
+def _horizon(sim: Sim, body: Body) -> float:
+    """The queue keeps only a body's first impact, so none after that need be found."""
+    return sim.tick if body.queue_place == NONE else smaller(body.impact_time, sim.tick)
+
+
 @kernel
 def least_gap(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> float:
-    """From `time` on, with a circle for each shape but a far larger one. It spares searches."""
+    """Until a's horizon, with a circle for each shape but a far larger one."""
     if wrap_width(sim):
         return -math.inf
     a, b = _bound(sim, shape_a, time), _bound(sim, shape_b, time)
+    remaining = _horizon(sim, sim.bodies[shape_a.body]) - time
     large, small = (shape_a, b) if a.radius > b.radius else (shape_b, a)
     if larger(a.radius, b.radius) > 3 * small.radius and large.vertex_count > 1 and not large.track:
-        return _least_height(sim, large, small, time)
-    travel = (sim.tick - time) * (b.velocity - a.velocity)
+        return _least_height(sim, large, small, time, remaining)
+    travel = remaining * (b.velocity - a.velocity)
     return closest_approach(b.centre - a.centre, travel) - a.radius - b.radius
 
 
 @inline
-def _least_height(sim: Sim, shape: Shape, circle: _Circle, time: float) -> float:
+def _least_height(sim: Sim, shape: Shape, circle: _Circle, time: float, remaining: float) -> float:
     """Over any one face of a hull."""
-    body, remaining = sim.bodies[shape.body], sim.tick - time
+    body = sim.bodies[shape.body]
     at = moment_at(body, time)
     offset, velocity = circle.centre - at.pose.position, circle.velocity - at.velocity
     (spin, whirl), speed = _top_spin(body, at, remaining), extent(velocity)
@@ -127,9 +134,9 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
         return math.inf
     restitution = pair_restitution(sim, shape_a, shape_b) if allowed == 0 else 0.0
     end = smaller(path_end(sim, a), path_end(sim, b))
-    piled = a.piled or b.piled
+    last, piled = smaller(end, _horizon(sim, a)), a.piled or b.piled
     unseen = (0.5 * SLOP if piled else TOUCH) * size  # that they may sink unstruck
-    for _ in range(_JUMPS if time <= end else 0):
+    for _ in range(_JUMPS if time <= last else 0):
         at_a, at_b = look(sim, shape_a, shape_b, time)
         sim.work += 1
         remaining = end - time
@@ -172,9 +179,9 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
             time += _safe_time(
                 sim, shape_a, at_a, shape_b, at_b, probe.normal, remaining, allowed, exact, leeway
             )
-        if not time <= end:
+        if not time <= last:
             break
-    return time if time <= end else math.inf
+    return time if time <= last else math.inf
 
 
 @inline

@@ -160,6 +160,9 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         ref.strain = strain_of_load(
             sim, (contact.force1 + contact.force2) * larger(a.inverse_mass, b.inverse_mass)
         )
+        ref.clash = 0.0
+        if a.joint_count and b.joint_count:
+            ref.clash = extent(a.velocity - b.velocity) / contact.size
         ref.tangle = tangle_of(sim, contact, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT

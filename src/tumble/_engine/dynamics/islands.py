@@ -7,6 +7,7 @@ from tumble._engine.plane import extent
 from tumble._engine.policy import (
     choose_substep_group,
     demand_of,
+    is_clashing,
     is_moving,
     is_rushing,
     pile_frequency,
@@ -39,7 +40,7 @@ def find_islands(sim: Sim) -> int:
     sim.islands.count, sim.direct_islands.count = sim.awake.count, 0
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
-    sim.pile_frequency, sim.any_tangled = 0.0, False
+    sim.pile_frequency, sim.any_tangled, sim.is_clashing = 0.0, False, False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -118,6 +119,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     island.tangle |= of_contact * ref.tangle
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
+        island.clash = larger(island.clash, ref.clash)
         if low != NONE and ref.strain:
             island.pressed += 1
             islands[low].pressed += 1
@@ -168,6 +170,7 @@ def _add_up(sim: Sim) -> None:
         island.top_frequency = larger(island.top_frequency, member.top_frequency)
         island.joint_frequency = larger(island.joint_frequency, member.joint_frequency)
         island.spring_frequency = larger(island.spring_frequency, member.spring_frequency)
+        island.clash = larger(island.clash, member.clash)
         island.heaviest = larger(island.heaviest, member.heaviest)
         island.lightest = smaller(island.lightest, member.lightest)
 
@@ -200,8 +203,9 @@ def _assign_groups(sim: Sim) -> int:
                 )
             island.substep_group = SAND_GROUP
         piled = solved and island.dynamic and not island.sandy
-        if piled and pile_frequency(island) > sim.pile_frequency:
-            sim.pile_frequency = pile_frequency(island)
+        sim.is_clashing |= piled and is_clashing(sim, island)
+        if piled and pile_frequency(sim, island) > sim.pile_frequency:
+            sim.pile_frequency = pile_frequency(sim, island)
             sim.finest_pile = sim.bodies[sim.awake[slot]].position
         if solved:
             group = sim.substep_groups[island.substep_group]

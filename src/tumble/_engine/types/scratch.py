@@ -32,7 +32,7 @@ from tumble._engine.types.solver import (
     SubstepGroup,
 )
 from tumble._jit.lanes import Lanes, Vec
-from tumble._jit.rows import Long, Row, Small, Table, per, sized
+from tumble._jit.rows import Long, Row, Single, Small, Table, per, sized
 from tumble._jit.threads import Counter
 
 AXIS_CONSTRAINT, ANGLE_CONSTRAINT, ONE_POINT, TWO_POINTS, POINT_CONSTRAINT, UNSOLVED = range(6)
@@ -94,6 +94,7 @@ class ConstraintRef(Row):
     tangle: Small
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
+    clash: Single  # sizes a second at which two jointed bodies meet
     clearance: float  # how far the two may move against each other with no impact
 
 
@@ -137,6 +138,7 @@ class Island(Row):
     spare: float  # how far this body may stray from its planned path within its boxes
     joint_frequency: float
     spring_frequency: float
+    clash: float  # the most of any contact
     mass: float
     heaviest: float
     lightest: float
@@ -195,6 +197,7 @@ class Scratch(Lent):
     culprit: int  # the body that went non-finite
     parts_needed: int
     any_tangled: bool
+    is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
     all_search: bool  # so many shapes have moved that every one looks for pairs
     keeps_events: bool  # Python is taking one step in several parts
