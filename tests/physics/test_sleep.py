@@ -117,3 +117,14 @@ def test_a_small_heap_of_planks_does_not_keep_itself_shivering():
             world.step()
         shivering += np.median([plank.speed for plank in planks]) > 1e-3
     assert shivering == 0
+
+
+@pytest.mark.parametrize("speed", [0.04, 0.1])
+def test_a_pile_that_glides_slowly_on_ice_is_not_taken_to_shiver(speed):
+    world = tb.World()
+    world.add_ground(friction=0)
+    sledge = world.add_box((0, 0.5), (12, 1), velocity=(speed, 0), friction=1)
+    places = [(i + row / 2 - 4.5, row + 1.5) for row in range(10) for i in range(10 - row)]
+    world.add_boxes(places, (1, 1), velocity=(speed, 0))
+    world.run(10)
+    assert sledge.position[0] == approx(10 * speed, rel=0.01)

@@ -10,7 +10,7 @@ from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.scratch import Island
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.lanes import lane_sum, larger, pack, smaller, vec
 from tumble._jit.rows import append
 
 # In units of √(g·size) and √(size/g).
@@ -19,6 +19,7 @@ _STILL_SPEED = 1e-8
 _JOINTED_CALM_SPEED = 3e-6  # a slow pendulum seems calm for a long while at the end of each swing
 _ROUNDED_JOINTS = 1e-4, 3e-5  # calm and still, above the noise of single precision
 _IN_A_PILE = 5e-3, 3e-4  # calm and still, where soft contacts creep
+_SHIVER = 5e-2
 _CALM_TIME = 1.5
 
 
@@ -95,16 +96,23 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     ):  # wedged between soft contacts, it has a speed but stays put
         speed = smaller(speed, ((extent(body.travel) + body.deviation) / sim.tick) ** 2)
     calm_speed, still_speed = _IN_A_PILE if body.piled else (_CALM_SPEED, _STILL_SPEED)
+    frequency = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * sim.smoothed_dt)
+    shivers = body.piled and calm_speed**2 * unit < speed < _SHIVER**2 * unit
+    if shivers:  # and is calm if that takes it nowhere
+        turning = (body.angular_velocity + body.angular_drift) * (body.reach + body.size / 2)
+        now = pack(body.travel.x / sim.tick, body.travel.y / sim.tick, turning, 0.0)
+        body.wander += smaller(sim.tick * frequency, 1.0) * (now - body.wander)
+        speed = lane_sum(body.wander * body.wander)
     if speed > calm_speed**2 * unit:
         body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
         return
-    speed = larger(speed, dot(body.travel, body.travel) / sim.tick**2)  # as out of an overlap
+    if not shivers:  # as out of an overlap
+        speed = larger(speed, dot(body.travel, body.travel) / sim.tick**2)
     if sim.islands[member.parent].jointed or (borne and not body.held):
         calm_speed, still_speed = (
             _ROUNDED_JOINTS if member.rounded else (_JOINTED_CALM_SPEED, still_speed)
         )
     body.calm_time = body.calm_time + sim.tick if speed <= calm_speed**2 * unit else 0.0
-    frequency = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * sim.smoothed_dt)
     calm = body.calm_time * frequency
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1

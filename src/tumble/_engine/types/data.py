@@ -128,6 +128,7 @@ class Body(Row, padded=True):
     gravity_scale: float  # the step knows it only as a part of `buoyancy`
     refilter: bool  # what it collides with, or how, has changed
     displaced: bool  # the user has moved it, or a length or a limit of one of its joints
+    wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
     waits: bool  # while other zones have their turn
 
 
