@@ -46,3 +46,17 @@ def test_a_blade_ploughs_a_pile_that_can_give_way_and_lets_nothing_through():
     blade = world.add_box((-2, 20), (1, 40), kind="kinematic", velocity=(8, 0))
     world.run(2)
     assert crates.position[:, 0].min() > blade.position[0] + 0.5
+
+
+@pytest.mark.parametrize("speed", [5, 12, 30])
+@pytest.mark.parametrize("ratio", [1e4, 1e6])
+@pytest.mark.parametrize("restitution", [0, 0.5])
+def test_a_large_heavy_body_carries_no_small_one_through_a_wall(speed, ratio, restitution):
+    world = tb.World(gravity=0)
+    world.add_chain([(0, -20), (0, 20)])
+    options = {"friction": 0, "restitution": restitution}
+    light = world.add_box((0.3, 0), (0.2, 0.3), angle=0.2, mass=1, **options)
+    world.add_circle((3.6, 0.1), 3, mass=ratio, velocity=(-speed, 0), **options)
+    for _ in range(30):
+        world.step(1 / 30)
+        assert light.position[0] > 0

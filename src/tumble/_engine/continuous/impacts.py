@@ -17,7 +17,7 @@ from tumble._engine.continuous.direct_islands import (
     start_tick,
 )
 from tumble._engine.continuous.drifts import has_drift_to_keep, restore_drifts
-from tumble._engine.continuous.prediction import predict, schedule_first_impacts
+from tumble._engine.continuous.prediction import predict, predict_at_walls, schedule_first_impacts
 from tumble._engine.continuous.sticking import weld_if_sticky
 from tumble._engine.continuous.toi_queue import cancel, propose_substep
 from tumble._engine.dynamics.paths import measure_path, moment_at, move_to, path_end, straighten
@@ -31,7 +31,7 @@ from tumble._engine.policy import (
     is_endless,
     most_rounds,
 )
-from tumble._engine.types.data import DYNAMIC, NONE, Body
+from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -164,4 +164,7 @@ def _ride_out_tick(sim: Sim, index: int, wall: Body, time: float) -> None:
     body.held, body.slack = True, 0.0
     body.version += 1
     sim.missed += 1
+    if wall.kind != STATIC:  # which must not carry it through one that is
+        cover_path(sim, index, measure_path(body, end))
+        predict_at_walls(sim, index, time)
     propose_substep(sim, index)

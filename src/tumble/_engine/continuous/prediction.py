@@ -16,12 +16,14 @@ from tumble._engine.plane import dot, extent, length
 from tumble._engine.policy import has_had_its_share
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.tolerances import TOUCH
-from tumble._engine.types.data import DYNAMIC, NONE, Body, Contact
+from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body, Contact
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger
 from tumble._jit.memory import prefetch
+
+_ALL, _STRANGERS, _WALLS = range(3)
 
 
 @inline
@@ -100,7 +102,7 @@ def schedule_first_impacts(sim: Sim) -> None:
             propose(sim, time, first, second)
     # A body that the solver threw out of its box may meet shapes that it has no contact with.
     for index in sim.picked_bodies:
-        _look_ahead(sim, index, 0.0, True)
+        _look_ahead(sim, index, 0.0, _STRANGERS)
 
 
 @inline
@@ -120,12 +122,17 @@ def _is_struck(sim: Sim, contact: Contact) -> bool:
 def predict(sim: Sim, index: int, time: float) -> None:
     """Put a body's next impact in the queue."""
     cancel(sim, index)
-    _look_ahead(sim, index, time, False)
+    _look_ahead(sim, index, time, _ALL)
     propose_substep(sim, index)
 
 
+@inline
+def predict_at_walls(sim: Sim, index: int, time: float) -> None:
+    _look_ahead(sim, index, time, _WALLS)
+
+
 @kernel
-def _look_ahead(sim: Sim, index: int, time: float, only_strangers: bool) -> None:
+def _look_ahead(sim: Sim, index: int, time: float, among: int) -> None:
     body = sim.bodies[index]
     own = body.first_shape
     while own != NONE:
@@ -135,11 +142,12 @@ def _look_ahead(sim: Sim, index: int, time: float, only_strangers: bool) -> None
         while leaf != NONE:
             near = sim.nodes[leaf].shape
             one, two = sim.proxies[own], sim.proxies[near]
-            if not only_strangers or are_near(sim, one, two) > were_near(sim, one, two):
+            if among != _STRANGERS or are_near(sim, one, two) > were_near(sim, one, two):
                 other_shape = sim.shapes[near]
                 other = sim.bodies[other_shape.body]
                 if (
-                    not (other.kind == DYNAMIC and has_had_its_share(body, other))
+                    (among != _WALLS or other.kind == STATIC)
+                    and not (other.kind == DYNAMIC and has_had_its_share(body, other))
                     and least_gap(sim, shape, other_shape, time) < TOUCH * body.size
                     and _nears(sim, box, near)
                     and may_collide(sim, shape, other_shape)
