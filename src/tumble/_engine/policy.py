@@ -72,6 +72,12 @@ def is_rushing(sim: Sim, body: Body) -> bool:
 
 
 @inline
+def is_sliding(sim: Sim, body: Body) -> bool:
+    """Too fast for the floor to stop it in the next few ticks."""
+    return length(body.velocity) > 4 * sim.smoothed_dt * body.floor_friction > 0
+
+
+@inline
 def _clash_frequency(sim: Sim, island: Island) -> float:
     """A limb that passed through another mechanism would stay caught there."""
     return _LONGEST_TICK * smaller(island.clash / _CLASH, _MOST_CLASH_TICKS / sim.step_length)
@@ -199,6 +205,19 @@ def _is_span(island: Island) -> bool:
 
 
 @inline
+def _floor_frequency(island: Island) -> float:
+    """On a floor, the friction of the bodies in line takes the place of their weight.
+
+    It is not taken from the contacts' loads, since stiffening a squeezed row would fling it.
+    """
+    loops = max(island.inner_contacts + island.links - island.bodies + 1, 0)
+    in_line = island.mass / island.lightest / math.sqrt(1 + loops)
+    grip = island.grip_sum / island.bodies
+    load = larger(in_line * grip, island.top_frequency**2)
+    return math.sqrt(load * smaller(load / grip, island.bodies) / _FULL_HEIGHT)
+
+
+@inline
 def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, float]:
     """By the vector solver: for the typical body and the depth, and for what is unusual."""
     time, height = sim.smoothed_dt * fineness(sim), island.bodies / larger(island.supports, 1.0)
@@ -220,6 +239,8 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
+    if island.grip_sum:
+        uneven = larger(uneven, time * _FLAT_SUBSTEPS * _floor_frequency(island))
     return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
 
 
@@ -235,6 +256,9 @@ def suits_direct(sim: Sim, island: Island) -> bool:
 
 @part_of(PILES)
 def _many_suit_direct(sim: Sim, island: Island) -> bool:
+    if island.grip_sum and not island.jointed:
+        # Soft contacts would spring back from a blow, but rigid ones are slow to find what sticks.
+        return island.stirred and (island.inner_contacts < island.bodies or not island.crowded)
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     queue = island.pressed == 2 and island.load > 8 * island.contacts
     slender = queue or island.bodies > 2 * island.supports**2 > 0

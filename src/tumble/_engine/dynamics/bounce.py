@@ -54,6 +54,8 @@ def load_of(contact: Contact, a: Body, b: Body) -> float:
 def bears_weight(sim: Sim, contact: Contact) -> bool:
     a, b = sim.bodies[contact.a], sim.bodies[contact.b]
     pull = sim.typical_gravity + length(a.inverse_mass * a.force - b.inverse_mass * b.force)
+    if sim.has_floor:
+        pull += larger(a.floor_friction, b.floor_friction)
     return load_of(contact, a, b) > _WEIGHT_SHARE * pull > 0
 
 

@@ -10,6 +10,7 @@ from tumble._engine.policy import (
     is_clashing,
     is_moving,
     is_rushing,
+    is_sliding,
     pile_frequency,
     substeps_at,
     suits_direct,
@@ -78,6 +79,9 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     pushed = extent(body.force + body.step_force)
     island.coasts = body.coasting and not pushed and _feels_only_gravity(sim, body)
     island.frequency_sum = island.top_frequency = math.sqrt(gravity / body.size)
+    if sim.has_floor:
+        island.grip_sum = body.floor_friction / body.size
+        island.stirred = is_sliding(sim, body)
     if pushed:
         island.top_frequency = math.sqrt((gravity + pushed / body.mass) / body.size)
 
@@ -123,6 +127,9 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
         if low != NONE and ref.strain:
             island.pressed += 1
             islands[low].pressed += 1
+        if island.grip_sum:
+            contact = sim.contacts[ref.source]
+            island.stirred |= contact.manifold.separation < -sim.tolerance * contact.size
     if low == NONE:
         island.supports += 1
         island.restless |= ref.moving_scenery
@@ -154,6 +161,7 @@ def _add_up(sim: Sim) -> None:
         island.coasts &= member.coasts
         island.moving += member.moving
         island.rushing += member.rushing
+        island.stirred |= member.stirred
         island.contacts += member.contacts
         island.load += member.load
         island.pressed = max(island.pressed, member.pressed)
@@ -167,6 +175,7 @@ def _add_up(sim: Sim) -> None:
         island.needs_doubles |= member.needs_doubles
         island.substep_group = max(island.substep_group, member.substep_group)
         island.frequency_sum += member.frequency_sum
+        island.grip_sum += member.grip_sum
         island.top_frequency = larger(island.top_frequency, member.top_frequency)
         island.joint_frequency = larger(island.joint_frequency, member.joint_frequency)
         island.spring_frequency = larger(island.spring_frequency, member.spring_frequency)

@@ -11,6 +11,7 @@ from tumble._engine.solver.accounts import write_ledger
 from tumble._engine.solver.blocks import allot_rows
 from tumble._engine.solver.bodies import finish_bodies, start_bodies
 from tumble._engine.solver.contacts import fill_contacts, keep_contact_forces, note_landings
+from tumble._engine.solver.floor import keep_floor_forces, start_floor
 from tumble._engine.solver.joints import fill_joints, keep_joint_forces
 from tumble._engine.solver.linkages import finish_linkages, start_linkages
 from tumble._engine.solver.substeps import count_batches, find_kicks, take_substeps
@@ -66,7 +67,7 @@ def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
         finish_linkages(sim, first.timing)
     for block in group.with_boundary:
         note_landings(sim, block)
-    parallel_for(sim, finish_bodies, group.blocks)
+    parallel_for(sim, _finish, group.blocks)
     for block in group.with_boundary:
         post(block.ledger, sim.ledger)
         sim.work += block.timing.substeps * count_batches(block)
@@ -77,6 +78,8 @@ def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
 def _prepare(sim: Sim, block: Block) -> None:
     if not block.is_boundary:
         start_bodies(sim, block)
+        if sim.has_floor:
+            start_floor(sim, block)
     fill_contacts(sim, block)
     if block.jointed:
         fill_joints(sim, block)
@@ -90,3 +93,10 @@ def _keep_forces(sim: Sim, block: Block) -> None:
     keep_contact_forces(sim, block)
     if block.jointed:
         keep_joint_forces(sim, block)
+
+
+@kernel
+def _finish(sim: Sim, block: Block) -> None:
+    finish_bodies(sim, block)
+    if block.on_floor:
+        keep_floor_forces(sim, block)

@@ -16,6 +16,7 @@ from tumble._engine.solver.bodies import (
     restart_kicks,
 )
 from tumble._engine.solver.contacts import relax_contacts, solve_contacts, warm_start_contacts
+from tumble._engine.solver.floor import solve_floor
 from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
 from tumble._engine.solver.linkages import relax_linkages, solve_linkages
 from tumble._engine.types.sim import Sim
@@ -85,12 +86,16 @@ def _rest_of_substep(sim: Sim, block: Block) -> None:
     if block.linked:
         solve_linkages(sim, block.timing, block.done)
     solve_pass(block)
+    if block.on_floor:
+        solve_floor(block, False)
     move(block)
     if block.with_sand:
         step_sand(sim, block.done)
     if block.linked:
         relax_linkages(sim, block.timing, block.done)
     relax_pass(block)
+    if block.on_floor:
+        solve_floor(block, True)
     if block.with_sand:
         account_for_sand(sim)
     if block.shift == DOUBLE_SHIFT and count_batches(block) <= _SMALL:

@@ -125,6 +125,7 @@ class Island(Row):
     direct: bool
     tangle: Small
     coasts: bool
+    stirred: bool  # on a floor, some body slides briskly or has been driven into another
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
     rushing: int
@@ -144,6 +145,7 @@ class Island(Row):
     lightest: float
     frequency_sum: float
     top_frequency: float
+    grip_sum: float  # of its bodies' floor friction over their sizes
     speed_drop: float
 
 

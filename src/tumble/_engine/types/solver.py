@@ -43,6 +43,7 @@ class SolverBody(Row, padded=True):
     kick: Lanes  # what forces, contacts and joints add to the velocity in one substep
     decay: Lanes  # what drag leaves of the velocity in half a substep
     weight: Lanes  # and the share of the kick that it gains
+    rubbing: Lanes  # the part of the kick that is friction with a floor
 
 
 class BodyExtra(Row):
@@ -50,6 +51,8 @@ class BodyExtra(Row):
 
     since: Lanes  # the velocity when the ledger was last written
     applied: Lanes  # the acceleration from forces
+    grip: Lanes  # the most of `rubbing`: in any direction, and about its axis
+    rubbed: Lanes  # the sum of that over the substeps
 
 
 class BodyRef(Row):
@@ -223,6 +226,7 @@ class Block(Row, padded=True):
     linked: bool  # it has strings or gears
     rolls_or_conveys: bool  # some contact in it does
     has_drag: bool
+    on_floor: bool  # some body in it has floor friction
     has_moving_scenery: bool
     with_sand: bool
     turning: bool  # it follows each body's rotation, for joints and grains
