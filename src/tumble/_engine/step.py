@@ -45,7 +45,7 @@ from tumble._engine.runtime.stopwatch import (
 from tumble._engine.solver.blocks import lay_out_blocks
 from tumble._engine.solver.solve import solve
 from tumble._engine.types.data import NONE
-from tumble._engine.types.scratch import TOGETHER
+from tumble._engine.types.scratch import LEADING, TOGETHER
 from tumble._engine.types.sim import (
     DONE,
     NEEDS_PART,
@@ -110,7 +110,7 @@ def _tick(sim: Sim) -> int:
         solve(sim, groups)
     if sim.any_tangled:
         take_back_energy(sim)
-    sim.jerked = False
+    sim.jerked &= sim.pace == LEADING
     settle_paths(sim)
     start_impacts(sim)
     resolve_impacts(sim)
