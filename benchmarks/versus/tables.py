@@ -70,7 +70,10 @@ def report_everyday(names: Sequence[str], engines: Sequence[str], cut: int | Non
 
 
 def report_published(names: Sequence[str], engines: Sequence[str], cut: int | None) -> None:
-    limits = "The scenes follow Box2D's own benchmarks. The limit is a ratio of 1."
+    limits = (
+        "The scenes follow Box2D's own benchmarks. The limit is a ratio of 1. In `spinner`, "
+        "Box2D's bodies catch on the ends of the wall's segments, and move far more slowly."
+    )
     scenes = {name: PUBLISHED[name] for name in names}
     _report("Published scenes", limits, scenes, engines, cut, runs=1, with_mean=False)
 
