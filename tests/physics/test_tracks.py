@@ -217,3 +217,19 @@ def test_a_half_pipe_of_two_arcs_and_a_floor_keeps_its_energy(shape):
     start = world.energy.total
     world.run(10)
     assert world.energy.total == approx(start, rel=2e-3)
+
+
+@pytest.mark.parametrize("steps", [30, 60, 240])
+@pytest.mark.parametrize("shape", ["box", "capsule"])
+def test_a_plank_that_falls_on_a_ring_stays_outside_it(shape, steps):
+    """Its corners stay far from the ring, and its face rocks from one section to the next."""
+    for x, angle in np.random.default_rng(1).uniform(-0.9, 0.9, (12, 2)):
+        world, along = tb.World(), np.array([np.cos(angle), np.sin(angle)])
+        world.add_arc((0, 0), 2)
+        if shape == "box":
+            plank = world.add_box((x, 3.4), (2, 0.1), angle=angle)
+        else:
+            plank = world.add_capsule((x, 3.4) - along, (x, 3.4) + along, 0.05)
+        for _ in range(int(1.3 * steps)):
+            world.step(1 / steps)
+            assert np.hypot(*plank.position) > 2.05 - 2e-3

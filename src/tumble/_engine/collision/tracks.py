@@ -121,6 +121,16 @@ def face_gap(
     return best - hull.radius, normal, found
 
 
+@kernel
+def end_gap(
+    ours: Table[Vertex], section: Shape, theirs: Table[Vertex], hull: Shape, pose: Pose, which: int
+) -> tuple[float, Vec, Vec]:
+    """With the normal and the end. Here a long face may be near, though its corners are far."""
+    end = end_of(ours, section, which).point
+    gap, normal = distance_to(theirs, hull, unrotate(pose.rotation, end - pose.position))
+    return gap, -rotate(pose.rotation, normal), end
+
+
 @part_of(TRACKS)
 def collide_track(
     sim: Sim,
@@ -158,7 +168,13 @@ def collide_track(
     if section.track == FACES:
         gap, normal, spot = face_gap(vertices, section, vertices, hull, pose, SLOP * size)
         if gap - SLOP * size < best:
+            best = gap - SLOP * size
             _fill(out, gap, rotate(frame.rotation, normal), place(frame, spot.point), first, first)
+        for which in range(BEFORE, PAST + 1, 2):
+            gap, normal, end = end_gap(vertices, section, vertices, hull, pose, which)
+            if gap < best and goes_on(vertices, section, which):
+                _fill(out, gap, rotate(frame.rotation, normal), place(frame, end), first, first)
+                best, out.count = gap, 0
 
 
 @inline

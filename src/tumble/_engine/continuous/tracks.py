@@ -6,9 +6,9 @@ corner's gap is bounded by a parabola, as that from a plane is.
 
 import math
 
-from tumble._engine.collision.bezier import WITHIN
+from tumble._engine.collision.bezier import BEFORE, PAST, WITHIN
 from tumble._engine.collision.distance import corners
-from tumble._engine.collision.tracks import corner_gap, face_gap, takes_corner
+from tumble._engine.collision.tracks import corner_gap, end_gap, face_gap, takes_corner
 from tumble._engine.dynamics.paths import moment_at, velocity_of
 from tumble._engine.plane import dot, first_root, length, place, rotate, seen_from
 from tumble._engine.runtime.parts import TRACKS
@@ -53,6 +53,13 @@ def safe_time_at_track(
             gap = 2 * TOUCH * size  # it touches without striking, and may sink a little
         soonest = smaller(soonest, larger(first_root(gap, rate, -bend), gap / speed))
     if section.track == FACES:
+        for which in range(BEFORE, PAST + 1, 2):  # a face may rock on to it from the next section
+            gap, normal, end = end_gap(vertices, section, vertices, hull, pose, which)
+            point, gap = place(frame.pose, end), larger(gap + allowed, SLOP * size)
+            parting = velocity_of(at, point) - velocity_of(frame, point)
+            rate = dot(parting, rotate(frame.pose.rotation, normal))
+            at_end = first_root(gap, rate, -pull - 2 * spin * speed)
+            soonest = smaller(soonest, larger(at_end, gap / speed))
         gap, normal, spot = face_gap(vertices, section, vertices, hull, pose, SLOP * size)
         soonest = smaller(soonest, larger(smaller(nearest, gap), _STRIDE * size) / speed)
         if gap < math.inf:
