@@ -233,3 +233,17 @@ def test_a_plank_that_falls_on_a_ring_stays_outside_it(shape, steps):
         for _ in range(int(1.3 * steps)):
             world.step(1 / steps)
             assert np.hypot(*plank.position) > 2.05 - 2e-3
+
+
+def test_a_corner_that_lands_exactly_on_a_track_is_on_the_side_of_its_body():
+    """The search for an impact ends within rounding of the surface about once in 200 throws."""
+    world = tb.World()
+    world.add_arc((0, 0), 2)
+    box = world.add_box((0, 3), (1, 1), restitution=0.5)
+    for x, angle, speed in np.random.default_rng(0).uniform((-1, 0.5, 10), (1, 1, 20), (2000, 3)):
+        box.position, box.angle = (x, 2.8), angle
+        box.velocity, box.angular_velocity = (0, -speed), 0
+        world.step(1 / 25)
+        turns = box.angle + np.pi / 4 + np.pi / 2 * np.arange(4)
+        corners = box.position + 0.5**0.5 * np.c_[np.cos(turns), np.sin(turns)]
+        assert np.hypot(*corners.T).min() > 2 - 5e-3

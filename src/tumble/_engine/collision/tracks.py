@@ -23,7 +23,7 @@ from tumble._engine.collision.distance import corners, distance_to, edge_end, ne
 from tumble._engine.collision.vertices import meet_at_vertices
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import TRACKS
-from tumble._engine.tolerances import SLOP
+from tumble._engine.tolerances import EXACT, SLOP
 from tumble._engine.types.data import Manifold
 from tumble._engine.types.model import EVEN_CORNERS, FACES, Shape, Vertex
 from tumble._engine.types.sim import Sim
@@ -59,7 +59,10 @@ def corner_gap(
         middle = vec(0.0, 0.0)
         for other in corners(hull):
             middle += theirs[other].point / hull.vertex_count
-        if _pokes_through(ours, section, corner, place(pose, middle), spot):
+        middle = place(pose, middle)
+        if distance < EXACT * length(middle - corner):  # rounding cannot tell the side
+            return -hull.radius, side_of(spot, middle), spot
+        if _pokes_through(ours, section, corner, middle, spot):
             return -distance - hull.radius, -normal, spot
     return distance - hull.radius, normal, spot
 
@@ -81,9 +84,8 @@ def _pokes_through(
         if at_end and not goes_on(ours, section, which):
             return False
     beyond, aside = nearest_spot(ours, section, between).beyond, between - spot.point
-    if dot(aside, aside) * section.sharpest <= 0.3 * abs(
-        depth
-    ):  # so near that the track is straight
+    shallow = abs(depth) * section.sharpest < 0.3
+    if shallow and dot(aside, aside) * section.sharpest <= 0.3 * abs(depth):  # so it is straight
         return beyond == WITHIN or goes_on(ours, section, beyond)
     span = length(middle - corner)
     return crossing(ours, section, corner, (middle - corner) / span, 0.0)[0] < span
