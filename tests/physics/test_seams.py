@@ -197,3 +197,63 @@ def test_a_pile_that_is_pressed_into_a_faceted_wall_slides_on_by_friction_alone(
     for _ in range(60):
         world.step(1 / 60)
     assert world.angular_momentum / start == approx(1 / (1 + friction * spin), rel=0.05)
+
+
+# Each fills the width and the foot of a unit square, and has a corner where it is cut into pieces.
+CONCAVE = {
+    "L": [(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)],
+    "U": [(0, 0), (1, 0), (1, 1), (0.75, 1), (0.75, 0.25), (0.25, 0.25), (0.25, 1), (0, 1)],
+    "stair": [(0, 0), (1, 0), (1, 0.3), (0.7, 0.3), (0.7, 0.6), (0.3, 0.6), (0.3, 1), (0, 1)],
+}
+
+
+def slide_over_tables(rider, table, velocity):
+    """Four level dynamic tables abut. A concave one is a U that stands on its arms."""
+    world = tb.World()
+    world.add_ground(-1, friction=1)
+    for x in range(-2, 2):
+        if table == "U":
+            world.add_polygon(np.multiply(CONCAVE["U"], (1, -1)) + (x, 0))
+        else:
+            world.add_box((x + 0.5, -0.5), (1, 1))
+    start = -np.copysign(1.5, velocity)
+    options = {"friction": 0, "velocity": (velocity, 0), "fixed_rotation": True}
+    if rider in CONCAVE:
+        return world, world.add_polygon(np.divide(CONCAVE[rider], 2) + (start - 0.25, 0), **options)
+    return world, add(world, rider, (start, 0.25), 0.25, **options)
+
+
+@pytest.mark.parametrize("velocity", [-12, -5, -1.3, 1.3, 5, 12])
+@pytest.mark.parametrize(
+    ("rider", "table"),
+    [(rider, table) for rider in CONCAVE for table in ("box", "U")]
+    + [(rider, "U") for rider in ("box", "circle", "capsule")],
+)
+def test_the_cuts_in_a_concave_polygon_do_not_snag_on_a_level_seam(rider, table, velocity):
+    world, body = slide_over_tables(rider, table, velocity)
+    run = world.run(3 / abs(velocity), dt=1 / 60)
+    assert np.abs(run[body].velocity - (velocity, 0)).max() < 0.01 * abs(velocity)
+
+
+@pytest.mark.parametrize("shape", ["box", "circle", "capsule"])
+def test_a_body_made_on_a_cut_comes_out_of_a_concave_polygon(shape):
+    world = tb.World(gravity=0)
+    corner = world.add_polygon(CONCAVE["L"], density=1e6)
+    body = add(world, shape, (0.09, 0.1), 0.04)
+    world.run(3)
+    x, y = body.position - corner.position + tb.World().add_polygon(CONCAVE["L"]).position
+    assert min(x, y) < -0.019
+
+
+@pytest.mark.parametrize("kind", ["static", "dynamic"])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_the_underside_of_a_concave_table_does_not_reach_through_its_top(kind, way):
+    world = tb.World()
+    world.add_ground(-1, friction=1)
+    arch = [(0, 0), (0, -1), (0.15, -0.79), (0.47, -0.27), (0.85, -0.4), (1, -1), (1, 0)]
+    world.add_polygon(np.multiply(arch, (way, 1)), kind=kind)
+    world.add_box((-0.5 * way, -0.5), (1, 1), kind=kind)
+    velocity = (-1.7 * way, 0)
+    body = world.add_box((0.75 * way, 0.1), (0.9, 0.2), velocity=velocity, friction=0)
+    world.run(0.8)
+    assert body.velocity == approx(velocity, abs=0.01)

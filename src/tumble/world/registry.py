@@ -11,6 +11,7 @@ import numpy as np
 
 from tumble._checks import Floats
 from tumble._engine.types.data import ANCHOR, DYNAMIC, NONE, STATIC
+from tumble._engine.types.model import DIAGONAL
 from tumble.air.drag import Curve, Drag
 from tumble.errors import InputError
 from tumble.recording.subjects import Subject
@@ -370,7 +371,7 @@ class Registry:
                 fields["track"], _, fields["sharpest"] = geometry.sections[number]
             fields["first_vertex"], fields["vertex_count"] = starts + end, size
             fields["has_internal_edges"], fields["next"] = (
-                any(internal_edges[end : end + size]),
+                any(flags & ~DIAGONAL for flags in internal_edges[end : end + size]),
                 shapes,
             )
             shapes = storage.take("shapes", definition.count)

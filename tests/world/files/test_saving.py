@@ -12,6 +12,7 @@ import tumble as tb
 from tests.world.files.golden.make import WHOLE_WORLDS, future, readings
 from tests.world.twins import busy_world, fingerprint
 from tumble._archive.container import VERSIONS, read_archive, write_archive
+from tumble._engine.types.model import DIAGONAL
 from tumble.world.files.validation import RANGES
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -229,3 +230,9 @@ def test_save_refuses_what_it_would_lose_and_keeps_the_old_file(data, tmp_path):
     with pytest.raises(tb.InputError, match=r"force field.*world\.remove"):
         world.save(path)
     assert path.read_text() == "old"
+
+
+def test_a_world_of_format_2_learns_where_its_concave_polygons_are_cut():
+    """It has two pentagons of three triangles, and each cut is an edge of two of those."""
+    marks = tb.World.load(GOLDEN / "bodies-2.tumble")._storage.used("vertices")["internal_edges"]
+    assert np.count_nonzero(marks == DIAGONAL) == 2 * 2 * 2

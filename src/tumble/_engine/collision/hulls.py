@@ -5,14 +5,15 @@ import math
 from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.collision.vertices import meet_at_vertices
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
-from tumble._engine.tolerances import SLOP, TOUCH
+from tumble._engine.tolerances import SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.data import Manifold
-from tumble._engine.types.model import Shape
+from tumble._engine.types.model import DIAGONAL, Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
 
 _SLIDING = 0.05  # radians; what comes at a face less steeply may be resting on it
+DEEPEST = 3 * WALL_PENETRATION  # sizes that a pile may press a body into a wall
 
 
 @inline
@@ -30,15 +31,20 @@ def _apart_along(sim: Sim, a: Shape, b: Shape, b_pose: Pose, axis: Vec) -> float
 
 
 @inline
-def _best_face(sim: Sim, shape: Shape, other: Shape, other_pose: Pose) -> tuple[float, int]:
-    """The face of `shape` that the other hull is farthest outside, and how far."""
+def _best_face(
+    sim: Sim, shape: Shape, other: Shape, other_pose: Pose, outer: bool
+) -> tuple[float, int]:
+    """The face of `shape` that the other hull is farthest outside, and how far.
+
+    With `outer`, a diagonal does not count.
+    """
     best, best_index = -math.inf, shape.first_vertex
     if not other.endless:
         for index in corners(shape):
             face = sim.vertices[index]
             distance = lowest(sim, other, unrotate(other_pose.rotation, face.normal))
             distance += dot(face.normal, other_pose.position - face.point)
-            if distance > best:
+            if distance > best and not (outer and face.internal_edges & DIAGONAL):
                 best, best_index = distance, index
     return best, best_index
 
@@ -63,8 +69,8 @@ def collide_hulls(
     sim: Sim, a: Shape, at_a: Pose, b: Shape, at_b: Pose, travel: Vec, size: float, out: Manifold
 ) -> None:
     b_from_a, a_from_b = seen_from(at_a, at_b), seen_from(at_b, at_a)
-    distance_a, face_a = _best_face(sim, a, b, b_from_a)
-    distance_b, face_b = _best_face(sim, b, a, a_from_b)
+    distance_a, face_a = _best_face(sim, a, b, b_from_a, False)
+    distance_b, face_b = _best_face(sim, b, a, a_from_b, False)
     radius = a.radius + b.radius
     if radius > 0 and not a.endless and not b.endless:
         distance, on_a, on_b = _nearest_vertices(sim, a, b, b_from_a)
@@ -75,10 +81,26 @@ def collide_hulls(
 
     # Favouring one side keeps the normal from flickering between two faces that lie flat.
     out.flipped = distance_b > distance_a + 0.1 * TOUCH * size
+    is_inside = sim.vertices[face_b if out.flipped else face_a].internal_edges & DIAGONAL != 0
+    gap = larger(distance_a, distance_b) - radius
+    if is_inside:
+        outer_a, index_a = _best_face(sim, a, b, b_from_a, True)
+        outer_b, index_b = _best_face(sim, b, a, a_from_b, True)
+        outer_gap = larger(outer_a, outer_b) - radius
+        # If only a diagonal parts them, the piece beyond it is nearer, and meets the other hull.
+        if outer_gap > smaller(gap, 0.0) - SLOP * size or (
+            gap < -DEEPEST * size and outer_gap > -math.inf
+        ):
+            distance_a, face_a, distance_b, face_b = outer_a, index_a, outer_b, index_b
+            out.flipped, is_inside = distance_b > distance_a + 0.1 * TOUCH * size, False
     if out.flipped:
         a, b, at_a, b_from_a, face_a, distance_a = b, a, at_b, a_from_b, face_b, distance_b
     out.separation = distance_a - radius
     clip_to_face(sim, a, face_a, b, b_from_a, size, out)
+    if is_inside:
+        out.count = 0
+    elif gap > larger(out.separation, 0.0) + SLOP * size:  # the face stands in for a diagonal
+        out.count *= _is_over_face(sim, a, face_a, 0.5 * (out.point1 + out.point2))
     if radius == 0 and sim.bodies[a.body].kind != sim.bodies[b.body].kind and not a.endless:
         heading = unrotate(at_a.rotation, -travel if out.flipped else travel)
         out.count *= not _grazes(sim, a, sim.vertices[face_a].normal, b, b_from_a, heading, size)
@@ -87,6 +109,12 @@ def collide_hulls(
     out.point1, out.point2 = place(at_a, out.point1), place(at_a, out.point2)
     if out.flipped and out.count == 2:  # keep their order, which the warm start relies on
         out.point1, out.point2, out.gap1, out.gap2 = out.point2, out.point1, out.gap2, out.gap1
+
+
+@kernel
+def _is_over_face(sim: Sim, shape: Shape, face: int, point: Vec) -> bool:
+    start, end = sim.vertices[face].point, edge_end(sim.vertices, shape, face)
+    return dot(point - start, end - start) >= 0 and dot(point - end, end - start) <= 0
 
 
 @kernel

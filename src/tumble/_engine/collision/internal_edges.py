@@ -7,13 +7,14 @@ will arrive along its face. Given the corner's normal, the solver would stop it 
 import math
 
 from tumble._engine.collision.distance import corners, edge_end
-from tumble._engine.collision.hulls import clip_to_face, lowest
+from tumble._engine.collision.hulls import DEEPEST, clip_to_face, lowest
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import SEAMS
-from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH, WALL_PENETRATION
+from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
 from tumble._engine.types.data import DYNAMIC, Manifold
 from tumble._engine.types.model import (
     BURIED,
+    DIAGONAL,
     GENTLE,
     INTERNAL_AT_END,
     INTERNAL_AT_START,
@@ -26,7 +27,6 @@ from tumble._jit.lanes import Vec, larger
 from tumble._jit.parts import part_of
 
 _ALIGNED = 0.99
-_DEEPEST = 3 * WALL_PENETRATION  # sizes that a pile may press a body into a wall
 
 
 @part_of(SEAMS)
@@ -93,7 +93,7 @@ def _is_over(
     """
     if height > -SLOP * size:
         return True
-    if not (gentle and height > -_DEEPEST * size):
+    if not (gentle and height > -DEEPEST * size):
         return False
     top = rider.radius - lowest(sim, rider, -unrotate(pose.rotation, face.normal))
     return top + dot(face.normal, pose.position - face.point) > -height
@@ -152,6 +152,8 @@ def _meet_outer_face(
         if height > best:
             best, chosen = height, index
     face, normal = sim.vertices[chosen], rotate(frame.rotation, sim.vertices[chosen].normal)
+    if _marks(surface, rider, face) & (DIAGONAL | BURIED) == DIAGONAL:
+        return
     out.separation = out.gap1 = _height_over(sim, face, rider, pose)
     out.normal, out.flipped = -normal if flipped else normal, flipped
     if rider.vertex_count > 1:
@@ -206,7 +208,7 @@ def _glide(
         room = larger(gap, 0.0) + SLOP * size
         if marks & GENTLE * end and sim.bodies[rider.body].piled:
             # It follows a curve for the whole tick, and a tangent crosses each later one halfway.
-            room = 2 * (gap + _DEEPEST * size)
+            room = 2 * (gap + DEEPEST * size)
         early = (ahead - 0.5 * size) * closing > abs(along) * room
         head_on = closing > 3 * abs(along) and dot(corner - pose.position, onward) > SLOP * size
         arrives = not (early or head_on) and -SLOP * size <= ahead < (LOOK_AHEAD + 1) * abs(along)

@@ -4,14 +4,14 @@ The normal is the axis that separates them most. That is a face's normal or, for
 the line between the nearest two vertices. Work is done in the frame of one of the two bodies.
 """
 
-from tumble._engine.collision.distance import nearest_feature
+from tumble._engine.collision.distance import corners, nearest_feature
 from tumble._engine.collision.hulls import collide_hulls
 from tumble._engine.collision.internal_edges import hide_internal_edges
 from tumble._engine.collision.tracks import collide_track
 from tumble._engine.collision.vertices import meet_at_vertices
-from tumble._engine.plane import Pose, length, place, rotate, unrotate
+from tumble._engine.plane import Pose, dot, length, place, rotate, unrotate
 from tumble._engine.types.data import Manifold
-from tumble._engine.types.model import Shape
+from tumble._engine.types.model import DIAGONAL, Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec
@@ -82,10 +82,26 @@ def _collide_circle(
         else:
             meet_at_vertices(corner, hull.radius, centre, circle.radius, travel, size, out)
         return
+    if sim.vertices[face].internal_edges & DIAGONAL and height < 0:
+        height, face = _nearest_outer_face(sim, hull, local, height, face)
     normal = rotate(at_hull.rotation, sim.vertices[face].normal)
     out.normal, out.point1, out.count = (
         -normal if out.flipped else normal,
         centre - circle.radius * normal,
-        1,
+        not sim.vertices[face].internal_edges & DIAGONAL,  # the piece beyond it is nearer
     )
     out.separation = out.gap1 = height - hull.radius - circle.radius
+
+
+@inline
+def _nearest_outer_face(
+    sim: Sim, hull: Shape, point: Vec, height: float, face: int
+) -> tuple[float, int]:
+    """The way out for a point inside a piece, if the piece has a face that is no diagonal."""
+    for index in corners(hull):
+        other = sim.vertices[index]
+        over = dot(other.normal, point - other.point)
+        is_better = over > height or sim.vertices[face].internal_edges & DIAGONAL != 0
+        if is_better and not other.internal_edges & DIAGONAL:
+            height, face = over, index
+    return height, face

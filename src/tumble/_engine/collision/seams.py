@@ -12,6 +12,7 @@ from tumble._engine.runtime.parts import SEAMS
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.model import (
     BURIED,
+    DIAGONAL,
     EVEN_CORNERS,
     GENTLE,
     INTERNAL_AT_END,
@@ -102,7 +103,7 @@ def _find_seams(sim: Sim, shape: Shape) -> None:
             )
             face.seams |= INTERNAL_AT_END * _goes_on(sim, shape, end, left(normal), normal, span)
             face.seams |= BURIED * _is_covered(sim, shape, start, end, normal)
-        shape.has_internal_edges |= face.seams | face.internal_edges != 0
+        shape.has_internal_edges |= face.seams | face.internal_edges & ~DIAGONAL != 0
 
 
 @inline

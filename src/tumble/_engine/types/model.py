@@ -6,6 +6,7 @@ from tumble._jit.rows import Long, Row, Small, Table, per, sized
 
 INTERNAL_AT_START, INTERNAL_AT_END, BURIED = 1, 2, 4
 GENTLE = 8  # times either of the first two: the surface turns there by under 30°
+DIAGONAL = 32  # the edge is a cut between two convex pieces of one polygon
 
 EVEN_CORNERS, ODD_CORNERS, FACES = 1, 2, 3
 """Each section of a track is three shapes, which share out the features of a hull that meets it."""
@@ -17,7 +18,7 @@ KINETIC_FRICTION, STATIC_FRICTION, RESTITUTION, STICKINESS = range(4)
 class Vertex(Row):
     point: Vec
     normal: Vec  # outward, of the edge that starts here
-    internal_edges: int  # the ends of that edge past which the surface goes on, flat or hollow
+    internal_edges: int  # its ends past which the surface goes on, flat or hollow, or DIAGONAL
     seams: int  # the same, where other shapes carry it on, and BURIED if they cover the edge
 
 

@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tumble._checks import LENGTH, Each, Floats, Point, number, show
-from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START
+from tumble._engine.types.model import DIAGONAL, INTERNAL_AT_END, INTERNAL_AT_START
 from tumble.errors import InputError
 from tumble.recording.subjects import Outline
-from tumble.world.bodies.polygon import area_properties, convex_pieces, simple_outline
+from tumble.world.bodies.polygon import area_properties, convex_pieces, diagonals, simple_outline
 
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _pack_corners, _pack_ends = Struct("8d").pack, Struct("4d").pack
@@ -74,7 +74,10 @@ class Geometry:
         return known[index]
 
     def internal_edges(self) -> list[int]:
-        """For the edge that starts at each vertex, where the outline goes on flat or hollow."""
+        """For the edge that starts at each vertex, where the outline goes on flat or hollow.
+
+        An edge that lies inside the outline is DIAGONAL.
+        """
         if self.sections:
             sized = zip(self.sections, self.hull_sizes, strict=True)
             return [
@@ -99,7 +102,10 @@ class Geometry:
             )
         points, following = self.points[0].tolist(), self._following()
         edges = ((*point, *points[end]) for point, end in zip(points, following, strict=True))
-        return [internal_edges.get(edge, 0) for edge in edges]
+        marks = np.array([internal_edges.get(edge, 0) for edge in edges])
+        if self.form == "polygon":
+            marks[diagonals(self.points[0], self.points[0, following], self.drawn)] = DIAGONAL
+        return list(marks.tolist())
 
     def _following(self) -> list[int]:
         following: list[int] = []

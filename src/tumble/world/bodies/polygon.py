@@ -68,6 +68,16 @@ def convex_pieces(outline: Points) -> list[Points]:
     return [_without_straight_corners(outline[face], straight) for face in _faces(mesh)]
 
 
+def diagonals(starts: Points, ends: Points, outline: Points) -> NDArray[np.bool_]:
+    """Which edges of the convex pieces hold no edge of the outline."""
+    edges = (ends - starts) @ (1, 1j)
+    lengths, tolerance = np.abs(edges)[:, None], _tolerance(outline) / 2
+    # Each corner as each edge sees it: along is real, and across imaginary.
+    seen = (outline @ (1, 1j) - (starts @ (1, 1j))[:, None]) * lengths / edges[:, None]
+    on_edge = np.abs(seen - seen.real.clip(0, lengths)) <= tolerance
+    return np.asarray(~(on_edge & np.roll(on_edge, -1, axis=1)).any(axis=1))
+
+
 def _size(points: Points) -> float:
     return float(np.ptp(points, axis=0).max())
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tumble._archive.container import Arrays, Document, require
+from tumble.world.bodies.polygon import diagonals
 
 _PLAIN = {
     "bodies": "position angle velocity angular_velocity mass inertia size force torque "
@@ -41,6 +42,7 @@ _STATE = (
 )
 _SHARED = ("anchor_a", "anchor_b", "axis", "start_angle", "collide", "break_force", "break_torque")
 _DISTANCE, _ANGLE, _MOTOR, _SPRING = 2, 3, 3, 4
+_DIAGONAL = 32
 
 
 def upgrade_from_2(document: Document) -> Document:
@@ -63,7 +65,22 @@ def upgrade_from_2(document: Document) -> Document:
     joints = [*old["joints"]["departed"], *old["joints"]["entries"]]
     content["joints"] = [_joint(joint, arrays) for joint in joints]
     slots = [body["slot"] for body in content["bodies"] if body["slot"] is not None]
-    return Document(3, content, _arrays(arrays, slots))
+    arrays = _arrays(arrays, slots)
+    _mark_diagonals(content["bodies"], arrays)
+    return Document(3, content, arrays)
+
+
+def _mark_diagonals(bodies: list[dict[str, Any]], arrays: Arrays) -> None:
+    counts, owners = arrays["shapes/corners"], arrays["shapes/body"]
+    starts, several = counts.cumsum() - counts, set(owners[1:][owners[1:] == owners[:-1]].tolist())
+    for body in (body for body in bodies if body["slot"] in several):
+        drawn = [one["Outline"] for one in body["outlines"]]
+        polygons = [np.array(one["points"]["array"]) for one in drawn if one["form"] == "polygon"]
+        for shape in np.flatnonzero((owners == body["slot"]) & (counts > 2)):
+            run = np.arange(starts[shape], starts[shape] + counts[shape])
+            points = arrays["vertices/point"][run]
+            inside = [diagonals(points, np.roll(points, -1, axis=0), one) for one in polygons]
+            arrays["vertices/smooth_ends"][run[np.all(inside, axis=0)]] = _DIAGONAL
 
 
 def _without_lift(law: dict[str, Any] | None) -> dict[str, Any] | None:

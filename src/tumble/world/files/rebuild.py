@@ -11,6 +11,7 @@ from tumble._engine.handles.loads import parts_lacking
 from tumble._engine.particles.bed import TILE_SIZES
 from tumble._engine.runtime.parts import SEAMS, load_parts
 from tumble._engine.types.data import DISTANCE, DYNAMIC, NONE, POINT, TERM
+from tumble._engine.types.model import DIAGONAL
 from tumble.world.bodies.changes import set_drag
 from tumble.world.bodies.masses import mass_fields
 from tumble.world.bodies.pairs import add_rules
@@ -113,7 +114,7 @@ def _add_shapes(storage: Storage, document: Document, slots: Indices) -> None:
     np.logical_or.at(
         storage.fields["shapes"]["has_internal_edges"],
         shapes.repeat(counts),
-        vertices["internal_edges"] > 0,
+        vertices["internal_edges"] & ~DIAGONAL > 0,
     )
     np.maximum.at(storage.columns["reach"], owners.repeat(counts), np.hypot(*vertices["point"].T))
 
