@@ -152,9 +152,12 @@ def _meet_outer_face(
         if height > best:
             best, chosen = height, index
     face, normal = sim.vertices[chosen], rotate(frame.rotation, sim.vertices[chosen].normal)
-    if _marks(surface, rider, face) & (DIAGONAL | BURIED) == DIAGONAL:
+    height = _height_over(sim, face, rider, pose)
+    # A rider that brushes a piece's tip is not sunk through the face on its far side.
+    brushes = out.separation > -SLOP * size and height < -DEEPEST * size
+    if brushes or _marks(surface, rider, face) & (DIAGONAL | BURIED) == DIAGONAL:
         return
-    out.separation = out.gap1 = _height_over(sim, face, rider, pose)
+    out.separation = out.gap1 = height
     out.normal, out.flipped = -normal if flipped else normal, flipped
     if rider.vertex_count > 1:
         clip_to_face(sim, surface, chosen, rider, pose, size, out)

@@ -103,6 +103,7 @@ def _find_seams(sim: Sim, shape: Shape) -> None:
             )
             face.seams |= INTERNAL_AT_END * _goes_on(sim, shape, end, left(normal), normal, span)
             face.seams |= BURIED * _is_covered(sim, shape, start, end, normal)
+            face.seams |= BURIED * (face.internal_edges == DIAGONAL)  # even by a sharp tip
         shape.has_internal_edges |= face.seams | face.internal_edges & ~DIAGONAL != 0
 
 
