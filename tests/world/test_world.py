@@ -143,12 +143,14 @@ def test_adding_and_removing_for_ever_does_not_grow_the_tables():
     world = tb.World()
     world.add_ground()
     keeper = world.add_polygon(np.add(ELL, (20, 0)))
-    start = keeper.position
+    start, sizes = keeper.position, []
     for _ in range(400):
         bodies = world.add_boxes([(0, 0.5), (0, 1.5)], (1, 1))
         world.step()
         world.remove(bodies)
-    assert max(len(world._storage.tables[name]) for name in ("bodies", "vertices", "contacts")) < 99
+        sizes.append([len(world._storage.tables[name]) for name in ("bodies", "contacts")])
+    assert sizes[-1] == sizes[2]
+    assert len(world._storage.tables["vertices"]) < 99
     assert keeper.position == approx(start, abs=1e-3)
 
 
