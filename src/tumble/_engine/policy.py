@@ -302,9 +302,8 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
         rank += 1
     # A change of stiffness shakes an island, so one that hovers at a threshold stays.
-    hovers = wanted > 0.8 * substeps_at(rank) and (
-        0.8 * substeps_at(rank) > basic or 10 * island.rushing < island.bodies
-    )
+    shivers = 10 * island.rushing < island.bodies and sim.smoothed_dt >= sim.last_smoothed_dt
+    hovers = wanted > 0.8 * substeps_at(rank) and (shivers or 0.8 * substeps_at(rank) > basic)
     return island.substep_group if hovers and rank == island.substep_group - 1 else rank
 
 
