@@ -24,5 +24,8 @@ ONE_WAY = 0.5
 WALL_PENETRATION = 0.1
 """How deep a soft contact may press into an immovable body before it is stopped."""
 
+DEEPEST = 3 * WALL_PENETRATION
+"""No pile presses a body this deep into a wall."""
+
 BODY_PENETRATION = 0.35
 """How much deeper it may press into a dynamic body in one tick."""

@@ -4,7 +4,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tumble._engine.collision.contact_graph import add_contact, find_contact
 from tumble._engine.collision.filters import may_collide
-from tumble._engine.collision.proxies import are_near, may_meet, were_near
+from tumble._engine.collision.proxies import are_near, have_just_met, may_meet, were_near
 from tumble._engine.collision.tree import (
     first_overlap,
     meets,
@@ -28,11 +28,6 @@ _MOST_VISITS = 400  # for each shape; past it the tree is in such a state that i
 @inline
 def most_pairs(sim: Sim) -> int:
     return 1_000_000 + 20 * sim.shapes.count
-
-
-@inline
-def _have_just_met(sim: Sim, proxy: Proxy, other: Proxy) -> bool:
-    return are_near(sim, proxy, other) > were_near(sim, proxy, other)
 
 
 @inline
@@ -166,7 +161,7 @@ def _count_meetings(sim: Sim) -> int:
         leaf = first_overlap(sim, box)
         while leaf != NONE:
             near = sim.nodes[leaf].shape
-            new = _have_just_met(sim, sim.proxies[index], sim.proxies[near])
+            new = have_just_met(sim, sim.proxies[index], sim.proxies[near])
             once = near > index or not sim.proxies[near].moved  # leaves may move meanwhile
             count += new and once and may_collide(sim, sim.shapes[index], sim.shapes[near])
             leaf = next_overlap(sim, box, leaf + 1)
@@ -181,7 +176,7 @@ def _pair_up(sim: Sim, index: int) -> bool:
     leaf = first_overlap(sim, box)
     while leaf != NONE:
         other = sim.nodes[leaf].shape
-        new = _have_just_met(sim, sim.proxies[index], sim.proxies[other])
+        new = have_just_met(sim, sim.proxies[index], sim.proxies[other])
         if new and _lacks_contact(sim, index, other) and add_contact(sim, index, other) == NONE:
             return False
         leaf = next_overlap(sim, box, leaf + 1)

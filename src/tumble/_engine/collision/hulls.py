@@ -5,7 +5,7 @@ import math
 from tumble._engine.collision.distance import corners, edge_end
 from tumble._engine.collision.vertices import meet_at_vertices
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
-from tumble._engine.tolerances import SLOP, TOUCH, WALL_PENETRATION
+from tumble._engine.tolerances import DEEPEST, SLOP, TOUCH
 from tumble._engine.types.data import Manifold
 from tumble._engine.types.model import DIAGONAL, Shape
 from tumble._engine.types.sim import Sim
@@ -13,7 +13,6 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller
 
 _SLIDING = 0.05  # radians; what comes at a face less steeply may be resting on it
-DEEPEST = 3 * WALL_PENETRATION  # sizes that a pile may press a body into a wall
 
 
 @inline

@@ -7,10 +7,10 @@ will arrive along its face. Given the corner's normal, the solver would stop it 
 import math
 
 from tumble._engine.collision.distance import corners, edge_end
-from tumble._engine.collision.hulls import DEEPEST, clip_to_face, lowest
+from tumble._engine.collision.hulls import clip_to_face, lowest
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import SEAMS
-from tumble._engine.tolerances import LOOK_AHEAD, SLOP, TOUCH
+from tumble._engine.tolerances import DEEPEST, LOOK_AHEAD, SLOP, TOUCH
 from tumble._engine.types.data import DYNAMIC, Manifold
 from tumble._engine.types.model import (
     BURIED,

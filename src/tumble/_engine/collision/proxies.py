@@ -69,6 +69,11 @@ def were_near(sim: Sim, a: Proxy, b: Proxy) -> bool:
 
 
 @inline
+def have_just_met(sim: Sim, a: Proxy, b: Proxy) -> bool:
+    return are_near(sim, a, b) > were_near(sim, a, b)
+
+
+@inline
 def seek_pairs(sim: Sim, shape: int) -> None:
     if not sim.proxies[shape].moved:
         sim.proxies[shape].moved = True

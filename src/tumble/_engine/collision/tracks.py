@@ -173,8 +173,10 @@ def collide_track(
             best = gap - SLOP * size
             _fill(out, gap, rotate(frame.rotation, normal), place(frame, spot.point), first, first)
         for which in range(BEFORE, PAST + 1, 2):
+            if not goes_on(vertices, section, which):  # a free end is among the faces' gaps
+                continue
             gap, normal, end = end_gap(vertices, section, vertices, hull, pose, which)
-            if gap < best and goes_on(vertices, section, which):
+            if gap < best:
                 _fill(out, gap, rotate(frame.rotation, normal), place(frame, end), first, first)
                 best, out.count = gap, 0
 

@@ -5,7 +5,7 @@ import math
 from tumble._engine.collision.contact_graph import ensure_contact, find_contact
 from tumble._engine.collision.filters import may_collide
 from tumble._engine.collision.materials import pair_restitution
-from tumble._engine.collision.proxies import are_near, swept_box, were_near
+from tumble._engine.collision.proxies import have_just_met, swept_box
 from tumble._engine.collision.tree import first_overlap, meets, next_overlap
 from tumble._engine.continuous.time_of_impact import least_gap, time_of_impact
 from tumble._engine.continuous.toi_queue import cancel, propose, propose_substep
@@ -141,8 +141,7 @@ def _look_ahead(sim: Sim, index: int, time: float, among: int) -> None:
         leaf = first_overlap(sim, box)
         while leaf != NONE:
             near = sim.nodes[leaf].shape
-            one, two = sim.proxies[own], sim.proxies[near]
-            if among != _STRANGERS or are_near(sim, one, two) > were_near(sim, one, two):
+            if among != _STRANGERS or have_just_met(sim, sim.proxies[own], sim.proxies[near]):
                 other_shape = sim.shapes[near]
                 other = sim.bodies[other_shape.body]
                 if (

@@ -211,11 +211,12 @@ def _assign_groups(sim: Sim) -> int:
                     sim.bed.joint_substeps, substeps_at(island.substep_group)
                 )
             island.substep_group = SAND_GROUP
-        piled = solved and island.dynamic and not island.sandy
-        sim.is_clashing |= piled and is_clashing(sim, island)
-        if piled and pile_frequency(sim, island) > sim.pile_frequency:
-            sim.pile_frequency = pile_frequency(sim, island)
-            sim.finest_pile = sim.bodies[sim.awake[slot]].position
+        if solved and island.dynamic and not island.sandy:
+            sim.is_clashing |= is_clashing(sim, island)
+            frequency = pile_frequency(sim, island)
+            if frequency > sim.pile_frequency:
+                sim.pile_frequency = frequency
+                sim.finest_pile = sim.bodies[sim.awake[slot]].position
         if solved:
             group = sim.substep_groups[island.substep_group]
             if not used >> island.substep_group & 1:

@@ -71,6 +71,12 @@ def is_still(body: Body) -> bool:
 
 
 @inline
+def _calming(sim: Sim, body: Body, pull: float) -> float:
+    """One over the time for which it must stay calm."""
+    return math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * sim.smoothed_dt)
+
+
+@inline
 def note_calm(sim: Sim, body: Body, member: Island) -> None:
     """Its part in whether its island sleeps."""
     if body.kind != DYNAMIC or not sim.may_sleep or sim.mutual_gravity:
@@ -96,12 +102,11 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     ):  # wedged between soft contacts, it has a speed but stays put
         speed = smaller(speed, ((extent(body.travel) + body.deviation) / sim.tick) ** 2)
     calm_speed, still_speed = _IN_A_PILE if body.piled else (_CALM_SPEED, _STILL_SPEED)
-    frequency = math.sqrt(pull / body.size) / _CALM_TIME if pull > 0 else 1 / (30 * sim.smoothed_dt)
     shivers = body.piled and calm_speed**2 * unit < speed < _SHIVER**2 * unit
     if shivers:  # and is calm if that takes it nowhere
         turning = (body.angular_velocity + body.angular_drift) * (body.reach + body.size / 2)
         now = pack(body.travel.x / sim.tick, body.travel.y / sim.tick, turning, 0.0)
-        body.wander += smaller(sim.tick * frequency, 1.0) * (now - body.wander)
+        body.wander += smaller(sim.tick * _calming(sim, body, pull), 1.0) * (now - body.wander)
         speed = lane_sum(body.wander * body.wander)
     if speed > calm_speed**2 * unit:
         body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
@@ -113,7 +118,7 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
             _ROUNDED_JOINTS if member.rounded else (_JOINTED_CALM_SPEED, still_speed)
         )
     body.calm_time = body.calm_time + sim.tick if speed <= calm_speed**2 * unit else 0.0
-    calm = body.calm_time * frequency
+    calm = body.calm_time * _calming(sim, body, pull)
     body.calm_speed = larger(body.calm_speed, speed) if calm > 0.5 else 0.0
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.

@@ -122,7 +122,7 @@ class Body(Row, padded=True):
     buoyant: Lanes  # a force, and its torque
     drag: Lanes  # of water, and the torque of angular damping
     floor_force: Lanes
-    floor_load: Lanes  # that force in its last direct substep, which the next starts from
+    floor_load: Lanes  # that force in its last substep, which the next starts from
     floor_friction: float  # the deceleration that it gives
     angular_damping: float
     gravity_scale: float  # the step knows it only as a part of `buoyancy`
