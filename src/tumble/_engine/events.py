@@ -1,12 +1,15 @@
 """What happened in a step, for Python to read after it."""
 
+from tumble._engine.plane import dot
 from tumble._engine.types.data import ANCHOR, NONE, Contact
 from tumble._engine.types.events import BEGIN, BREAK, END, HIT, SQUEEZE, Event
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec
+from tumble._jit.lanes import Vec, larger
 from tumble._jit.memory import clear
 from tumble._jit.rows import fits
+
+_RECENT = 32  # events
 
 
 @inline
@@ -81,11 +84,22 @@ def _note_change(sim: Sim, contact: Contact) -> None:
 def note_hit(
     sim: Sim, shape_a: int, shape_b: int, point: Vec, normal: Vec, speed: float, impulse: float
 ) -> None:
+    """A body that rattles between two others at one instant has one hit with each."""
+    a, b = sim.shapes[shape_a], sim.shapes[shape_b]
+    for index in range(sim.events.count - 1, max(sim.events.count - 1 - _RECENT, -1), -1):
+        event = sim.events[index]
+        if event.time != sim.time + sim.now or event.logged:
+            break
+        pair = event.kind == HIT and event.a == a.body and event.b == b.body
+        parts = event.part_a == a.part and event.part_b == b.part
+        if pair and parts and dot(event.normal, normal) > 1 - 1e-6:
+            event.point += (impulse / (event.impulse + impulse)) * (point - event.point)
+            event.speed, event.impulse = larger(event.speed, speed), event.impulse + impulse
+            return
     sim.hits += 1
     if sim.hits > _room_for_hits(sim):
         sim.events_lost += 1
         return
-    a, b = sim.shapes[shape_a], sim.shapes[shape_b]
     event = _add(sim, HIT, a.body, b.body)
     event.part_a, event.part_b = a.part, b.part
     event.point, event.normal, event.speed, event.impulse = point, normal, speed, impulse

@@ -509,6 +509,12 @@ def is_piled(body: Body, island: Island) -> bool:
 
 
 @inline
+def is_among_many(sim: Sim, body: Body) -> bool:
+    """Then it may sink into others until the next solve. Among a few, each impact is followed."""
+    return body.batched or sim.time < body.crowded_until
+
+
+@inline
 def lowest_hop_in_pile(sim: Sim) -> float:
     """In sizes."""
     return 250 * sim.tolerance
@@ -518,6 +524,12 @@ def lowest_hop_in_pile(sim: Sim) -> float:
 def has_collapsed(sim: Sim, losses: float) -> bool:
     """A crowd that loses energy does so in ever more impacts. The solver ends that."""
     return losses >= 1.5 * fineness(sim)
+
+
+@inline
+def is_rattling(sim: Sim, body: Body) -> bool:
+    """Its impacts are collapsing in one place. The direct solver can take them all at once."""
+    return body.rounds >= 4 * LONG_ROUND and has_collapsed(sim, body.losses)
 
 
 @inline

@@ -21,6 +21,9 @@ LOOK_AHEAD = 4.0
 ONE_WAY = 0.5
 """A one-way shape stops what meets it within the angle that has this cosine, 60°."""
 
+RIGID_PENETRATION = 0.01
+"""How much deeper a rigid contact may end a substep, at a point that the solver did not watch."""
+
 WALL_PENETRATION = 0.1
 """How deep a soft contact may press into an immovable body before it is stopped."""
 

@@ -15,9 +15,13 @@ def corners(shape: Shape) -> range:
 
 
 @inline
+def next_corner(shape: Shape, index: int) -> int:
+    return index + 1 if index < shape.first_vertex + shape.vertex_count - 1 else shape.first_vertex
+
+
+@inline
 def edge_end(vertices: Table[Vertex], shape: Shape, index: int) -> Vec:
-    last = shape.first_vertex + shape.vertex_count - 1
-    return vertices[index + 1 if index < last else shape.first_vertex].point
+    return vertices[next_corner(shape, index)].point
 
 
 @inline

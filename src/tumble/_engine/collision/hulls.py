@@ -3,7 +3,7 @@
 import math
 
 from tumble._engine.collision.distance import corners, edge_end
-from tumble._engine.collision.vertices import meet_at_vertices
+from tumble._engine.collision.vertices import meet_at_vertices, meeting_normal, within_corner
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.tolerances import DEEPEST, SLOP, TOUCH
 from tumble._engine.types.data import Manifold
@@ -49,7 +49,7 @@ def _best_face(
 
 
 @inline
-def _nearest_vertices(sim: Sim, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, Vec, Vec]:
+def _nearest_vertices(sim: Sim, a: Shape, b: Shape, b_pose: Pose) -> tuple[float, int, int]:
     """How far the hulls are apart along the line between their nearest vertices, and those two."""
     best, corner_a, corner_b = math.inf, a.first_vertex, b.first_vertex
     for j in corners(b):
@@ -60,7 +60,7 @@ def _nearest_vertices(sim: Sim, a: Shape, b: Shape, b_pose: Pose) -> tuple[float
             corner_a, corner_b = i if nearer else corner_a, j if nearer else corner_b
     on_a, on_b = sim.vertices[corner_a].point, place(b_pose, sim.vertices[corner_b].point)
     axis = (on_b - on_a) / math.sqrt(best)
-    return _apart_along(sim, a, b, b_pose, axis), on_a, on_b
+    return _apart_along(sim, a, b, b_pose, axis), corner_a, corner_b
 
 
 @kernel
@@ -72,10 +72,14 @@ def collide_hulls(
     distance_b, face_b = _best_face(sim, b, a, a_from_b, False)
     radius = a.radius + b.radius
     if radius > 0 and not a.endless and not b.endless:
-        distance, on_a, on_b = _nearest_vertices(sim, a, b, b_from_a)
+        distance, corner_a, corner_b = _nearest_vertices(sim, a, b, b_from_a)
         if distance > larger(distance_a, distance_b) + 1e-12 * size:
-            on_a, on_b = place(at_a, on_a), place(at_a, on_b)
-            meet_at_vertices(on_a, a.radius, on_b, b.radius, travel, size, out)
+            on_a = place(at_a, sim.vertices[corner_a].point)
+            on_b = place(at_b, sim.vertices[corner_b].point)
+            normal = meeting_normal(on_b - on_a, radius, travel, size)
+            normal = within_corner(sim, a, corner_a, at_a.rotation, normal)
+            normal = -within_corner(sim, b, corner_b, at_b.rotation, -normal)
+            meet_at_vertices(on_a, a.radius, on_b, b.radius, normal, out)
             return
 
     # Favouring one side keeps the normal from flickering between two faces that lie flat.

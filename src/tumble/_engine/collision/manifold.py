@@ -4,12 +4,12 @@ The normal is the axis that separates them most. That is a face's normal or, for
 the line between the nearest two vertices. Work is done in the frame of one of the two bodies.
 """
 
-from tumble._engine.collision.distance import corners, nearest_feature
+from tumble._engine.collision.distance import corners, nearest_feature, next_corner
 from tumble._engine.collision.hulls import collide_hulls
 from tumble._engine.collision.internal_edges import hide_internal_edges
 from tumble._engine.collision.tracks import collide_track
-from tumble._engine.collision.vertices import meet_at_vertices
-from tumble._engine.plane import Pose, dot, length, place, rotate, unrotate
+from tumble._engine.collision.vertices import meet_at_vertices, meeting_normal, within_corner
+from tumble._engine.plane import Pose, dot, extent, length, place, rotate, unrotate
 from tumble._engine.types.data import Manifold
 from tumble._engine.types.model import DIAGONAL, Shape
 from tumble._engine.types.sim import Sim
@@ -30,7 +30,8 @@ def collide(
     elif _is_circle(a) and _is_circle(b):
         centre_a = place(at_a, sim.vertices[a.first_vertex].point)
         centre_b = place(at_b, sim.vertices[b.first_vertex].point)
-        meet_at_vertices(centre_a, a.radius, centre_b, b.radius, travel, size, out)
+        normal = meeting_normal(centre_b - centre_a, a.radius + b.radius, travel, size)
+        meet_at_vertices(centre_a, a.radius, centre_b, b.radius, normal, out)
     else:
         if _is_circle(a) or _is_circle(b):
             out.flipped = _is_circle(a)
@@ -76,11 +77,15 @@ def _collide_circle(
     local = unrotate(at_hull.rotation, centre - at_hull.position)
     height, face, at_corner, corner = nearest_feature(sim.vertices, hull, local)
     if at_corner and length(local - corner) > height + 1e-12 * size:
-        corner = place(at_hull, corner)
+        is_start = extent(corner - sim.vertices[face].point) == 0
+        index, corner = face if is_start else next_corner(hull, face), place(at_hull, corner)
+        travel = -travel if out.flipped else travel
+        normal = meeting_normal(centre - corner, hull.radius + circle.radius, travel, size)
+        normal = within_corner(sim, hull, index, at_hull.rotation, normal)
         if out.flipped:
-            meet_at_vertices(centre, circle.radius, corner, hull.radius, travel, size, out)
+            meet_at_vertices(centre, circle.radius, corner, hull.radius, -normal, out)
         else:
-            meet_at_vertices(corner, hull.radius, centre, circle.radius, travel, size, out)
+            meet_at_vertices(corner, hull.radius, centre, circle.radius, normal, out)
         return
     if sim.vertices[face].internal_edges & DIAGONAL and height < 0:
         height, face = _nearest_outer_face(sim, hull, local, height, face)

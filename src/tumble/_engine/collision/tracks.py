@@ -20,7 +20,7 @@ from tumble._engine.collision.bezier import (
     side_of,
 )
 from tumble._engine.collision.distance import corners, distance_to, edge_end, nearest_feature
-from tumble._engine.collision.vertices import meet_at_vertices
+from tumble._engine.collision.vertices import meet_at_vertices, meeting_normal
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import TRACKS
 from tumble._engine.tolerances import EXACT, SLOP
@@ -164,9 +164,23 @@ def collide_track(
             out.count = own
             if own and spot.beyond != WITHIN:
                 if first:
-                    meet_at_vertices(end, 0.0, corner, hull.radius, travel, size, out)
+                    meet_at_vertices(
+                        end,
+                        0.0,
+                        corner,
+                        hull.radius,
+                        meeting_normal(corner - end, hull.radius, travel, size),
+                        out,
+                    )
                 else:
-                    meet_at_vertices(corner, hull.radius, end, 0.0, travel, size, out)
+                    meet_at_vertices(
+                        corner,
+                        hull.radius,
+                        end,
+                        0.0,
+                        meeting_normal(end - corner, hull.radius, travel, size),
+                        out,
+                    )
     if section.track == FACES:
         gap, normal, spot = face_gap(vertices, section, vertices, hull, pose, SLOP * size)
         if gap - SLOP * size < best:

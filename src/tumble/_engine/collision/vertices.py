@@ -2,31 +2,51 @@
 
 import math
 
-from tumble._engine.plane import dot, length
+from tumble._engine.plane import cross, dot, length, rotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP
 from tumble._engine.types.data import Manifold
+from tumble._engine.types.model import Shape
+from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
 
 @inline
-def meet_at_vertices(
-    a: Vec, radius_a: float, b: Vec, radius_b: float, travel: Vec, size: float, out: Manifold
-) -> None:
-    offset, radius = b - a, radius_a + radius_b
+def meeting_normal(offset: Vec, radius: float, travel: Vec, size: float) -> Vec:
+    """The solver treats a contact as flat for a whole tick.
+
+    Taking the normal where the two will touch or pass keeps a ball from tripping on a corner that
+    it only skims.
+    """
     aim, closing, speed2 = offset, -dot(offset, travel), dot(travel, travel)
     if closing > 0 and speed2 > 0:
-        # The solver treats the contact as flat for a whole tick. Taking the normal where the two
-        # will touch or pass keeps a ball from tripping on a corner that it only skims.
         time = smaller(closing / speed2, LOOK_AHEAD)
         if length(offset + time * travel) < radius - SLOP * size:
             root = math.sqrt(larger(closing**2 - speed2 * (dot(offset, offset) - radius**2), 0.0))
             time = smaller(larger((closing - root) / speed2, 0.0), 1.0)
         aim = offset + time * travel
     distance = length(aim)
-    normal = aim / distance if distance > 0 else vec(0.0, 1.0)
+    return aim / distance if distance > 0 else vec(0.0, 1.0)
+
+
+@inline
+def within_corner(sim: Sim, hull: Shape, index: int, rotation: Vec, normal: Vec) -> Vec:
+    """A normal that leans past a face's would hide that face, on which the other then lands."""
+    before = index - 1 if index > hull.first_vertex else index + hull.vertex_count - 1
+    first = rotate(rotation, sim.vertices[before].normal)
+    second = rotate(rotation, sim.vertices[index].normal)
+    if cross(first, normal) >= 0 and cross(normal, second) >= 0:
+        return normal
+    return first if dot(first, normal) > dot(second, normal) else second
+
+
+@inline
+def meet_at_vertices(
+    a: Vec, radius_a: float, b: Vec, radius_b: float, normal: Vec, out: Manifold
+) -> None:
+    offset, radius = b - a, radius_a + radius_b
     gap = dot(offset, normal) - radius
-    if gap < 0 < closing * speed2:  # what it will only skim is not yet an overlap
+    if gap < 0:  # what it will only skim is not yet an overlap
         gap = larger(gap, smaller(length(offset) - radius, 0.0))
     out.normal, out.separation, out.gap1, out.count, out.flipped = normal, gap, gap, 1, False
     out.at_vertices, out.point2 = True, b

@@ -28,7 +28,9 @@ from tumble._engine.policy import (
     MOST_DIRECT,
     dwarfs,
     has_collapsed,
+    is_among_many,
     is_endless,
+    is_rattling,
     most_rounds,
 )
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
@@ -120,12 +122,11 @@ def _strike(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
     a, b = sim.bodies[sim.shapes[shape_a].body], sim.bodies[sim.shapes[shape_b].body]
     bound = a.held or a.joint_count or (b.kind == DYNAMIC and (b.held or b.joint_count > 0))
     loss = 1 - pair_restitution(sim, sim.shapes[shape_a], sim.shapes[shape_b]) ** 2
-    if (
-        bound
-        and not _is_lost_in_crowd(sim, shape_a, shape_b, loss)
-        and _goes_direct(sim, shape_a, shape_b, time)
-    ):
+    crowd = _is_lost_in_crowd(sim, shape_a, shape_b, loss)
+    bound = bound or (not crowd and (is_rattling(sim, a) or is_rattling(sim, b)))
+    if bound and not crowd and _goes_direct(sim, shape_a, shape_b, time):
         return
+    crowd |= is_among_many(sim, a) or is_among_many(sim, b)
     sim.hurried = a.piled or b.piled
     if resolve_impact(sim, shape_a, shape_b, time):
         contact = NONE if bound or a.batched or b.batched else ensure_contact(sim, shape_a, shape_b)
@@ -140,7 +141,7 @@ def _strike(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
         cover_path(sim, index, measure_path(body, path_end(sim, body)))
         body.slack = 0.0
         body.losses += larger(loss, 0.1 * body.held)
-        collapsed = has_collapsed(sim, body.losses) and body.pair_count >= HEMMED_IN
+        collapsed = crowd and has_collapsed(sim, body.losses) and body.pair_count >= HEMMED_IN
         body.jammed |= collapsed or body.rounds > most_rounds(body)
     for index in sim.cluster:
         predict(sim, index, time)

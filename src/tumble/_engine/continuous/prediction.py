@@ -7,15 +7,15 @@ from tumble._engine.collision.filters import may_collide
 from tumble._engine.collision.materials import pair_restitution
 from tumble._engine.collision.proxies import have_just_met, swept_box
 from tumble._engine.collision.tree import first_overlap, meets, next_overlap
-from tumble._engine.continuous.time_of_impact import least_gap, time_of_impact
+from tumble._engine.continuous.time_of_impact import least_gap, look, time_of_impact
 from tumble._engine.continuous.toi_queue import cancel, propose, propose_substep
 from tumble._engine.direct.contacts import allowed_depth
 from tumble._engine.dynamics.bounce import is_dead, least_bounce, load_of
 from tumble._engine.dynamics.contacts import allowed_penetration, is_hemmed_in, is_passing_through
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.policy import has_had_its_share
+from tumble._engine.policy import has_had_its_share, is_among_many
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.tolerances import TOUCH
+from tumble._engine.tolerances import RIGID_PENETRATION, TOUCH
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body, Contact
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
@@ -41,7 +41,8 @@ def _allowed(
         return allowed_depth(a, b, separation) if solved else 0.0
     if not solved and a.kind == b.kind == DYNAMIC:
         speed = length(b.velocity - a.velocity)
-        dead = is_hemmed_in(a, b) and is_dead(sim, a, b, restitution, speed)
+        crowd = is_among_many(sim, a) or is_among_many(sim, b)
+        dead = crowd and is_hemmed_in(a, b) and is_dead(sim, a, b, restitution, speed)
         solved = a.jammed or b.jammed or dead
     return allowed_penetration(a, b, separation) if solved else 0.0
 
@@ -190,6 +191,23 @@ def _nears(sim: Sim, box: Lanes, index: int) -> bool:
     )
 
 
+@inline
+def _rigid_depth(contact: Contact) -> float:
+    return RIGID_PENETRATION * contact.size + larger(-contact.manifold.separation, 0.0)
+
+
+@inline
+def _sinks_unseen(sim: Sim, contact: Contact, closing: float, end: float) -> bool:
+    """Rows hold the points that were nearest. As two hulls turn and slide, others come nearer."""
+    a, b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    discs = (a.vertex_count == 1) + (b.vertex_count == 1)
+    exact = discs == 2 or (discs == 1 and not contact.manifold.at_vertices)
+    if exact or sim.hurried or closing < contact.manifold.separation + _rigid_depth(contact):
+        return False
+    look(sim, a, b, end)
+    return sim.probe.count > 0 and sim.probe.separation < -_rigid_depth(contact)
+
+
 @kernel
 def predict_along_contacts(sim: Sim, index: int, time: float) -> None:
     """For a member of the direct island in `sim.cluster`, whose contacts have their clearances."""
@@ -200,6 +218,7 @@ def predict_along_contacts(sim: Sim, index: int, time: float) -> None:
         contact, other = sim.contacts[edge >> 1], sim.bodies[sim.edges[edge].body]
         if other.in_cluster and (edge & 1 == 0 or sim.hurried or not other.direct):
             continue  # once for each pair
+        sinks = False
         if other.in_cluster or other.kind != DYNAMIC:
             travel, deviation, left = other.travel, other.deviation, body.end - time
             if other.kind != DYNAMIC:
@@ -209,13 +228,13 @@ def predict_along_contacts(sim: Sim, index: int, time: float) -> None:
                 )
             travel -= body.travel
             along = dot(travel, contact.manifold.normal) * (1.0 if edge & 1 else -1.0)
-            if (
-                along if contact.solved else extent(travel)
-            ) + deviation + body.deviation < contact.clearance:
+            closing = (along if contact.solved else extent(travel)) + deviation + body.deviation
+            sinks = contact.solved and _sinks_unseen(sim, contact, closing, body.end)
+            if closing < contact.clearance and not sinks:
                 continue
         own, near = sim.edges[edge ^ 1].shape, sim.edges[edge].shape
         if not _is_inside(contact) and _nears(sim, swept_box(sim, body, sim.shapes[own]), near):
-            allowed = _allowed_for(sim, contact, body, other)
+            allowed = _rigid_depth(contact) if sinks else _allowed_for(sim, contact, body, other)
             propose(
                 sim,
                 time_of_impact(sim, sim.shapes[own], sim.shapes[near], time, allowed),

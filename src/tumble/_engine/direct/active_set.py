@@ -53,9 +53,10 @@ def _keep_momentum(sim: Sim) -> None:
     for place in range(sim.workspace.count):
         member = sim.members[place]
         excess += member.mass * (member.mean - member.start) - member.applied
-        mass += member.mass.x
+        mass += member.mass.x * member.bound  # the others go back to free flight
     for place in range(sim.workspace.count):
-        sim.members[place].mean -= pack(excess.x / mass, excess.y / mass, 0.0, 0.0)
+        if sim.members[place].bound:
+            sim.members[place].mean -= pack(excess.x / mass, excess.y / mass, 0.0, 0.0)
 
 
 @kernel

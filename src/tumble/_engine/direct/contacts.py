@@ -218,7 +218,8 @@ def add_struck_contacts(sim: Sim, forced: int) -> None:
     for index in sim.near:
         contact = sim.contacts[index]
         a, b, gap = sim.bodies[contact.a], sim.bodies[contact.b], contact.manifold.separation
-        slack = _TOUCHING + larger(gap, 0.0) / contact.size * (index == forced)
+        # A search that was slow to converge may force one that is still apart.
+        slack = _TOUCHING + smaller(larger(gap, 0.0) / contact.size, MARGIN) * (index == forced)
         if gap <= slack * contact.size:
             home = bring_near(sim, a, b)
             bounces = _bounces(sim, contact, a, b, _closing(contact, a, b))
