@@ -128,3 +128,24 @@ def test_a_pile_that_glides_slowly_on_ice_is_not_taken_to_shiver(speed):
     world.add_boxes(places, (1, 1), velocity=(speed, 0))
     world.run(10)
     assert sledge.position[0] == approx(10 * speed, rel=0.01)
+
+
+@pytest.mark.parametrize("straight", [0, 0.5], ids=["disc", "capsule"])
+@pytest.mark.parametrize("friction", [0.05, 0.5])
+def test_a_light_plank_that_a_pile_pinches_comes_to_rest(straight, friction):
+    world = tb.World()
+    world.add_chain([(-1, 30), (-1, -1), (1, -1), (1, 30)], friction=0)
+    world.add_circle((0, 0), 1, kind="static")
+    plank = world.add_box((0, 1.05), (1, 0.1), angular_velocity=0.05, friction=friction)
+    if straight:
+        world.add_capsule((0, 2.1), (0, 2.1 + straight), 1)
+    else:
+        world.add_circle((0, 2.1), 1)
+    row, column = np.divmod(np.arange(300), 6)
+    x = 0.32 * column - 0.83 + 0.06 * (row % 2)
+    world.add_circles(np.column_stack([x, 3.4 + straight + 0.32 * row]), 0.15)
+    world.run(4)
+    for _ in range(10):
+        world.step(1 / 60)
+        assert abs(plank.angular_velocity) < 0.01
+        assert plank.position[1] == pytest.approx(1.05, abs=0.01)

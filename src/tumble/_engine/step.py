@@ -17,6 +17,7 @@ from tumble._engine.dynamics.integrate import (
 )
 from tumble._engine.dynamics.islands import find_islands
 from tumble._engine.dynamics.joints import break_joints, spring_energy, update_joints
+from tumble._engine.dynamics.pinches import release_pinched, steady_pinched
 from tumble._engine.dynamics.refs import has_room_for_refs
 from tumble._engine.dynamics.sleep import put_islands_to_sleep
 from tumble._engine.dynamics.tangles import note_free_energy, take_back_energy
@@ -107,7 +108,11 @@ def _tick(sim: Sim) -> int:
     if sim.any_tangled:
         note_free_energy(sim)
     if groups:
+        if sim.any_pinched:
+            steady_pinched(sim)
         solve(sim, groups)
+        if sim.any_pinched:
+            release_pinched(sim)
     if sim.any_tangled:
         take_back_energy(sim)
     sim.jerked &= sim.pace == LEADING

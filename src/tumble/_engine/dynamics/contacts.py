@@ -18,6 +18,7 @@ from tumble._engine.dynamics.bounce import (
     passing_velocity,
     pressing,
 )
+from tumble._engine.dynamics.pinches import pinches
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.dynamics.tangles import tangle_of
@@ -164,6 +165,7 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         if a.joint_count and b.joint_count:
             ref.clash = extent(a.velocity - b.velocity) / contact.size
         ref.tangle = tangle_of(sim, contact, a, b)
+        ref.pinches = pinches(sim, contact, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
         ref.clearance = manifold.separation + allowed_penetration(a, b, manifold.separation)

@@ -41,7 +41,7 @@ def find_islands(sim: Sim) -> int:
     sim.islands.count, sim.direct_islands.count = sim.awake.count, 0
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
-    sim.pile_frequency, sim.any_tangled, sim.is_clashing = 0.0, False, False
+    sim.pile_frequency, sim.any_tangled, sim.any_pinched, sim.is_clashing = 0.0, False, False, False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -124,6 +124,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
         island.clash = larger(island.clash, ref.clash)
+        sim.any_pinched |= ref.pinches
         if low != NONE and ref.strain:
             island.pressed += 1
             islands[low].pressed += 1

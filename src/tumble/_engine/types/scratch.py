@@ -94,6 +94,7 @@ class ConstraintRef(Row):
     tangle: Small
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
+    pinches: bool  # see pinches.py
     clash: Single  # sizes a second at which two jointed bodies meet
     clearance: float  # how far the two may move against each other with no impact
 
@@ -147,6 +148,7 @@ class Island(Row):
     top_frequency: float
     grip_sum: float  # of its bodies' floor friction over their sizes
     speed_drop: float
+    added_inertia: float  # of this body, while it is pinched
 
 
 class Band(Row):
@@ -199,6 +201,7 @@ class Scratch(Lent):
     culprit: int  # the body that went non-finite
     parts_needed: int
     any_tangled: bool
+    any_pinched: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
     all_search: bool  # so many shapes have moved that every one looks for pairs
