@@ -247,3 +247,27 @@ def test_a_corner_that_lands_exactly_on_a_track_is_on_the_side_of_its_body():
         turns = box.angle + np.pi / 4 + np.pi / 2 * np.arange(4)
         corners = box.position + 0.5**0.5 * np.c_[np.cos(turns), np.sin(turns)]
         assert np.hypot(*corners.T).min() > 2 - 5e-3
+
+
+@pytest.mark.parametrize("form", ["disc", "box"])
+@pytest.mark.parametrize("speed", [8, 30])
+def test_a_pile_keeps_its_angular_momentum_in_a_smooth_ring(form, speed):
+    world = tb.World(gravity=0)
+    world.add_arc((0, 0), 5, friction=0)
+    for layer, radius in enumerate([4.84, 4.53]):
+        for angle in 0.07 * (np.arange(12 - layer) + 0.5 * layer):
+            at = radius * np.array([math.cos(angle), math.sin(angle)])
+            motion = {"velocity": speed / 5 * np.array([-at[1], at[0]]), "friction": 0}
+            if form == "disc":
+                world.add_circle(at, 0.15, **motion)
+            else:
+                world.add_box(at, (0.3, 0.3), angle=angle, angular_velocity=speed / 5, **motion)
+    bodies = world.bodies[1:]
+
+    def turning():
+        (x, y), (vx, vy) = bodies.position.T, bodies.velocity.T
+        return bodies.mass @ (x * vy - y * vx) + bodies.inertia @ bodies.angular_velocity
+
+    before = turning()
+    world.run(2 * math.tau * 5 / speed, dt=1 / 60)
+    assert turning() == approx(before, rel=0.01)

@@ -207,6 +207,11 @@ def _find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
     watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
     if watched and not contact.sensor:
         travel = sim.tick * passing_velocity(a, b)
+    on_track = shape_a.track | shape_b.track != 0 and watched and (a.batched or b.batched)
+    solid = not (contact.sensor | contact.one_way | contact.passing | contact.unjoined)
+    if on_track and solid and _glides(sim, contact, a, b):
+        remember(contact, a, b)
+        return
     if contact.loaded and not (a.direct or b.direct):
         turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
         steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
@@ -220,6 +225,20 @@ def _find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
     collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
     remember(contact, a, b)
     check_passing(sim, contact)
+
+
+@part_of(TRACKS)
+def _glides(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
+    """Along a track, maybe onto its next section. If so, the manifold is that at mid-tick."""
+    travel, ahead = sim.tick * passing_velocity(a, b), 0.5 * sim.tick
+    if extent(travel) < MARGIN * contact.size:
+        return False
+    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    at_a, at_b = _pose_after(a, ahead), _pose_after(b, ahead)
+    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, contact.manifold)
+    glides = abs(dot(travel, contact.manifold.normal)) < 0.5 * contact.size
+    contact.ahead = ahead * glides
+    return glides
 
 
 @inline

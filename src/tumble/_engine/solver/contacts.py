@@ -28,6 +28,7 @@ from tumble._engine.constraints.softness import SETTLED_SPEED, lasting_force, pu
 from tumble._engine.dynamics.bounce import closing_speed, deepest_point
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
+from tumble._engine.solver.tracks import bend_of
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch
 from tumble._jit.compile import inline, kernel
@@ -62,7 +63,9 @@ def fill_contacts(sim: Sim, block: Block) -> None:
         batch.friction_impulse, batch.friction_sum = substep * batch.friction_impulse, 0.0
         if _has_two_points(batch):
             batch.impulse2, batch.sum2, batch.gap2 = substep * batch.impulse2, 0.0, batch.start_gap2
-    block.rolls_or_conveys = special
+    block.rolls_or_conveys, block.bends = special, False
+    if sim.has_tracks:
+        _fill_bends(sim, block)
     if special:
         for ref in refs:
             row, contact = lane_of(block.batches, ref), sim.contacts[ref.source]
@@ -72,6 +75,24 @@ def fill_contacts(sim: Sim, block: Block) -> None:
                 pair_rolling_arm(one, other),
             )
             row.rolling_impulse, row.rolling_sum = substep * contact.rolling_torque, 0.0
+
+
+@inline
+def _fill_bends(sim: Sim, block: Block) -> None:
+    for batch in block.batches:
+        batch.bend = 0.0
+    for ref in block.contact_refs:
+        if sim.contacts[ref.source].manifold.curved:
+            row = lane_of(block.batches, ref)
+            row.bend = bend_of(sim, sim.contacts[ref.source])
+            row.gap1 = row.start_gap1 = row.start_gap1 - 0.125 * row.bend * sim.tick**2
+            block.bends |= row.bend != 0
+
+
+@inline
+def _to_middle(block: Block, done: float) -> float:
+    """The time from so many substeps to the middle of the tick."""
+    return (0.5 * block.timing.substeps - done) * block.timing.substep
 
 
 @kernel
@@ -167,6 +188,8 @@ def solve_contacts(block: Block) -> None:
         bias1 = bias2 = contact_bias(batch.gap1, per_substep, bias_rate, batch.push_speed)
         if two_points:
             bias2 = contact_bias(batch.gap2, per_substep, bias_rate, batch.push_speed)
+        elif block.bends:
+            bias1 += _to_middle(block, block.done + 0.5) * batch.bend
         a, b = velocities(at_a), velocities(at_b)
         a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, mass_scale)
         a, b = _solve_surfaces(batch, special, a, b, load)
@@ -186,6 +209,10 @@ def relax_contacts(block: Block) -> None:
         if two_points:
             batch.gap2 = batch.start_gap2 + parting2(batch, a, b)
             bias2 = per_substep * larger(batch.gap2, 0.0)
+        elif block.bends:
+            left = _to_middle(block, block.done)
+            batch.gap1 += 0.5 * (_to_middle(block, 0.0) ** 2 - left**2) * batch.bend
+            bias1 = per_substep * larger(batch.gap1, 0.0) + left * batch.bend
         a, b = velocities(at_a), velocities(at_b)
         a, b, load = solve_normal(batch, two_points, a, b, bias1, bias2, 1.0)
         a, b = _solve_surfaces(batch, special, a, b, load)

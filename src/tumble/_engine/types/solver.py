@@ -107,6 +107,7 @@ class ContactBatch(Row, padded=True):
     rolling_arm: Lanes
     rolling_impulse: Lanes
     rolling_sum: Lanes
+    bend: Lanes  # of a track: see solver/tracks.py
 
 
 class PointBatch(Row):
@@ -224,6 +225,7 @@ class Block(Row, padded=True):
     is_boundary: bool
     jointed: bool
     linked: bool  # it has strings or gears
+    bends: bool
     rolls_or_conveys: bool  # some contact in it does
     has_drag: bool
     on_floor: bool  # some body in it has floor friction
