@@ -389,6 +389,19 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 
 
 @inline
+def is_light(sim: Sim, mass: float) -> bool:
+    """Beside its island, as a rope is beside its load."""
+    return 250 * mass < sim.workspace.mass
+
+
+@inline
+def damping_limit(sim: Sim, substep: float, lost: float) -> float:
+    """What damps a chain's ripples also brakes its bending, in proportion to the substep."""
+    allowed = 0.2 * sim.tolerance * sim.workspace.energy * substep / sim.smoothed_dt
+    return larger(substep * allowed / (lost + 1e-300), sim.smoothed_dt / (16 * fineness(sim)))
+
+
+@inline
 def makes_energy(sim: Sim, made: float) -> bool:
     """Rows that repeat each other, under a huge load, can seem solved and be far from it."""
     space = sim.workspace

@@ -12,6 +12,7 @@ from tumble._engine.policy import (
     SHORTEST_SUBSTEP,
     can_halve,
     crowded_until,
+    damping_limit,
     first_substep,
     has_effort_left,
     is_crowded,
@@ -29,7 +30,15 @@ from tumble._engine.policy import (
     stopping_limit,
 )
 from tumble._engine.types.data import ANGLE, DISTANCE, NONE, Body
-from tumble._engine.types.direct import ACTIVE, DRIVE, ELASTIC, ROLLING, UNILATERAL, DirectRow
+from tumble._engine.types.direct import (
+    ACTIVE,
+    DAMPING,
+    DRIVE,
+    ELASTIC,
+    ROLLING,
+    UNILATERAL,
+    DirectRow,
+)
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, lane_sum, larger, pack, smaller, vec
@@ -178,6 +187,15 @@ def guess_velocities(sim: Sim, substep: float) -> None:
 
 
 @inline
+def _lost_to_damping(sim: Sim) -> float:
+    lost = 0.0
+    for index in range(sim.workspace.joint_rows):
+        row = sim.rows[index]
+        lost -= row.impulse * row.rate * (row.role == DAMPING)
+    return lost
+
+
+@inline
 def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> bool:
     """The error estimate: how fast the accelerations change, beside the velocities, is a frequency.
 
@@ -201,7 +219,8 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
         last, size = smaller(last, body.last_substep), size + body.mass * body.size
         if body.substep or not body.joint_count:  # a new mechanism may well run on and on
             smooth = smaller(smooth, body.smooth_time)
-    rough = space.taut or is_rough(sim, lost, motion)
+    damped = _lost_to_damping(sim) if sim.near.count else 0.0
+    rough = space.taut or is_rough(sim, lost - damped, motion)
     if not space.supported:
         motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)
     motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2 + 1e-300
@@ -209,6 +228,7 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
     frequency, smooth = (0.0, 0.0) if rough or switched else (frequency, smooth + substep)
     wanted = next_substep(sim, substep, frequency, smooth, space.count)
     wanted = smaller(wanted, ringing_limit(sim, substep, smooth))
+    wanted = smaller(wanted, damping_limit(sim, substep, damped))
     for index in sim.cluster:
         body = sim.bodies[index]
         body.substep, body.smooth_time = smaller(wanted, 2 * larger(body.substep, substep)), smooth

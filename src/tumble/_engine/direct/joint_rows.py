@@ -1,10 +1,13 @@
 """The rows of joints."""
 
+import math
+
 from tumble._engine.collision.filters import next_joint
 from tumble._engine.direct.linkage_rows import add_linkages
 from tumble._engine.direct.rows import YIELDING, aim, hold, hold_off, new_row, place_of, resist
 from tumble._engine.direct.tracks import aim_beads
-from tumble._engine.plane import dot, length, rotate
+from tumble._engine.plane import dot, extent, length, rotate
+from tumble._engine.policy import is_light
 from tumble._engine.types.data import (
     ANGLE,
     AT_MOST,
@@ -20,7 +23,15 @@ from tumble._engine.types.data import (
     Body,
     Constraint,
 )
-from tumble._engine.types.direct import BILATERAL, DRIVE, ELASTIC, STIFFENING, UNILATERAL, DirectRow
+from tumble._engine.types.direct import (
+    BILATERAL,
+    DAMPING,
+    DRIVE,
+    ELASTIC,
+    STIFFENING,
+    UNILATERAL,
+    DirectRow,
+)
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, pack, smaller, vec
@@ -66,6 +77,8 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
             row.part, row.value = part, dot(gap, axis)
             aim(sim, row, at_a, at_b, gap, axis)
             hold(sim, row, substep, dot(joint.load, axis), dot(joint.slip, axis))
+        if sim.near.count and a.kind == b.kind:
+            _damp_ripples(sim, index, substep, smaller(extent(at_a), extent(at_b)))
         return
     if joint.kind == SLIDE:
         axis = rotate(a.rotation, joint.axis)
@@ -106,6 +119,19 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
         hold_off(row, substep, joint.load.x)
     if joint.kind == DISTANCE and substep > 0:
         new_row(sim, index, one, other, DISTANCE, STIFFENING, size)
+
+
+@inline
+def _damp_ripples(sim: Sim, index: int, substep: float, lever: float) -> None:
+    """Landings set a loaded chain's light links zigzagging, faster than a substep can follow."""
+    joint = sim.constraints[index]
+    a, b = sim.bodies[joint.a], sim.bodies[joint.b]
+    if is_light(sim, larger(a.mass, b.mass)):
+        inertia, stiff = larger(a.inertia, b.inertia), substep**2 * extent(joint.load) * lever
+        row = new_row(sim, index, a.place, b.place, ANGLE, DAMPING, 1.0)
+        row.stiffness = larger(stiff - 0.25 * inertia, 0.3 * math.sqrt(stiff * inertia))
+        zero = vec(0.0, 0.0)
+        aim(sim, row, zero, zero, zero, zero)
 
 
 @inline

@@ -118,7 +118,7 @@ def solve_instant(sim: Sim) -> None:
         settle(sim)
         change = total = 0.0
         for row in sim.rows:
-            if row.state == ACTIVE and row.role != ELASTIC and row.role != STIFFENING:
+            if row.state == ACTIVE and row.role != ELASTIC and row.role < STIFFENING:
                 change += abs(row.impulse - row.warm) / row.stiffness
             total += abs(row.start_rate) + abs(row.rate)
         if change <= exact * total and bounds_hold(sim, 1e3 * exact):
@@ -148,12 +148,7 @@ def _residual(sim: Sim) -> float:
     """The most that a rigid row has given way, since its impulse was not yet known."""
     worst = 0.0
     for row in sim.rows:
-        if (
-            row.state == ACTIVE
-            and row.role != ELASTIC
-            and row.role != STIFFENING
-            and not row.yields
-        ):
+        if row.state == ACTIVE and row.role != ELASTIC and row.role < STIFFENING and not row.yields:
             worst = larger(worst, abs(row.impulse - row.warm) / row.stiffness)
     return worst
 
@@ -161,7 +156,7 @@ def _residual(sim: Sim) -> float:
 @inline
 def warm_up(sim: Sim) -> None:
     for row in sim.rows:
-        if row.role != ELASTIC and row.role != STIFFENING and not (row.yields and row.play):
+        if row.role != ELASTIC and row.role < STIFFENING and not (row.yields and row.play):
             row.warm = row.impulse
 
 

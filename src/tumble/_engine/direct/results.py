@@ -12,6 +12,7 @@ from tumble._engine.types.data import ANGLE, DISTANCE, POINT, ROLLS, SLIPS
 from tumble._engine.types.direct import (
     ACTIVE,
     BILATERAL,
+    DAMPING,
     DRIVE,
     ELASTIC,
     FRICTION,
@@ -43,7 +44,8 @@ def book_work(sim: Sim, substep: float, ledger: Ledger) -> None:
         work = row.impulse * row.rate
         if max(row.a, row.b) > sim.workspace.count:
             ledger.work -= row.impulse * _scenery_rate(sim, row)
-        if row.role == UNILATERAL or (row.role == BILATERAL and (substep == 0 or row.yields)):
+        jerked = row.role == BILATERAL and (substep == 0 or row.yields)
+        if row.role == UNILATERAL or row.role == DAMPING or jerked:
             ledger.impacts -= work
         elif row.role == ELASTIC and row.high < math.inf:
             ledger.work += work
@@ -104,7 +106,7 @@ def report_impulses(sim: Sim) -> None:
         report_linkages(sim)
     for index in range(sim.workspace.joint_rows):
         row = sim.rows[index]
-        if row.impulse and row.role != STIFFENING:
+        if row.impulse and row.role < STIFFENING:
             joint, force = sim.constraints[row.source], row.impulse / sim.smoothed_dt
             joint.mean_force += force * _direction(row)
             joint.mean_torque += force * row.sign * (row.kind == ANGLE)
@@ -178,7 +180,7 @@ def keep_forces(sim: Sim, substep: float, usual: float, forgets_landings: bool) 
             contact.marks = contact.marks & ~bit | bit * slips
             contact.friction_force += force * (row.role == FRICTION)
             contact.rolling_torque += force * (row.role == ROLLING)
-        elif row.role != STIFFENING:
+        elif row.role < STIFFENING:
             joint = sim.constraints[row.source]
             if row.role == DRIVE or row.role == ELASTIC:
                 switched |= slips != (abs(joint.load.x) > (1 - 1e-9) * joint.max_force > 0)

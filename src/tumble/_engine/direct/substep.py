@@ -129,7 +129,7 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
     early = size = 0.0
     idle = violation < _ROUNDING and _is_idle(sim)
     for row in sim.rows:
-        if row.role != ELASTIC and row.role != STIFFENING:
+        if row.role != ELASTIC and row.role < STIFFENING:
             early += row.impulse * (row.rate - row.start_rate)
     for place in range(sim.workspace.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]

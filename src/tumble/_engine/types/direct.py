@@ -9,9 +9,9 @@ from tumble._jit.rows import Row, Small
 
 FEW_BODIES = 12
 """An island of no more is always the direct solver's, unless it touches sand."""
-BILATERAL, UNILATERAL, ELASTIC, DRIVE, RUBBING, FRICTION, ROLLING, STIFFENING = range(8)
+BILATERAL, UNILATERAL, ELASTIC, DRIVE, RUBBING, FRICTION, ROLLING, STIFFENING, DAMPING = range(9)
 """What a row does. RUBBING is with the floor of a world that is seen from above. One that is
-STIFFENING only tells Newton's method how a taut rod resists."""
+STIFFENING only tells Newton's method how a taut rod resists. DAMPING calms a chain's ripples."""
 CENTRE = LINKED + 1
 """The kind of a row that measures a body's own motion along a fixed axis."""
 ACTIVE, AT_LOW, AT_HIGH = range(3)
