@@ -201,7 +201,8 @@ def strain_of_load(sim: Sim, acceleration: float) -> int:
 @inline
 def _is_span(island: Island) -> bool:
     """Such as a bridge, which hangs from a few points."""
-    return island.jointed and 0 < island.supports <= 4
+    stands_on = island.contacts - island.inner_contacts
+    return island.jointed and 0 < island.supports <= 4 and 2 * stands_on <= island.supports
 
 
 @inline

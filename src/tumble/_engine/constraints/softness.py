@@ -15,6 +15,7 @@ SETTLED_SPEED = 4e-3
 # Angular frequency × the substep. Past √2, deep stacks and wide nets shiver.
 _CONTACT_STIFFNESS, _JOINT_STIFFNESS = 1.1, 1.33
 _CONTACT_DAMPING, _JOINT_DAMPING = 8.0, 2.0  # damping ratios
+_GENTLE_SUBSTEPS = 16.0  # in a tick; more would undo an overlap so fast that it flings a pile
 _WEIGHTLESS_PUSH = 0.025  # sizes a tick
 JOINT_PUSH = 4.0  # times a contact's push speed
 
@@ -32,6 +33,8 @@ def set_timing(sim: Sim, timing: Timing, full_substep: float, multiple: int) -> 
     timing.substep, timing.full_substep = sim.tick / timing.substeps, full_substep
     _soften(timing.contacts, _CONTACT_STIFFNESS / full_substep, _CONTACT_DAMPING, timing.substep)
     _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
+    timing.give = (full_substep / _CONTACT_STIFFNESS) ** 2 / timing.substep
+    timing.excess_kept = larger(1 - _GENTLE_SUBSTEPS * full_substep / sim.smoothed_dt, 0.0)
 
 
 @inline

@@ -23,11 +23,12 @@ from tumble._engine.types.scratch import (
     TANGLED,
     TWO_POINTS,
     ConstraintRef,
+    Island,
 )
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller
+from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.memory import clear, prefetch
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
@@ -233,6 +234,11 @@ def _assign_groups(sim: Sim) -> int:
     return used
 
 
+@inline
+def _island_of(sim: Sim, ref: ConstraintRef) -> Island:
+    return sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent]
+
+
 @part_of(PILES)
 def _drop_other_refs(sim: Sim) -> None:
     """Leave those of the vector solver's islands."""
@@ -240,26 +246,38 @@ def _drop_other_refs(sim: Sim) -> None:
     for place in sim.solved:
         ref = sim.refs[place]
         sim.solved[kept] = place
-        kept += sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent].refs > 0
+        kept += _island_of(sim, ref).refs > 0
     sim.solved.count = kept
 
 
 @part_of(PILES)
 def _forget_spikes(sim: Sim) -> None:
-    """Rigid rows can briefly bear a force that, as a warm start, would fling soft ones apart."""
+    """Rigid rows can briefly bear forces that, as a warm start, would fling soft ones apart.
+
+    They balance each other, so an island that has one forgets them all.
+    """
     for place in sim.solved:
         ref = sim.refs[place]
         a, b = sim.bodies[ref.a], sim.bodies[ref.b]
-        if not (a.direct or b.direct):
-            continue
-        group = sim.islands[max(ref.slot_a, ref.slot_b)].substep_group
-        most = 0.05 * smaller(a.size, b.size) * (substeps_at(group) / sim.smoothed_dt) ** 2
-        most /= a.inverse_mass + b.inverse_mass
-        if ONE_POINT <= ref.kind <= TWO_POINTS:
-            contact = sim.contacts[ref.source]
-            share = smaller(most / (contact.force1 + contact.force2), 1.0)
-            contact.force1, contact.force2 = share * contact.force1, share * contact.force2
-            contact.friction_force *= share
-        elif ref.kind != ANGLE_CONSTRAINT:
-            joint = sim.constraints[ref.source]
-            joint.load *= 1.0 if joint.rides else smaller(most / extent(joint.load), 1.0)
+        if (a.direct or b.direct) and ref.kind != ANGLE_CONSTRAINT:
+            island = _island_of(sim, ref)
+            most = (
+                0.05
+                * smaller(a.size, b.size)
+                * (substeps_at(island.substep_group) / sim.smoothed_dt) ** 2
+            )
+            if ONE_POINT <= ref.kind <= TWO_POINTS:
+                force = sim.contacts[ref.source].force1 + sim.contacts[ref.source].force2
+            else:
+                force = extent(sim.constraints[ref.source].load) * (
+                    not sim.constraints[ref.source].rides
+                )
+            island.spiked |= force * (a.inverse_mass + b.inverse_mass) > most
+    for place in sim.solved:
+        ref = sim.refs[place]
+        if _island_of(sim, ref).spiked and (sim.bodies[ref.a].direct or sim.bodies[ref.b].direct):
+            if ONE_POINT <= ref.kind <= TWO_POINTS:
+                contact = sim.contacts[ref.source]
+                contact.force1 = contact.force2 = contact.friction_force = 0.0
+            elif not sim.constraints[ref.source].rides:
+                sim.constraints[ref.source].load = vec(0.0, 0.0)

@@ -5,6 +5,7 @@ from tumble._engine.constraints.coloring import lane_of, open_lane
 from tumble._engine.constraints.contact import (
     Motion,
     find_masses,
+    inverse,
     parting1,
     parting2,
     push,
@@ -32,7 +33,7 @@ from tumble._engine.solver.tracks import bend_of
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Lanes, larger
+from tumble._jit.lanes import Lanes, larger, smaller
 from tumble._jit.memory import prefetch
 from tumble._jit.rows import lane
 
@@ -63,6 +64,8 @@ def fill_contacts(sim: Sim, block: Block) -> None:
         batch.friction_impulse, batch.friction_sum = substep * batch.friction_impulse, 0.0
         if _has_two_points(batch):
             batch.impulse2, batch.sum2, batch.gap2 = substep * batch.impulse2, 0.0, batch.start_gap2
+    if block.timing.excess_kept:
+        _ease_excess(block)
     block.rolls_or_conveys, block.bends = special, False
     if sim.has_tracks:
         _fill_bends(sim, block)
@@ -75,6 +78,24 @@ def fill_contacts(sim: Sim, block: Block) -> None:
                 pair_rolling_arm(one, other),
             )
             row.rolling_impulse, row.rolling_sum = substep * contact.rolling_torque, 0.0
+
+
+@inline
+def _ease_excess(block: Block) -> None:
+    """An overlap that its load does not explain, as when a pile has just been made stiffer."""
+    timing = block.timing
+    for batch in block.batches:
+        first, give = batch.impulse1, timing.give
+        if _has_two_points(batch):
+            first += batch.coupling1 * batch.impulse2
+            sag = give * (batch.impulse2 + batch.coupling2 * batch.impulse1) * inverse(batch.mass2)
+            batch.start_gap2 -= timing.excess_kept * smaller(
+                batch.start_gap2 + larger(sag, 0.0), 0.0
+            )
+            batch.gap2 = batch.start_gap2
+        sag = give * first * inverse(batch.mass1)
+        batch.start_gap1 -= timing.excess_kept * smaller(batch.start_gap1 + larger(sag, 0.0), 0.0)
+        batch.gap1 = batch.start_gap1
 
 
 @inline

@@ -126,6 +126,7 @@ class Island(Row):
     direct: bool
     tangle: Small
     coasts: bool
+    spiked: bool  # it comes from the direct solver with forces that are too great
     stirred: bool  # on a floor, some body slides briskly or has been driven into another
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies

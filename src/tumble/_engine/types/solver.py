@@ -208,6 +208,8 @@ class Softness(Row):
 class Timing(Row):
     substeps: int
     substep: float
+    give: float  # a contact's overlap for each unit of speed that its impulse takes
+    excess_kept: float  # the share of any further overlap that is left for later ticks
     full_substep: float  # its length in a tick that is not cut short
     contacts: Softness
     joints: Softness
