@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.constraints.softness import push_speed
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
@@ -250,6 +251,16 @@ def _drop_other_refs(sim: Sim) -> None:
     sim.solved.count = kept
 
 
+@inline
+def _force_of(sim: Sim, ref: ConstraintRef, size: float) -> float:
+    if ONE_POINT <= ref.kind <= TWO_POINTS:
+        return sim.contacts[ref.source].force1 + sim.contacts[ref.source].force2
+    joint = sim.constraints[ref.source]
+    return (
+        0.0 if joint.rides else extent(joint.load) / (size if ref.kind == ANGLE_CONSTRAINT else 1.0)
+    )
+
+
 @part_of(PILES)
 def _forget_spikes(sim: Sim) -> None:
     """Rigid rows can briefly bear forces that, as a warm start, would fling soft ones apart.
@@ -259,20 +270,11 @@ def _forget_spikes(sim: Sim) -> None:
     for place in sim.solved:
         ref = sim.refs[place]
         a, b = sim.bodies[ref.a], sim.bodies[ref.b]
-        if (a.direct or b.direct) and ref.kind != ANGLE_CONSTRAINT:
-            island = _island_of(sim, ref)
-            most = (
-                0.05
-                * smaller(a.size, b.size)
-                * (substeps_at(island.substep_group) / sim.smoothed_dt) ** 2
-            )
-            if ONE_POINT <= ref.kind <= TWO_POINTS:
-                force = sim.contacts[ref.source].force1 + sim.contacts[ref.source].force2
-            else:
-                force = extent(sim.constraints[ref.source].load) * (
-                    not sim.constraints[ref.source].rides
-                )
-            island.spiked |= force * (a.inverse_mass + b.inverse_mass) > most
+        if a.direct or b.direct:
+            island, size = _island_of(sim, ref), smaller(a.size, b.size)
+            most = push_speed(sim, size) * substeps_at(island.substep_group) / sim.smoothed_dt
+            most = most / (a.inverse_mass + b.inverse_mass) + 2 * island.mass * sim.typical_gravity
+            island.spiked |= _force_of(sim, ref, size) > most
     for place in sim.solved:
         ref = sim.refs[place]
         if _island_of(sim, ref).spiked and (sim.bodies[ref.a].direct or sim.bodies[ref.b].direct):
