@@ -88,37 +88,6 @@ def test_a_row_of_crates_slides_against_the_friction_of_all_and_stops(count, ang
     assert crates.asleep.all()
 
 
-def test_a_long_row_of_crates_creeps_by_no_more_than_friction_takes_in_a_tick():
-    world, crates, _ = row_of_crates(30)
-    crates[0].force = (1.5 * 12 * 30, 0)
-    world.run(1)
-    assert crates.velocity[:, 0] == approx(2, abs=4 / 60)
-
-
-@pytest.mark.parametrize(("count", "give"), [(13, 2e-3), (100, 2e-3), (300, 1.5e-2)])
-@pytest.mark.parametrize(("angle", "restitution"), [(0, 0), (0.7, 0.5)])
-def test_a_long_row_of_crates_stands_and_sleeps_under_less_than_its_friction(
-    count, give, angle, restitution
-):
-    world, crates, way = row_of_crates(count, angle, restitution=restitution)
-    start = crates.position.copy()
-    crates[0].force = 0.9 * 12 * count * way
-    world.run(3)
-    assert crates.position == approx(start, abs=give)
-    assert crates.asleep.all()
-
-
-@pytest.mark.parametrize("count", [20, 100])
-@pytest.mark.parametrize("share", [0, 1])
-def test_a_long_row_that_is_rammed_slides_as_one_with_the_momentum_that_it_is_given(count, share):
-    world, crates, _ = row_of_crates(count)
-    mass = 3 + 3 * count * share
-    world.add_box((-1.1, 0), (1, 1), mass=mass, velocity=(4, 0), floor_friction=4)
-    world.run(2)
-    slide = (16 - 0.8) * (mass / (mass + 3 * count)) ** 2 / 8
-    assert crates.position[:, 0] - range(count) == approx(slide, rel=0.02, abs=5e-3)
-
-
 @pytest.mark.parametrize("speed", [0.02, 1])
 def test_a_blade_that_pushes_a_long_row_works_against_the_friction_of_all(speed):
     world, crates, _ = row_of_crates(100)

@@ -6,6 +6,7 @@ own size. That is what makes a millimetre world behave like a metre one.
 
 import math
 
+from tumble._engine.breadth import is_narrow_and_dead
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, length
@@ -23,7 +24,8 @@ from tumble._jit.memory import prefetch
 from tumble._jit.parts import part_of
 
 MOST_TICKS = 1e9
-MOST_DIRECT = 256  # bodies in an island of the direct solver
+MOST_DIRECT = 256  # bodies in an island of the direct solver, unless it is a row
+WIDEST_ROW = 2 * FEW_BODIES  # in the front of a flood, which may run both ways
 USUAL_TOLERANCE = 1e-3
 _LONGEST_TICK = 0.15  # × √(size/g)
 _CLASH, _MOST_CLASH_TICKS = 3.0, 64  # sizes in a tick, and ticks in a step
@@ -248,20 +250,47 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
 @inline
 def suits_direct(sim: Sim, island: Island) -> bool:
     """It is exact, and quick while the island is nearly a tree and its contacts seldom change."""
-    if island.sandy or island.bodies > MOST_DIRECT:
+    if island.sandy:
         return False
     if island.bodies <= FEW_BODIES:
         return island.jointed or not island.crowded
     return _many_suit_direct(sim, island)
 
 
+@inline
+def _is_pushed(island: Island) -> bool:
+    """By a force or by a kinematic body."""
+    return island.shoved or (island.restless and island.pressed > 0)
+
+
+@inline
+def _is_row(sim: Sim, island: Island) -> bool:
+    """Or a few side by side, which cost the direct solver the same for each body at any length.
+
+    Those jostle after a blow, which soft contacts follow far sooner. A lasting push they cannot.
+    If they bounce, each of their many impacts would take a solve of them all.
+    """
+    if island.inner_contacts < island.bodies:
+        return True
+    widest = min(int(0.5 * math.sqrt(island.bodies)), WIDEST_ROW)
+    calm = _is_pushed(island) or island.sunk or not island.crowded
+    return calm and is_narrow_and_dead(sim, sim.awake[island.parent], widest)
+
+
 @part_of(PILES)
 def _many_suit_direct(sim: Sim, island: Island) -> bool:
+    # Soft contacts would store a push or a blow all along a row, and then spring apart.
     if island.grip_sum and not island.jointed:
-        # Soft contacts would spring back from a blow, but rigid ones are slow to find what sticks.
-        return island.stirred and (island.inner_contacts < island.bodies or not island.crowded)
+        driven = island.shoved or island.stirred or island.sunk or island.load > 0
+        few = island.bodies <= MOST_DIRECT and not island.crowded
+        return driven and (few or _is_row(sim, island))
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     queue = island.pressed == 2 and island.load > 8 * island.contacts
+    driven = _is_pushed(island) or queue or unusual > 2 * basic > 0
+    if driven and island.supports >= island.bodies and not island.jointed and _is_row(sim, island):
+        return True
+    if island.bodies > MOST_DIRECT:
+        return False
     slender = queue or island.bodies > 2 * island.supports**2 > 0
     sparse = island.inner_contacts < island.bodies + FEW_BODIES
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness

@@ -99,6 +99,8 @@ def _tick(sim: Sim) -> int:
     groups = find_islands(sim)
     if sim.is_clashing:
         return DONE
+    if sim.in_rows and not has_room_for_direct(sim):
+        return NEEDS_ROOM
     if groups and not lay_out_blocks(sim, groups):
         return NEEDS_ROOM
     _commit_to_tick(sim)
@@ -199,6 +201,7 @@ def _get_ready(sim: Sim) -> int:
     """Take in what Python has changed, and ask it for whatever the next tick lacks."""
     if sim.work > _WORK_BETWEEN_PAUSES and sim.pace == TOGETHER:
         return PAUSED
+    sim.in_rows, sim.overfilled = 0, False
     if not (has_room_for_events(sim) & has_room_for_direct(sim)):
         return NEEDS_ROOM
     if sim.has_sticky and (sim.welded or not has_room_for_welds(sim)):

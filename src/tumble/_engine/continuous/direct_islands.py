@@ -45,13 +45,14 @@ def _enlist(sim: Sim, index: int) -> None:
 @kernel
 def flood(sim: Sim, one: int, other: int, most_loose: int) -> bool:
     """List two bodies in `sim.cluster` with all that holds them, unless that is too much."""
-    sim.cluster.count = 0
+    sim.cluster.count, most = 0, MOST_DIRECT + sim.in_rows
     _enlist(sim, one)
     _enlist(sim, other)
     for index in sim.cluster:
         body = sim.bodies[index]
         most_loose -= body.joint_count == 0
-        if sim.cluster.count > MOST_DIRECT or most_loose < 0 or body.batched:
+        most = MOST_DIRECT if body.joint_count else most
+        if sim.cluster.count > most or most_loose < 0 or body.batched:
             for listed in sim.cluster:
                 sim.bodies[listed].in_cluster = False
             return False
@@ -95,7 +96,7 @@ def is_in_crowd(sim: Sim, index: int) -> bool:
 
 @inline
 def start_tick(sim: Sim, root: int) -> None:
-    flood(sim, root, root, MOST_DIRECT)
+    flood(sim, root, root, sim.bodies.count)
     for index in sim.cluster:
         edge = sim.bodies[index].first_joint
         while edge != NONE:

@@ -25,7 +25,6 @@ from tumble._engine.events import note_touching
 from tumble._engine.plane import Pose, place, seen_from
 from tumble._engine.policy import (
     HEMMED_IN,
-    MOST_DIRECT,
     dwarfs,
     has_collapsed,
     is_among_many,
@@ -94,15 +93,22 @@ def _is_endless_for_other(body: Body, other: Body) -> bool:
 
 
 @inline
+def _slides_on_floor(body: Body) -> bool:
+    return body.floor_friction > 0 and is_under_way(body)
+
+
+@inline
 def _goes_direct(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
     """Hand both bodies to the direct solver, with all that holds them, if that is not too much."""
     one, other = sim.shapes[shape_a].body, sim.shapes[shape_b].body
     a, b = sim.bodies[one], sim.bodies[other]
-    if a.batched or b.batched:
+    if a.batched or b.batched or sim.overfilled:
         return False
     together = is_under_way(a) and (b.kind != DYNAMIC or (is_under_way(b) and a.leader == b.leader))
+    # A row that slides takes in what it strikes. A blow on a part of it would not keep momentum.
+    together |= _slides_on_floor(a) or _slides_on_floor(b)
     contact = ensure_contact(sim, shape_a, shape_b)
-    if contact == NONE or not flood(sim, one, other, MOST_DIRECT if together else FEW_BODIES):
+    if contact == NONE or not flood(sim, one, other, sim.bodies.count if together else FEW_BODIES):
         return False
     advance_cluster(sim, time, contact, True)
     return True

@@ -6,15 +6,32 @@ repeat or contradict each other need no care.
 
 import math
 
+from tumble._engine.direct.interior_point import (
+    enter_cones,
+    leave_cones,
+    soften_rows,
+    step_in_cones,
+)
 from tumble._engine.direct.linkages import push_linkages, rate_linkages
-from tumble._engine.direct.matrix import add_row, factor, start_matrix, substitute
+from tumble._engine.direct.matrix import add_row, factor, is_full, start_matrix, substitute
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import ANGLE
-from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, ELASTIC, DirectRow, Member
+from tumble._engine.types.direct import (
+    ACTIVE,
+    AT_HIGH,
+    AT_LOW,
+    ELASTIC,
+    FEW_BODIES,
+    DirectRow,
+    Member,
+)
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
+from tumble._jit.parts import part_of
 
 _BOLD_PIVOTS, _MOST_PIVOTS = 5, 40
+_WORTH_A_LEAP, _MOST_STEPS = 24, 80  # solves
 _NOISE = 1e-9  # of the island's speed, or its momentum
 
 
@@ -32,18 +49,56 @@ def _rate(row: DirectRow, a: Lanes, b: Lanes) -> float:
 @kernel
 def settle(sim: Sim) -> bool:
     """Move the members' mean velocities to the solution. Says whether it was found."""
-    settled = False
-    for pivots in range(_MOST_PIVOTS + 4 * sim.rows.count):
+    space, settled, pivots = sim.workspace, False, 0
+    may_leap, most = space.count > FEW_BODIES, _MOST_PIVOTS + 4 * sim.rows.count
+    while not settled and pivots < most:
+        if may_leap and space.switches > _WORTH_A_LEAP:
+            _leap(sim)
+            may_leap, pivots, most, space.switches = False, 0, 4 * _MOST_PIVOTS, 0
         _solve(sim, pivots == 0)
-        bold = pivots < _BOLD_PIVOTS
+        if is_full(sim):
+            _push_nothing(sim)
+            return True
+        bold, pivots = pivots < _BOLD_PIVOTS, pivots + 1
         settled = not ((not bold and _free_first(sim)) or _switch_all(sim, bold))
-        if settled:
-            break
+        space.switches += not settled
     for member in sim.members:
         member.mean += member.change
     if not sim.workspace.supported:
         _keep_momentum(sim)
     return settled
+
+
+@part_of(PILES)
+def _leap(sim: Sim) -> None:
+    """To the active set, or very near it, by the interior-point method."""
+    speed = sim.workspace.speed
+    for row in sim.rows:  # a kinematic body may be the fastest
+        speed = larger(speed, abs(row.target - row.base_rate) * (row.kind != ANGLE))
+    if speed == 0:
+        return
+    noise = _NOISE * sim.workspace.mass * speed
+    gap, share = enter_cones(sim, speed, noise), 1.0
+    enough = (100 * noise) ** 2 / sim.workspace.stiffness
+    for _ in range(_MOST_STEPS):
+        if gap <= enough:
+            break
+        soften_rows(sim, gap * larger((1 - share) ** 2, 0.03))  # a short step is off the centre
+        _solve(sim, True)
+        share, gap = step_in_cones(sim)
+    leave_cones(sim)
+
+
+@inline
+def _push_nothing(sim: Sim) -> None:
+    """Coast until the next tick finds the island too wide. A shorter substep would not help."""
+    for member in sim.members:
+        member.mean = member.start
+    for row in sim.rows:
+        row.impulse = 0.0
+    renew_rates(sim)
+    sim.missed += not sim.overfilled
+    sim.overfilled = True
 
 
 @inline
@@ -116,7 +171,7 @@ def _switch_all(sim: Sim, bold: bool) -> bool:
     A `bold` change may take a row from one bound straight to the other, which keeps the factors.
     """
     # Rows that repeat each other would go on changing places over ever smaller differences.
-    # But a push needs several solves to pass each body's friction with the floor.
+    # But the floor takes several solves to turn its forces, which are small beside a push on a row.
     tries = min(max(sim.workspace.solves - 4 * sim.workspace.floor_rows, 0), 10)
     patience = smaller(100 * _NOISE * (1 << 2 * tries), sim.tolerance)
     changed, turned, slack = False, False, patience * sim.workspace.speed

@@ -2,7 +2,7 @@
 
 from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
 from tumble._engine.direct.active_set import rate_of
-from tumble._engine.direct.floor_rows import ROWS_A_BODY
+from tumble._engine.direct.friction_disc import ROWS_A_BODY
 from tumble._engine.direct.rows import YIELDING, aim, hold_off, new_row, place_of, resist
 from tumble._engine.direct.tracks import bend_row, is_on_track
 from tumble._engine.plane import dot, left

@@ -30,6 +30,12 @@ def add_outer(block: Member | Coupling, column: Lanes, row: Lanes) -> None:
 
 
 @inline
+def is_full(sim: Sim) -> bool:
+    """Only long rows that have joined up within the tick could fill in so much."""
+    return sim.couplings.count + 1 >= sim.couplings.needed
+
+
+@inline
 def coupling(sim: Sim, member: Member, other: int) -> Coupling:
     index = member.first_coupling
     while index != NONE:
@@ -38,6 +44,8 @@ def coupling(sim: Sim, member: Member, other: int) -> Coupling:
         index = sim.couplings[index].next
     block = sim.couplings[sim.couplings.count]
     block.x = block.y = block.z = 0.0
+    if is_full(sim):
+        return block
     block.other, block.next, member.first_coupling = (
         other,
         member.first_coupling,

@@ -6,9 +6,9 @@ Friction's bounds and the Jacobians change only once the set has settled, or it 
 import math
 
 from tumble._engine.direct.active_set import renew_rates, settle
-from tumble._engine.direct.floor_rows import floor_holds
+from tumble._engine.direct.friction_disc import floor_holds
 from tumble._engine.direct.geometry import linearise, mismatch, place_members
-from tumble._engine.direct.static_friction import revise_friction
+from tumble._engine.direct.static_friction import grip_holds, revise_friction, share_friction
 from tumble._engine.types.data import NONE
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -17,6 +17,7 @@ from tumble._engine.types.direct import (
     BILATERAL,
     DRIVE,
     ELASTIC,
+    FEW_BODIES,
     FRICTION,
     ROLLING,
     RUBBING,
@@ -29,6 +30,7 @@ from tumble._jit.lanes import larger, pack, smaller
 
 _ROUNDS, _FRICTION_ROUNDS = 14, 8
 _FIRM = 0.2
+_NO_SLIP = 1e-9  # of the island's speed
 _EXACT_ROUNDS, _EXACT = 30, 1e-11
 
 
@@ -41,11 +43,12 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
     scale = sim.workspace.speed * (
         1.0 if sim.workspace.motion else 1e-7
     )  # what stands must not sink
-    off, spare = math.inf, sim.workspace.floor_rows  # the floor's forces turn one after another
-    halved = False
+    off, halved = math.inf, False
+    if sim.workspace.count > FEW_BODIES:
+        share_friction(sim)
     place_members(sim, substep)
     linearise(sim, substep)
-    for done in range(-spare, _ROUNDS):
+    for done in range(_ROUNDS):
         if not settle(sim):
             return False
         if done >= _FRICTION_ROUNDS or (
@@ -80,6 +83,9 @@ def solve_safely(sim: Sim, substep: float) -> None:
         elif row.role == STIFFENING:
             row.at_a = row.at_b = 0.0
     sim.workspace.factored = False
+    if sim.workspace.floor_rows:  # which have no bounds until their directions are known
+        settle(sim)
+        floor_holds(sim, 0.0)
     if not settle(sim):  # then weld whatever is pushing
         for row in sim.rows:
             if row.role == UNILATERAL and row.state == ACTIVE:
@@ -96,7 +102,10 @@ def solve_safely(sim: Sim, substep: float) -> None:
 def give_way(sim: Sim, substep: float) -> None:
     """Even that has failed, so move as one, at the mean velocity, or stop on the scenery."""
     space, momentum = sim.workspace, pack(0.0, 0.0, 0.0, 0.0)
-    for place in range(space.count * (not space.supported)):
+    stops = space.supported and space.floor_rows == 0  # a floor alone would let it slide
+    for index in range(sim.rows.count - space.floor_rows):
+        stops |= max(sim.rows[index].a, sim.rows[index].b) >= space.count and space.supported
+    for place in range(space.count * (not stops)):
         member = sim.members[place]
         momentum += pack(0.5, 0.5, 0.0, 0.0) * (member.mass * member.start + member.applied)
     for place in range(space.count):
@@ -140,6 +149,8 @@ def _go_halfway(sim: Sim, substep: float) -> None:
 @inline
 def _friction_holds(sim: Sim, precision: float) -> bool:
     on_floor = sim.workspace.floor_rows == 0 or floor_holds(sim, precision)
+    if sim.workspace.count > FEW_BODIES and not grip_holds(sim, precision):
+        precision = 0.0
     return bounds_hold(sim, precision) and on_floor
 
 
@@ -196,6 +207,9 @@ def _set_bound(sim: Sim, index: int, most: float) -> None:
     row.revision = change
     if row.high == 0 or most == 0:
         row.state = AT_HIGH if row.rate < row.target else AT_LOW
+        still = abs(row.rate - row.target) <= _NO_SLIP * sim.workspace.speed
+        if most and still and sim.workspace.count > FEW_BODIES:
+            row.state = ACTIVE  # a push either way would stay locked in, all along a row
     if row.state != ACTIVE:
         row.impulse = most if row.state == AT_HIGH else -most
     row.low, row.high, row.impulse = -most, most, smaller(larger(row.impulse, -most), most)

@@ -7,9 +7,17 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent
-from tumble._engine.policy import MOST_DIRECT, shows_errors
+from tumble._engine.policy import MOST_DIRECT, WIDEST_ROW, shows_errors
 from tumble._engine.types.data import ANCHOR, ANGLE, DYNAMIC, KINEMATIC, SLIDE, Body
-from tumble._engine.types.direct import ACTIVE, AT_HIGH, AT_LOW, UNILATERAL, DirectRow, Member
+from tumble._engine.types.direct import (
+    ACTIVE,
+    AT_HIGH,
+    AT_LOW,
+    FEW_BODIES,
+    UNILATERAL,
+    DirectRow,
+    Member,
+)
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, pack, smaller
@@ -36,7 +44,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space.count, space.mass, space.speed, space.supported = sim.cluster.count, 0.0, 0.0, False
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
     space.loads = space.motion = space.energy = space.ringing = 0.0
-    space.taut, space.floor_rows = False, 0
+    space.taut, space.floor_rows, space.switches = False, 0, 0
     space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
@@ -62,6 +70,17 @@ def start_members(sim: Sim, substep: float) -> None:
     _start_member(sim.members[space.count], ANCHOR, sim.bodies[ANCHOR])
     rigid = larger(smaller(_RIGID, _DIGITS * lightest / space.mass), _LEAST_RIGID)
     space.stiffness, space.angular_stiffness = rigid * space.mass, rigid * inertia
+
+
+@inline
+def friction_share(sim: Sim, holds: int) -> float:
+    """Of a rigid row's stiffness, for each of so many that hold the island to the scenery.
+
+    They are then softer than the contacts between them, and share a push. Otherwise the nearest
+    would take all that they can, and any change of it would have to pass them one by one.
+    """
+    least = _LEAST_RIGID * sim.workspace.mass / sim.workspace.stiffness
+    return larger(1 / max(holds, 1), least) / max(holds, 1)
 
 
 @inline
@@ -195,8 +214,11 @@ def ride(sim: Sim, row: DirectRow, substep: float, last_rate: float) -> None:
 @inline
 def has_room_for_direct(sim: Sim) -> bool:
     most = min(sim.bodies.count, MOST_DIRECT)
+    more = min(sim.bodies.count - most, sim.in_rows)
+    rows = 256 + 36 * (most + more) + 2 * sim.constraints.count
     return (
         fits(sim.terms, sim.has_linkages * sim.constraints.count)
-        & fits(sim.rows, 256 + 36 * most + 2 * sim.constraints.count)
-        & fits(sim.couplings, most * most // 2)
+        & fits(sim.rows, rows)
+        & fits(sim.cones, rows * (most > FEW_BODIES))
+        & fits(sim.couplings, 2 + most * most // 2 + 2 * WIDEST_ROW * more)
     )

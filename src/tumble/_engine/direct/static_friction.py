@@ -1,13 +1,14 @@
 """A contact at rest, or one that comes to rest, holds up to its static friction.
 
 If that is not enough it breaks away, and the substep is solved again with the kinetic.
+Many bodies that lie on the scenery share a push.
 """
 
 from tumble._engine.collision.materials import special_value
-from tumble._engine.direct.rows import resist
-from tumble._engine.runtime.parts import SURFACES
-from tumble._engine.types.data import SLIPS
-from tumble._engine.types.direct import ACTIVE, FRICTION, DirectRow
+from tumble._engine.direct.rows import friction_share, resist
+from tumble._engine.runtime.parts import PILES, SURFACES
+from tumble._engine.types.data import NONE, SLIPS
+from tumble._engine.types.direct import ACTIVE, FRICTION, UNILATERAL, DirectRow
 from tumble._engine.types.model import KINETIC_FRICTION, STATIC_FRICTION
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
@@ -21,6 +22,42 @@ _AT_REST = 1e-6  # of the island's speed
 def _coefficient(sim: Sim, row: DirectRow, which: int) -> float:
     contact = sim.contacts[row.source]
     return special_value(sim, sim.shapes[contact.shape_a], sim.shapes[contact.shape_b], which)
+
+
+@part_of(PILES)
+def share_friction(sim: Sim) -> None:
+    """That between bodies gives too, since the scenery bears the same loads."""
+    holds = 0
+    for row in sim.rows:
+        holds += _holds_to_scenery(sim, row)
+    share = friction_share(sim, holds)
+    for row in sim.rows:
+        row.stiffness *= share if row.role == FRICTION else 1.0
+
+
+@part_of(PILES)
+def grip_holds(sim: Sim, precision: float) -> bool:
+    """Whether all the friction with the scenery is within that share of Coulomb's.
+
+    Beside the forces along a row, each body's share is too small to be missed.
+    """
+    off = grip = load = 0.0
+    source = NONE
+    for index in range(sim.workspace.joint_rows, sim.rows.count):
+        row = sim.rows[index]
+        if row.role == UNILATERAL:
+            load, source = load * (row.source == source) + row.impulse, row.source
+        elif _holds_to_scenery(sim, row):
+            most = row.limit * load
+            grip += most
+            if row.state != ACTIVE or abs(row.impulse) > most:
+                off += abs(most - abs(row.impulse))
+    return off <= precision * grip
+
+
+@inline
+def _holds_to_scenery(sim: Sim, row: DirectRow) -> bool:
+    return row.role == FRICTION and max(row.a, row.b) == sim.workspace.count
 
 
 @part_of(SURFACES)

@@ -6,6 +6,7 @@ from tumble._engine.constraints.softness import push_speed
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
+    MOST_DIRECT,
     choose_substep_group,
     demand_of,
     is_clashing,
@@ -86,6 +87,7 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
         island.stirred = is_sliding(sim, body)
     if pushed:
         island.top_frequency = math.sqrt((gravity + pushed / body.mass) / body.size)
+        island.shoved = pushed > body.mass * (gravity + body.floor_friction)
 
 
 @inline
@@ -132,7 +134,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
             islands[low].pressed += 1
         if island.grip_sum:
             contact = sim.contacts[ref.source]
-            island.stirred |= contact.manifold.separation < -sim.tolerance * contact.size
+            island.sunk |= contact.manifold.separation < -sim.tolerance * contact.size
     if low == NONE:
         island.supports += 1
         island.restless |= ref.moving_scenery
@@ -165,6 +167,8 @@ def _add_up(sim: Sim) -> None:
         island.moving += member.moving
         island.rushing += member.rushing
         island.stirred |= member.stirred
+        island.sunk |= member.sunk
+        island.shoved |= member.shoved
         island.contacts += member.contacts
         island.load += member.load
         island.pressed = max(island.pressed, member.pressed)
@@ -203,6 +207,7 @@ def _assign_groups(sim: Sim) -> int:
         island.direct = island.refs > 0 and island.dynamic and suits_direct(sim, island)
         if island.direct:
             append(sim.direct_islands, sim.awake[slot])
+            sim.in_rows += island.bodies * (island.grip_sum > 0 or island.bodies > MOST_DIRECT)
             island.refs, drops = 0, True
         solved = island.refs > 0
         handed_over |= solved and sim.bodies[sim.awake[slot]].direct
@@ -274,7 +279,8 @@ def _forget_spikes(sim: Sim) -> None:
             island, size = _island_of(sim, ref), smaller(a.size, b.size)
             most = push_speed(sim, size) * substeps_at(island.substep_group) / sim.smoothed_dt
             most = most / (a.inverse_mass + b.inverse_mass) + 2 * island.mass * sim.typical_gravity
-            island.spiked |= _force_of(sim, ref, size) > most
+            # On a floor, any force along a row would spring it.
+            island.spiked |= _force_of(sim, ref, size) > most or island.grip_sum > 0
     for place in sim.solved:
         ref = sim.refs[place]
         if _island_of(sim, ref).spiked and (sim.bodies[ref.a].direct or sim.bodies[ref.b].direct):

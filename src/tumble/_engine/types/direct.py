@@ -98,6 +98,24 @@ class DirectRow(Row):
     axis: Vec
 
 
+class Cone(Row):
+    """The bounds of a row, or of a floor's two, in the interior-point method."""
+
+    slack: Lanes  # the impulse is `origin`, and this along `axis`
+    slip: Lanes  # its dual: along `axis`, the rate beyond the target
+    slack_step: Lanes
+    slip_step: Lanes
+    axis: Lanes
+    warm: Lanes  # the row's own, as a slack
+    repulsion: Lanes  # the slip that would give the gap that is aimed at
+    normal: Lanes  # the way in which it gives most
+    give: float
+    origin: float
+    stiffness: float  # the row's own
+    row: int
+    is_disc: bool
+
+
 class Workspace(Row):
     count: int  # of dynamic members
     mass: float  # the total
@@ -116,5 +134,6 @@ class Workspace(Row):
     factored: bool
     supported: bool  # some row reaches the scenery
     solves: int
+    switches: int  # of the active set, or of the floor's directions
     joint_rows: int  # which come first
     floor_rows: int  # and last

@@ -1,7 +1,7 @@
 """What a step fills before it reads it, and what Python lends for a call. It is never kept."""
 
 from tumble._engine.types.data import Manifold
-from tumble._engine.types.direct import Coupling, DirectRow, Member, Workspace
+from tumble._engine.types.direct import Cone, Coupling, DirectRow, Member, Workspace
 from tumble._engine.types.events import Lent
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.linkages import Sum, Term
@@ -127,7 +127,9 @@ class Island(Row):
     tangle: Small
     coasts: bool
     spiked: bool  # it comes from the direct solver with forces that are too great
-    stirred: bool  # on a floor, some body slides briskly or has been driven into another
+    stirred: bool  # on a floor, some body slides briskly
+    sunk: bool  # or has been driven into another
+    shoved: bool  # some body is pushed by more than its weight and its friction with the floor
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
     rushing: int
@@ -252,12 +254,15 @@ class Scratch(Lent):
     probe: Manifold
 
     workspace: Workspace
+    in_rows: int  # bodies in direct islands that are long, or on a floor, where they may join up
+    overfilled: bool  # the matrix of some such cluster did not fit, in this tick
     direct_islands: Table[int] = per("bodies")  # a body of each
     accounts: Table[Ledger] = per("bodies")  # what the substep of the island that each leads booked
     members: Table[Member] = per("bodies")
     near: Table[int] = per("contacts")
     rows: Table[DirectRow] = sized(768)
     couplings: Table[Coupling] = sized(128)
+    cones: Table[Cone] = sized()
     terms: Table[Term] = sized()
     sums: Table[Sum] = per("terms")
 

@@ -1,0 +1,26 @@
+"""How wide an island is, by a flood fill along its contacts."""
+
+from tumble._engine.types.data import DYNAMIC, NONE
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import kernel
+from tumble._jit.rows import append
+
+
+@kernel
+def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
+    """Whether no contact bounces, and a flood from that body never has more in its front."""
+    sim.cluster.count, sim.bodies[start].in_cluster = 0, True
+    append(sim.cluster, start)
+    done, bounces = 0, False
+    while 0 < sim.cluster.count - done <= widest and not bounces:
+        edge = sim.bodies[sim.cluster[done]].first_edge
+        while edge != NONE:
+            contact, other = sim.contacts[edge >> 1], sim.bodies[sim.edges[edge].body]
+            if contact.solved and other.kind == DYNAMIC and not other.in_cluster:
+                other.in_cluster, bounces = True, bounces or contact.restitution > 0
+                append(sim.cluster, sim.edges[edge].body)
+            edge = sim.edges[edge].next
+        done += 1
+    for index in sim.cluster:
+        sim.bodies[index].in_cluster = False
+    return done == sim.cluster.count and not bounces
