@@ -219,7 +219,8 @@ def _find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            if change < 2:
+            blow = 0.5 * sim.tick * _fastest_closing(contact, a, b) > WALL_PENETRATION * contact.size
+            if change < 2 and not blow:  # which would not go as far as it is heading
                 contact.ahead = 0.5 * sim.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
     collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
@@ -256,9 +257,10 @@ def check_passing(sim: Sim, contact: Contact) -> None:
         if manifold.separation > SLOP * contact.size:
             contact.marks &= ~SQUEEZED
         still_inside = is_passing_through(contact)
-        contact.passing = still_inside or not is_solid(
-            sim, shape_a, shape_b, manifold, contact.size
-        )
+        # What it bears may be pressed deep into it, and a hidden edge is no way in.
+        size = math.inf if contact.loaded else contact.size
+        enters = manifold.count > 0 and not is_solid(sim, shape_a, shape_b, manifold, size)
+        contact.passing = still_inside or enters
         contact.recyclable &= not contact.passing
 
 
@@ -346,6 +348,15 @@ def is_hemmed_in(a: Body, b: Body) -> bool:
 @inline
 def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
     return closing_speed(a, b, deepest_point(contact), contact.manifold.normal)
+
+
+@inline
+def _fastest_closing(contact: Contact, a: Body, b: Body) -> float:
+    manifold = contact.manifold
+    closing = closing_speed(a, b, manifold.point1, manifold.normal)
+    if manifold.count < 2:
+        return closing
+    return larger(closing, closing_speed(a, b, manifold.point2, manifold.normal))
 
 
 @inline
