@@ -9,7 +9,7 @@ import math
 from tumble._engine.breadth import is_narrow_and_dead
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.periodic import wrap_width
-from tumble._engine.plane import dot, length
+from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, Body
@@ -600,12 +600,19 @@ def dwarfs(a: Body, b: Body) -> bool:
 
 
 @inline
+def _may_stab(a: Body, b: Body) -> bool:
+    """Whether something thin could go deep into the other, or across it, before the next solve."""
+    size, passing = smaller(a.size, b.size), extent(a.travel - b.travel) + a.deviation + b.deviation
+    return larger(a.reach, b.reach) > 2 * size and passing > size
+
+
+@inline
 def has_had_its_share(a: Body, b: Body) -> bool:
     """Then two dynamic bodies leave each other to the next solve. Walls still stop them."""
     if dwarfs(b, a):
         return False  # in the end a keeps beside it
     if dwarfs(a, b):
         return is_endless(b)
-    if a.piled and b.piled:
+    if a.piled and b.piled and not _may_stab(a, b):
         return a.jammed or b.jammed
     return a.rounds > most_rounds(a) or b.rounds > most_rounds(b)
