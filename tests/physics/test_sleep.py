@@ -149,3 +149,14 @@ def test_a_light_plank_that_a_pile_pinches_comes_to_rest(straight, friction):
         world.step(1 / 60)
         assert abs(plank.angular_velocity) < 0.01
         assert plank.position[1] == pytest.approx(1.05, abs=0.01)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5])
+def test_a_thin_plank_that_leans_on_a_crate_sleeps(restitution):
+    for x in np.linspace(0.3, 0.4, 21):
+        world = tb.World()
+        world.add_ground()
+        world.add_box((0, 0.2), (0.4, 0.4))
+        plank = world.add_box((x, 0.9), (1, 0.022), angle=-0.04, restitution=restitution)
+        world.run(12, dt=1 / 60)
+        assert plank.asleep, x

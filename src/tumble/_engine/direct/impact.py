@@ -63,7 +63,7 @@ def resolve_impact(sim: Sim, forced: int) -> None:
         _start_expansion(sim)
     for row in sim.rows:
         row.impulse += row.true_rate * (phase == 1)
-    note_hits(sim, 1e-3 * sim.workspace.speed, True)
+    note_hits(sim, 1e-3 * larger(sim.workspace.speed, sim.typical_gravity * sim.smoothed_dt), True)
     for place in range(sim.workspace.count):
         velocity, body = sim.members[place].start, sim.bodies[sim.cluster[place]]
         body.velocity, body.angular_velocity = vec(velocity.x, velocity.y), velocity.z

@@ -219,7 +219,9 @@ def _find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
             # The solver holds levers and normal fixed. Taken at the start of the tick they would
             # lag the motion, and pump energy into anything that rocks.
             change = larger(length(travel), turn) / contact.size
-            blow = 0.5 * sim.tick * _fastest_closing(contact, a, b) > WALL_PENETRATION * contact.size
+            blow = (
+                0.5 * sim.tick * _fastest_closing(contact, a, b) > WALL_PENETRATION * contact.size
+            )
             if change < 2 and not blow:  # which would not go as far as it is heading
                 contact.ahead = 0.5 * sim.tick
                 at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)

@@ -123,9 +123,12 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     member.restless |= calm < 1
     # Slow is not enough: a puck on ice and a pencil about to fall are slow too. Motion must fade.
     earlier = body.calm_speed
-    if body.piled:  # a shiver that lasts and lasts is the solver's
+    # A shiver or a creep that lasts and lasts is the solver's.
+    if body.piled:
         still_speed *= smaller(larger(0.5 * calm, 1.0), 5.0)
         earlier = smaller(earlier, still_speed**2 * unit)
+    elif body.held:
+        still_speed = larger(still_speed, _STILL_SPEED * smaller(calm**2, 100.0))
     member.speed_drop = 0.5 * earlier + still_speed**2 * unit - speed
 
 
