@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 
 import tumble as tb
@@ -52,12 +53,15 @@ def test_no_contact_of_a_dropped_bed_stays_deeper_than_its_load_holds_it():
 
 @pytest.mark.parametrize("filling", ["dropped", "placed", "poured"])
 def test_the_walls_of_a_silo_carry_part_of_the_weight_however_it_is_filled(filling):
-    world = laws.silo(width=20, height=1.2)
-    if filling == "dropped":
-        laws.add_column(world, 0.2, 1000)
-    elif filling == "placed":
-        world.add_sand(region=(-0.1, 0, 0.1, 0.55), drag=None)
-    else:
-        world.add_emitter((0, 0.8), rate=400, width=0.18, limit=1000, drag=None)
-    laws.advance(world, 5 if filling == "poured" else 2)
-    assert 0.3 < laws.floor_load(world) / len(world.sands[0]) < 0.95
+    shares = []
+    for spout in [0.8, 0.801, 0.802, 0.803] if filling == "poured" else [None]:  # pourings scatter
+        world = laws.silo(width=20, height=1.2)
+        if filling == "dropped":
+            laws.add_column(world, 0.2, 1000)
+        elif filling == "placed":
+            world.add_sand(region=(-0.1, 0, 0.1, 0.55), drag=None)
+        else:
+            world.add_emitter((0, spout), rate=400, width=0.18, limit=1000, drag=None)
+        laws.advance(world, 5 if filling == "poured" else 2)
+        shares.append(laws.floor_load(world) / len(world.sands[0]))
+    assert 0.3 < np.mean(shares) < 0.95

@@ -259,8 +259,9 @@ def check_passing(sim: Sim, contact: Contact) -> None:
         if manifold.separation > SLOP * contact.size:
             contact.marks &= ~SQUEEZED
         still_inside = is_passing_through(contact)
+        a, b = sim.bodies[contact.a], sim.bodies[contact.b]
         # What it bears may be pressed deep into it, and a hidden edge is no way in.
-        size = math.inf if contact.loaded else contact.size
+        size = math.inf if contact.loaded and not (a.placed or b.placed) else contact.size
         enters = manifold.count > 0 and not is_solid(sim, shape_a, shape_b, manifold, size)
         contact.passing = still_inside or enters
         contact.recyclable &= not contact.passing
