@@ -23,7 +23,7 @@ from tumble._engine.continuous.impact_solver import close_accounts, compress, ex
 from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
 from tumble._engine.dynamics.bounce import bears_weight, closing_speed, least_bounce, pressing
-from tumble._engine.dynamics.contacts import is_passing_through
+from tumble._engine.dynamics.passing import is_passing_through
 from tumble._engine.dynamics.paths import move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching

@@ -5,7 +5,7 @@ The direct solver finds most of its own from their rows.
 
 from tumble._engine.collision.contact_graph import find_contact
 from tumble._engine.dynamics.bounce import closing_speed
-from tumble._engine.dynamics.contacts import let_slip
+from tumble._engine.dynamics.passing import let_slip
 from tumble._engine.plane import dot
 from tumble._engine.policy import seems_endless
 from tumble._engine.runtime.parts import PILES

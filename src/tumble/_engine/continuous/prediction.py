@@ -11,7 +11,9 @@ from tumble._engine.continuous.time_of_impact import least_gap, look, time_of_im
 from tumble._engine.continuous.toi_queue import cancel, propose, propose_substep
 from tumble._engine.direct.contacts import allowed_depth
 from tumble._engine.dynamics.bounce import is_dead, least_bounce, load_of
-from tumble._engine.dynamics.contacts import allowed_penetration, is_hemmed_in, is_passing_through
+from tumble._engine.dynamics.contacts import allowed_penetration
+from tumble._engine.dynamics.manifolds import is_hemmed_in
+from tumble._engine.dynamics.passing import is_passing_through
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.policy import has_had_its_share, is_among_many
 from tumble._engine.runtime.parallel_for import parallel_for, partition

@@ -15,7 +15,8 @@ from tumble._engine.dynamics.bounce import (
     passing_velocity,
     pressing,
 )
-from tumble._engine.dynamics.contacts import carry_forces, check_passing, forgive_overlap
+from tumble._engine.dynamics.contacts import carry_forces, forgive_overlap
+from tumble._engine.dynamics.passing import check_passing
 from tumble._engine.dynamics.paths import move_to
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent

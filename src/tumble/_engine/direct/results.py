@@ -4,7 +4,7 @@ import math
 
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.linkages import keep_linkage_forces, report_linkages, scenery_work
-from tumble._engine.dynamics.contacts import let_slip
+from tumble._engine.dynamics.passing import let_slip
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.plane import dot
 from tumble._engine.tolerances import SLOP

@@ -3,11 +3,10 @@
 import math
 
 from tumble._engine.collision.contact_graph import remove_contact
-from tumble._engine.collision.filters import is_solid, pair_belt_speed
-from tumble._engine.collision.manifold import collide
+from tumble._engine.collision.filters import pair_belt_speed
 from tumble._engine.collision.materials import special_value
 from tumble._engine.collision.proxies import are_near
-from tumble._engine.collision.recycle import follow_discs, recycle, remember, sure_gap, watched_gap
+from tumble._engine.collision.recycle import follow_discs, recycle, sure_gap, watched_gap
 from tumble._engine.dynamics.bounce import (
     bears_weight,
     closing_speed,
@@ -15,21 +14,21 @@ from tumble._engine.dynamics.bounce import (
     is_dead,
     least_bounce,
     load_of,
-    passing_velocity,
     pressing,
 )
+from tumble._engine.dynamics.manifolds import find_manifold, is_hemmed_in
 from tumble._engine.dynamics.pinches import pinches
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.dynamics.tangles import tangle_of
-from tumble._engine.events import note_squeeze, note_touching
+from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
-from tumble._engine.plane import Pose, dot, extent, left, length, rotate
-from tumble._engine.policy import HEMMED_IN, strain_of_load
+from tumble._engine.plane import dot, extent, left, length
+from tumble._engine.policy import strain_of_load
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.runtime.parts import SURFACES, TRACKS
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
-from tumble._engine.types.data import DYNAMIC, HANDS_ON, SQUEEZED, Body, Contact
+from tumble._engine.types.data import DYNAMIC, HANDS_ON, Body, Contact
 from tumble._engine.types.model import KINETIC_FRICTION, STATIC_FRICTION
 from tumble._engine.types.scratch import (
     ASLEEP,
@@ -44,13 +43,11 @@ from tumble._engine.types.scratch import (
 )
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, smaller, vec
+from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.memory import copy, prefetch
 from tumble._jit.parts import part_of
 
-_SIZES_PER_RADIAN = 4.0
 _CREEP = 5e-3  # × √(g·size): soft contacts that slip no faster are at rest
-_STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction to damp a wobble
 
 
 @kernel
@@ -146,7 +143,7 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
     manifold = contact.manifold
     old_normal, old_count = manifold.normal, manifold.count
     if not (recycle(contact, a, b) if contact.recyclable else follow_discs(sim, contact, a, b)):
-        _find_manifold(sim, contact, a, b)
+        find_manifold(sim, contact, a, b)
     solid = manifold.count > 0 and not (contact.sensor or contact.passing)
     contact.solved = solid and _suits_solver(sim, contact, a, b)
     carry_forces(contact, contact.solved, old_normal, old_count)
@@ -195,93 +192,6 @@ def allowed_penetration(a: Body, b: Body, separation: float) -> float:
 
 
 @inline
-def _find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
-    shape_a, shape_b, manifold = (
-        sim.shapes[contact.shape_a],
-        sim.shapes[contact.shape_b],
-        contact.manifold,
-    )
-    at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
-    travel, contact.ahead = vec(0.0, 0.0), 0.0
-    # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
-    watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
-    if watched and not contact.sensor:
-        travel = sim.tick * passing_velocity(a, b)
-    on_track = shape_a.track | shape_b.track != 0 and watched and (a.batched or b.batched)
-    solid = not (contact.sensor | contact.one_way | contact.passing | contact.unjoined)
-    if on_track and solid and _glides(sim, contact, a, b):
-        remember(contact, a, b)
-        return
-    if contact.loaded and not (a.direct or b.direct):
-        turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
-        steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
-        if larger(extent(travel), turn) > steady * contact.size:
-            # The solver holds levers and normal fixed. Taken at the start of the tick they would
-            # lag the motion, and pump energy into anything that rocks.
-            change = larger(length(travel), turn) / contact.size
-            blow = (
-                0.5 * sim.tick * _fastest_closing(contact, a, b) > WALL_PENETRATION * contact.size
-            )
-            if change < 2 and not blow:  # which would not go as far as it is heading
-                contact.ahead = 0.5 * sim.tick
-                at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
-    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
-    remember(contact, a, b)
-    check_passing(sim, contact)
-
-
-@part_of(TRACKS)
-def _glides(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
-    """Along a track, maybe onto its next section. If so, the manifold is that at mid-tick."""
-    travel, ahead = sim.tick * passing_velocity(a, b), 0.5 * sim.tick
-    if extent(travel) < MARGIN * contact.size:
-        return False
-    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    at_a, at_b = _pose_after(a, ahead), _pose_after(b, ahead)
-    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, contact.manifold)
-    glides = abs(dot(travel, contact.manifold.normal)) < 0.5 * contact.size
-    contact.ahead = ahead * glides
-    return glides
-
-
-@inline
-def check_passing(sim: Sim, contact: Contact) -> None:
-    """Whether the two shapes now go through each other."""
-    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    manifold = contact.manifold
-    if contact.unjoined:
-        # Links overlap at their hinge. Wedging them apart when it breaks would fling them.
-        contact.unjoined, contact.passing = (
-            False,
-            manifold.separation < -WALL_PENETRATION * contact.size,
-        )
-    if contact.one_way or contact.passing:
-        if manifold.separation > SLOP * contact.size:
-            contact.marks &= ~SQUEEZED
-        still_inside = is_passing_through(contact)
-        a, b = sim.bodies[contact.a], sim.bodies[contact.b]
-        # What it bears may be pressed deep into it, and a hidden edge is no way in.
-        size = math.inf if contact.loaded and not (a.placed or b.placed) else contact.size
-        enters = manifold.count > 0 and not is_solid(sim, shape_a, shape_b, manifold, size)
-        contact.passing = still_inside or enters
-        contact.recyclable &= not contact.passing
-
-
-@inline
-def let_slip(sim: Sim, contact: Contact, pusher: int, crushed: int) -> None:
-    """The crushed body passes through the kinematic one, until they have parted."""
-    contact.passing, contact.recyclable, contact.marks = True, False, SQUEEZED
-    note_squeeze(sim, pusher, crushed, contact.manifold.point1)
-
-
-@inline
-def is_passing_through(contact: Contact) -> bool:
-    return contact.passing and (
-        contact.manifold.separation < -SLOP * contact.size or contact.marks & SQUEEZED != 0
-    )
-
-
-@inline
 def _touches(contact: Contact, solid: bool) -> bool:
     """Parting takes a wider gap than meeting, so that a contact does not flicker."""
     near = contact.manifold.separation < (SLOP if contact.touching else TOUCH) * contact.size
@@ -322,18 +232,6 @@ def forgive_overlap(sim: Sim, contact: Contact) -> None:
 
 
 @inline
-def _turning(body: Body) -> float:
-    return abs(body.angular_velocity) if body.reach > 0 else 0.0
-
-
-@inline
-def _pose_after(body: Body, time: float) -> Pose:
-    half = 0.5 * time * body.angular_velocity if body.reach > 0 else 0.0
-    turn = vec(1 - half * half, 2 * half) / (1 + half * half)  # a rotation, without the sine
-    return Pose(body.position + time * body.velocity, rotate(turn, body.rotation))
-
-
-@inline
 def _prefetch_details(sim: Sim, contact: Contact) -> None:
     prefetch(sim.contacts[0] if contact.far else contact, 4)  # either way, to save a branch
     prefetch(sim.bodies[contact.a], 3)
@@ -341,25 +239,8 @@ def _prefetch_details(sim: Sim, contact: Contact) -> None:
 
 
 @inline
-def is_hemmed_in(a: Body, b: Body) -> bool:
-    """Whether other contacts may change these bodies' paths within the tick."""
-    if a.held or b.held:
-        return True
-    return a.kind == b.kind == DYNAMIC and a.pair_count >= HEMMED_IN and b.pair_count >= HEMMED_IN
-
-
-@inline
 def _deepest_closing(contact: Contact, a: Body, b: Body) -> float:
     return closing_speed(a, b, deepest_point(contact), contact.manifold.normal)
-
-
-@inline
-def _fastest_closing(contact: Contact, a: Body, b: Body) -> float:
-    manifold = contact.manifold
-    closing = closing_speed(a, b, manifold.point1, manifold.normal)
-    if manifold.count < 2:
-        return closing
-    return larger(closing, closing_speed(a, b, manifold.point2, manifold.normal))
 
 
 @inline

@@ -2,7 +2,7 @@
 
 import math
 
-from tumble._engine.constraints.softness import push_speed
+from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
@@ -25,12 +25,11 @@ from tumble._engine.types.scratch import (
     TANGLED,
     TWO_POINTS,
     ConstraintRef,
-    Island,
 )
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SAND_GROUP
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.lanes import larger, smaller
 from tumble._jit.memory import clear, prefetch
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
@@ -236,13 +235,8 @@ def _assign_groups(sim: Sim) -> int:
     if used and drops:
         _drop_other_refs(sim)
     if handed_over:
-        _forget_spikes(sim)
+        forget_spikes(sim)
     return used
-
-
-@inline
-def _island_of(sim: Sim, ref: ConstraintRef) -> Island:
-    return sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent]
 
 
 @part_of(PILES)
@@ -252,40 +246,5 @@ def _drop_other_refs(sim: Sim) -> None:
     for place in sim.solved:
         ref = sim.refs[place]
         sim.solved[kept] = place
-        kept += _island_of(sim, ref).refs > 0
+        kept += island_of(sim, ref).refs > 0
     sim.solved.count = kept
-
-
-@inline
-def _force_of(sim: Sim, ref: ConstraintRef, size: float) -> float:
-    if ONE_POINT <= ref.kind <= TWO_POINTS:
-        return sim.contacts[ref.source].force1 + sim.contacts[ref.source].force2
-    joint = sim.constraints[ref.source]
-    return (
-        0.0 if joint.rides else extent(joint.load) / (size if ref.kind == ANGLE_CONSTRAINT else 1.0)
-    )
-
-
-@part_of(PILES)
-def _forget_spikes(sim: Sim) -> None:
-    """Rigid rows can briefly bear forces that, as a warm start, would fling soft ones apart.
-
-    They balance each other, so an island that has one forgets them all.
-    """
-    for place in sim.solved:
-        ref = sim.refs[place]
-        a, b = sim.bodies[ref.a], sim.bodies[ref.b]
-        if a.direct or b.direct:
-            island, size = _island_of(sim, ref), smaller(a.size, b.size)
-            most = push_speed(sim, size) * substeps_at(island.substep_group) / sim.smoothed_dt
-            most = most / (a.inverse_mass + b.inverse_mass) + 2 * island.mass * sim.typical_gravity
-            # On a floor, any force along a row would spring it.
-            island.spiked |= _force_of(sim, ref, size) > most or island.grip_sum > 0
-    for place in sim.solved:
-        ref = sim.refs[place]
-        if _island_of(sim, ref).spiked and (sim.bodies[ref.a].direct or sim.bodies[ref.b].direct):
-            if ONE_POINT <= ref.kind <= TWO_POINTS:
-                contact = sim.contacts[ref.source]
-                contact.force1 = contact.force2 = contact.friction_force = 0.0
-            elif not sim.constraints[ref.source].rides:
-                sim.constraints[ref.source].load = vec(0.0, 0.0)

@@ -1,0 +1,101 @@
+"""The manifold for a tick: as the bodies are at its start, or will be at its middle."""
+
+
+from tumble._engine.collision.manifold import collide
+from tumble._engine.collision.recycle import remember
+from tumble._engine.dynamics.bounce import (
+    closing_speed,
+    passing_velocity,
+)
+from tumble._engine.dynamics.passing import check_passing
+from tumble._engine.plane import Pose, dot, extent, length, rotate
+from tumble._engine.policy import HEMMED_IN
+from tumble._engine.runtime.parts import TRACKS
+from tumble._engine.tolerances import MARGIN, WALL_PENETRATION
+from tumble._engine.types.data import DYNAMIC, Body, Contact
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline
+from tumble._jit.lanes import larger, vec
+from tumble._jit.parts import part_of
+
+_SIZES_PER_RADIAN = 4.0
+_STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction to damp a wobble
+
+
+@inline
+def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
+    shape_a, shape_b, manifold = (
+        sim.shapes[contact.shape_a],
+        sim.shapes[contact.shape_b],
+        contact.manifold,
+    )
+    at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
+    travel, contact.ahead = vec(0.0, 0.0), 0.0
+    # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
+    watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
+    if watched and not contact.sensor:
+        travel = sim.tick * passing_velocity(a, b)
+    on_track = shape_a.track | shape_b.track != 0 and watched and (a.batched or b.batched)
+    solid = not (contact.sensor | contact.one_way | contact.passing | contact.unjoined)
+    if on_track and solid and _glides(sim, contact, a, b):
+        remember(contact, a, b)
+        return
+    if contact.loaded and not (a.direct or b.direct):
+        turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
+        steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
+        if larger(extent(travel), turn) > steady * contact.size:
+            # The solver holds levers and normal fixed. Taken at the start of the tick they would
+            # lag the motion, and pump energy into anything that rocks.
+            change = larger(length(travel), turn) / contact.size
+            blow = (
+                0.5 * sim.tick * _fastest_closing(contact, a, b) > WALL_PENETRATION * contact.size
+            )
+            if change < 2 and not blow:  # which would not go as far as it is heading
+                contact.ahead = 0.5 * sim.tick
+                at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
+    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
+    remember(contact, a, b)
+    check_passing(sim, contact)
+
+
+@part_of(TRACKS)
+def _glides(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
+    """Along a track, maybe onto its next section. If so, the manifold is that at mid-tick."""
+    travel, ahead = sim.tick * passing_velocity(a, b), 0.5 * sim.tick
+    if extent(travel) < MARGIN * contact.size:
+        return False
+    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    at_a, at_b = _pose_after(a, ahead), _pose_after(b, ahead)
+    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, contact.manifold)
+    glides = abs(dot(travel, contact.manifold.normal)) < 0.5 * contact.size
+    contact.ahead = ahead * glides
+    return glides
+
+
+@inline
+def _fastest_closing(contact: Contact, a: Body, b: Body) -> float:
+    manifold = contact.manifold
+    closing = closing_speed(a, b, manifold.point1, manifold.normal)
+    if manifold.count < 2:
+        return closing
+    return larger(closing, closing_speed(a, b, manifold.point2, manifold.normal))
+
+
+@inline
+def _turning(body: Body) -> float:
+    return abs(body.angular_velocity) if body.reach > 0 else 0.0
+
+
+@inline
+def _pose_after(body: Body, time: float) -> Pose:
+    half = 0.5 * time * body.angular_velocity if body.reach > 0 else 0.0
+    turn = vec(1 - half * half, 2 * half) / (1 + half * half)  # a rotation, without the sine
+    return Pose(body.position + time * body.velocity, rotate(turn, body.rotation))
+
+
+@inline
+def is_hemmed_in(a: Body, b: Body) -> bool:
+    """Whether other contacts may change these bodies' paths within the tick."""
+    if a.held or b.held:
+        return True
+    return a.kind == b.kind == DYNAMIC and a.pair_count >= HEMMED_IN and b.pair_count >= HEMMED_IN
