@@ -301,9 +301,10 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     # However busy one mechanism is, the vector solver may be no quicker, or unable to follow it.
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
     alone = island.jointed and island.links + 2 > island.jointed_bodies
-    if suits and alone and (whips or (sparse and unusual > 2 * basic)):
+    netted = island.links > island.bodies + FEW_BODIES  # and so slow to factor
+    if suits and alone and not netted and (whips or (sparse and unusual > 2 * basic)):
         return True
-    touching = island.inner_contacts > FEW_BODIES // 2
+    touching = island.inner_contacts > FEW_BODIES // 2 or netted
     busy = island.crowded or (island.jointed and not alone and island.inner_contacts > FEW_BODIES)
     return suits and not (touching and busy)
 
@@ -364,6 +365,14 @@ _MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
 @inline
 def has_effort_left(sim: Sim, rounds: int, bodies: int) -> bool:
     return rounds * bodies < _EFFORT * fineness(sim)
+
+
+@inline
+def rounds_after(sim: Sim, rounds: int, solves: int, bodies: int) -> int:
+    """Once a large island's effort is spent, its bodies soon leave each other to the next tick."""
+    if bodies <= FEW_BODIES or has_effort_left(sim, rounds, bodies):
+        return rounds + solves
+    return max(rounds + solves, min(rounds + solves * bodies, _ENDLESS // 2 + 1))
 
 
 @inline

@@ -132,7 +132,7 @@ def _strike(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
     bound = bound or (not crowd and (is_rattling(sim, a) or is_rattling(sim, b)))
     if bound and not crowd and _goes_direct(sim, shape_a, shape_b, time):
         return
-    crowd |= is_among_many(sim, a) or is_among_many(sim, b)
+    crowd |= bound or is_among_many(sim, a) or is_among_many(sim, b)
     sim.hurried = a.piled or b.piled
     if resolve_impact(sim, shape_a, shape_b, time):
         contact = NONE if bound or a.batched or b.batched else ensure_contact(sim, shape_a, shape_b)
@@ -147,7 +147,8 @@ def _strike(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
         cover_path(sim, index, measure_path(body, path_end(sim, body)))
         body.slack = 0.0
         body.losses += larger(loss, 0.1 * body.held)
-        collapsed = crowd and has_collapsed(sim, body.losses) and body.pair_count >= HEMMED_IN
+        hemmed_in = body.pair_count >= HEMMED_IN or is_rattling(sim, body)
+        collapsed = crowd and hemmed_in and has_collapsed(sim, body.losses)
         body.jammed |= collapsed or body.rounds > most_rounds(body)
     for index in sim.cluster:
         predict(sim, index, time)

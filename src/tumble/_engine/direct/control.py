@@ -25,6 +25,7 @@ from tumble._engine.policy import (
     next_substep,
     retry_limit,
     ringing_limit,
+    rounds_after,
     slide_limit,
     spring_limit,
     stopping_limit,
@@ -162,7 +163,7 @@ def spend(sim: Sim, on_trouble: bool) -> bool:
     space, rounds = sim.workspace, 0
     for index in sim.cluster:
         rounds = max(rounds, sim.bodies[index].rounds)
-    rounds += on_trouble * space.solves
+    rounds = rounds_after(sim, rounds, on_trouble * space.solves, space.count)
     for index in sim.cluster:
         sim.bodies[index].rounds = rounds
         if is_crowded(sim, rounds, space.count) and space.motion > 0:

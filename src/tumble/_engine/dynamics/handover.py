@@ -1,6 +1,5 @@
 """An island that goes from the direct solver to the vector solver."""
 
-
 from tumble._engine.constraints.softness import push_speed
 from tumble._engine.plane import extent
 from tumble._engine.policy import (

@@ -1,6 +1,5 @@
 """The manifold for a tick: as the bodies are at its start, or will be at its middle."""
 
-
 from tumble._engine.collision.manifold import collide
 from tumble._engine.collision.recycle import remember
 from tumble._engine.dynamics.bounce import (
