@@ -1,5 +1,7 @@
 """Nothing but work gives a pile energy, whatever is joined to it or lands on it."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -74,3 +76,73 @@ def test_a_one_way_floor_holds_planks_under_falling_crates(tiles):
         ]
         world.run(2.5, dt=1 / 60)
         assert all(body.position[1] > 0 or abs(body.position[0]) > 14 for body in bodies), seed
+
+
+@pytest.mark.parametrize("rows", [4, 8, 16])
+@pytest.mark.parametrize("mass", [10, 100])
+def test_a_heavy_block_does_not_bounce_off_dead_crates(rows, mass):
+    world = tb.World()
+    world.add_ground()
+    row, column = np.divmod(np.arange(5 * rows), 5)
+    world.add_boxes(np.column_stack([0.3 * (column - 2), 0.15 + 0.3 * row]), (0.3, 0.3))
+    block = world.add_box((0, 0.3 * rows + 3.25), (1.5, 0.5), mass=mass)
+    height = world.run(2.5)[block].position[:, 1] - 0.3 * rows - 0.25
+    assert height[np.argmax(height < 0.02) :].max() < 0.02
+
+
+@pytest.mark.parametrize("side", [17, 30])
+def test_a_wide_block_of_crates_slides_as_one_when_it_is_rammed(side):
+    world, options = tb.World(gravity=0), {"floor_friction": 4}
+    places = np.column_stack(np.divmod(np.arange(side**2), side))
+    crates = world.add_boxes(places, (1, 1), mass=1, **options)
+    world.add_box((-1.001, (side - 1) / 2), (1, side + 1), mass=side**2, velocity=(4, 0), **options)
+    world.run(2)
+    assert crates.position[:, 0] - places[:, 0] == pytest.approx(2**2 / (2 * 4), abs=0.15)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bridge_does_not_fling_the_balls_that_land_on_it(seed):
+    random, world, last = np.random.default_rng(seed), tb.World(), None
+    x = np.linspace(-4, 4, 21)
+    points = np.column_stack([x, 4.2 + 0.05 * x**2])
+    for start, end in itertools.pairwise(points):
+        plank = world.add_capsule(start, end, 0.06, mass=1)
+        world.add_hinge(last, plank, at=start)
+        last = plank
+    world.add_hinge(None, last, at=points[-1])
+    row, column = np.divmod(np.arange(32), 8)
+    x = 0.45 * (column - 3.5) + random.uniform(-0.03, 0.03, 32)
+    balls = world.add_circles(np.column_stack([x, 5.2 + 0.45 * row]), 0.13, mass=5, restitution=0.3)
+    heights = world.run(5)[balls].position[:, :, 1].mean(axis=1)
+    assert heights[60:].max() < 5  # the bridge's ends
+
+
+@pytest.mark.parametrize("kind", ["static", "dynamic"])
+def test_bouncy_crates_in_a_tray_take_few_impacts(kind):
+    outline = [(-2, 0), (2, 0), (2, 2), (1.9, 2), (1.9, 0.2), (-1.9, 0.2), (-1.9, 2), (-2, 2)]
+    for seed in range(12):
+        random, world = np.random.default_rng(seed), tb.World()
+        world.add_ground()
+        world.add_polygon(outline, kind=kind)
+        for index in range(30):
+            at = (0.45 * (index % 8 - 3.5), 0.45 + 0.45 * (index // 8))
+            options = {"angle": random.uniform(0, 3), "restitution": 0.3, "friction": 0.7}
+            world.add_box(at, random.uniform(0.17, 0.3, 2), **options)
+        for _ in range(100):
+            world.step(1 / 60)
+            assert world.hits_not_listed == 0, seed
+
+
+def test_a_bouncy_welded_wall_breaks_only_in_part():
+    world = tb.World()
+    world.add_ground()
+    row, column = np.divmod(np.arange(180), 10)
+    places = np.column_stack([0.4 * column, 0.15 + 0.3 * row])
+    bricks = world.add_boxes(places, (0.4, 0.3), restitution=0.3)
+    for index in range(180):
+        for other in [index - 1] * (index % 10 > 0) + [index - 10] * (index >= 10):
+            world.add_weld(bricks[other], bricks[index], break_force=1000)
+    welds = len(world.joints)
+    world.add_circle((-2, 0.8), 0.3, mass=10, velocity=(15, 0))
+    world.run(0.5, dt=1 / 60)
+    assert welds / 2 < len(world.joints) < welds

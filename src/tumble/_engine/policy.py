@@ -14,7 +14,7 @@ from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.direct import FEW_BODIES, DirectRow
-from tumble._engine.types.scratch import DRIVEN, LEADING, ONE_POINT, TWO_POINTS, Chunk, Island
+from tumble._engine.types.scratch import LEADING, ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble._engine.water import water_frequency
@@ -231,7 +231,7 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
         larger(math.sqrt(height / _FULL_HEIGHT) if island.supports else 0.0, _LEAST_SHARE), 1.0
     )
     # Few bodies show each gap: in a joint or on a belt always, and otherwise once they lie still.
-    if island.jointed or island.tangle >= DRIVEN:
+    if island.jointed or island.conveyed:
         need = larger(need, smaller(3 * FEW_BODIES / island.bodies, 2.0))
     else:
         still = 1 - moving / island.bodies
@@ -302,11 +302,13 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
     alone = island.jointed and island.links + 2 > island.jointed_bodies
     netted = island.links > island.bodies + FEW_BODIES  # and so slow to factor
-    if suits and alone and not netted and (whips or (sparse and unusual > 2 * basic)):
+    strained = unusual > (1 if _is_span(island) else 2) * basic
+    if suits and alone and not netted and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or netted
     busy = island.crowded or (island.jointed and not alone and island.inner_contacts > FEW_BODIES)
-    return suits and not (touching and busy)
+    stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
+    return suits and not (touching and (busy or stretched))
 
 
 @inline

@@ -18,9 +18,9 @@ from tumble._engine.dynamics.integrate import (
 from tumble._engine.dynamics.islands import find_islands
 from tumble._engine.dynamics.joints import break_joints, spring_energy, update_joints
 from tumble._engine.dynamics.pinches import release_pinched, steady_pinched
+from tumble._engine.dynamics.rebound import take_back_rebounds
 from tumble._engine.dynamics.refs import has_room_for_refs
 from tumble._engine.dynamics.sleep import put_islands_to_sleep
-from tumble._engine.dynamics.tangles import note_free_energy, take_back_energy
 from tumble._engine.edits import apply_edits, note_needs
 from tumble._engine.events import has_room_for_events
 from tumble._engine.floor import rub_all
@@ -107,16 +107,13 @@ def _tick(sim: Sim) -> int:
     lap(sim, ISLANDS)
     mends = sim.ticks < sim.mends_until
     before = unexplained(sim) if mends and groups else 0.0
-    if sim.any_tangled:
-        note_free_energy(sim)
     if groups:
         if sim.any_pinched:
             steady_pinched(sim)
         solve(sim, groups)
         if sim.any_pinched:
             release_pinched(sim)
-    if sim.any_tangled:
-        take_back_energy(sim)
+        take_back_rebounds(sim)
     sim.jerked &= sim.pace == LEADING
     settle_paths(sim)
     start_impacts(sim)

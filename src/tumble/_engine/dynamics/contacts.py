@@ -20,7 +20,6 @@ from tumble._engine.dynamics.manifolds import find_manifold, is_hemmed_in
 from tumble._engine.dynamics.pinches import pinches
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
-from tumble._engine.dynamics.tangles import tangle_of
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import dot, extent, left, length
@@ -161,13 +160,18 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         ref.clash = 0.0
         if a.joint_count and b.joint_count:
             ref.clash = extent(a.velocity - b.velocity) / contact.size
-        ref.tangle = tangle_of(sim, contact, a, b)
+        ref.conveys = contact.rolls_or_conveys and _belt_speed(sim, contact) != 0
         ref.pinches = pinches(sim, contact, a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
         ref.clearance = manifold.separation + allowed_penetration(a, b, manifold.separation)
         return
     ref.kind, ref.clearance = UNSOLVED, manifold.separation
+
+
+@inline
+def _belt_speed(sim: Sim, contact: Contact) -> float:
+    return pair_belt_speed(sim.shapes[contact.shape_a], sim.shapes[contact.shape_b])
 
 
 @inline

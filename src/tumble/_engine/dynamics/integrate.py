@@ -13,7 +13,7 @@ from tumble._engine.policy import is_piled
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.ledger import post
-from tumble._engine.types.scratch import TANGLED, Chunk
+from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SAND_GROUP, SINGLE_SHIFT
 from tumble._jit.compile import inline, kernel
@@ -85,10 +85,9 @@ def _settle(sim: Sim, chunk: Chunk) -> None:
             member.pushed,
             0 if member.substep_group == SAND_GROUP else member.substep_group,
         )
-        body.jammed = body.unjoined = False
+        body.jammed = body.unjoined = body.placed = False
         island = sim.islands[member.parent]
         body.direct, body.batched = island.direct, member.block != NONE and body.kind == DYNAMIC
-        body.placed = island.tangle == TANGLED
         body.coasting &= island.coasts
         body.piled = body.batched and is_piled(body, island)
         if island.direct:  # it has no path until its first substep

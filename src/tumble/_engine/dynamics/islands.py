@@ -22,7 +22,6 @@ from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
-    TANGLED,
     TWO_POINTS,
     ConstraintRef,
 )
@@ -43,7 +42,7 @@ def find_islands(sim: Sim) -> int:
     sim.islands.count, sim.direct_islands.count = sim.awake.count, 0
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
-    sim.pile_frequency, sim.any_tangled, sim.any_pinched, sim.is_clashing = 0.0, False, False, False
+    sim.pile_frequency, sim.any_pinched, sim.is_clashing = 0.0, False, False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -123,7 +122,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     of_contact = ONE_POINT <= ref.kind <= TWO_POINTS
     island.inner_contacts += of_contact & (low != NONE)
     island.links += (low != NONE) & (not of_contact) & (ref.kind != ANGLE_CONSTRAINT)
-    island.tangle |= of_contact * ref.tangle
+    island.conveyed |= of_contact & ref.conveys
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
         island.clash = larger(island.clash, ref.clash)
@@ -161,7 +160,7 @@ def _add_up(sim: Sim) -> None:
         island.supports += member.supports
         island.inner_contacts += member.inner_contacts
         island.crowded |= member.crowded
-        island.tangle |= member.tangle
+        island.conveyed |= member.conveyed
         island.coasts &= member.coasts
         island.moving += member.moving
         island.rushing += member.rushing
@@ -178,6 +177,7 @@ def _add_up(sim: Sim) -> None:
         island.restless |= member.restless
         island.jointed |= member.jointed
         island.sandy |= member.sandy
+        island.powered |= member.powered
         island.needs_doubles |= member.needs_doubles
         island.substep_group = max(island.substep_group, member.substep_group)
         island.frequency_sum += member.frequency_sum
@@ -210,7 +210,6 @@ def _assign_groups(sim: Sim) -> int:
             island.refs, drops = 0, True
         solved = island.refs > 0
         handed_over |= solved and sim.bodies[sim.awake[slot]].direct
-        sim.any_tangled |= solved & (island.tangle == TANGLED)
         island.substep_group = choose_substep_group(sim, island) if solved and island.dynamic else 0
         if island.sandy:
             if island.jointed and island.dynamic:

@@ -1,11 +1,13 @@
 """The solver's passes over the bodies."""
 
 from tumble._engine.air.drag import coast
+from tumble._engine.constraints.linkage import velocity_lanes
 from tumble._engine.dynamics.paths import (
     applied_acceleration,
     applied_angular_acceleration,
     straighten,
 )
+from tumble._engine.dynamics.rebound import note_rebound
 from tumble._engine.plane import dot, rotate
 from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.sim import Sim
@@ -105,6 +107,12 @@ def finish_bodies(sim: Sim, block: Block) -> None:
         solver_body, body_ref = block.bodies[index], block.body_refs[index]
         body = sim.bodies[body_ref.body]
         if body_ref.pushed and body.kind == DYNAMIC:
+            applied, left = block.extras[index].applied, solver_body.velocity  # maybe singles
+            free = velocity_lanes(body) + sim.tick * pack(applied.x, applied.y, applied.z, 0.0)
+            if block.on_floor and body.floor_friction:  # which was only a guess
+                give = pack(body.inverse_mass, body.inverse_mass, body.inverse_inertia, 0.0)
+                free -= sim.tick * give * (body.floor_load if body.held else body.floor_force)
+            note_rebound(sim, body, free, pack(left.x, left.y, left.z, 0.0))
             straighten(body)
             velocity = vec(solver_body.velocity.x, solver_body.velocity.y)
             mean = per_second * vec(solver_body.moved.x, solver_body.moved.y)

@@ -49,7 +49,7 @@ class Body(Row, padded=True):
     disabled: bool  # it keeps its state, but is neither awake nor in the tree
     unjoined: bool  # it has just lost a joint
     in_cluster: bool
-    placed: bool  # the user has changed it, and its island has been tangled ever since
+    placed: bool  # the user has just changed it
     coasting: bool  # its joints had nothing to do in its last substep
 
     # Its path from `clock` to the end of the tick: see dynamics/paths.py.

@@ -39,8 +39,6 @@ AXIS_CONSTRAINT, ANGLE_CONSTRAINT, ONE_POINT, TWO_POINTS, POINT_CONSTRAINT, UNSO
 """What a constraint is to the solver. Half of it names its family, and the odd bit its variant."""
 QUIET, TOUCHES, ASLEEP, PARTED = range(4)
 """A contact's news. With TOUCHES it has begun or ended touching."""
-TANGLED, DRIVEN = 1, 2
-"""What a contact means for a tangle: its bodies were placed overlapping, or it is a belt."""
 PICKS = 8
 """Numbers in `picked_pairs` for each shape that moved."""
 MOST_CHUNKS = 64
@@ -91,7 +89,7 @@ class ConstraintRef(Row):
     wakes: bool  # a dynamic body of it sleeps
     sets_frequency: bool  # a joint that may need more substeps
     has_twin: bool  # a stop whose row serves the opposite one too
-    tangle: Small
+    conveys: bool  # it is with a belt
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
     pinches: bool  # see pinches.py
@@ -124,8 +122,9 @@ class Island(Row):
     jointed: bool
     sandy: bool
     direct: bool
-    tangle: Small
+    conveyed: bool
     coasts: bool
+    powered: bool  # by a motor or a spring
     spiked: bool  # it comes from the direct solver with forces that are too great
     stirred: bool  # on a floor, some body slides briskly
     sunk: bool  # or has been driven into another
@@ -163,13 +162,13 @@ class Band(Row):
     ticks: float  # that it needs in a step
 
 
-class Tangle(Row):
-    """Sums over an island whose bodies the user has put inside each other."""
+class Rebound(Row):
+    """What the vector solver has done to a body, and at an island's root to them all."""
 
-    momentum: Vec
-    mass: float
-    free_energy: float  # twice the kinetic, had they all flown freely
-    energy: float  # and as the solver left them
+    momenta: Lanes  # as solved, and in free flight
+    energies: Lanes  # mass × the products of those velocities: solved², both, free²; and the mass
+    braking: float  # the most that a floor can add
+    excess: float
 
 
 class ImpactConstraint(Row):
@@ -203,7 +202,6 @@ class Scratch(Lent):
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
     parts_needed: int
-    any_tangled: bool
     any_pinched: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
@@ -233,7 +231,7 @@ class Scratch(Lent):
     leaves: Table[Leaf] = per("shapes")
 
     islands: Table[Island] = per("bodies")
-    tangles: Table[Tangle] = per("bodies")
+    rebounds: Table[Rebound] = per("bodies")
     refs: Table[ConstraintRef] = sized(256)  # each active contact, and then each constraint
     solved: Table[int] = per("refs")  # those that the solver takes
     batch_refs: Table[BatchRef] = per("refs")  # and those again, block by block
