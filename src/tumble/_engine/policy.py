@@ -301,11 +301,11 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     # However busy one mechanism is, the vector solver may be no quicker, or unable to follow it.
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
     alone = island.jointed and island.links + 2 > island.jointed_bodies
-    netted = island.links > island.bodies + FEW_BODIES  # and so slow to factor
+    braced = island.welds > island.bodies + FEW_BODIES  # in loops, which are slow to factor
     strained = unusual > (1 if _is_span(island) else 2) * basic
-    if suits and alone and not netted and (whips or (sparse and strained)):
+    if suits and alone and not braced and (whips or (sparse and strained)):
         return True
-    touching = island.inner_contacts > FEW_BODIES // 2 or netted
+    touching = island.inner_contacts > FEW_BODIES // 2 or braced
     busy = island.crowded or (island.jointed and not alone and island.inner_contacts > FEW_BODIES)
     stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
     return suits and not (touching and (busy or stretched))

@@ -60,8 +60,8 @@ def _excess(sim: Sim, island: Island, total: Rebound) -> float:
     kept = smaller(math.sqrt(larger(free, 0.0) / own), larger(along, 0.0) / (_TURN * own))
     time = sim.tick * math.sqrt(mass / own)  # an acceleration's gain in a tick, over the speed
     kept += time * total.braking
-    # Slower than it falls in a tick, a pile is only settling.
-    return 1 - smaller(larger(kept, time * sim.typical_gravity), 1.0)
+    # Slower than it would fall in a tick, a pile that rests on something is only settling.
+    return 1 - smaller(larger(kept, time * sim.typical_gravity * (island.supports > 0)), 1.0)
 
 
 @part_of(PILES)
