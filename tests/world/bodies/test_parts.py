@@ -156,3 +156,12 @@ def test_refusals_leave_the_compound_as_it_was():
         with pytest.raises(tb.InputError, match=message):
             call()
     assert (len(world.bodies), len(lone.parts)) == (3, 1)
+
+
+def test_a_compound_slides_as_far_as_its_parts_friction_lets_it():
+    world = tb.World(gravity=0)
+    light = world.add_box((0, 0), (1, 1), mass=1, floor_friction=1)
+    heavy = world.add_box((1, 0), (1, 1), mass=3, floor_friction=5)
+    pair = world.add_compound([light, heavy], velocity=(4, 0))
+    world.run(2)
+    assert pair.position[0] - 0.75 == pytest.approx(4**2 / (2 * 4), rel=1e-3)

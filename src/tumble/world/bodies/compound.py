@@ -33,6 +33,11 @@ def fuse(registry: Registry, parts: Indices, options: Mapping[str, Any]) -> int:
     if dynamic:
         given["mass"], size = (solid * bodies["mass"]).sum(), float(bodies["size"][solid].min())
         gyration = inertia / given["mass"]
+        for name in _BY_MASS:  # from the first, so that equal values stay exact
+            first = bodies[name][solid][0]
+            given[name] = first + np.average(
+                bodies[name][solid] - first, weights=bodies["mass"][solid]
+            )
     if "speed" not in options:
         given["velocity"] = velocity
     given["angular_velocity"] = 0.0 if options.get("fixed_rotation") else spin
@@ -133,10 +138,8 @@ def detach(registry: Registry, slot: int, number: int) -> int:
     return new
 
 
-_INHERITED = (
-    *("velocity", "angle", "angular_velocity"),
-    *("gravity_scale", "angular_damping", "floor_friction"),
-)
+_BY_MASS = "gravity_scale", "angular_damping", "floor_friction"
+_INHERITED = "velocity", "angle", "angular_velocity", *_BY_MASS
 
 
 def _follow_parts(registry: Registry, slot: int, fixed_rotation: bool) -> None:
