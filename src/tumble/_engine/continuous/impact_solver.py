@@ -71,6 +71,9 @@ def compress(sim: Sim) -> None:
     for index in range(impact_constraints.count):
         row = lane(sim.batches[index], 0)
         row.impulse1 = row.impulse2 = row.friction_impulse = 0.0
+    precision = 1e-13
+    for index in sim.cluster:  # the rest of a pile's motion is no more exact
+        precision = sim.tolerance if sim.bodies[index].batched else precision
     hurried = sim.hurried and impact_constraints.count > 1 and not sim.sums.count
     for _ in range(
         _ITERATIONS_IN_A_HURRY if hurried else _ITERATION_BUDGET // max(impact_constraints.count, 4)
@@ -97,7 +100,7 @@ def compress(sim: Sim) -> None:
         if sim.sums.count:
             change += jerk_linkages(sim)
         sim.work += 1 + impact_constraints.count // 4
-        if change <= 1e-13 * total:
+        if change <= precision * total:
             break
     for index in range(impact_constraints.count):
         row = lane(sim.batches[index], 0)

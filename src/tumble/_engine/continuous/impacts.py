@@ -132,7 +132,7 @@ def _strike(sim: Sim, shape_a: int, shape_b: int, time: float) -> None:
     bound = bound or (not crowd and (is_rattling(sim, a) or is_rattling(sim, b)))
     if bound and not crowd and _goes_direct(sim, shape_a, shape_b, time):
         return
-    crowd |= bound or is_among_many(sim, a) or is_among_many(sim, b)
+    crowd |= bound != 0 or is_among_many(sim, a) or is_among_many(sim, b)
     sim.hurried = a.piled or b.piled
     if resolve_impact(sim, shape_a, shape_b, time):
         contact = NONE if bound or a.batched or b.batched else ensure_contact(sim, shape_a, shape_b)

@@ -31,7 +31,7 @@ from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
 from tumble._jit.parts import part_of
 
 _BOLD_PIVOTS, _MOST_PIVOTS = 5, 40
-_WORTH_A_LEAP, _MOST_STEPS = 24, 80  # solves
+_WORTH_A_LEAP, _MOST_STEPS = 64, 80  # solves
 _NOISE = 1e-9  # of the island's speed, or its momentum
 
 
