@@ -139,7 +139,7 @@ def settle_ledger(sim: Sim, soft: bool) -> None:
         * soft
     )
     now.impacts, sim.returned_energy = now.impacts - sprung, sim.returned_energy - sprung
-    sim.recent_impacts = (sim.recent_impacts - sprung) * (1 - 1 / _REBOUND_TICKS)
+    sim.recent_impacts = (sim.recent_impacts - sprung) * (1 - (sprung == 0) / _REBOUND_TICKS)
     now.damping = larger(now.damping, before.damping)
     if extent(sim.wind) == 0:
         now.drag = larger(now.drag, before.drag)

@@ -575,6 +575,17 @@ def lowest_hop_in_pile(sim: Sim) -> float:
 
 
 @inline
+def settling_speed(sim: Sim, island: Island) -> float:
+    """At which a squashed pile may rise: for a hop too low to see, or that of a tick's fall."""
+    gravity = sim.typical_gravity
+    if not (island.supports and gravity):
+        return 0.0
+    height = gravity * (island.bodies / island.frequency_sum) ** 2 * island.bodies / island.supports
+    hop = sim.tolerance * height * (not island.jointed)  # what hangs has few supports at any size
+    return larger(gravity * sim.tick, math.sqrt(2 * gravity * hop))
+
+
+@inline
 def has_collapsed(sim: Sim, losses: float) -> bool:
     """A crowd that loses energy does so in ever more impacts. The solver ends that."""
     return losses >= 1.5 * fineness(sim)

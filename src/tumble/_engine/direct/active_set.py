@@ -31,7 +31,7 @@ from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
 from tumble._jit.parts import part_of
 
 _BOLD_PIVOTS, _MOST_PIVOTS = 5, 40
-_WORTH_A_LEAP, _MOST_STEPS = 64, 80  # solves
+_WORTH_A_LEAP, _MOST_STEPS = 24, 80  # solves
 _NOISE = 1e-9  # of the island's speed, or its momentum
 
 
@@ -51,8 +51,10 @@ def settle(sim: Sim) -> bool:
     """Move the members' mean velocities to the solution. Says whether it was found."""
     space, settled, pivots = sim.workspace, False, 0
     may_leap, most = space.count > FEW_BODIES, _MOST_PIVOTS + 4 * sim.rows.count
+    # A mechanism's stops switch many at a time, so pivoting is given longer.
+    patience = _WORTH_A_LEAP * (3 if space.joint_rows else 1)
     while not settled and pivots < most:
-        if may_leap and space.switches > _WORTH_A_LEAP:
+        if may_leap and space.switches > patience:
             _leap(sim)
             may_leap, pivots, most, space.switches = False, 0, 4 * _MOST_PIVOTS, 0
         _solve(sim, pivots == 0)

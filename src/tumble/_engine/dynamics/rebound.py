@@ -9,6 +9,7 @@ import math
 
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.plane import dot
+from tumble._engine.policy import settling_speed
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import Body
 from tumble._engine.types.scratch import Island, Rebound
@@ -58,10 +59,9 @@ def _excess(sim: Sim, island: Island, total: Rebound) -> float:
     if not own > 1e-6 * total.energies.x:  # rounding
         return 0.0
     kept = smaller(math.sqrt(larger(free, 0.0) / own), larger(along, 0.0) / (_TURN * own))
-    time = sim.tick * math.sqrt(mass / own)  # an acceleration's gain in a tick, over the speed
-    kept += time * total.braking
-    # Slower than it would fall in a tick, a pile that rests on something is only settling.
-    return 1 - smaller(larger(kept, time * sim.typical_gravity * (island.supports > 0)), 1.0)
+    speed = math.sqrt(own / mass)
+    kept += sim.tick * total.braking / speed
+    return 1 - smaller(larger(kept, settling_speed(sim, island) / speed), 1.0)
 
 
 @part_of(PILES)
