@@ -96,11 +96,12 @@ def test_a_fast_drum_keeps_its_contents(sides, spin):
 
 
 @pytest.mark.parametrize(("radius", "speed"), [(0.01, 20), (0.002, 6), (0.04, 3)])
-def test_a_shaken_box_keeps_its_contents(radius, speed):
+@pytest.mark.parametrize("shift", np.linspace(0, 0.01, 12))
+def test_a_shaken_box_keeps_its_contents(radius, speed, shift):
     world = tb.World()
     box = world.add_chain([(0, 0), (1, 0), (1, 1), (0, 1)], closed=True, kind="kinematic")
     discs = world.add_circles(
-        [(0.1 + 0.16 * (i % 6), 0.1 + 0.15 * (i // 6)) for i in range(30)], radius
+        [(0.1 + (0.16 + shift / 6) * (i % 6), 0.1 + 0.15 * (i // 6)) for i in range(30)], radius
     )
     for step in range(60):
         box.velocity = speed * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)][step // 3 % 4])

@@ -3,11 +3,10 @@
 from tumble._engine.collision.manifold import collide
 from tumble._engine.collision.recycle import remember
 from tumble._engine.dynamics.bounce import (
-    closing_speed,
     passing_velocity,
 )
 from tumble._engine.dynamics.passing import check_passing
-from tumble._engine.plane import Pose, dot, extent, length, rotate
+from tumble._engine.plane import Pose, cross, dot, extent, length, rotate
 from tumble._engine.policy import HEMMED_IN
 from tumble._engine.runtime.parts import TRACKS
 from tumble._engine.tolerances import MARGIN, WALL_PENETRATION
@@ -28,7 +27,6 @@ def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
         sim.shapes[contact.shape_b],
         contact.manifold,
     )
-    at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
     travel, contact.ahead = vec(0.0, 0.0), 0.0
     # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
     watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
@@ -42,17 +40,18 @@ def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
     if contact.loaded and not (a.direct or b.direct):
         turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
         steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
-        if larger(extent(travel), turn) > steady * contact.size:
-            # The solver holds levers and normal fixed. Taken at the start of the tick they would
-            # lag the motion, and pump energy into anything that rocks.
-            change = larger(length(travel), turn) / contact.size
-            blow = (
-                0.5 * sim.tick * _fastest_closing(contact, a, b) > WALL_PENETRATION * contact.size
-            )
-            if change < 2 and not blow:  # which would not go as far as it is heading
-                contact.ahead = 0.5 * sim.tick
-                at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
-    collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
+        # The solver holds levers and normal fixed. Taken at the start of the tick they would lag
+        # the motion, and pump energy into anything that rocks.
+        if steady * contact.size < larger(length(travel), turn) < 2 * contact.size:
+            contact.ahead = 0.5 * sim.tick
+    before = manifold.normal
+    while True:
+        at_a, at_b = _pose_after(a, contact.ahead), _pose_after(b, contact.ahead)
+        collide(sim, shape_a, at_a, shape_b, at_b, travel, contact.size, manifold)
+        flips = dot(before, manifold.normal) < 0
+        if not (contact.ahead and (flips or _is_blow(contact, a, at_a, b, at_b))):
+            break
+        contact.ahead = 0.0  # they will not go as far as they are heading, maybe through a wall
     remember(contact, a, b)
     check_passing(sim, contact)
 
@@ -72,12 +71,21 @@ def _glides(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
 
 
 @inline
-def _fastest_closing(contact: Contact, a: Body, b: Body) -> float:
-    manifold = contact.manifold
-    closing = closing_speed(a, b, manifold.point1, manifold.normal)
-    if manifold.count < 2:
-        return closing
-    return larger(closing, closing_speed(a, b, manifold.point2, manifold.normal))
+def _is_blow(contact: Contact, a: Body, at_a: Pose, b: Body, at_b: Pose) -> bool:
+    """Whether the gap changes much on the way to those poses."""
+    manifold, fastest = contact.manifold, 0.0
+    for second in range(max(manifold.count, 1)):
+        point, normal = manifold.point2 if second else manifold.point1, manifold.normal
+        rate = dot(b.velocity - a.velocity, normal)
+        if manifold.count:
+            rate += b.angular_velocity * cross(point - at_b.position, normal)
+            rate -= a.angular_velocity * cross(point - at_a.position, normal)
+        if (
+            manifold.count < 2
+            or (manifold.gap2 if second else manifold.gap1) < MARGIN * contact.size
+        ):
+            fastest = larger(fastest, abs(rate))
+    return fastest * contact.ahead > WALL_PENETRATION * contact.size
 
 
 @inline
@@ -87,6 +95,8 @@ def _turning(body: Body) -> float:
 
 @inline
 def _pose_after(body: Body, time: float) -> Pose:
+    if time == 0:
+        return Pose(body.position, body.rotation)
     half = 0.5 * time * body.angular_velocity if body.reach > 0 else 0.0
     turn = vec(1 - half * half, 2 * half) / (1 + half * half)  # a rotation, without the sine
     return Pose(body.position + time * body.velocity, rotate(turn, body.rotation))
