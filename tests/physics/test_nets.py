@@ -52,3 +52,13 @@ def test_a_ball_that_strikes_a_net_of_ropes_makes_no_energy(side, height):
     blow, energy = ball.energy.kinetic, world.run(0.5).energy
     assert energy.total.max() - energy.total[0] < 0.01 * blow
     assert np.abs(energy.error).max() < 0.05 * blow
+
+
+def test_a_chain_of_300_links_keeps_swinging():
+    world, last, way = tb.World(), None, 0.1 * np.array([math.sin(1), -math.cos(1)])
+    for index in range(300):
+        link = world.add_capsule(index * way, (index + 1) * way, 0.0125, mass=1, group=1)
+        world.add_hinge(last, link, at=index * way)
+        last = link
+    energy, swing = world.run(20, dt=1 / 60).energy.total, 9.81 * 300 * 15 * (1 - math.cos(1))
+    assert energy[0] - energy[-1] < 0.01 * swing

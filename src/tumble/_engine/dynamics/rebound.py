@@ -20,6 +20,7 @@ from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
 
 _TURN = 0.9  # the cosine by which bends and joints may turn its whole motion in a tick
+_WHIP = 1.03  # a whip's soft joints store and return a little of its speed in every tick
 
 
 @inline
@@ -50,7 +51,7 @@ def _frame(island: Island, total: Rebound) -> Vec:
 def _excess(sim: Sim, island: Island, total: Rebound) -> float:
     """The share of its velocities that must go."""
     own, along, free, mass = total.energies.x, total.energies.y, total.energies.z, total.energies.w
-    if not mass or _is_driven(sim, island):
+    if not (mass and island.contacts) or _is_driven(sim, island):  # joints alone keep energy
         return 0.0
     if island.supports == 0:
         frame, falling = _frame(island, total), vec(total.momenta.z, total.momenta.w)
@@ -58,7 +59,8 @@ def _excess(sim: Sim, island: Island, total: Rebound) -> float:
         free -= dot(falling, falling) / mass
     if not own > 1e-6 * total.energies.x:  # rounding
         return 0.0
-    kept = smaller(math.sqrt(larger(free, 0.0) / own), larger(along, 0.0) / (_TURN * own))
+    most = math.sqrt(larger(free, 0.0) / own) * (_WHIP if island.jointed else 1.0)
+    kept = smaller(most, larger(along, 0.0) / (_TURN * own))
     speed = math.sqrt(own / mass)
     kept += sim.tick * total.braking / speed
     return 1 - smaller(larger(kept, settling_speed(sim, island) / speed), 1.0)
