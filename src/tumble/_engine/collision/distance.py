@@ -20,6 +20,11 @@ def next_corner(shape: Shape, index: int) -> int:
 
 
 @inline
+def previous_corner(shape: Shape, index: int) -> int:
+    return index - 1 if index > shape.first_vertex else index + shape.vertex_count - 1
+
+
+@inline
 def edge_end(vertices: Table[Vertex], shape: Shape, index: int) -> Vec:
     return vertices[next_corner(shape, index)].point
 

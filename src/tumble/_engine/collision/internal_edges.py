@@ -6,7 +6,7 @@ will arrive along its face. Given the corner's normal, the solver would stop it 
 
 import math
 
-from tumble._engine.collision.distance import corners, edge_end
+from tumble._engine.collision.distance import corners, edge_end, next_corner, previous_corner
 from tumble._engine.collision.hulls import clip_to_face, lowest
 from tumble._engine.plane import Pose, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import SEAMS
@@ -104,7 +104,6 @@ def _is_hidden(
     sim: Sim, surface: Shape, rider: Shape, pose: Pose, normal: Vec, size: float
 ) -> bool:
     """Whether a normal leads into the next piece."""
-    last = surface.first_vertex + surface.vertex_count - 1
     for index in corners(surface):
         face = sim.vertices[index]
         marks, lean = _marks(surface, rider, face), dot(normal, left(face.normal))
@@ -113,10 +112,7 @@ def _is_hidden(
             if dot(normal, face.normal) > _ALIGNED:
                 return True
         elif abs(lean) > 1e-9 and marks & end:
-            after, before = (
-                index + 1 if index < last else surface.first_vertex,
-                index - 1 if index > surface.first_vertex else last,
-            )
+            after, before = next_corner(surface, index), previous_corner(surface, index)
             beyond = sim.vertices[after if lean > 0 else before]
             between = dot(normal, face.normal) > dot(beyond.normal, face.normal) - 1e-9
             if between and _marks(surface, rider, beyond) & BURIED:

@@ -24,13 +24,19 @@ from tumble._engine.collision.vertices import meet_at_vertices, meeting_normal
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
 from tumble._engine.runtime.parts import TRACKS
 from tumble._engine.tolerances import EXACT, SLOP
-from tumble._engine.types.data import Manifold
+from tumble._engine.types.data import Contact, Manifold
 from tumble._engine.types.model import EVEN_CORNERS, FACES, Shape, Vertex
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, Vec, pack, smaller, vec
 from tumble._jit.parts import part_of
 from tumble._jit.rows import Table
+
+
+@inline
+def section_and_hull(sim: Sim, contact: Contact) -> tuple[Shape, Shape]:
+    a, b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    return (a, b) if a.track else (b, a)
 
 
 @inline
@@ -163,24 +169,12 @@ def collide_track(
             _fill(out, gap, normal, corner - hull.radius * normal, first, not first)
             out.count = own
             if own and spot.beyond != WITHIN:
+                apart = corner - end if first else end - corner
+                normal = meeting_normal(apart, hull.radius, travel, size)
                 if first:
-                    meet_at_vertices(
-                        end,
-                        0.0,
-                        corner,
-                        hull.radius,
-                        meeting_normal(corner - end, hull.radius, travel, size),
-                        out,
-                    )
+                    meet_at_vertices(end, 0.0, corner, hull.radius, normal, out)
                 else:
-                    meet_at_vertices(
-                        corner,
-                        hull.radius,
-                        end,
-                        0.0,
-                        meeting_normal(end - corner, hull.radius, travel, size),
-                        out,
-                    )
+                    meet_at_vertices(corner, hull.radius, end, 0.0, normal, out)
     if section.track == FACES:
         gap, normal, spot = face_gap(vertices, section, vertices, hull, pose, SLOP * size)
         if gap - SLOP * size < best:

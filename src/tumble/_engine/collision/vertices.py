@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.collision.distance import previous_corner
 from tumble._engine.plane import cross, dot, length, rotate
 from tumble._engine.tolerances import LOOK_AHEAD, SLOP
 from tumble._engine.types.data import Manifold
@@ -32,8 +33,7 @@ def meeting_normal(offset: Vec, radius: float, travel: Vec, size: float) -> Vec:
 @inline
 def within_corner(sim: Sim, hull: Shape, index: int, rotation: Vec, normal: Vec) -> Vec:
     """A normal that leans past a face's would hide that face, on which the other then lands."""
-    before = index - 1 if index > hull.first_vertex else index + hull.vertex_count - 1
-    first = rotate(rotation, sim.vertices[before].normal)
+    first = rotate(rotation, sim.vertices[previous_corner(hull, index)].normal)
     second = rotate(rotation, sim.vertices[index].normal)
     if cross(first, normal) >= 0 and cross(normal, second) >= 0:
         return normal

@@ -12,7 +12,7 @@ from tumble._engine.collision.bezier import (
 )
 from tumble._engine.collision.distance import corners
 from tumble._engine.collision.filters import next_joint
-from tumble._engine.collision.tracks import takes_corner
+from tumble._engine.collision.tracks import section_and_hull, takes_corner
 from tumble._engine.constraints.bead import FLAT, aim_bead, find_on_wire, motion_on
 from tumble._engine.direct.rows import ride
 from tumble._engine.plane import Pose, cross, dot, length, place, unrotate
@@ -23,19 +23,12 @@ from tumble._engine.types.data import DISTANCE, NONE, Body, Contact
 from tumble._engine.types.direct import DirectRow
 from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import kernel
 from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.parts import part_of
 
 _SNUG = 1e-3  # sizes by which a disc must be smaller than a hollow, to go round in it
 _WIDEST_BULGE = 100.0  # reaches; a face rocks on a wider one as on its own corners
-
-
-@inline
-def _shapes(sim: Sim, contact: Contact) -> tuple[Shape, Shape]:
-    """The section, and the hull."""
-    a, b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    return (a, b) if a.track else (b, a)
 
 
 @part_of(TRACKS)
@@ -44,7 +37,7 @@ def bend_row(sim: Sim, contact: Contact, row: DirectRow, radius: float, substep:
     manifold = contact.manifold
     if manifold.at_vertices:
         return radius
-    section, hull = _shapes(sim, contact)
+    section, hull = section_and_hull(sim, contact)
     wall, body = sim.bodies[section.body], sim.bodies[hull.body]
     under_corner = (section.body == contact.a) != manifold.flipped
     outwards = row.axis if under_corner else -row.axis
@@ -105,7 +98,7 @@ def longest_on_tracks(sim: Sim) -> float:
         while edge != NONE:
             contact, edge = sim.contacts[edge >> 1], sim.edges[edge].next
             if contact.manifold.curved and not (contact.sensor or contact.passing):
-                section, hull = _shapes(sim, contact)
+                section, hull = section_and_hull(sim, contact)
                 for corner in corners(hull):
                     if takes_corner(section, hull, corner):
                         point = place(

@@ -3,6 +3,7 @@
 import math
 
 from tumble._engine.collision.bezier import nearest_spot
+from tumble._engine.collision.tracks import section_and_hull
 from tumble._engine.constraints.bead import motion_on
 from tumble._engine.plane import cross, dot, unrotate
 from tumble._engine.runtime.parts import TRACKS
@@ -15,13 +16,12 @@ from tumble._jit.parts import part_of
 @part_of(TRACKS)
 def bend_of(sim: Sim, contact: Contact) -> float:
     """The acceleration at which the gap closes, for a manifold from the middle of the tick."""
-    manifold, a, b = contact.manifold, sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    section, hull = (a, b) if a.track else (b, a)
+    manifold, (section, hull) = contact.manifold, section_and_hull(sim, contact)
     under_corner = (section.body == contact.a) != manifold.flipped
     if manifold.at_vertices or not (under_corner and contact.ahead):
         return 0.0
     wall, body = sim.bodies[section.body], sim.bodies[hull.body]
-    outwards = manifold.normal if a.track else -manifold.normal
+    outwards = manifold.normal if section.body == contact.a else -manifold.normal
     middle = manifold.point1 + hull.radius * outwards
     spot = nearest_spot(sim.vertices, section, motion_on(wall, body, middle)[0])
     now = middle - contact.ahead * body.velocity
