@@ -215,7 +215,7 @@ def ride(sim: Sim, row: DirectRow, substep: float, last_rate: float) -> None:
 def has_room_for_direct(sim: Sim) -> bool:
     most = min(sim.bodies.count, MOST_DIRECT)
     more = min(sim.bodies.count - most, sim.in_rows)
-    rows = 256 + 36 * (most + more) + 2 * sim.constraints.count
+    rows = 256 + 36 * (most + more) + 3 * sim.constraints.count  # a damped hinge has three
     return (
         fits(sim.terms, sim.has_linkages * sim.constraints.count)
         & fits(sim.rows, rows)
