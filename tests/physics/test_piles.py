@@ -90,6 +90,55 @@ def test_a_heavy_block_does_not_bounce_off_dead_crates(rows, mass):
     assert height[np.argmax(height < 0.02) :].max() < 0.02
 
 
+def crates_on(support):
+    """Five columns of eight, at the velocity of what they stand on, whose top is at 0."""
+    world, velocity = tb.World(), (0, 0)
+    if support == "ice":
+        world.add_ground(friction=0)
+        velocity = (3, 0)
+    elif support == "belt":
+        world.add_box((0, -0.5), (60, 1), kind="static", surface_speed=2)
+        velocity = (2, 0)
+    elif support in ("rising lift", "sinking lift"):
+        velocity = (0, 1 if support == "rising lift" else -1)
+        world.add_box((0, -0.5), (6, 1), kind="kinematic", velocity=velocity)
+    else:
+        world.add_ground()
+    row, column = np.divmod(np.arange(40), 5)
+    places = np.column_stack([0.3 * (column - 2), 0.15 + 0.3 * row])
+    crates = world.add_boxes(places, (0.3, 0.3), velocity=velocity)
+    if support == "spring":
+        world.add_spring(None, crates[0], anchor_a=(-2, 0.15), stiffness=10)
+    if support == "sand":
+        world.add_sand((0.77, 0, 1.2, 0.3), radius=0.02)
+    return world, velocity
+
+
+@pytest.mark.parametrize("mass", [10, 100])
+@pytest.mark.parametrize(
+    "support", ["ice", "belt", "rising lift", "sinking lift", "spring", "sand"]
+)
+def test_nor_off_crates_that_something_carries_or_touches(support, mass):
+    world, velocity = crates_on(support)
+    block = world.add_box((0, 5.65), (1.5, 0.5), mass=mass, velocity=velocity)
+    recording = world.run(2.5)
+    height = recording[block].position[:, 1] - velocity[1] * recording.time - 2.65
+    assert height[np.argmax(height < 0.02) :].max() < 0.03
+    assert block.velocity == pytest.approx(velocity, abs=0.05)
+
+
+def test_a_blow_on_a_pile_leaves_a_ball_rolling_on_top_of_it():
+    world = tb.World()
+    world.add_ground()
+    row, column = np.divmod(np.arange(60), 15)
+    world.add_boxes(np.column_stack([0.3 * column, 0.15 + 0.3 * row]), (0.3, 0.3))
+    world.add_box((2.7, 1.225), (3.3, 0.05))
+    ball = world.add_circle((1.3, 1.35), 0.1, velocity=(2, 0), angular_velocity=-20)
+    world.add_box((0.3, 1.6), (0.9, 0.5), mass=100, velocity=(0, -8))
+    world.run(0.6)
+    assert ball.velocity[0] == pytest.approx(2, abs=0.1)
+
+
 @pytest.mark.parametrize("side", [17, 30])
 def test_a_wide_block_of_crates_slides_as_one_when_it_is_rammed(side):
     world, options = tb.World(gravity=0), {"floor_friction": 4}

@@ -574,6 +574,10 @@ def lowest_hop_in_pile(sim: Sim) -> float:
     return 250 * sim.tolerance
 
 
+BEND_COSINE = 0.9  # by which bends and joints may turn a pile's whole motion in a tick
+WHIP_SHARE = 0.06  # of its energy, which a whip's soft joints may store and return in one
+
+
 @inline
 def settling_speed(sim: Sim, island: Island) -> float:
     """At which a squashed pile may rise: for a hop too low to see, or that of a tick's fall."""

@@ -177,7 +177,6 @@ def _add_up(sim: Sim) -> None:
         island.restless |= member.restless
         island.jointed |= member.jointed
         island.sandy |= member.sandy
-        island.powered |= member.powered
         island.needs_doubles |= member.needs_doubles
         island.substep_group = max(island.substep_group, member.substep_group)
         island.frequency_sum += member.frequency_sum

@@ -44,8 +44,6 @@ def sets_frequency(joint: Constraint, a: Body, b: Body) -> bool:
 def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
     island.needs_doubles |= joint.rides or joint.role == LINK
-    drives = joint.role > AT_MOST and (joint.role != MOTOR or joint.speed != 0 or joint.servo != 0)
-    island.powered |= drives or joint.rides
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
     if joint.kind != ANGLE:
         at_a, at_b = _mass_at(a, joint.anchor_a), _mass_at(b, joint.anchor_b)

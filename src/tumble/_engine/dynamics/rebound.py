@@ -1,99 +1,148 @@
 """Take back the speed with which a pile's soft contacts and joints would spring apart.
 
-Rigid ones would only take something from the velocities of free flight. Soft ones give back what a
-blow has stored, and fling bodies as they undo an overlap. So the bodies go where the solver puts
-them, but an island that nothing drives is then slowed until rigid ones could have left it so.
+Rigid ones would add no energy to free flight but the work of motors, springs, belts and kinematic
+bodies. Soft ones give back what a blow has stored, and fling bodies as they undo an overlap. So the
+bodies go where the solver puts them, but are then slowed until rigid ones could have left them so.
+Each is slowed only along the way that it was pushed, and relative to what its island rests on.
 """
 
 import math
 
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.plane import dot
-from tumble._engine.policy import settling_speed
+from tumble._engine.policy import BEND_COSINE, WHIP_SHARE, settling_speed
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import Body
 from tumble._engine.types.scratch import Island, Rebound
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, Vec, lane_sum, larger, pack, smaller, vec
+from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller, vec
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
 
-_TURN = 0.9  # the cosine by which bends and joints may turn its whole motion in a tick
-_WHIP = 1.03  # a whip's soft joints store and return a little of its speed in every tick
+
+@inline
+def _masses(body: Body) -> Lanes:
+    return pack(body.mass, body.mass, body.inertia, 0.0)
 
 
 @inline
 def note_rebound(sim: Sim, body: Body, free: Lanes, solved: Lanes) -> None:
     """Its velocities at the end of the tick, in free flight and as the solver leaves it."""
-    own, mass = sim.rebounds[body.slot], pack(body.mass, body.mass, body.inertia, 0.0)
+    own, mass = sim.rebounds[body.slot], _masses(body)
     along = mass * solved
-    own.braking = body.floor_friction if sim.has_floor else 0.0
+    own.given = solved - free
     own.momenta = pack(along.x, along.y, body.mass * free.x, body.mass * free.y)
+    ahead = larger(lane_sum(along * own.given), 0.0)
+    own.turning = smaller(ahead, (1 - BEND_COSINE) * lane_sum(along * solved))
     own.energies = pack(
         lane_sum(along * solved), lane_sum(along * free), lane_sum(mass * free * free), body.mass
     )
 
 
-@inline
-def _is_driven(sim: Sim, island: Island) -> bool:
-    mends = island.jointed and sim.ticks < sim.mends_until
-    return island.powered or island.conveyed or island.restless or island.sandy or mends
-
-
-@inline
-def _frame(island: Island, total: Rebound) -> Vec:
-    """What rests on nothing keeps its momentum."""
-    return ((island.supports == 0) / total.energies.w) * vec(total.momenta.x, total.momenta.y)
-
-
-@inline
-def _excess(sim: Sim, island: Island, total: Rebound) -> float:
-    """The share of its velocities that must go."""
-    own, along, free, mass = total.energies.x, total.energies.y, total.energies.z, total.energies.w
-    if not (mass and island.contacts) or _is_driven(sim, island):  # joints alone keep energy
-        return 0.0
-    if island.supports == 0:
-        frame, falling = _frame(island, total), vec(total.momenta.z, total.momenta.w)
-        own, along = own - mass * dot(frame, frame), along - dot(frame, falling)
-        free -= dot(falling, falling) / mass
-    if not own > 1e-6 * total.energies.x:  # rounding
-        return 0.0
-    most = math.sqrt(larger(free, 0.0) / own) * (_WHIP if island.jointed else 1.0)
-    kept = smaller(most, larger(along, 0.0) / (_TURN * own))
-    speed = math.sqrt(own / mass)
-    kept += sim.tick * total.braking / speed
-    return 1 - smaller(larger(kept, settling_speed(sim, island) / speed), 1.0)
-
-
 @part_of(PILES)
 def take_back_rebounds(sim: Sim) -> None:
-    islands, rebounds = sim.islands, sim.rebounds
+    islands, rebounds, found = sim.islands, sim.rebounds, False
     for slot in range(islands.count):  # a root comes before its members
         member, own = islands[slot], rebounds[slot]
         if member.parent == slot and not member.pushed:
             clear(own)
         elif member.parent != slot and member.pushed:
-            total = rebounds[member.parent]
+            root, total = islands[member.parent], rebounds[member.parent]
             total.momenta, total.energies = (
                 total.momenta + own.momenta,
                 total.energies + own.energies,
             )
-            total.braking = larger(total.braking, own.braking)
+            total.turning += own.turning
+            root.scenery_work += member.scenery_work
+            root.drive_work += member.drive_work
     for slot in range(islands.count):
-        member = islands[slot]
-        if member.parent == slot:
-            rebounds[slot].excess = _excess(sim, member, rebounds[slot])
-        total = rebounds[member.parent]
-        if member.pushed and total.excess > 0:
-            frame = _frame(islands[member.parent], total)
-            _slow(sim, sim.bodies[sim.awake[slot]], frame, total.excess)
+        if islands[slot].parent == slot:
+            rebounds[slot].found = _find_excess(sim, islands[slot], rebounds[slot])
+            found |= rebounds[slot].found
+    if found:
+        _split_velocities(sim)
+        _take_back(sim)
 
 
 @inline
-def _slow(sim: Sim, body: Body, frame: Vec, share: float) -> None:
-    before, lost = total_energy_of(sim, body), share * (body.velocity - frame)
-    body.velocity, body.drift = body.velocity - lost, body.drift + lost
-    body.angular_drift += share * body.angular_velocity
-    body.angular_velocity *= 1 - share
-    sim.ledger.impacts += before - total_energy_of(sim, body)
+def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
+    own, along, free, mass = total.energies.x, total.energies.y, total.energies.z, total.energies.w
+    mends = island.jointed and sim.ticks < sim.mends_until
+    if not (mass and island.contacts) or mends:  # joints alone keep energy
+        return False
+    solved, falling = vec(total.momenta.x, total.momenta.y), vec(total.momenta.z, total.momenta.w)
+    frame, impulse = solved * (1 / mass), solved - falling
+    if island.supports and dot(impulse, impulse) > 0:
+        frame += impulse * ((island.scenery_work - dot(frame, impulse)) / dot(impulse, impulse))
+    travel = mass * dot(frame, frame)
+    own, free = own + travel - 2 * dot(frame, solved), free + travel - 2 * dot(frame, falling)
+    along += travel - dot(frame, solved + falling)
+    least = island.bodies * island.lightest * settling_speed(sim, island) ** 2
+    if not own > larger(least, 1e-6 * total.energies.x):  # or rounding
+        return False
+    turning = total.turning if island.supports else smaller(total.turning, (1 - BEND_COSINE) * own)
+    total.excess = own - free * (1 + island.jointed * WHIP_SHARE) - 2 * island.drive_work
+    total.reversal = own - along - turning - 2 * abs(island.drive_work)
+    total.frame, total.outward = pack(frame.x, frame.y, 0.0, 0.0), pack(0.0, 0.0, 0.0, 0.0)
+    total.moving = 0.0
+    return total.excess > 0 or total.reversal > 0
+
+
+@inline
+def _split_velocities(sim: Sim) -> None:
+    """Put in place of what each body was given the part of its velocity that lies along that."""
+    for slot in range(sim.islands.count):
+        member, own = sim.islands[slot], sim.rebounds[slot]
+        total = sim.rebounds[member.parent]
+        if member.pushed and total.found:
+            body = sim.bodies[sim.awake[slot]]
+            velocity = pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
+            impulse = _masses(body) * own.given
+            ahead = lane_sum(impulse * (velocity - total.frame))
+            share = ahead / (lane_sum(impulse * own.given) + 1e-300)
+            own.given = share * own.given
+            total.outward += pack(share * impulse.x, share * impulse.y, share * ahead, ahead)
+            total.moving += math.sqrt(body.mass * share * ahead)
+
+
+@inline
+def _share_to_take(sim: Sim, island: Island, total: Rebound) -> float:
+    own, ahead = total.outward.z, total.outward.w
+    if not own > 0:
+        return 0.0
+    kept = math.sqrt(larger(1 - total.excess / own, 0.0))
+    # Of what is kept, own × kept² - (own - ahead) × kept is its product with what was given.
+    half, allowed = 0.5 * (own - ahead), larger(ahead - total.reversal, 0.0)
+    kept = smaller(kept, (half + math.sqrt(half * half + own * allowed)) / own)
+    least = settling_speed(sim, island) * total.moving / own
+    return 1 - smaller(larger(kept, least), 1.0)
+
+
+@inline
+def _take_back(sim: Sim) -> None:
+    for slot in range(sim.islands.count):
+        member = sim.islands[slot]
+        root, total = sim.islands[member.parent], sim.rebounds[member.parent]
+        if not total.found:
+            continue
+        if member.parent == slot:
+            total.share = _share_to_take(sim, root, total)
+        if member.pushed:
+            # What rests on nothing keeps its momentum.
+            kept = (root.supports == 0) / total.energies.w
+            lost = sim.rebounds[slot].given - kept * pack(
+                total.outward.x, total.outward.y, 0.0, 0.0
+            )
+            _slow(sim, sim.bodies[sim.awake[slot]], total.share * lost, total.frame)
+
+
+@inline
+def _slow(sim: Sim, body: Body, lost: Lanes, frame: Lanes) -> None:
+    before, linear = total_energy_of(sim, body), vec(lost.x, lost.y)
+    body.velocity, body.drift = body.velocity - linear, body.drift + linear
+    body.angular_velocity -= lost.z
+    body.angular_drift += lost.z
+    undone = body.mass * lane_sum(lost * frame)  # of the supports' work
+    sim.ledger.work -= undone
+    sim.ledger.impacts += before - total_energy_of(sim, body) - undone

@@ -165,13 +165,18 @@ def _apply(sim: Sim, contact: ShapeContact) -> Lanes:
 
 
 @inline
+def _felt(contact: ShapeContact, on_grain: Lanes) -> Lanes:
+    """The change of the body's velocity."""
+    linear, turning = -contact.body_inverse_mass, -contact.body_inverse_inertia
+    return pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
+
+
+@inline
 def _push_body(sim: Sim, contact: ShapeContact, on_grain: Lanes, at_once: float) -> None:
     """It takes a change as a steady force through its own substeps, and a share `at_once` too."""
     contact.given += at_once * on_grain
     if contact.body_inverse_mass:
-        linear, turning = -contact.body_inverse_mass, -contact.body_inverse_inertia
-        change = pack(linear * on_grain.x, linear * on_grain.y, turning * on_grain.w, 0.0)
-        body = sim.solver_bodies[contact.solver_body]
+        change, body = _felt(contact, on_grain), sim.solver_bodies[contact.solver_body]
         body.kick += change * (GAIN / sim.bed.timing.body_substeps)
         body.velocity += at_once * change
         body.coasting += at_once * change
@@ -332,6 +337,10 @@ def account_for_shape_contacts(sim: Sim) -> None:
             sim.ledger.work -= work * (contact.body_inverse_mass == 0)
             sim.ledger.impacts -= work
             sim.body_refs[contact.solver_body].pushed |= work != 0 or contact.impulse > 0
+            if contact.body_inverse_mass:
+                sim.rebounds[sim.bodies[contact.body].slot].from_sand += _felt(
+                    contact, contact.given
+                )
             contact.given, contact.since = share * contact.applied, now
 
 

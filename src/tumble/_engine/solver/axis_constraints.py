@@ -266,7 +266,7 @@ def solve(block: Block, biased: bool) -> None:
         if biased:
             row.nudge = new - old
         else:
-            row.sum1 += new
+            row.sum1, row.elastic_sum = row.sum1 + new, row.elastic_sum + row.elastic
 
 
 @inline
@@ -275,14 +275,16 @@ def account(block: Block, jerked: bool) -> None:
     for row in block.axis_batches:
         a, b = mean_velocities(block, row)
         done = row.sum1 * parting1(row, a, b)
-        impulse = row.sum1 + (block.done - block.written) * row.elastic
+        impulse = row.sum1 + row.elastic_sum
         drives = if_positive(abs(row.speed) + row.servo, 1.0)
         ledger.friction -= lane_sum((row.is_motor - drives) * done)
-        ledger.work += lane_sum(
-            drives * done
-            + row.is_servo * impulse * parting1(row, a, b)
-            - impulse * parting1(row, *scenery_only(row, a, b))
+        whole, taken = (
+            impulse * parting1(row, a, b),
+            impulse * parting1(row, *scenery_only(row, a, b)),
         )
+        ledger.work += lane_sum(drives * done + row.is_servo * whole - taken)
+        row.work -= taken
+        row.drive_work += (1 - row.is_rigid - row.is_motor + drives) * whole
         ledger.impacts -= lane_sum((row.is_rigid if jerked else row.is_stop) * done)
         ledger.damping -= lane_sum((1 - row.is_rigid - row.is_motor - row.is_servo) * done)
-        row.total, row.sum1 = row.total + impulse, 0.0
+        row.total, row.sum1, row.elastic_sum = row.total + impulse, 0.0, 0.0

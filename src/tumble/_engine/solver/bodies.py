@@ -39,6 +39,8 @@ def start_bodies(sim: Sim, block: Block) -> None:
             applied_acceleration(sim, body, sim.tick) if body.kind == DYNAMIC else vec(0.0, 0.0)
         )
         extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0)
+        if block.with_sand:
+            sim.rebounds[body.slot].from_sand = zero
         block.has_drag |= body.drag_rate > 0
         gained = coast(body.drag_rate, 0.5 * substep)[0]
         decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep
@@ -112,6 +114,10 @@ def finish_bodies(sim: Sim, block: Block) -> None:
             if block.on_floor and body.floor_friction:  # which was only a guess
                 give = pack(body.inverse_mass, body.inverse_mass, body.inverse_inertia, 0.0)
                 free -= sim.tick * give * (body.floor_load if body.held else body.floor_force)
+                rubbed = block.extras[index].rubbed
+                free += pack(rubbed.x, rubbed.y, rubbed.z, 0.0)
+            if block.with_sand:
+                free += sim.rebounds[body.slot].from_sand
             note_rebound(sim, body, free, pack(left.x, left.y, left.z, 0.0))
             straighten(body)
             velocity = vec(solver_body.velocity.x, solver_body.velocity.y)

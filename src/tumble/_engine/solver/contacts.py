@@ -67,6 +67,9 @@ def fill_contacts(sim: Sim, block: Block) -> None:
     if block.timing.excess_kept:
         _ease_excess(block)
     block.rolls_or_conveys, block.bends = special, False
+    if special or block.has_moving_scenery:
+        for batch in block.batches:
+            batch.work = 0.0
     if sim.has_tracks:
         _fill_bends(sim, block)
     if special:

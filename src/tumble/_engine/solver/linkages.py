@@ -21,7 +21,7 @@ from tumble._engine.constraints.linkage import (
 from tumble._engine.constraints.softness import JOINT_PUSH, lasting_force, push_speed
 from tumble._engine.constraints.strings import lay_string
 from tumble._engine.runtime.parts import LINKAGES
-from tumble._engine.types.data import DYNAMIC
+from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.linkages import Sum, Term
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import IDLE, BatchRef, Timing
@@ -113,7 +113,7 @@ def solve_linkages(sim: Sim, timing: Timing, done: int) -> None:
 def relax_linkages(sim: Sim, timing: Timing, done: int) -> None:
     """Follow the bodies to where they are now, and turn the kick with them."""
     for total in sim.sums:
-        total.error, rate, scenery = total.value, 0.0, 0.0
+        total.error, rate, scenery, moved = total.value, 0.0, 0.0, NONE
         for index in range(total.first, total.end):
             term = sim.terms[index]
             move_a = _motion(sim, term.a, term.place_a, done * timing.substep)[0]
@@ -131,9 +131,12 @@ def relax_linkages(sim: Sim, timing: Timing, done: int) -> None:
             body, at = end_of(sim, side)
             share = lane_sum(at * _motion(sim, body, _place(sim, body), 0.0)[1])
             rate, scenery = rate + share, scenery + share * (_place(sim, body) == IDLE)
+            moved = moved if _place(sim, body) == IDLE else body
         slack = larger(total.error, 0.0) * (not total.two_way)
         rate += _solve(sim, total, rate + slack / timing.substep, 1.0)
         sim.ledger.work -= total.impulse * scenery
+        if moved != NONE:
+            sim.islands[sim.bodies[moved].slot].scenery_work -= total.impulse * scenery
         sim.ledger.impacts -= total.impulse * 0.5 * (rate + total.rate) * (not total.two_way)
         total.rate, total.given = rate, total.given + total.impulse
 

@@ -45,7 +45,7 @@ def fill(sim: Sim, block: Block) -> None:
     for batch in block.point_batches:
         batch.push_speed = JOINT_PUSH * push_speed(sim, batch.push_speed)
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
-        batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = 0.0
+        batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
         _set_arms(batch, *unmoved_anchors(batch))
 
 
@@ -167,7 +167,8 @@ def account(block: Block, jerked: bool) -> None:
         if block.has_moving_scenery or jerked:
             a, b = mean_velocities(block, batch)
             x, y = _slip(batch, *scenery_only(batch, a, b))
-            block.ledger.work -= lane_sum(batch.sum_x * x + batch.sum_y * y)
+            taken = batch.sum_x * x + batch.sum_y * y
+            block.ledger.work, batch.work = block.ledger.work - lane_sum(taken), batch.work - taken
             x, y = _slip(batch, a, b)
             block.ledger.impacts -= jerked * lane_sum(batch.sum_x * x + batch.sum_y * y)
         batch.total_x, batch.total_y = batch.total_x + batch.sum_x, batch.total_y + batch.sum_y

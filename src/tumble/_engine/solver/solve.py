@@ -7,7 +7,7 @@ from tumble._engine.policy import substeps_at
 from tumble._engine.runtime.parallel_for import parallel_for, parallel_for_pairs
 from tumble._engine.runtime.parts import CROWDS, PILES
 from tumble._engine.runtime.stopwatch import PREPARE, SOLVE, lap
-from tumble._engine.solver.accounts import write_ledger
+from tumble._engine.solver.accounts import credit_work, write_ledger
 from tumble._engine.solver.blocks import allot_rows
 from tumble._engine.solver.bodies import finish_bodies, start_bodies
 from tumble._engine.solver.contacts import fill_contacts, keep_contact_forces, note_landings
@@ -67,6 +67,8 @@ def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
         finish_linkages(sim, first.timing)
     for block in group.with_boundary:
         note_landings(sim, block)
+        if block.is_boundary:
+            credit_work(sim, block)
     parallel_for(sim, _finish, group.blocks)
     for block in group.with_boundary:
         post(block.ledger, sim.ledger)
@@ -97,6 +99,7 @@ def _keep_forces(sim: Sim, block: Block) -> None:
 
 @kernel
 def _finish(sim: Sim, block: Block) -> None:
+    credit_work(sim, block)
     finish_bodies(sim, block)
     if block.on_floor:
         keep_floor_forces(sim, block)

@@ -124,7 +124,6 @@ class Island(Row):
     direct: bool
     conveyed: bool
     coasts: bool
-    powered: bool  # by a motor or a spring
     spiked: bool  # it comes from the direct solver with forces that are too great
     stirred: bool  # on a floor, some body slides briskly
     sunk: bool  # or has been driven into another
@@ -149,6 +148,8 @@ class Island(Row):
     frequency_sum: float
     top_frequency: float
     grip_sum: float  # of its bodies' floor friction over their sizes
+    scenery_work: float  # that belts and kinematic bodies do on it in this tick
+    drive_work: float  # and motors and springs
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
 
@@ -165,10 +166,19 @@ class Band(Row):
 class Rebound(Row):
     """What the vector solver has done to a body, and at an island's root to them all."""
 
+    from_sand: Lanes  # the velocity that grains added, which counts as free flight
+    given: Lanes  # the velocity that the solver added
     momenta: Lanes  # as solved, and in free flight
     energies: Lanes  # mass × the products of those velocities: solved², both, free²; and the mass
-    braking: float  # the most that a floor can add
-    excess: float
+    turning: float  # the part of momentum · given that a bend or a joint could explain
+
+    found: bool  # that some must be taken back
+    frame: Lanes  # the velocity at which the island's supports do no work
+    excess: float  # twice the energy beyond that of free flight and the work of drives
+    reversal: float  # momentum · given, which rigid contacts keep at 0
+    outward: Lanes  # of the motion along `given`: its momentum, mass × its square, momentum · given
+    moving: float  # the sum of the sizes of those momenta
+    share: float  # of that motion, which is taken
 
 
 class ImpactConstraint(Row):

@@ -103,6 +103,7 @@ class ContactBatch(Row, padded=True):
     uncoupling: Lanes
 
     total_impulse: Lanes
+    work: Lanes  # of a belt or a kinematic body
     belt_speed: Lanes
     rolling_arm: Lanes
     rolling_impulse: Lanes
@@ -144,6 +145,7 @@ class PointBatch(Row):
     offset_y: Lanes
     total_x: Lanes
     total_y: Lanes
+    work: Lanes  # of a kinematic body
 
 
 class AxisBatch(Row):
@@ -197,7 +199,10 @@ class AxisBatch(Row):
     stiffness: Lanes  # × the substep
     nudge: Lanes  # what the solve pass added
     elastic: Lanes  # the spring's impulse
+    elastic_sum: Lanes
     total: Lanes
+    work: Lanes  # of a kinematic body
+    drive_work: Lanes  # of a motor or a spring
 
 
 class Softness(Row):
