@@ -108,7 +108,7 @@ def crates_on(support):
     places = np.column_stack([0.3 * (column - 2), 0.15 + 0.3 * row])
     crates = world.add_boxes(places, (0.3, 0.3), velocity=velocity)
     if support == "spring":
-        world.add_spring(None, crates[0], anchor_a=(-2, 0.15), stiffness=10)
+        world.add_spring(None, crates[0], at_a=(-2, 0.15), stiffness=10)
     if support == "sand":
         world.add_sand((0.77, 0, 1.2, 0.3), radius=0.02)
     return world, velocity

@@ -120,6 +120,18 @@ def test_a_row_that_is_rammed_slides_as_one_with_the_momentum_it_is_given(count,
     assert row.slid == approx(slide, rel=0.02, abs=5e-3)
 
 
+@cases((5, {}), (5, {"wide": 3}), (100, {"wide": 3}))
+@pytest.mark.parametrize("gap", np.linspace(0.07, 0.13, 4))
+def test_the_floor_brakes_a_row_only_from_the_moment_that_it_is_struck(count, options, gap):
+    row = Row(count, **options)
+    motion = {"velocity": (4, 0), "mass": row.mass}
+    ram = row.world.add_box((-1 - gap, 0), (1, row.wide), **motion, **row.options)
+    row.world.run(0.1, dt=1 / 60)
+    landing = math.sqrt(4**2 - 2 * GRIP * gap)
+    speed = landing / 2 - GRIP * (0.1 - (4 - landing) / GRIP)
+    assert (ram.velocity[0] + row.bodies.velocity[:, 0].mean()) / 2 == approx(speed, abs=0.01)
+
+
 @pytest.mark.parametrize("count", [50, 300, 1000])
 def test_a_row_on_the_ground_that_is_rammed_by_its_own_mass_goes_on_at_half_the_speed(count):
     row = Row(count, ground=True)

@@ -477,9 +477,17 @@ def track_limit(sim: Sim, turning: float) -> float:
 
 
 @inline
+def _rubs(sim: Sim, place: int) -> bool:
+    return sim.bodies[sim.members[place].body].floor_friction > 0
+
+
+@inline
 def landing_limit(sim: Sim, row: DirectRow) -> float:
     """What is stopped within a substep goes on by half its speed times that."""
     depth = (20 if row.of_contact else 5) * sim.tolerance * row.size
+    if sim.has_floor and 2 * row.value > depth and _rubs(sim, row.a) and _rubs(sim, row.b):
+        # A landing starts 1.5 substeps early, and so would the floor's friction on what is struck.
+        return row.value / (-1.5 * row.start_rate)
     return 2 * (larger(row.value, 0.0) + depth) / -row.start_rate
 
 

@@ -73,8 +73,11 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
 
 
 @kernel
-def solve_safely(sim: Sim, substep: float) -> None:
-    """The last resort, for fresh rows: a backward Euler step, which can only lose energy."""
+def solve_safely(sim: Sim, substep: float) -> bool:
+    """The last resort, for fresh rows: a backward Euler step, which can only lose energy.
+
+    Says whether to trust it. Rows of a floor that have not settled would take any momentum.
+    """
     for member in sim.members:
         member.stiffening = 0.0
     for row in sim.rows:
@@ -86,7 +89,8 @@ def solve_safely(sim: Sim, substep: float) -> None:
     if sim.workspace.floor_rows:  # which have no bounds until their directions are known
         settle(sim)
         floor_holds(sim, 0.0)
-    if not settle(sim):  # then weld whatever is pushing
+    settled = settle(sim)
+    if not settled:  # then weld whatever is pushing
         for row in sim.rows:
             if row.role == UNILATERAL and row.state == ACTIVE:
                 row.target, row.low = 0.5 * row.start_rate, -math.inf
@@ -94,8 +98,9 @@ def solve_safely(sim: Sim, substep: float) -> None:
                 row.low = row.high = row.impulse = 0.0
             elif row.role != ELASTIC and row.role != DRIVE and row.role != RUBBING:
                 row.low, row.high = -math.inf, math.inf
-        settle(sim)
+        settled = settle(sim)
     mismatch(sim, substep)
+    return settled or sim.workspace.floor_rows == 0
 
 
 @inline

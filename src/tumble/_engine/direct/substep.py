@@ -87,8 +87,7 @@ def take_substep(
             substep = 0.5 * remaining if remaining < 1.5 * substep else substep
             continue
         if gives_up:
-            solve_safely(sim, substep)
-            if makes_energy(sim, energy_made(sim)):
+            if not solve_safely(sim, substep) or makes_energy(sim, energy_made(sim)):
                 give_way(sim, substep)
             sim.missed += 1
         else:
