@@ -239,6 +239,7 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
     borne = island.mass / island.supports if _is_span(island) else 0.0
     ratio = larger(island.heaviest, borne) / island.lightest  # a bridge's link bears all the crates
+    ratio = larger(ratio, island.burden)
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)

@@ -17,6 +17,7 @@ from tumble._engine.dynamics.bounce import (
     pressing,
 )
 from tumble._engine.dynamics.manifolds import find_manifold, is_hemmed_in
+from tumble._engine.dynamics.pallets import is_on_pallet
 from tumble._engine.dynamics.pinches import pinches
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
@@ -161,7 +162,7 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         if a.joint_count and b.joint_count:
             ref.clash = extent(a.velocity - b.velocity) / contact.size
         ref.conveys = contact.rolls_or_conveys and _belt_speed(sim, contact) != 0
-        ref.pinches = pinches(sim, contact, a, b)
+        ref.pinches, ref.on_pallet = pinches(sim, contact, a, b), is_on_pallet(a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
         ref.clearance = manifold.separation + allowed_penetration(a, b, manifold.separation)

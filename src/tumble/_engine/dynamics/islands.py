@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
+from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     MOST_DIRECT,
@@ -43,6 +44,7 @@ def find_islands(sim: Sim) -> int:
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
     sim.pile_frequency, sim.any_pinched, sim.is_clashing = 0.0, False, False
+    sim.any_pallets = False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -57,6 +59,7 @@ def find_islands(sim: Sim) -> int:
             sim.islands[body.slot].refs += 1
             sim.islands[body.slot].demand += demand_of(ONE_POINT)
     _add_up(sim)
+    sim.any_pallets = sim.any_pallets and _has_piles() and find_pallets(sim)
     return _assign_groups(sim)
 
 
@@ -127,6 +130,7 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
         island.clash = larger(island.clash, ref.clash)
         sim.any_pinched |= ref.pinches
+        sim.any_pallets |= ref.on_pallet
         if low != NONE and ref.strain:
             island.pressed += 1
             islands[low].pressed += 1

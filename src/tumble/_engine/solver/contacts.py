@@ -27,6 +27,7 @@ from tumble._engine.constraints.gather import (
 from tumble._engine.constraints.impulses import contact_bias
 from tumble._engine.constraints.softness import SETTLED_SPEED, lasting_force, push_speed
 from tumble._engine.dynamics.bounce import closing_speed, deepest_point
+from tumble._engine.dynamics.pallets import share_pallets
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.solver.tracks import bend_of
@@ -64,6 +65,8 @@ def fill_contacts(sim: Sim, block: Block) -> None:
         batch.friction_impulse, batch.friction_sum = substep * batch.friction_impulse, 0.0
         if _has_two_points(batch):
             batch.impulse2, batch.sum2, batch.gap2 = substep * batch.impulse2, 0.0, batch.start_gap2
+    if sim.any_pallets:
+        share_pallets(sim, block)
     if block.timing.excess_kept:
         _ease_excess(block)
     block.rolls_or_conveys, block.bends = special, False

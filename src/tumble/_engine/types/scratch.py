@@ -93,6 +93,7 @@ class ConstraintRef(Row):
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
     pinches: bool  # see pinches.py
+    on_pallet: bool  # may be: see pallets.py
     clash: Single  # sizes a second at which two jointed bodies meet
     clearance: float  # how far the two may move against each other with no impact
 
@@ -152,6 +153,14 @@ class Island(Row):
     drive_work: float  # and motors and springs
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
+    burden: float  # the most that any pallet may bear, over its own mass
+
+
+class Pallet(Row):
+    """What the contacts on each of a body's four sides add up to."""
+
+    claims: Lanes  # the shares of their give that are this body's
+    masses: Lanes  # of the other bodies
 
 
 class Band(Row):
@@ -213,6 +222,7 @@ class Scratch(Lent):
     culprit: int  # the body that went non-finite
     parts_needed: int
     any_pinched: bool
+    any_pallets: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
     all_search: bool  # so many shapes have moved that every one looks for pairs
@@ -242,6 +252,7 @@ class Scratch(Lent):
 
     islands: Table[Island] = per("bodies")
     rebounds: Table[Rebound] = per("bodies")
+    pallets: Table[Pallet] = per("bodies")
     refs: Table[ConstraintRef] = sized(256)  # each active contact, and then each constraint
     solved: Table[int] = per("refs")  # those that the solver takes
     batch_refs: Table[BatchRef] = per("refs")  # and those again, block by block

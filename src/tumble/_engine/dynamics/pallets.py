@@ -1,0 +1,97 @@
+"""A light body with many others along one side of it, where it is the vector solver's.
+
+Solved one after another, each contact would pass its body's velocity to the next, through the
+pallet, and the load would shake without end. So they share the pallet's mass, and each takes only
+that share of its impulse in a pass. After the mass splitting of Tonge, Benevolenski and Voroshilov.
+"""
+
+from tumble._engine.constraints.coloring import lane_of
+from tumble._engine.plane import cross, unrotate
+from tumble._engine.runtime.parts import PILES
+from tumble._engine.types.data import Body, Contact
+from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, ConstraintRef
+from tumble._engine.types.sim import Sim
+from tumble._engine.types.solver import Block
+from tumble._jit.compile import inline
+from tumble._jit.lanes import Lanes, lane_sum, larger, largest_lane, pack, smaller
+from tumble._jit.memory import clear
+from tumble._jit.parts import part_of
+
+_MOST_CLAIMS = 1.0  # on a body's mass, from one side, with which a load still comes to rest
+
+
+@inline
+def _span(body: Body) -> float:
+    return body.reach + 0.5 * body.size
+
+
+@inline
+def is_on_pallet(a: Body, b: Body) -> bool:
+    """Whether one has room for several of the other, and is light beside so many."""
+    large, small = (a, b) if _span(a) > _span(b) else (b, a)
+    room = _span(large) / _span(small)
+    return (room > 2) & (large.mass < 2 * room * small.mass) & (a.kind == b.kind)
+
+
+@inline
+def _pallet_of(sim: Sim, contact: Contact) -> Body:
+    a, b = sim.bodies[contact.a], sim.bodies[contact.b]
+    return a if _span(a) > _span(b) else b
+
+
+@inline
+def _sides(sim: Sim, contact: Contact) -> Lanes:
+    """How far the contact counts for each of the pallet's four."""
+    sign = 1.0 if _span(sim.bodies[contact.a]) > _span(sim.bodies[contact.b]) else -1.0
+    pallet = _pallet_of(sim, contact)
+    out = sign * contact.manifold.normal
+    out = unrotate(pallet.rotation, out) if pallet.reach else out
+    sides = larger(pack(out.x, -out.x, out.y, -out.y), 0.0)
+    return sides * sides
+
+
+@inline
+def _response(body: Body, contact: Contact) -> float:
+    arm = cross(contact.manifold.point1 - body.position, contact.manifold.normal)
+    return body.inverse_mass + body.inverse_inertia * arm * arm
+
+
+@inline
+def _counts(ref: ConstraintRef) -> bool:
+    return ONE_POINT <= ref.kind <= TWO_POINTS and ref.on_pallet
+
+
+@part_of(PILES)
+def find_pallets(sim: Sim) -> bool:
+    """Once the islands are added up. Says whether there is any."""
+    found = False
+    for place in sim.solved:
+        if _counts(sim.refs[place]):
+            clear(sim.pallets[_pallet_of(sim, sim.contacts[sim.refs[place].source]).slot])
+    for place in sim.solved:
+        if _counts(sim.refs[place]):
+            contact = sim.contacts[sim.refs[place].source]
+            body, sides = _pallet_of(sim, contact), _sides(sim, contact)
+            a, b, pallet = sim.bodies[contact.a], sim.bodies[contact.b], sim.pallets[body.slot]
+            give = _response(a, contact) + _response(b, contact)
+            pallet.claims += (_response(body, contact) / give) * sides
+            pallet.masses += (a.mass + b.mass - body.mass) * sides
+            if largest_lane(pallet.claims) > _MOST_CLAIMS:
+                # Not from the forces, since substeps that followed them would pump the load.
+                island = sim.islands[sim.islands[body.slot].parent]
+                depth = island.bodies / max(island.supports, 1)
+                borne = smaller(depth * largest_lane(pallet.masses), island.mass)
+                island.burden, found = larger(island.burden, borne * body.inverse_mass), True
+    return found
+
+
+@inline
+def share_pallets(sim: Sim, block: Block) -> None:
+    for ref in block.contact_refs:
+        if is_on_pallet(sim.bodies[ref.a], sim.bodies[ref.b]):
+            row, contact = lane_of(block.batches, ref), sim.contacts[ref.source]
+            claims = sim.pallets[_pallet_of(sim, contact).slot].claims
+            share = smaller(_MOST_CLAIMS / lane_sum(claims * _sides(sim, contact)), 1.0)
+            row.mass1, row.friction_mass = share * row.mass1, share * row.friction_mass
+            if ref.variant:
+                row.mass2 *= share
