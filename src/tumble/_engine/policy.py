@@ -171,6 +171,7 @@ def pass_time(sim: Sim) -> None:
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
+_SPAN_SUBSTEPS = 2.4  # at which a span sags by a tenth of its typical body's size
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
 _UNEVEN_BUDGET = 30_000.0
@@ -205,6 +206,11 @@ def _is_span(island: Island) -> bool:
     """Such as a bridge, which hangs from a few points."""
     stands_on = island.contacts - island.inner_contacts
     return island.jointed and 0 < island.supports <= 4 and 2 * stands_on <= island.supports
+
+
+@inline
+def is_laden_span(island: Island) -> bool:
+    return island.bodies > FEW_BODIES and island.inner_contacts > 0 and _is_span(island)
 
 
 @inline
@@ -243,6 +249,11 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
+    if island.yielding and sim.typical_gravity:
+        strain = math.sqrt(island.yielding / island.mass) / sim.typical_gravity
+        uneven = larger(
+            uneven, _SPAN_SUBSTEPS * time * strain * island.frequency_sum / island.bodies
+        )
     if island.grip_sum:
         uneven = larger(uneven, time * _FLAT_SUBSTEPS * _floor_frequency(island))
     return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
@@ -304,12 +315,15 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     alone = island.jointed and island.links + 2 > island.jointed_bodies
     braced = island.welds > island.bodies + FEW_BODIES  # in loops, which are slow to factor
     strained = unusual > (1 if _is_span(island) else 2) * basic
+    # Cargo that lies still is quick to solve. Once it has begun to jostle, it is not tried again.
+    calm = island.moving == 0 or sim.bodies[sim.awake[island.parent]].direct
+    carries = alone and (slender or _is_span(island)) and 2 * island.bodies <= MOST_DIRECT
+    suits |= carries and (calm or strained)
     if suits and alone and not braced and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or braced
     busy = island.crowded or (island.jointed and not alone and island.inner_contacts > FEW_BODIES)
-    stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
-    return suits and not (touching and (busy or stretched))
+    return suits and not (touching and busy)
 
 
 @inline

@@ -5,12 +5,14 @@ import math
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.dynamics.pallets import find_pallets
+from tumble._engine.dynamics.spans import weigh_spans
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     MOST_DIRECT,
     choose_substep_group,
     demand_of,
     is_clashing,
+    is_laden_span,
     is_moving,
     is_rushing,
     is_sliding,
@@ -60,7 +62,17 @@ def find_islands(sim: Sim) -> int:
             sim.islands[body.slot].demand += demand_of(ONE_POINT)
     _add_up(sim)
     sim.any_pallets = sim.any_pallets and _has_piles() and find_pallets(sim)
+    if sim.constraints.count and _has_spans(sim):
+        weigh_spans(sim)
     return _assign_groups(sim)
+
+
+@inline
+def _has_spans(sim: Sim) -> bool:
+    found = False
+    for slot in range(sim.islands.count):
+        found |= sim.islands[slot].parent == slot and is_laden_span(sim.islands[slot])
+    return found
 
 
 @inline

@@ -251,7 +251,9 @@ def solve(block: Block, biased: bool) -> None:
             bias, far_bias = row.solve_bias, row.far_solve_bias
             if not _is_angle(row):
                 bias += (0.5 * timing.substep) * row.is_rigid * _curvature(row, a, b)
-            mass_scale -= row.is_rigid * (1 - timing.joints.mass_scale)
+            # A servo with no give at all would rock a heavy load ever harder.
+            give = 1 - timing.joints.mass_scale
+            mass_scale -= row.is_rigid * give + smaller((2 * timing.substep) * row.servo, give)
         old, rate = row.impulse1, parting1(row, a, b)
         # A stop pulls only as the opposite one would push.
         pull = smaller(mass_scale * (old - row.mass1 * (rate - far_bias)), 0.0)

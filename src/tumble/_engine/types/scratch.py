@@ -153,6 +153,7 @@ class Island(Row):
     drive_work: float  # and motors and springs
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
+    yielding: float  # of a span: the sum of its joints' loads squared, over the masses they move
     burden: float  # the most that any pallet may bear, over its own mass
 
 

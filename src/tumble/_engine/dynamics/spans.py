@@ -1,0 +1,41 @@
+"""How far soft joints would let a span sag, whatever its levers make of its load.
+
+By Clapeyron's theorem, the weight times its sag is the sum of each joint's load times its gap.
+"""
+
+from tumble._engine.constraints.joint import response
+from tumble._engine.dynamics.handover import island_of
+from tumble._engine.plane import cross, dot, rotate
+from tumble._engine.policy import is_laden_span
+from tumble._engine.runtime.parts import PILES
+from tumble._engine.types.data import LINK, POINT, SPRING, Body, Constraint
+from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline
+from tumble._jit.lanes import Vec
+from tumble._jit.parts import part_of
+
+
+@inline
+def _yield_at(body: Body, anchor: Vec, load: Vec) -> float:
+    torque = cross(rotate(body.rotation, anchor), load)
+    return dot(load, load) * body.inverse_mass + torque * torque * body.inverse_inertia
+
+
+@inline
+def _yield_of(joint: Constraint, a: Body, b: Body) -> float:
+    if joint.kind == POINT:
+        return _yield_at(a, joint.anchor_a, joint.load) + _yield_at(b, joint.anchor_b, joint.load)
+    if joint.role == SPRING or joint.role == LINK or joint.rides:
+        return 0.0
+    return joint.load.x**2 * response(joint, a, b)
+
+
+@part_of(PILES)
+def weigh_spans(sim: Sim) -> None:
+    """Once the islands are added up."""
+    for place in sim.solved:
+        ref = sim.refs[place]
+        if not ONE_POINT <= ref.kind <= TWO_POINTS and is_laden_span(island_of(sim, ref)):
+            joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
+            island_of(sim, ref).yielding += _yield_of(joint, a, b)
