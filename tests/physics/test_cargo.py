@@ -40,3 +40,69 @@ def test_a_loaded_pallet_holds_up_to_its_static_friction(size):
         world.step(1 / 60)
         assert share > 0.95 or abs(pallet.position[0]) < 1e-3
     assert pallet.position[0] > 0.01
+
+
+def scissor_lift(world, stages):
+    """Of bars of 1 m and 1 kg at half a radian, locked by a ram. Returns that and the platform."""
+    wide, high, part, below = np.cos(0.5), np.sin(0.5), {"mass": 1, "group": 1}, None
+    for stage in range(stages):
+        middle = (wide / 2, high * (stage + 0.5))
+        rising, falling = (world.add_box(middle, (1, 0.04), angle=a, **part) for a in (0.5, -0.5))
+        world.add_hinge(rising, falling, at=middle)
+        if below is None:
+            foot = world.add_box((wide, 0), (0.05, 0.05), **part)
+            ram, below = world.add_slider(None, foot, motor_speed=0, max_force=1e6), (foot, None)
+        world.add_hinge(below[1], rising, at=(0, high * stage))
+        world.add_hinge(below[0], falling, at=(wide, high * stage))
+        below = rising, falling
+    top = high * stages
+    platform = world.add_box((wide / 2, top), (1.6, 0.05), mass=5, group=1)
+    shoe = world.add_box((wide, top), (0.05, 0.05), **part)
+    world.add_hinge(platform, falling, at=(0, top))
+    world.add_hinge(shoe, rising, at=(wide, top))
+    world.add_slider(platform, shoe)
+    return ram, platform
+
+
+@pytest.mark.parametrize("stages", [4, 6])
+@pytest.mark.parametrize("size", [(4, 4), (8, 5), (12, 10)], ids=str)
+@pytest.mark.parametrize("drop", [0, 0.05])
+def test_a_locked_scissor_lift_bears_its_load_however_that_is_divided(stages, size, drop):
+    world = tb.World()
+    ram, platform = scissor_lift(world, stages)
+    top = platform.position[1]
+    add_cargo(world, *size, (0.35, top + 0.025 + drop), side=0.1, mass=10 / np.prod(size))
+    world.run(4)
+    assert platform.position[1] == approx(top, abs=0.01)
+    by_virtual_work = G * (16 + stages) * stages / np.tan(0.5)
+    assert -ram.force[0] == approx(by_virtual_work, rel=0.05)
+
+
+@pytest.mark.parametrize("links", [3, 5])
+@pytest.mark.parametrize("side", [6, 18])
+@pytest.mark.parametrize("joint", ["servo", "weld"])
+def test_cargo_stays_on_an_arm_that_holds_still(joint, links, side):
+    world, last = tb.World(), None
+    for index in range(links):
+        link = world.add_box((index + 0.5, 0), (1, 0.1))
+        if joint == "servo":
+            world.add_hinge(last, link, at=(index, 0), target_angle=0, max_torque=1e4)
+        else:
+            world.add_weld(last, link, at=(index, 0))
+        last = link
+    crates, places = add_cargo(world, side, 6, (links - 0.5, 0.05), side=0.8 / side)
+    world.run(4)
+    assert crates.asleep.all()
+    assert crates.position == approx(places, abs=0.01)
+
+
+@pytest.mark.parametrize("side", [5, 7, 10])
+def test_ropes_bear_a_load_just_under_their_rating(side):
+    world = tb.World()
+    platform = world.add_box((0, -0.1), (0.31 * side + 0.3, 0.2))
+    crates, _ = add_cargo(world, side, side, (0, 0))
+    rating = 1.05 * G * (platform.mass + crates.mass.sum()) / 2
+    for x in (-0.15 * side, 0.15 * side):
+        world.add_rope(None, platform, at_a=(x, 4), at_b=(x, 0), break_force=rating)
+    world.run(2)
+    assert len(world.joints) == 2

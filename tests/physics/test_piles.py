@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from pytest import approx
 
 import tumble as tb
 from tests.builders import G
@@ -124,7 +125,7 @@ def test_nor_off_crates_that_something_carries_or_touches(support, mass):
     recording = world.run(2.5)
     height = recording[block].position[:, 1] - velocity[1] * recording.time - 2.65
     assert height[np.argmax(height < 0.02) :].max() < 0.03
-    assert block.velocity == pytest.approx(velocity, abs=0.05)
+    assert block.velocity == approx(velocity, abs=0.05)
 
 
 def test_a_blow_on_a_pile_leaves_a_ball_rolling_on_top_of_it():
@@ -136,7 +137,7 @@ def test_a_blow_on_a_pile_leaves_a_ball_rolling_on_top_of_it():
     ball = world.add_circle((1.3, 1.35), 0.1, velocity=(2, 0), angular_velocity=-20)
     world.add_box((0.3, 1.6), (0.9, 0.5), mass=100, velocity=(0, -8))
     world.run(0.6)
-    assert ball.velocity[0] == pytest.approx(2, abs=0.1)
+    assert ball.velocity[0] == approx(2, abs=0.1)
 
 
 @pytest.mark.parametrize("side", [17, 30])
@@ -146,7 +147,7 @@ def test_a_wide_block_of_crates_slides_as_one_when_it_is_rammed(side):
     crates = world.add_boxes(places, (1, 1), mass=1, **options)
     world.add_box((-1.001, (side - 1) / 2), (1, side + 1), mass=side**2, velocity=(4, 0), **options)
     world.run(2)
-    assert crates.position[:, 0] - places[:, 0] == pytest.approx(2**2 / (2 * 4), abs=0.15)
+    assert crates.position[:, 0] - places[:, 0] == approx(2**2 / (2 * 4), abs=0.15)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -195,3 +196,29 @@ def test_a_bouncy_welded_wall_breaks_only_in_part():
     world.add_circle((-2, 0.8), 0.3, mass=10, velocity=(15, 0))
     world.run(0.5, dt=1 / 60)
     assert welds / 2 < len(world.joints) < welds
+
+
+@pytest.mark.parametrize("rows", [5, 8, 14])
+@pytest.mark.parametrize(("degrees", "holds"), [(18, True), (23, True), (29, False)])
+def test_a_brick_pyramid_made_on_a_slope_holds_by_its_static_friction(rows, degrees, holds):
+    slope, surface = np.radians(degrees), {"friction": 0.3, "static_friction": 0.5}  # to 26.6°
+    world = tb.World(gravity=(G * np.sin(slope), -G * np.cos(slope)))
+    world.add_ground(**surface)
+    places = [(i / 2 + j / 4, 0.125 + j / 4) for j in range(rows) for i in range(2 * rows - j)]
+    bricks = world.add_boxes(places, (0.5, 0.25), **surface)
+    world.run(2)
+    slid = (bricks.position - places)[:, 0].mean()
+    assert slid < 0.02 if holds else slid > 3
+
+
+@pytest.mark.parametrize(("count", "raised"), [(16, 1), (25, 4), (30, 3)])
+def test_a_long_cradle_keeps_its_energy(count, raised):
+    world = tb.World()
+    for index in range(count):
+        angle = 0.5 * (index < raised)
+        at = (0.1 * index - np.sin(angle), -np.cos(angle))
+        ball = world.add_circle(at, 0.05, restitution=1, friction=0)
+        world.add_rod(None, ball, at_a=(0.1 * index, 0))
+    before, swing = world.energy.total, raised * ball.mass * G * (1 - np.cos(0.5))
+    world.run(20)
+    assert world.energy.total == approx(before, abs=0.01 * swing)

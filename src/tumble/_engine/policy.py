@@ -322,7 +322,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     if suits and alone and not braced and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or braced
-    busy = island.crowded or (island.jointed and not alone and island.inner_contacts > FEW_BODIES)
+    busy = island.crowded or (island.links > 0 and not alone and island.inner_contacts > FEW_BODIES)
     return suits and not (touching and busy)
 
 
@@ -376,6 +376,7 @@ MOST_CORRECTION = 0.1  # radians that closing gaps may turn a body
 SHORTEST_SUBSTEP = 2.0**-12  # of a tick
 _CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
 _EFFORT, _CROWDED = 8192, 1024  # solves × bodies that a tick spends on impacts and retries
+LIVELY = 0.9  # the restitution above which a whole impact counts as one solve
 _MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
 
 

@@ -47,7 +47,7 @@ from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.memory import copy, prefetch
 from tumble._jit.parts import part_of
 
-_CREEP = 5e-3  # × √(g·size): soft contacts that slip no faster are at rest
+_CREEP, _MOST_CREEP = 5e-3, 3e-2  # × √(g·size): soft contacts that slip no faster are at rest
 
 
 @kernel
@@ -217,9 +217,10 @@ def choose_friction(sim: Sim, contact: Contact) -> None:
     a, b = sim.bodies[contact.a], sim.bodies[contact.b]
     shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
     slip = -closing_speed(a, b, deepest_point(contact), left(contact.manifold.normal))
-    sticks = (
-        slip + pair_belt_speed(shape_a, shape_b)
-    ) ** 2 <= _CREEP**2 * sim.typical_gravity * contact.size
+    # Soft contacts slip a little for as long as they ring, as when they take up their load.
+    scale, belt = math.sqrt(sim.typical_gravity * contact.size), pair_belt_speed(shape_a, shape_b)
+    ringing = 3 * sim.tick * (extent(a.predicted_acceleration) + extent(b.predicted_acceleration))
+    sticks = abs(slip + belt) <= _CREEP * scale + smaller(ringing, _MOST_CREEP * scale)
     which = STATIC_FRICTION if sticks else KINETIC_FRICTION
     contact.friction = special_value(sim, shape_a, shape_b, which)
 
