@@ -225,6 +225,25 @@ def test_a_tangle_of_grains_on_the_ground_does_not_leap():
     assert run[sand].position[..., 1].max() < 0.1 + 0.01  # ten grains on end, and one for a hop
 
 
+@pytest.mark.parametrize("support", ["belt", "lift", "tray"])
+def test_nor_does_it_on_something_that_moves_or_throw_a_ball_on_top(support):
+    world, rise = tb.World(), 0.2 * (support == "lift")
+    if support == "tray":
+        world.add_ground(y=-0.05)
+    options = {
+        "belt": {"kind": "static", "surface_speed": 0.2},
+        "lift": {"kind": "kinematic", "velocity": (0, rise)},
+        "tray": {},
+    }
+    world.add_box((0, -0.025), (3, 0.05), **options[support])
+    places = 0.007 * np.mgrid[:10, :10].reshape(2, -1).T + (0, 0.005)
+    sand = world.add_sand(positions=places, radius=[0.005] * 100)
+    ball = world.add_circle((0.035, 0.083), 0.01)
+    run = world.run(1)
+    assert (run[sand].position[..., 1].max(axis=1) - rise * run.time).max() < 0.1 + 0.01
+    assert (run[ball].position[:, 1] - rise * run.time).max() < 0.1 + 0.02
+
+
 def test_a_boulder_among_many_small_grains_keeps_the_total_momentum():
     world = tb.World(gravity=0)
     boulder = world.add_sand(positions=[(-0.16, 0)], radius=[0.15], velocity=(1, 0), drag=None)

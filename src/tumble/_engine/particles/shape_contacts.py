@@ -283,7 +283,8 @@ def relax_shape_contacts(sim: Sim) -> None:
         if contact.impulse > 0:
             belt = -contact.friction_impulse * contact.belt_speed
             velocity = sim.solver_bodies[contact.solver_body].velocity
-            bed.power += _work_on_body(contact.applied, velocity) - belt
+            power = _work_on_body(contact.applied, velocity) - belt
+            bed.power, contact.work = bed.power + power, contact.work - GAIN * power
             bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
             sim.ledger.work += GAIN * belt
             sim.ledger.impacts += GAIN * (belt + contact.rubbed)

@@ -1,14 +1,16 @@
 """Grains that the user has put inside each other part, and gain no speed by it."""
 
+from tumble._engine.constraints.linkage import velocity_lanes
 from tumble._engine.particles.integrate import with_rim
+from tumble._engine.types.particles import ShapeContact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Quad, lane_sum, larger, quad
+from tumble._jit.lanes import Quad, lane_sum, larger, pack, quad, smaller
 
 
 @kernel
 def calm_tangles(sim: Sim) -> None:
-    """They end the tick with no more energy than free flight would give them.
+    """They end the tick with no more energy than free flight and moving shapes would give them.
 
     What contacts added to their velocities is scaled down as one, which keeps momentum. They are
     tangled until that is no longer needed.
@@ -23,8 +25,12 @@ def calm_tangles(sim: Sim) -> None:
             weighted = added * quad(1.0, 1.0, 0.0, 0.5)
             along += grain.mass * lane_sum(weighted * free)
             squared += grain.mass * lane_sum(weighted * added)
-    sim.bed.tangled = squared + 2 * along > 0 and not _is_driven(sim)
-    share = larger(-2 * along / squared, 0.0)
+    for contact in sim.shape_contacts:
+        along -= contact.work * _pushed_tangle(sim, contact)
+    sim.bed.tangled, share = squared + 2 * along > 0, larger(-2 * along / squared, 0.0)
+    for contact in sim.shape_contacts:
+        if sim.bed.tangled and contact.body_inverse_mass and _pushed_tangle(sim, contact):
+            _calm_body(sim, contact, share)
     for index in range(sim.grid_entries.count):
         grain, particle = sim.grains[sim.grid_entries[index].grain], sim.particles[index]
         grain.tangled &= sim.bed.tangled
@@ -50,13 +56,23 @@ def _spread_tangles(sim: Sim) -> None:
 
 
 @inline
-def _is_driven(sim: Sim) -> bool:
-    """By a belt or a body that moves, whose work cannot be told from the overlap's."""
-    for contact in sim.shape_contacts:
-        moves = not contact.fixed or contact.belt_speed != 0
-        if moves and contact.pushed and sim.grains[sim.grid_entries[contact.entry].grain].tangled:
-            return True
-    return False
+def _pushed_tangle(sim: Sim, contact: ShapeContact) -> bool:
+    return contact.pushed and sim.grains[sim.grid_entries[contact.entry].grain].tangled
+
+
+@inline
+def _calm_body(sim: Sim, contact: ShapeContact, share: float) -> None:
+    """It keeps the same share of the speed that it has gained along their push."""
+    body, solved = sim.bodies[contact.body], sim.solver_bodies[contact.solver_body]
+    own, masses = sim.rebounds[body.slot], pack(body.mass, body.mass, body.inertia, 0.0)
+    if not own.calmed:
+        impulse = masses * own.from_sand
+        gained = lane_sum(impulse * (solved.velocity - velocity_lanes(body)))
+        gained /= lane_sum(impulse * own.from_sand) + 1e-300
+        lost = ((1 - share) * smaller(larger(gained, 0.0), 1.0)) * own.from_sand
+        sim.ledger.impacts += lane_sum(masses * lost * (solved.velocity - 0.5 * lost))
+        solved.velocity, own.from_sand = solved.velocity - lost, own.from_sand - lost
+        own.calmed = True
 
 
 @inline

@@ -40,7 +40,7 @@ def start_bodies(sim: Sim, block: Block) -> None:
         )
         extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0)
         if block.with_sand:
-            sim.rebounds[body.slot].from_sand = zero
+            sim.rebounds[body.slot].from_sand, sim.rebounds[body.slot].calmed = zero, False
         block.has_drag |= body.drag_rate > 0
         gained = coast(body.drag_rate, 0.5 * substep)[0]
         decay, weight = larger(1 - body.drag_rate * gained, 0.0), gained / substep

@@ -234,6 +234,7 @@ class ShapeContact(Row):
     friction_mass: float
     rolling_mass: float
     rubbed: float
+    work: float  # that the shape has done on the grain in this tick
     start: Vec  # the grain's centre from the body's, at the start of the tick
     normal: Vec  # towards the grain
     arm: Vec

@@ -177,6 +177,7 @@ class Rebound(Row):
     """What the vector solver has done to a body, and at an island's root to them all."""
 
     from_sand: Lanes  # the velocity that grains added, which counts as free flight
+    calmed: bool  # what tangled grains added has been taken back
     given: Lanes  # the velocity that the solver added
     momenta: Lanes  # as solved, and in free flight
     energies: Lanes  # mass × the products of those velocities: solved², both, free²; and the mass
