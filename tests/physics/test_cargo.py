@@ -106,3 +106,45 @@ def test_ropes_bear_a_load_just_under_their_rating(side):
         world.add_rope(None, platform, at_a=(x, 4), at_b=(x, 0), break_force=rating)
     world.run(2)
     assert len(world.joints) == 2
+
+
+@pytest.mark.parametrize(
+    ("size", "mass", "foot", "drop"),
+    [*[((8, 5), 10, 1, drop) for drop in np.arange(1.5, 4, 0.31)], ((15, 10), 50, 0.2, 0)],
+    ids=str,
+)
+def test_a_deck_stays_on_its_light_feet(size, mass, foot, drop):
+    world, width = tb.World(), 0.255 * size[0]
+    world.add_ground()
+    world.add_boxes([(-0.4 * width, 0.05), (0.4 * width, 0.05)], (0.2, 0.1), mass=foot)
+    deck = world.add_box((0, 0.125), (width + 0.2, 0.05), mass=10 * foot)
+    add_cargo(world, *size, (0, 0.15 + drop), side=0.25, mass=mass)
+    world.run(3)
+    assert deck.position[1] == approx(0.125, abs=0.01)
+
+
+@pytest.mark.parametrize("size", [(6, 1), (7, 2), (11, 3)], ids=str)
+def test_a_plank_on_level_rollers_stays_put_under_an_uneven_load(size):
+    world = tb.World()
+    world.add_ground()
+    world.add_circles([(x, 0.1) for x in np.arange(-1.5, 1.6, 0.5)], 0.1, mass=2)
+    plank = world.add_box((0, 0.25), (4, 0.1), mass=5)
+    add_cargo(world, *size, (-0.5, 0.3), side=0.25, mass=20)
+    world.run(10)
+    assert plank.asleep
+    assert plank.position[0] == approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("rows", [1, 5, 15])
+@pytest.mark.parametrize(("speed", "wait"), [(0.001, 2), (0.004, 2), (0.03, 0)])
+@pytest.mark.parametrize("push", [0.01, 0.3])
+def test_a_sledge_on_ice_does_not_fall_asleep_as_a_force_turns_it_round(rows, speed, wait, push):
+    world, motion = tb.World(), {"mass": 20, "velocity": (-speed, 0)}
+    world.add_ground(friction=0)
+    sledge = world.add_box((0, 0.05), (3.2, 0.1), **motion)
+    crates, _ = add_cargo(world, 10, rows, (0, 0.1), side=0.25, **motion)
+    for _ in range(60 * wait):
+        world.step(1 / 60)
+    before, sledge.force = sledge.velocity[0], (push * (20 + crates.mass.sum()), 0)
+    world.run(4)
+    assert sledge.velocity[0] == approx(before + 4 * push, abs=0.002, rel=0.01)

@@ -171,7 +171,7 @@ def pass_time(sim: Sim) -> None:
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
-_SPAN_SUBSTEPS = 2.4  # at which a span sags by a tenth of its typical body's size
+_SPAN_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
 _UNEVEN_BUDGET = 30_000.0
@@ -227,6 +227,13 @@ def _floor_frequency(island: Island) -> float:
 
 
 @inline
+def _substeps_to_bear(sim: Sim, island: Island) -> float:
+    """With fewer, a load would sink through its pallet."""
+    frequency = math.sqrt(island.burden) * island.top_frequency
+    return _PALLET_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+
+
+@inline
 def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, float]:
     """By the vector solver: for the typical body and the depth, and for what is unusual."""
     time, height = sim.smoothed_dt * fineness(sim), island.bodies / larger(island.supports, 1.0)
@@ -251,9 +258,8 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
     if island.yielding and sim.typical_gravity:
         strain = math.sqrt(island.yielding / island.mass) / sim.typical_gravity
-        uneven = larger(
-            uneven, _SPAN_SUBSTEPS * time * strain * island.frequency_sum / island.bodies
-        )
+        typical = island.frequency_sum / island.bodies
+        uneven = larger(uneven, _SPAN_SUBSTEPS * time * strain * typical)
     if island.grip_sum:
         uneven = larger(uneven, time * _FLAT_SUBSTEPS * _floor_frequency(island))
     return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
@@ -316,9 +322,11 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     braced = island.welds > island.bodies + FEW_BODIES  # in loops, which are slow to factor
     strained = unusual > (1 if _is_span(island) else 2) * basic
     # Cargo that lies still is quick to solve. Once it has begun to jostle, it is not tried again.
-    calm = island.moving == 0 or sim.bodies[sim.awake[island.parent]].direct
-    carries = alone and (slender or _is_span(island)) and 2 * island.bodies <= MOST_DIRECT
-    suits |= carries and (calm or strained)
+    root = sim.bodies[sim.awake[island.parent]]
+    calm = island.moving == 0 or root.direct
+    carries = alone and (slender or _is_span(island)) and (calm or strained)
+    carries |= island.burden > 0 and not root.batched
+    suits |= carries and 2 * island.bodies <= MOST_DIRECT
     if suits and alone and not braced and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or braced
@@ -346,6 +354,7 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     if _is_span(island) and substeps_at(island.substep_group) > 2 * basic:
         unusual = larger(unusual, substeps_at(island.substep_group))
     wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
+    wanted = larger(wanted, _substeps_to_bear(sim, island))
     rank = 0
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
         rank += 1

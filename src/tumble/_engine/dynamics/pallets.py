@@ -6,14 +6,14 @@ that share of its impulse in a pass. After the mass splitting of Tonge, Benevole
 """
 
 from tumble._engine.constraints.coloring import lane_of
-from tumble._engine.plane import cross, unrotate
+from tumble._engine.plane import cross, dot, length, unrotate
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import Body, Contact
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, ConstraintRef
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, lane_sum, larger, largest_lane, pack, smaller
+from tumble._jit.lanes import Lanes, Vec, lane_sum, larger, largest_lane, pack, smaller
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
 
@@ -22,7 +22,7 @@ _MOST_CLAIMS = 1.0  # on a body's mass, from one side, with which a load still c
 
 @inline
 def _span(body: Body) -> float:
-    return body.reach + 0.5 * body.size
+    return larger(body.reach, 0.5 * body.size)
 
 
 @inline
@@ -30,7 +30,7 @@ def is_on_pallet(a: Body, b: Body) -> bool:
     """Whether one has room for several of the other, and is light beside so many."""
     large, small = (a, b) if _span(a) > _span(b) else (b, a)
     room = _span(large) / _span(small)
-    return (room > 2) & (large.mass < 2 * room * small.mass) & (a.kind == b.kind)
+    return (room > 2.5) & (large.mass < 2 * room * small.mass) & (a.kind == b.kind)
 
 
 @inline
@@ -40,11 +40,16 @@ def _pallet_of(sim: Sim, contact: Contact) -> Body:
 
 
 @inline
+def _outwards(sim: Sim, contact: Contact) -> Vec:
+    """From the pallet."""
+    from_a = _span(sim.bodies[contact.a]) > _span(sim.bodies[contact.b])
+    return (1.0 if from_a else -1.0) * contact.manifold.normal
+
+
+@inline
 def _sides(sim: Sim, contact: Contact) -> Lanes:
     """How far the contact counts for each of the pallet's four."""
-    sign = 1.0 if _span(sim.bodies[contact.a]) > _span(sim.bodies[contact.b]) else -1.0
-    pallet = _pallet_of(sim, contact)
-    out = sign * contact.manifold.normal
+    pallet, out = _pallet_of(sim, contact), _outwards(sim, contact)
     out = unrotate(pallet.rotation, out) if pallet.reach else out
     sides = larger(pack(out.x, -out.x, out.y, -out.y), 0.0)
     return sides * sides
@@ -61,10 +66,20 @@ def _counts(ref: ConstraintRef) -> bool:
     return ONE_POINT <= ref.kind <= TWO_POINTS and ref.on_pallet
 
 
+@inline
+def _note_burden(sim: Sim, body: Body) -> None:
+    """Not from the forces, since substeps that followed them would pump the load."""
+    pallet, island = sim.pallets[body.slot], sim.islands[sim.islands[body.slot].parent]
+    depth = island.bodies / max(island.supports, 1)
+    borne = smaller(depth * largest_lane(pallet.masses), island.mass)
+    weakest = smaller(pallet.feet, body.mass) if pallet.feet else body.mass
+    island.burden = larger(island.burden, borne / weakest)
+
+
 @part_of(PILES)
 def find_pallets(sim: Sim) -> bool:
     """Once the islands are added up. Says whether there is any."""
-    found = False
+    found, steep = False, 0.7 * length(sim.gravity)
     for place in sim.solved:
         if _counts(sim.refs[place]):
             clear(sim.pallets[_pallet_of(sim, sim.contacts[sim.refs[place].source]).slot])
@@ -75,13 +90,15 @@ def find_pallets(sim: Sim) -> bool:
             a, b, pallet = sim.bodies[contact.a], sim.bodies[contact.b], sim.pallets[body.slot]
             give = _response(a, contact) + _response(b, contact)
             pallet.claims += (_response(body, contact) / give) * sides
-            pallet.masses += (a.mass + b.mass - body.mass) * sides
-            if largest_lane(pallet.claims) > _MOST_CLAIMS:
-                # Not from the forces, since substeps that followed them would pump the load.
-                island = sim.islands[sim.islands[body.slot].parent]
-                depth = island.bodies / max(island.supports, 1)
-                borne = smaller(depth * largest_lane(pallet.masses), island.mass)
-                island.burden, found = larger(island.burden, borne * body.inverse_mass), True
+            other = a.mass + b.mass - body.mass
+            pallet.masses += other * sides
+            pallet.feet += other * (dot(_outwards(sim, contact), sim.gravity) > steep)
+    for place in sim.solved:
+        if _counts(sim.refs[place]):
+            body = _pallet_of(sim, sim.contacts[sim.refs[place].source])
+            if largest_lane(sim.pallets[body.slot].claims) > _MOST_CLAIMS:
+                found = True
+                _note_burden(sim, body)
     return found
 
 

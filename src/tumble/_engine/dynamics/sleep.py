@@ -20,6 +20,7 @@ _JOINTED_CALM_SPEED = 3e-6  # a slow pendulum seems calm for a long while at the
 _ROUNDED_JOINTS = 1e-4, 3e-5  # calm and still, above the noise of single precision
 _IN_A_PILE = 5e-3, 3e-4  # calm and still, where soft contacts creep
 _SHIVER = 5e-2
+_TURNING = 0.05  # of the calm speed, that a force may add in the calm time
 _CALM_TIME = 1.5
 
 
@@ -111,6 +112,9 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     if speed > calm_speed**2 * unit:
         body.calm_time, body.calm_speed, member.restless = 0.0, 0.0, True
         return
+    if extent(body.force):  # which may be turning it round
+        gain = extent(body.predicted_acceleration) / _calming(sim, body, pull)
+        member.restless |= gain**2 > (_TURNING * calm_speed) ** 2 * unit
     if not shivers:  # as out of an overlap
         speed = larger(speed, dot(body.travel, body.travel) / sim.tick**2)
     if sim.islands[member.parent].jointed or (borne and not body.held):

@@ -67,6 +67,7 @@ def fill_contacts(sim: Sim, block: Block) -> None:
             batch.impulse2, batch.sum2, batch.gap2 = substep * batch.impulse2, 0.0, batch.start_gap2
     if sim.any_pallets:
         share_pallets(sim, block)
+    _bear_loads(block)
     if block.timing.excess_kept:
         _ease_excess(block)
     block.rolls_or_conveys, block.bends = special, False
@@ -84,6 +85,15 @@ def fill_contacts(sim: Sim, block: Block) -> None:
                 pair_rolling_arm(one, other),
             )
             row.rolling_impulse, row.rolling_sum = substep * contact.rolling_torque, 0.0
+
+
+@inline
+def _bear_loads(block: Block) -> None:
+    """The push speed also bounds the force, so a great load would sink on and on."""
+    per_impulse = 2 * block.timing.contacts.bias_rate * block.timing.give
+    for batch in block.batches:
+        load = batch.impulse1 + batch.impulse2 if _has_two_points(batch) else batch.impulse1
+        batch.push_speed = larger(batch.push_speed, per_impulse * load * inverse(batch.mass1))
 
 
 @inline

@@ -154,7 +154,7 @@ class Island(Row):
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
     yielding: float  # of a span: the sum of its joints' loads squared, over the masses they move
-    burden: float  # the most that any pallet may bear, over its own mass
+    burden: float  # the most that any pallet may bear, over its own mass or that of its feet
 
 
 class Pallet(Row):
@@ -162,6 +162,7 @@ class Pallet(Row):
 
     claims: Lanes  # the shares of their give that are this body's
     masses: Lanes  # of the other bodies
+    feet: float  # the mass of those under it
 
 
 class Band(Row):
