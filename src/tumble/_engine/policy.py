@@ -171,7 +171,7 @@ def pass_time(sim: Sim) -> None:
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
-_SPAN_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
+_FRAME_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
 _UNEVEN_BUDGET = 30_000.0
@@ -234,6 +234,16 @@ def _substeps_to_bear(sim: Sim, island: Island) -> float:
 
 
 @inline
+def _substeps_for_frame(sim: Sim, island: Island) -> float:
+    """A span with few freedoms, such as a lift, is meant to keep its shape."""
+    if not (island.yielding and sim.typical_gravity) or island.freedoms > FEW_BODIES // 2:
+        return 0.0
+    strain = math.sqrt(island.yielding / island.mass) / sim.typical_gravity
+    frequency = strain * island.frequency_sum / island.bodies
+    return _FRAME_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+
+
+@inline
 def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, float]:
     """By the vector solver: for the typical body and the depth, and for what is unusual."""
     time, height = sim.smoothed_dt * fineness(sim), island.bodies / larger(island.supports, 1.0)
@@ -256,10 +266,7 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
-    if island.yielding and sim.typical_gravity:
-        strain = math.sqrt(island.yielding / island.mass) / sim.typical_gravity
-        typical = island.frequency_sum / island.bodies
-        uneven = larger(uneven, _SPAN_SUBSTEPS * time * strain * typical)
+    uneven = larger(uneven, _substeps_for_frame(sim, island))
     if island.grip_sum:
         uneven = larger(uneven, time * _FLAT_SUBSTEPS * _floor_frequency(island))
     return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
@@ -295,6 +302,18 @@ def _is_row(sim: Sim, island: Island) -> bool:
     return calm and is_narrow_and_dead(sim, sim.awake[island.parent], widest)
 
 
+@inline
+def _is_slender(island: Island) -> bool:
+    return island.bodies > 2 * island.supports**2 > 0
+
+
+@inline
+def _has_calm_cargo(sim: Sim, island: Island) -> bool:
+    """That is quick to solve. Once it has begun to jostle, it is not tried again."""
+    most = MOST_DIRECT // 2 if island.arrivals <= 2 else 4 * FEW_BODIES
+    return island.bodies <= most and not sim.bodies[sim.awake[island.parent]].batched
+
+
 @part_of(PILES)
 def _many_suit_direct(sim: Sim, island: Island) -> bool:
     # Soft contacts would store a push or a blow all along a row, and then spring apart.
@@ -309,7 +328,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return True
     if island.bodies > MOST_DIRECT:
         return False
-    slender = queue or island.bodies > 2 * island.supports**2 > 0
+    slender = queue or _is_slender(island)
     sparse = island.inner_contacts < island.bodies + FEW_BODIES
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
@@ -321,17 +340,16 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     alone = island.jointed and island.links + 2 > island.jointed_bodies
     braced = island.welds > island.bodies + FEW_BODIES  # in loops, which are slow to factor
     strained = unusual > (1 if _is_span(island) else 2) * basic
-    # Cargo that lies still is quick to solve. Once it has begun to jostle, it is not tried again.
-    root = sim.bodies[sim.awake[island.parent]]
-    calm = island.moving == 0 or root.direct
-    carries = alone and (slender or _is_span(island)) and (calm or strained)
-    carries |= island.burden > 0 and not root.batched
-    suits |= carries and 2 * island.bodies <= MOST_DIRECT
     if suits and alone and not braced and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or braced
     busy = island.crowded or (island.links > 0 and not alone and island.inner_contacts > FEW_BODIES)
-    return suits and not (touching and busy)
+    carries = island.burden > 0 or (alone and (_is_slender(island) or _is_span(island)))
+    suits |= carries and island.freedoms <= FEW_BODIES // 2 and _has_calm_cargo(sim, island)
+    if alone and 2 * island.bodies <= MOST_DIRECT and _substeps_for_frame(sim, island) > basic:
+        return not (touching and busy)
+    stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
+    return suits and not (touching and (busy or stretched))
 
 
 @inline

@@ -92,6 +92,7 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     island.needs_doubles = not _fits_singles(body)
     island.joint_frequency = abs(body.angular_velocity) * island.jointed
     island.moving, island.rushing = is_moving(sim, body), is_rushing(sim, body)
+    island.arrivals = island.moving and not body.direct
     pushed = extent(body.force + body.step_force)
     island.coasts = body.coasting and not pushed and _feels_only_gravity(sim, body)
     island.frequency_sum = island.top_frequency = math.sqrt(gravity / body.size)
@@ -179,6 +180,7 @@ def _add_up(sim: Sim) -> None:
         island.conveyed |= member.conveyed
         island.coasts &= member.coasts
         island.moving += member.moving
+        island.arrivals += member.arrivals
         island.rushing += member.rushing
         island.stirred |= member.stirred
         island.sunk |= member.sunk

@@ -8,7 +8,7 @@ from tumble._engine.dynamics.handover import island_of
 from tumble._engine.plane import cross, dot, rotate
 from tumble._engine.policy import is_laden_span
 from tumble._engine.runtime.parts import PILES
-from tumble._engine.types.data import LINK, POINT, SPRING, Body, Constraint
+from tumble._engine.types.data import EQUAL, LINK, POINT, SPRING, Body, Constraint
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
@@ -38,4 +38,11 @@ def weigh_spans(sim: Sim) -> None:
         ref = sim.refs[place]
         if not ONE_POINT <= ref.kind <= TWO_POINTS and is_laden_span(island_of(sim, ref)):
             joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
-            island_of(sim, ref).yielding += _yield_of(joint, a, b)
+            island = island_of(sim, ref)
+            island.yielding += _yield_of(joint, a, b)
+            island.freedoms -= 2 if joint.kind == POINT else joint.role == EQUAL
+    for slot in range(sim.islands.count):
+        island = sim.islands[slot]
+        island.freedoms += (
+            3 * island.jointed_bodies * (island.parent == slot and is_laden_span(island))
+        )

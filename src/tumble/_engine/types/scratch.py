@@ -132,6 +132,7 @@ class Island(Row):
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
     rushing: int
+    arrivals: int  # moving bodies that the direct solver did not have
     load: int  # the sum of its contacts' strains
     pressed: int  # this body's neighbours that load it, and at a root the most of any
     contacts: int
@@ -154,6 +155,7 @@ class Island(Row):
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
     yielding: float  # of a span: the sum of its joints' loads squared, over the masses they move
+    freedoms: int  # of a span: the ways in which its joints let its bodies move
     burden: float  # the most that any pallet may bear, over its own mass or that of its feet
 
 
