@@ -108,10 +108,10 @@ def _tick(sim: Sim) -> int:
     mends = sim.ticks < sim.mends_until
     before = unexplained(sim) if mends and groups else 0.0
     if groups:
-        if sim.any_pinched:
+        if sim.pinching.count:
             steady_pinched(sim)
         solve(sim, groups)
-        if sim.any_pinched:
+        if sim.pinching.count:
             release_pinched(sim)
         take_back_rebounds(sim)
     sim.jerked &= sim.pace == LEADING

@@ -26,7 +26,6 @@ from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
     TWO_POINTS,
-    ConstraintRef,
 )
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SAND_GROUP
@@ -45,15 +44,15 @@ def find_islands(sim: Sim) -> int:
     sim.islands.count, sim.direct_islands.count = sim.awake.count, 0
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
-    sim.pile_frequency, sim.any_pinched, sim.is_clashing = 0.0, False, False
-    sim.any_pallets = False
+    sim.pile_frequency, sim.any_pallets, sim.is_clashing = 0.0, False, False
+    sim.pinching.count = sim.on_pallets.count = 0
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
     for index in range(solved.count):
         soon = sim.refs[solved[min(index + 16, solved.count - 1)]]
         prefetch(sim.islands[max(soon.slot_a, soon.slot_b)], 1)
-        _unite(sim, sim.refs[solved[index]])
+        _unite(sim, solved[index])
     for contact in sim.shape_contacts:
         body = sim.bodies[contact.body]
         if body.awake and body.kind != STATIC:
@@ -61,7 +60,7 @@ def find_islands(sim: Sim) -> int:
             sim.islands[body.slot].refs += 1
             sim.islands[body.slot].demand += demand_of(ONE_POINT)
     _add_up(sim)
-    sim.any_pallets = sim.any_pallets and _has_piles() and find_pallets(sim)
+    sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
     if sim.constraints.count and _has_spans(sim):
         weigh_spans(sim)
     return _assign_groups(sim)
@@ -130,7 +129,8 @@ def _root(sim: Sim, slot: int) -> int:
 
 
 @inline
-def _unite(sim: Sim, ref: ConstraintRef) -> None:
+def _unite(sim: Sim, place: int) -> None:
+    ref = sim.refs[place]
     islands, low, high = sim.islands, min(ref.slot_a, ref.slot_b), max(ref.slot_a, ref.slot_b)
     island = islands[high]
     island.refs += 1
@@ -142,8 +142,10 @@ def _unite(sim: Sim, ref: ConstraintRef) -> None:
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
         island.clash = larger(island.clash, ref.clash)
-        sim.any_pinched |= ref.pinches
-        sim.any_pallets |= ref.on_pallet
+        if ref.pinches:
+            append(sim.pinching, place)
+        if ref.on_pallet:
+            append(sim.on_pallets, place)
         if low != NONE and ref.strain:
             island.pressed += 1
             islands[low].pressed += 1

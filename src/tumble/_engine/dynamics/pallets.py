@@ -9,7 +9,6 @@ from tumble._engine.constraints.coloring import lane_of
 from tumble._engine.plane import cross, dot, length, unrotate
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import Body, Contact
-from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS, ConstraintRef
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
 from tumble._jit.compile import inline
@@ -62,11 +61,6 @@ def _response(body: Body, contact: Contact) -> float:
 
 
 @inline
-def _counts(ref: ConstraintRef) -> bool:
-    return ONE_POINT <= ref.kind <= TWO_POINTS and ref.on_pallet
-
-
-@inline
 def _note_burden(sim: Sim, body: Body) -> None:
     """Not from the forces, since substeps that followed them would pump the load."""
     pallet, island = sim.pallets[body.slot], sim.islands[sim.islands[body.slot].parent]
@@ -80,25 +74,22 @@ def _note_burden(sim: Sim, body: Body) -> None:
 def find_pallets(sim: Sim) -> bool:
     """Once the islands are added up. Says whether there is any."""
     found, steep = False, 0.7 * length(sim.gravity)
-    for place in sim.solved:
-        if _counts(sim.refs[place]):
-            clear(sim.pallets[_pallet_of(sim, sim.contacts[sim.refs[place].source]).slot])
-    for place in sim.solved:
-        if _counts(sim.refs[place]):
-            contact = sim.contacts[sim.refs[place].source]
-            body, sides = _pallet_of(sim, contact), _sides(sim, contact)
-            a, b, pallet = sim.bodies[contact.a], sim.bodies[contact.b], sim.pallets[body.slot]
-            give = _response(a, contact) + _response(b, contact)
-            pallet.claims += (_response(body, contact) / give) * sides
-            other = a.mass + b.mass - body.mass
-            pallet.masses += other * sides
-            pallet.feet += other * (dot(_outwards(sim, contact), sim.gravity) > steep)
-    for place in sim.solved:
-        if _counts(sim.refs[place]):
-            body = _pallet_of(sim, sim.contacts[sim.refs[place].source])
-            if largest_lane(sim.pallets[body.slot].claims) > _MOST_CLAIMS:
-                found = True
-                _note_burden(sim, body)
+    for place in sim.on_pallets:
+        clear(sim.pallets[_pallet_of(sim, sim.contacts[sim.refs[place].source]).slot])
+    for place in sim.on_pallets:
+        contact = sim.contacts[sim.refs[place].source]
+        body, sides = _pallet_of(sim, contact), _sides(sim, contact)
+        a, b, pallet = sim.bodies[contact.a], sim.bodies[contact.b], sim.pallets[body.slot]
+        give = _response(a, contact) + _response(b, contact)
+        pallet.claims += (_response(body, contact) / give) * sides
+        other = a.mass + b.mass - body.mass
+        pallet.masses += other * sides
+        pallet.feet += other * (dot(_outwards(sim, contact), sim.gravity) > steep)
+    for place in sim.on_pallets:
+        body = _pallet_of(sim, sim.contacts[sim.refs[place].source])
+        if largest_lane(sim.pallets[body.slot].claims) > _MOST_CLAIMS:
+            found = True
+            _note_burden(sim, body)
     return found
 
 

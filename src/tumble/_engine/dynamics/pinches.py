@@ -4,10 +4,11 @@ The load turns it back faster than levers that are fixed for a tick can follow, 
 Its turning takes an implicit step instead: for the solve, the load's stiffness adds to its inertia.
 """
 
+from tumble._engine.dynamics.handover import island_of
 from tumble._engine.plane import dot, extent
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import Body, Contact
-from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
+from tumble._engine.types.scratch import ConstraintRef
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.parts import part_of
@@ -34,28 +35,34 @@ def pinches(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     return held and _added_inertia(sim, contact, face) > face.inertia
 
 
+@inline
+def _face_of(sim: Sim, ref: ConstraintRef) -> Body:
+    return sim.bodies[ref.b if sim.contacts[ref.source].manifold.flipped else ref.a]
+
+
 @part_of(PILES)
 def steady_pinched(sim: Sim) -> None:
     """Before the solve. Each keeps its angular momentum."""
-    for place in sim.solved:
+    for place in sim.pinching:
         ref = sim.refs[place]
-        if ONE_POINT <= ref.kind <= TWO_POINTS and ref.pinches:
-            contact = sim.contacts[ref.source]
-            face = sim.bodies[ref.b if contact.manifold.flipped else ref.a]
-            sim.islands[face.slot].added_inertia += _added_inertia(sim, contact, face)
-    for slot in range(sim.islands.count):
-        if sim.islands[slot].added_inertia:
-            body = sim.bodies[sim.awake[slot]]
-            inertia = body.inertia + sim.islands[slot].added_inertia
-            share, energy = body.inertia / inertia, 0.5 * body.inertia * body.angular_velocity**2
-            body.inverse_inertia, body.angular_velocity = 1 / inertia, share * body.angular_velocity
+        if island_of(sim, ref).refs:
+            face = _face_of(sim, ref)
+            added = _added_inertia(sim, sim.contacts[ref.source], face)
+            island = sim.islands[face.slot]
+            before = face.inertia + island.added_inertia
+            island.added_inertia += added
+            share, energy = before / (before + added), 0.5 * before * face.angular_velocity**2
+            face.inverse_inertia = 1 / (before + added)
+            face.angular_velocity *= share
             sim.ledger.impacts += (1 - share) * energy
 
 
 @part_of(PILES)
 def release_pinched(sim: Sim) -> None:
-    for slot in range(sim.islands.count):
-        if sim.islands[slot].added_inertia:
-            body = sim.bodies[sim.awake[slot]]
-            body.inverse_inertia = 1 / body.inertia
-            sim.ledger.impacts += 0.5 * sim.islands[slot].added_inertia * body.angular_velocity**2
+    for place in sim.pinching:
+        face = _face_of(sim, sim.refs[place])
+        island = sim.islands[face.slot]
+        if island.added_inertia:
+            face.inverse_inertia = 1 / face.inertia
+            sim.ledger.impacts += 0.5 * island.added_inertia * face.angular_velocity**2
+            island.added_inertia = 0.0

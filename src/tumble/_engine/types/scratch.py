@@ -226,7 +226,6 @@ class Scratch(Lent):
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
     parts_needed: int
-    any_pinched: bool
     any_pallets: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
@@ -260,6 +259,8 @@ class Scratch(Lent):
     pallets: Table[Pallet] = per("bodies")
     refs: Table[ConstraintRef] = sized(256)  # each active contact, and then each constraint
     solved: Table[int] = per("refs")  # those that the solver takes
+    pinching: Table[int] = per("refs")  # of those
+    on_pallets: Table[int] = per("refs")
     batch_refs: Table[BatchRef] = per("refs")  # and those again, block by block
     substep_groups: Table[SubstepGroup] = sized(SAND_GROUP + 1)
     blocks: Table[Block] = sized(4)
