@@ -171,7 +171,7 @@ def pass_time(sim: Sim) -> None:
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
-_FRAME_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
+_FRAME_SUBSTEPS, _BEARING_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
 _UNEVEN_BUDGET = 30_000.0
@@ -209,8 +209,35 @@ def _is_span(island: Island) -> bool:
 
 
 @inline
-def is_laden_span(island: Island) -> bool:
-    return island.bodies > FEW_BODIES and island.inner_contacts > 0 and _is_span(island)
+def _is_one_mechanism(island: Island) -> bool:
+    return island.jointed and island.links + 2 > island.jointed_bodies
+
+
+@inline
+def _is_braced(island: Island) -> bool:
+    """By welds in loops, which are slow to factor."""
+    return island.welds > island.bodies + FEW_BODIES
+
+
+@inline
+def is_laden(island: Island) -> bool:
+    """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
+    affordable = island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET and not _is_braced(island)
+    return affordable and island.inner_contacts > 0 and _is_one_mechanism(island)
+
+
+@inline
+def _is_frame(island: Island) -> bool:
+    """Such as a lift or a truss, which has few freedoms and is meant to keep its shape."""
+    freedoms = 3 * island.jointed_bodies - island.restraints
+    return is_laden(island) and freedoms <= max(FEW_BODIES // 2, island.jointed_bodies // 4)
+
+
+@inline
+def is_pressing(sim: Sim, island: Island) -> bool:
+    """Whether a drive does more than bear its weight. In a large pile it may only be stirring."""
+    slow = island.bodies <= MOST_DIRECT or 2 * island.rushing < island.bodies
+    return slow and island.drive > 2 * island.mass * sim.typical_gravity
 
 
 @inline
@@ -228,15 +255,14 @@ def _floor_frequency(island: Island) -> float:
 
 @inline
 def _substeps_to_bear(sim: Sim, island: Island) -> float:
-    """With fewer, a load would sink through its pallet."""
-    frequency = math.sqrt(island.burden) * island.top_frequency
-    return _PALLET_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+    """With fewer, a load would sink through its pallet, or a press through a pile."""
+    frequency = math.sqrt(larger(island.burden * island.top_frequency**2, island.squeeze))
+    return _BEARING_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
 
 
 @inline
 def _substeps_for_frame(sim: Sim, island: Island) -> float:
-    """A span with few freedoms, such as a lift, is meant to keep its shape."""
-    if not (island.yielding and sim.typical_gravity) or island.freedoms > FEW_BODIES // 2:
+    if not (island.yielding and sim.typical_gravity and _is_frame(island)):
         return 0.0
     strain = math.sqrt(island.yielding / island.mass) / sim.typical_gravity
     frequency = strain * island.frequency_sum / island.bodies
@@ -314,6 +340,16 @@ def _has_calm_cargo(sim: Sim, island: Island) -> bool:
     return island.bodies <= most and not sim.bodies[sim.awake[island.parent]].batched
 
 
+@inline
+def _needs_rigidity(sim: Sim, island: Island, basic: float) -> bool:
+    """A frame under its load or a pile under a press, however busy. It does not go to and fro."""
+    squeezed = _BEARING_SUBSTEPS * sim.smoothed_dt * fineness(sim) * math.sqrt(island.squeeze)
+    usual = larger(basic, substeps_at(0)) * (
+        0.5 if sim.bodies[sim.awake[island.parent]].direct else 1.0
+    )
+    return larger(_substeps_for_frame(sim, island), 0.5 * squeezed) > usual
+
+
 @part_of(PILES)
 def _many_suit_direct(sim: Sim, island: Island) -> bool:
     # Soft contacts would store a push or a blow all along a row, and then spring apart.
@@ -328,6 +364,8 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return True
     if island.bodies > MOST_DIRECT:
         return False
+    if _needs_rigidity(sim, island, basic):
+        return True
     slender = queue or _is_slender(island)
     sparse = island.inner_contacts < island.bodies + FEW_BODIES
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
@@ -337,17 +375,15 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     )
     # However busy one mechanism is, the vector solver may be no quicker, or unable to follow it.
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
-    alone = island.jointed and island.links + 2 > island.jointed_bodies
-    braced = island.welds > island.bodies + FEW_BODIES  # in loops, which are slow to factor
+    alone, braced = _is_one_mechanism(island), _is_braced(island)
     strained = unusual > (1 if _is_span(island) else 2) * basic
     if suits and alone and not braced and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or braced
     busy = island.crowded or (island.links > 0 and not alone and island.inner_contacts > FEW_BODIES)
-    carries = island.burden > 0 or (alone and (_is_slender(island) or _is_span(island)))
-    suits |= carries and island.freedoms <= FEW_BODIES // 2 and _has_calm_cargo(sim, island)
-    if alone and 2 * island.bodies <= MOST_DIRECT and _substeps_for_frame(sim, island) > basic:
-        return not (touching and busy)
+    carries = _is_frame(island) and (_is_slender(island) or _is_span(island))
+    carries |= island.burden > 0 and not (_is_span(island) and not _is_frame(island))
+    suits |= carries and _has_calm_cargo(sim, island)
     stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
     return suits and not (touching and (busy or stretched))
 
@@ -369,7 +405,8 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
     # Stiffening a stretched span by much flings it, so that must not come again and again.
-    if _is_span(island) and substeps_at(island.substep_group) > 2 * basic:
+    hangs = _is_span(island) or _substeps_for_frame(sim, island) > basic
+    if hangs and substeps_at(island.substep_group) > 2 * basic:
         unusual = larger(unusual, substeps_at(island.substep_group))
     wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
     wanted = larger(wanted, _substeps_to_bear(sim, island))

@@ -2,18 +2,20 @@
 
 import math
 
+from tumble._engine.dynamics.frames import weigh_frames
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.dynamics.pallets import find_pallets
-from tumble._engine.dynamics.spans import weigh_spans
+from tumble._engine.dynamics.presses import weigh_presses
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     MOST_DIRECT,
     choose_substep_group,
     demand_of,
     is_clashing,
-    is_laden_span,
+    is_laden,
     is_moving,
+    is_pressing,
     is_rushing,
     is_sliding,
     pile_frequency,
@@ -22,6 +24,7 @@ from tumble._engine.policy import (
 )
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
+from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
@@ -61,17 +64,22 @@ def find_islands(sim: Sim) -> int:
             sim.islands[body.slot].demand += demand_of(ONE_POINT)
     _add_up(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
-    if sim.constraints.count and _has_spans(sim):
-        weigh_spans(sim)
+    if sim.constraints.count:
+        _weigh_mechanisms(sim)
     return _assign_groups(sim)
 
 
 @inline
-def _has_spans(sim: Sim) -> bool:
-    found = False
+def _weigh_mechanisms(sim: Sim) -> None:
+    laden = pressing = False
     for slot in range(sim.islands.count):
-        found |= sim.islands[slot].parent == slot and is_laden_span(sim.islands[slot])
-    return found
+        island = sim.islands[slot]
+        if island.parent == slot and island.bodies > FEW_BODIES:
+            laden, pressing = laden or is_laden(island), pressing or is_pressing(sim, island)
+    if laden:
+        weigh_frames(sim)
+    if pressing:
+        weigh_presses(sim)
 
 
 @inline
@@ -205,6 +213,7 @@ def _add_up(sim: Sim) -> None:
         island.joint_frequency = larger(island.joint_frequency, member.joint_frequency)
         island.spring_frequency = larger(island.spring_frequency, member.spring_frequency)
         island.clash = larger(island.clash, member.clash)
+        island.drive = larger(island.drive, member.drive)
         island.heaviest = larger(island.heaviest, member.heaviest)
         island.lightest = smaller(island.lightest, member.lightest)
 

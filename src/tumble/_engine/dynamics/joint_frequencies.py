@@ -45,6 +45,8 @@ def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
     island.needs_doubles |= joint.rides or joint.role == LINK
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
+    if joint.role == MOTOR or joint.role == SPRING:
+        island.drive = larger(island.drive, _force_of(joint, a, b))
     if joint.kind != ANGLE:
         at_a, at_b = _mass_at(a, joint.anchor_a), _mass_at(b, joint.anchor_b)
         island.lightest = smaller(island.lightest, smaller(at_a, at_b))
@@ -62,6 +64,15 @@ def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
         ring = larger(ring, math.sqrt(joint.stiffness * inverse_mass))
         ring = larger(ring, 0.25 * joint.damping * inverse_mass)
     island.spring_frequency = larger(island.spring_frequency, ring)
+
+
+@inline
+def _force_of(joint: Constraint, a: Body, b: Body) -> float:
+    """Of a torque, halfway out to the rim of the body that it turns."""
+    if joint.kind != ANGLE:
+        return length(joint.mean_force)
+    turned = b if b.inverse_inertia > a.inverse_inertia else a
+    return 2 * abs(joint.mean_torque) / (turned.reach + 0.5 * turned.size)
 
 
 @inline

@@ -154,8 +154,10 @@ class Island(Row):
     drive_work: float  # and motors and springs
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
-    yielding: float  # of a span: the sum of its joints' loads squared, over the masses they move
-    freedoms: int  # of a span: the ways in which its joints let its bodies move
+    yielding: float  # the sum of its joints' loads squared, over the masses they move
+    restraints: int  # the freedoms that its joints take away
+    drive: float  # the greatest force of any motor or spring
+    squeeze: float  # the most load that this puts on a body, over its mass and size
     burden: float  # the most that any pallet may bear, over its own mass or that of its feet
 
 

@@ -1,4 +1,4 @@
-"""How far soft joints would let a span sag, whatever its levers make of its load.
+"""How far soft joints would let a mechanism sag, whatever its levers make of its load.
 
 By Clapeyron's theorem, the weight times its sag is the sum of each joint's load times its gap.
 """
@@ -6,7 +6,7 @@ By Clapeyron's theorem, the weight times its sag is the sum of each joint's load
 from tumble._engine.constraints.joint import response
 from tumble._engine.dynamics.handover import island_of
 from tumble._engine.plane import cross, dot, rotate
-from tumble._engine.policy import is_laden_span
+from tumble._engine.policy import is_laden
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import EQUAL, LINK, POINT, SPRING, Body, Constraint
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
@@ -32,17 +32,12 @@ def _yield_of(joint: Constraint, a: Body, b: Body) -> float:
 
 
 @part_of(PILES)
-def weigh_spans(sim: Sim) -> None:
+def weigh_frames(sim: Sim) -> None:
     """Once the islands are added up."""
     for place in sim.solved:
         ref = sim.refs[place]
-        if not ONE_POINT <= ref.kind <= TWO_POINTS and is_laden_span(island_of(sim, ref)):
+        if not ONE_POINT <= ref.kind <= TWO_POINTS and is_laden(island_of(sim, ref)):
             joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
             island = island_of(sim, ref)
             island.yielding += _yield_of(joint, a, b)
-            island.freedoms -= 2 if joint.kind == POINT else joint.role == EQUAL
-    for slot in range(sim.islands.count):
-        island = sim.islands[slot]
-        island.freedoms += (
-            3 * island.jointed_bodies * (island.parent == slot and is_laden_span(island))
-        )
+            island.restraints += 2 if joint.kind == POINT else joint.role == EQUAL
