@@ -1,5 +1,7 @@
 """Many bodies lie as still on a light plank or a mechanism as on the ground."""
 
+import itertools
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -94,6 +96,57 @@ def test_cargo_stays_on_an_arm_that_holds_still(joint, links, side):
     world.run(4)
     assert crates.asleep.all()
     assert crates.position == approx(places, abs=0.01)
+
+
+def add_pyramid(world, rows, at, **options):
+    places = [(k - (rows - r - 1) / 2, r + 0.5) for r in range(rows) for k in range(rows - r)]
+    return world.add_boxes(at + np.array(places) * (0.5, 0.25), (0.5, 0.25), **options)
+
+
+@pytest.mark.parametrize("rows", [3, 5, 8, 10, 16])
+@pytest.mark.parametrize("drop", [0, 0.01, 0.2])
+def test_a_truss_on_piers_keeps_its_shape_under_crates(rows, drop):
+    world, nodes, bars = tb.World(), {}, []
+    deck, low = [(i, 0) for i in range(16)], [(i + 0.5, -0.8) for i in range(15)]
+    braces = [(deck[i + k], low[i]) for i in range(15) for k in (0, 1)]
+    for ends in [*itertools.pairwise(deck), *itertools.pairwise(low), *braces]:
+        bars.append(world.add_capsule(*ends, 0.04, group=1))
+        for end in ends:
+            if nodes.setdefault(end, bars[-1]) is not bars[-1]:
+                world.add_hinge(nodes[end], bars[-1], at=end)
+    for x, y in (low[0], low[-1]):
+        world.add_box((x, y - 0.54), (1, 1), kind="static")
+    add_pyramid(world, rows, (7.5, 0.04 + drop))
+    world.run(1)
+    height = world.run(5, follow=[bars[7]])[bars[7]].position[:, 1]
+    assert height == approx(0, abs=15e-3 if rows <= 8 and drop < 0.1 else 0.15)  # of 15 m
+
+
+@pytest.mark.parametrize("blocks", [10, 40])
+@pytest.mark.parametrize("rows", [4, 5, 7, 8])
+def test_a_welded_cantilever_bears_the_static_moment_of_its_load(blocks, rows):
+    world, length = tb.World(), 10 / blocks
+    parts = [world.add_box(((i + 0.5) * length, -0.05), (length, 0.1)) for i in range(blocks)]
+    pairs = enumerate(itertools.pairwise([None, *parts]))
+    root, *_ = [world.add_weld(*pair, at=(i * length, -0.05)) for i, pair in pairs]
+    add_pyramid(world, rows, (5, 0), mass=2)
+    moments = world.run(2, forces=[root]).joint(root).torque[1:]
+    assert abs(moments) == approx(5 * G * world.bodies.mass.sum(), rel=0.02)
+    assert parts[-1].position[1] == approx(-0.05, abs=1e-3)
+
+
+@pytest.mark.parametrize("side", [4, 6, 10, 18])
+@pytest.mark.parametrize("force", [1e3, 1e4, 1e5])
+def test_a_motor_press_stalls_on_a_wall_of_boxes(side, force):
+    world, width, height = tb.World(), 0.1 * side + 0.05, 0.1 * side
+    world.add_chain([(0, 3), (0, 0), (width, 0), (width, 3)])
+    row, column = np.divmod(np.arange(side**2), side)
+    places = np.column_stack([0.055 + 0.1 * column + 0.04 * (row % 2), 0.05 + 0.1 * row])
+    world.add_boxes(places, (0.099, 0.1))
+    press = world.add_box((width / 2, height + 0.15), (width - 0.002, 0.2))
+    world.add_slider(None, press, axis=(0, -1), motor_speed=0.2, max_force=force)
+    world.run(2)
+    assert press.position[1] - 0.1 == approx(height, rel=0.03)
 
 
 @pytest.mark.parametrize("side", [5, 7, 10])

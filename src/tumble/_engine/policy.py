@@ -171,10 +171,12 @@ def pass_time(sim: Sim) -> None:
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
-_FRAME_SUBSTEPS, _BEARING_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
+_FRAME_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
+_PRESS_SUBSTEPS = 12.0  # at which it squashes each body by about a hundredth
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
 _UNEVEN_BUDGET = 30_000.0
+_EASING_TICKS = 16  # between halvings
 
 
 @inline
@@ -223,7 +225,8 @@ def _is_braced(island: Island) -> bool:
 def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
     affordable = island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET and not _is_braced(island)
-    return affordable and island.inner_contacts > 0 and _is_one_mechanism(island)
+    bears = island.bodies > FEW_BODIES and island.inner_contacts > 0
+    return bears and affordable and _is_one_mechanism(island)
 
 
 @inline
@@ -237,7 +240,9 @@ def _is_frame(island: Island) -> bool:
 def is_pressing(sim: Sim, island: Island) -> bool:
     """Whether a drive does more than bear its weight. In a large pile it may only be stirring."""
     slow = island.bodies <= MOST_DIRECT or 2 * island.rushing < island.bodies
-    return slow and island.drive > 2 * island.mass * sim.typical_gravity
+    return (
+        island.bodies > FEW_BODIES and slow and island.drive > 2 * island.mass * sim.typical_gravity
+    )
 
 
 @inline
@@ -254,17 +259,21 @@ def _floor_frequency(island: Island) -> float:
 
 
 @inline
-def _substeps_to_bear(sim: Sim, island: Island) -> float:
-    """With fewer, a load would sink through its pallet, or a press through a pile."""
-    frequency = math.sqrt(larger(island.burden * island.top_frequency**2, island.squeeze))
-    return _BEARING_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+def _substeps_for_pallet(sim: Sim, island: Island) -> float:
+    frequency = math.sqrt(island.burden) * island.top_frequency
+    return _PALLET_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+
+
+@inline
+def _substeps_for_press(sim: Sim, island: Island) -> float:
+    return _PRESS_SUBSTEPS * sim.smoothed_dt * fineness(sim) * math.sqrt(island.squeeze)
 
 
 @inline
 def _substeps_for_frame(sim: Sim, island: Island) -> float:
     if not (island.yielding and sim.typical_gravity and _is_frame(island)):
         return 0.0
-    strain = math.sqrt(island.yielding / island.mass) / sim.typical_gravity
+    strain = math.sqrt(island.yielding * island.mass) / island.borne  # the same during a blow
     frequency = strain * island.frequency_sum / island.bodies
     return _FRAME_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
 
@@ -341,13 +350,12 @@ def _has_calm_cargo(sim: Sim, island: Island) -> bool:
 
 
 @inline
-def _needs_rigidity(sim: Sim, island: Island, basic: float) -> bool:
-    """A frame under its load or a pile under a press, however busy. It does not go to and fro."""
-    squeezed = _BEARING_SUBSTEPS * sim.smoothed_dt * fineness(sim) * math.sqrt(island.squeeze)
-    usual = larger(basic, substeps_at(0)) * (
-        0.5 if sim.bodies[sim.awake[island.parent]].direct else 1.0
-    )
-    return larger(_substeps_for_frame(sim, island), 0.5 * squeezed) > usual
+def _affords_rigidity(island: Island) -> bool:
+    """Many contacts that keep changing are far quicker with many soft substeps."""
+    leeway = 2 if island.was_rigid else 1
+    few = island.inner_contacts <= leeway * (island.jointed_bodies // 2 + 3 * FEW_BODIES)
+    calm = not island.was_busy or (island.moving <= 2 and island.squeeze == 0)
+    return few or (island.was_rigid and calm)
 
 
 @part_of(PILES)
@@ -364,10 +372,12 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return True
     if island.bodies > MOST_DIRECT:
         return False
-    if _needs_rigidity(sim, island, basic):
-        return True
     slender = queue or _is_slender(island)
     sparse = island.inner_contacts < island.bodies + FEW_BODIES
+    # Each change of solver shakes a frame or a press, so it is harder to come than to stay.
+    needed = larger(_substeps_for_frame(sim, island), 0.25 * _substeps_for_press(sim, island))
+    if (2 if island.was_rigid else 1) * needed > larger(basic, substeps_at(0)):
+        return _affords_rigidity(island)
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
     suits = 2 * island.jointed_bodies > island.bodies or (
@@ -394,6 +404,19 @@ def fineness(sim: Sim) -> float:
     return math.sqrt(USUAL_TOLERANCE / sim.tolerance)
 
 
+@inline
+def _least_substeps(sim: Sim, island: Island) -> float:
+    """Whatever they cost. With fewer, a load would sink through what bears it."""
+    least = larger(_substeps_for_pallet(sim, island), _substeps_for_press(sim, island))
+    frame = _substeps_for_frame(sim, island)
+    least = larger(least, 0.5 * frame)
+    if not (frame or island.squeeze):
+        return least
+    # Substeps that followed a load down as quickly as up would pump it.
+    halves = sim.ticks % _EASING_TICKS == 0 and 2 * least < substeps_at(island.substep_group)
+    return larger(least, substeps_at(max(island.substep_group - 2 * halves, 0)))
+
+
 @part_of(PILES)
 def choose_substep_group(sim: Sim, island: Island) -> int:
     basic, unusual = _substeps_wanted(sim, island, island.moving)
@@ -405,11 +428,10 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
     # Stiffening a stretched span by much flings it, so that must not come again and again.
-    hangs = _is_span(island) or _substeps_for_frame(sim, island) > basic
-    if hangs and substeps_at(island.substep_group) > 2 * basic:
+    if _is_span(island) and substeps_at(island.substep_group) > 2 * basic:
         unusual = larger(unusual, substeps_at(island.substep_group))
     wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
-    wanted = larger(wanted, _substeps_to_bear(sim, island))
+    wanted = larger(wanted, _least_substeps(sim, island))
     rank = 0
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
         rank += 1

@@ -36,8 +36,18 @@ def weigh_frames(sim: Sim) -> None:
     """Once the islands are added up."""
     for place in sim.solved:
         ref = sim.refs[place]
-        if not ONE_POINT <= ref.kind <= TWO_POINTS and is_laden(island_of(sim, ref)):
-            joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
-            island = island_of(sim, ref)
+        island, a, b = island_of(sim, ref), sim.bodies[ref.a], sim.bodies[ref.b]
+        if not is_laden(island):
+            continue
+        if not ONE_POINT <= ref.kind <= TWO_POINTS:
+            joint = sim.constraints[ref.source]
             island.yielding += _yield_of(joint, a, b)
             island.restraints += 2 if joint.kind == POINT else joint.role == EQUAL
+        elif a.kind == b.kind and (a.joint_count > 0) != (b.joint_count > 0):
+            island.borne += sim.contacts[ref.source].force1 + sim.contacts[ref.source].force2
+    for slot in range(sim.islands.count):
+        body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
+        if body.joint_count and is_laden(island):
+            island.borne += body.mass * sim.typical_gravity
+            island.was_rigid |= body.direct
+            island.was_busy |= sim.time < body.crowded_until

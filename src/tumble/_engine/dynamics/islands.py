@@ -24,7 +24,6 @@ from tumble._engine.policy import (
 )
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
-from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
@@ -74,7 +73,7 @@ def _weigh_mechanisms(sim: Sim) -> None:
     laden = pressing = False
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
-        if island.parent == slot and island.bodies > FEW_BODIES:
+        if island.parent == slot and island.jointed:
             laden, pressing = laden or is_laden(island), pressing or is_pressing(sim, island)
     if laden:
         weigh_frames(sim)

@@ -155,6 +155,9 @@ class Island(Row):
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
     yielding: float  # the sum of its joints' loads squared, over the masses they move
+    borne: float  # by its joints just now: their bodies' weight, and the push of the others
+    was_rigid: bool  # the direct solver had its jointed bodies
+    was_busy: bool  # and found them crowded
     restraints: int  # the freedoms that its joints take away
     drive: float  # the greatest force of any motor or spring
     squeeze: float  # the most load that this puts on a body, over its mass and size
