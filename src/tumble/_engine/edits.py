@@ -53,6 +53,7 @@ def apply_edits(sim: Sim) -> None:
         if not body.awake and index != ANCHOR:
             enlist(sim, index)
             spread_waking(sim, body.slot)
+            _wake_sand_on(sim, body.slot)
         note_gaps(sim, body, relinked)
         if body.refilter:
             _refilter(sim, body)
@@ -60,6 +61,13 @@ def apply_edits(sim: Sim) -> None:
     if removed:
         _remove_bodies(sim)
     sim.edited.count = 0
+
+
+@inline
+def _wake_sand_on(sim: Sim, first: int) -> None:
+    """The bodies from that slot on. Sleeping grains stand firm, and would pin what bears them."""
+    for slot in range(first, sim.awake.count if sim.grains.count and sim.bed.tile else 0):
+        wake_around(sim, sim.bodies[sim.awake[slot]], True)
 
 
 @inline

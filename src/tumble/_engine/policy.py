@@ -224,7 +224,8 @@ def _is_braced(island: Island) -> bool:
 @inline
 def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
-    affordable = island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET and not _is_braced(island)
+    affordable = island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET
+    affordable &= 4 * island.jointed_bodies <= MOST_DIRECT or not _is_braced(island)
     bears = island.bodies > FEW_BODIES and island.inner_contacts > 0
     return bears and affordable and _is_one_mechanism(island)
 
@@ -378,6 +379,9 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     needed = larger(_substeps_for_frame(sim, island), 0.25 * _substeps_for_press(sim, island))
     if (2 if island.was_rigid else 1) * needed > larger(basic, substeps_at(0)):
         return _affords_rigidity(island)
+    quiet = island.was_rigid and not island.was_busy and island.inner_contacts <= 3 * FEW_BODIES
+    if quiet and island.drive and _is_frame(island):  # before it has squashed what it meets
+        return True
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
     suits = 2 * island.jointed_bodies > island.bodies or (

@@ -14,9 +14,10 @@ from tumble._engine.direct.substep import take_substep
 from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster
+from tumble._engine.plane import length
 from tumble._engine.policy import HEMMED_IN, MOST_DIRECT, crowded_until, has_effort_left
 from tumble._engine.runtime.parts import PILES
-from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, Body
+from tumble._engine.types.data import DYNAMIC, KINEMATIC, LINK, NONE, TERM, Body, Constraint
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.ledger import post_share
 from tumble._engine.types.sim import Sim
@@ -117,12 +118,37 @@ def resume(sim: Sim, leader: int, time: float) -> None:
 
 @inline
 def cut_short(sim: Sim, leader: int, time: float) -> None:
-    """Take back from the ledger the part of a substep that will not happen."""
+    """Take back from the ledger and the joints the part of a substep that will not happen."""
     body = sim.bodies[leader]
     if time < body.end and body.clock < body.end:
         left = (body.end - time) / (body.end - body.clock)
         post_share(sim.accounts[leader], -left, sim.ledger)
         sim.ledger.impacts += left * (1 - left) * body.early_loss
+        if sim.constraints.count:
+            _take_back_impulses(sim, leader, (body.end - time) / sim.smoothed_dt)
+
+
+@inline
+def _take_back_impulse(sim: Sim, joint: Constraint, share: float) -> None:
+    if joint.role != LINK and joint.role != TERM:
+        joint.mean_force -= share * joint.force
+        joint.mean_torque -= share * joint.torque
+    elif joint.role == TERM and joint.sibling == NONE:  # a linkage's head keeps only the sizes
+        head = sim.constraints[joint.owner]
+        head.mean_force -= vec(share * length(joint.force), 0.0)
+        head.mean_torque -= share * abs(joint.torque)
+
+
+@inline
+def _take_back_impulses(sim: Sim, member: int, share: float) -> None:
+    """Or the next substep would count a standing load again, and might break its joint."""
+    while member != NONE:
+        edge = sim.bodies[member].first_joint
+        while edge != NONE:
+            if edge & 1 or sim.bodies[across_joint(sim, edge)].kind != DYNAMIC:  # once for each
+                _take_back_impulse(sim, sim.constraints[edge >> 1], share)
+            edge = next_joint(sim, edge)
+        member = sim.bodies[member].next_member
 
 
 @kernel

@@ -49,5 +49,5 @@ def weigh_frames(sim: Sim) -> None:
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if body.joint_count and is_laden(island):
             island.borne += body.mass * sim.typical_gravity
-            island.was_rigid |= body.direct
+            island.was_rigid |= not body.batched
             island.was_busy |= sim.time < body.crowded_until

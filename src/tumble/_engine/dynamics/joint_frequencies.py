@@ -46,7 +46,7 @@ def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     island.needs_doubles |= joint.rides or joint.role == LINK
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
     if joint.role == MOTOR or joint.role == SPRING:
-        island.drive = larger(island.drive, _force_of(joint, a, b))
+        island.drive = larger(island.drive, _force_of(joint, a, b) + 1e-300)
     if joint.kind != ANGLE:
         at_a, at_b = _mass_at(a, joint.anchor_a), _mass_at(b, joint.anchor_b)
         island.lightest = smaller(island.lightest, smaller(at_a, at_b))

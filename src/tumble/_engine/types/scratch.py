@@ -156,10 +156,10 @@ class Island(Row):
     added_inertia: float  # of this body, while it is pinched
     yielding: float  # the sum of its joints' loads squared, over the masses they move
     borne: float  # by its joints just now: their bodies' weight, and the push of the others
-    was_rigid: bool  # the direct solver had its jointed bodies
-    was_busy: bool  # and found them crowded
+    was_rigid: bool  # its jointed bodies were not the vector solver's
+    was_busy: bool  # the direct solver has found them crowded
     restraints: int  # the freedoms that its joints take away
-    drive: float  # the greatest force of any motor or spring
+    drive: float  # the greatest force of any motor or spring; 0 only if it has none
     squeeze: float  # the most load that this puts on a body, over its mass and size
     burden: float  # the most that any pallet may bear, over its own mass or that of its feet
 
