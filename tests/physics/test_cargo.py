@@ -149,6 +149,32 @@ def test_a_motor_press_stalls_on_a_wall_of_boxes(side, force):
     assert press.position[1] - 0.1 == approx(height, rel=0.03)
 
 
+@pytest.mark.parametrize("force", [5e3, 1e5])
+@pytest.mark.parametrize("size", [(4, 3), (5, 4)], ids=str)
+def test_a_vice_holds_a_block_of_crates_where_it_is(size, force):
+    world, (columns, rows) = tb.World(), size
+    world.add_box((-0.25, 0.1 * rows), (0.5, 2), kind="static")
+    places = 0.1 + 0.2 * np.mgrid[:columns, :rows].reshape(2, -1).T
+    crates = world.add_boxes(places, (0.2, 0.2), mass=1)
+    jaw = world.add_box((0.2 * columns + 0.1, 0.1 * rows), (0.2, 1.2), mass=2)
+    world.add_slider(None, jaw, axis=(-1, 0), motor_speed=0.2, max_force=force)
+    assert np.abs(world.run(2)[crates].position - places).max() < 1e-3
+
+
+@pytest.mark.parametrize("added", [0.05, 0.4])
+def test_sleeping_sand_does_not_pin_the_pan_of_a_balance(added):
+    world = tb.World()
+    pan, weight = world.add_box((0, 0), (1, 0.1), mass=10), world.add_box((3, 0), (0.3, 0.3))
+    world.add_slider(None, pan, axis=(0, 1))
+    world.add_string(pan, weight, over=[(0, 5), (3, 5)])
+    weight.mass = 10 + world.add_sand(region=(0.1, 0.05, 0.3, 0.12), radius=0.005).mass.sum()
+    world.run(2)
+    before, weight.mass = pan.position[1], weight.mass + added
+    world.run(4)
+    acceleration = G * added / (2 * weight.mass - added)
+    assert pan.position[1] - before == approx(acceleration * 4**2 / 2, rel=0.01)
+
+
 @pytest.mark.parametrize("side", [5, 7, 10])
 def test_ropes_bear_a_load_just_under_their_rating(side):
     world = tb.World()

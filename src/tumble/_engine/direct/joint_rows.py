@@ -56,7 +56,22 @@ def add_joints(sim: Sim, substep: float, slack: float) -> None:
         add_linkages(sim, substep, slack)
     sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
+        _agree_if_braced(sim)
         _let_taut_joints_yield(sim, substep)
+
+
+@inline
+def _agree_if_braced(sim: Sim) -> None:
+    """Rows that repeat each other must ask for the same, or they lock in an enormous stress."""
+    spare = 0
+    for row in sim.rows:
+        spare += row.role == BILATERAL
+    for index in sim.cluster:
+        spare -= 3 * (sim.bodies[index].joint_count > 0)
+    for index in range(sim.rows.count * (spare > 0)):
+        row = sim.rows[index]
+        if row.role == BILATERAL:
+            row.target = 0.5 * row.start_rate
 
 
 @inline

@@ -1,0 +1,71 @@
+"""A joint breaks by the load that it really bears."""
+
+import itertools
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import tumble as tb
+from tests.builders import G
+
+
+def loaded_truss(join, safety):
+    """Ten bays under a tonne, whose joints are all rated by the greatest force of any."""
+    world, nodes, bars, joints = tb.World(), {}, [], []
+    deck, top = [(i, 0) for i in range(11)], [(i + 0.5, 1) for i in range(10)]
+    braces = [(top[i], deck[i + k]) for k in (0, 1) for i in range(10)]
+    for ends in [*itertools.pairwise(deck), *itertools.pairwise(top), *braces]:
+        passes = ["load"] * (len(bars) >= 10)
+        bars.append(world.add_capsule(*ends, 0.04, mass=2, group=1, ignores=passes))
+        for end in ends:
+            if nodes.setdefault(end, bars[-1]) is not bars[-1]:
+                joints.append(getattr(world, join)(nodes[end], bars[-1], at=end))
+    world.add_hinge(None, bars[0], at=(0, 0))
+    world.add_rod(None, bars[9], at_a=(10, -2), at_b=(10, 0))
+    for x in (1.5, 2.5):  # a bin
+        wall = world.add_box((x, 0.8), (0.05, 1.5), mass=1, layer="load", group=1)
+        world.add_weld(bars[int(x)], wall)
+    world.add_box((5, 0.29), (0.5, 0.5), mass=1000, layer="load")
+    world.run(1)
+    most = max(np.hypot(*joint.force) for joint in joints)
+    for joint in joints:
+        joint.break_force = safety * most
+    return world, joints
+
+
+@pytest.mark.parametrize("join", ["add_hinge", "add_weld"])
+@pytest.mark.parametrize("seed", range(3))
+def test_marbles_do_not_break_a_truss_that_bears_a_tonne(join, seed):
+    (world, joints), random = loaded_truss(join, 1.2), np.random.default_rng(seed)
+    for k in range(30):
+        at = (1.7 + 0.2 * (k % 4) + random.uniform(-0.02, 0.02), 0.3 + 0.017 * k)
+        world.add_circle(at, 0.06, mass=0.05, layer="load")
+        world.run(0.15, dt=1 / 60)
+    assert not any(joint.broken for joint in joints)
+
+
+@pytest.mark.parametrize("safety", [0.9, 1.1])
+def test_nor_the_string_of_a_heavy_balance(safety):
+    world = tb.World()
+    pan, weight = (world.add_box((x, 0), (2, 0.1), mass=100) for x in (0, 3))
+    world.add_slider(None, pan, axis=(0, 1))
+    string = world.add_string(pan, weight, over=[(0, 5), (3, 5)], break_force=safety * 100 * G)
+    for k in range(8):
+        world.add_circle((0.2 * k - 0.7, 0.3 + 0.017 * k), 0.06, mass=0.01)
+        world.run(0.15, dt=1 / 60)
+    assert string.broken == (safety < 1)
+
+
+@pytest.mark.parametrize("spin", [1, 10])
+def test_a_braced_wheel_spins_on_with_all_its_energy(spin):
+    world, turns = tb.World(gravity=0), np.linspace(0, 2 * np.pi, 7)
+    points = np.column_stack([np.cos(turns), np.sin(turns)])
+    rims = [world.add_capsule(*ends, 0.03, group=1) for ends in itertools.pairwise(points)]
+    for index, rim in enumerate(rims):
+        world.add_weld(rims[index - 1], rim, at=points[index])
+        x, y = rim.position
+        rim.velocity, rim.angular_velocity = (-spin * y, spin * x), spin
+    before = world.energy.kinetic
+    world.run(20)
+    assert world.energy.kinetic == approx(before, rel=1e-3)
