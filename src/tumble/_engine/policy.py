@@ -414,7 +414,7 @@ def _least_substeps(sim: Sim, island: Island) -> float:
     least = larger(_substeps_for_pallet(sim, island), _substeps_for_press(sim, island))
     frame = _substeps_for_frame(sim, island)
     least = larger(least, 0.5 * frame)
-    if not (frame or island.squeeze):
+    if least < substeps_at(0) or not (frame or island.squeeze):
         return least
     # Substeps that followed a load down as quickly as up would pump it.
     halves = sim.ticks % _EASING_TICKS == 0 and 2 * least < substeps_at(island.substep_group)

@@ -63,7 +63,7 @@ def find_islands(sim: Sim) -> int:
             sim.islands[body.slot].demand += demand_of(ONE_POINT)
     _add_up(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
-    if sim.constraints.count:
+    if sim.constraints.count and sim.active.count:
         _weigh_mechanisms(sim)
     return _assign_groups(sim)
 

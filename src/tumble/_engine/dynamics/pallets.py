@@ -27,9 +27,12 @@ def _span(body: Body) -> float:
 @inline
 def is_on_pallet(a: Body, b: Body) -> bool:
     """Whether one has room for several of the other, and is light beside so many."""
-    large, small = (a, b) if _span(a) > _span(b) else (b, a)
-    room = _span(large) / _span(small)
-    return (room > 2.5) & (large.mass < 2 * room * small.mass) & (a.kind == b.kind)
+    one, other = _span(a), _span(b)
+    if larger(one, other) <= 2.5 * smaller(one, other) or a.kind != b.kind:
+        return False
+    return (
+        (a.mass * other < 2 * b.mass * one) if one > other else (b.mass * one < 2 * a.mass * other)
+    )
 
 
 @inline

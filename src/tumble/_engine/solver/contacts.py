@@ -32,7 +32,7 @@ from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.solver.tracks import bend_of
 from tumble._engine.types.sim import Sim
-from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch
+from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch, Timing
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, smaller
 from tumble._jit.memory import prefetch
@@ -65,9 +65,11 @@ def fill_contacts(sim: Sim, block: Block) -> None:
         batch.friction_impulse, batch.friction_sum = substep * batch.friction_impulse, 0.0
         if _has_two_points(batch):
             batch.impulse2, batch.sum2, batch.gap2 = substep * batch.impulse2, 0.0, batch.start_gap2
+        _bear_load(block.timing, batch)
     if sim.any_pallets:
         share_pallets(sim, block)
-    _bear_loads(block)
+        for batch in block.batches:
+            _bear_load(block.timing, batch)
     if block.timing.excess_kept:
         _ease_excess(block)
     block.rolls_or_conveys, block.bends = special, False
@@ -88,12 +90,11 @@ def fill_contacts(sim: Sim, block: Block) -> None:
 
 
 @inline
-def _bear_loads(block: Block) -> None:
+def _bear_load(timing: Timing, batch: ContactBatch) -> None:
     """The push speed also bounds the force, so a great load would sink on and on."""
-    per_impulse = 2 * block.timing.contacts.bias_rate * block.timing.give
-    for batch in block.batches:
-        load = batch.impulse1 + batch.impulse2 if _has_two_points(batch) else batch.impulse1
-        batch.push_speed = larger(batch.push_speed, per_impulse * load * inverse(batch.mass1))
+    load = batch.impulse1 + batch.impulse2 if _has_two_points(batch) else batch.impulse1
+    closing = (2 * timing.contacts.bias_rate * timing.give) * load * inverse(batch.mass1)
+    batch.push_speed = larger(batch.push_speed, closing)
 
 
 @inline

@@ -181,15 +181,15 @@ class Band(Row):
     ticks: float  # that it needs in a step
 
 
-class Rebound(Row):
+class Rebound(Row, padded=True):
     """What the vector solver has done to a body, and at an island's root to them all."""
 
-    from_sand: Lanes  # the velocity that grains added, which counts as free flight
-    calmed: bool  # what tangled grains added has been taken back
     given: Lanes  # the velocity that the solver added
     momenta: Lanes  # as solved, and in free flight
     energies: Lanes  # mass × the products of those velocities: solved², both, free²; and the mass
     turning: float  # the part of momentum · given that a bend or a joint could explain
+    calmed: bool  # what tangled grains added has been taken back
+    from_sand: Lanes  # the velocity that grains added, which counts as free flight
 
     found: bool  # that some must be taken back
     frame: Lanes  # the velocity at which the island's supports do no work
