@@ -113,7 +113,8 @@ def _tick(sim: Sim) -> int:
         solve(sim, groups)
         if sim.pinching.count:
             release_pinched(sim)
-        take_back_rebounds(sim)
+        if sim.active.count:  # joints alone keep their energy
+            take_back_rebounds(sim)
     sim.jerked &= sim.pace == LEADING
     settle_paths(sim)
     start_impacts(sim)

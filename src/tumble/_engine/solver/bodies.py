@@ -118,7 +118,8 @@ def finish_bodies(sim: Sim, block: Block) -> None:
                 free += pack(rubbed.x, rubbed.y, rubbed.z, 0.0)
             if block.with_sand:
                 free += sim.rebounds[body.slot].from_sand
-            note_rebound(sim, body, free, pack(left.x, left.y, left.z, 0.0))
+            if sim.active.count:
+                note_rebound(sim, body, free, pack(left.x, left.y, left.z, 0.0))
             straighten(body)
             velocity = vec(solver_body.velocity.x, solver_body.velocity.y)
             mean = per_second * vec(solver_body.moved.x, solver_body.moved.y)
