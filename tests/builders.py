@@ -54,3 +54,14 @@ def scatter(world, seed, count=12, mass_range=1.0, speed=4.0, **options):
 
 def room(world, **options):
     return world.add_chain([(-4, 0), (4, 0), (4, 12), (-4, 12)], closed=True, **options)
+
+
+def join_at_shared_ends(join, bars, ends):
+    """Each bar to the first that has an end at the same point, as in a truss."""
+    nodes = {}
+    return [
+        join(nodes[end], bar, at=end)
+        for bar, pair in zip(bars, ends, strict=True)
+        for end in pair
+        if nodes.setdefault(end, bar) is not bar
+    ]

@@ -7,20 +7,20 @@ import pytest
 from pytest import approx
 
 import tumble as tb
-from tests.builders import G
+from tests.builders import G, join_at_shared_ends
 
 
 def loaded_truss(join, safety):
     """Ten bays under a tonne, whose joints are all rated by the greatest force of any."""
-    world, nodes, bars, joints = tb.World(), {}, [], []
+    world = tb.World()
     deck, top = [(i, 0) for i in range(11)], [(i + 0.5, 1) for i in range(10)]
     braces = [(top[i], deck[i + k]) for k in (0, 1) for i in range(10)]
-    for ends in [*itertools.pairwise(deck), *itertools.pairwise(top), *braces]:
-        passes = ["load"] * (len(bars) >= 10)
-        bars.append(world.add_capsule(*ends, 0.04, mass=2, group=1, ignores=passes))
-        for end in ends:
-            if nodes.setdefault(end, bars[-1]) is not bars[-1]:
-                joints.append(getattr(world, join)(nodes[end], bars[-1], at=end))
+    ends = [*itertools.pairwise(deck), *itertools.pairwise(top), *braces]
+    bars = [
+        world.add_capsule(*pair, 0.04, mass=2, group=1, ignores=["load"] * (index >= 10))
+        for index, pair in enumerate(ends)
+    ]
+    joints = join_at_shared_ends(getattr(world, join), bars, ends)
     world.add_hinge(None, bars[0], at=(0, 0))
     world.add_rod(None, bars[9], at_a=(10, -2), at_b=(10, 0))
     for x in (1.5, 2.5):  # a bin

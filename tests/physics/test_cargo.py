@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import tumble as tb
-from tests.builders import G
+from tests.builders import G, join_at_shared_ends
 
 
 def add_cargo(world, columns, rows, at, side=0.3, **options):
@@ -106,14 +106,12 @@ def add_pyramid(world, rows, at, **options):
 @pytest.mark.parametrize("rows", [3, 5, 8, 10, 16])
 @pytest.mark.parametrize("drop", [0, 0.01, 0.2])
 def test_a_truss_on_piers_keeps_its_shape_under_crates(rows, drop):
-    world, nodes, bars = tb.World(), {}, []
+    world = tb.World()
     deck, low = [(i, 0) for i in range(16)], [(i + 0.5, -0.8) for i in range(15)]
     braces = [(deck[i + k], low[i]) for i in range(15) for k in (0, 1)]
-    for ends in [*itertools.pairwise(deck), *itertools.pairwise(low), *braces]:
-        bars.append(world.add_capsule(*ends, 0.04, group=1))
-        for end in ends:
-            if nodes.setdefault(end, bars[-1]) is not bars[-1]:
-                world.add_hinge(nodes[end], bars[-1], at=end)
+    ends = [*itertools.pairwise(deck), *itertools.pairwise(low), *braces]
+    bars = [world.add_capsule(*pair, 0.04, group=1) for pair in ends]
+    join_at_shared_ends(world.add_hinge, bars, ends)
     for x, y in (low[0], low[-1]):
         world.add_box((x, y - 0.54), (1, 1), kind="static")
     add_pyramid(world, rows, (7.5, 0.04 + drop))

@@ -373,14 +373,14 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return True
     if island.bodies > MOST_DIRECT:
         return False
-    slender = queue or _is_slender(island)
+    slender, frame, span = queue or _is_slender(island), _is_frame(island), _is_span(island)
     sparse = island.inner_contacts < island.bodies + FEW_BODIES
     # Each change of solver shakes a frame or a press, so it is harder to come than to stay.
     needed = larger(_substeps_for_frame(sim, island), 0.25 * _substeps_for_press(sim, island))
     if (2 if island.was_rigid else 1) * needed > larger(basic, substeps_at(0)):
         return _affords_rigidity(island)
     quiet = island.was_rigid and not island.was_busy and island.inner_contacts <= 3 * FEW_BODIES
-    if quiet and island.drive and _is_frame(island):  # before it has squashed what it meets
+    if quiet and island.drive and frame:  # before it has squashed what it meets
         return True
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
@@ -390,15 +390,16 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     # However busy one mechanism is, the vector solver may be no quicker, or unable to follow it.
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
     alone, braced = _is_one_mechanism(island), _is_braced(island)
-    strained = unusual > (1 if _is_span(island) else 2) * basic
+    strained = unusual > (1 if span else 2) * basic
     if suits and alone and not braced and (whips or (sparse and strained)):
         return True
     touching = island.inner_contacts > FEW_BODIES // 2 or braced
     busy = island.crowded or (island.links > 0 and not alone and island.inner_contacts > FEW_BODIES)
-    carries = _is_frame(island) and (_is_slender(island) or _is_span(island))
-    carries |= island.burden > 0 and not (_is_span(island) and not _is_frame(island))
+    carries = (frame and (_is_slender(island) or span)) or (
+        island.burden > 0 and (frame or not span)
+    )
     suits |= carries and _has_calm_cargo(sim, island)
-    stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
+    stretched = span and island.substep_group > 0  # rigid joints would hoist its load
     return suits and not (touching and (busy or stretched))
 
 

@@ -33,6 +33,11 @@ def is_head(sim: Sim, index: int) -> bool:
 
 
 @inline
+def mass_lanes(body: Body) -> Lanes:
+    return pack(body.mass, body.mass, body.inertia, 0.0)
+
+
+@inline
 def velocity_lanes(body: Body) -> Lanes:
     return pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
 

@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.constraints.linkage import mass_lanes
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.geometry import straying
 from tumble._engine.direct.linkage_rows import longest_for_strings
@@ -208,7 +209,7 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
     last = smooth = math.inf
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
-        mass = pack(body.mass, body.mass, body.inertia, 0.0)
+        mass = mass_lanes(body)
         now = _lanes(body.acceleration, body.angular_acceleration)
         before = _lanes(body.predicted_acceleration, body.predicted_spin_up)
         steady = now + (body.last_substep / (body.last_substep + substep)) * (before - now)

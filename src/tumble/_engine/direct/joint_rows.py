@@ -56,12 +56,12 @@ def add_joints(sim: Sim, substep: float, slack: float) -> None:
         add_linkages(sim, substep, slack)
     sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
-        _agree_if_braced(sim)
+        _agree_if_redundant(sim)
         _let_taut_joints_yield(sim, substep)
 
 
 @inline
-def _agree_if_braced(sim: Sim) -> None:
+def _agree_if_redundant(sim: Sim) -> None:
     """Rows that repeat each other must ask for the same, or they lock in an enormous stress."""
     spare = 0
     for row in sim.rows:

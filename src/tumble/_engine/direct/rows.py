@@ -3,6 +3,7 @@
 import math
 
 from tumble._engine.air.drag import coast
+from tumble._engine.constraints.linkage import velocity_lanes
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
@@ -32,7 +33,7 @@ _RINGING = 0.08  # about the most that stays stable beside the closing of gaps
 
 @inline
 def _start_member(member: Member, index: int, body: Body) -> None:
-    member.start = member.mean = pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
+    member.start = member.mean = velocity_lanes(body)
     member.applied = member.mass = member.stiffening = 0.0
     member.body, member.levered, member.bound = index, False, False
 

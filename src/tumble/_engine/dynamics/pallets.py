@@ -20,14 +20,14 @@ _MOST_CLAIMS = 1.0  # on a body's mass, from one side, with which a load still c
 
 
 @inline
-def _span(body: Body) -> float:
+def _radius(body: Body) -> float:
     return larger(body.reach, 0.5 * body.size)
 
 
 @inline
 def is_on_pallet(a: Body, b: Body) -> bool:
     """Whether one has room for several of the other, and is light beside so many."""
-    one, other = _span(a), _span(b)
+    one, other = _radius(a), _radius(b)
     if larger(one, other) <= 2.5 * smaller(one, other) or a.kind != b.kind:
         return False
     return (
@@ -38,13 +38,13 @@ def is_on_pallet(a: Body, b: Body) -> bool:
 @inline
 def _pallet_of(sim: Sim, contact: Contact) -> Body:
     a, b = sim.bodies[contact.a], sim.bodies[contact.b]
-    return a if _span(a) > _span(b) else b
+    return a if _radius(a) > _radius(b) else b
 
 
 @inline
 def _outwards(sim: Sim, contact: Contact) -> Vec:
     """From the pallet."""
-    from_a = _span(sim.bodies[contact.a]) > _span(sim.bodies[contact.b])
+    from_a = _radius(sim.bodies[contact.a]) > _radius(sim.bodies[contact.b])
     return (1.0 if from_a else -1.0) * contact.manifold.normal
 
 

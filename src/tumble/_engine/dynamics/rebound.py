@@ -8,6 +8,7 @@ Each is slowed only along the way that it was pushed, and relative to what its i
 
 import math
 
+from tumble._engine.constraints.linkage import mass_lanes, velocity_lanes
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.plane import dot
 from tumble._engine.policy import BEND_COSINE, WHIP_SHARE, settling_speed
@@ -22,14 +23,9 @@ from tumble._jit.parts import part_of
 
 
 @inline
-def _masses(body: Body) -> Lanes:
-    return pack(body.mass, body.mass, body.inertia, 0.0)
-
-
-@inline
 def note_rebound(sim: Sim, body: Body, free: Lanes, solved: Lanes) -> None:
     """Its velocities at the end of the tick, in free flight and as the solver leaves it."""
-    own, mass = sim.rebounds[body.slot], _masses(body)
+    own, mass = sim.rebounds[body.slot], mass_lanes(body)
     along = mass * solved
     own.given = solved - free
     own.momenta = pack(along.x, along.y, body.mass * free.x, body.mass * free.y)
@@ -97,8 +93,8 @@ def _split_velocities(sim: Sim) -> None:
         total = sim.rebounds[member.parent]
         if member.pushed and total.found:
             body = sim.bodies[sim.awake[slot]]
-            velocity = pack(body.velocity.x, body.velocity.y, body.angular_velocity, 0.0)
-            impulse = _masses(body) * own.given
+            velocity = velocity_lanes(body)
+            impulse = mass_lanes(body) * own.given
             ahead = lane_sum(impulse * (velocity - total.frame))
             share = ahead / (lane_sum(impulse * own.given) + 1e-300)
             own.given = share * own.given

@@ -1,11 +1,11 @@
 """Grains that the user has put inside each other part, and gain no speed by it."""
 
-from tumble._engine.constraints.linkage import velocity_lanes
+from tumble._engine.constraints.linkage import mass_lanes, velocity_lanes
 from tumble._engine.particles.integrate import with_rim
 from tumble._engine.types.particles import ShapeContact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Quad, lane_sum, larger, pack, quad, smaller
+from tumble._jit.lanes import Quad, lane_sum, larger, quad, smaller
 
 
 @kernel
@@ -64,7 +64,7 @@ def _pushed_tangle(sim: Sim, contact: ShapeContact) -> bool:
 def _calm_body(sim: Sim, contact: ShapeContact, share: float) -> None:
     """It keeps the same share of the speed that it has gained along their push."""
     body, solved = sim.bodies[contact.body], sim.solver_bodies[contact.solver_body]
-    own, masses = sim.rebounds[body.slot], pack(body.mass, body.mass, body.inertia, 0.0)
+    own, masses = sim.rebounds[body.slot], mass_lanes(body)
     if not own.calmed:
         impulse = masses * own.from_sand
         gained = lane_sum(impulse * (solved.velocity - velocity_lanes(body)))

@@ -38,7 +38,7 @@ def credit_work(sim: Sim, block: Block) -> None:
     for ref in block.axis_refs:
         row = lane_of(block.axis_batches, ref)
         if row.work or row.drive_work:
-            island = _island_of(sim, ref, row.inverse_mass_b)
+            island = _member_of(sim, ref, row.inverse_mass_b)
             island.scenery_work += row.work
             island.drive_work += row.drive_work
 
@@ -48,11 +48,11 @@ def _credit(sim: Sim, batches: View[Any], refs: View[BatchRef]) -> None:
     for ref in refs:
         row = lane_of(batches, ref)
         if row.work:
-            _island_of(sim, ref, row.inverse_mass_b).scenery_work += row.work
+            _member_of(sim, ref, row.inverse_mass_b).scenery_work += row.work
 
 
 @inline
-def _island_of(sim: Sim, ref: BatchRef, inverse_mass_b: float) -> Island:
+def _member_of(sim: Sim, ref: BatchRef, inverse_mass_b: float) -> Island:
     return sim.islands[sim.bodies[ref.b if inverse_mass_b else ref.a].slot]
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.constraints.linkage import mass_lanes
 from tumble._engine.floor import most_twist
 from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.sim import Sim
@@ -52,7 +53,7 @@ def keep_floor_forces(sim: Sim, block: Block) -> None:
         body_ref = block.body_refs[index]
         body = sim.bodies[body_ref.body]
         if body_ref.pushed and body.kind == DYNAMIC and body.floor_friction:
-            mass = pack(body.mass, body.mass, body.inertia, 0.0)
+            mass = mass_lanes(body)
             total, last = block.extras[index].rubbed, block.bodies[index].rubbing
             body.floor_force = mass * pack(total.x, total.y, total.z, 0.0) / sim.tick
             body.floor_load = mass * pack(last.x, last.y, last.z, 0.0) / block.timing.substep
