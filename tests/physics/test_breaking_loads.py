@@ -69,3 +69,34 @@ def test_a_braced_wheel_spins_on_with_all_its_energy(spin):
     before = world.energy.kinetic
     world.run(20)
     assert world.energy.kinetic == approx(before, rel=1e-3)
+
+
+@pytest.mark.parametrize("join", ["add_hinge", "add_weld"])
+@pytest.mark.parametrize("asleep", [False, True])
+def test_a_pinch_of_sand_does_not_break_a_loaded_truss(join, asleep):
+    world, joints = loaded_truss(join, 1.15)
+    if asleep:
+        world.run(3)
+    world.add_sand(positions=[(3.4 + 0.03 * k, 0.052) for k in range(5)], radius=0.01)
+    world.run(2)
+    assert not any(joint.broken for joint in joints)
+
+
+@pytest.mark.parametrize("join", ["add_hinge", "add_weld"])
+def test_nor_does_opening_it_from_a_file(join, tmp_path):
+    world, joints = loaded_truss(join, 1.3)
+    world.add_sand(positions=[(3.4, 0.052)], radius=0.01)
+    world.run(0.2)
+    world.save(tmp_path / "truss.tumble")
+    world = tb.World.load(tmp_path / "truss.tumble")
+    world.run(1)
+    assert sum(not joint.broken for joint in world.joints) == len(joints) + 4
+
+
+def test_nor_a_bin_full_of_marbles():
+    world, joints = loaded_truss("add_hinge", 1.2)
+    for k in range(70):
+        at = (1.7 + 0.2 * (k % 4) + 0.02 * np.sin(k), 0.3 + 0.017 * k)
+        world.add_circle(at, 0.06, mass=0.05, layer="load")
+        world.run(0.15, dt=1 / 60)
+    assert not any(joint.broken for joint in joints)

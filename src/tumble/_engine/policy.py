@@ -216,6 +216,12 @@ def _is_one_mechanism(island: Island) -> bool:
 
 
 @inline
+def bears_lasting_loads(island: Island) -> bool:
+    """Where mechanisms crash together, a joint's load is gone in the next tick."""
+    return _is_one_mechanism(island) or 10 * island.moving < island.bodies
+
+
+@inline
 def _is_braced(island: Island) -> bool:
     """By welds in loops, which are slow to factor."""
     return island.welds > island.bodies + FEW_BODIES

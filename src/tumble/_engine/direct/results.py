@@ -192,6 +192,7 @@ def keep_forces(sim: Sim, substep: float, usual: float, forgets_landings: bool) 
             else:
                 load = force * (row.role != ELASTIC)
                 joint.load, joint.slip = vec(load, joint.load.y), vec(row.start_rate, joint.slip.y)
+            joint.compliance = 0.0
             set_joint_force(sim, row, force)
     if sim.sums.count:
         keep_linkage_forces(sim)

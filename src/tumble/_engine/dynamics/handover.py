@@ -1,6 +1,5 @@
 """An island that goes from the direct solver to the vector solver."""
 
-from tumble._engine.constraints.softness import push_speed
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     substeps_at,
@@ -17,6 +16,8 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import smaller, vec
 from tumble._jit.parts import part_of
+
+_SPIKE = 0.02  # sizes that it would move them in a substep
 
 
 @inline
@@ -45,7 +46,7 @@ def forget_spikes(sim: Sim) -> None:
         a, b = sim.bodies[ref.a], sim.bodies[ref.b]
         if a.direct or b.direct:
             island, size = island_of(sim, ref), smaller(a.size, b.size)
-            most = push_speed(sim, size) * substeps_at(island.substep_group) / sim.smoothed_dt
+            most = _SPIKE * size * (substeps_at(island.substep_group) / sim.smoothed_dt) ** 2
             most = most / (a.inverse_mass + b.inverse_mass) + 2 * island.mass * sim.typical_gravity
             # On a floor, any force along a row would spring it.
             island.spiked |= _force_of(sim, ref, size) > most or island.grip_sum > 0

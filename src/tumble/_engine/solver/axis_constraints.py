@@ -40,7 +40,12 @@ from tumble._engine.constraints.joint import (
     turn,
     unmoved_anchors,
 )
-from tumble._engine.constraints.softness import JOINT_PUSH, lasting_force, push_speed
+from tumble._engine.constraints.preload import follow_preload, needs_preload
+from tumble._engine.constraints.softness import (
+    JOINT_PUSH,
+    lasting_force,
+    push_speed,
+)
 from tumble._engine.plane import rotate
 from tumble._engine.types.data import (
     ANGLE,
@@ -67,7 +72,7 @@ _BOUNDLESS = 1e15  # and yet finite in single precision, over any substep
 
 @inline
 def fill(sim: Sim, block: Block) -> None:
-    substep = block.timing.substep
+    substep, compliance = block.timing.substep, block.timing.joint_compliance
     for batch in block.axis_batches:
         clear(batch)
     refs = block.axis_refs
@@ -108,6 +113,10 @@ def fill(sim: Sim, block: Block) -> None:
                 twin = sim.constraints[constraint.sibling]
                 row.room = smaller(twin.target - constraint.target, _BOUNDLESS)
                 row.impulse1 -= substep * twin.load.x
+            if needs_preload(constraint, compliance):
+                load = follow_preload(sim, constraint, vec(row.impulse1 / substep, 0.0), compliance)
+                if constraint.preloaded:
+                    row.start -= row.sign * compliance * load.x * response(constraint, a, b)
     for batch in block.axis_batches:
         (at_a, at_b, gap), along = unmoved_anchors(batch), Point(batch.axis_x, batch.axis_y)
         _set_error(batch, block.timing, _set_geometry(batch, at_a, at_b, gap, along))

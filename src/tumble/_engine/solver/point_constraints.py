@@ -1,7 +1,14 @@
 """The solver's passes over point constraints, which hold two points together."""
 
 from tumble._engine.constraints.coloring import lane_of, open_lane
-from tumble._engine.constraints.contact import Motion, exchange, inverse, scenery_only, set_masses
+from tumble._engine.constraints.contact import (
+    Motion,
+    Rows,
+    exchange,
+    inverse,
+    scenery_only,
+    set_masses,
+)
 from tumble._engine.constraints.gather import (
     End,
     coastings,
@@ -16,17 +23,26 @@ from tumble._engine.constraints.gather import (
     velocities,
 )
 from tumble._engine.constraints.joint import Point, moved_anchors, set_anchors, unmoved_anchors
-from tumble._engine.constraints.softness import JOINT_PUSH, lasting_force, push_speed
+from tumble._engine.constraints.preload import follow_preload, needs_preload
+from tumble._engine.constraints.softness import (
+    JOINT_PUSH,
+    lasting_force,
+    push_speed,
+)
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, PointBatch
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, lane_sum, larger, multiply_add, smaller, vec
+from tumble._jit.lanes import Lanes, Vec, lane_sum, larger, multiply_add, smaller, vec
 from tumble._jit.memory import prefetch
 
 
 @inline
 def fill(sim: Sim, block: Block) -> None:
-    refs, substep = block.point_refs, block.timing.substep
+    refs, substep, compliance = (
+        block.point_refs,
+        block.timing.substep,
+        block.timing.joint_compliance,
+    )
     for index in range(refs.count):
         ref, soon = refs[index], refs[min(index + 24, refs.count - 1)]
         prefetch(sim.constraints[soon.source], 2)
@@ -36,6 +52,8 @@ def fill(sim: Sim, block: Block) -> None:
         a, b = sim.bodies[ref.a], sim.bodies[ref.b]
         set_masses(row, a, b)
         set_anchors(row, constraint, a, b)
+        if needs_preload(constraint, compliance):
+            _preload(row, compliance * follow_preload(sim, constraint, constraint.load, compliance))
         # Sizes and forces for now: the next loop converts them, a batch at a time.
         row.push_speed, row.impulse_x, row.impulse_y = (
             smaller(a.size, b.size),
@@ -47,6 +65,15 @@ def fill(sim: Sim, block: Block) -> None:
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
         _set_arms(batch, *unmoved_anchors(batch))
+
+
+@inline
+def _preload(row: Rows, load: Vec) -> None:
+    linear = row.inverse_mass_a + row.inverse_mass_b
+    turn_a = row.inverse_inertia_a * (row.anchor_ax * load.y - row.anchor_ay * load.x)
+    turn_b = row.inverse_inertia_b * (row.anchor_bx * load.y - row.anchor_by * load.x)
+    row.offset_x -= linear * load.x - turn_a * row.anchor_ay - turn_b * row.anchor_by
+    row.offset_y -= linear * load.y + turn_a * row.anchor_ax + turn_b * row.anchor_bx
 
 
 @inline

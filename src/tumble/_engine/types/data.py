@@ -242,6 +242,7 @@ class Constraint(Row, padded=True):
     rides: bool  # it is a bead's, and is aimed anew as that moves
     idle: bool  # a body of its joint is disabled, or none is dynamic
     wrap: Small  # how a span lies on the wheel at its end
+    preloaded: bool
     target: float
     anchor_a: Vec  # in each body's frame
     anchor_b: Vec
@@ -250,8 +251,9 @@ class Constraint(Row, padded=True):
     force: Vec  # on b
     mean_force: Vec  # over the last tick
     torque: float
-    mean_torque: float
+    compliance: float  # in its last solve: 0 if that was rigid, and below 0 if it is not known
 
+    mean_torque: float
     axis: Vec  # in a's frame
     owner: int
     sibling: int
@@ -276,6 +278,7 @@ class Constraint(Row, padded=True):
     # For an owner whose joint the user has opened: see dynamics/gaps.py.
     gap: float
     mends_until: Long  # a tick
+    preload: Vec  # the part of `load` that opens no gap: see constraints/preload.py
 
 
 class Lead(Row):

@@ -215,6 +215,7 @@ class Timing(Row):
     substep: float
     give: float  # a contact's overlap for each unit of speed that its impulse takes
     excess_kept: float  # the share of any further overlap that is left for later ticks
+    joint_compliance: float  # a joint's gap for each unit of acceleration that its load would give
     full_substep: float  # its length in a tick that is not cut short
     contacts: Softness
     joints: Softness

@@ -132,4 +132,6 @@ def _describe_joint(table: JointTable, entry: JointEntry) -> dict[str, Any]:
         elif "distance" in entry.parts:
             joint["tension"] = rows["tension"].sum()
         joint |= {"force": rows["force"].sum(axis=0).tolist(), "torque": rows["torque"].sum()}
+        if rows["preloaded"].any():
+            joint["preloads"] = (rows["preload"] * rows["preloaded"][:, None]).tolist()
     return {name: CODEC.encode(value) for name, value in joint.items()}

@@ -1,5 +1,7 @@
 """Fill the engine's records from a world's description, as any release can."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -130,6 +132,7 @@ def _add_joints(registry: Registry, document: Document) -> None:
             _require_pairs(
                 registry.storage, np.stack([solved["a"], solved["b"]], axis=1), "a joint"
             )
+            _set_preloads(table.rows, list(entry.parts.values()), settings.get("preloads", 0.0))
             row = table.rows[entry.owner]
             for number, tension in enumerate(settings["tension"] if "terms" in settings else ()):
                 row = table.rows[entry.parts[f"term {number}"]]
@@ -141,6 +144,11 @@ def _add_joints(registry: Registry, document: Document) -> None:
                 a, b = anchors.call(registry.storage.address, entry.owner)
                 pull = row["force"] @ (a - b) / (np.hypot(*(a - b)) or 1.0)
                 row["tension"] = settings.get("tension", pull)
+
+
+def _set_preloads(rows: NDArray[Any], parts: list[int], preloads: Any) -> None:
+    rows["preload"][parts] = floats("preloads", preloads)
+    rows["preloaded"][parts], rows["compliance"][parts] = rows["preload"][parts].any(axis=1), -1
 
 
 def _add_contacts(storage: Storage, document: Document) -> None:

@@ -22,7 +22,16 @@ from tumble.world.world_id import Retired, WorldId
 GEARED = {"hinge": "angle", "wheel": "angle", "slider": "slide"}
 """The kinds of joint that a gear can couple, and by which coordinate."""
 
-LOADS = ("load", "force", "torque", "mean_force", "mean_torque", "tension", "mends_until")
+LOADS = (
+    "load",
+    "force",
+    "torque",
+    "mean_force",
+    "mean_torque",
+    "tension",
+    "mends_until",
+    "preloaded",
+)
 _NONE: Mapping[int, str] = {}
 _shared = itemgetter(*SHARED)
 

@@ -1,0 +1,42 @@
+"""A joint's force does not jump when its stiffness does: a preload makes up the difference.
+
+A soft joint bears a load only by opening. One that came closed from the direct solver would drop
+what it bears, and catch it with twice the force. One that was made stiffer would fling it.
+"""
+
+from tumble._engine.plane import dot
+from tumble._engine.policy import bears_lasting_loads
+from tumble._engine.types.data import DYNAMIC, Constraint
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline, kernel
+from tumble._jit.lanes import Vec, larger, smaller, vec
+
+_FADING_TICKS = 32  # long beside the ringing of a frame
+_SPENT = 1e-2  # of the load
+
+
+@inline
+def needs_preload(joint: Constraint, compliance: float) -> bool:
+    return joint.preloaded | (joint.compliance != compliance)
+
+
+@inline
+def _bears_lasting_loads(sim: Sim, joint: Constraint) -> bool:
+    a, b = sim.bodies[joint.a], sim.bodies[joint.b]
+    slot = a.slot if a.kind == DYNAMIC else b.slot
+    return bears_lasting_loads(sim.islands[sim.islands[slot].parent])
+
+
+@kernel
+def follow_preload(sim: Sim, joint: Constraint, load: Vec, compliance: float) -> Vec:
+    """For this tick. What the load does not call for fades, since it would itself hold a gap."""
+    preload = joint.preload if joint.preloaded else vec(0.0, 0.0)
+    if joint.compliance >= 0 and _bears_lasting_loads(sim, joint):
+        preload = load - (joint.compliance / compliance) * (load - preload)
+    own = dot(preload, preload)
+    joint.compliance, joint.preloaded = compliance, own > _SPENT**2 * dot(load, load)
+    if not joint.preloaded:
+        return vec(0.0, 0.0)
+    unwanted = smaller(larger(1 - dot(load, preload) / own, 0.0), 1.0)
+    joint.preload = (1 - unwanted * sim.tick / (_FADING_TICKS * sim.smoothed_dt)) * preload
+    return joint.preload
