@@ -473,25 +473,35 @@ MOST_CORRECTION = 0.1  # radians that closing gaps may turn a body
 SHORTEST_SUBSTEP = 2.0**-12  # of a tick
 _CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
 _EFFORT, _CROWDED = 8192, 1024  # solves × bodies that a tick spends on impacts and retries
-LIVELY = 0.9  # the restitution above which a whole impact counts as one solve
+_LIVELY = 0.9  # a restitution
 _MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
 
 
 @inline
-def has_effort_left(sim: Sim, rounds: int, bodies: int) -> bool:
+def has_effort_left(sim: Sim, rounds: float, bodies: int) -> bool:
     return rounds * bodies < _EFFORT * fineness(sim)
 
 
 @inline
-def rounds_after(sim: Sim, rounds: int, solves: int, bodies: int) -> int:
+def rounds_after(sim: Sim, rounds: float, solves: float, bodies: int) -> float:
     """Once a large island's effort is spent, its bodies soon leave each other to the next tick."""
     if bodies <= FEW_BODIES or has_effort_left(sim, rounds, bodies):
         return rounds + solves
-    return max(rounds + solves, min(rounds + solves * bodies, _ENDLESS // 2 + 1))
+    return larger(rounds + solves, smaller(rounds + solves * bodies, _ENDLESS / 2 + 1))
 
 
 @inline
-def is_crowded(sim: Sim, rounds: int, bodies: int) -> bool:
+def effort_of_impact(sim: Sim, restitution: float) -> float:
+    """In solves. Lively ones come to an end of themselves, and a cradle has one for each ball."""
+    space = sim.workspace
+    if restitution <= _LIVELY:
+        return space.solves
+    least = 1.0 if space.count <= FEW_BODIES else _CROWDED / _EFFORT / space.count
+    return larger((1 - restitution) / (1 - _LIVELY), least)
+
+
+@inline
+def is_crowded(sim: Sim, rounds: float, bodies: int) -> bool:
     return bodies > FEW_BODIES and rounds * bodies > _CROWDED * fineness(sim)
 
 
@@ -499,7 +509,8 @@ def is_crowded(sim: Sim, rounds: int, bodies: int) -> bool:
 def least_closing(sim: Sim, impacts: int) -> float:
     """A blow crosses an island in one for each body. Far more at one instant are a collapse."""
     space = sim.workspace
-    return sim.tolerance * space.speed if impacts > 2 * space.count else 0.0
+    share = 1.0 if impacts > 2 * space.count else 0.1 if space.count > FEW_BODIES else 0.0
+    return share * sim.tolerance * space.speed
 
 
 @inline

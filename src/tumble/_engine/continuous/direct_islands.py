@@ -22,7 +22,7 @@ from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.ledger import post_share
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import smaller, vec
+from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.memory import clear, copy
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
@@ -154,7 +154,7 @@ def _take_back_impulses(sim: Sim, member: int, share: float) -> None:
 @kernel
 def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
     """Bring the bodies in `sim.cluster` to `time`, and give them their next substep's paths."""
-    until, rounds = math.inf, 0
+    until, rounds = math.inf, 0.0
     for index in sim.cluster:
         body = sim.bodies[index]
         wake(sim, index)
@@ -171,7 +171,7 @@ def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
                 move_to(sim, other, time, sim.ledger)
             edge = next_joint(sim, edge)
         cancel(sim, index)
-        until, rounds = smaller(until, sim.tick), max(rounds, body.rounds)
+        until, rounds = smaller(until, sim.tick), larger(rounds, body.rounds)
     sim.hurried = not has_effort_left(sim, rounds, sim.cluster.count)
     account, end = sim.accounts[sim.cluster[0]], until
     goes_on = until - time > _NO_TIME * sim.smoothed_dt

@@ -174,7 +174,7 @@ def _switch_all(sim: Sim, bold: bool) -> bool:
     """
     # Rows that repeat each other would go on changing places over ever smaller differences.
     # But the floor takes several solves to turn its forces, which are small beside a push on a row.
-    tries = min(max(sim.workspace.solves - 4 * sim.workspace.floor_rows, 0), 10)
+    tries = min(max(int(sim.workspace.solves) - 4 * sim.workspace.floor_rows, 0), 10)
     patience = smaller(100 * _NOISE * (1 << 2 * tries), sim.tolerance)
     changed, turned, slack = False, False, patience * sim.workspace.speed
     for row in sim.rows:

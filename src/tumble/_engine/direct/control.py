@@ -161,15 +161,15 @@ def _time_to_stop(sim: Sim, row: DirectRow) -> float:
 @kernel
 def spend(sim: Sim, on_trouble: bool) -> bool:
     """Count the solves since the last call. Says whether the island can afford more this tick."""
-    space, rounds = sim.workspace, 0
+    space, rounds = sim.workspace, 0.0
     for index in sim.cluster:
-        rounds = max(rounds, sim.bodies[index].rounds)
+        rounds = larger(rounds, sim.bodies[index].rounds)
     rounds = rounds_after(sim, rounds, on_trouble * space.solves, space.count)
     for index in sim.cluster:
         sim.bodies[index].rounds = rounds
         if is_crowded(sim, rounds, space.count) and space.motion > 0:
             sim.bodies[index].crowded_until = crowded_until(sim, sim.bodies[index])
-    sim.work += space.solves * (1 + sim.rows.count // 8)
+    sim.work += math.ceil(space.solves) * (1 + sim.rows.count // 8)
     space.solves = 0
     return has_effort_left(sim, rounds, space.count)
 

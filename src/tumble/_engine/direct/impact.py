@@ -9,13 +9,13 @@ from tumble._engine.direct.newton import solve_instant
 from tumble._engine.direct.results import book_work, note_hits, release_squeezed, report_impulses
 from tumble._engine.direct.rows import start_members
 from tumble._engine.floor import rub_cluster
-from tumble._engine.policy import LIVELY, jerk_speed
+from tumble._engine.policy import effort_of_impact, jerk_speed
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import ANGLE
 from tumble._engine.types.direct import AT_LOW, BILATERAL, FRICTION, UNILATERAL
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, vec
+from tumble._jit.lanes import larger, smaller, vec
 
 
 @inline
@@ -61,12 +61,12 @@ def resolve_impact(sim: Sim, forced: int) -> None:
         if phase == 1 or not bounces:
             break
         _start_expansion(sim)
-    lively = phase == 1
+    restitution = 1.0 * phase
     for row in sim.rows:
         row.impulse += row.true_rate * (phase == 1)
-        lively &= row.role != UNILATERAL or row.impulse == 0 or row.limit > LIVELY
-    if lively:  # such impacts come to an end of themselves
-        sim.workspace.solves = 1
+        if row.role == UNILATERAL and row.impulse != 0:
+            restitution = smaller(restitution, row.limit)
+    sim.workspace.solves = effort_of_impact(sim, restitution)
     note_hits(sim, 1e-3 * larger(sim.workspace.speed, sim.typical_gravity * sim.smoothed_dt), True)
     for place in range(sim.workspace.count):
         velocity, body = sim.members[place].start, sim.bodies[sim.cluster[place]]

@@ -83,7 +83,7 @@ class Body(Row, padded=True):
     first_edge: int  # an edge is 2 × contact + side
     first_joint: int
     version: int  # changes with its path
-    rounds: int
+    rounds: Single
 
     losses: float  # the sum of 1 − e² over its impacts in this tick
     impact_time: float  # its next impact: see toi_queue.py

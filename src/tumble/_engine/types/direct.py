@@ -133,7 +133,7 @@ class Workspace(Row):
     broke_away: bool  # something overcame its static friction
     factored: bool
     supported: bool  # some row reaches the scenery
-    solves: int
+    solves: float
     switches: int  # of the active set, or of the floor's directions
     joint_rows: int  # which come first
     floor_rows: int  # and last
