@@ -211,7 +211,9 @@ def test_a_brick_pyramid_made_on_a_slope_holds_by_its_static_friction(rows, degr
     assert slid < 0.02 if holds else slid > 3
 
 
-@pytest.mark.parametrize(("count", "raised"), [(16, 1), (25, 4), (30, 3)])
+@pytest.mark.parametrize(
+    ("count", "raised"), [(16, 1), (25, 4), (30, 3), (40, 4), (60, 10), (100, 3)]
+)
 def test_a_long_cradle_keeps_its_energy(count, raised):
     world = tb.World()
     for index in range(count):

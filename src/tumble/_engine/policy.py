@@ -473,7 +473,7 @@ MOST_CORRECTION = 0.1  # radians that closing gaps may turn a body
 SHORTEST_SUBSTEP = 2.0**-12  # of a tick
 _CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
 _EFFORT, _CROWDED = 8192, 1024  # solves × bodies that a tick spends on impacts and retries
-_LIVELY = 0.9  # a restitution
+LIVELY = 0.9  # a restitution
 _MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
 
 
@@ -494,10 +494,10 @@ def rounds_after(sim: Sim, rounds: float, solves: float, bodies: int) -> float:
 def effort_of_impact(sim: Sim, restitution: float) -> float:
     """In solves. Lively ones come to an end of themselves, and a cradle has one for each ball."""
     space = sim.workspace
-    if restitution <= _LIVELY:
+    if restitution <= LIVELY:
         return space.solves
-    least = 1.0 if space.count <= FEW_BODIES else _CROWDED / _EFFORT / space.count
-    return larger((1 - restitution) / (1 - _LIVELY), least)
+    least = 1.0 if space.count <= FEW_BODIES else 1 / space.count
+    return larger((1 - restitution) / (1 - LIVELY), least)
 
 
 @inline

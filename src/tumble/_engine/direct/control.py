@@ -7,9 +7,11 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.geometry import straying
 from tumble._engine.direct.linkage_rows import longest_for_strings
 from tumble._engine.direct.tracks import longest_on_tracks
+from tumble._engine.dynamics.bounce import bears_weight
 from tumble._engine.plane import cross, dot, extent, left
 from tumble._engine.policy import (
     LARGEST_TURN,
+    LIVELY,
     SHORTEST_SUBSTEP,
     can_halve,
     crowded_until,
@@ -158,6 +160,16 @@ def _time_to_stop(sim: Sim, row: DirectRow) -> float:
     return time if time > 0 and slip > 0.1 * sim.tolerance * sim.workspace.speed else math.inf
 
 
+@inline
+def _is_cradle(sim: Sim) -> bool:
+    """A row of lively bodies that bear no weight on each other. Soft contacts would deaden it."""
+    lively = 0 < sim.near.count < sim.cluster.count
+    for index in sim.near:
+        contact = sim.contacts[index]
+        lively &= contact.restitution > LIVELY and not bears_weight(sim, contact)
+    return lively
+
+
 @kernel
 def spend(sim: Sim, on_trouble: bool) -> bool:
     """Count the solves since the last call. Says whether the island can afford more this tick."""
@@ -165,9 +177,10 @@ def spend(sim: Sim, on_trouble: bool) -> bool:
     for index in sim.cluster:
         rounds = larger(rounds, sim.bodies[index].rounds)
     rounds = rounds_after(sim, rounds, on_trouble * space.solves, space.count)
+    crowded = is_crowded(sim, rounds, space.count) and space.motion > 0 and not _is_cradle(sim)
     for index in sim.cluster:
         sim.bodies[index].rounds = rounds
-        if is_crowded(sim, rounds, space.count) and space.motion > 0:
+        if crowded:
             sim.bodies[index].crowded_until = crowded_until(sim, sim.bodies[index])
     sim.work += math.ceil(space.solves) * (1 + sim.rows.count // 8)
     space.solves = 0
