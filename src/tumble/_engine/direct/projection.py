@@ -64,7 +64,9 @@ def project(sim: Sim, substep: float) -> float:
         member.start = member.mean = member.applied = 0.0
         member.stiffening = larger(member.stiffening, 0.0)
     for row in sim.rows:
-        if row.role > UNILATERAL:
+        if row.role == ELASTIC and row.high == math.inf:  # a stiff one would store much energy
+            row.target = 0.0
+        elif row.role > UNILATERAL:
             row.low = row.high = 0.0
             row.state = AT_LOW
         else:
