@@ -471,3 +471,17 @@ def test_a_pile_falls_asleep_at_a_fine_tolerance_too():
     boxes = world.add_boxes(places, (0.35, 0.3), angle=random.uniform(0, 6, 30))
     world.run(8)
     assert boxes.asleep.all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_stiff_suspension_that_is_thrown_at_a_wall_gains_nothing(seed):
+    world, random = tb.World(gravity=0), np.random.default_rng(seed)
+    room(world)
+    arm = world.add_capsule((-0.5, 6), (0.5, 6), 0.05, mass=0.3)
+    hub = world.add_box((1, 6), (0.2, 0.2), mass=0.1)
+    wheel = world.add_circle((2, 6.5), 0.2, mass=1.5)
+    world.add_hinge(arm, hub, at=(0.5, 6))
+    world.add_wheel(hub, wheel, stiffness=3e4, damping=5)
+    wheel.velocity = random.normal(0, 6, 2)
+    energy = world.run(4, dt=0.1).energy
+    assert np.abs(energy.error).max() < 0.02 * energy.total[0]

@@ -232,7 +232,7 @@ def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
     affordable = island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET
     affordable &= 4 * island.jointed_bodies <= MOST_DIRECT or not _is_braced(island)
-    bears = island.bodies > FEW_BODIES and island.inner_contacts > 0
+    bears = island.sandy or (island.bodies > FEW_BODIES and island.inner_contacts > 0)
     return bears and affordable and _is_one_mechanism(island)
 
 
@@ -277,10 +277,18 @@ def _substeps_for_press(sim: Sim, island: Island) -> float:
 
 
 @inline
+def _mass_of_sand(sim: Sim, island: Island) -> float:
+    """That lies on it."""
+    return island.sand_weight / sim.typical_gravity if island.sand_weight > 0 else 0.0
+
+
+@inline
 def _substeps_for_frame(sim: Sim, island: Island) -> float:
-    if not (island.yielding and sim.typical_gravity and _is_frame(island)):
+    if not (island.yielding and sim.typical_gravity and (island.sandy or _is_frame(island))):
         return 0.0
-    strain = math.sqrt(island.yielding * island.mass) / island.borne  # the same during a blow
+    mass = island.mass + _mass_of_sand(sim, island)
+    borne = larger(island.borne, island.lightest * sim.typical_gravity)  # sand may bear it up
+    strain = math.sqrt(island.yielding * mass) / borne  # the same during a blow
     frequency = strain * island.frequency_sum / island.bodies
     return _FRAME_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
 
@@ -303,6 +311,8 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
         need = larger(need, still**2 * smaller((2.25 * FEW_BODIES / island.bodies) ** 2, 2.0))
     basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
     borne = island.mass / island.supports if _is_span(island) else 0.0
+    if island.sandy and island.inner_contacts:
+        borne = larger(borne, _mass_of_sand(sim, island))
     ratio = larger(island.heaviest, borne) / island.lightest  # a bridge's link bears all the crates
     ratio = larger(ratio, island.burden)
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)

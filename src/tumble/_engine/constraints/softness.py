@@ -35,6 +35,7 @@ def set_timing(sim: Sim, timing: Timing, full_substep: float, multiple: int) -> 
     _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
     timing.give = (full_substep / _CONTACT_STIFFNESS) ** 2 / timing.substep
     timing.joint_compliance = (full_substep / _JOINT_STIFFNESS) ** 2
+    timing.joint_bearing = 4 * timing.joints.bias_rate * timing.joint_compliance / timing.substep
     timing.excess_kept = larger(1 - _GENTLE_SUBSTEPS * full_substep / sim.smoothed_dt, 0.0)
 
 
@@ -42,6 +43,12 @@ def set_timing(sim: Sim, timing: Timing, full_substep: float, multiple: int) -> 
 def push_speed(sim: Sim, size: Number) -> Number:
     """An error is undone no faster than a body falls its own size."""
     return larger(root(sim.typical_gravity * size), size * (_WEIGHTLESS_PUSH / sim.smoothed_dt))
+
+
+@inline
+def last_impulse(timing: Timing, last: float, total: float) -> float:
+    """In sand it is the mean, since a pass over the grains jolts only some of a body's substeps."""
+    return total / timing.substeps if timing.in_sand else last
 
 
 @inline

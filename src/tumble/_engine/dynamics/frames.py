@@ -45,6 +45,10 @@ def weigh_frames(sim: Sim) -> None:
             island.restraints += 2 if joint.kind == POINT else joint.role == EQUAL
         elif a.kind == b.kind and (a.joint_count > 0) != (b.joint_count > 0):
             island.borne += sim.contacts[ref.source].force1 + sim.contacts[ref.source].force2
+    for contact in sim.shape_contacts:
+        body = sim.bodies[contact.body]
+        if body.awake and body.joint_count and contact.weight:
+            sim.islands[sim.islands[body.slot].parent].borne += contact.weight
     for slot in range(sim.islands.count):
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if body.joint_count and is_laden(island):

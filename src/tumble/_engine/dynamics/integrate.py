@@ -81,10 +81,9 @@ def _settle(sim: Sim, chunk: Chunk) -> None:
     for slot in range(chunk.first, chunk.end):
         prefetch(sim.bodies[sim.awake[min(slot + 14, chunk.end - 1)]], 4)
         body, member = sim.bodies[sim.awake[slot]], sim.islands[slot]
-        body.held, body.substep_group = (
-            member.pushed,
-            0 if member.substep_group == SAND_GROUP else member.substep_group,
-        )
+        body.held, body.substep_group = member.pushed, member.substep_group
+        if member.substep_group == SAND_GROUP:
+            body.substep_group = max(sim.bed.body_rank, 0)
         body.jammed = body.unjoined = body.placed = False
         island = sim.islands[member.parent]
         body.direct, body.batched = island.direct, member.block != NONE and body.kind == DYNAMIC

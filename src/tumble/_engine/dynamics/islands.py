@@ -19,7 +19,6 @@ from tumble._engine.policy import (
     is_rushing,
     is_sliding,
     pile_frequency,
-    substeps_at,
     suits_direct,
 )
 from tumble._engine.runtime.parts import PILES
@@ -58,12 +57,13 @@ def find_islands(sim: Sim) -> int:
     for contact in sim.shape_contacts:
         body = sim.bodies[contact.body]
         if body.awake and body.kind != STATIC:
-            sim.islands[body.slot].sandy = True
-            sim.islands[body.slot].refs += 1
-            sim.islands[body.slot].demand += demand_of(ONE_POINT)
+            island = sim.islands[body.slot]
+            island.sandy, island.refs = True, island.refs + 1
+            island.demand += demand_of(ONE_POINT)
+            island.sand_weight += contact.weight
     _add_up(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
-    if sim.constraints.count and sim.active.count:
+    if sim.constraints.count and (sim.active.count or sim.bed.active):
         _weigh_mechanisms(sim)
     return _assign_groups(sim)
 
@@ -204,6 +204,7 @@ def _add_up(sim: Sim) -> None:
         island.restless |= member.restless
         island.jointed |= member.jointed
         island.sandy |= member.sandy
+        island.sand_weight += member.sand_weight
         island.needs_doubles |= member.needs_doubles
         island.substep_group = max(island.substep_group, member.substep_group)
         island.frequency_sum += member.frequency_sum
@@ -219,7 +220,7 @@ def _add_up(sim: Sim) -> None:
 
 @inline
 def _assign_groups(sim: Sim) -> int:
-    used, sim.bed.joint_substeps = sim.bed.active << SAND_GROUP, 0
+    used, sim.bed.body_rank = sim.bed.active << SAND_GROUP, NONE
     clear(sim.substep_groups[SAND_GROUP])
     drops = handed_over = False
     for slot in range(sim.islands.count):
@@ -239,10 +240,8 @@ def _assign_groups(sim: Sim) -> int:
         handed_over |= solved and sim.bodies[sim.awake[slot]].direct
         island.substep_group = choose_substep_group(sim, island) if solved and island.dynamic else 0
         if island.sandy:
-            if island.jointed and island.dynamic:
-                sim.bed.joint_substeps = max(
-                    sim.bed.joint_substeps, substeps_at(island.substep_group)
-                )
+            if island.dynamic and (island.jointed or island.inner_contacts):
+                sim.bed.body_rank = max(sim.bed.body_rank, island.substep_group)
             island.substep_group = SAND_GROUP
         if solved and island.dynamic and not island.sandy:
             sim.is_clashing |= is_clashing(sim, island)

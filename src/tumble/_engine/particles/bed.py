@@ -2,15 +2,17 @@
 
 import math
 
-from tumble._engine.collision.tree import box_between
+from tumble._engine.collision.tree import box_between, first_overlap, next_overlap
+from tumble._engine.dynamics.sleep import wake
 from tumble._engine.gravity import attraction, attractor_potential
 from tumble._engine.particles.sleep import wake_region
 from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parts import SAND
+from tumble._engine.types.data import NONE
 from tumble._engine.types.sim import Sim
 from tumble._engine.water import soak_grain
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.lanes import Lanes, larger, smaller, vec
 from tumble._jit.parts import part_of
 
 _LEAST_LOAD, _MOST_LOAD = 10.0, 2000.0  # × gravity
@@ -59,7 +61,19 @@ def take_in_sand(sim: Sim) -> None:
         _survey(sim)
         for region in sim.disturbed:
             wake_region(sim, region.low, region.high)
+    for region in sim.disturbed:
+        if math.isfinite(region.low.x):  # or no grain has come or gone
+            _wake_bodies(sim, box_between(region.low - bed.size, region.high + bed.size))
     sim.disturbed.count = 0
+
+
+@inline
+def _wake_bodies(sim: Sim, box: Lanes) -> None:
+    """No grain may be left to wake what the others lay on."""
+    leaf = first_overlap(sim, box)
+    while leaf != NONE:
+        wake(sim, sim.shapes[sim.nodes[leaf].shape].body)
+        leaf = next_overlap(sim, box, leaf + 1)
 
 
 @inline

@@ -5,6 +5,7 @@ import math
 from tumble._engine.particles.bed import usual_load
 from tumble._engine.particles.contact_law import STIFFNESS
 from tumble._engine.plane import cross, dot, left
+from tumble._engine.policy import substeps_at
 from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.particles import ShapeContact
 from tumble._engine.types.sim import Sim
@@ -98,4 +99,5 @@ def pace_sand(sim: Sim) -> None:
 def substep_in_sand(sim: Sim) -> float:
     """That of the bodies which touch it. They take a whole number in each of the bed's."""
     share = _BODY_SUBSTEP if sim.bed.timing.body_substeps > 1 else 1.0
-    return smaller(share * sim.bed.full_substep, sim.smoothed_dt / sim.bed.joint_substeps)
+    longest, rank = share * sim.bed.full_substep, sim.bed.body_rank
+    return longest if rank == NONE else smaller(longest, sim.smoothed_dt / substeps_at(rank))

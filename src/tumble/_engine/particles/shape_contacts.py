@@ -91,6 +91,10 @@ def find_shape_contacts(sim: Sim) -> bool:
                     )
                     contact.normal = rotate(body.rotation, normal)
                     contact.gap = _gap(sim, shape, local, distance, normal, entry.radius)
+                    if body.kind == DYNAMIC:
+                        pushing, rubbing, _ = recall(grain.history, WALL + near)
+                        force = pushing * contact.normal + rubbing * left(contact.normal)
+                        contact.weight = -dot(force, sim.gravity) / (length(sim.gravity) + 1e-300)
                 count += 1
         if not (inside or entry.asleep) and entry.passing:
             sim.grains[entry.grain].passing = 0

@@ -41,6 +41,7 @@ from tumble._jit.rows import fits
 
 _EASING, _LEAST_KEPT = 0.05, 0.4
 _REBOUND = 0.1  # × √(g·size): the speed at which the contacts' power could lift the whole bed
+_BRACINGS = 8  # in a substep of the bed. Far more than a body needs set the grains shivering
 _TURN = 0.02  # sizes that grains typically move before their normals are found afresh
 
 
@@ -69,7 +70,11 @@ def find_sand_contacts(sim: Sim) -> bool:
 
 @part_of(SAND)
 def prepare_sand(sim: Sim, timing: Timing) -> None:
-    sim.bed.timing.body_substeps = timing.substeps // sim.bed.timing.substeps
+    own, each = sim.bed.timing, timing.substeps // sim.bed.timing.substeps
+    own.bracing_interval, own.body_substeps = (
+        max(each // max(own.body_substeps, _BRACINGS), 1),
+        each,
+    )
     parallel_for(sim, _fill_strip, sim.strips)
     fill_pairs(sim, boundary_of(sim))
     fill_shape_contacts(sim)
@@ -132,11 +137,11 @@ def _move_strip(sim: Sim, strip: Strip) -> None:
 @part_of(SAND)
 def step_sand(sim: Sim, done: int) -> None:
     """Once the bodies have moved through this many substeps of their own."""
-    each = sim.bed.timing.body_substeps
-    if done % each:
-        brace_shape_contacts(sim, 0.5 - done % each / each, done % 2 == 0)
-    else:
+    each, interval = sim.bed.timing.body_substeps, sim.bed.timing.bracing_interval
+    if done % each == 0:
         _move_sand(sim, done // each)
+    elif done % each % interval == 0:
+        brace_shape_contacts(sim, 0.5 - done % each / each, done // interval % 2 == 0)
 
 
 @inline

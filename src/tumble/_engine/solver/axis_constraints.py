@@ -43,6 +43,7 @@ from tumble._engine.constraints.joint import (
 from tumble._engine.constraints.preload import follow_preload, needs_preload
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
+    last_impulse,
     lasting_force,
     push_speed,
 )
@@ -119,7 +120,10 @@ def fill(sim: Sim, block: Block) -> None:
                     row.start -= row.sign * compliance * load.x * response(constraint, a, b)
     for batch in block.axis_batches:
         (at_a, at_b, gap), along = unmoved_anchors(batch), Point(batch.axis_x, batch.axis_y)
-        _set_error(batch, block.timing, _set_geometry(batch, at_a, at_b, gap, along))
+        value = _set_geometry(batch, at_a, at_b, gap, along)
+        speed = abs(batch.impulse1) * inverse(batch.mass1)
+        batch.push_speed = larger(batch.push_speed, block.timing.joint_bearing * speed)
+        _set_error(batch, block.timing, value)
 
 
 @inline
@@ -139,13 +143,18 @@ def _fill_spring(row: Rows, constraint: Constraint, a: Body, b: Body, substep: f
 def keep_forces(sim: Sim, block: Block) -> None:
     for ref in block.axis_refs:
         row, constraint = lane_of(block.axis_batches, ref), sim.constraints[ref.source]
+        impulse = (
+            last_impulse(block.timing, row.impulse1, row.total)
+            if not row.stiffness
+            else row.impulse1
+        )
         if has_twin(sim, constraint):
             twin = sim.constraints[constraint.sibling]
-            load = lasting_force(block.timing, constraint.load.x - twin.load.x, row.impulse1)
+            load = lasting_force(block.timing, constraint.load.x - twin.load.x, impulse)
             twin.load, twin.torque = vec(larger(-load, 0.0), 0.0), smaller(load, 0.0)
             twin.mean_torque, load = 0.0, larger(load, 0.0)
         else:
-            load = lasting_force(block.timing, constraint.load.x, row.impulse1)
+            load = lasting_force(block.timing, constraint.load.x, impulse)
         constraint.load = vec(load, constraint.load.y)
         now, mean = load + row.elastic / block.timing.substep, row.total / sim.smoothed_dt
         normal, twist = vec(row.normal_x, row.normal_y), row.is_angle * row.sign

@@ -4,6 +4,7 @@ from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
 from tumble._engine.constraints.coloring import lane_of, open_lane
 from tumble._engine.constraints.contact import (
     Motion,
+    Rows,
     find_masses,
     inverse,
     parting1,
@@ -25,7 +26,12 @@ from tumble._engine.constraints.gather import (
     velocities,
 )
 from tumble._engine.constraints.impulses import contact_bias
-from tumble._engine.constraints.softness import SETTLED_SPEED, lasting_force, push_speed
+from tumble._engine.constraints.softness import (
+    SETTLED_SPEED,
+    last_impulse,
+    lasting_force,
+    push_speed,
+)
 from tumble._engine.dynamics.bounce import closing_speed, deepest_point
 from tumble._engine.dynamics.pallets import share_pallets
 from tumble._engine.events import note_hit, note_touching
@@ -141,6 +147,8 @@ def keep_contact_forces(sim: Sim, block: Block) -> None:
         prefetch(sim.contacts[refs[min(index + 32, refs.count - 1)].source], 1)
         ref = refs[index]
         row, contact = lane_of(block.batches, ref), sim.contacts[ref.source]
+        if timing.in_sand:
+            _take_mean(timing, row, ref.variant != 0)
         contact.force1 = lasting_force(timing, contact.force1, row.impulse1)
         contact.friction_force = lasting_force(timing, contact.friction_force, row.friction_impulse)
         if ref.variant:
@@ -158,6 +166,14 @@ def keep_contact_forces(sim: Sim, block: Block) -> None:
             block.body_refs[ref.index_a].pushed = block.body_refs[ref.index_b].pushed = True
         ref.landed, contact.loaded = loaded & ~contact.loaded, loaded
         block.landings += ref.landed
+
+
+@inline
+def _take_mean(timing: Timing, row: Rows, two_points: bool) -> None:
+    last = row.impulse1 + row.impulse2 if two_points else row.impulse1
+    mean = last_impulse(timing, last, row.total_impulse)
+    row.impulse1 = mean * (row.impulse1 / last if last else 0.5 if two_points else 1.0)
+    row.impulse2 = mean - row.impulse1
 
 
 @kernel

@@ -18,7 +18,7 @@ from tumble._engine.constraints.linkage import (
     velocity_lanes,
     yielding,
 )
-from tumble._engine.constraints.softness import JOINT_PUSH, lasting_force, push_speed
+from tumble._engine.constraints.softness import JOINT_PUSH, last_impulse, lasting_force, push_speed
 from tumble._engine.constraints.strings import lay_string
 from tumble._engine.runtime.parts import LINKAGES
 from tumble._engine.types.data import DYNAMIC, NONE
@@ -144,6 +144,7 @@ def relax_linkages(sim: Sim, timing: Timing, done: int) -> None:
 @part_of(LINKAGES)
 def finish_linkages(sim: Sim, timing: Timing) -> None:
     for total in sim.sums:
-        set_load(sim, total, lasting_force(timing, source_of(sim, total).load.x, total.impulse))
+        impulse = last_impulse(timing, total.impulse, total.given)
+        set_load(sim, total, lasting_force(timing, source_of(sim, total).load.x, impulse))
         total.impulse = total.given
     note_mean_load(sim, sim.smoothed_dt)

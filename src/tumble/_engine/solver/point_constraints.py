@@ -26,6 +26,7 @@ from tumble._engine.constraints.joint import Point, moved_anchors, set_anchors, 
 from tumble._engine.constraints.preload import follow_preload, needs_preload
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
+    last_impulse,
     lasting_force,
     push_speed,
 )
@@ -65,6 +66,9 @@ def fill(sim: Sim, block: Block) -> None:
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
         _set_arms(batch, *unmoved_anchors(batch))
+        x, y = abs(batch.impulse_x), abs(batch.impulse_y)
+        speed = larger(x * inverse(batch.mass_xx), y * inverse(batch.mass_yy))
+        batch.push_speed = larger(batch.push_speed, block.timing.joint_bearing * speed)
 
 
 @inline
@@ -83,9 +87,10 @@ def keep_forces(sim: Sim, block: Block) -> None:
         prefetch(sim.constraints[refs[min(index + 32, refs.count - 1)].source], 2)
         ref = refs[index]
         row, constraint = lane_of(block.point_batches, ref), sim.constraints[ref.source]
+        x = last_impulse(timing, row.impulse_x, row.total_x)
+        y = last_impulse(timing, row.impulse_y, row.total_y)
         constraint.force = constraint.load = vec(
-            lasting_force(timing, constraint.load.x, row.impulse_x),
-            lasting_force(timing, constraint.load.y, row.impulse_y),
+            lasting_force(timing, constraint.load.x, x), lasting_force(timing, constraint.load.y, y)
         )
         constraint.torque = 0.0  # that of a limit which has been taken away
         constraint.mean_force = vec(row.total_x, row.total_y) * (1 / sim.smoothed_dt)

@@ -49,7 +49,7 @@ def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
     multiple = sim.bed.timing.substeps * sim.bed.timing.body_substeps if first.with_sand else 1
     for block in group.with_boundary:
         set_timing(sim, block.timing, substep, multiple)
-        jointed |= block.jointed
+        block.timing.in_sand, jointed = first.with_sand, jointed or block.jointed
     for block in group.blocks:
         block.turning = jointed or block.with_sand
     parallel_for_pairs(sim, _prepare, group.with_boundary)

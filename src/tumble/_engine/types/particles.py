@@ -70,6 +70,7 @@ class BedTiming(Row):
     wanted: float  # the full substep, or less for grains that move fast
     substeps: int
     substep: float
+    bracing_interval: int  # a body meets the grains once in so many of its substeps
     body_substeps: int  # that bodies take in each
 
 
@@ -89,7 +90,7 @@ class Bed(Row):
     full_substep: float  # the longest that this load allows
     substep: float  # what the last tick wanted, or 0
     timing: BedTiming
-    joint_substeps: int  # the most that a linkage which touches the sand needs in a tick
+    body_rank: int  # the highest substep group that an island in the sand asks for, or NONE
     frequency: float  # how fast touching grains move, in sizes a second
     awake_until: float
     all_awake_until: float
@@ -235,6 +236,7 @@ class ShapeContact(Row):
     rolling_mass: float
     rubbed: float
     work: float  # that the shape has done on the grain in this tick
+    weight: float  # the grain's force on a dynamic body in the last tick, along gravity
     start: Vec  # the grain's centre from the body's, at the start of the tick
     normal: Vec  # towards the grain
     arm: Vec

@@ -136,6 +136,7 @@ class Island(Row):
     load: int  # the sum of its contacts' strains
     pressed: int  # this body's neighbours that load it, and at a root the most of any
     contacts: int
+    restraints: int  # the freedoms that its joints take away
     crowded: bool  # it has lately been too busy for the direct solver
     rounded: bool  # it is solved in single precision
     needs_doubles: bool  # its numbers are too large or small for single precision
@@ -143,7 +144,6 @@ class Island(Row):
     spare: float  # how far this body may stray from its planned path within its boxes
     joint_frequency: float
     spring_frequency: float
-    clash: float  # the most of any contact
     mass: float
     heaviest: float
     lightest: float
@@ -156,9 +156,10 @@ class Island(Row):
     added_inertia: float  # of this body, while it is pinched
     yielding: float  # the sum of its joints' loads squared, over the masses they move
     borne: float  # by its joints just now: their bodies' weight, and the push of the others
+    sand_weight: float  # that lies on it
+    clash: Single  # the most of any contact
     was_rigid: bool  # its jointed bodies were not the vector solver's
     was_busy: bool  # the direct solver has found them crowded
-    restraints: int  # the freedoms that its joints take away
     drive: float  # the greatest force of any motor or spring; 0 only if it has none
     squeeze: float  # the most load that this puts on a body, over its mass and size
     burden: float  # the most that any pallet may bear, over its own mass or that of its feet
