@@ -176,8 +176,12 @@ def spend(sim: Sim, on_trouble: bool) -> bool:
     space, rounds = sim.workspace, 0.0
     for index in sim.cluster:
         rounds = larger(rounds, sim.bodies[index].rounds)
+    had_effort = has_effort_left(sim, rounds, space.count)
     rounds = rounds_after(sim, rounds, on_trouble * space.solves, space.count)
-    crowded = is_crowded(sim, rounds, space.count) and space.motion > 0 and not _is_cradle(sim)
+    crowded = is_crowded(sim, rounds, space.count) and space.motion > 0
+    if crowded and _is_cradle(sim):
+        crowded = False
+        sim.missed += had_effort > has_effort_left(sim, rounds, space.count)
     for index in sim.cluster:
         sim.bodies[index].rounds = rounds
         if crowded:

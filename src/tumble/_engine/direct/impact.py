@@ -42,7 +42,7 @@ def resolve_impact(sim: Sim, forced: int) -> None:
     start_members(sim, 0.0)
     add_joints(sim, 0.0, 10 * TOUCH)
     add_struck_contacts(sim, forced)
-    taken = 0.0
+    taken = restitution = 0.0
     for phase in range(2):
         solve_instant(sim)
         if release_squeezed(sim):
@@ -50,6 +50,7 @@ def resolve_impact(sim: Sim, forced: int) -> None:
         work = _work(sim)
         if phase == 1 and work > (1 + 1e-6) * taken:
             _scale(sim, math.sqrt(taken / work))
+        restitution = math.sqrt(smaller(work / taken, 1.0)) if work * taken > 0 else 0.0
         taken = larger(-work, 0.0)
         book_work(sim, 0.0, sim.ledger)
         report_impulses(sim)
@@ -61,11 +62,8 @@ def resolve_impact(sim: Sim, forced: int) -> None:
         if phase == 1 or not bounces:
             break
         _start_expansion(sim)
-    restitution = 1.0 * phase
     for row in sim.rows:
         row.impulse += row.true_rate * (phase == 1)
-        if row.role == UNILATERAL and row.impulse != 0:
-            restitution = smaller(restitution, row.limit)
     sim.workspace.solves = effort_of_impact(sim, restitution)
     note_hits(sim, 1e-3 * larger(sim.workspace.speed, sim.typical_gravity * sim.smoothed_dt), True)
     for place in range(sim.workspace.count):
