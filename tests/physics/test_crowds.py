@@ -250,3 +250,19 @@ def test_nothing_passes_into_a_fast_pile(share):
         apart = np.linalg.norm(boxes.position[:, None] - others.position, axis=2)
         assert apart.min() > 0.5
     assert others.velocity.mean(axis=0) @ velocity > (share + 0.05) * velocity @ velocity
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5, 0.9])
+@pytest.mark.parametrize(("rows", "widening"), [(6, 1), (14, 1), (20, 0), (100, 0)])
+def test_a_rack_or_a_row_that_is_struck_in_space_keeps_its_momentum(rows, widening, restitution):
+    world, ball = tb.World(gravity=0), {"mass": 1, "restitution": restitution}
+    spacing = 0.17322 if widening else 0.2
+    centres = [
+        (spacing * row, 0.2001 * (k - widening * row / 2))
+        for row in range(rows)
+        for k in range(widening * row + 1)
+    ]
+    world.add_circles(centres, 0.1, **ball)
+    world.add_circle((-0.3, 0.01 * widening), 0.1, velocity=(2, 0), **ball)
+    world.run(3, dt=1 / 60)
+    assert world.momentum == approx((2, 0), abs=1e-9)

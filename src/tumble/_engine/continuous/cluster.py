@@ -18,6 +18,7 @@ from tumble._engine.collision.materials import pair_friction, pair_restitution
 from tumble._engine.collision.tree import first_overlap, next_overlap
 from tumble._engine.constraints.contact import find_masses, set_geometry, set_masses
 from tumble._engine.constraints.joint import measure
+from tumble._engine.continuous.direct_islands import finish_early, is_under_way
 from tumble._engine.continuous.drifts import has_drift_to_keep, note_drift
 from tumble._engine.continuous.impact_solver import close_accounts, compress, expand, open_accounts
 from tumble._engine.continuous.linkages import add_struck_linkages
@@ -96,6 +97,8 @@ def _join(sim: Sim, index: int, time: float) -> None:
         start = body.position
         move_to(sim, body, time, sim.ledger)
         free = length(body.position - start) > TOUCH * body.size and not body.piled
+        if is_under_way(body):
+            finish_early(body, time)
         body.rounds += 1 if free else LONG_ROUND
         body.in_cluster, body.coasting = True, False
         note_drift(sim, body)

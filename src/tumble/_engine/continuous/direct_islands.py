@@ -117,6 +117,19 @@ def resume(sim: Sim, leader: int, time: float) -> None:
 
 
 @inline
+def finish_early(body: Body, time: float) -> None:
+    """It is struck apart from its island, whose other bodies go on feeling it until their `end`.
+
+    So that momentum is kept, it takes the rest of its own share at once.
+    """
+    body.velocity += (body.end - time) * body.acceleration
+    body.angular_velocity += (body.end - time) * body.angular_acceleration
+    body.advanced += body.acceleration
+    body.advanced_spin_up += body.angular_acceleration
+    straighten(body)
+
+
+@inline
 def cut_short(sim: Sim, leader: int, time: float) -> None:
     """Take back from the ledger and the joints the part of a substep that will not happen."""
     body = sim.bodies[leader]
@@ -164,6 +177,9 @@ def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
         if body.clock < time:
             body.slack = 0.0
             move_to(sim, body, time, sim.ledger)
+        if is_under_way(body) and time < body.end:
+            body.velocity -= (body.end - time) * body.advanced
+            body.angular_velocity -= (body.end - time) * body.advanced_spin_up
         edge = body.first_joint
         while edge != NONE:
             other = sim.bodies[across_joint(sim, edge)]
@@ -215,6 +231,7 @@ def _hand_out_paths(sim: Sim, time: float, end: float, solved: bool) -> None:
             else:
                 sim.bodies[last].next_member = index
             body.leader, body.next_member, body.end, last = leader, NONE, end, index
+            body.advanced, body.advanced_spin_up = vec(0.0, 0.0), 0.0
             body.last_step_force, body.last_step_torque = body.step_force, body.step_torque
         else:
             plan_flight(sim, body)

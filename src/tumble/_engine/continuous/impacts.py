@@ -93,10 +93,8 @@ def _is_endless_for_other(body: Body, other: Body) -> bool:
 
 
 @inline
-def _is_in_loose_row(sim: Sim, body: Body) -> bool:
-    """On a floor, or in space."""
-    floats = sim.typical_gravity == 0 and body.pair_count < HEMMED_IN
-    return (floats or body.floor_friction > 0) and is_under_way(body)
+def _slides_on_floor(body: Body) -> bool:
+    return body.floor_friction > 0 and is_under_way(body)
 
 
 @inline
@@ -107,8 +105,8 @@ def _goes_direct(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
     if a.batched or b.batched or sim.overfilled:
         return False
     together = is_under_way(a) and (b.kind != DYNAMIC or (is_under_way(b) and a.leader == b.leader))
-    # Such a row takes in what it strikes. A blow on a part of it would not keep momentum.
-    together |= _is_in_loose_row(sim, a) or _is_in_loose_row(sim, b)
+    # A row that slides takes in what it strikes, since the floor brakes all of it.
+    together |= _slides_on_floor(a) or _slides_on_floor(b)
     contact = ensure_contact(sim, shape_a, shape_b)
     if contact == NONE or not flood(sim, one, other, sim.bodies.count if together else FEW_BODIES):
         return False
