@@ -224,3 +224,18 @@ def test_a_long_cradle_keeps_its_energy(count, raised):
     before, swing = world.energy.total, raised * ball.mass * G * (1 - np.cos(0.5))
     world.run(20)
     assert world.energy.total == approx(before, abs=0.01 * swing)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_heap_on_ice_keeps_the_momentum_of_what_strikes_it(seed):
+    world, random = tb.World(), np.random.default_rng(seed)
+    world.add_ground(friction=0)
+    for column, row in np.ndindex(8, 4):
+        at, mass = (0.21 * column, 0.1 + 0.2 * row), 30 ** random.random()
+        if random.random() < 0.5:
+            world.add_circle(at, 0.1, mass=mass)
+        else:
+            world.add_box(at, (0.2, 0.2), mass=mass)
+    world.add_circle((-0.5, 0.4), 0.15, mass=20, velocity=(6, 0))
+    world.run(2, dt=1 / 60)
+    assert world.momentum[0] == approx(120, rel=1e-3)

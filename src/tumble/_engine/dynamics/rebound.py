@@ -116,6 +116,16 @@ def _share_to_take(sim: Sim, island: Island, total: Rebound) -> float:
 
 
 @inline
+def _unsupported(island: Island, total: Rebound) -> Lanes:
+    """The part of the momentum to be taken that its supports did not give, which it must keep."""
+    taken, momenta = vec(total.outward.x, total.outward.y), total.momenta
+    impulse = vec(momenta.x - momenta.z, momenta.y - momenta.w)
+    if island.supports and dot(impulse, impulse) > 0:
+        taken -= impulse * (dot(taken, impulse) / dot(impulse, impulse))
+    return pack(taken.x, taken.y, 0.0, 0.0)
+
+
+@inline
 def _take_back(sim: Sim) -> None:
     for slot in range(sim.islands.count):
         member = sim.islands[slot]
@@ -124,12 +134,9 @@ def _take_back(sim: Sim) -> None:
             continue
         if member.parent == slot:
             total.share = _share_to_take(sim, root, total)
+            total.outward = _unsupported(root, total) * (1 / total.energies.w)
         if member.pushed:
-            # What rests on nothing keeps its momentum.
-            kept = (root.supports == 0) / total.energies.w
-            lost = sim.rebounds[slot].given - kept * pack(
-                total.outward.x, total.outward.y, 0.0, 0.0
-            )
+            lost = sim.rebounds[slot].given - total.outward
             _slow(sim, sim.bodies[sim.awake[slot]], total.share * lost, total.frame)
 
 
