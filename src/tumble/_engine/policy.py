@@ -216,9 +216,16 @@ def _is_one_mechanism(island: Island) -> bool:
 
 
 @inline
+def _may_stiffen(island: Island) -> bool:
+    """A larger one keeps to the usual substeps."""
+    return island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET
+
+
+@inline
 def bears_lasting_loads(island: Island) -> bool:
     """Where mechanisms crash together, a joint's load is gone in the next tick."""
-    return _is_one_mechanism(island) or 10 * island.moving < island.bodies
+    lasts = _is_one_mechanism(island) or 10 * island.moving < island.bodies
+    return lasts and _may_stiffen(island)
 
 
 @inline
@@ -230,10 +237,9 @@ def _is_braced(island: Island) -> bool:
 @inline
 def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
-    affordable = island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET
-    affordable &= 4 * island.jointed_bodies <= MOST_DIRECT or not _is_braced(island)
+    affordable = 4 * island.jointed_bodies <= MOST_DIRECT or not _is_braced(island)
     bears = island.sandy or (island.bodies > FEW_BODIES and island.inner_contacts > 0)
-    return bears and affordable and _is_one_mechanism(island)
+    return bears and affordable and _may_stiffen(island) and _is_one_mechanism(island)
 
 
 @inline
