@@ -171,7 +171,7 @@ def pass_time(sim: Sim) -> None:
 _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
-_FRAME_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
+_STRUCTURE_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
 _PRESS_SUBSTEPS = 12.0  # at which it squashes each body by about a hundredth
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
@@ -243,7 +243,7 @@ def is_laden(island: Island) -> bool:
 
 
 @inline
-def _is_frame(island: Island) -> bool:
+def _is_structure(island: Island) -> bool:
     """Such as a lift or a truss, which has few freedoms and is meant to keep its shape."""
     freedoms = 3 * island.jointed_bodies - island.restraints
     return is_laden(island) and freedoms <= max(FEW_BODIES // 2, island.jointed_bodies // 4)
@@ -289,14 +289,14 @@ def _mass_of_sand(sim: Sim, island: Island) -> float:
 
 
 @inline
-def _substeps_for_frame(sim: Sim, island: Island) -> float:
-    if not (island.yielding and sim.typical_gravity and (island.sandy or _is_frame(island))):
+def _substeps_for_structure(sim: Sim, island: Island) -> float:
+    if not (island.yielding and sim.typical_gravity and (island.sandy or _is_structure(island))):
         return 0.0
     mass = island.mass + _mass_of_sand(sim, island)
     borne = larger(island.borne, island.lightest * sim.typical_gravity)  # sand may bear it up
     strain = math.sqrt(island.yielding * mass) / borne  # the same during a blow
     frequency = strain * island.frequency_sum / island.bodies
-    return _FRAME_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+    return _STRUCTURE_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
 
 
 @inline
@@ -324,7 +324,7 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     uneven = smaller(0.5 * math.sqrt(ratio), 0.25 * ratio / _FULL_HEIGHT)
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
-    uneven = larger(uneven, _substeps_for_frame(sim, island))
+    uneven = larger(uneven, _substeps_for_structure(sim, island))
     if island.grip_sum:
         uneven = larger(uneven, time * _FLAT_SUBSTEPS * _floor_frequency(island))
     return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
@@ -381,48 +381,91 @@ def _affords_rigidity(island: Island) -> bool:
     return few or (island.was_rigid and calm)
 
 
+@inline
+def _is_queue(island: Island) -> bool:
+    """Each body presses on the next, with far more than its weight."""
+    return island.pressed == 2 and island.load > 8 * island.contacts
+
+
+@inline
+def _is_driven_on_floor(sim: Sim, island: Island) -> bool:
+    driven = island.shoved or island.stirred or island.sunk or island.load > 0
+    few = island.bodies <= MOST_DIRECT and not island.crowded
+    return driven and (few or _is_row(sim, island))
+
+
+@inline
+def _is_driven_on_ground(sim: Sim, island: Island, uneven: bool) -> bool:
+    driven = _is_pushed(island) or _is_queue(island) or uneven
+    lies = island.supports >= island.bodies and not island.jointed
+    return driven and lies and _is_row(sim, island)
+
+
+@inline
+def _would_give_way(sim: Sim, island: Island, basic: float) -> bool:
+    """As a structure or a press, with so many substeps. One that is rigid stays so for longer."""
+    needed = larger(_substeps_for_structure(sim, island), 0.25 * _substeps_for_press(sim, island))
+    return (2 if island.was_rigid else 1) * needed > larger(basic, substeps_at(0))
+
+
+@inline
+def _is_about_to_press(island: Island) -> bool:
+    """A driven structure that has yet to squash what it meets."""
+    quiet = island.was_rigid and not island.was_busy and island.inner_contacts <= 3 * FEW_BODIES
+    return quiet and island.drive > 0 and _is_structure(island)
+
+
+@inline
+def _is_sparse(island: Island) -> bool:
+    return island.inner_contacts < island.bodies + FEW_BODIES
+
+
+@inline
+def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
+    """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
+    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
+    strained = _is_sparse(island) and unusual > (1 if _is_span(island) else 2) * basic
+    return _is_one_mechanism(island) and not _is_braced(island) and (whips or strained)
+
+
+@inline
+def _carries_cargo(island: Island) -> bool:
+    structure, span = _is_structure(island), _is_span(island)
+    return (structure and (_is_slender(island) or span)) or (
+        island.burden > 0 and (structure or not span)
+    )
+
+
+@inline
+def _has_troublesome_contacts(island: Island) -> bool:
+    several = island.links > 0 and not _is_one_mechanism(island)
+    busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
+    stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
+    return (island.inner_contacts > FEW_BODIES // 2 or _is_braced(island)) and (busy or stretched)
+
+
 @part_of(PILES)
 def _many_suit_direct(sim: Sim, island: Island) -> bool:
     # Soft contacts would store a push or a blow all along a row, and then spring apart.
     if island.grip_sum and not island.jointed:
-        driven = island.shoved or island.stirred or island.sunk or island.load > 0
-        few = island.bodies <= MOST_DIRECT and not island.crowded
-        return driven and (few or _is_row(sim, island))
+        return _is_driven_on_floor(sim, island)
     basic, unusual = _substeps_wanted(sim, island, island.moving)
-    queue = island.pressed == 2 and island.load > 8 * island.contacts
-    driven = _is_pushed(island) or queue or unusual > 2 * basic > 0
-    if driven and island.supports >= island.bodies and not island.jointed and _is_row(sim, island):
+    if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
         return True
     if island.bodies > MOST_DIRECT:
         return False
-    slender, frame, span = queue or _is_slender(island), _is_frame(island), _is_span(island)
-    sparse = island.inner_contacts < island.bodies + FEW_BODIES
-    # Each change of solver shakes a frame or a press, so it is harder to come than to stay.
-    needed = larger(_substeps_for_frame(sim, island), 0.25 * _substeps_for_press(sim, island))
-    if (2 if island.was_rigid else 1) * needed > larger(basic, substeps_at(0)):
+    if _would_give_way(sim, island, basic):
         return _affords_rigidity(island)
-    quiet = island.was_rigid and not island.was_busy and island.inner_contacts <= 3 * FEW_BODIES
-    if quiet and island.drive and frame:  # before it has squashed what it meets
+    if _is_about_to_press(island):
         return True
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
-    suits = 2 * island.jointed_bodies > island.bodies or (
-        (slender or unusual > 2 * basic) and sparse
-    )
-    # However busy one mechanism is, the vector solver may be no quicker, or unable to follow it.
-    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
-    alone, braced = _is_one_mechanism(island), _is_braced(island)
-    strained = unusual > (1 if span else 2) * basic
-    if suits and alone and not braced and (whips or (sparse and strained)):
+    stacked = _is_queue(island) or _is_slender(island) or unusual > 2 * basic
+    suits = 2 * island.jointed_bodies > island.bodies or (stacked and _is_sparse(island))
+    if suits and _is_too_hard_for_soft_joints(sim, island, basic, unusual):
         return True
-    touching = island.inner_contacts > FEW_BODIES // 2 or braced
-    busy = island.crowded or (island.links > 0 and not alone and island.inner_contacts > FEW_BODIES)
-    carries = (frame and (_is_slender(island) or span)) or (
-        island.burden > 0 and (frame or not span)
-    )
-    suits |= carries and _has_calm_cargo(sim, island)
-    stretched = span and island.substep_group > 0  # rigid joints would hoist its load
-    return suits and not (touching and (busy or stretched))
+    suits |= _carries_cargo(island) and _has_calm_cargo(sim, island)
+    return suits and not _has_troublesome_contacts(island)
 
 
 @inline
@@ -435,9 +478,9 @@ def fineness(sim: Sim) -> float:
 def _least_substeps(sim: Sim, island: Island) -> float:
     """Whatever they cost. With fewer, a load would sink through what bears it."""
     least = larger(_substeps_for_pallet(sim, island), _substeps_for_press(sim, island))
-    frame = _substeps_for_frame(sim, island)
-    least = larger(least, 0.5 * frame)
-    if least < substeps_at(0) or not (frame or island.squeeze):
+    structure = _substeps_for_structure(sim, island)
+    least = larger(least, 0.5 * structure)
+    if least < substeps_at(0) or not (structure or island.squeeze):
         return least
     # Substeps that followed a load down as quickly as up would pump it.
     halves = sim.ticks % _EASING_TICKS == 0 and 2 * least < substeps_at(island.substep_group)

@@ -11,7 +11,7 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
-_FADING_TICKS = 32  # long beside the ringing of a frame
+_FADING_TICKS = 32  # long beside the ringing of a structure
 _SPENT = 1e-2  # of the load
 
 

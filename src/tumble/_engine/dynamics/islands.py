@@ -2,11 +2,11 @@
 
 import math
 
-from tumble._engine.dynamics.frames import weigh_frames
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.dynamics.presses import weigh_presses
+from tumble._engine.dynamics.structures import weigh_structures
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     MOST_DIRECT,
@@ -76,7 +76,7 @@ def _weigh_mechanisms(sim: Sim) -> None:
         if island.parent == slot and island.jointed:
             laden, pressing = laden or is_laden(island), pressing or is_pressing(sim, island)
     if laden:
-        weigh_frames(sim)
+        weigh_structures(sim)
     if pressing:
         weigh_presses(sim)
 

@@ -68,19 +68,27 @@ def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
     if not (mass and island.contacts) or mends:  # joints alone keep energy
         return False
     solved, falling = vec(total.momenta.x, total.momenta.y), vec(total.momenta.z, total.momenta.w)
-    frame, impulse = solved * (1 / mass), solved - falling
+    reference, impulse = solved * (1 / mass), solved - falling
     if island.supports and dot(impulse, impulse) > 0:
-        frame += impulse * ((island.scenery_work - dot(frame, impulse)) / dot(impulse, impulse))
-    travel = mass * dot(frame, frame)
-    own, free = own + travel - 2 * dot(frame, solved), free + travel - 2 * dot(frame, falling)
-    along += travel - dot(frame, solved + falling)
+        reference += impulse * (
+            (island.scenery_work - dot(reference, impulse)) / dot(impulse, impulse)
+        )
+    travel = mass * dot(reference, reference)
+    own, free = (
+        own + travel - 2 * dot(reference, solved),
+        free + travel - 2 * dot(reference, falling),
+    )
+    along += travel - dot(reference, solved + falling)
     least = island.bodies * island.lightest * settling_speed(sim, island) ** 2
     if not own > larger(least, 1e-6 * total.energies.x):  # or rounding
         return False
     turning = total.turning if island.supports else smaller(total.turning, (1 - BEND_COSINE) * own)
     total.excess = own - free * (1 + island.jointed * WHIP_SHARE) - 2 * island.drive_work
     total.reversal = own - along - turning - 2 * abs(island.drive_work)
-    total.frame, total.outward = pack(frame.x, frame.y, 0.0, 0.0), pack(0.0, 0.0, 0.0, 0.0)
+    total.reference, total.outward = (
+        pack(reference.x, reference.y, 0.0, 0.0),
+        pack(0.0, 0.0, 0.0, 0.0),
+    )
     total.moving = 0.0
     return total.excess > 0 or total.reversal > 0
 
@@ -95,7 +103,7 @@ def _split_velocities(sim: Sim) -> None:
             body = sim.bodies[sim.awake[slot]]
             velocity = velocity_lanes(body)
             impulse = mass_lanes(body) * own.given
-            ahead = lane_sum(impulse * (velocity - total.frame))
+            ahead = lane_sum(impulse * (velocity - total.reference))
             share = ahead / (lane_sum(impulse * own.given) + 1e-300)
             own.given = share * own.given
             total.outward += pack(share * impulse.x, share * impulse.y, share * ahead, ahead)
@@ -137,15 +145,15 @@ def _take_back(sim: Sim) -> None:
             total.outward = _unsupported(root, total) * (1 / total.energies.w)
         if member.pushed:
             lost = sim.rebounds[slot].given - total.outward
-            _slow(sim, sim.bodies[sim.awake[slot]], total.share * lost, total.frame)
+            _slow(sim, sim.bodies[sim.awake[slot]], total.share * lost, total.reference)
 
 
 @inline
-def _slow(sim: Sim, body: Body, lost: Lanes, frame: Lanes) -> None:
+def _slow(sim: Sim, body: Body, lost: Lanes, reference: Lanes) -> None:
     before, linear = total_energy_of(sim, body), vec(lost.x, lost.y)
     body.velocity, body.drift = body.velocity - linear, body.drift + linear
     body.angular_velocity -= lost.z
     body.angular_drift += lost.z
-    undone = body.mass * lane_sum(lost * frame)  # of the supports' work
+    undone = body.mass * lane_sum(lost * reference)  # of the supports' work
     sim.ledger.work -= undone
     sim.ledger.impacts += before - total_energy_of(sim, body) - undone

@@ -193,7 +193,7 @@ class Rebound(Row, padded=True):
     from_sand: Lanes  # the velocity that grains added, which counts as free flight
 
     found: bool  # that some must be taken back
-    frame: Lanes  # the velocity at which the island's supports do no work
+    reference: Lanes  # the velocity at which the island's supports do no work
     excess: float  # twice the energy beyond that of free flight and the work of drives
     reversal: float  # momentum · given, which rigid contacts keep at 0
     outward: Lanes  # of the motion along `given`: its momentum, mass × its square, momentum · given

@@ -32,7 +32,7 @@ def _yield_of(joint: Constraint, a: Body, b: Body) -> float:
 
 
 @part_of(PILES)
-def weigh_frames(sim: Sim) -> None:
+def weigh_structures(sim: Sim) -> None:
     """Once the islands are added up."""
     for place in sim.solved:
         ref = sim.refs[place]
