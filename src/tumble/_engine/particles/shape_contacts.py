@@ -277,18 +277,24 @@ def follow_shape_contacts(sim: Sim) -> None:
             _push_body(sim, contact, _apply(sim, contact), 1.0)
 
 
+@inline
+def _power_on_shape(sim: Sim, contact: ShapeContact) -> float:
+    on_body = _work_on_body(contact.applied, sim.solver_bodies[contact.solver_body].velocity)
+    return on_body + contact.friction_impulse * contact.belt_speed
+
+
 @kernel
 def relax_shape_contacts(sim: Sim) -> None:
     """And book the substep's friction and belts."""
     bed = sim.bed
     weight = bed.gravity * bed.timing.substep / GAIN  # about what a resting body is given
     for contact in sim.shape_contacts:
+        # For the impulse that the grain has just moved with, or a shared speed would not cancel.
+        bed.power += _power_on_shape(sim, contact)
         _solve(sim, contact, contact.impulse, 0.0, 1.0)
         if contact.impulse > 0:
             belt = -contact.friction_impulse * contact.belt_speed
-            velocity = sim.solver_bodies[contact.solver_body].velocity
-            power = _work_on_body(contact.applied, velocity) - belt
-            bed.power, contact.work = bed.power + power, contact.work - GAIN * power
+            contact.work -= GAIN * _power_on_shape(sim, contact)
             bed.impulse_energy += contact.impulse * weight * (contact.body_inverse_mass > 0)
             sim.ledger.work += GAIN * belt
             sim.ledger.impacts += GAIN * (belt + contact.rubbed)
