@@ -97,3 +97,37 @@ def test_and_a_light_chain_holds_one_up(links_a_load):
     fill(world)
     world.run(4)
     assert bucket.position[1] == approx(height, abs=0.01 * 4)
+
+
+@pytest.mark.parametrize("speed", [0.005, 1.0])
+def test_a_lift_raises_sand_at_any_speed(speed):
+    world = tb.World()
+    bucket = add_bucket(world, 7)
+    lift = world.add_slider(None, bucket, axis=(0, 1), motor_speed=0, max_force=1e4)
+    sand = fill(world)
+    world.run(8)
+    height, lift.motor_speed = sand.position[:, 1].mean(), speed
+    world.run(20)
+    assert sand.position[:, 1].mean() - height == approx(20 * speed, rel=0.02)
+
+
+def test_and_a_slow_belt_carries_it():
+    world = tb.World()
+    world.add_box((0, -0.05), (10, 0.1), kind="static", surface_speed=0.001)
+    sand = world.add_sand(region=(-0.05, 0, 0.05, 0.03))
+    world.run(3)
+    start = sand.position[:, 0].mean()
+    world.run(10)
+    assert sand.position[:, 0].mean() - start == approx(0.01, rel=0.02)
+
+
+def test_sand_lies_as_deep_in_a_fast_tub_as_in_a_still_one():
+    heights = []
+    for speed in 0, 60:
+        world = tb.World()
+        tub = add_bucket(world, 7)
+        tub.kind, tub.velocity = "kinematic", (speed, 0)
+        sand = fill(world, velocity=(speed, 0))
+        world.run(3, dt=1 / 60)
+        heights.append(sand.position[:, 1].mean())
+    assert heights[1] == approx(heights[0], rel=0.03)

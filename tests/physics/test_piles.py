@@ -239,3 +239,28 @@ def test_a_heap_on_ice_keeps_the_momentum_of_what_strikes_it(seed):
     world.add_circle((-0.5, 0.4), 0.15, mass=20, velocity=(6, 0))
     world.run(2, dt=1 / 60)
     assert world.momentum[0] == approx(120, rel=1e-3)
+
+
+@pytest.mark.parametrize("side", [4, 6])
+def test_crates_that_are_struck_in_space_keep_their_angular_momentum(side):
+    world = tb.World(gravity=0)
+    world.add_boxes(0.2 * np.array(list(np.ndindex(side, side))), (0.2, 0.2), mass=1)
+    world.add_circle((-0.5, 0.16 * side - 0.1), 0.1, mass=2, velocity=(5, 0), restitution=0.5)
+    before = world.angular_momentum_about(world.center_of_mass)
+    world.run(1, dt=1 / 60)
+    assert world.angular_momentum_about(world.center_of_mass) == approx(before, rel=0.03)
+
+
+@pytest.mark.parametrize(("count", "speed", "share"), [(30, 3, 0.05), (15, 10, 0.3)])
+def test_a_full_crate_that_is_kicked_along_ice_keeps_its_momentum(count, speed, share):
+    world, random, side = tb.World(), np.random.default_rng(0), int(np.ceil(count**0.5))
+    width = 0.13 * side
+    world.add_ground(y=-0.1, friction=0)
+    walls = [world.add_box((width / 2, y), (width + 0.2, 0.1)) for y in (-0.05, width + 0.05)]
+    walls += [world.add_box((x, width / 2), (0.1, width)) for x in (-0.05, width + 0.05)]
+    crate = world.add_compound(walls)
+    centres = [(0.13 * (k % side + 0.5), 0.13 * (k // side + 0.5)) for k in range(count)]
+    load = world.add_boxes(centres, random.uniform(0.06, 0.1, (count, 2)))
+    crate.mass, crate.velocity = share * load.mass.sum(), (speed, 0)
+    world.run(0.3, dt=1 / 60)
+    assert world.momentum[0] == approx(crate.mass * speed, rel=1e-3)

@@ -187,6 +187,7 @@ def _add_up(sim: Sim) -> None:
         island.inner_contacts += member.inner_contacts
         island.crowded |= member.crowded
         island.conveyed |= member.conveyed
+        island.motored |= member.motored
         island.coasts &= member.coasts
         island.moving += member.moving
         island.arrivals += member.arrivals

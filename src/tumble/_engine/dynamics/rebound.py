@@ -10,6 +10,7 @@ import math
 
 from tumble._engine.constraints.linkage import mass_lanes, velocity_lanes
 from tumble._engine.gravity import total_energy_of
+from tumble._engine.periodic import shortest
 from tumble._engine.plane import dot
 from tumble._engine.policy import BEND_COSINE, WHIP_SHARE, settling_speed
 from tumble._engine.runtime.parts import PILES
@@ -17,9 +18,11 @@ from tumble._engine.types.data import Body
 from tumble._engine.types.scratch import Island, Rebound
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller, vec
+from tumble._jit.lanes import Lanes, Vec, lane_sum, larger, pack, smaller, vec
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
+
+_ROUNDING = 1e-10  # of a square, in single precision
 
 
 @inline
@@ -57,6 +60,7 @@ def take_back_rebounds(sim: Sim) -> None:
             rebounds[slot].found = _find_excess(sim, islands[slot], rebounds[slot])
             found |= rebounds[slot].found
     if found:
+        _weigh_spins(sim)
         _split_velocities(sim)
         _take_back(sim)
 
@@ -69,7 +73,8 @@ def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
         return False
     solved, falling = vec(total.momenta.x, total.momenta.y), vec(total.momenta.z, total.momenta.w)
     reference, impulse = solved * (1 / mass), solved - falling
-    if island.supports and dot(impulse, impulse) > 0:
+    total.floats = not (island.supports and dot(impulse, impulse) > _ROUNDING * mass * own)
+    if not total.floats:
         reference += impulse * (
             (island.scenery_work - dot(reference, impulse)) / dot(impulse, impulse)
         )
@@ -89,8 +94,47 @@ def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
         pack(reference.x, reference.y, 0.0, 0.0),
         pack(0.0, 0.0, 0.0, 0.0),
     )
-    total.moving = 0.0
+    total.moving = total.torque = total.spurious = 0.0
+    total.moments = pack(0.0, 0.0, 0.0, 0.0)
     return total.excess > 0 or total.reversal > 0
+
+
+@inline
+def _lever(sim: Sim, slot: int) -> Vec:
+    """At the end of the tick, from where its island's root began it."""
+    body, root = sim.bodies[sim.awake[slot]], sim.bodies[sim.awake[sim.islands[slot].parent]]
+    return shortest(sim, body.position - root.position) + sim.tick * (body.velocity + body.drift)
+
+
+@inline
+def _weigh_spins(sim: Sim) -> None:
+    """Of the islands that float, and so must keep their angular momentum."""
+    for slot in range(sim.islands.count):
+        total = sim.rebounds[sim.islands[slot].parent]
+        if sim.islands[slot].pushed and total.found and total.floats:
+            body, end = sim.bodies[sim.awake[slot]], _lever(sim, slot)
+            mass, solved = mass_lanes(body), velocity_lanes(body) - total.reference
+            start = end - sim.tick * (vec(solved.x, solved.y) + body.drift)
+            free = lane_sum(mass * _about(body, start) * (solved - sim.rebounds[slot].given))
+            inertia = lane_sum(mass * _about(body, end) * _about(body, end))
+            total.moments += pack(body.mass * end.x, body.mass * end.y, inertia, free)
+            total.spurious += lane_sum(mass * _about(body, end) * solved) - free
+
+
+@inline
+def _about(body: Body, lever: Vec) -> Lanes:
+    """Its motion in turning by a radian about a point."""
+    return pack(-lever.y, lever.x, 1.0 * (body.inverse_inertia > 0), 0.0)
+
+
+@inline
+def _turning(sim: Sim, slot: int, total: Rebound) -> tuple[Lanes, float]:
+    """A body's motion as its island turns by a radian, and one over the island's inertia."""
+    centre = vec(total.moments.x, total.moments.y) * (1 / total.energies.w)
+    inertia = total.moments.z - total.energies.w * dot(centre, centre)
+    if not inertia > _ROUNDING * total.moments.z:
+        return pack(0.0, 0.0, 0.0, 0.0), 0.0
+    return _about(sim.bodies[sim.awake[slot]], _lever(sim, slot) - centre), 1 / inertia
 
 
 @inline
@@ -101,12 +145,14 @@ def _split_velocities(sim: Sim) -> None:
         total = sim.rebounds[member.parent]
         if member.pushed and total.found:
             body = sim.bodies[sim.awake[slot]]
-            velocity = velocity_lanes(body)
+            turning, per_inertia = _turning(sim, slot, total)
+            velocity = velocity_lanes(body) - (total.moments.w * per_inertia) * turning
             impulse = mass_lanes(body) * own.given
             ahead = lane_sum(impulse * (velocity - total.reference))
             share = ahead / (lane_sum(impulse * own.given) + 1e-300)
             own.given = share * own.given
             total.outward += pack(share * impulse.x, share * impulse.y, share * ahead, ahead)
+            total.torque += share * lane_sum(impulse * turning)
             total.moving += math.sqrt(body.mass * share * ahead)
 
 
@@ -124,11 +170,11 @@ def _share_to_take(sim: Sim, island: Island, total: Rebound) -> float:
 
 
 @inline
-def _unsupported(island: Island, total: Rebound) -> Lanes:
+def _unsupported(total: Rebound) -> Lanes:
     """The part of the momentum to be taken that its supports did not give, which it must keep."""
     taken, momenta = vec(total.outward.x, total.outward.y), total.momenta
     impulse = vec(momenta.x - momenta.z, momenta.y - momenta.w)
-    if island.supports and dot(impulse, impulse) > 0:
+    if not total.floats:
         taken -= impulse * (dot(taken, impulse) / dot(impulse, impulse))
     return pack(taken.x, taken.y, 0.0, 0.0)
 
@@ -142,9 +188,12 @@ def _take_back(sim: Sim) -> None:
             continue
         if member.parent == slot:
             total.share = _share_to_take(sim, root, total)
-            total.outward = _unsupported(root, total) * (1 / total.energies.w)
+            total.outward = _unsupported(total) * (1 / total.energies.w)
+            wanted = total.spurious / (total.share * total.torque)
+            total.torque *= 1 - smaller(wanted, 1.0) if wanted > 0 else 1.0
         if member.pushed:
-            lost = sim.rebounds[slot].given - total.outward
+            turning, per_inertia = _turning(sim, slot, total)
+            lost = sim.rebounds[slot].given - total.outward - (total.torque * per_inertia) * turning
             _slow(sim, sim.bodies[sim.awake[slot]], total.share * lost, total.reference)
 
 

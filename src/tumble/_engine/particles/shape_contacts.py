@@ -11,6 +11,7 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_squeeze
 from tumble._engine.particles.contact_law import GAIN, carried, drifted, spring_force, spring_of
 from tumble._engine.particles.history import recall, remember
+from tumble._engine.particles.sleep import wake_at
 from tumble._engine.periodic import shortest
 from tumble._engine.plane import cross, dot, extent, left, length, rotate, unrotate
 from tumble._engine.tolerances import ONE_WAY
@@ -355,6 +356,12 @@ def account_for_shape_contacts(sim: Sim) -> None:
             contact.given, contact.since = share * contact.applied, now
 
 
+@inline
+def _is_motored(sim: Sim, contact: ShapeContact) -> bool:
+    slot = sim.bodies[contact.body].slot
+    return contact.body_inverse_mass > 0 and sim.islands[sim.islands[slot].parent].motored
+
+
 @kernel
 def keep_shape_contacts(sim: Sim) -> None:
     per_second, bed = GAIN / sim.bed.timing.substep, sim.bed
@@ -378,6 +385,8 @@ def keep_shape_contacts(sim: Sim) -> None:
             note_squeeze(sim, contact.body, ANCHOR, entry.position)
         elif contact.impulse > 0:
             entry.touched = True
+            if contact.belt_speed or _is_motored(sim, contact):  # however slowly
+                wake_at(sim, entry.position)
             force, rubbing = per_second * contact.impulse, per_second * contact.friction_impulse
             remember(
                 grain.history,

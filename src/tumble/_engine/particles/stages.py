@@ -35,7 +35,7 @@ from tumble._engine.types.particles import MOST_STRIPS, Strip
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Timing
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller
+from tumble._jit.lanes import lane_sum, larger, smaller
 from tumble._jit.parts import part_of
 from tumble._jit.rows import fits
 
@@ -78,9 +78,23 @@ def prepare_sand(sim: Sim, timing: Timing) -> None:
     parallel_for(sim, _fill_strip, sim.strips)
     fill_pairs(sim, boundary_of(sim))
     fill_shape_contacts(sim)
+    sim.bed.is_loose = _is_loose(sim)
     parallel_for(sim, release_particles, sim.strips)
     _solve_sand(sim)
     open_shape_accounts(sim)
+
+
+@inline
+def _is_loose(sim: Sim) -> bool:
+    pairs, load = 0, 0.0
+    for number in range(sim.strips.count + 1):
+        pairs += sim.strips[number].pairs.count
+        for batch in sim.strips[number].batches:
+            if lane_sum(batch.impulse) > 0:
+                return False
+    for contact in sim.shape_contacts:
+        load += contact.impulse
+    return load == 0 and pairs < sim.grains.count
 
 
 @kernel
@@ -98,6 +112,8 @@ def _share_to_keep(sim: Sim) -> float:
     its ringing, and more holds its power to what squashed grains need in order to recover.
     """
     bed = sim.bed
+    if bed.is_loose:  # each impulse is then a blow, which the gain would turn into a bounce
+        return _LEAST_KEPT
     if not bed.power > 0:
         return 1.0
     weight = bed.mass * bed.gravity * bed.timing.substep / GAIN

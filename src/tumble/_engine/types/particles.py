@@ -109,6 +109,7 @@ class Bed(Row):
     farthest: float  # that a fast grain travels in this tick
     power: float  # of the contacts' impulses in the last substep
     impulse_energy: float  # and the energy that they would give to grains at rest, doubled
+    is_loose: bool  # the grains are scattered, and no contact begins this tick with a load
     kept: float  # the share of those impulses that the next starts from
     turning: float  # the substeps since the normals were turned, if this one turns them
 

@@ -124,6 +124,7 @@ class Island(Row):
     sandy: bool
     direct: bool
     conveyed: bool
+    motored: bool  # a motor of it is running
     coasts: bool
     spiked: bool  # it comes from the direct solver with forces that are too great
     stirred: bool  # on a floor, some body slides briskly
@@ -198,6 +199,12 @@ class Rebound(Row, padded=True):
     reversal: float  # momentum · given, which rigid contacts keep at 0
     outward: Lanes  # of the motion along `given`: its momentum, mass × its square, momentum · given
     moving: float  # the sum of the sizes of those momenta
+    floats: bool  # no support has pushed it
+    moments: (
+        Lanes  # then its first moments of mass, its second, and its angular momentum in free flight
+    )
+    spurious: float  # what the solver added to that, which may be taken
+    torque: float  # and the angular momentum of that motion
     share: float  # of that motion, which is taken
 
 
