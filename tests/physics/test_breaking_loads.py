@@ -100,3 +100,23 @@ def test_nor_a_bin_full_of_marbles():
         world.add_circle(at, 0.06, mass=0.05, layer="load")
         world.run(0.15, dt=1 / 60)
     assert not any(joint.broken for joint in joints)
+
+
+@pytest.mark.parametrize("hail", [False, True])
+def test_a_joint_keeps_no_trace_of_a_load_that_has_gone(hail):
+    world = tb.World(sleep=False)
+    paddle = world.add_box((0, 0), (4, 0.2), mass=1)
+    axle = world.add_hinge(None, paddle, motor_speed=0, max_torque=1e9)
+    weight = world.add_box((0, 0.35), (0.5, 0.5), mass=1e4)
+    world.run(0.5)
+    sand = world.add_sand(positions=[(1, 0.11)], radius=0.01)
+    world.run(0.2)
+    world.remove(weight)
+    if hail:  # it is rigid for a moment, and then stirs a pile
+        world.remove(sand)
+        world.run(0.1)
+        axle.motor_speed = 1
+        centres = [(0.1 * (k % 30) - 1.5, 0.15 + 0.1 * (k // 30)) for k in range(300)]
+        world.add_boxes(centres, (0.1, 0.1), mass=0.01, velocity=(0, -1))
+    world.run(0.3 if hail else 4)
+    assert np.hypot(*np.subtract(*axle.anchors)) < 1e-3

@@ -223,7 +223,9 @@ def _may_stiffen(island: Island) -> bool:
 
 @inline
 def bears_lasting_loads(island: Island) -> bool:
-    """Where mechanisms crash together, a joint's load is gone in the next tick."""
+    """Where mechanisms crash together, or a motor stirs a pile, a load is soon gone."""
+    if island.motored and 2 * island.rushing > island.bodies:
+        return False
     lasts = _is_one_mechanism(island) or 10 * island.moving < island.bodies
     return lasts and _may_stiffen(island)
 

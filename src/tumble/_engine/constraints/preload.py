@@ -4,14 +4,16 @@ A soft joint bears a load only by opening. One that came closed from the direct 
 what it bears, and catch it with twice the force. One that was made stiffer would fling it.
 """
 
-from tumble._engine.plane import dot
+from tumble._engine.constraints.joint import response
+from tumble._engine.plane import dot, length
 from tumble._engine.policy import bears_lasting_loads
-from tumble._engine.types.data import DYNAMIC, Constraint
+from tumble._engine.types.data import ANGLE, DYNAMIC, POINT, Constraint
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
 _FADING_TICKS = 32  # long beside the ringing of a structure
+_WIDEST = 0.05  # sizes or radians of gap that one may stand in for
 _SPENT = 1e-2  # of the load
 
 
@@ -21,18 +23,24 @@ def needs_preload(joint: Constraint, compliance: float) -> bool:
 
 
 @inline
-def _bears_lasting_loads(sim: Sim, joint: Constraint) -> bool:
+def _carried_over(sim: Sim, joint: Constraint, preload: Vec, compliance: float) -> Vec:
+    """Less what may come of a blow, which would hold the joint open once that had passed."""
     a, b = sim.bodies[joint.a], sim.bodies[joint.b]
-    slot = a.slot if a.kind == DYNAMIC else b.slot
-    return bears_lasting_loads(sim.islands[sim.islands[slot].parent])
+    island = sim.islands[sim.islands[a.slot if a.kind == DYNAMIC else b.slot].parent]
+    if not bears_lasting_loads(island):
+        return vec(0.0, 0.0)
+    give = a.inverse_mass + b.inverse_mass if joint.kind == POINT else response(joint, a, b)
+    widest = _WIDEST * (1.0 if joint.kind == ANGLE else smaller(a.size, b.size))
+    return preload * smaller(widest / (compliance * give * length(preload) + 1e-300), 1.0)
 
 
 @kernel
 def follow_preload(sim: Sim, joint: Constraint, load: Vec, compliance: float) -> Vec:
     """For this tick. What the load does not call for fades, since it would itself hold a gap."""
     preload = joint.preload if joint.preloaded else vec(0.0, 0.0)
-    if joint.compliance >= 0 and _bears_lasting_loads(sim, joint):
+    if 0 <= joint.compliance != compliance:
         preload = load - (joint.compliance / compliance) * (load - preload)
+        preload = _carried_over(sim, joint, preload, compliance)
     own = dot(preload, preload)
     joint.compliance, joint.preloaded = compliance, own > _SPENT**2 * dot(load, load)
     if not joint.preloaded:
