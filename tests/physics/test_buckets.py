@@ -131,3 +131,14 @@ def test_sand_lies_as_deep_in_a_fast_tub_as_in_a_still_one():
         world.run(3, dt=1 / 60)
         heights.append(sand.position[:, 1].mean())
     assert heights[1] == approx(heights[0], rel=0.03)
+
+
+def test_a_plank_that_sleeps_on_sand_does_not_drop_when_a_grain_wakes_it():
+    world = tb.World()
+    world.add_chain([(-0.5, 1), (-0.5, 0), (0.5, 0), (0.5, 1)])
+    world.add_sand(region=(-0.5, 0, 0.5, 0.06))
+    plank = world.add_box((0, 0.09), (0.8, 0.04))
+    world.run(4)
+    assert plank.asleep
+    world.add_sand(positions=[(0.39, plank.position[1] + 0.0251)])
+    assert world.run(0.2, dt=1 / 60)[plank].speed.max() < 0.01

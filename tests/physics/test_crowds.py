@@ -266,3 +266,15 @@ def test_a_rack_or_a_row_that_is_struck_in_space_keeps_its_momentum(rows, wideni
     world.add_circle((-0.3, 0.01 * widening), 0.1, velocity=(2, 0), **ball)
     world.run(3, dt=1 / 60)
     assert world.momentum == approx((2, 0), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_slab_that_crushes_dolls_makes_no_energy(seed):
+    world, random = tb.World(), np.random.default_rng(seed)
+    world.add_chain([(-5, 25), (-5, 0), (5, 0), (5, 25)])
+    for k in range(6):
+        add_doll(world, 0.8 * (k % 3 - 1), 1 + 2 * (k // 3), group=k + 1)
+    world.add_circles([(0.42 * (k % 9 - 4), 6 + 0.42 * (k // 9)) for k in range(18)], 0.18)
+    world.add_box((0, 22), (4, 2), density=random.uniform(3e3, 5e4), velocity=(0, -5))
+    total = world.run(3, dt=1 / 60).energy.total
+    assert total.max() <= 1.01 * total[0]

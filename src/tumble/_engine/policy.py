@@ -285,6 +285,12 @@ def _substeps_for_press(sim: Sim, island: Island) -> float:
 
 
 @inline
+def is_stiffened_for_load(island: Island) -> bool:
+    """A structure, or any one mechanism under sand, once it has been weighed."""
+    return island.yielding > 0 and (island.sandy or _is_structure(island))
+
+
+@inline
 def _mass_of_sand(sim: Sim, island: Island) -> float:
     """That lies on it."""
     return island.sand_weight / sim.typical_gravity if island.sand_weight > 0 else 0.0
@@ -292,7 +298,7 @@ def _mass_of_sand(sim: Sim, island: Island) -> float:
 
 @inline
 def _substeps_for_structure(sim: Sim, island: Island) -> float:
-    if not (island.yielding and sim.typical_gravity and (island.sandy or _is_structure(island))):
+    if not (sim.typical_gravity and is_stiffened_for_load(island)):
         return 0.0
     mass = island.mass + _mass_of_sand(sim, island)
     borne = larger(island.borne, island.lightest * sim.typical_gravity)  # sand may bear it up

@@ -35,7 +35,6 @@ def set_timing(sim: Sim, timing: Timing, full_substep: float, multiple: int) -> 
     _soften(timing.joints, _JOINT_STIFFNESS / full_substep, _JOINT_DAMPING, timing.substep)
     timing.give = (full_substep / _CONTACT_STIFFNESS) ** 2 / timing.substep
     timing.joint_compliance = (full_substep / _JOINT_STIFFNESS) ** 2
-    timing.joint_bearing = 4 * timing.joints.bias_rate * timing.joint_compliance / timing.substep
     timing.excess_kept = larger(1 - _GENTLE_SUBSTEPS * full_substep / sim.smoothed_dt, 0.0)
 
 

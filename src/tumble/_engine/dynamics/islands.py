@@ -46,7 +46,7 @@ def find_islands(sim: Sim) -> int:
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
     sim.pile_frequency, sim.any_pallets, sim.is_clashing = 0.0, False, False
-    sim.pinching.count = sim.on_pallets.count = 0
+    sim.pinching.count, sim.on_pallets.count, sim.any_laden = 0, 0, False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -75,6 +75,7 @@ def _weigh_mechanisms(sim: Sim) -> None:
         island = sim.islands[slot]
         if island.parent == slot and island.jointed:
             laden, pressing = laden or is_laden(island), pressing or is_pressing(sim, island)
+    sim.any_laden = laden
     if laden:
         weigh_structures(sim)
     if pressing:

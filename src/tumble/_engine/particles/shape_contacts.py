@@ -54,9 +54,17 @@ def _gap(sim: Sim, shape: Shape, centre: Vec, distance: float, normal: Vec, radi
     return 1e6 * radius if is_hidden else distance - radius
 
 
-@kernel
+@inline
 def find_shape_contacts(sim: Sim) -> bool:
-    """Says whether they fit."""
+    """Says whether they fit. A body that one wakes needs those with sleeping grains too."""
+    while True:
+        awake, fitted = sim.awake.count, _list_shape_contacts(sim)
+        if awake == sim.awake.count or not fitted:
+            return fitted
+
+
+@kernel
+def _list_shape_contacts(sim: Sim) -> bool:
     shape_contacts, count = sim.shape_contacts, 0
     for index in range(sim.grid_entries.count):
         entry = sim.grid_entries[index]

@@ -120,10 +120,7 @@ def fill(sim: Sim, block: Block) -> None:
                     row.start -= row.sign * compliance * load.x * response(constraint, a, b)
     for batch in block.axis_batches:
         (at_a, at_b, gap), along = unmoved_anchors(batch), Point(batch.axis_x, batch.axis_y)
-        value = _set_geometry(batch, at_a, at_b, gap, along)
-        speed = abs(batch.impulse1) * inverse(batch.mass1)
-        batch.push_speed = larger(batch.push_speed, block.timing.joint_bearing * speed)
-        _set_error(batch, block.timing, value)
+        _set_error(batch, block.timing, _set_geometry(batch, at_a, at_b, gap, along))
 
 
 @inline

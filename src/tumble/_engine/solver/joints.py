@@ -2,6 +2,7 @@
 
 from tumble._engine.runtime.parts import CROWDED_JOINTS, JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
+from tumble._engine.solver.structures import bear_loads
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
 from tumble._jit.parts import part_of
@@ -11,6 +12,8 @@ from tumble._jit.parts import part_of
 def fill_joints(sim: Sim, block: Block) -> None:
     point_constraints.fill(sim, block)
     axis_constraints.fill(sim, block)
+    if sim.any_laden:
+        bear_loads(sim, block)
 
 
 @part_of(JOINTS, CROWDED_JOINTS)

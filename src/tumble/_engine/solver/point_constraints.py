@@ -66,9 +66,6 @@ def fill(sim: Sim, block: Block) -> None:
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
         _set_arms(batch, *unmoved_anchors(batch))
-        x, y = abs(batch.impulse_x), abs(batch.impulse_y)
-        speed = larger(x * inverse(batch.mass_xx), y * inverse(batch.mass_yy))
-        batch.push_speed = larger(batch.push_speed, block.timing.joint_bearing * speed)
 
 
 @inline
@@ -164,7 +161,8 @@ def warm_start(block: Block) -> None:
 def solve(block: Block, biased: bool) -> None:
     bias_rate = block.timing.joints.bias_rate
     mass_scale, half = block.timing.joints.mass_scale if biased else 1.0, 0.5 * block.timing.substep
-    last = block.point_batches.count - 1
+    # Past a radian in a substep, a limb that is crushed would be spun up without end.
+    last, sharpest = block.point_batches.count - 1, 0.25 / half
     for done in range(last + 1):
         batch = block.point_batches[done if biased else last - done]
         if biased:
@@ -174,7 +172,8 @@ def solve(block: Block, biased: bool) -> None:
         x, y = _slip(batch, a, b)
         if biased:
             # The anchors move on arcs, which over a substep bend away from their velocities.
-            bend_a, bend_b, most = half * a.turn * a.turn, half * b.turn * b.turn, batch.push_speed
+            bend_a = smaller(half * a.turn * a.turn, sharpest)
+            bend_b, most = smaller(half * b.turn * b.turn, sharpest), batch.push_speed
             x += bend_a * batch.arm_ax - bend_b * batch.arm_bx
             y += bend_a * batch.arm_ay - bend_b * batch.arm_by
             x += larger(smaller(bias_rate * batch.gap_x, most), -most)

@@ -239,6 +239,7 @@ class Scratch(Lent):
     work: Long  # done since Python last had control
     culprit: int  # the body that went non-finite
     parts_needed: int
+    any_laden: bool  # mechanisms
     any_pallets: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake

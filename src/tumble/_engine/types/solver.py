@@ -217,7 +217,6 @@ class Timing(Row):
     give: float  # a contact's overlap for each unit of speed that its impulse takes
     excess_kept: float  # the share of any further overlap that is left for later ticks
     joint_compliance: float  # a joint's gap for each unit of acceleration that its load would give
-    joint_bearing: float  # the push speed that its load needs, over the speed that this would give
     full_substep: float  # its length in a tick that is not cut short
     contacts: Softness
     joints: Softness
