@@ -14,7 +14,7 @@ from tumble._engine.direct.substep import take_substep
 from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster
-from tumble._engine.plane import length
+from tumble._engine.plane import extent, length
 from tumble._engine.policy import HEMMED_IN, MOST_DIRECT, crowded_until, has_effort_left
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, KINEMATIC, LINK, NONE, TERM, Body, Constraint
@@ -22,7 +22,7 @@ from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.ledger import post_share
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import clear, copy
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
@@ -125,7 +125,6 @@ def finish_early(body: Body, time: float) -> None:
     body.velocity += (body.end - time) * body.acceleration
     body.angular_velocity += (body.end - time) * body.angular_acceleration
     body.advanced += body.acceleration
-    body.advanced_spin_up += body.angular_acceleration
     straighten(body)
 
 
@@ -164,10 +163,23 @@ def _take_back_impulses(sim: Sim, member: int, share: float) -> None:
         member = sim.bodies[member].next_member
 
 
+@inline
+def _take_from_all(sim: Sim, momentum: Vec) -> None:
+    """That of a substep which was finished early, and is now cut short.
+
+    The body that had it has passed it on, and might only be flung if it alone gave it back.
+    """
+    mass = 0.0
+    for index in sim.cluster:
+        mass += sim.bodies[index].mass
+    for index in sim.cluster:
+        sim.bodies[index].velocity -= momentum * (1 / mass)
+
+
 @kernel
 def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
     """Bring the bodies in `sim.cluster` to `time`, and give them their next substep's paths."""
-    until, rounds = math.inf, 0.0
+    until, rounds, unearned = math.inf, 0.0, vec(0.0, 0.0)
     for index in sim.cluster:
         body = sim.bodies[index]
         wake(sim, index)
@@ -177,9 +189,8 @@ def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
         if body.clock < time:
             body.slack = 0.0
             move_to(sim, body, time, sim.ledger)
-        if is_under_way(body) and time < body.end:
-            body.velocity -= (body.end - time) * body.advanced
-            body.angular_velocity -= (body.end - time) * body.advanced_spin_up
+        if is_under_way(body):
+            unearned += (body.mass * larger(body.end - time, 0.0)) * body.advanced
         edge = body.first_joint
         while edge != NONE:
             other = sim.bodies[across_joint(sim, edge)]
@@ -188,6 +199,8 @@ def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
             edge = next_joint(sim, edge)
         cancel(sim, index)
         until, rounds = smaller(until, sim.tick), larger(rounds, body.rounds)
+    if extent(unearned):
+        _take_from_all(sim, unearned)
     sim.hurried = not has_effort_left(sim, rounds, sim.cluster.count)
     account, end = sim.accounts[sim.cluster[0]], until
     goes_on = until - time > _NO_TIME * sim.smoothed_dt
@@ -231,7 +244,7 @@ def _hand_out_paths(sim: Sim, time: float, end: float, solved: bool) -> None:
             else:
                 sim.bodies[last].next_member = index
             body.leader, body.next_member, body.end, last = leader, NONE, end, index
-            body.advanced, body.advanced_spin_up = vec(0.0, 0.0), 0.0
+            body.advanced = vec(0.0, 0.0)
             body.last_step_force, body.last_step_torque = body.step_force, body.step_torque
         else:
             plan_flight(sim, body)

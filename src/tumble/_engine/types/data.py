@@ -115,7 +115,6 @@ class Body(Row, padded=True):
     advanced: Vec  # an acceleration whose effect up to `end` it has had at once
     steady_acceleration: Vec  # over its last two substeps, in which any ringing cancels
     steady_spin_up: float
-    advanced_spin_up: float
     lift: float  # from its spin: see air/
     # From its surroundings. Each force holds for a tick.
     attraction: Vec  # an acceleration
