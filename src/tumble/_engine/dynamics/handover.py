@@ -5,6 +5,7 @@ from tumble._engine.policy import (
     substeps_at,
 )
 from tumble._engine.runtime.parts import PILES
+from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
@@ -23,6 +24,17 @@ _SPIKE = 0.02  # sizes that it would move them in a substep
 @inline
 def island_of(sim: Sim, ref: ConstraintRef) -> Island:
     return sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent]
+
+
+@inline
+def island_with(sim: Sim, body: Body) -> Island:
+    return sim.islands[sim.islands[body.slot].parent]
+
+
+@inline
+def island_between(sim: Sim, a: Body, b: Body) -> Island:
+    """Of a joint's two bodies."""
+    return island_with(sim, a if a.kind == DYNAMIC else b)
 
 
 @inline

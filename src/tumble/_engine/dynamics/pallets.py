@@ -6,6 +6,7 @@ that share of its impulse in a pass. After the mass splitting of Tonge, Benevole
 """
 
 from tumble._engine.constraints.coloring import lane_of
+from tumble._engine.dynamics.handover import island_with
 from tumble._engine.plane import cross, dot, length, unrotate
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import Body, Contact
@@ -66,7 +67,7 @@ def _response(body: Body, contact: Contact) -> float:
 @inline
 def _note_burden(sim: Sim, body: Body) -> None:
     """Not from the forces, since substeps that followed them would pump the load."""
-    pallet, island = sim.pallets[body.slot], sim.islands[sim.islands[body.slot].parent]
+    pallet, island = sim.pallets[body.slot], island_with(sim, body)
     depth = island.bodies / max(island.supports, 1)
     borne = smaller(depth * largest_lane(pallet.masses), island.mass)
     weakest = smaller(pallet.feet, body.mass) if pallet.feet else body.mass

@@ -4,7 +4,7 @@ By Clapeyron's theorem, the weight times its sag is the sum of each joint's load
 """
 
 from tumble._engine.constraints.joint import response
-from tumble._engine.dynamics.handover import island_of
+from tumble._engine.dynamics.handover import island_of, island_with
 from tumble._engine.plane import cross, dot, rotate
 from tumble._engine.policy import is_laden
 from tumble._engine.runtime.parts import PILES
@@ -48,7 +48,7 @@ def weigh_structures(sim: Sim) -> None:
     for contact in sim.shape_contacts:
         body = sim.bodies[contact.body]
         if body.awake and body.joint_count and contact.weight:
-            sim.islands[sim.islands[body.slot].parent].borne += contact.weight
+            island_with(sim, body).borne += contact.weight
     for slot in range(sim.islands.count):
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if body.joint_count and is_laden(island):

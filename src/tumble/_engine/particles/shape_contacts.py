@@ -7,6 +7,7 @@ from tumble._engine.collision.internal_edges import is_past_seam
 from tumble._engine.collision.tracks import distance_to_shape
 from tumble._engine.collision.tree import box_between, first_overlap, next_overlap
 from tumble._engine.constraints.impulses import normal_impulse, resisting_impulse
+from tumble._engine.dynamics.handover import island_with
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_squeeze
 from tumble._engine.particles.contact_law import GAIN, carried, drifted, spring_force, spring_of
@@ -366,8 +367,7 @@ def account_for_shape_contacts(sim: Sim) -> None:
 
 @inline
 def _is_motored(sim: Sim, contact: ShapeContact) -> bool:
-    slot = sim.bodies[contact.body].slot
-    return contact.body_inverse_mass > 0 and sim.islands[sim.islands[slot].parent].motored
+    return contact.body_inverse_mass > 0 and island_with(sim, sim.bodies[contact.body]).motored
 
 
 @kernel

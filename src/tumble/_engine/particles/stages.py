@@ -71,10 +71,8 @@ def find_sand_contacts(sim: Sim) -> bool:
 @part_of(SAND)
 def prepare_sand(sim: Sim, timing: Timing) -> None:
     own, each = sim.bed.timing, timing.substeps // sim.bed.timing.substeps
-    own.bracing_interval, own.body_substeps = (
-        max(each // max(own.body_substeps, _BRACINGS), 1),
-        each,
-    )
+    own.bracing_interval = max(each // max(own.body_substeps, _BRACINGS), 1)
+    own.body_substeps = each
     parallel_for(sim, _fill_strip, sim.strips)
     fill_pairs(sim, boundary_of(sim))
     fill_shape_contacts(sim)

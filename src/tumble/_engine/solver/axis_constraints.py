@@ -40,7 +40,6 @@ from tumble._engine.constraints.joint import (
     turn,
     unmoved_anchors,
 )
-from tumble._engine.constraints.preload import follow_preload, needs_preload
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
     last_impulse,
@@ -48,6 +47,7 @@ from tumble._engine.constraints.softness import (
     push_speed,
 )
 from tumble._engine.plane import rotate
+from tumble._engine.solver.preload import follow_preload, needs_preload
 from tumble._engine.types.data import (
     ANGLE,
     AT_LEAST,

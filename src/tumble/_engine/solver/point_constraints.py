@@ -23,13 +23,13 @@ from tumble._engine.constraints.gather import (
     velocities,
 )
 from tumble._engine.constraints.joint import Point, moved_anchors, set_anchors, unmoved_anchors
-from tumble._engine.constraints.preload import follow_preload, needs_preload
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
     last_impulse,
     lasting_force,
     push_speed,
 )
+from tumble._engine.solver.preload import follow_preload, needs_preload
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block, PointBatch
 from tumble._jit.compile import inline

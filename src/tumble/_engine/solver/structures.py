@@ -6,8 +6,8 @@ Other joints keep that bound: a limb that is crushed would be turned to and fro 
 
 from tumble._engine.constraints.coloring import lane_of
 from tumble._engine.constraints.contact import Rows, inverse
+from tumble._engine.dynamics.handover import island_between
 from tumble._engine.policy import is_stiffened_for_load
-from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import BatchRef, Block, Timing
 from tumble._jit.compile import inline
@@ -19,8 +19,7 @@ _WIDEST_GAP = 0.05  # sizes, or radians
 @inline
 def _size_if_stiffened(sim: Sim, ref: BatchRef) -> float:
     a, b = sim.bodies[ref.a], sim.bodies[ref.b]
-    island = sim.islands[sim.islands[a.slot if a.kind == DYNAMIC else b.slot].parent]
-    return smaller(a.size, b.size) * is_stiffened_for_load(island)
+    return smaller(a.size, b.size) * is_stiffened_for_load(island_between(sim, a, b))
 
 
 @inline

@@ -279,7 +279,7 @@ class Constraint(Row, padded=True):
     # For an owner whose joint the user has opened: see dynamics/gaps.py.
     gap: float
     mends_until: Long  # a tick
-    preload: Vec  # the part of `load` that opens no gap: see constraints/preload.py
+    preload: Vec  # the part of `load` that opens no gap: see solver/preload.py
 
 
 class Lead(Row):

@@ -200,9 +200,7 @@ class Rebound(Row, padded=True):
     outward: Lanes  # of the motion along `given`: its momentum, mass × its square, momentum · given
     moving: float  # the sum of the sizes of those momenta
     floats: bool  # no support has pushed it
-    moments: (
-        Lanes  # then its first moments of mass, its second, and its angular momentum in free flight
-    )
+    moments: Lanes  # then Σ m·x, Σ m·y, its inertia, and its angular momentum in free flight
     spurious: float  # what the solver added to that, which may be taken
     torque: float  # and the angular momentum of that motion
     share: float  # of that motion, which is taken

@@ -5,9 +5,10 @@ what it bears, and catch it with twice the force. One that was made stiffer woul
 """
 
 from tumble._engine.constraints.joint import response
+from tumble._engine.dynamics.handover import island_between
 from tumble._engine.plane import dot, length
 from tumble._engine.policy import bears_lasting_loads
-from tumble._engine.types.data import ANGLE, DYNAMIC, POINT, Constraint
+from tumble._engine.types.data import ANGLE, POINT, Constraint
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
@@ -26,8 +27,7 @@ def needs_preload(joint: Constraint, compliance: float) -> bool:
 def _carried_over(sim: Sim, joint: Constraint, preload: Vec, compliance: float) -> Vec:
     """Less what may come of a blow, which would hold the joint open once that had passed."""
     a, b = sim.bodies[joint.a], sim.bodies[joint.b]
-    island = sim.islands[sim.islands[a.slot if a.kind == DYNAMIC else b.slot].parent]
-    if not bears_lasting_loads(island):
+    if not bears_lasting_loads(island_between(sim, a, b)):
         return vec(0.0, 0.0)
     give = a.inverse_mass + b.inverse_mass if joint.kind == POINT else response(joint, a, b)
     widest = _WIDEST * (1.0 if joint.kind == ANGLE else smaller(a.size, b.size))
