@@ -51,6 +51,9 @@ IndexQuad = Annotated[int, "one in each lane of a Quad"]
 Single = Annotated[float, "32 bits"]
 
 CACHE_LINE = 64
+ANY_FIELD = "value"
+"""The one name of a field that may lie over others, as in addresses.py."""
+_ITEM = "an item of a table"
 BYTE_POINTER = ir.IntType(8).as_pointer()
 INT64 = ir.IntType(64)
 _TABLE_HEADER = np.dtype(
@@ -204,22 +207,32 @@ def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
     return builder.gep(pointer, [INT64(size) if isinstance(size, int) else size], inbounds=True)
 
 
-def _load(context: Any, builder: Any, pointer: Any, kind: Any) -> Any:
+def _tag(builder: Any, access: Any, name: str) -> None:
+    """Tell LLVM that only fields of one name can overlap, so that it keeps more in registers."""
+    if name != ANY_FIELD:
+        node = builder.module.add_metadata
+        scalar = node([name, node(["rows"]), INT64(0)])
+        access.set_metadata("tbaa", node([scalar, scalar, INT64(0)]))
+
+
+def _load(context: Any, builder: Any, pointer: Any, kind: Any, name: str) -> Any:
     if kind not in _PLAIN:
         return pointer
     _, stored, used = _PLAIN[kind]
     typed = builder.bitcast(pointer, context.get_value_type(stored).as_pointer())
     value = builder.load(typed, align=dtype_of(kind).alignment)
+    _tag(builder, value, name)
     if kind is bool:
         return builder.icmp_unsigned("!=", value, value.type(0))
     return context.cast(builder, value, stored, used)
 
 
-def _store(context: Any, builder: Any, pointer: Any, kind: Any, value: Any, given: Any) -> Any:
+def _store(
+    context: Any, builder: Any, pointer: Any, kind: Any, name: str, value: Any, given: Any
+) -> Any:
     value = context.cast(builder, value, given, _PLAIN[kind][1])
-    builder.store(
-        value, builder.bitcast(pointer, value.type.as_pointer()), dtype_of(kind).alignment
-    )
+    typed = builder.bitcast(pointer, value.type.as_pointer())
+    _tag(builder, builder.store(value, typed, dtype_of(kind).alignment), name)
     return context.get_dummy_value()
 
 
@@ -241,14 +254,14 @@ class _Fields(AttributeTemplate):
 @lower_getattr_generic(RowType)
 def _get_field(context: Any, builder: Any, row: RowType, pointer: Any, name: str) -> Any:
     offset, kind = row.fields[name]
-    return _load(context, builder, offset_by(builder, pointer, offset), kind)
+    return _load(context, builder, offset_by(builder, pointer, offset), kind, name)
 
 
 @lower_setattr_generic(RowType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> Any:
     offset, kind = signature.args[0].fields[name]
     pointer = offset_by(builder, args[0], offset)
-    return _store(context, builder, pointer, kind, args[1], signature.args[1])
+    return _store(context, builder, pointer, kind, name, args[1], signature.args[1])
 
 
 def find_item(context: Any, builder: Any, table: TableType, pointer: Any, index: Any) -> Any:
@@ -257,6 +270,7 @@ def find_item(context: Any, builder: Any, table: TableType, pointer: Any, index:
         with builder.if_then(builder.icmp_unsigned(">=", index, capacity), likely=False):
             context.call_conv.return_user_exc(builder, IndexError, (f"outside a {table}",))
     first = builder.load(builder.bitcast(pointer, BYTE_POINTER.as_pointer()))
+    _tag(builder, first, "the address of a table")
     if not table.is_view:  # only Python moves it, so LLVM may keep its address in a register
         first.set_metadata("invariant.load", builder.module.add_metadata([]))
     return offset_by(builder, first, builder.mul(index, INT64(dtype_of(table.item).itemsize)))
@@ -281,14 +295,14 @@ class _SetItem(AbstractTemplate):
 @lower_builtin(operator.getitem, TableType, types.int64)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table = signature.args[0]
-    return _load(context, builder, find_item(context, builder, table, *args), table.item)
+    return _load(context, builder, find_item(context, builder, table, *args), table.item, _ITEM)
 
 
 @lower_builtin(operator.setitem, TableType, types.int64, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     table, _, given = signature.args
     pointer = find_item(context, builder, table, *args[:2])
-    return _store(context, builder, pointer, table.item, args[2], given)
+    return _store(context, builder, pointer, table.item, _ITEM, args[2], given)
 
 
 @register_model(_Cursor)
@@ -318,7 +332,7 @@ def _next_item(context: Any, builder: Any, signature: Any, args: Any, result: An
     result.set_valid(more)
     with builder.if_then(more):
         pointer = find_item(context, builder, table, cursor.table, index)
-        result.yield_(_load(context, builder, pointer, table.item))
+        result.yield_(_load(context, builder, pointer, table.item, _ITEM))
         builder.store(builder.add(index, INT64(1)), cursor.index)
 
 
