@@ -160,3 +160,42 @@ def test_a_thin_plank_that_leans_on_a_crate_sleeps(restitution):
         plank = world.add_box((x, 0.9), (1, 0.022), angle=-0.04, restitution=restitution)
         world.run(12, dt=1 / 60)
         assert plank.asleep, x
+
+
+@pytest.mark.parametrize("spin", [3, 12, 40])
+def test_a_kinematic_paddle_strikes_a_sleeping_ball_on_time(spin):
+    for angle, arm in np.random.default_rng(0).uniform((0.8, 0.4), (2.5, 0.9), (10, 2)):
+        along, across = (
+            np.array([np.cos(angle), np.sin(angle)]),
+            np.array([-np.sin(angle), np.cos(angle)]),
+        )
+        world = tb.World(gravity=0)
+        world.add_box((0, 0), (2, 0.08), kind="kinematic", angular_velocity=spin, friction=0)
+        ball = world.add_circle(arm * along + 0.09 * across, 0.05, restitution=1)
+        world.step()
+        assert ball.asleep
+        while world.time < angle / spin:
+            world.step()
+        assert ball.velocity == approx(2 * spin * arm * across, abs=1e-5 * spin)
+
+
+@pytest.mark.parametrize("speed", [7, 30, 200])
+def test_a_kinematic_ram_does_not_pass_through_a_sleeping_block(speed):
+    for gap in np.linspace(0.2, 0.4, 10):
+        world = tb.World()
+        world.add_ground()
+        block = world.add_box((0, 0.02), (0.04, 0.04))
+        ram = world.add_box((-gap, 0.02), (0.02, 0.03), kind="kinematic")
+        world.run(1)
+        assert block.asleep
+        ram.velocity = (speed, 0)
+        world.run(0.1, dt=1 / 60)
+        assert block.position[0] - ram.position[0] == approx(0.03, abs=1e-3)
+
+
+def test_a_turning_sensor_finds_a_sleeping_ball_in_each_pass():
+    world = tb.World(gravity=0)
+    world.add_box((0, 0), (2, 0.05), kind="kinematic", angular_velocity=25, sensor=True)
+    world.add_circle((0, 0.8), 0.05)
+    events = world.run(10 * np.pi / 25, dt=1 / 60).events
+    assert sum(event.kind == "begin" for event in events) == 10

@@ -36,9 +36,7 @@ class Moment(NamedTuple):
 @inline
 def path_end(sim: Sim, body: Body) -> float:
     """Until when its path is known."""
-    if not (body.kind == DYNAMIC and body.awake):
-        return math.inf
-    return smaller(body.end, sim.tick) if body.direct else sim.tick
+    return smaller(body.end, sim.tick) if body.direct and body.awake else sim.tick
 
 
 @inline
