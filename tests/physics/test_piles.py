@@ -264,3 +264,27 @@ def test_a_full_crate_that_is_kicked_along_ice_keeps_its_momentum(count, speed, 
     crate.mass, crate.velocity = share * load.mass.sum(), (speed, 0)
     world.run(0.3, dt=1 / 60)
     assert world.momentum[0] == approx(crate.mass * speed, rel=1e-3)
+
+
+@pytest.mark.parametrize("rows", [5, 10, 23])
+@pytest.mark.parametrize("change", ["remove", "move", "lighten", "lighten all"])
+def test_a_pile_does_not_leap_when_a_weight_is_taken_off_it(rows, change):
+    world = tb.World()
+    world.add_ground()
+    places = [
+        (1.02 * (i - (rows - row - 1) / 2), row + 0.5)
+        for row in range(rows)
+        for i in range(rows - row)
+    ]
+    boxes = world.add_boxes(places, (1, 1), mass=1)
+    load = world.add_box((0, rows + 0.5), (1, 1), mass=300)
+    world.run(5)
+    if change == "remove":
+        world.remove(load)
+    elif change == "move":
+        load.position = (50, 0.5)
+    else:
+        load.mass = 1 if change == "lighten" else 3
+        boxes.mass = 1 if change == "lighten" else 0.01
+    heights = [(world.step(), boxes.position[:, 1])[1] for _ in range(60)]
+    assert (heights - np.array(places)[:, 1]).max() < 0.005

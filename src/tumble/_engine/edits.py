@@ -9,14 +9,18 @@ from tumble._engine.collision.seams import renew_seams
 from tumble._engine.collision.tree import drop_leaf
 from tumble._engine.dynamics.gaps import note_gaps
 from tumble._engine.dynamics.joints import relink_joints
+from tumble._engine.dynamics.shedding import shed_weights
 from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
 from tumble._engine.particles.sleep import wake_around
+from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import ANCHOR, DYNAMIC, NONE, Body
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import smaller, vec
 from tumble._jit.rows import append
+
+_has_piles = PILES.is_loaded
 
 
 @inline
@@ -41,6 +45,8 @@ def apply_edits(sim: Sim) -> None:
     if sim.has_seams:
         renew_seams(sim)
     book_edits(sim)
+    if _has_piles():
+        shed_weights(sim)
     relinked, removed = sim.joints_changed, False
     if relinked:
         relink_joints(sim)
