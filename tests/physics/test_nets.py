@@ -62,3 +62,19 @@ def test_a_chain_of_300_links_keeps_swinging():
         last = link
     energy, swing = world.run(20, dt=1 / 60).energy.total, 9.81 * 300 * 15 * (1 - math.cos(1))
     assert energy[0] - energy[-1] < 0.01 * swing
+
+
+def test_the_taut_ropes_of_a_large_net_are_not_booked_as_losing_energy():
+    world, side = tb.World(), 17
+    knots = world.add_circles([(0.1 * i, -0.1 * j) for j in range(side) for i in range(side)], 0.01)
+    for index, knot in enumerate(knots):
+        if index % side:
+            world.add_rope(knots[index - 1], knot)
+        if index < side:
+            world.add_rope(None, knot, at_a=(0.1 * index, 0.1))
+        else:
+            world.add_rope(knots[index - side], knot)
+    knots.velocity = (0.5, 0)
+    given = world.energy.kinetic
+    world.run(5, dt=1 / 60)
+    assert abs(world.energy.error) < 0.02 * given

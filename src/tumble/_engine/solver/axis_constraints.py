@@ -288,15 +288,18 @@ def solve(block: Block, biased: bool) -> None:
 
 @inline
 def account(block: Block, jerked: bool) -> None:
-    ledger = block.ledger
+    ledger, half = block.ledger, 0.5 * (block.done - block.written) * block.timing.substep
     for row in block.axis_batches:
         a, b = mean_velocities(block, row)
-        done = row.sum1 * parting1(row, a, b)
+        rate = parting1(row, a, b)
+        if not _is_angle(row):  # the axis has turned since the middle of that time
+            rate -= half * _curvature(row, a, b)
+        done = row.sum1 * rate
         impulse = row.sum1 + row.elastic_sum
         drives = if_positive(abs(row.speed) + row.servo, 1.0)
         ledger.friction -= lane_sum((row.is_motor - drives) * done)
         whole, taken = (
-            impulse * parting1(row, a, b),
+            impulse * rate,
             impulse * parting1(row, *scenery_only(row, a, b)),
         )
         ledger.work += lane_sum(drives * done + row.is_servo * whole - taken)
