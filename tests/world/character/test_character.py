@@ -78,6 +78,15 @@ def test_it_keeps_to_the_ground_over_a_hill(stage, degrees, speed):
     assert stage.feet == approx((round(8 / speed / DT) * DT * speed, 0), abs=0.05)
 
 
+@pytest.mark.parametrize("speed", [15, 20, 24, 30, 50])
+def test_it_keeps_to_the_ground_when_a_step_ends_exactly_on_a_crest(stage, speed):
+    stage.chain((-2, 0), (1, 0), (3, 2), (9, 2))
+    x = 2.5 - 2 * speed * DT
+    stage.enter(x, x - 0.5)
+    stage.go(0, 0.1)
+    assert all(stage.go(speed, 4 * DT))
+
+
 def test_it_follows_a_smooth_curve(stage):
     x = np.linspace(-2, 10, 13)
     stage.world.add_curve(np.c_[x, 0.5 * np.cos(x) - 0.5] * stage.axes)

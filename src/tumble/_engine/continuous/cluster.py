@@ -5,10 +5,13 @@ as it would off the floor. Elastic contacts that bear no weight are struck in tu
 makes a cradle work.
 """
 
+import math
+
 from tumble._engine.air.drag import coast
 from tumble._engine.collision.contact_graph import ensure_contact, find_contact
 from tumble._engine.collision.filters import (
     across_joint,
+    is_one_way,
     is_solid,
     may_collide,
     next_joint,
@@ -24,7 +27,7 @@ from tumble._engine.continuous.impact_solver import close_accounts, compress, ex
 from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
 from tumble._engine.dynamics.bounce import bears_weight, closing_speed, least_bounce, pressing
-from tumble._engine.dynamics.passing import is_passing_through
+from tumble._engine.dynamics.passing import has_landed_on, is_passing_through
 from tumble._engine.dynamics.paths import move_to, plan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching
@@ -108,6 +111,15 @@ def _join(sim: Sim, index: int, time: float) -> None:
         move_to(sim, body, time, sim.ledger)
 
 
+@inline
+def _stops(sim: Sim, index_a: int, index_b: int, size: float) -> bool:
+    """Where they meet as in `sim.probe`."""
+    a, b = sim.shapes[index_a], sim.shapes[index_b]
+    found = find_contact(sim, index_a, index_b) if is_one_way(a) or is_one_way(b) else NONE
+    landed = found != NONE and has_landed_on(sim.contacts[found])
+    return is_solid(sim, a, b, sim.probe, math.inf if landed else size)
+
+
 @kernel
 def _add_contact(sim: Sim, index_a: int, index_b: int, time: float, struck: bool) -> bool:
     """Add the touching points of two shapes. Says whether they touch and do not bounce."""
@@ -125,7 +137,7 @@ def _add_contact(sim: Sim, index_a: int, index_b: int, time: float, struck: bool
     if (
         apart
         or sim.impact_constraints.count == MOST_CONSTRAINTS
-        or not is_solid(sim, shape_a, shape_b, probe, size)
+        or not _stops(sim, index_a, index_b, size)
     ):
         return False
 

@@ -13,7 +13,7 @@ from tumble._engine.direct.contacts import allowed_depth
 from tumble._engine.dynamics.bounce import is_dead, least_bounce, load_of
 from tumble._engine.dynamics.contacts import allowed_penetration
 from tumble._engine.dynamics.manifolds import is_hemmed_in
-from tumble._engine.dynamics.passing import is_passing_through
+from tumble._engine.dynamics.passing import has_landed_on, is_passing_through
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.policy import has_had_its_share, is_among_many
 from tumble._engine.runtime.parallel_for import parallel_for, partition
@@ -101,7 +101,9 @@ def schedule_first_impacts(sim: Sim) -> None:
             if a.kind != DYNAMIC or (b.kind == DYNAMIC and not a.awake):
                 first, second = second, first
             allowed = _allowed_for(sim, contact, a, b)
-            time = time_of_impact(sim, sim.shapes[first], sim.shapes[second], 0.0, allowed)
+            time = time_of_impact(
+                sim, sim.shapes[first], sim.shapes[second], 0.0, allowed, has_landed_on(contact)
+            )
             propose(sim, time, first, second)
     # A body that the solver threw out of its box may meet shapes that it has no contact with.
     for index in sim.picked_bodies:
@@ -180,7 +182,8 @@ def _predict_pair(sim: Sim, own: int, near: int, time: float) -> None:
         if sensor
         else _allowed(sim, a, b, solved, pair_restitution(sim, shape, other), separation)
     )
-    propose(sim, time_of_impact(sim, shape, other, time, allowed), own, near)
+    landed = found != NONE and has_landed_on(sim.contacts[found])
+    propose(sim, time_of_impact(sim, shape, other, time, allowed, landed), own, near)
 
 
 @inline
@@ -237,9 +240,6 @@ def predict_along_contacts(sim: Sim, index: int, time: float) -> None:
         own, near = sim.edges[edge ^ 1].shape, sim.edges[edge].shape
         if not _is_inside(contact) and _nears(sim, swept_box(sim, body, sim.shapes[own]), near):
             allowed = _rigid_depth(contact) if sinks else _allowed_for(sim, contact, body, other)
-            propose(
-                sim,
-                time_of_impact(sim, sim.shapes[own], sim.shapes[near], time, allowed),
-                own,
-                near,
-            )
+            shape, landed = sim.shapes[own], has_landed_on(contact)
+            when = time_of_impact(sim, shape, sim.shapes[near], time, allowed, landed)
+            propose(sim, when, own, near)

@@ -33,9 +33,10 @@ from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
 from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, larger, smaller, vec
+from tumble._jit.lanes import Vec, larger, smaller
 
 _JUMPS = 100
+_HEADING = 1e-20  # of a travel, which then only tells whether corners graze
 
 
 class _Circle(NamedTuple):
@@ -62,8 +63,8 @@ def look(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment,
             Pose(nearest, at_b.pose.rotation), at_b.velocity, at_b.spin, at_b.acceleration
         )
     # No farther ahead than the direct solver looked, or it would never see what is struck here.
-    ahead = smaller(_span(sim, a), _span(sim, b))
-    travel = ahead * passing_velocity(a, b) if a.held or b.held else vec(0.0, 0.0)
+    ahead = smaller(_span(sim, a), _span(sim, b)) * (1.0 if a.held or b.held else _HEADING)
+    travel = ahead * passing_velocity(a, b)
     collide(sim, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), sim.probe)
     return at_a, at_b
 
@@ -123,10 +124,13 @@ def _least_height(sim: Sim, shape: Shape, circle: _Circle, time: float, remainin
 
 
 @kernel
-def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowed: float) -> float:
+def time_of_impact(
+    sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowed: float, landed: bool
+) -> float:
     """The first time from `time` on that the shapes close to an overlap of `allowed`, or infinity.
 
     A search that is slow to converge returns how far it got, to be taken up again from there.
+    A one-way shape stops what has `landed` on it at any depth.
     """
     a, b, probe = sim.bodies[shape_a.body], sim.bodies[shape_b.body], sim.probe
     size = smaller(a.size, b.size)
@@ -166,7 +170,11 @@ def time_of_impact(sim: Sim, shape_a: Shape, shape_b: Shape, time: float, allowe
                 falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)
                 strikes = remaining * (closing + 0.5 * remaining * falling) > unseen
             if strikes:
-                return time if is_solid(sim, shape_a, shape_b, probe, size) else math.inf
+                return (
+                    time
+                    if is_solid(sim, shape_a, shape_b, probe, math.inf if landed else size)
+                    else math.inf
+                )
 
         leeway = 2 * unseen if probe.count else SLOP * size
         if probe.curved:

@@ -11,6 +11,12 @@ from tumble._jit.compile import inline
 
 
 @inline
+def has_landed_on(contact: Contact) -> bool:
+    """A one-way shape, which then bears it however deep it is pressed."""
+    return contact.loaded or (contact.touching and not contact.passing)
+
+
+@inline
 def check_passing(sim: Sim, contact: Contact) -> None:
     """Whether the two shapes now go through each other."""
     shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
@@ -26,8 +32,8 @@ def check_passing(sim: Sim, contact: Contact) -> None:
             contact.marks &= ~SQUEEZED
         still_inside = is_passing_through(contact)
         a, b = sim.bodies[contact.a], sim.bodies[contact.b]
-        # What it bears may be pressed deep into it, and a hidden edge is no way in.
-        size = math.inf if contact.loaded and not (a.placed or b.placed) else contact.size
+        # A hidden edge is no way in.
+        size = math.inf if has_landed_on(contact) and not (a.placed or b.placed) else contact.size
         enters = manifold.count > 0 and not is_solid(sim, shape_a, shape_b, manifold, size)
         contact.passing = still_inside or enters
         contact.recyclable &= not contact.passing

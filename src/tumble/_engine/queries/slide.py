@@ -6,11 +6,13 @@ Two convex shapes first touch at a vertex of one of them, so a ray from each ver
 import math
 
 from tumble._engine.collision.distance import corners, distance_to
-from tumble._engine.plane import place, rotate, unrotate
+from tumble._engine.plane import Pose, place, rotate, unrotate
 from tumble._engine.queries.hull import Hull, separation
 from tumble._engine.queries.ray import enter
 from tumble._jit.compile import kernel
 from tumble._jit.lanes import Vec, smaller, vec
+
+_NUDGE = 1e-5  # of the reach
 
 
 @kernel
@@ -27,6 +29,11 @@ def slide(
         return math.inf, normal, normal
     gap, normal = separation(probe, target, vec(0.0, 0.0))
     if gap <= rounding:
+        sharp = probe.shape.radius + target.shape.radius == 0
+        if sharp and gap > -_NUDGE * reach:  # where corners touch, normals tie until it moves
+            position = probe.pose.position + (_NUDGE * reach) * heading
+            nudged = Hull(probe.shape, Pose(position, probe.pose.rotation), probe.vertices)
+            normal = separation(nudged, target, vec(0.0, 0.0))[1]
         return smaller(gap, 0.0), _point_of_overlap(probe, target, normal), normal
 
     distance, vertex, normal = _first_vertex(probe, target, heading, rounding)
