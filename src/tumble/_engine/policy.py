@@ -673,6 +673,22 @@ def _rubs(sim: Sim, place: int) -> bool:
 
 
 @inline
+def landing_time(sim: Sim, substep: float) -> float:
+    """Those of a tumbling ragdoll are many, and their errors do not show."""
+    first, bodies = sim.bodies[sim.cluster[0]], sim.cluster.count
+    if bodies > FEW_BODIES // (1 if shows_errors(sim, first.smooth_time, bodies) else 2):
+        return 0.0
+    falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
+    return larger(substep, 0.1 * falling)
+
+
+@inline
+def lands_sharply(sim: Sim, closing: float, size: float) -> bool:
+    """With an impact: see direct/landings.py."""
+    return closing * sim.workspace.landing_time > sim.tolerance * size and not sim.hurried
+
+
+@inline
 def landing_limit(sim: Sim, row: DirectRow) -> float:
     """What is stopped within a substep goes on by half its speed times that."""
     depth = (20 if row.of_contact else 5) * sim.tolerance * row.size
@@ -729,6 +745,12 @@ def shows_errors(sim: Sim, smooth_time: float, bodies: int) -> bool:
 def stopping_limit(sim: Sim, time: float) -> float:
     """Friction turns round when the sliding stops, so a substep ends there."""
     return larger(time, sim.tolerance * sim.smoothed_dt)
+
+
+@inline
+def lags(sim: Sim, sizes: float) -> bool:
+    """Whether it shows, if a motor is half so many sizes or radians late."""
+    return sizes > 4 * sim.tolerance and not sim.hurried
 
 
 @inline

@@ -20,7 +20,7 @@ from tumble._engine.dynamics.passing import check_passing
 from tumble._engine.dynamics.paths import move_to
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent
-from tumble._engine.policy import LONGEST_APPROACH, shows_errors
+from tumble._engine.policy import LONGEST_APPROACH, lands_sharply, shows_errors
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, PIVOTS, Body, Contact
 from tumble._engine.types.sim import Sim
@@ -168,6 +168,8 @@ def _judge(sim: Sim, contact: Contact, a: Body, b: Body, substep: float) -> int:
         return APART  # the impact stage welds them
     if hard or _bounces(sim, contact, a, b, closing):
         return STRUCK if gap <= _TOUCHING * contact.size else APART
+    if gap <= TOUCH * contact.size and lands_sharply(sim, closing, contact.size):
+        return STRUCK
     if contact.restitution > 0 and closing <= 0 and not sim.hurried:  # it may fall back, and bounce
         lowest = (pressing(a, b, contact.manifold.normal) + load_of(contact, a, b)) * substep**2
         return RESTING if gap <= _TOUCHING * contact.size + lowest else APART
@@ -223,10 +225,12 @@ def add_struck_contacts(sim: Sim, forced: int) -> None:
         slack = _TOUCHING + smaller(larger(gap, 0.0) / contact.size, MARGIN) * (index == forced)
         if gap <= slack * contact.size:
             home = bring_near(sim, a, b)
-            bounces = _bounces(sim, contact, a, b, _closing(contact, a, b))
+            closing = _closing(contact, a, b)
+            bounces = _bounces(sim, contact, a, b, closing)
             if (
                 bounces
                 or index == forced
+                or lands_sharply(sim, closing, contact.size)
                 or contact.restitution == 0
                 or sim.hurried
                 or bears_weight(sim, contact)

@@ -20,6 +20,7 @@ from tumble._engine.policy import (
     has_effort_left,
     is_crowded,
     is_rough,
+    lags,
     landing_limit,
     largest_straying,
     largest_turn,
@@ -70,7 +71,7 @@ def longest_substep(sim: Sim) -> float:
             turn = largest_turn(_corners(sim, sim.bodies[member.body]))
             longest = smaller(longest, turn / abs(member.start.z))
     for row in sim.rows:
-        if row.role == UNILATERAL and row.start_rate < 0 and not sim.hurried:
+        if row.role == UNILATERAL and row.start_rate < 0 and not (sim.hurried or row.arrives):
             longest = smaller(longest, landing_limit(sim, row))
         elif row.role == ELASTIC:
             stiffness = sim.constraints[row.source].stiffness
@@ -134,6 +135,20 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
         sim.has_special_surfaces and sim.workspace.broke_away and sim.workspace.smooth
     )
     return not (skips and can_halve(sim, substep))
+
+
+@inline
+def time_to_speed(sim: Sim, substep: float) -> float:
+    """A motor or a brake that the solved substep eases to its speed would get there sooner."""
+    soonest = math.inf
+    for index in range(sim.workspace.joint_rows * sim.workspace.smooth):
+        row = sim.rows[index]
+        if row.role == DRIVE and row.state == ACTIVE:
+            gain = 2 * (row.target - row.start_rate)
+            share = abs(row.impulse) / row.high
+            if gain * row.impulse > 0 and share < 0.9 and lags(sim, abs(gain) * substep / row.size):
+                soonest = smaller(soonest, stopping_limit(sim, share * substep))
+    return soonest
 
 
 @inline

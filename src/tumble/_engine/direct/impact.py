@@ -5,6 +5,7 @@ import math
 from tumble._engine.direct.active_set import renew_rates
 from tumble._engine.direct.contacts import add_struck_contacts
 from tumble._engine.direct.joint_rows import add_joints
+from tumble._engine.direct.landings import has_landed
 from tumble._engine.direct.newton import solve_instant
 from tumble._engine.direct.results import book_work, note_hits, release_squeezed, report_impulses
 from tumble._engine.direct.rows import start_members
@@ -28,12 +29,12 @@ def take_jerks(sim: Sim) -> bool:
     if not jerked:
         return False
     start_members(sim, 0.0)
-    add_joints(sim, 0.0, 0.0)
+    add_joints(sim, 0.0, TOUCH)
     size, jerked = sim.bodies[sim.cluster[0]].size, False
     for row in sim.rows:
         speed = abs(row.start_rate) * (size if row.kind == ANGLE else 1.0)
         jerked |= row.role == BILATERAL and speed > jerk_speed(sim)
-    return jerked
+    return jerked or has_landed(sim)
 
 
 @kernel
@@ -66,10 +67,12 @@ def resolve_impact(sim: Sim, forced: int) -> None:
         row.impulse += row.true_rate * (phase == 1)
     sim.workspace.solves = effort_of_impact(sim, restitution)
     note_hits(sim, 1e-3 * larger(sim.workspace.speed, sim.typical_gravity * sim.smoothed_dt), True)
+    landed = restitution == 0 and has_landed(sim)
     for place in range(sim.workspace.count):
         velocity, body = sim.members[place].start, sim.bodies[sim.cluster[place]]
         body.velocity, body.angular_velocity = vec(velocity.x, velocity.y), velocity.z
         body.last_substep = 0.0
+        body.smooth_time *= not landed
     if sim.has_floor:
         rub_cluster(sim)
 

@@ -113,7 +113,7 @@ def new_row(sim: Sim, source: int, a: int, b: int, kind: int, role: int, size: f
         ACTIVE,
         0,
     )
-    row.of_contact = row.yields = row.rides = False
+    row.of_contact = row.yields = row.rides = row.arrives = False
     row.stiffness = sim.workspace.angular_stiffness if kind == ANGLE else sim.workspace.stiffness
     row.target = row.warm = row.impulse = row.value = row.speed = row.limit = row.play = 0.0
     row.low, row.high = 0.0 if role == UNILATERAL else -math.inf, math.inf

@@ -13,12 +13,14 @@ from tumble._engine.direct.control import (
     skips_nothing,
     spend,
     start_short,
+    time_to_speed,
     turns_little,
     wanted_substep,
 )
 from tumble._engine.direct.floor_rows import add_floor, keep_floor_forces
 from tumble._engine.direct.impact import resolve_impact, take_jerks
 from tumble._engine.direct.joint_rows import add_joints
+from tumble._engine.direct.landings import await_landings, first_overshoot, note_closed_stops
 from tumble._engine.direct.linkage_rows import lay_strings
 from tumble._engine.direct.newton import give_way, solve_safely, solve_substep
 from tumble._engine.direct.projection import project, violations
@@ -37,6 +39,7 @@ from tumble._engine.policy import (
     SHORTEST_SUBSTEP,
     friction_precision,
     gap_left_open,
+    landing_time,
     least_closing,
     makes_energy,
     newton_gap,
@@ -61,17 +64,9 @@ def take_substep(
     Returns the substep's length, and leaves in `account` what it has booked.
     """
     usual = sim.workspace.usual_substep = wanted_substep(sim)
+    sim.workspace.landing_time = landing_time(sim, usual)
     substep = _fit(remaining, smaller(usual, remaining))
-    find_near(sim, time, substep, closed)
-    jerked, forced = take_jerks(sim), closed if struck else NONE
-    impacts = 0
-    while jerked or forced != NONE or (not sim.hurried and any_struck(sim, substep)):
-        resolve_impact(sim, forced)
-        impacts += 1
-        sim.workspace.least_closing = least_closing(sim, impacts)
-        jerked, forced, sim.hurried = False, NONE, not spend(sim, True)
-        find_near(sim, time, substep, closed)
-
+    _take_impacts(sim, time, substep, closed, struck)
     if sim.has_linkages:
         lay_strings(sim, usual)
     shortest, gives_up = SHORTEST_SUBSTEP * sim.smoothed_dt, False
@@ -81,6 +76,11 @@ def take_substep(
         add_resting_contacts(sim, substep, closed)
         if sim.has_floor:
             add_floor(sim, substep)
+        sharp = sim.workspace.landing_time > 0 and substep > shortest and not gives_up
+        landing = await_landings(sim, substep) if sharp else math.inf
+        if landing < substep:
+            substep = larger(landing, shortest)
+            continue
         longest = longest_substep(sim)
         if substep > 1.02 * larger(longest, shortest):
             substep = larger(longest, shortest)
@@ -96,6 +96,11 @@ def take_substep(
         if release_squeezed(sim):
             find_near(sim, time, substep, closed)
             continue
+        if sharp and solved:
+            sooner = smaller(first_overshoot(sim, substep), time_to_speed(sim, substep))
+            if sooner < substep:
+                substep = larger(sooner, shortest)
+                continue
         worst, grown = violations(sim, substep)
         solved = solved and not makes_energy(sim, energy_made(sim))
         if gives_up or (solved and grown <= LARGEST_VIOLATION and turns_little(sim, substep)):
@@ -112,6 +117,19 @@ def take_substep(
 
 
 @inline
+def _take_impacts(sim: Sim, time: float, substep: float, closed: int, struck: bool) -> None:
+    find_near(sim, time, substep, closed)
+    jerked, forced = take_jerks(sim), closed if struck else NONE
+    impacts = 0
+    while jerked or forced != NONE or (not sim.hurried and any_struck(sim, substep)):
+        resolve_impact(sim, forced)
+        impacts += 1
+        sim.workspace.least_closing = least_closing(sim, impacts)
+        jerked, forced, sim.hurried = False, NONE, not spend(sim, True)
+        find_near(sim, time, substep, closed)
+
+
+@inline
 def _fit(remaining: float, wanted: float) -> float:
     return remaining / larger(math.ceil(smaller(remaining / wanted, 1e12) - 0.01), 1.0)
 
@@ -125,6 +143,8 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
     report_impulses(sim)
     note_hits(sim, 0.03 * sim.workspace.speed, False)
     switched |= keep_forces(sim, substep, usual, True)
+    if sim.workspace.landing_time and sim.workspace.joint_rows:
+        note_closed_stops(sim, substep)
     early = size = 0.0
     idle = violation < _ROUNDING and _is_idle(sim)
     for row in sim.rows:

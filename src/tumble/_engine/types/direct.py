@@ -68,6 +68,7 @@ class DirectRow(Row):
     part: Small  # which point or axis of its source, or whether a body slid on the floor at first
     trial: Small  # whether static friction is being tried, or has failed
     rides: bool  # it goes round a curve, where any mismatch would brake it
+    arrives: bool  # it is open, and will have an impact when it has closed
     of_contact: bool
     yields: bool  # it is softer: a taut joint, or a kinematic body's push, so that static ones hold
 
@@ -129,6 +130,7 @@ class Workspace(Row):
     smooth: bool  # its motion is such that small errors show
     ringing: float  # the worst in any joint, over the most that can be damped
     usual_substep: float
+    landing_time: float  # over which a landing is judged, or 0 if all are braked
     least_closing: float  # that still bounces at this instant
     broke_away: bool  # something overcame its static friction
     factored: bool

@@ -1,0 +1,113 @@
+"""A corner, a rope or a stop that takes up a load does so at one instant, at any step."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.integrate import quad
+
+import tumble as tb
+
+G = 9.81
+STEPS = [1 / 30, 1 / 60, 1 / 500]
+
+
+def peaks_of(values):
+    sizes = abs(np.asarray(values))
+    return sizes[1:-1][(sizes[1:-1] > sizes[:-2]) & (sizes[1:-1] >= sizes[2:])]
+
+
+def housner(lean, tilt, count):
+    """The peaks of a rocking block, which keeps 1 − 1.5·sin²(lean) of its spin at each landing."""
+    kept, peaks = (1 - 1.5 * math.sin(lean) ** 2) ** 2, []
+    for _ in range(count):
+        tilt = lean - math.acos(math.cos(lean) + kept * (math.cos(lean - tilt) - math.cos(lean)))
+        peaks.append(tilt)
+    return peaks
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize(("width", "height", "pieces"), [(0.25, 1.35, 1), (0.6, 1.8, 1), (1, 5, 4)])
+def test_a_rocking_block_has_housners_peaks_and_comes_to_rest(width, height, pieces, dt):
+    lean, world = math.atan(width / height), tb.World()
+    world.add_ground()
+    tilt, parts = 0.7 * lean, []
+    up, across = np.array([(math.sin(tilt), math.cos(tilt)), (math.cos(tilt), -math.sin(tilt))])
+    for piece in range(pieces):
+        centre = (piece + 0.5) * height / pieces * up - 0.5 * width * across
+        parts.append(world.add_box(centre, (width, height / pieces), angle=-tilt))
+        if piece:
+            world.add_weld(parts[-2], parts[-1])
+    angles = [(world.step(dt), parts[0].angle)[1] for _ in range(round(8 / dt))]
+    assert peaks_of(angles)[:4] == approx(housner(lean, tilt, 4), rel=0.03)
+    world.run(40, dt=dt, record_every=40, follow=[])
+    assert parts[0].asleep
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize(
+    ("sides", "degrees", "radius"), [(6, 12, 0.05), (12, 4, 0.3), (20, 2, 0.3)]
+)
+def test_a_pencil_rolls_down_a_slope_as_a_rimless_wheel(sides, degrees, radius, dt):
+    slope, half, spin = math.radians(degrees), math.pi / sides, 0.5 * math.sqrt(G / radius)
+    world = tb.World(gravity=(G * math.sin(slope), -G * math.cos(slope)))
+    world.add_ground()
+    turns = 2 * half * np.arange(sides)
+    outline = radius * np.c_[np.sin(turns), 1 - np.cos(turns)]
+    pencil = world.add_polygon(outline, velocity=(spin * radius, 0), angular_velocity=-spin)
+    seconds = round(40 * math.sqrt(radius))
+    start, end = ((world.run(seconds, dt=dt), pencil.position[0])[1] for _ in range(2))
+
+    about_corner, side = pencil.inertia / pencil.mass + radius**2, 2 * radius * math.sin(half)
+    kept = (1 - radius**2 * (1 - math.cos(2 * half)) / about_corner) ** 2
+    least = 2 * G * side * math.sin(slope) / about_corner * kept / (1 - kept)
+
+    def slowness(angle):
+        drop = radius * (math.cos(slope - half) - math.cos(angle))
+        return (least + 2 * G * drop / about_corner) ** -0.5
+
+    period = quad(slowness, slope - half, slope + half)[0]
+    assert (end - start) / seconds == approx(side / period, rel=0.015)
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize("haste", [0.97, 1.03])
+def test_a_wheel_climbs_a_kerb_from_the_critical_speed(haste, dt):
+    for radius, share, x in np.random.default_rng(0).uniform(
+        (0.05, 0.05, 0.6), (0.5, 0.25, 1), (15, 3)
+    ):
+        world, height = tb.World(), share * radius
+        speed = haste * math.sqrt(4 * G * height / 3) / (1 - 2 * share / 3)
+        world.add_ground()
+        world.add_box((20 + x, height / 2), (40, height), kind="static")
+        rolling = {"velocity": (speed, 0), "angular_velocity": -speed / radius}
+        wheel = world.add_circle((0, radius), radius, **rolling)
+        for _ in range(round((x / speed + 2) / dt)):
+            world.step(dt)
+        assert (wheel.velocity[0] > 0) == (haste > 1)
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize("apart", [0.1, 0.3])
+def test_a_ball_that_swings_from_one_rope_to_another_keeps_its_speed_across_that(apart, dt):
+    world, start, bottom = tb.World(), 0.7, math.asin(apart)
+    ball = world.add_circle((apart - math.sin(start), -math.cos(start)), 0.05)
+    for x in -apart, apart:
+        world.add_rope(None, ball, at_a=(x, 0), length=1)
+    heights = [(world.step(dt), ball.position[1] + 1)[1] for _ in range(round(1.5 / dt))]
+    fall = math.cos(bottom) - math.cos(start)
+    rise = peaks_of(heights)[0] - (1 - math.cos(bottom))
+    assert rise == approx(fall * math.cos(2 * bottom) ** 2, rel=0.01)
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize("force", [300, 1e4, 1e7])
+def test_a_strong_motor_reaches_its_speed_within_a_step(force, dt):
+    world = tb.World()
+    ram = world.add_box((0, 0), (0.2, 0.2), mass=1)
+    slider = world.add_slider(None, ram, axis=(1, 0), motor_speed=0, max_force=force)
+    world.run(0.1, dt=dt)
+    slider.motor_speed = 3
+    world.run(0.1, dt=dt)
+    assert ram.position[0] == approx(0.3 - 3**2 / (2 * force), abs=1e-3)
