@@ -53,7 +53,7 @@ def apply_edits(sim: Sim) -> None:
     for index in sim.edited:
         body = sim.bodies[index]
         body.edited, body.placed, body.coasting, body.slack = False, True, False, 0.0
-        body.calm_time = 0.0
+        body.calm_time = body.stay = 0.0
         body.jerked = body.joint_count > 0 and not _is_new_and_still(sim, body)
         sim.jerked |= body.jerked
         if not body.awake and index != ANCHOR:

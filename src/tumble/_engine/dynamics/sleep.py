@@ -20,6 +20,8 @@ _JOINTED_CALM_SPEED = 3e-6  # a slow pendulum seems calm for a long while at the
 _ROUNDED_JOINTS = 1e-4, 3e-5  # calm and still, above the noise of single precision
 _IN_A_PILE = 5e-3, 3e-4  # calm and still, where soft contacts creep
 _SHIVER = 5e-2
+# The sizes within which it may rock, and for how many calm times. A balance may swing slowly.
+_STAY, _JOINTED_STAY = (0.025, 10.0), (0.01, 24.0)
 _TURNING = 0.05  # of the calm speed, that a force may add in the calm time
 _CALM_TIME = 1.5
 
@@ -28,6 +30,7 @@ _CALM_TIME = 1.5
 def enlist(sim: Sim, index: int) -> None:
     body = sim.bodies[index]
     body.awake, body.slot, body.calm_time = True, sim.awake.count, 0.0
+    body.stay = 0.0
     body.clock, body.direct, body.waits = 0.0, False, False
     append(sim.awake, index)
 
@@ -78,6 +81,19 @@ def _calming(sim: Sim, body: Body, pull: float) -> float:
 
 
 @inline
+def _stays(sim: Sim, body: Body, member: Island, pull: float) -> bool:
+    """In one place for long. Soft contacts may keep it rocking there for ever."""
+    island, lever = sim.islands[member.parent], body.reach + body.size / 2
+    here = pack(body.position.x, body.position.y, body.angle * lever, 0.0)
+    gone, (room, time) = here - body.haunt, _JOINTED_STAY if body.joint_count else _STAY
+    if lane_sum(gone * gone) > (room * body.size) ** 2:
+        body.haunt, body.stay = here, 0.0
+    body.stay += sim.tick * _calming(sim, body, pull)
+    driven = island.motored or island.conveyed or island.sandy or not island.contacts
+    return body.stay > time and not driven
+
+
+@inline
 def note_calm(sim: Sim, body: Body, member: Island) -> None:
     """Its part in whether its island sleeps."""
     if body.kind != DYNAMIC or not sim.may_sleep or sim.mutual_gravity:
@@ -103,7 +119,9 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
     ):  # wedged between soft contacts, it has a speed but stays put
         speed = smaller(speed, ((extent(body.travel) + body.deviation) / sim.tick) ** 2)
     calm_speed, still_speed = _IN_A_PILE if body.piled else (_CALM_SPEED, _STILL_SPEED)
-    shivers = body.piled and calm_speed**2 * unit < speed < _SHIVER**2 * unit
+    slow = body.batched and speed < _SHIVER**2 * unit
+    member.stays = slow and not member.restless and _stays(sim, body, member, pull)
+    shivers = slow and body.piled and speed > calm_speed**2 * unit
     if shivers:  # and is calm if that takes it nowhere
         turning = (body.angular_velocity + body.angular_drift) * (body.reach + body.size / 2)
         now = pack(body.travel.x / sim.tick, body.travel.y / sim.tick, turning, 0.0)
@@ -143,6 +161,7 @@ def put_islands_to_sleep(sim: Sim) -> None:
         member = islands[slot]
         if member.parent != slot:
             islands[member.parent].restless |= member.restless
+            islands[member.parent].stays &= member.stays
             islands[member.parent].speed_drop += member.speed_drop
     for slot in range(sim.awake.count):
         body = sim.bodies[sim.awake[slot]]
@@ -162,4 +181,4 @@ def put_islands_to_sleep(sim: Sim) -> None:
 
 @inline
 def _has_settled(island: Island) -> bool:
-    return not (island.restless or island.speed_drop < 0)
+    return island.stays or not (island.restless or island.speed_drop < 0)

@@ -130,6 +130,8 @@ class Body(Row, padded=True):
     refilter: bool  # what it collides with, or how, has changed
     displaced: bool  # the user has moved it, or a length or a limit of one of its joints
     wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
+    haunt: Lanes  # where it and its rim came to be slow in a pile
+    stay: float  # how long it has been near there, in calm times
     waits: bool  # while other zones have their turn
 
 

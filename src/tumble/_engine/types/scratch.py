@@ -120,6 +120,7 @@ class Island(Row):
     dynamic: bool
     pushed: bool  # the solver has given this body its path
     restless: bool
+    stays: bool  # in one place, though it may rock
     jointed: bool
     sandy: bool
     direct: bool
