@@ -161,3 +161,13 @@ def test_a_block_thrown_up_a_slope_stays_or_comes_back(degrees):
     slowing, back = along + 0.3 * into, (along - 0.3 * into) * (along > 0.5 * into)
     expected = -4.5 / slowing + back * (3 - 3 / slowing) ** 2 / 2
     assert block.position[0] == approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("mass", [1e3, 1e7, 1e9])
+def test_a_light_block_slips_on_a_very_heavy_slab_that_tilts(mass):
+    world = tb.World()
+    slab = world.add_box((0, 0), (3, 0.1), mass=mass, gravity_scale=0, angular_velocity=0.02)
+    block = world.add_box((0, 0.1), (0.3, 0.1), mass=1, friction=0.3)
+    while slab.to_local(block.position)[0] > -1e-4 and slab.angle < 1:
+        world.step()
+    assert slab.angle == approx(math.atan(0.3), rel=0.03)

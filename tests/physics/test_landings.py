@@ -102,12 +102,28 @@ def test_a_ball_that_swings_from_one_rope_to_another_keeps_its_speed_across_that
 
 
 @pytest.mark.parametrize("dt", STEPS)
-@pytest.mark.parametrize("force", [300, 1e4, 1e7])
-def test_a_strong_motor_reaches_its_speed_within_a_step(force, dt):
-    world = tb.World()
-    ram = world.add_box((0, 0), (0.2, 0.2), mass=1)
-    slider = world.add_slider(None, ram, axis=(1, 0), motor_speed=0, max_force=force)
-    world.run(0.1, dt=dt)
-    slider.motor_speed = 3
-    world.run(0.1, dt=dt)
-    assert ram.position[0] == approx(0.3 - 3**2 / (2 * force), abs=1e-3)
+def test_a_crate_that_is_tied_by_a_corner_loses_only_the_jerk_of_its_rope(dt):
+    world, side, length = tb.World(), 0.3, 1.2
+    crate = world.add_box((0.2, -0.3), (side, side), mass=1)
+    world.add_rope(None, crate, at_a=(0, 0), at_b=(0.35, -0.15), length=length)
+    world.run(1, dt=dt)
+    along = np.array([0.35, -math.sqrt(length**2 - 0.35**2)]) / length
+    closing_squared = 2 * G * (-length * along[1] - 0.15) * along[1] ** 2
+    lever = side / 2 * (along[1] - along[0])
+    jerk = 0.5 * closing_squared / (1 + lever**2 / crate.inertia)
+    assert world.energy.impacts == approx(jerk, rel=0.01)
+
+
+def test_a_bouncy_box_that_tips_over_on_ice_keeps_e_squared_of_its_energy():
+    for width, tall, lean in np.random.default_rng(0).uniform(
+        (0.1, 1.5, 1.1), (0.5, 6, 1.6), (150, 3)
+    ):
+        world, tilt = tb.World(), lean * math.atan(1 / tall)
+        world.add_ground()
+        centre = 0, width / 2 * (tall * math.cos(tilt) + math.sin(tilt))
+        box = world.add_box(centre, (width, tall * width), angle=tilt, restitution=0.8, friction=0)
+        lying = box.mass * G * width / 2
+        before = box.energy.total - lying
+        while not any(event.kind == "hit" and event.speed > 0.3 for event in world.events):
+            world.step(1 / 30)
+        assert (box.energy.total - lying) / before == approx(0.64, abs=0.02)

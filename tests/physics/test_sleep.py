@@ -199,3 +199,17 @@ def test_a_turning_sensor_finds_a_sleeping_ball_in_each_pass():
     world.add_circle((0, 0.8), 0.05)
     events = world.run(10 * np.pi / 25, dt=1 / 60).events
     assert sum(event.kind == "begin" for event in events) == 10
+
+
+def test_a_heap_round_a_braked_paddle_falls_asleep():
+    for seed in range(16):
+        random, world = np.random.default_rng(seed), tb.World()
+        world.add_chain([(-2.5, 9), (-2.5, 0), (2.5, 0), (2.5, 9)])
+        paddle = world.add_box((0, 1.5), (2.6, 0.2))
+        motor = world.add_hinge(None, paddle, motor_speed=1.5, max_torque=500 * paddle.mass)
+        places = [(0.37 * (index % 13) - 2.2, 2 + 0.37 * (index // 13)) for index in range(120)]
+        boxes = tb.Bodies([world.add_box(at, random.uniform(0.2, 0.35, 2)) for at in places])
+        world.run(3, dt=1 / 60, follow=[])
+        motor.motor_speed = 0
+        world.run(25, dt=1 / 60, record_every=25, follow=[])
+        assert boxes.asleep.all(), seed

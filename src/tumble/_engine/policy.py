@@ -12,6 +12,7 @@ from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import PILES
+from tumble._engine.tolerances import LOOK_AHEAD
 from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.direct import FEW_BODIES, DirectRow
 from tumble._engine.types.scratch import LEADING, ONE_POINT, TWO_POINTS, Chunk, Island
@@ -662,6 +663,12 @@ def slide_limit(sim: Sim, size: float, speed: float) -> float:
 
 
 @inline
+def corner_limit(sim: Sim, turning: float) -> float:
+    """For what goes round a corner at `turning` radians a second."""
+    return 2 * track_limit(sim, turning)
+
+
+@inline
 def track_limit(sim: Sim, turning: float) -> float:
     """For what goes round a track at `turning` radians a second."""
     return larger(1.5 * math.sqrt(sim.tolerance) / turning, sim.smoothed_dt / _MOST_SUBSTEPS)
@@ -675,11 +682,26 @@ def _rubs(sim: Sim, place: int) -> bool:
 @inline
 def landing_time(sim: Sim, substep: float) -> float:
     """Those of a tumbling ragdoll are many, and their errors do not show."""
-    first, bodies = sim.bodies[sim.cluster[0]], sim.cluster.count
-    if bodies > FEW_BODIES // (1 if shows_errors(sim, first.smooth_time, bodies) else 2):
+    first, bodies, jointed = sim.bodies[sim.cluster[0]], sim.cluster.count, 0
+    for place in range(min(bodies, FEW_BODIES)):
+        jointed += sim.bodies[sim.cluster[place]].joint_count > 0
+    tumbles = jointed > FEW_BODIES // 2 and not shows_errors(sim, first.smooth_time, bodies)
+    if bodies > FEW_BODIES or tumbles:
         return 0.0
     falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
     return larger(substep, 0.1 * falling)
+
+
+@inline
+def is_sharp(sim: Sim) -> bool:
+    """Whether the island's substeps end at each landing and edge."""
+    return sim.workspace.landing_time > 0 and not sim.hurried
+
+
+@inline
+def foresight(sim: Sim, substep: float) -> float:
+    """With nothing braked early, a short one will do. A long one carries a ball over a gap."""
+    return sim.workspace.landing_time / LOOK_AHEAD if is_sharp(sim) else substep
 
 
 @inline

@@ -49,7 +49,7 @@ class _Circle(NamedTuple):
 
 @inline
 def _span(sim: Sim, body: Body) -> float:
-    return smaller(body.end - body.clock, sim.tick) if body.direct else sim.tick
+    return body.foresight if body.direct and body.awake else sim.tick
 
 
 @kernel
@@ -62,7 +62,7 @@ def look(sim: Sim, shape_a: Shape, shape_b: Shape, time: float) -> tuple[Moment,
         at_b = Moment(
             Pose(nearest, at_b.pose.rotation), at_b.velocity, at_b.spin, at_b.acceleration
         )
-    # No farther ahead than the direct solver looked, or it would never see what is struck here.
+    # As far ahead as the direct solver looked, or it would never see what is struck here.
     ahead = smaller(_span(sim, a), _span(sim, b)) * (1.0 if a.held or b.held else _HEADING)
     travel = ahead * passing_velocity(a, b)
     collide(sim, shape_a, at_a.pose, shape_b, at_b.pose, travel, smaller(a.size, b.size), sim.probe)

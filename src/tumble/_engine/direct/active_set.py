@@ -160,9 +160,7 @@ def renew_rates(sim: Sim) -> None:
 
 @inline
 def _overstep(sim: Sim, row: DirectRow) -> bool:
-    slack = (
-        _NOISE * sim.workspace.speed * sim.workspace.mass * row.stiffness / sim.workspace.stiffness
-    )
+    slack = sim.workspace.rounding * sim.workspace.speed * row.stiffness
     return not row.low - slack <= row.wish <= row.high + slack
 
 

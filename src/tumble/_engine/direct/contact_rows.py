@@ -2,10 +2,12 @@
 
 from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
 from tumble._engine.direct.active_set import rate_of
+from tumble._engine.direct.edges import overhang_shift
 from tumble._engine.direct.friction_disc import ROWS_A_BODY
 from tumble._engine.direct.rows import YIELDING, aim, hold_off, new_row, place_of, resist
 from tumble._engine.direct.tracks import bend_row, is_on_track
 from tumble._engine.plane import dot, left
+from tumble._engine.policy import is_sharp
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import (
     ANGLE,
@@ -48,6 +50,7 @@ def add_contact(
     one, other, load = place_of(sim, index_a), place_of(sim, index_b), 0.0
     kind = SLIDE if not manifold.at_vertices else DISTANCE if contact.marks & PIVOTS else POINT
     deeper_first = manifold.count == 2 and manifold.gap1 < manifold.gap2
+    slides_off = manifold.count == 2 and substep > 0 and is_sharp(sim) and not manifold.curved
     for turn in range(manifold.count):  # the deeper comes last, for the friction to follow
         second = (turn == 1) != deeper_first
         point, gap = (
@@ -55,6 +58,8 @@ def add_contact(
         )
         if gap > slack * contact.size:
             continue
+        if slides_off:
+            point += overhang_shift(sim, contact, point, substep)
         centre_b = manifold.point2 if manifold.at_vertices else point + radius_b * normal
         centre_a = (
             point - (radius_a if manifold.at_vertices and radius_a else gap + radius_a) * normal

@@ -10,6 +10,8 @@ from tumble._engine.direct.static_friction import start_friction
 from tumble._engine.dynamics.bounce import (
     bears_weight,
     closing_speed,
+    deepest_gap,
+    heading_of,
     least_bounce,
     load_of,
     passing_velocity,
@@ -20,8 +22,14 @@ from tumble._engine.dynamics.passing import check_passing
 from tumble._engine.dynamics.paths import move_to
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent
-from tumble._engine.policy import LONGEST_APPROACH, lands_sharply, shows_errors
-from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
+from tumble._engine.policy import LONGEST_APPROACH, foresight, is_sharp, lands_sharply, shows_errors
+from tumble._engine.tolerances import (
+    BODY_PENETRATION,
+    MARGIN,
+    SLOP,
+    TOUCH,
+    WALL_PENETRATION,
+)
 from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE, PIVOTS, Body, Contact
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
@@ -52,6 +60,32 @@ def find_near(sim: Sim, time: float, substep: float, closed: int) -> None:
 
 
 @inline
+def _find_manifold(
+    sim: Sim, contact: Contact, a: Body, b: Body, substep: float, closed: bool
+) -> None:
+    """It looks ahead, so that nothing trips on a corner, unless the two go round each other."""
+    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
+    sharp, manifold = is_sharp(sim), contact.manifold
+    ahead = foresight(sim, substep)
+    collide(
+        sim, shape_a, at_a, shape_b, at_b, ahead * heading_of(contact, a, b), contact.size, manifold
+    )
+    pivoted = sharp and contact.touching and contact.marks & PIVOTS != 0
+    contact.marks &= ~PIVOTS
+    missed = closed and manifold.count == 0
+    if missed or ((contact.loaded or sharp) and manifold.at_vertices):
+        collide(sim, shape_a, at_a, shape_b, at_b, vec(0.0, 0.0), contact.size, sim.probe)
+        if missed:
+            copy(sim.probe, manifold)
+        elif sim.probe.count and (
+            pivoted or dot(sim.probe.normal, manifold.normal) > 1 - 0.5 * SLOP**2
+        ):
+            copy(sim.probe, manifold)
+            contact.marks |= PIVOTS
+
+
+@inline
 def _look_at(sim: Sim, index: int, substep: float, closed: bool) -> None:
     contact = sim.contacts[index]
     a, b, manifold = sim.bodies[contact.a], sim.bodies[contact.b], contact.manifold
@@ -69,28 +103,7 @@ def _look_at(sim: Sim, index: int, substep: float, closed: bool) -> None:
     )
     if contact.clearance <= reach:
         normal, count, contact.ahead = manifold.normal, manifold.count, 0.0
-        travel = substep * passing_velocity(a, b)
-        at_a, at_b = Pose(a.position, a.rotation), Pose(b.position, b.rotation)
-        collide(
-            sim,
-            sim.shapes[contact.shape_a],
-            at_a,
-            sim.shapes[contact.shape_b],
-            at_b,
-            travel,
-            contact.size,
-            manifold,
-        )
-        contact.marks &= ~PIVOTS
-        missed = closed and manifold.count == 0  # by a look ahead
-        if missed or (contact.loaded and manifold.at_vertices):  # does it go round the corner?
-            shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-            collide(sim, shape_a, at_a, shape_b, at_b, vec(0.0, 0.0), contact.size, sim.probe)
-            if missed:
-                copy(sim.probe, manifold)
-            elif dot(sim.probe.normal, manifold.normal) > 1 - 0.5 * SLOP**2:
-                copy(sim.probe, manifold)
-                contact.marks |= PIVOTS
+        _find_manifold(sim, contact, a, b, substep, closed)
         remember(contact, a, b)
         check_passing(sim, contact)
         contact.clearance = manifold.separation
@@ -121,7 +134,8 @@ def _bounces(sim: Sim, contact: Contact, a: Body, b: Body, closing: float) -> bo
     normal, restitution = contact.manifold.normal, contact.restitution
     if restitution == 0 or closing <= sim.workspace.least_closing or sim.hurried:
         return False
-    arrival = closing**2 + 2 * pressing(a, b, normal) * larger(contact.manifold.separation, 0.0)
+    gap = deepest_gap(contact)
+    arrival = closing**2 + 2 * pressing(a, b, normal) * gap * (gap > _TOUCHING * contact.size)
     slowest = least_bounce(sim, a, b, normal, contact.size, restitution, load_of(contact, a, b))
     return restitution**2 * arrival > slowest
 
@@ -140,7 +154,7 @@ def _slides_clear(sim: Sim, contact: Contact, a: Body, b: Body, time: float) -> 
 @inline
 def _judge(sim: Sim, contact: Contact, a: Body, b: Body, substep: float) -> int:
     """A gentle landing is spread over a substep. Any other waits for its time of impact."""
-    closing, gap = _closing(contact, a, b), contact.manifold.separation
+    closing, gap = _closing(contact, a, b), deepest_gap(contact)
     hard = closing * substep > LONGEST_APPROACH * contact.size and not sim.hurried
     # One that cannot yield might crush the body, which is to be judged only once they touch.
     hard |= (

@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.constraints.linkage import mass_lanes
 from tumble._engine.direct.active_set import rate_of
+from tumble._engine.direct.edges import time_to_edge
 from tumble._engine.direct.geometry import straying
 from tumble._engine.direct.linkage_rows import longest_for_strings
 from tumble._engine.direct.tracks import longest_on_tracks
@@ -14,12 +15,14 @@ from tumble._engine.policy import (
     LIVELY,
     SHORTEST_SUBSTEP,
     can_halve,
+    corner_limit,
     crowded_until,
     damping_limit,
     first_substep,
     has_effort_left,
     is_crowded,
     is_rough,
+    is_sharp,
     lags,
     landing_limit,
     largest_straying,
@@ -64,6 +67,7 @@ def wanted_substep(sim: Sim) -> float:
 def longest_substep(sim: Sim) -> float:
     """By the rows as they are at its start."""
     longest, smooth = longest_on_tracks(sim) if sim.has_tracks else math.inf, sim.workspace.smooth
+    sharp = is_sharp(sim)
     if sim.sums.count:
         longest = smaller(longest, longest_for_strings(sim))
     for member in sim.members:
@@ -81,12 +85,16 @@ def longest_substep(sim: Sim) -> float:
         taut = row.role <= ELASTIC and row.state == ACTIVE
         if taut and row.kind == DISTANCE and not row.of_contact:
             longest = smaller(longest, LARGEST_TURN / _swing(sim, row))
+        elif taut and row.kind == DISTANCE and sharp and not row.rides:
+            longest = smaller(longest, corner_limit(sim, _swing(sim, row)))
     for index in sim.near:
         contact = sim.contacts[index]
         endless = sim.shapes[contact.shape_a].endless or sim.shapes[contact.shape_b].endless
         if contact.solved and not endless:
             speed = extent(sim.bodies[contact.a].velocity - sim.bodies[contact.b].velocity)
             longest = smaller(longest, slide_limit(sim, contact.size, speed))
+            if sharp and contact.loaded:
+                longest = smaller(longest, time_to_edge(sim, contact))
     return longest
 
 
@@ -138,13 +146,20 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
 
 
 @inline
+def _short_of_speed(sim: Sim, row: DirectRow) -> float:
+    """Of a motor or a servo, at the start."""
+    motor = sim.constraints[row.source]
+    return motor.speed - motor.servo * row.value - row.start_rate
+
+
+@inline
 def time_to_speed(sim: Sim, substep: float) -> float:
     """A motor or a brake that the solved substep eases to its speed would get there sooner."""
     soonest = math.inf
     for index in range(sim.workspace.joint_rows * sim.workspace.smooth):
         row = sim.rows[index]
         if row.role == DRIVE and row.state == ACTIVE:
-            gain = 2 * (row.target - row.start_rate)
+            gain = _short_of_speed(sim, row)
             share = abs(row.impulse) / row.high
             if gain * row.impulse > 0 and share < 0.9 and lags(sim, abs(gain) * substep / row.size):
                 soonest = smaller(soonest, stopping_limit(sim, share * substep))
@@ -167,7 +182,11 @@ def _time_to_stop(sim: Sim, row: DirectRow) -> float:
         _lanes(a.predicted_acceleration, a.predicted_spin_up),
         _lanes(b.predicted_acceleration, b.predicted_spin_up),
     )
-    time = 2 * (row.target - row.start_rate) / slowing
+    wanted = 2 * (row.target - row.start_rate)
+    if row.role == DRIVE:
+        wanted = _short_of_speed(sim, row)
+        slowing += sim.constraints[row.source].servo * row.start_rate
+    time = wanted / slowing
     # In a wedge, friction can stay at its bound with no slip but rounding.
     slip = abs(row.target - row.start_rate) * (
         smaller(a.size, b.size) if row.kind == ANGLE else 1.0

@@ -68,11 +68,15 @@ def resolve_impact(sim: Sim, forced: int) -> None:
     sim.workspace.solves = effort_of_impact(sim, restitution)
     note_hits(sim, 1e-3 * larger(sim.workspace.speed, sim.typical_gravity * sim.smoothed_dt), True)
     landed = restitution == 0 and has_landed(sim)
+    # The blow may have set a small mechanism whirling, so it starts again as a new one does.
+    restarts = sim.workspace.joint_rows > 0 and sim.workspace.count <= 2
     for place in range(sim.workspace.count):
         velocity, body = sim.members[place].start, sim.bodies[sim.cluster[place]]
         body.velocity, body.angular_velocity = vec(velocity.x, velocity.y), velocity.z
         body.last_substep = 0.0
-        body.smooth_time *= not landed
+        if landed:
+            body.smooth_time = 0.0
+            body.substep *= not restarts
     if sim.has_floor:
         rub_cluster(sim)
 

@@ -117,10 +117,9 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
     if role == BILATERAL:
         hold(sim, row, substep, joint.load.x, joint.slip.x)
     elif role == DRIVE:
-        speed, slips = (
-            joint.speed - joint.servo * row.value,
-            abs(joint.load.x) > (1 - 1e-9) * joint.max_force,
-        )
+        lag = 0.5 * substep * joint.servo  # a servo's speed follows its error at the end
+        speed = (joint.speed - joint.servo * row.value - lag * row.start_rate) / (1 + lag)
+        slips = abs(joint.load.x) > (1 - 1e-9) * joint.max_force
         resist(row, speed, substep * joint.max_force, substep * joint.load.x, slips)
         # Where it has stalled and nothing else acts, this sets the scale of rounding.
         push = abs(row.impulse) / (sim.workspace.mass * (size if joint.kind == ANGLE else 1.0))

@@ -40,6 +40,8 @@ def await_landings(sim: Sim, substep: float) -> float:
     first = math.inf
     for row in sim.rows:
         if row.role == UNILATERAL and row.value > TOUCH * row.size:
+            if row.rides and row.impulse > 0:  # it only rings
+                continue
             bend = rate_of(row, _acceleration(sim, row.a), _acceleration(sim, row.b))
             arrival = smaller(row.start_rate, 0.0) ** 2 - 2 * bend * row.value
             if lands_sharply(sim, math.sqrt(larger(arrival, 0.0)), row.size):
@@ -63,9 +65,11 @@ def first_overshoot(sim: Sim, substep: float) -> float:
 @inline
 def note_closed_stops(sim: Sim, substep: float) -> None:
     """Contacts are looked at before each substep, and joints only after a jerk."""
-    for row in sim.rows:
-        if row.arrives > row.of_contact and row.value + substep * row.true_rate <= TOUCH * row.size:
-            sim.bodies[sim.cluster[0]].jerked = True
+    for index in range(sim.workspace.joint_rows):
+        row = sim.rows[index]
+        if row.role == UNILATERAL and row.value + substep * row.true_rate <= TOUCH * row.size:
+            closing = row.start_rate - 2 * row.true_rate
+            sim.bodies[sim.cluster[0]].jerked |= lands_sharply(sim, closing, row.size)
 
 
 @inline

@@ -193,7 +193,12 @@ def bounds_hold(sim: Sim, precision: float) -> bool:
                 if renew:
                     _set_bound(sim, index, most)
                 elif row.state != ACTIVE or abs(row.impulse) > most:
-                    noise = 1e-9 * sim.workspace.mass * sim.workspace.speed * row.limit
+                    noise = (
+                        sim.workspace.rounding
+                        * sim.workspace.stiffness
+                        * sim.workspace.speed
+                        * row.limit
+                    )
                     holds &= abs(most - abs(row.impulse)) <= precision * row.limit * total + noise
         if holds:
             break

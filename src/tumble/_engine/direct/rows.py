@@ -71,6 +71,8 @@ def start_members(sim: Sim, substep: float) -> None:
     _start_member(sim.members[space.count], ANCHOR, sim.bodies[ANCHOR])
     rigid = larger(smaller(_RIGID, _DIGITS * lightest / space.mass), _LEAST_RIGID)
     space.stiffness, space.angular_stiffness = rigid * space.mass, rigid * inertia
+    # Times the stiffness it is an impulse, which must not swamp the friction of the lightest.
+    space.rounding = smaller(larger(1e-6 * lightest / space.stiffness, 5e-16), 1e-14)
 
 
 @inline

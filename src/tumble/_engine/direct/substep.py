@@ -37,8 +37,10 @@ from tumble._engine.dynamics.paths import straighten
 from tumble._engine.policy import (
     LARGEST_VIOLATION,
     SHORTEST_SUBSTEP,
+    foresight,
     friction_precision,
     gap_left_open,
+    is_sharp,
     landing_time,
     least_closing,
     makes_energy,
@@ -66,7 +68,8 @@ def take_substep(
     usual = sim.workspace.usual_substep = wanted_substep(sim)
     sim.workspace.landing_time = landing_time(sim, usual)
     substep = _fit(remaining, smaller(usual, remaining))
-    _take_impacts(sim, time, substep, closed, struck)
+    if _take_impacts(sim, time, substep, closed, struck):
+        substep = _fit(remaining, smaller(wanted_substep(sim), remaining))
     if sim.has_linkages:
         lay_strings(sim, usual)
     shortest, gives_up = SHORTEST_SUBSTEP * sim.smoothed_dt, False
@@ -76,10 +79,10 @@ def take_substep(
         add_resting_contacts(sim, substep, closed)
         if sim.has_floor:
             add_floor(sim, substep)
-        sharp = sim.workspace.landing_time > 0 and substep > shortest and not gives_up
+        sharp = is_sharp(sim) and not gives_up
         landing = await_landings(sim, substep) if sharp else math.inf
         if landing < substep:
-            substep = larger(landing, shortest)
+            substep = landing
             continue
         longest = longest_substep(sim)
         if substep > 1.02 * larger(longest, shortest):
@@ -99,7 +102,7 @@ def take_substep(
         if sharp and solved:
             sooner = smaller(first_overshoot(sim, substep), time_to_speed(sim, substep))
             if sooner < substep:
-                substep = larger(sooner, shortest)
+                substep = sooner
                 continue
         worst, grown = violations(sim, substep)
         solved = solved and not makes_energy(sim, energy_made(sim))
@@ -117,7 +120,8 @@ def take_substep(
 
 
 @inline
-def _take_impacts(sim: Sim, time: float, substep: float, closed: int, struck: bool) -> None:
+def _take_impacts(sim: Sim, time: float, substep: float, closed: int, struck: bool) -> bool:
+    """Says whether there were any."""
     find_near(sim, time, substep, closed)
     jerked, forced = take_jerks(sim), closed if struck else NONE
     impacts = 0
@@ -125,8 +129,11 @@ def _take_impacts(sim: Sim, time: float, substep: float, closed: int, struck: bo
         resolve_impact(sim, forced)
         impacts += 1
         sim.workspace.least_closing = least_closing(sim, impacts)
+        # Normals that look ahead turn with each impact, so two may take it in turns to close.
+        sim.workspace.landing_time *= impacts <= 2 * sim.cluster.count
         jerked, forced, sim.hurried = False, NONE, not spend(sim, True)
         find_near(sim, time, substep, closed)
+    return impacts > 0
 
 
 @inline
@@ -155,13 +162,13 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
         gain = (2 / substep) * (member.mean - member.start)
         straighten(body)
         body.acceleration, body.angular_acceleration = vec(gain.x, gain.y), gain.z
-        body.coasting = idle
+        body.coasting, body.foresight = idle, foresight(sim, substep)
         body.early_loss, size = early, size + body.mass * body.size
     rough = plan_next_substep(sim, substep, account.impacts, switched)
     if violation > gap_left_open(sim, sim.workspace.speed * substep * sim.workspace.mass / size):
         _close_gaps(sim, substep, account)
     post(account, sim.ledger)
-    spend(sim, rough)
+    spend(sim, rough or substep < SHORTEST_SUBSTEP * sim.smoothed_dt)
 
 
 @inline

@@ -39,6 +39,24 @@ def passing_velocity(a: Body, b: Body) -> Vec:
 
 
 @inline
+def heading_of(contact: Contact, a: Body, b: Body) -> Vec:
+    """The same, but a hull that tips over an edge of the scenery is not heading into it."""
+    velocity, normal = passing_velocity(a, b), contact.manifold.normal
+    if a.kind != b.kind and contact.loaded and contact.manifold.count == 2:
+        velocity -= (
+            dot(velocity, normal) + closing_speed(a, b, deepest_point(contact), normal)
+        ) * normal
+    return velocity
+
+
+@inline
+def deepest_gap(contact: Contact) -> float:
+    """At a point of its manifold. The separation is less if a deeper corner lies past the face."""
+    manifold = contact.manifold
+    return smaller(manifold.gap1, manifold.gap2) if manifold.count == 2 else manifold.gap1
+
+
+@inline
 def pressing(a: Body, b: Body, normal: Vec) -> float:
     """The acceleration that would bring the two back together."""
     return larger(dot(a.predicted_acceleration - b.predicted_acceleration, normal), 0.0)

@@ -3,6 +3,7 @@
 from tumble._engine.collision.manifold import collide
 from tumble._engine.collision.recycle import remember
 from tumble._engine.dynamics.bounce import (
+    heading_of,
     passing_velocity,
 )
 from tumble._engine.dynamics.passing import check_passing
@@ -31,7 +32,7 @@ def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
     # Free bodies that bounce are left wholly to the impact stage, which does not look ahead.
     watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
     if watched and not contact.sensor:
-        travel = sim.tick * passing_velocity(a, b)
+        travel = sim.tick * heading_of(contact, a, b)
     on_track = shape_a.track | shape_b.track != 0 and watched and (a.batched or b.batched)
     solid = not (contact.sensor | contact.one_way | contact.passing | contact.unjoined)
     if on_track and solid and _glides(sim, contact, a, b):

@@ -24,6 +24,7 @@ _SHIVER = 5e-2
 _STAY, _JOINTED_STAY = (0.025, 10.0), (0.01, 24.0)
 _TURNING = 0.05  # of the calm speed, that a force may add in the calm time
 _CALM_TIME = 1.5
+_WEIGHTLESS = 1e-6  # sizes a tick, which stand in for that unit, so that rounding is no motion
 
 
 @inline
@@ -114,6 +115,7 @@ def note_calm(sim: Sim, body: Body, member: Island) -> None:
         pull += length(body.force) * body.inverse_mass
     rim = body.angular_velocity * (body.reach + body.size / 2)
     speed, unit = dot(body.velocity, body.velocity) + rim * rim, pull * body.size  # both squared
+    unit = larger(unit, (_WEIGHTLESS * body.size / sim.smoothed_dt) ** 2)
     if (
         body.batched and body.reach > 0
     ):  # wedged between soft contacts, it has a speed but stays put

@@ -106,6 +106,7 @@ class Body(Row, padded=True):
         float  # by a share s of the substep, its island has lost s(1 − s) × this over the mean
     )
     predicted_spin_up: float
+    foresight: float  # the time by which its manifolds looked ahead
     leader: int
     next_member: int
     place: int  # among the members

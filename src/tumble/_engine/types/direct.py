@@ -122,6 +122,7 @@ class Workspace(Row):
     mass: float  # the total
     stiffness: float  # of a rigid row, and of one on an angle
     angular_stiffness: float
+    rounding: float  # of the speed, in a row's rate
     energy: float  # roughly that in play
     motion: float  # the highest speed of any point
     speed: float  # the scale of the velocities: that, and what forces add in the substep

@@ -1,0 +1,48 @@
+"""Motors and servos change speed as fast as their force allows, whatever the step."""
+
+import pytest
+from pytest import approx
+
+import tumble as tb
+
+G = 9.81
+STEPS = [1 / 30, 1 / 60, 1 / 500]
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize("force", [300, 1e4, 1e7])
+def test_a_strong_motor_reaches_its_speed_within_a_step(force, dt):
+    world = tb.World()
+    ram = world.add_box((0, 0), (0.2, 0.2), mass=1)
+    slider = world.add_slider(None, ram, axis=(1, 0), motor_speed=0, max_force=force)
+    world.run(0.1, dt=dt)
+    slider.motor_speed = 3
+    world.run(0.1, dt=dt)
+    assert ram.position[0] == approx(0.3 - 3**2 / (2 * force), abs=1e-3)
+
+
+@pytest.mark.parametrize("dt", STEPS)
+@pytest.mark.parametrize("torque", [10, 20, 60])
+def test_a_rigid_servo_overshoots_as_its_law_says(torque, dt):
+    world = tb.World(gravity=0)
+    arm = world.add_box((0.5, 0), (1, 0.08), mass=1)
+    world.add_hinge(None, arm, at=(0, 0), target_angle=1, max_torque=torque)
+    angle = spin = peak = 0
+    most = 1e-5 * torque / (arm.inertia + 0.5**2)
+    for _ in range(100_000):
+        spin += min(max(20 * (1 - angle) - spin, -most), most)
+        angle += 1e-5 * spin
+        peak = max(peak, angle)
+    assert world.run(1, dt=dt)[arm].angle.max() == approx(peak, abs=0.01)
+    world.run(10, dt=dt)
+    assert arm.asleep
+
+
+@pytest.mark.parametrize("force", [2e3, 1e5])
+def test_a_lift_that_stalls_at_its_stop_does_only_the_work_of_getting_there(force):
+    world = tb.World()
+    lift = world.add_box((0, 0), (2, 0.1), mass=10)
+    world.add_slider(None, lift, axis=(0, 1), limits=(0, 0.5), motor_speed=2, max_force=force)
+    world.add_box((0, 0.2), (0.3, 0.3), mass=5)
+    world.run(2, dt=1 / 60)
+    assert world.energy.work == approx(15 * (2**2 / 2 + G * 0.5), rel=0.02)
