@@ -71,9 +71,9 @@ def spin_off_edge(width, height, speed):
 
 def test_toast_that_slides_off_a_table_spins_as_its_equations_say(dt):
     for width, share, speed in np.random.default_rng(0).uniform(
-        (0.1, 0.1, 0.3), (0.4, 0.8, 1.5), (20, 3)
+        (0.1, 0.1, 0.3), (0.4, 0.8, 4), (20, 3)
     ):
         world, height = table(), share * width
         toast = world.add_box((-0.3, height / 2), (width, height), velocity=(speed, 0), friction=0)
         world.run(2, dt=dt)
-        assert toast.angular_velocity == approx(spin_off_edge(width, height, speed), rel=0.05)
+        assert toast.angular_velocity == approx(spin_off_edge(width, height, speed), rel=0.03)

@@ -11,9 +11,11 @@ from tumble._engine.types.data import Contact
 from tumble._engine.types.model import INTERNAL_AT_END, INTERNAL_AT_START
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec
+from tumble._jit.lanes import Vec, smaller
 
-_AT_END = 1e-7  # sizes, as a point is that was clipped to the face
+# In sizes.
+_AT_END = 1e-7  # as a point is that was clipped to the face
+_PAST, _OVERHANG = 10 * TOUCH, 0.1
 
 
 @inline
@@ -49,17 +51,17 @@ def _room(sim: Sim, contact: Contact, point: Vec) -> tuple[float, float]:
     return behind, ahead
 
 
-@inline
+@kernel
 def time_to_edge(sim: Sim, contact: Contact) -> float:
-    """Until a corner or a disc has just slid off the face that bears it."""
-    manifold, past = contact.manifold, 10 * TOUCH * contact.size
-    if manifold.at_vertices or manifold.curved:
-        return math.inf
-    second = manifold.count == 2 and contact.force2 > contact.force1
-    point = manifold.point2 if second else manifold.point1
-    speed, (behind, ahead) = _sliding(sim, contact, point), _room(sim, contact, point)
-    room = ahead if speed > 0 else behind
-    return (room + past) / abs(speed) if room > _AT_END * contact.size else math.inf
+    """Until a corner or a disc has just slid off the face, or an overhang has grown a little."""
+    manifold, soonest = contact.manifold, math.inf
+    for second in range(0 if manifold.at_vertices or manifold.curved else manifold.count):
+        point = manifold.point2 if second else manifold.point1
+        speed, (behind, ahead) = _sliding(sim, contact, point), _room(sim, contact, point)
+        room = (ahead if speed > 0 else behind) / contact.size
+        way = room + _PAST if room > _AT_END else _OVERHANG
+        soonest = smaller(way * contact.size / abs(speed), soonest)
+    return soonest
 
 
 @inline
