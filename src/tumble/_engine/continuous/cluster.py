@@ -28,7 +28,7 @@ from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
 from tumble._engine.dynamics.bounce import bears_weight, closing_speed, least_bounce, pressing
 from tumble._engine.dynamics.passing import has_landed_on, is_passing_through
-from tumble._engine.dynamics.paths import move_to, plan_flight, straighten
+from tumble._engine.dynamics.paths import catch_up, replan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.floor import rub_cluster
@@ -85,7 +85,7 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
         if body.held:
             straighten(body)
         else:
-            plan_flight(sim, body)
+            replan_flight(sim, body)
     a, b = sim.bodies[sim.shapes[shape_a].body], sim.bodies[sim.shapes[shape_b].body]
     # A held body's path is now straight, so a free one may fall into it though both were falling.
     falling = dot(a.acceleration - b.acceleration, normal)
@@ -98,7 +98,7 @@ def _join(sim: Sim, index: int, time: float) -> None:
     if body.kind == DYNAMIC and not body.in_cluster:
         wake(sim, index)
         start = body.position
-        move_to(sim, body, time, sim.ledger)
+        catch_up(sim, body, time)
         free = length(body.position - start) > TOUCH * body.size and not body.piled
         if is_under_way(body):
             finish_early(body, time)
@@ -108,7 +108,7 @@ def _join(sim: Sim, index: int, time: float) -> None:
         append(sim.cluster, index)
     elif body.awake:
         # A kinematic body keeps its path, but levers start from here.
-        move_to(sim, body, time, sim.ledger)
+        catch_up(sim, body, time)
 
 
 @inline

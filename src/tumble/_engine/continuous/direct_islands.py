@@ -11,7 +11,7 @@ from tumble._engine.collision.proxies import cover_path
 from tumble._engine.continuous.prediction import predict, predict_along_contacts
 from tumble._engine.continuous.toi_queue import cancel, propose_substep
 from tumble._engine.direct.substep import take_substep
-from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, straighten
+from tumble._engine.dynamics.paths import catch_up, measure_path, replan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster
 from tumble._engine.plane import extent, length
@@ -188,14 +188,14 @@ def advance_cluster(sim: Sim, time: float, contact: int, struck: bool) -> None:
             cut_short(sim, index, time)
         if body.clock < time:
             body.slack = 0.0
-            move_to(sim, body, time, sim.ledger)
+            catch_up(sim, body, time)
         if is_under_way(body):
             unearned += (body.mass * larger(body.end - time, 0.0)) * body.advanced
         edge = body.first_joint
         while edge != NONE:
             other = sim.bodies[across_joint(sim, edge)]
             if other.kind == KINEMATIC and other.awake and other.clock < time:
-                move_to(sim, other, time, sim.ledger)
+                catch_up(sim, other, time)
             edge = next_joint(sim, edge)
         cancel(sim, index)
         until, rounds = smaller(until, sim.tick), larger(rounds, body.rounds)
@@ -247,7 +247,7 @@ def _hand_out_paths(sim: Sim, time: float, end: float, solved: bool) -> None:
             body.advanced = vec(0.0, 0.0)
             body.last_step_force, body.last_step_torque = body.step_force, body.step_torque
         else:
-            plan_flight(sim, body)
+            replan_flight(sim, body)
             body.predicted_acceleration = body.acceleration
         motion = measure_path(body, end if body.direct else sim.tick)
         if not motion < body.slack:

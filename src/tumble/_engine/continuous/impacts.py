@@ -20,7 +20,7 @@ from tumble._engine.continuous.drifts import has_drift_to_keep, restore_drifts
 from tumble._engine.continuous.prediction import predict, predict_at_walls, schedule_first_impacts
 from tumble._engine.continuous.sticking import weld_if_sticky
 from tumble._engine.continuous.toi_queue import cancel, propose_substep
-from tumble._engine.dynamics.paths import measure_path, moment_at, move_to, path_end, straighten
+from tumble._engine.dynamics.paths import catch_up, measure_path, moment_at, path_end, straighten
 from tumble._engine.events import note_touching
 from tumble._engine.plane import Pose, place, seen_from
 from tumble._engine.policy import (
@@ -160,7 +160,7 @@ def _ride_out_tick(sim: Sim, index: int, wall: Body, time: float) -> None:
     body = sim.bodies[index]
     end = path_end(sim, body)
     cancel(sim, index)
-    move_to(sim, body, time, sim.ledger)
+    catch_up(sim, body, time)
     straighten(body)
     carried = place(
         moment_at(wall, end).pose,

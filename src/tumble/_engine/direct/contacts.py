@@ -19,7 +19,7 @@ from tumble._engine.dynamics.bounce import (
 )
 from tumble._engine.dynamics.contacts import carry_forces, forgive_overlap
 from tumble._engine.dynamics.passing import check_passing
-from tumble._engine.dynamics.paths import move_to
+from tumble._engine.dynamics.paths import catch_up
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import Pose, dot, extent
 from tumble._engine.policy import LONGEST_APPROACH, foresight, is_sharp, lands_sharply, shows_errors
@@ -54,7 +54,7 @@ def find_near(sim: Sim, time: float, substep: float, closed: int) -> None:
             other = sim.bodies[sim.edges[edge].body]
             if other.kind != DYNAMIC or (other.in_cluster and edge & 1):
                 if other.kind != DYNAMIC and other.awake and other.clock < time:
-                    move_to(sim, other, time, sim.ledger)
+                    catch_up(sim, other, time)
                 _look_at(sim, edge >> 1, substep, edge >> 1 == closed)
             edge = sim.edges[edge].next
 
@@ -151,7 +151,7 @@ def _slides_clear(sim: Sim, contact: Contact, a: Body, b: Body, time: float) -> 
     return sim.probe.count == 0 or sim.probe.separation > turned + TOUCH * contact.size
 
 
-@inline
+@kernel
 def _judge(sim: Sim, contact: Contact, a: Body, b: Body, substep: float) -> int:
     """A gentle landing is spread over a substep. Any other waits for its time of impact."""
     closing, gap = _closing(contact, a, b), deepest_gap(contact)

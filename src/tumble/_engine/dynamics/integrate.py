@@ -4,7 +4,7 @@ import math
 
 from tumble._engine.collision.proxies import cover_path_in, finish_covering, prefetch_body
 from tumble._engine.dynamics.islands import start_island
-from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight
+from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, replan_flight
 from tumble._engine.dynamics.sleep import note_calm
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.periodic import wrap_round, wrap_width
@@ -63,7 +63,7 @@ def _all_finite(sim: Sim) -> bool:
 @inline
 def replan_flights(sim: Sim, first: int) -> None:
     for slot in range(first, sim.awake.count):
-        plan_flight(sim, sim.bodies[sim.awake[slot]])
+        replan_flight(sim, sim.bodies[sim.awake[slot]])
 
 
 @kernel

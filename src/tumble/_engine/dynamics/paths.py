@@ -133,6 +133,12 @@ def plan_flight(sim: Sim, body: Body) -> None:
             body.drift += body.orbital_drift
 
 
+@kernel
+def replan_flight(sim: Sim, body: Body) -> None:
+    """The same, compiled once for all who seldom call it."""
+    plan_flight(sim, body)
+
+
 @inline
 def _integrate(sim: Sim, body: Body, air: Air, time: float) -> Phase:
     """Leapfrog between the attractors and the air, which keeps an orbit's energy."""
@@ -274,6 +280,12 @@ def move_to(sim: Sim, body: Body, when: float, ledger: Ledger) -> None:
     body.clock = when
     if in_air:
         ledger.drag += before + work - total_energy_of(sim, body)
+
+
+@kernel
+def catch_up(sim: Sim, body: Body, when: float) -> None:
+    """`move_to`, within a tick. It is too long to compile into each caller."""
+    move_to(sim, body, when, sim.ledger)
 
 
 @inline
