@@ -127,3 +127,24 @@ def test_a_bouncy_box_that_tips_over_on_ice_keeps_e_squared_of_its_energy():
         while not any(event.kind == "hit" and event.speed > 0.3 for event in world.events):
             world.step(1 / 30)
         assert (box.energy.total - lying) / before == approx(0.64, abs=0.02)
+
+
+@pytest.mark.parametrize("dt", STEPS)
+def test_a_crate_on_a_lift_whose_speed_is_set_in_each_step_has_no_hits(dt):
+    world = tb.World()
+    lift = world.add_box((0, -0.1), (3, 0.2), kind="kinematic")
+    world.add_box((0, 0.25), (0.5, 0.5))
+    while world.time < 4:
+        lift.velocity = (0, math.sin(2 * world.time))
+        world.step(dt)
+        assert all(event.kind != "hit" for event in world.events)
+
+
+@pytest.mark.parametrize("dt", STEPS)
+def test_a_ball_that_rises_through_a_one_way_platform_touches_it_only_as_it_lands(dt):
+    for clearance in np.linspace(0.01, 0.6, 60):
+        world = tb.World()
+        world.add_box((0, 1.9), (4, 0.2), kind="static", one_way=True)
+        world.add_circle((0, 0.3), 0.3, velocity=(0, math.sqrt(2 * G * (2 + clearance))))
+        kinds = [event.kind for event in world.run(1.2, dt=dt).events]
+        assert kinds == ["begin", "hit"]

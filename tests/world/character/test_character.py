@@ -381,3 +381,39 @@ def test_bad_input_is_named(call, message):
     world = tb.World()
     with pytest.raises(tb.InputError, match=message):
         call(world, world.add_circle((0, 0), 1, fixed_rotation=True))
+
+
+@pytest.mark.parametrize("dt", [1 / 30, 1 / 60])
+def test_a_capsule_lands_on_tiles_at_its_speed(dt):
+    for x, height, speed in np.random.default_rng(0).integers(
+        (60, 10, 50), (92, 120, 500), (80, 3)
+    ):
+        world = tb.World(gravity=(0, 1800))
+        world.add_tiles(["#" * 20], size=32, origin=(0, 400))
+        body = world.add_capsule((x, 372 - height), (x, 388 - height), 12, fixed_rotation=True)
+        hero = tb.Character(body)
+        for _ in range(round(0.5 / dt)):
+            hero.move(speed, dt=dt)
+            world.step(dt)
+            assert body.velocity[0] == approx(speed, rel=0.01)
+
+
+def test_it_keeps_to_a_wall_of_tiles_as_it_jumps(stage):
+    stage.block(-5, -1, 5, 0)
+    for row in range(6):
+        stage.block(0.5, row, 1.5, row + 1)
+    stage.enter()
+    stage.go(10, jump=15)
+    assert [(stage.go(10), stage.feet[0])[1] for _ in range(45)] == approx([0] * 45, abs=0.005)
+
+
+def test_a_box_climbs_a_step_at_thirty_frames_a_second():
+    for height, speed in np.random.default_rng(0).uniform((0.05, 0.5), (0.4, 4), (40, 2)):
+        world = tb.World()
+        world.add_ground()
+        world.add_box((1.5, height / 2), (1, height), kind="static")
+        hero = tb.Character(world.add_box((0.4, 0.85), (0.6, 1.7), fixed_rotation=True))
+        while hero.body.position[0] < 1.2:
+            hero.move(speed, dt=1 / 30)
+            world.step(1 / 30)
+            assert hero.on_ground

@@ -24,7 +24,7 @@ from tumble._engine.types.direct import (
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Vec, lane_sum, larger, vec
+from tumble._jit.lanes import Vec, lane_sum, larger, smaller, vec
 
 _CRUSHING = 100.0  # × the island's momentum
 
@@ -132,8 +132,12 @@ def note_hits(sim: Sim, least_speed: float, even_loaded: bool) -> None:
         ):
             continue
         if impulse > 0 and (even_loaded or not contact.loaded):
+            # A lift whose speed is set step by step does not strike what rides on it.
+            frame = smaller(sim.step_length, 4 * sim.smoothed_dt)
+            jolt = abs(dot(sim.gravity, contact.manifold.normal)) * frame
+            rides = contact.touching and row.limit == 0 and closing < jolt
             note_touching(sim, contact, True)
-            if closing > least_speed:
+            if closing > least_speed and not rides:
                 note_hit(
                     sim,
                     contact.shape_a,

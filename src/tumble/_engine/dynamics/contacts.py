@@ -148,6 +148,8 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
     contact.solved = solid and _suits_solver(sim, contact, a, b)
     carry_forces(contact, contact.solved, old_normal, old_count)
     touches = _touches(contact, solid) or (manifold.curved and is_handed_on(contact))
+    if contact.one_way and touches and not (contact.touching or contact.loaded or contact.sensor):
+        touches = _deepest_closing(contact, a, b) >= 0  # or it is only coming out of the top
     ref.news = QUIET if touches == contact.touching else TOUCHES
     if contact.solved:
         if contact.restitution > 0:

@@ -245,13 +245,16 @@ class Character:
         level = terrain.is_level(landing.hit.normal) and terrain.is_level(footing.normal)
         body.position = behind = terrain.slide(end, -way * wanted * right) if level else end
         body.velocity = _surface_velocity(footing.hit) + (end - behind) / dt
-        self._bear_on(terrain, landing.hit)
+        if level and obstacle:  # it has nothing under it until it is over the step
+            body.apply_force(-body.mass * self._gravity)
+        else:
+            self._bear_on(terrain, landing.hit)
         return True
 
     def _fall(self, terrain: Terrain, speed: float, rising: float, dt: float) -> None:
         up, right = terrain.up, terrain.right
         across, climb = speed * dt, (rising + 0.5 * self._gravity @ up * dt) * dt
-        ahead = terrain.hits(terrain.position, across * right + climb * up)
+        ahead = terrain.exposed(terrain.hits(terrain.position, across * right + climb * up))
         for hit in ahead:
             lean, tilt = float(hit.normal @ right), float(hit.normal @ up)
             if tilt > 0.01 and not terrain.is_walkable(hit.normal) and not _gives_way(hit):

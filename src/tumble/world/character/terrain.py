@@ -16,6 +16,7 @@ from tumble.world.queries.search import Sieve, every_hit
 from tumble.world.storage import vertices_of
 
 _SOLIDS = Sieve(-1, [], False)
+_FLUSH = 1e-3  # skins
 _GLANCING = 1e-6  # the sine of an angle that is none
 
 
@@ -51,6 +52,15 @@ class Terrain:
         hits = every_hit(self._registry, SHAPE_CAST, self._probe, start, start + travel, _SOLIDS)
         least = _GLANCING * math.hypot(*travel)
         return [hit for hit in hits if -hit.normal @ travel > least]
+
+    def exposed(self, hits: list[Hit]) -> list[Hit]:
+        """Less those that nearer scenery would keep it from, such as the next tile's corner."""
+        kept: list[Hit] = []
+        for hit in hits:
+            walls = (near for near in kept if near.body.kind != "dynamic")
+            if all((hit.point - wall.point) @ wall.normal > _FLUSH * self.skin for wall in walls):
+                kept.append(hit)
+        return kept
 
     def slide(self, start: Floats, travel: Floats) -> Floats:
         hits = self.hits(start, travel)
