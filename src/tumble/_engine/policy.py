@@ -681,11 +681,11 @@ def _rubs(sim: Sim, place: int) -> bool:
 
 @inline
 def landing_time(sim: Sim, substep: float) -> float:
-    """Those of a tumbling ragdoll are many, and their errors do not show."""
+    """Those of many flailing limbs come thick and fast, and their errors do not show."""
     first, bodies, jointed = sim.bodies[sim.cluster[0]], sim.cluster.count, 0
     for place in range(min(bodies, FEW_BODIES)):
         jointed += sim.bodies[sim.cluster[place]].joint_count > 0
-    tumbles = jointed > FEW_BODIES // 2 and not shows_errors(sim, first.smooth_time, bodies)
+    tumbles = jointed > FEW_BODIES // 3 and not shows_errors(sim, first.smooth_time, bodies)
     if bodies > FEW_BODIES or tumbles:
         return 0.0
     falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
