@@ -148,3 +148,12 @@ def test_a_ball_that_rises_through_a_one_way_platform_touches_it_only_as_it_land
         world.add_circle((0, 0.3), 0.3, velocity=(0, math.sqrt(2 * G * (2 + clearance))))
         kinds = [event.kind for event in world.run(1.2, dt=dt).events]
         assert kinds == ["begin", "hit"]
+
+
+def test_a_ball_on_a_rail_makes_a_hop_that_lasts_under_two_steps():
+    world = tb.World()
+    world.add_ground()
+    ball = world.add_circle((0, 0.1015), 0.1, restitution=0.8)
+    world.add_slider(None, ball, axis=(0, 1))
+    hits = [event.speed for event in world.run(1, dt=1 / 60).events if event.kind == "hit"]
+    assert hits[:2] == approx(math.sqrt(2 * G * 0.0015) * np.array([1, 0.8]), rel=0.02)

@@ -817,6 +817,13 @@ def lowest_hop_in_pile(sim: Sim) -> float:
     return 250 * sim.tolerance
 
 
+@inline
+def briefest_hop(sim: Sim, a: Body, b: Body) -> float:
+    """Of a held body. The direct solver can cut a substep short for one."""
+    direct = (a.direct or b.direct) and not (a.batched or b.batched)
+    return sim.smoothed_dt * (0.25 if direct else 1.0)
+
+
 BEND_COSINE = 0.9  # by which bends and joints may turn a pile's whole motion in a tick
 WHIP_SHARE = 0.06  # of its energy, which a whip's soft joints may store and return in one
 

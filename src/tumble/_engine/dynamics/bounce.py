@@ -1,7 +1,7 @@
 """When two bodies that meet bounce, and when they come to rest."""
 
 from tumble._engine.plane import dot, left, length
-from tumble._engine.policy import lowest_hop_in_pile
+from tumble._engine.policy import briefest_hop, lowest_hop_in_pile
 from tumble._engine.tolerances import EXACT, TOUCH
 from tumble._engine.types.data import DYNAMIC, Body, Contact
 from tumble._engine.types.sim import Sim
@@ -103,7 +103,7 @@ def least_bounce(
     lowest_hop = 2 * pressing(a, b, normal) * TOUCH * size
     lowest_hop *= 1.001 - restitution**8  # hops that would never fade are followed much lower
     lowest_hop += _least_bounce_in_pile(sim, a, b, size, restitution)
-    # A held body's velocity is known once a tick, so its hop must last longer than that.
+    # A held body's velocity is known once a solve, so its hop must last longer than that.
     stepped = load + larger(
         dot(
             a.held * 1.0 * a.predicted_acceleration - b.held * 1.0 * b.predicted_acceleration,
@@ -111,4 +111,8 @@ def least_bounce(
         ),
         0.0,
     )
-    return lowest_hop + (stepped * sim.smoothed_dt) ** 2 + (EXACT * size / sim.smoothed_dt) ** 2
+    return (
+        lowest_hop
+        + (stepped * briefest_hop(sim, a, b)) ** 2
+        + (EXACT * size / sim.smoothed_dt) ** 2
+    )
