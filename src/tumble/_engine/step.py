@@ -105,7 +105,7 @@ def _tick(sim: Sim) -> int:
         return NEEDS_ROOM
     _commit_to_tick(sim)
     lap(sim, ISLANDS)
-    mends = sim.ticks < sim.mends_until
+    mends = sim.ticks < sim.mends_until and sim.constraints.count > 0
     before = unexplained(sim) if mends and groups else 0.0
     if groups:
         if sim.pinching.count:
@@ -124,7 +124,8 @@ def _tick(sim: Sim) -> int:
     if mends and follow_gaps(sim) and groups:
         book_soft_mending(sim, before)
     pass_time(sim)
-    break_joints(sim)
+    if sim.constraints.count:
+        break_joints(sim)
     if sim.has_sticky:
         weld_what_touches(sim)
     sim.ledger.booked_springs = spring_energy(sim)

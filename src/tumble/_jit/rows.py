@@ -209,10 +209,13 @@ def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
 
 def _tag(builder: Any, access: Any, name: str) -> None:
     """Tell LLVM that only fields of one name can overlap, so that it keeps more in registers."""
-    if name != ANY_FIELD:
-        node = builder.module.add_metadata
+    if name == ANY_FIELD:
+        return
+    tags, node = vars(builder.module).setdefault("field_tags", {}), builder.module.add_metadata
+    if name not in tags:
         scalar = node([name, node(["rows"]), INT64(0)])
-        access.set_metadata("tbaa", node([scalar, scalar, INT64(0)]))
+        tags[name] = node([scalar, scalar, INT64(0)])
+    access.set_metadata("tbaa", tags[name])
 
 
 def _load(context: Any, builder: Any, pointer: Any, kind: Any, name: str) -> Any:

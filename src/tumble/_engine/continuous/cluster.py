@@ -36,6 +36,7 @@ from tumble._engine.following import follow_cluster
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import dot, length, rotate
 from tumble._engine.policy import LONG_ROUND
+from tumble._engine.runtime.parts import MECHANISMS
 from tumble._engine.tolerances import MARGIN, SLOP, TOUCH, WALL_PENETRATION
 from tumble._engine.types.data import ANGLE, AT_MOST, DYNAMIC, EQUAL, LINK, MOTOR, NONE, POINT
 from tumble._engine.types.scratch import MOST_CONSTRAINTS
@@ -43,6 +44,7 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import clear
+from tumble._jit.parts import part_of
 from tumble._jit.rows import append, lane
 
 # Supports, and then joints, are taken in while there are fewer than these. Stops get the rest.
@@ -237,7 +239,7 @@ def _has_constraint(sim: Sim, a: int, b: int, count: int) -> bool:
     return False
 
 
-@kernel
+@part_of(MECHANISMS)
 def _add_joint(sim: Sim, index: int, time: float) -> None:
     """Motors, springs and slack stops pass no impulse on."""
     constraint = sim.constraints[index]
@@ -259,7 +261,7 @@ def _add_joint(sim: Sim, index: int, time: float) -> None:
         _add_axis(sim, index, sign * vec(normal.x, normal.y), sign * arm_a, sign * arm_b)
 
 
-@kernel
+@part_of(MECHANISMS)
 def _add_stops_in_reach(sim: Sim, time: float) -> bool:
     """Those that the blow would carry a body past within the tick. Says whether to solve again."""
     again, remaining = False, sim.tick - time

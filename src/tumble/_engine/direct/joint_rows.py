@@ -8,6 +8,7 @@ from tumble._engine.direct.rows import YIELDING, aim, hold, hold_off, new_row, p
 from tumble._engine.direct.tracks import aim_beads
 from tumble._engine.plane import dot, extent, length, rotate
 from tumble._engine.policy import is_light
+from tumble._engine.runtime.parts import MECHANISMS
 from tumble._engine.types.data import (
     ANGLE,
     AT_MOST,
@@ -33,14 +34,22 @@ from tumble._engine.types.direct import (
     DirectRow,
 )
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, pack, smaller, vec
+from tumble._jit.parts import part_of
 
 _TAUT = 10.0  # × all the island's loads
 
 
-@kernel
+@inline
 def add_joints(sim: Sim, substep: float, slack: float) -> None:
+    sim.workspace.joint_rows = 0
+    if sim.constraints.count:
+        _add_joints(sim, substep, slack)
+
+
+@part_of(MECHANISMS)
+def _add_joints(sim: Sim, substep: float, slack: float) -> None:
     """An impact leaves out motors and springs, and stops with more than `slack` sizes to go."""
     if sim.has_tracks:
         aim_beads(sim, substep)

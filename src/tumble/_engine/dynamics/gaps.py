@@ -4,7 +4,7 @@ from tumble._engine.collision.filters import next_joint
 from tumble._engine.constraints.joint import measure
 from tumble._engine.constraints.linkage import list_sums
 from tumble._engine.plane import extent, rotate
-from tumble._engine.runtime.parts import LINKAGES
+from tumble._engine.runtime.parts import LINKAGES, MECHANISMS
 from tumble._engine.tolerances import SLOP
 from tumble._engine.types.data import ANGLE, AT_MOST, EQUAL, LINK, NONE, POINT, Body, Constraint
 from tumble._engine.types.sim import Sim
@@ -40,7 +40,7 @@ def note_gaps(sim: Sim, body: Body, relinked: bool) -> None:
     body.displaced = False
 
 
-@kernel
+@part_of(MECHANISMS)
 def follow_gaps(sim: Sim) -> bool:
     """A joint mends for as long as its gap narrows. Says if any of the vector solver's does."""
     is_soft = False

@@ -9,7 +9,7 @@ from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.runtime.parts import LINKAGES
+from tumble._engine.runtime.parts import LINKAGES, MECHANISMS
 from tumble._engine.types.data import ANCHOR, ANGLE, EQUAL, NONE, POINT, SPAN, SPRING, TERM
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
@@ -48,7 +48,7 @@ def relink_joints(sim: Sim) -> None:
     sim.joints_changed = False
 
 
-@kernel
+@part_of(MECHANISMS)
 def update_joints(sim: Sim) -> int:
     """Give each constraint its ref, after those of the contacts. Returns how many are solved."""
     first, before = sim.refs.count, sim.solved.count
@@ -87,7 +87,7 @@ def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
         )
 
 
-@kernel
+@part_of(MECHANISMS)
 def break_joints(sim: Sim) -> None:
     for owner in range(sim.constraints.count if sim.breakable else 0):
         first = sim.constraints[owner]

@@ -23,6 +23,9 @@ TRACKS = Part("tracks")
 TRACK_QUERIES = Part("track_queries")
 """No step needs it, so a query loads it."""
 
+MECHANISMS = Part("mechanisms")
+"""Joints, outside the vector solver."""
+
 LINKAGES = Part("linkages")
 """Strings and gears."""
 
@@ -60,6 +63,7 @@ def missing_parts(sim: Sim) -> int:
         lacking(SURFACES, sim.has_special_surfaces)
         | lacking(SEAMS, sim.has_seams)
         | lacking(TRACKS, sim.has_tracks)
+        | lacking(MECHANISMS, jointed or sim.has_sticky)
         | lacking(LINKAGES, sim.has_linkages)
         | lacking(FLOOR, sim.has_floor)
         | lacking(PILES, piled)
