@@ -24,7 +24,7 @@ def test_a_world_loads_only_the_parts_that_it_uses_and_warm_up_loads_the_rest():
     done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
     assert done.stdout.splitlines() == [
         "",
-        "",
-        "joints piles sand",
+        "mechanisms",
+        "joints mechanisms piles sand",
         "True",
     ], done.stderr

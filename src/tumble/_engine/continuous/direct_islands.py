@@ -11,6 +11,7 @@ from tumble._engine.collision.proxies import cover_path
 from tumble._engine.continuous.prediction import predict, predict_along_contacts
 from tumble._engine.continuous.toi_queue import cancel, propose_substep
 from tumble._engine.direct.substep import take_substep
+from tumble._engine.dynamics.handover import add_to_cluster
 from tumble._engine.dynamics.paths import catch_up, measure_path, replan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster
@@ -25,7 +26,6 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 from tumble._jit.memory import clear, copy
 from tumble._jit.parts import part_of
-from tumble._jit.rows import append
 
 _NO_TIME = 1e-9  # of a tick
 
@@ -35,20 +35,12 @@ def is_under_way(body: Body) -> bool:
     return body.direct and body.end < math.inf and body.leader != NONE
 
 
-@inline
-def _enlist(sim: Sim, index: int) -> None:
-    body = sim.bodies[index]
-    if body.kind == DYNAMIC and not body.in_cluster:
-        body.in_cluster = True
-        append(sim.cluster, index)
-
-
 @kernel
 def flood(sim: Sim, one: int, other: int, most_loose: int) -> bool:
     """List two bodies in `sim.cluster` with all that holds them, unless that is too much."""
     sim.cluster.count, most = 0, MOST_DIRECT + sim.in_rows
-    _enlist(sim, one)
-    _enlist(sim, other)
+    add_to_cluster(sim, one)
+    add_to_cluster(sim, other)
     for index in sim.cluster:
         body = sim.bodies[index]
         most_loose -= body.joint_count == 0
@@ -59,16 +51,16 @@ def flood(sim: Sim, one: int, other: int, most_loose: int) -> bool:
             return False
         edge = body.first_joint
         while edge != NONE:
-            _enlist(sim, across_joint(sim, edge))
+            add_to_cluster(sim, across_joint(sim, edge))
             edge = next_joint(sim, edge)
         edge = body.first_edge
         while edge != NONE:
             if sim.contacts[edge >> 1].solved:
-                _enlist(sim, sim.edges[edge].body)
+                add_to_cluster(sim, sim.edges[edge].body)
             edge = sim.edges[edge].next
         if is_under_way(body):
-            _enlist(sim, body.leader)
-            _enlist(sim, body.leader if body.next_member == NONE else body.next_member)
+            add_to_cluster(sim, body.leader)
+            add_to_cluster(sim, body.leader if body.next_member == NONE else body.next_member)
     return True
 
 
@@ -81,12 +73,12 @@ def is_in_crowd(sim: Sim, index: int) -> bool:
     if sim.time < body.crowded_until:
         return True
     sim.cluster.count = 0
-    _enlist(sim, index)
+    add_to_cluster(sim, index)
     for near in sim.cluster:
         edge = sim.bodies[near].first_edge
         while edge != NONE and sim.cluster.count <= FEW_BODIES:
             if not sim.bodies[sim.edges[edge].body].joint_count:
-                _enlist(sim, sim.edges[edge].body)
+                add_to_cluster(sim, sim.edges[edge].body)
             edge = sim.edges[edge].next
     for near in sim.cluster:
         sim.bodies[near].in_cluster = False
@@ -111,7 +103,7 @@ def start_tick(sim: Sim, root: int) -> None:
 def resume(sim: Sim, leader: int, time: float) -> None:
     sim.cluster.count = 0
     while leader != NONE:
-        _enlist(sim, leader)
+        add_to_cluster(sim, leader)
         leader = sim.bodies[leader].next_member
     advance_cluster(sim, time, NONE, False)
 

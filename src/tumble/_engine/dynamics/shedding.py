@@ -4,15 +4,15 @@ Its contacts start each solve from their last forces, which would fling the bodi
 """
 
 from tumble._engine.collision.recycle import gap_bound
+from tumble._engine.dynamics.handover import add_to_cluster
 from tumble._engine.dynamics.paths import applied_acceleration
 from tumble._engine.plane import dot, left, length
 from tumble._engine.runtime.parts import PILES
-from tumble._engine.types.data import DYNAMIC, NONE, Body
+from tumble._engine.types.data import NONE, Body
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.parts import part_of
-from tumble._jit.rows import append
 
 _HEAVY = 4.0  # × the weight of a body that bears it
 
@@ -47,14 +47,6 @@ def _weight_shed(sim: Sim, body: Body, up: Vec) -> float:
     )
 
 
-@inline
-def _reach(sim: Sim, index: int) -> None:
-    body = sim.bodies[index]
-    if body.kind == DYNAMIC and not body.in_cluster:
-        body.in_cluster = True
-        append(sim.cluster, index)
-
-
 @part_of(PILES)
 def shed_weights(sim: Sim) -> None:
     """Take what the edited bodies have shed from every contact that may have borne it."""
@@ -63,7 +55,7 @@ def shed_weights(sim: Sim) -> None:
         weight = _weight_shed(sim, sim.bodies[index], up) if sim.bodies[index].batched else 0.0
         if weight:
             shed += weight
-            _reach(sim, index)
+            add_to_cluster(sim, index)
     for index in sim.cluster:
         edge = sim.bodies[index].first_edge
         while edge != NONE:
@@ -72,7 +64,7 @@ def shed_weights(sim: Sim) -> None:
                 kept = larger(1 - shed / (contact.force1 + contact.force2), 0.0)
                 contact.force1, contact.force2 = kept * contact.force1, kept * contact.force2
                 contact.friction_force *= kept
-                _reach(sim, sim.edges[edge].body)
+                add_to_cluster(sim, sim.edges[edge].body)
             edge = sim.edges[edge].next
     for index in sim.cluster:
         sim.bodies[index].in_cluster = False
