@@ -683,10 +683,11 @@ def _rubs(sim: Sim, place: int) -> bool:
 def landing_time(sim: Sim, substep: float) -> float:
     """Those of many flailing limbs come thick and fast, and their errors do not show."""
     first, bodies, jointed = sim.bodies[sim.cluster[0]], sim.cluster.count, 0
-    for place in range(min(bodies, FEW_BODIES)):
-        jointed += sim.bodies[sim.cluster[place]].joint_count > 0
-    tumbles = jointed > FEW_BODIES // 3 and not shows_errors(sim, first.smooth_time, bodies)
-    if bodies > FEW_BODIES or tumbles:
+    if bodies > FEW_BODIES:
+        return 0.0
+    for index in sim.cluster:
+        jointed += sim.bodies[index].joint_count > 0
+    if jointed > FEW_BODIES // 3 and not shows_errors(sim, first.smooth_time, bodies):
         return 0.0
     falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
     return larger(substep, 0.1 * falling)
@@ -772,7 +773,7 @@ def stopping_limit(sim: Sim, time: float) -> float:
 @inline
 def lags(sim: Sim, sizes: float) -> bool:
     """Whether it shows, if a motor is half so many sizes or radians late."""
-    return sizes > 4 * sim.tolerance and not sim.hurried
+    return sizes > 4 * sim.tolerance
 
 
 @inline

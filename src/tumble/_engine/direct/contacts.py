@@ -153,7 +153,7 @@ def _slides_clear(sim: Sim, contact: Contact, a: Body, b: Body, time: float) -> 
 
 @kernel
 def _judge(sim: Sim, contact: Contact, a: Body, b: Body, substep: float) -> int:
-    """A gentle landing is spread over a substep. Any other waits for its time of impact."""
+    """A hard landing waits for its time of impact. For the others, see landings.py."""
     closing, gap = _closing(contact, a, b), deepest_gap(contact)
     hard = closing * substep > LONGEST_APPROACH * contact.size and not sim.hurried
     # One that cannot yield might crush the body, which is to be judged only once they touch.

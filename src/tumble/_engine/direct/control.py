@@ -3,9 +3,9 @@
 import math
 
 from tumble._engine.constraints.linkage import mass_lanes
-from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.edges import time_to_edge
 from tumble._engine.direct.geometry import straying
+from tumble._engine.direct.landings import expected_bend
 from tumble._engine.direct.linkage_rows import longest_for_strings
 from tumble._engine.direct.tracks import longest_on_tracks
 from tumble._engine.dynamics.bounce import bears_weight
@@ -177,11 +177,7 @@ def start_short(sim: Sim, failed: float) -> None:
 def _time_to_stop(sim: Sim, row: DirectRow) -> float:
     """Of something that slides."""
     a, b = sim.bodies[sim.members[row.a].body], sim.bodies[sim.members[row.b].body]
-    slowing = rate_of(
-        row,
-        _lanes(a.predicted_acceleration, a.predicted_spin_up),
-        _lanes(b.predicted_acceleration, b.predicted_spin_up),
-    )
+    slowing = expected_bend(sim, row)
     wanted = 2 * (row.target - row.start_rate)
     if row.role == DRIVE:
         wanted = _short_of_speed(sim, row)

@@ -26,6 +26,12 @@ def _acceleration(sim: Sim, place: int) -> Lanes:
 
 
 @inline
+def expected_bend(sim: Sim, row: DirectRow) -> float:
+    """How fast its rate will change, if the bodies go on as they have."""
+    return rate_of(row, _acceleration(sim, row.a), _acceleration(sim, row.b))
+
+
+@inline
 def _time_to_close(row: DirectRow, bend: float, substep: float) -> float:
     """Infinite unless the substep would take it too far."""
     short = _SHORT * row.size
@@ -42,7 +48,7 @@ def await_landings(sim: Sim, substep: float) -> float:
         if row.role == UNILATERAL and row.value > TOUCH * row.size:
             if row.rides and row.impulse > 0:  # it only rings
                 continue
-            bend = rate_of(row, _acceleration(sim, row.a), _acceleration(sim, row.b))
+            bend = expected_bend(sim, row)
             arrival = smaller(row.start_rate, 0.0) ** 2 - 2 * bend * row.value
             if lands_sharply(sim, math.sqrt(larger(arrival, 0.0)), row.size):
                 row.arrives, row.state = True, AT_LOW

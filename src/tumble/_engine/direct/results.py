@@ -135,9 +135,9 @@ def note_hits(sim: Sim, least_speed: float, even_loaded: bool) -> None:
             # A lift whose speed is set step by step does not strike what rides on it.
             frame = smaller(sim.step_length, 4 * sim.smoothed_dt)
             jolt = abs(dot(sim.gravity, contact.manifold.normal)) * frame
-            rides = contact.touching and row.limit == 0 and closing < jolt
+            only_jolted = contact.touching and row.limit == 0 and closing < jolt
             note_touching(sim, contact, True)
-            if closing > least_speed and not rides:
+            if closing > least_speed and not only_jolted:
                 note_hit(
                     sim,
                     contact.shape_a,
