@@ -288,3 +288,29 @@ def test_a_pile_does_not_leap_when_a_weight_is_taken_off_it(rows, change):
         boxes.mass = 1 if change == "lighten" else 0.01
     heights = [(world.step(), boxes.position[:, 1])[1] for _ in range(60)]
     assert (heights - np.array(places)[:, 1]).max() < 0.005
+
+
+@pytest.mark.parametrize("swing", [0.2, 0.21, 0.22, 0.24])
+def test_a_catapult_throws_its_cargo_on_when_the_arm_stops(swing):
+    world = tb.World()
+    arm = world.add_box((0, 0), (8, 0.1), mass=10)
+    hinge = world.add_hinge(None, arm, limits=(-swing, 0))
+    places = [(0.21 * (i + j % 2 / 2) - 3.5, 0.15 + 0.2 * j) for j in range(3) for i in range(6)]
+    cargo = world.add_boxes(places, (0.2, 0.2), mass=1)
+    world.add_box((3.5, 0.3), (0.5, 0.5), mass=720)
+    while hinge.angle > 0.06 - swing:
+        world.step()
+    rising = cargo.velocity[:, 1].mean()
+    world.run(0.1, dt=1 / 60)
+    assert hinge.angle == approx(-swing, abs=0.01)
+    assert cargo.velocity[:, 1].mean() > rising - 0.1 * G  # nothing but gravity pulls it down
+
+
+@pytest.mark.parametrize("height", [3, 3.1, 3.2, 3.3])
+def test_a_falling_wall_that_clips_a_ledge_falls_on_beyond_it(height):
+    world = tb.World()
+    world.add_box((-0.8, -0.5), (2, 1), kind="static")
+    places = [(0.21 * (i + j % 2 / 2), height + 0.2 * j) for j in range(6) for i in range(24)]
+    bricks = world.add_boxes(places, (0.2, 0.2), friction=0.2)
+    world.run(1, dt=1 / 60, follow=[])
+    assert bricks.velocity[np.array(places)[:, 0] > 2.5, 1].mean() == approx(-G, rel=0.02)

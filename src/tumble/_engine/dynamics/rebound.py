@@ -3,7 +3,8 @@
 Rigid ones would add no energy to free flight but the work of motors, springs, belts and kinematic
 bodies. Soft ones give back what a blow has stored, and fling bodies as they undo an overlap. So the
 bodies go where the solver puts them, but are then slowed until rigid ones could have left them so.
-Each is slowed only along the way that it was pushed, and relative to what its island rests on.
+Each is slowed only along the way that it was pushed, by no more than that push, and relative to
+what its island rests on.
 """
 
 import math
@@ -94,7 +95,7 @@ def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
         pack(reference.x, reference.y, 0.0, 0.0),
         pack(0.0, 0.0, 0.0, 0.0),
     )
-    total.moving = total.torque = total.spurious = 0.0
+    total.moving = total.square = total.torque = total.spurious = 0.0
     total.moments = pack(0.0, 0.0, 0.0, 0.0)
     return total.excess > 0 or total.reversal > 0
 
@@ -139,7 +140,7 @@ def _turning(sim: Sim, slot: int, total: Rebound) -> tuple[Lanes, float]:
 
 @inline
 def _split_velocities(sim: Sim) -> None:
-    """Put in place of what each body was given the part of its velocity that lies along that."""
+    """Put in place of what each body was given the most that it may lose."""
     for slot in range(sim.islands.count):
         member, own = sim.islands[slot], sim.rebounds[slot]
         total = sim.rebounds[member.parent]
@@ -149,24 +150,30 @@ def _split_velocities(sim: Sim) -> None:
             velocity = velocity_lanes(body) - (total.moments.w * per_inertia) * turning
             impulse = mass_lanes(body) * own.given
             ahead = lane_sum(impulse * (velocity - total.reference))
-            share = ahead / (lane_sum(impulse * own.given) + 1e-300)
+            given = lane_sum(impulse * own.given)
+            share = smaller(larger(ahead / (given + 1e-300), -1.0), 1.0)
             own.given = share * own.given
-            total.outward += pack(share * impulse.x, share * impulse.y, share * ahead, ahead)
+            total.outward += share * pack(impulse.x, impulse.y, ahead, given)
+            total.square += share * share * given
             total.torque += share * lane_sum(impulse * turning)
-            total.moving += math.sqrt(body.mass * share * ahead)
+            total.moving += abs(share) * math.sqrt(body.mass * given)
 
 
 @inline
 def _share_to_take(sim: Sim, island: Island, total: Rebound) -> float:
-    own, ahead = total.outward.z, total.outward.w
-    if not own > 0:
+    ahead, given, square = total.outward.z, total.outward.w, total.square
+    if not square > 0:
         return 0.0
-    kept = math.sqrt(larger(1 - total.excess / own, 0.0))
-    # Of what is kept, own × kept² - (own - ahead) × kept is its product with what was given.
-    half, allowed = 0.5 * (own - ahead), larger(ahead - total.reversal, 0.0)
-    kept = smaller(kept, (half + math.sqrt(half * half + own * allowed)) / own)
-    least = settling_speed(sim, island) * total.moving / own
-    return 1 - smaller(larger(kept, least), 1.0)
+    for_energy = _share_that_undoes(total.excess, ahead, square)
+    for_reversal = _share_that_undoes(smaller(total.reversal, given), 0.5 * (ahead + given), square)
+    most = (ahead - settling_speed(sim, island) * total.moving) / square
+    return larger(smaller(larger(for_energy, for_reversal), smaller(most, 1.0)), 0.0)
+
+
+@inline
+def _share_that_undoes(surplus: float, half_slope: float, square: float) -> float:
+    """Or comes nearest: a share s leaves surplus − 2s × half_slope + s² × square."""
+    return (half_slope - math.sqrt(larger(half_slope**2 - square * surplus, 0.0))) / square
 
 
 @inline

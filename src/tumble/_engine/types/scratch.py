@@ -198,7 +198,8 @@ class Rebound(Row, padded=True):
     reference: Lanes  # the velocity at which the island's supports do no work
     excess: float  # twice the energy beyond that of free flight and the work of drives
     reversal: float  # momentum · given, which rigid contacts keep at 0
-    outward: Lanes  # of the motion along `given`: its momentum, mass × its square, momentum · given
+    outward: Lanes  # the momentum that may be taken, and its products with velocity and `given`
+    square: float  # and with its own velocity
     moving: float  # the sum of the sizes of those momenta
     floats: bool  # no support has pushed it
     moments: Lanes  # then Σ m·x, Σ m·y, its inertia, and its angular momentum in free flight
