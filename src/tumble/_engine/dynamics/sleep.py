@@ -83,13 +83,16 @@ def _calming(sim: Sim, body: Body, pull: float) -> float:
 
 @inline
 def _stays(sim: Sim, body: Body, member: Island, pull: float) -> bool:
-    """In one place for long. Soft contacts may keep it rocking there for ever."""
+    """In one place for long. Soft contacts may keep it rocking or creeping there for ever."""
     island, lever = sim.islands[member.parent], body.reach + body.size / 2
     here = pack(body.position.x, body.position.y, body.angle * lever, 0.0)
     gone, (room, time) = here - body.haunt, _JOINTED_STAY if body.joint_count else _STAY
-    if lane_sum(gone * gone) > (room * body.size) ** 2:
+    distance, passed = math.sqrt(lane_sum(gone * gone)), sim.tick * _calming(sim, body, pull)
+    if distance > room * body.size:
         body.haunt, body.stay = here, 0.0
-    body.stay += sim.tick * _calming(sim, body, pull)
+    elif not body.joint_count:
+        body.haunt += smaller(room * body.size * passed / (time * distance), 1.0) * gone
+    body.stay += passed
     driven = island.motored or island.conveyed or island.sandy or not island.contacts
     return body.stay > time and not driven
 
