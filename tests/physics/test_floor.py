@@ -169,3 +169,13 @@ def test_a_torque_against_damping_reaches_its_terminal_spin():
     wheel = world.add_circle((0, 0), 0.5, inertia=2, torque=6, angular_damping=4)
     world.run(5)
     assert wheel.angular_velocity == approx(6 / (2 * 4))
+
+
+@pytest.mark.parametrize(("speed", "friction", "side"), [(3, 2, 1.5), (2, 5, 3), (1, 5, 3)])
+def test_a_side_force_bends_a_slide_as_coulombs_law_says(speed, friction, side):
+    world = tb.World(gravity=0)
+    options = {"mass": 1, "floor_friction": friction, "velocity": (speed, 0), "force": (0, side)}
+    puck = world.add_circle((0, 0), 0.05, **options)
+    world.run(8, dt=1 / 60)
+    end = 2 * friction / (4 * friction**2 - side**2), side / (4 * (friction**2 - side**2))
+    assert puck.position / speed**2 == approx(end, rel=5e-3)

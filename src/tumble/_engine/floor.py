@@ -57,6 +57,8 @@ def rub(sim: Sim, body: Body, time: float) -> None:
     if body.held and body.batched:  # what pushed it in the pile's last tick will again
         pull = body.predicted_acceleration - vec(body.floor_force.x, body.floor_force.y) / body.mass
     stopping = -(body.velocity / time + pull)
+    if length(stopping) > body.floor_friction:  # it slides on, so against its mean velocity
+        stopping -= body.velocity / time
     stopping *= smaller(body.floor_friction / (length(stopping) + 1e-300), 1.0)
     most = most_twist(body)
     turning = body.inertia * body.angular_velocity / time + _torque(body) + body.drag.z
