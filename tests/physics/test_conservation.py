@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -61,3 +62,20 @@ def test_the_same_inputs_give_the_same_bits_for_any_threads():
         return world.run(3).frames
 
     assert np.array_equal(frames(1), frames(2))
+
+
+@pytest.mark.parametrize("pull", ["mutual gravity", "attractor", "springs"])
+def test_a_clump_of_discs_keeps_spinning(pull):
+    cells = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if abs(i + j) <= 2]
+    places = 0.6 * np.array([(i + j / 2, j * 3**0.5 / 2) for i, j in cells])
+    world = tb.World(gravity=0, mutual_gravity=float(pull == "mutual gravity"))
+    velocity = 0.3 * places[:, ::-1] * (-1, 1)
+    discs = world.add_circles(places, 0.3, mass=1, velocity=velocity, angular_velocity=0.3)
+    if pull == "attractor":
+        world.add_attractor((0, 0), 50, radius=2)
+    if pull == "springs":
+        for disc in discs[places.any(axis=1)]:
+            world.add_spring(None, disc, at_a=(0, 0), length=0.01, stiffness=6)
+    start = world.angular_momentum
+    world.run(20, dt=1 / 60, follow=[])
+    assert world.angular_momentum == approx(start, rel=0.01)

@@ -15,16 +15,19 @@ _BARELY = 2e-3  # of the size
 
 @inline
 def follow_discs(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
-    """Two plain discs need neither their shapes nor any look ahead. Says whether these are such."""
+    """Two plain discs that pass slowly need not look at their shapes. Says if these are such."""
     if contact.radius_a == 0 or extent(b.velocity - a.velocity) * sim.tick > MARGIN * contact.size:
         return False
-    manifold, offset = contact.manifold, b.position - a.position
+    # As in `find_manifold`. A normal that lagged would brake a clump that spins.
+    ahead = 0.5 * sim.tick * (contact.loaded and not (a.direct or b.direct))
+    centre = a.position + ahead * a.velocity
+    manifold, offset = contact.manifold, b.position + ahead * b.velocity - centre
     distance = length(offset)
     if distance == 0 or contact.passing or contact.unjoined:
         return False
     manifold.normal = normal = offset / distance
     manifold.separation = manifold.gap1 = distance - contact.outer_radii
-    manifold.point1, manifold.count, contact.ahead = a.position + contact.radius_a * normal, 1, 0.0
+    manifold.point1, manifold.count, contact.ahead = centre + contact.radius_a * normal, 1, ahead
     contact.apart = False
     return True
 

@@ -74,7 +74,7 @@ def _find_manifold(
     pivoted = sharp and contact.touching and contact.marks & PIVOTS != 0
     contact.marks &= ~PIVOTS
     missed = closed and manifold.count == 0
-    if missed or ((contact.loaded or sharp) and manifold.at_vertices):
+    if missed or ((contact.loaded or contact.touching or sharp) and manifold.at_vertices):
         collide(sim, shape_a, at_a, shape_b, at_b, vec(0.0, 0.0), contact.size, sim.probe)
         if missed:
             copy(sim.probe, manifold)

@@ -18,7 +18,8 @@ from tumble._jit.lanes import larger, vec
 from tumble._jit.parts import part_of
 
 _SIZES_PER_RADIAN = 4.0
-_STEADY, _STEADY_JOINTED = 2e-3, 1e-6  # sizes a tick; a hinge has no friction to damp a wobble
+# Sizes a tick, over the tolerance. A hinge has no friction to damp a wobble.
+_STEADY, _STEADY_JOINTED = 2.0, 1e-3
 
 
 @inline
@@ -40,7 +41,7 @@ def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
         return
     if contact.loaded and not (a.direct or b.direct):
         turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
-        steady = _STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY
+        steady = sim.tolerance * (_STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY)
         # The solver holds levers and normal fixed. Taken at the start of the tick they would lag
         # the motion, and pump energy into anything that rocks.
         if steady * contact.size < larger(length(travel), turn) < 2 * contact.size:
