@@ -4,6 +4,7 @@ The normal is the axis that separates them most. That is a face's normal or, for
 the line between the nearest two vertices. Work is done in the frame of one of the two bodies.
 """
 
+from tumble._engine.collision.bulges import is_gentle, stand_on_circle
 from tumble._engine.collision.distance import corners, nearest_feature, next_corner
 from tumble._engine.collision.hulls import collide_hulls
 from tumble._engine.collision.internal_edges import hide_internal_edges
@@ -27,14 +28,14 @@ def collide(
         collide_track(
             sim, a, at_a.position, at_a.rotation, b, at_b.position, at_b.rotation, travel, size, out
         )
-    elif _is_circle(a) and _is_circle(b):
+    elif is_circle(a) and is_circle(b):
         centre_a = place(at_a, sim.vertices[a.first_vertex].point)
         centre_b = place(at_b, sim.vertices[b.first_vertex].point)
         normal = meeting_normal(centre_b - centre_a, a.radius + b.radius, travel, size)
         meet_at_vertices(centre_a, a.radius, centre_b, b.radius, normal, out)
     else:
-        if _is_circle(a) or _is_circle(b):
-            out.flipped = _is_circle(a)
+        if is_circle(a) or is_circle(b):
+            out.flipped = is_circle(a)
             hull, at_hull, circle, at_circle = (
                 (b, at_b, a, at_a) if out.flipped else (a, at_a, b, at_b)
             )
@@ -57,7 +58,7 @@ def collide(
 
 
 @inline
-def _is_circle(shape: Shape) -> bool:
+def is_circle(shape: Shape) -> bool:
     return shape.vertex_count == 1 and not shape.endless
 
 
@@ -74,6 +75,9 @@ def _collide_circle(
 ) -> None:
     """`out.flipped` says whether the circle is the first of the two."""
     centre = place(at_circle, sim.vertices[circle.first_vertex].point)
+    if circle.radius > size and not hull.endless and is_gentle(sim, circle.radius, hull, size):
+        out.flipped = not out.flipped
+        return stand_on_circle(sim, hull, at_hull, centre, circle.radius, out)
     local = unrotate(at_hull.rotation, centre - at_hull.position)
     height, face, at_corner, corner = nearest_feature(sim.vertices, hull, local)
     if at_corner and length(local - corner) > height + 1e-12 * size:

@@ -19,6 +19,7 @@ from tumble._engine.collision.bezier import (
     nearest_spot,
     side_of,
 )
+from tumble._engine.collision.bulges import is_gentle
 from tumble._engine.collision.distance import corners, distance_to, edge_end, nearest_feature
 from tumble._engine.collision.vertices import meet_at_vertices, meeting_normal
 from tumble._engine.plane import Pose, cross, dot, left, length, place, rotate, seen_from, unrotate
@@ -156,11 +157,13 @@ def collide_track(
     at_a, at_b = Pose(position_a, rotation_a), Pose(position_b, rotation_b)
     section, frame, hull, at_hull = (a, at_a, b, at_b) if first else (b, at_b, a, at_a)
     pose, best = seen_from(frame, at_hull), math.inf
+    stands = is_gentle(sim, 1 / section.sharpest, hull, size)
     for index in corners(hull):
         own = takes_corner(section, hull, index)
         if not (own or section.track == FACES):
             continue
         gap, normal, spot = corner_gap(vertices, section, vertices, hull, pose, index)
+        stands &= spot.beyond == WITHIN
         rounds_end = hull.radius > 0 and not goes_on(vertices, section, spot.beyond)
         own &= spot.beyond == WITHIN or rounds_end
         if gap - own * SLOP * size < best:
@@ -175,7 +178,7 @@ def collide_track(
                     meet_at_vertices(end, 0.0, corner, hull.radius, normal, out)
                 else:
                     meet_at_vertices(corner, hull.radius, end, 0.0, normal, out)
-    if section.track == FACES:
+    if section.track == FACES and not stands:
         gap, normal, spot = face_gap(vertices, section, vertices, hull, pose, SLOP * size)
         if gap - SLOP * size < best:
             best = gap - SLOP * size

@@ -1,12 +1,13 @@
 """The rows of contacts."""
 
 from tumble._engine.collision.filters import pair_belt_speed, pair_rolling_arm
+from tumble._engine.collision.manifold import is_circle
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.edges import overhang_shift
 from tumble._engine.direct.friction_disc import ROWS_A_BODY
-from tumble._engine.direct.rows import YIELDING, aim, hold_off, new_row, place_of, resist
+from tumble._engine.direct.rows import YIELDING, aim, hold_off, new_row, place_of, resist, ride
 from tumble._engine.direct.tracks import bend_row, is_on_track
-from tumble._engine.plane import dot, left
+from tumble._engine.plane import Pose, dot, left, length, place
 from tumble._engine.policy import is_sharp
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import (
@@ -38,9 +39,10 @@ def add_contact(
     # The row's a has the face, and its b the round point.
     flipped = manifold.flipped
     index_a, index_b = (contact.b, contact.a) if flipped else (contact.a, contact.b)
-    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    face = sim.shapes[contact.shape_b if flipped else contact.shape_a]
     radius_a, radius_b = (
-        (shape_b.radius, shape_a.radius) if flipped else (shape_a.radius, shape_b.radius)
+        face.radius,
+        sim.shapes[contact.shape_a if flipped else contact.shape_b].radius,
     )
     a, b, normal = (
         sim.bodies[index_a],
@@ -49,8 +51,12 @@ def add_contact(
     )
     one, other, load = place_of(sim, index_a), place_of(sim, index_b), 0.0
     kind = SLIDE if not manifold.at_vertices else DISTANCE if contact.marks & PIVOTS else POINT
+    stands = manifold.count == 2 and is_circle(face)
+    kind = DISTANCE if stands else kind
     deeper_first = manifold.count == 2 and manifold.gap1 < manifold.gap2
-    slides_off = manifold.count == 2 and substep > 0 and is_sharp(sim) and not manifold.curved
+    slides_off = (
+        manifold.count == 2 and substep > 0 and is_sharp(sim) and not (manifold.curved or stands)
+    )
     for turn in range(manifold.count):  # the deeper comes last, for the friction to follow
         second = (turn == 1) != deeper_first
         point, gap = (
@@ -64,12 +70,18 @@ def add_contact(
         centre_a = (
             point - (radius_a if manifold.at_vertices and radius_a else gap + radius_a) * normal
         )
+        axis = normal
+        if stands:  # each corner goes round the circle's centre
+            centre_a = place(Pose(a.position, a.rotation), sim.vertices[face.first_vertex].point)
+            axis = (centre_b - centre_a) / length(centre_b - centre_a)
         row = new_row(sim, index, one, other, kind, UNILATERAL, contact.size)
         row.of_contact, row.part, row.value, row.limit = True, second, gap, restitution
-        aim(sim, row, centre_a - a.position, centre_b - b.position, centre_b - centre_a, normal)
+        aim(sim, row, centre_a - a.position, centre_b - b.position, centre_b - centre_a, axis)
         hold_off(row, substep, contact.force2 if second else contact.force1)
         if manifold.curved:
             radius_b = bend_row(sim, contact, row, radius_b, substep)
+        elif kind == SLIDE and manifold.count == 1 and radius_b > a.size:  # a face rolls on it
+            ride(sim, row, substep, manifold.last_rate)
         elif sim.has_tracks and substep > 0 and is_on_track(sim, b if b.kind == DYNAMIC else a):
             # A track may set it down with no speed at all, so it is not braked on the way.
             row.target = smaller(row.target, -larger(gap, 0.0) / substep)

@@ -10,6 +10,7 @@ from tumble._engine.collision.bezier import (
     mean_curvature,
     nearest_spot,
 )
+from tumble._engine.collision.bulges import is_gentle
 from tumble._engine.collision.distance import corners
 from tumble._engine.collision.filters import next_joint
 from tumble._engine.collision.tracks import section_and_hull, takes_corner
@@ -28,7 +29,6 @@ from tumble._jit.lanes import Vec, larger, smaller
 from tumble._jit.parts import part_of
 
 _SNUG = 1e-3  # sizes by which a disc must be smaller than a hollow, to go round in it
-_WIDEST_BULGE = 100.0  # reaches; a face rocks on a wider one as on its own corners
 
 
 @part_of(TRACKS)
@@ -55,13 +55,10 @@ def bend_row(sim: Sim, contact: Contact, row: DirectRow, radius: float, substep:
             row.kind, row.sign = DISTANCE, -math.copysign(1.0, hollow)
             row.anchor_a, row.gap = row.anchor_a + outwards / hollow, row.gap - outwards / hollow
         return radius
-    bulge, turn = (
-        -side * spot.curvature,
-        substep * abs(body.angular_velocity - wall.angular_velocity),
-    )
+    bulge = -side * spot.curvature
     tangent = abs(dot(spot.tangent, unrotate(wall.rotation, outwards))) < 1e-6  # or it is an end
-    if not (
-        tangent and spot.beyond == WITHIN and bulge * body.reach > larger(turn, 1 / _WIDEST_BULGE)
+    if not (tangent and spot.beyond == WITHIN and bulge > 0) or is_gentle(
+        sim, 1 / bulge, hull, row.size
     ):
         return radius
     row.anchor_b, row.gap = row.anchor_b + row.axis / bulge, row.gap + row.axis / bulge
