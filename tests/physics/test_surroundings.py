@@ -133,3 +133,53 @@ def test_a_stone_falls_on_a_planet_and_rests_there_with_its_weight():
     world.run(3)
     assert world.contacts[0].normal_force == approx(100 / 1.1**2, rel=1e-3)
     assert world.energy.impacts == approx(100 * (1 / 1.1 - 1 / 3), rel=2e-3)
+
+
+@pytest.mark.parametrize("dt", [1 / 30, 1 / 60])
+@pytest.mark.parametrize(("wind", "terminal"), [(5, 1), (3, 0.5), (10, 8)])
+def test_a_light_body_on_a_rope_feels_the_whole_wind(wind, terminal, dt):
+    world = tb.World(wind=(wind, 0))
+    leaf = world.add_box((0, -1), (0.3, 0.3), mass=1, drag=tb.TerminalDrag(terminal))
+    rope = world.add_rope(None, leaf, at_a=(0, 0))
+    world.run(20, dt=dt)
+    assert rope.tension == approx(G * math.hypot(1, (wind / terminal) ** 2), rel=1e-3)
+
+
+def test_no_wind_blows_under_water():
+    world = tb.World(wind=(10, 0))
+    world.add_water()
+    box = world.add_box((0, -5), (0.2, 0.2), density=1000, drag=tb.TerminalDrag(20))
+    grain = world.add_sand(positions=[(5, -5)], radius=0.0005)
+    world.run(3)
+    assert (box.position[0], grain.position[0, 0]) == approx((0, 5), abs=1e-6)
+
+
+def test_wind_pulls_on_the_dry_share_of_a_float():
+    world = tb.World(wind=(10, 0))
+    world.add_water()
+    options = {"density": 0.75 * tb.WATER.density, "drag": tb.LinearDrag(2)}
+    raft = world.add_box((0, -0.05), (1, 0.2), **options)
+    mooring = world.add_rope(None, raft, at_a=(-3, -0.05))
+    world.run(5)
+    assert mooring.tension == approx(0.25 * 2 * 10, rel=1e-3)
+
+
+def test_water_takes_the_place_of_the_fluid_of_a_drag_law():
+    world = tb.World()
+    world.add_water()
+    plain = world.add_circle((0, -5), 0.005, density=1500)
+    dragged = world.add_circle((1, -5), 0.005, density=1500, drag=tb.SphereDrag(tb.WATER))
+    world.run(2)
+    assert dragged.velocity == approx(plain.velocity, abs=1e-6)
+    assert plain.velocity[1] < -0.2
+
+
+@pytest.mark.parametrize("density", [30, 100, 500])
+def test_foam_beads_come_to_rest_on_water(density):
+    world = tb.World()
+    world.add_chain([(0, 1), (0, 0), (0.4, 0), (0.4, 1)])
+    world.add_water(0.3)
+    beads = world.add_sand(region=(0, 0.3, 0.4, 0.35), density=density)
+    world.run(10, dt=1 / 60, record_every=10)
+    assert abs(beads.velocity).max() < 5e-3
+    assert abs(world.energy.error) < 0.03 * world.energy.lost

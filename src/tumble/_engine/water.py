@@ -6,7 +6,7 @@ that pierces the surface, the waves that its bobbing makes.
 
 import math
 
-from tumble._engine.plane import Pose, cross, dot, left, length, rotate
+from tumble._engine.plane import Pose, cross, dot, extent, left, length, rotate
 from tumble._engine.runtime.parts import WATER
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.model import Water
@@ -121,12 +121,30 @@ def _wet(
     return area, drag
 
 
+@kernel
+def _share_per_area(sim: Sim, body: Body, water: Water) -> float:
+    """That an area of water takes from the air. It is 0 for a body that feels no air."""
+    if not body.linear_drag + body.quadratic_drag > 0:
+        return 0.0
+    edge, still = 2 * _outer_radius(sim, body), pack(0.0, 0.0, 0.0, 0.0)
+    pose, around = Pose(vec(0.0, 0.0), vec(1.0, 0.0)), pack(-edge, -edge, edge, edge)
+    area = _wet(sim, body, pose, around, still, water)[0].x
+    return 1 / area if area else 0.0
+
+
 @inline
-def _potential(sim: Sim, water: Water, position: Vec, area: Lanes) -> float:
+def _net_density(body: Body, water: Water, share_per_area: float) -> float:
+    """Over that of the air, whose buoyancy the whole body has already."""
+    return water.density - (body.buoyancy - (1 - body.gravity_scale)) * body.mass * share_per_area
+
+
+@inline
+def _potential(sim: Sim, body: Body, water: Water, position: Vec, area: Lanes) -> float:
     """The work of pushing it under."""
     level = water.region.y if _sinks_to_high_y(sim) else water.region.w
     surface = vec(0.0, level if abs(level) < math.inf else 0.0)
-    return water.density * dot(sim.gravity, area.x * (position - surface) + vec(area.y, area.z))
+    density = _net_density(body, water, _share_per_area(sim, body, water))
+    return density * dot(sim.gravity, area.x * (position - surface) + vec(area.y, area.z))
 
 
 @kernel
@@ -135,7 +153,7 @@ def _energy_at(sim: Sim, body: Body, pose: Pose) -> float:
     for water in sim.waters:
         if _reaches(water, pose.position, radius):
             area = _wet(sim, body, pose, water.region, pack(0.0, 0.0, 0.0, 0.0), water)[0]
-            energy += _potential(sim, water, pose.position, area)
+            energy += _potential(sim, body, water, pose.position, area)
     return energy
 
 
@@ -170,6 +188,7 @@ def soak_all(sim: Sim) -> None:
 def soak(sim: Sim, body: Body, time: float) -> None:
     """Give a body its `buoyant` force and its `drag`, as they will be `time` from now."""
     body.buoyant = body.drag = 0.0
+    body.wet = 0.0
     position, angle = (
         body.position + time * body.velocity,
         body.angle + time * body.angular_velocity,
@@ -183,15 +202,21 @@ def soak(sim: Sim, body: Body, time: float) -> None:
         if _reaches(water, position, radius):
             motion = pack(velocity.x, velocity.y, spin, _wave_speed(sim, body, water, pose, radius))
             area, drag = _wet(sim, body, pose, water.region, motion, water)
-            force = (-water.density * area.x) * sim.gravity
-            torque = -water.density * cross(vec(area.y, area.z), sim.gravity)
+            share_per_area = _share_per_area(sim, body, water)
+            body.wet = smaller(body.wet + share_per_area * area.x, 1.0)
+            density = _net_density(body, water, share_per_area)
+            force = (-density * area.x) * sim.gravity
+            torque = -density * cross(vec(area.y, area.z), sim.gravity)
             body.buoyant += pack(force.x, force.y, torque, 0.0)
             body.drag += drag
 
 
 @part_of(WATER)
 def water_frequency(sim: Sim) -> float:
-    """The fastest that any body in or near water bobs, or a sixth of the rate at which it slows."""
+    """The fastest that any body in or near water bobs, or a sixth of the rate at which it slows.
+
+    Grains count for a sixth too, since their bobbing need only be stable.
+    """
     fastest, gravity = 0.0, length(sim.gravity)
     for index in sim.awake:
         body = sim.bodies[index]
@@ -208,7 +233,18 @@ def water_frequency(sim: Sim) -> float:
                 fastest = larger(
                     fastest, larger(math.sqrt(water.density * gravity * width), rate * width / 6)
                 )
-    return fastest
+    return larger(fastest, _bobbing_of_grains(sim) / 6)
+
+
+@inline
+def _bobbing_of_grains(sim: Sim) -> float:
+    most, gravity = 0.0, length(sim.gravity)
+    for grain in sim.grains:
+        travel = sim.remaining * (extent(grain.velocity) + gravity * sim.remaining)
+        for water in sim.waters:
+            if not grain.asleep and _reaches(water, grain.position, grain.radius + travel):
+                most = larger(most, water.density * grain.radius / grain.mass)
+    return math.sqrt(0.5 * math.pi * gravity * most)
 
 
 @part_of(WATER)
@@ -228,37 +264,20 @@ def work_at_sides(sim: Sim, body: Body, shift: Vec, turn: float) -> float:
 
 
 @part_of(WATER)
-def soak_grain(sim: Sim, grain: Grain) -> Lanes:
-    """Its buoyant acceleration, its rate of drag, and its potential for each kg."""
-    found, at, radius = pack(0.0, 0.0, 0.0, 0.0), grain.position, grain.radius
+def soak_grain(sim: Sim, grain: Grain, at: Vec) -> Lanes:
+    """The shares of it that are wet and borne, its rate of drag, and its potential for each kg."""
+    found, radius = pack(0.0, 0.0, 0.0, 0.0), grain.radius
     for water in sim.waters:
         box = water.region
-        depth = (
-            at.y - box.y if _sinks_to_high_y(sim) else box.w - at.y
-        ) + radius  # of its lowest point
         if _reaches(water, at, radius) and box.x < at.x < box.z:
-            share, ratio = (
-                smaller(depth / (2 * radius), 1.0),
-                math.pi * radius**2 * water.density / grain.mass,
-            )
-            drag = (
-                _PRESSURE / 1.5 * water.density * radius * length(grain.velocity)
-                + 4 * math.pi * water.viscosity
-            )
-            drag += (
-                (share < 1)
-                * _WAVES
-                * water.density
-                * 2
-                * radius
-                * math.sqrt(2 * radius * length(sim.gravity))
-            )
-            if share < 1:  # looking a tick ahead keeps its bobbing stable
-                drag += grain.mass * ratio * length(sim.gravity) * sim.tick / (2 * radius * share)
-            pull, sunk = -share * ratio * sim.gravity, share * (depth - share * radius)
-            found += pack(
-                pull.x, pull.y, share * drag / grain.mass, ratio * abs(sim.gravity.y) * sunk
-            )
+            depth = radius + (at.y - box.y if _sinks_to_high_y(sim) else box.w - at.y)
+            share = smaller(depth / (2 * radius), 1.0)
+            ratio = math.pi * radius**2 * water.density / grain.mass - grain.buoyancy
+            waves = (share < 1) * 2 * _WAVES * math.sqrt(2 * radius * length(sim.gravity))
+            drag = water.density * radius * (_PRESSURE / 1.5 * length(grain.velocity) + waves)
+            drag += 4 * math.pi * water.viscosity
+            sunk = abs(sim.gravity.y) * (depth - share * radius)
+            found += share * pack(1.0, ratio, drag / grain.mass, ratio * sunk)
     return found
 
 
@@ -267,8 +286,8 @@ def water_on(address: int, slot: int) -> tuple[float, float, float, float, float
     """The buoyant force on a body as it is now, its torque, and the drag."""
     sim = open_sim(address)
     body = sim.bodies[slot]
-    kept = body.buoyant, body.drag
+    kept = body.buoyant, body.drag, body.wet
     soak(sim, body, 0.0)
     buoyant, drag = body.buoyant, body.drag
-    body.buoyant, body.drag = kept
+    body.buoyant, body.drag, body.wet = kept
     return buoyant.x, buoyant.y, buoyant.z, drag.x, drag.y

@@ -51,6 +51,11 @@ def applied_acceleration(sim: Sim, body: Body, time: float) -> Vec:
 
 
 @inline
+def _dry(sim: Sim, body: Body) -> float:
+    return 1 - body.wet if sim.has_water else 1.0
+
+
+@inline
 def _has_lift(body: Body) -> bool:
     return body.quadratic_drag > 0 and body.lift > 0
 
@@ -64,7 +69,7 @@ def _rim_speed(body: Body, spin: float) -> float:
 @kernel
 def _turn_rate(body: Body, airspeed: Vec, spin: float) -> float:
     rim_speed = _rim_speed(body, spin)
-    return turn_rate(body.lift, rim_speed, length(airspeed)) if rim_speed else 0.0
+    return turn_rate((1 - body.wet) * body.lift, rim_speed, length(airspeed)) if rim_speed else 0.0
 
 
 @kernel
@@ -123,7 +128,7 @@ def plan_flight(sim: Sim, body: Body) -> None:
     """Go on as if nothing were in the way."""
     straighten(body)
     if body.kind == DYNAMIC:
-        body.damping = body.drag_rate = body.linear_drag
+        body.damping = body.drag_rate = body.linear_drag * _dry(sim, body)
         time = sim.tick - body.clock
         body.acceleration = applied_acceleration(sim, body, time) - body.drag_rate * body.velocity
         body.angular_acceleration = applied_angular_acceleration(sim, body)
@@ -158,16 +163,17 @@ def _integrate(sim: Sim, body: Body, air: Air, time: float) -> Phase:
 @part_of(CURVES)
 def _fit_path(sim: Sim, body: Body, time: float) -> None:
     """Integrate what has no closed form, and bend the path to end in the same state."""
+    dry = _dry(sim, body)
     air = Air(
         _pull(sim, body),
         sim.wind,
-        body.linear_drag,
-        body.quadratic_drag,
+        dry * body.linear_drag,
+        dry * body.quadratic_drag,
         body.reynolds,
         sim.curve,
         body.first_curve_point,
         body.curve_points,
-        body.lift,
+        dry * body.lift,
         _rim_speed(body, body.angular_velocity + 0.5 * time * body.angular_acceleration),
     )
     start = body.velocity
@@ -183,14 +189,29 @@ def _fit_path(sim: Sim, body: Body, time: float) -> None:
     body.drift = (extra - covered * body.acceleration) / time
 
     # Should a contact hold it, the solver takes the drag at the tick's mean speed as linear.
-    steady = body.held and drag_rate(air, length(start - air.wind)) * time < 0.5
-    mean = gone / time
-    if steady:  # at the last tick's acceleration, with the drag as it has changed since
-        rate, through_air = body.predicted_acceleration, start - air.wind
-        before, after = through_air - 0.5 * time * rate, through_air + (time / 3) * rate
-        rate += drag_rate(air, length(before)) * before - drag_rate(air, length(after)) * after
-        mean = start + 0.5 * time * rate
+    mean = _held_velocity(body, air, time) if body.held else gone / time
     body.drag_rate = drag_rate(air, length(mean - air.wind))
+
+
+@inline
+def _held_velocity(body: Body, air: Air, time: float) -> Vec:
+    """The mean over that time, if all but drag goes on as in the last tick."""
+    rate = body.last_drag_rate
+    unfaded = time / coast(rate, time)[0] - rate * time
+    pull = rate * (body.velocity - air.wind) + unfaded * body.predicted_acceleration
+    held = Air(
+        pull,
+        air.wind,
+        air.linear,
+        air.quadratic,
+        air.reynolds,
+        air.curve,
+        air.first,
+        air.points,
+        0.0,
+        0.0,
+    )
+    return fly(held, Phase(vec(0.0, 0.0), body.velocity), time, 1.0).position / time
 
 
 @inline
@@ -278,6 +299,8 @@ def move_to(sim: Sim, body: Body, when: float, ledger: Ledger) -> None:
     body.angular_velocity += time * body.angular_acceleration
     body.acceleration = moment.acceleration
     body.clock = when
+    if body.quadratic_drag:
+        body.last_drag_rate = body.drag_rate
     if in_air:
         ledger.drag += before + work - total_energy_of(sim, body)
 

@@ -35,7 +35,7 @@ def sand_energy(sim: Sim) -> tuple[float, float]:
         if sim.attractors.count:
             potential += grain.mass * attractor_potential(sim, 2 * grain.radius, grain.position)
         if sim.waters.count:
-            potential += grain.mass * soak_grain(sim, grain).w
+            potential += grain.mass * soak_grain(sim, grain, grain.position).w
     return kinetic, potential
 
 

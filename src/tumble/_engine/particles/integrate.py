@@ -22,7 +22,7 @@ from tumble._engine.types.particles import (
 from tumble._engine.types.sim import Sim
 from tumble._engine.water import soak_grain
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import Quad, Vec, larger, multiply_add, quad, smaller, vec
+from tumble._jit.lanes import Quad, Vec, larger, multiply_add, pack, quad, smaller, vec
 from tumble._jit.memory import clear, prefetch
 
 _SHELTER = 4.0  # grains in the six cells above one that keep the air from it
@@ -89,14 +89,16 @@ def start_particles(sim: Sim, strip: Strip) -> None:
         entry.pull = (1 - grain.buoyancy) * sim.gravity + grain.field_acceleration
         if sim.attractors.count:
             entry.pull += attraction(sim, 2 * grain.radius, grain.position + 0.5 * entry.travel)
+        wet = pack(0.0, 0.0, 0.0, 0.0)
+        if sim.waters.count:
+            wet = soak_grain(sim, grain, grain.position + (0.5 * sim.tick) * grain.velocity)
+            entry.pull -= wet.y * sim.gravity
         resting = still and grain.held and extent(entry.travel) < 0.01 * grain.radius
         if grain.linear_drag + grain.quadratic_drag > 0 and not resting:
-            exposure = _exposure(sim, entry) if grain.sheltered else 1.0
+            exposure = larger(1 - wet.x, 0.0) * (_exposure(sim, entry) if grain.sheltered else 1.0)
             if exposure:
                 entry.drag = _drag(sim, grain, entry.pull, exposure)
-        if sim.waters.count:
-            wet = soak_grain(sim, grain)
-            entry.pull += vec(wet.x, wet.y)
+        if wet.z:
             # At rest on others, it must still press on them with all its weight.
             free = (0.0 if grain.held else 1.0) * (entry.pull + entry.drag)
             entry.drag += (free - wet.z * grain.velocity) * (

@@ -117,6 +117,8 @@ class Body(Row, padded=True):
     steady_acceleration: Vec  # over its last two substeps, in which any ringing cancels
     steady_spin_up: float
     lift: float  # from its spin: see air/
+    last_drag_rate: float
+    wet: float  # the share of it that water keeps from the air
     # From its surroundings. Each force holds for a tick.
     attraction: Vec  # an acceleration
     orbital_drift: Vec  # what its changes within the tick add to the path
