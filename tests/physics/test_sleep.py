@@ -113,9 +113,9 @@ def test_a_small_heap_of_planks_does_not_keep_itself_shivering():
     for nudge in range(30):
         world = replace(EVERYDAY["castle"], gravity=9.81 + 0.01 * nudge).world()
         planks = [body for body in world.bodies if body.kind == "dynamic"][1:]
-        for _ in range(480):
-            world.step()
-        shivering += np.median([plank.speed for plank in planks]) > 1e-3
+        world.run(6, dt=1 / 60, follow=[])
+        run = world.run(2, dt=1 / 60)  # over time, since the ball may roll back into it
+        shivering += np.median([run[plank].speed for plank in planks]) > 1e-3
     assert shivering == 0
 
 
