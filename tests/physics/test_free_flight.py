@@ -101,3 +101,12 @@ def test_a_kinematic_body_ignores_gravity_and_what_it_meets():
     world.run(3)
     assert plough.position == approx([6, 0.4], abs=1e-12)
     assert crate.position == approx([6.75, 0.25], abs=1e-3)
+
+
+def test_an_elastic_ball_keeps_its_height_on_a_planet():
+    world = tb.World(gravity=0)
+    world.add_circle((0, 0), 5, kind="static")
+    world.add_attractor((0, 0), 250)
+    ball = world.add_circle((0, 6), 0.5, restitution=1, friction=0)
+    world.run(60, dt=1 / 30)
+    assert world.run(1.5, dt=1e-3)[ball].position[:, 1].max() == approx(6, abs=5e-4)

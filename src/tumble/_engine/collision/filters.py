@@ -91,11 +91,14 @@ def _faces(shape: Shape, body: Body, manifold: Manifold, sign: float) -> bool:
 
 
 @kernel
-def is_solid(sim: Sim, a: Shape, b: Shape, manifold: Manifold, size: float) -> bool:
-    """A one-way shape stops only what meets it from outside, within 60° of its solid side."""
+def is_solid(sim: Sim, a: Shape, b: Shape, manifold: Manifold, size: float, landed: bool) -> bool:
+    """A one-way shape stops only what meets it from outside, within 60° of its solid side.
+
+    What has `landed` on it is borne however deep it is pressed.
+    """
     if not (is_one_way(a) or is_one_way(b)):
         return True
     facing = _faces(a, sim.bodies[a.body], manifold, 1.0) and _faces(
         b, sim.bodies[b.body], manifold, -1.0
     )
-    return facing and manifold.separation > -2 * WALL_PENETRATION * size
+    return facing and (landed or manifold.separation > -2 * WALL_PENETRATION * size)

@@ -5,8 +5,6 @@ as it would off the floor. Elastic contacts that bear no weight are struck in tu
 makes a cradle work.
 """
 
-import math
-
 from tumble._engine.air.drag import coast
 from tumble._engine.collision.contact_graph import ensure_contact, find_contact
 from tumble._engine.collision.filters import (
@@ -119,7 +117,7 @@ def _stops(sim: Sim, index_a: int, index_b: int, size: float) -> bool:
     a, b = sim.shapes[index_a], sim.shapes[index_b]
     found = find_contact(sim, index_a, index_b) if is_one_way(a) or is_one_way(b) else NONE
     landed = found != NONE and has_landed_on(sim.contacts[found])
-    return is_solid(sim, a, b, sim.probe, math.inf if landed else size)
+    return is_solid(sim, a, b, sim.probe, size, landed)
 
 
 @kernel

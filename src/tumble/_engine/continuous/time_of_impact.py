@@ -130,7 +130,6 @@ def time_of_impact(
     """The first time from `time` on that the shapes close to an overlap of `allowed`, or infinity.
 
     A search that is slow to converge returns how far it got, to be taken up again from there.
-    A one-way shape stops what has `landed` on it at any depth.
     """
     a, b, probe = sim.bodies[shape_a.body], sim.bodies[shape_b.body], sim.probe
     size = smaller(a.size, b.size)
@@ -170,11 +169,7 @@ def time_of_impact(
                 falling = dot(at_a.acceleration - at_b.acceleration, probe.normal)
                 strikes = remaining * (closing + 0.5 * remaining * falling) > unseen
             if strikes:
-                return (
-                    time
-                    if is_solid(sim, shape_a, shape_b, probe, math.inf if landed else size)
-                    else math.inf
-                )
+                return time if is_solid(sim, shape_a, shape_b, probe, size, landed) else math.inf
 
         leeway = 2 * unseen if probe.count else SLOP * size
         if probe.curved:

@@ -1,7 +1,5 @@
 """Shapes that go through each other: one-way ones, and bodies that were joined or are crushed."""
 
-import math
-
 from tumble._engine.collision.filters import is_solid
 from tumble._engine.events import note_squeeze
 from tumble._engine.tolerances import SLOP, WALL_PENETRATION
@@ -12,7 +10,6 @@ from tumble._jit.compile import inline
 
 @inline
 def has_landed_on(contact: Contact) -> bool:
-    """A one-way shape, which then bears it however deep it is pressed."""
     return contact.loaded or (contact.touching and not contact.passing)
 
 
@@ -32,9 +29,9 @@ def check_passing(sim: Sim, contact: Contact) -> None:
             contact.marks &= ~SQUEEZED
         still_inside = is_passing_through(contact)
         a, b = sim.bodies[contact.a], sim.bodies[contact.b]
-        # A hidden edge is no way in.
-        size = math.inf if has_landed_on(contact) and not (a.placed or b.placed) else contact.size
-        enters = manifold.count > 0 and not is_solid(sim, shape_a, shape_b, manifold, size)
+        landed = has_landed_on(contact) and not (a.placed or b.placed)
+        enters = manifold.count > 0  # a hidden edge is no way in
+        enters = enters and not is_solid(sim, shape_a, shape_b, manifold, contact.size, landed)
         contact.passing = still_inside or enters
         contact.recyclable &= not contact.passing
 

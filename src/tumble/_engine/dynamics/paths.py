@@ -144,7 +144,7 @@ def replan_flight(sim: Sim, body: Body) -> None:
     plan_flight(sim, body)
 
 
-@inline
+@kernel
 def _integrate(sim: Sim, body: Body, air: Air, time: float) -> Phase:
     """Leapfrog between the attractors and the air, which keeps an orbit's energy."""
     gone, velocity = vec(0.0, 0.0), body.velocity
@@ -160,11 +160,10 @@ def _integrate(sim: Sim, body: Body, air: Air, time: float) -> Phase:
     return Phase(gone, velocity)
 
 
-@part_of(CURVES)
-def _fit_path(sim: Sim, body: Body, time: float) -> None:
-    """Integrate what has no closed form, and bend the path to end in the same state."""
+@inline
+def _air_of(sim: Sim, body: Body, time: float) -> Air:
     dry = _dry(sim, body)
-    air = Air(
+    return Air(
         _pull(sim, body),
         sim.wind,
         dry * body.linear_drag,
@@ -176,7 +175,17 @@ def _fit_path(sim: Sim, body: Body, time: float) -> None:
         dry * body.lift,
         _rim_speed(body, body.angular_velocity + 0.5 * time * body.angular_acceleration),
     )
-    start = body.velocity
+
+
+@part_of(CURVES)
+def _velocity_after(sim: Sim, body: Body, time: float) -> Vec:
+    return _integrate(sim, body, _air_of(sim, body, time), time).velocity
+
+
+@part_of(CURVES)
+def _fit_path(sim: Sim, body: Body, time: float) -> None:
+    """Integrate what has no closed form, and bend the path to end in the same state."""
+    air, start = _air_of(sim, body, time), body.velocity
     gone, velocity = _integrate(sim, body, air, time)
     gain, extra = velocity - start, gone - time * start
 
@@ -308,7 +317,12 @@ def move_to(sim: Sim, body: Body, when: float, ledger: Ledger) -> None:
 @kernel
 def catch_up(sim: Sim, body: Body, when: float) -> None:
     """`move_to`, within a tick. It is too long to compile into each caller."""
+    # A fitted path has the true velocity only at its end, and bounces would add up the error.
+    orbits = sim.attractors.count > 0 and body.kind == DYNAMIC and not (body.held or body.drag_rate)
+    velocity = _velocity_after(sim, body, when - body.clock) if orbits else body.velocity
     move_to(sim, body, when, sim.ledger)
+    if orbits:
+        body.velocity = velocity
 
 
 @inline
