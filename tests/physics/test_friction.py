@@ -171,3 +171,12 @@ def test_a_light_block_slips_on_a_very_heavy_slab_that_tilts(mass):
     while slab.to_local(block.position)[0] > -1e-4 and slab.angle < 1:
         world.step()
     assert slab.angle == approx(math.atan(0.3), rel=0.03)
+
+
+@pytest.mark.parametrize("ratio", [1e9, 1e12, 1e15, 1e23])
+def test_a_box_slides_to_a_stop_on_a_free_planet(ratio):
+    world = tb.World()
+    world.add_circle((0, -1e6), 1e6, gravity_scale=0, mass=ratio)
+    box = world.add_box((0, 0.5), (1, 1), velocity=(5, 0), friction=0.3, mass=1)
+    world.run(3)
+    assert box.position[0] == approx(5**2 / (2 * 0.3 * G), rel=1e-3)

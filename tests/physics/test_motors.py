@@ -46,3 +46,15 @@ def test_a_lift_that_stalls_at_its_stop_does_only_the_work_of_getting_there(forc
     world.add_box((0, 0.2), (0.3, 0.3), mass=5)
     world.run(2, dt=1 / 60)
     assert world.energy.work == approx(15 * (2**2 / 2 + G * 0.5), rel=0.02)
+
+
+@pytest.mark.parametrize("radius", [3e3, 3e4])
+def test_a_motor_keeps_to_its_torque_on_a_free_planet(radius):
+    world = tb.World()
+    world.add_circle((0, -radius), radius, gravity_scale=0)
+    car = world.add_box((0, 1.2), (4, 0.6), mass=20)
+    for x in -1.5, 1.5:
+        wheel = world.add_circle((x, 0.5), 0.5, friction=1, mass=2)
+        world.add_hinge(car, wheel, at=(x, 0.5), motor_speed=-100, max_torque=5)
+    world.run(1)
+    assert car.velocity[0] == approx(2 * 5 / 0.5 / (20 + 2 * 1.5 * 2), rel=0.01)

@@ -113,11 +113,7 @@ def _add_friction(
     sign: float,
 ) -> None:
     """The points lie on one tangent, so one row serves them both."""
-    shape_a, shape_b, stiffness = (
-        sim.shapes[contact.shape_a],
-        sim.shapes[contact.shape_b],
-        normal.stiffness,
-    )
+    shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
     a, b, axis = sim.members[normal.a], sim.members[normal.b], normal.axis
     for role in range(FRICTION, ROLLING + 1):
         limit = contact.friction if role == FRICTION else pair_rolling_arm(shape_a, shape_b)
@@ -133,7 +129,7 @@ def _add_friction(
             contact.size,
         )
         row.of_contact, row.limit, row.radius, row.sign = True, limit, radius, sign
-        row.stiffness *= stiffness / sim.workspace.stiffness
+        row.stiffness *= YIELDING if normal.yields else 1.0
         if role == FRICTION:
             tangent, row.speed = left(axis), pair_belt_speed(shape_a, shape_b)
             row.at_a = pack(

@@ -195,7 +195,7 @@ def bounds_hold(sim: Sim, precision: float) -> bool:
                 elif row.state != ACTIVE or abs(row.impulse) > most:
                     noise = (
                         sim.workspace.rounding
-                        * sim.workspace.stiffness
+                        * smaller(row.stiffness, sim.workspace.stiffness)
                         * sim.workspace.speed
                         * row.limit
                     )

@@ -41,7 +41,7 @@ def _start_member(member: Member, index: int, body: Body) -> None:
 @kernel
 def start_members(sim: Sim, substep: float) -> None:
     """Of the bodies in `sim.cluster`. A substep of 0 is an impact."""
-    space, lightest, inertia = sim.workspace, math.inf, 0.0
+    space, lightest, inertia, nimblest = sim.workspace, math.inf, 0.0, 0.0
     space.count, space.mass, space.speed, space.supported = sim.cluster.count, 0.0, 0.0, False
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
     space.loads = space.motion = space.energy = space.ringing = 0.0
@@ -67,10 +67,14 @@ def start_members(sim: Sim, substep: float) -> None:
         space.energy += body.mass * (0.5 * swing + 0.01 * pulls * body.size)
         space.mass, lightest = space.mass + body.mass, smaller(lightest, body.mass)
         inertia += body.inertia + body.mass * body.size**2
+        nimblest = larger(nimblest, body.inverse_inertia)
         space.loads += body.mass * (pulls + swing / body.size) + abs(torque) / body.size
     _start_member(sim.members[space.count], ANCHOR, sim.bodies[ANCHOR])
     rigid = larger(smaller(_RIGID, _DIGITS * lightest / space.mass), _LEAST_RIGID)
     space.stiffness, space.angular_stiffness = rigid * space.mass, rigid * inertia
+    space.lopsided = (
+        larger(space.stiffness / lightest, space.angular_stiffness * nimblest) > _DIGITS
+    )
     # Times the stiffness it is an impulse, which must not swamp the friction of the lightest.
     space.rounding = smaller(larger(1e-6 * lightest / space.stiffness, 5e-16), 1e-14)
 
@@ -102,6 +106,15 @@ def place_of(sim: Sim, index: int) -> int:
     return members.count - 1
 
 
+@kernel
+def _most_stiffness(sim: Sim, a: int, b: int, kind: int) -> float:
+    """Of a row between two members, beside which rounding leaves the lighter its mass."""
+    one, other = sim.bodies[sim.members[a].body], sim.bodies[sim.members[b].body]
+    if kind == ANGLE:
+        return _DIGITS / larger(one.inverse_inertia, other.inverse_inertia)
+    return _DIGITS / larger(one.inverse_mass, other.inverse_mass)
+
+
 @inline
 def new_row(sim: Sim, source: int, a: int, b: int, kind: int, role: int, size: float) -> DirectRow:
     row = sim.rows[sim.rows.count]
@@ -117,6 +130,8 @@ def new_row(sim: Sim, source: int, a: int, b: int, kind: int, role: int, size: f
     )
     row.of_contact = row.yields = row.rides = row.arrives = False
     row.stiffness = sim.workspace.angular_stiffness if kind == ANGLE else sim.workspace.stiffness
+    if sim.workspace.lopsided:
+        row.stiffness = smaller(row.stiffness, _most_stiffness(sim, a, b, kind))
     row.target = row.warm = row.impulse = row.value = row.speed = row.limit = row.play = 0.0
     row.low, row.high = 0.0 if role == UNILATERAL else -math.inf, math.inf
     row.size, row.sign, row.revision, row.haste = 1.0 if kind == ANGLE else size, 1.0, 0.0, 1.0

@@ -122,6 +122,7 @@ class Workspace(Row):
     mass: float  # the total
     stiffness: float  # of a rigid row, and of one on an angle
     angular_stiffness: float
+    lopsided: bool  # those are too great for the lightest bodies
     rounding: float  # of the speed, in a row's rate
     energy: float  # roughly that in play
     motion: float  # the highest speed of any point
