@@ -75,10 +75,11 @@ def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
     solved, falling = vec(total.momenta.x, total.momenta.y), vec(total.momenta.z, total.momenta.w)
     reference, impulse = solved * (1 / mass), solved - falling
     total.floats = not (island.supports and dot(impulse, impulse) > _ROUNDING * mass * own)
+    support = vec(0.0, 0.0) if island.supports else reference  # its velocity, along the impulse
     if not total.floats:
-        reference += impulse * (
-            (island.scenery_work - dot(reference, impulse)) / dot(impulse, impulse)
-        )
+        support = impulse * (island.scenery_work / dot(impulse, impulse))
+        reference += support - impulse * (dot(reference, impulse) / dot(impulse, impulse))
+    passing = own + mass * dot(support, support) - 2 * dot(support, solved)
     travel = mass * dot(reference, reference)
     own, free = (
         own + travel - 2 * dot(reference, solved),
@@ -88,7 +89,7 @@ def _find_excess(sim: Sim, island: Island, total: Rebound) -> bool:
     least = island.bodies * island.lightest * settling_speed(sim, island) ** 2
     if not own > larger(least, 1e-6 * total.energies.x):  # or rounding
         return False
-    turning = total.turning if island.supports else smaller(total.turning, (1 - BEND_COSINE) * own)
+    turning = smaller(total.turning, (1 - BEND_COSINE) * passing)
     total.excess = own - free * (1 + island.jointed * WHIP_SHARE) - 2 * island.drive_work
     total.reversal = own - along - turning - 2 * abs(island.drive_work)
     total.reference, total.outward = (
