@@ -314,3 +314,27 @@ def test_a_falling_wall_that_clips_a_ledge_falls_on_beyond_it(height):
     bricks = world.add_boxes(places, (0.2, 0.2), friction=0.2)
     world.run(1, dt=1 / 60, follow=[])
     assert bricks.velocity[np.array(places)[:, 0] > 2.5, 1].mean() == approx(-G, rel=0.02)
+
+
+@pytest.mark.parametrize("rows", [20, 30, 40])
+@pytest.mark.parametrize("scale", [0.1, 1])
+def test_a_chimney_stands_on_a_third_of_the_slope_that_would_topple_it(rows, scale):
+    slope = np.arctan(2 / rows) / 3
+    world = tb.World(gravity=(G * np.sin(slope), -G * np.cos(slope)))
+    world.add_ground(friction=0.9)
+    for row in range(rows):
+        for x, width in (-0.1, 0.4), (0.2, 0.2):
+            at = scale * np.array([x * (-1) ** row, 0.15 + 0.3 * row])
+            world.add_box(at, (scale * width, scale * 0.3), friction=0.9)
+    sway = world.run(8 * scale**0.5, dt=1 / 60, follow=[]).center_of_mass[:, 0]
+    assert abs(sway).max() < 0.02 * scale
+
+
+@pytest.mark.parametrize("lift_speed", [0, 10, -10])
+def test_a_wall_lands_as_dead_on_a_lift_as_on_the_ground(lift_speed):
+    world = tb.World()
+    world.add_box((0, -0.25), (6, 0.5), kind="kinematic", velocity=(0, lift_speed))
+    places = [(0.5 * i + 0.1 * (j % 2) - 1.3, 0.25 + 0.5 * j) for j in range(10) for i in range(6)]
+    crates = world.add_boxes(places, (0.49, 0.5), velocity=(0, lift_speed - 10))
+    world.run(0.1, dt=1 / 60)
+    assert crates.velocity[:, 1].mean() - lift_speed < 0.06 * 10

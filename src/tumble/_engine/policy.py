@@ -173,6 +173,7 @@ _ROUND_SUBSTEPS, _FLAT_SUBSTEPS, _JOINTED_SUBSTEPS = 48.0, 80.0, 58.0
 _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
 _STRUCTURE_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
+_COLUMN_SUBSTEPS = 4.5  # × its slenderness, at which it would buckle under eight times its weight
 _PRESS_SUBSTEPS = 12.0  # at which it squashes each body by about a hundredth
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
@@ -209,6 +210,19 @@ def _is_span(island: Island) -> bool:
     """Such as a bridge, which hangs from a few points."""
     stands_on = island.contacts - island.inner_contacts
     return island.jointed and 0 < island.supports <= 4 and 2 * stands_on <= island.supports
+
+
+@inline
+def stands_free(island: Island) -> bool:
+    """On a narrow base, and by its contacts."""
+    narrow = 0 < 2 * island.supports**2 < 3 * island.bodies
+    return narrow and 2 * island.jointed_bodies < island.bodies
+
+
+@inline
+def may_whirl_or_buckle(island: Island) -> bool:
+    piled = island.bodies > FEW_BODIES and 2 * island.contacts > island.bodies
+    return piled and (stands_free(island) or 2 * island.rushing > island.bodies)
 
 
 @inline
@@ -334,6 +348,8 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
     uneven = larger(uneven, (island.welds / 5) ** 2)  # a beam sags as its length⁴
     uneven *= larger(time * _FLAT_SUBSTEPS * island.top_frequency, 2.0)
     uneven = larger(uneven, _substeps_for_structure(sim, island))
+    column = _COLUMN_SUBSTEPS * island.slenderness * island.frequency_sum / island.bodies
+    uneven = larger(uneven, time * column)
     if island.grip_sum:
         uneven = larger(uneven, time * _FLAT_SUBSTEPS * _floor_frequency(island))
     return basic, larger(uneven, _SUBSTEPS_PER_RADIAN * time * island.spring_frequency)
@@ -467,7 +483,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return _affords_rigidity(island)
     if _is_about_to_press(island):
         return True
-    if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
+    if not (sim.typical_gravity or island.jointed):  # only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
     stacked = _is_queue(island) or _is_slender(island) or unusual > 2 * basic
     suits = 2 * island.jointed_bodies > island.bodies or (stacked and _is_sparse(island))

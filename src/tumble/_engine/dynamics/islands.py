@@ -4,6 +4,7 @@ import math
 
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
+from tumble._engine.dynamics.moments import measure_piles
 from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.dynamics.presses import weigh_presses
 from tumble._engine.dynamics.structures import weigh_structures
@@ -23,6 +24,7 @@ from tumble._engine.policy import (
 )
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
+from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
@@ -46,7 +48,7 @@ def find_islands(sim: Sim) -> int:
     for slot in range(sim.planned, sim.awake.count):  # just woken
         start_island(sim, sim.bodies[sim.awake[slot]], slot)
     sim.pile_frequency, sim.any_pallets, sim.is_clashing = 0.0, False, False
-    sim.pinching.count, sim.on_pallets.count, sim.any_laden = 0, 0, False
+    sim.pinching.count, sim.on_pallets.count, sim.any_laden, sim.any_whirls = 0, 0, False, False
     if not (sim.solved.count or sim.bed.active):
         return 0
     solved = sim.solved
@@ -62,6 +64,8 @@ def find_islands(sim: Sim) -> int:
             island.demand += demand_of(ONE_POINT)
             island.sand_weight += contact.weight
     _add_up(sim)
+    if sim.islands.count > FEW_BODIES and sim.active.count > FEW_BODIES // 2:
+        measure_piles(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
     if sim.constraints.count and (sim.active.count or sim.bed.active):
         _weigh_mechanisms(sim)

@@ -9,12 +9,18 @@ from tumble._engine.dynamics.paths import (
 )
 from tumble._engine.dynamics.rebound import note_rebound
 from tumble._engine.plane import dot, rotate
-from tumble._engine.types.data import DYNAMIC
+from tumble._engine.types.data import DYNAMIC, Body
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import IDLE, Block, SolverBody
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, pack, vec
 from tumble._jit.memory import clear, prefetch
+
+
+@inline
+def _inwards(sim: Sim, body: Body) -> Lanes:
+    inwards = sim.moments[body.slot].inwards
+    return pack(inwards.x, inwards.y, 0.0, 0.0)
 
 
 @kernel
@@ -39,6 +45,12 @@ def start_bodies(sim: Sim, block: Block) -> None:
             applied_acceleration(sim, body, sim.tick) if body.kind == DYNAMIC else vec(0.0, 0.0)
         )
         extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0)
+        if sim.any_whirls:
+            inwards = _inwards(sim, body)
+            solver_body.velocity = extra.since = velocity_lanes(body) + (0.5 * sim.tick) * inwards
+            extra.applied = (
+                pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0) - inwards
+            )
         if block.with_sand:
             sim.rebounds[body.slot].from_sand, sim.rebounds[body.slot].calmed = zero, False
         block.has_drag |= body.drag_rate > 0
@@ -111,6 +123,10 @@ def finish_bodies(sim: Sim, block: Block) -> None:
         if body_ref.pushed and body.kind == DYNAMIC:
             applied, left = block.extras[index].applied, solver_body.velocity  # maybe singles
             free = velocity_lanes(body) + sim.tick * pack(applied.x, applied.y, applied.z, 0.0)
+            end = pack(left.x, left.y, left.z, 0.0)
+            if sim.any_whirls:
+                turned = sim.tick * _inwards(sim, body)
+                free, end = free + turned, end + 0.5 * turned
             if block.on_floor and body.floor_friction:  # which was only a guess
                 give = pack(body.inverse_mass, body.inverse_mass, body.inverse_inertia, 0.0)
                 free -= sim.tick * give * (body.floor_load if body.held else body.floor_force)
@@ -119,9 +135,9 @@ def finish_bodies(sim: Sim, block: Block) -> None:
             if block.with_sand:
                 free += sim.rebounds[body.slot].from_sand
             if sim.active.count:
-                note_rebound(sim, body, free, pack(left.x, left.y, left.z, 0.0))
+                note_rebound(sim, body, free, end)
             straighten(body)
-            velocity = vec(solver_body.velocity.x, solver_body.velocity.y)
+            velocity = vec(end.x, end.y)
             mean = per_second * vec(solver_body.moved.x, solver_body.moved.y)
             sim.islands[body.slot].pushed = True
             body.predicted_acceleration = (velocity - body.velocity) * per_second

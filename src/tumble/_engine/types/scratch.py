@@ -142,6 +142,8 @@ class Island(Row):
     crowded: bool  # it has lately been too busy for the direct solver
     rounded: bool  # it is solved in single precision
     needs_doubles: bool  # its numbers are too large or small for single precision
+    whirls: bool
+    measured: bool  # see dynamics/moments.py
     demand: float  # the sum of its constraints' needs for substeps
     spare: float  # how far this body may stray from its planned path within its boxes
     joint_frequency: float
@@ -160,6 +162,7 @@ class Island(Row):
     borne: float  # by its joints just now: their bodies' weight, and the push of the others
     sand_weight: float  # that lies on it
     clash: Single  # the most of any contact
+    slenderness: Single  # its height to the power 1.5 over its width, both in bodies
     was_rigid: bool  # its jointed bodies were not the vector solver's
     was_busy: bool  # the direct solver has found them crowded
     drive: float  # the greatest force of any motor or spring; 0 only if it has none
@@ -182,6 +185,19 @@ class Band(Row):
     frequency: float  # their sum
     bands: Long
     ticks: float  # that it needs in a step
+
+
+class Moments(Row):
+    """Sums over the bodies of an island, at its root."""
+
+    first: Lanes  # x, y and the velocity
+    second: Lanes  # x², y², x·y and position × velocity
+    origin: Vec
+    size: float
+    largest: int  # of its bodies, and of the kinematic ones that it touches
+    spin: float
+    radius: float
+    inwards: Vec  # this body's acceleration, as its island whirls
 
 
 class Rebound(Row, padded=True):
@@ -241,6 +257,7 @@ class Scratch(Lent):
     parts_needed: int
     any_laden: bool  # mechanisms
     any_pallets: bool
+    any_whirls: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
     all_search: bool  # so many shapes have moved that every one looks for pairs
@@ -271,6 +288,7 @@ class Scratch(Lent):
     islands: Table[Island] = per("bodies")
     rebounds: Table[Rebound] = per("bodies")
     pallets: Table[Pallet] = per("bodies")
+    moments: Table[Moments] = per("bodies")
     refs: Table[ConstraintRef] = sized(256)  # each active contact, and then each constraint
     solved: Table[int] = per("refs")  # those that the solver takes
     pinching: Table[int] = per("refs")  # of those

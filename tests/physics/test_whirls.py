@@ -1,0 +1,45 @@
+"""Loose bodies in things that spin."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import tumble as tb
+
+
+def grid(side, spacing):
+    places = spacing * (np.column_stack(np.divmod(np.arange(side**2), side)) - (side - 1) / 2)
+    places += np.random.default_rng(side).uniform(-0.04, 0.04, places.shape) * spacing
+    return places - places.mean(axis=0)  # so that gravity has no moment about the origin
+
+
+@pytest.mark.parametrize("spin", [3, 6, 12, 25])
+@pytest.mark.parametrize("gravity", [0, 9.81])
+def test_a_full_crate_spins_on_in_flight(spin, gravity):
+    world, places = tb.World(gravity=gravity), grid(5, 0.2)
+    walls = [world.add_box((0, y), (1.46, 0.08)) for y in (-0.69, 0.69)]
+    walls += [world.add_box((x, 0), (0.08, 1.3)) for x in (-0.69, 0.69)]
+    crate = world.add_compound(walls, angular_velocity=spin)
+    velocity = spin * places[:, ::-1] * (-1, 1)
+    balls = world.add_circles(places, 0.085, velocity=velocity, angular_velocity=spin)
+    start = world.angular_momentum
+    world.run(3, dt=1 / 60, follow=[])
+    assert world.angular_momentum == approx(start, rel=0.015)
+    assert np.hypot(*(balls.position - crate.position).T).max() < 0.65 * math.sqrt(2)
+
+
+@pytest.mark.parametrize("spin", [12, 20])
+def test_a_centrifuge_holds_its_load_still_against_the_wall(spin):
+    world, angles = tb.World(), np.arange(17) * math.pi / 8
+    rim = np.column_stack([np.cos(angles), np.sin(angles)])
+    drum = world.add_compound([world.add_capsule(*rim[i : i + 2], 0.05) for i in range(16)])
+    motor = world.add_hinge(None, drum, motor_speed=0, max_torque=1e5)
+    balls = world.add_circles(grid(7, 0.16), 0.07)
+    while world.time < 8:
+        motor.motor_speed = spin * min(1, world.time / 2)
+        world.step()
+    assert np.hypot(*balls.position.T).max() < 0.9
+    slip = balls.velocity - spin * balls.position[:, ::-1] * (-1, 1)
+    assert np.median(np.hypot(*slip.T)) < 0.01 * spin
