@@ -9,6 +9,7 @@ from tumble._engine.particles.sleep import wake_region
 from tumble._engine.plane import dot, length
 from tumble._engine.runtime.parts import SAND
 from tumble._engine.types.data import NONE
+from tumble._engine.types.particles import Bed
 from tumble._engine.types.sim import Sim
 from tumble._engine.water import soak_grain
 from tumble._jit.compile import inline, kernel
@@ -109,18 +110,23 @@ def _survey(sim: Sim) -> None:
 
 
 @inline
+def pull_on(bed: Bed) -> float:
+    return larger(bed.gravity, bed.centrifugal)
+
+
+@inline
 def note_load(sim: Sim, mean_load: float) -> None:
     bed = sim.bed
     if bed.has_sleepers and mean_load < bed.load:
         return  # the deepest grains may be the ones that sleep
     lag = _LOAD_RISES if mean_load > bed.load else _LOAD_FALLS
-    share = smaller(sim.tick * math.sqrt(bed.gravity / bed.size) / lag, 1.0)
-    bed.load = smaller(bed.load + share * (mean_load - bed.load), _MOST_LOAD * bed.gravity)
+    share = smaller(sim.tick * math.sqrt(pull_on(bed) / bed.size) / lag, 1.0)
+    bed.load = smaller(bed.load + share * (mean_load - bed.load), _MOST_LOAD * pull_on(bed))
 
 
 @inline
 def usual_load(sim: Sim) -> float:
-    return larger(sim.bed.load, _LEAST_LOAD * sim.bed.gravity)
+    return larger(sim.bed.load, _LEAST_LOAD * pull_on(sim.bed))
 
 
 @inline

@@ -73,9 +73,20 @@ def _fewest_body_substeps(sim: Sim) -> int:
 
 
 @inline
+def _centrifugal(sim: Sim) -> float:
+    """The most with which a turning body holds grains in."""
+    most = 0.0
+    for contact in sim.shape_contacts:
+        inwards = -dot(contact.start, contact.normal) * (contact.gap <= 0)
+        most = larger(most, sim.bodies[contact.body].angular_velocity ** 2 * inwards)
+    return most
+
+
+@inline
 def pace_sand(sim: Sim) -> None:
     """Soft contacts overlap by load / frequency², so a deeper bed needs shorter substeps."""
     bed, timing = sim.bed, sim.bed.timing
+    bed.centrifugal = _centrifugal(sim)
     load = usual_load(sim)
     full = STIFFNESS * math.sqrt(_OVERLAP * bed.size / load) if load > 0 else sim.smoothed_dt / 8
     # A change of stiffness shakes the bed, so it waits until it is worth it.

@@ -10,6 +10,7 @@ from tumble._engine.constraints.impulses import normal_impulse, resisting_impuls
 from tumble._engine.dynamics.handover import island_with
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_squeeze
+from tumble._engine.particles.bed import pull_on
 from tumble._engine.particles.contact_law import GAIN, carried, drifted, spring_force, spring_of
 from tumble._engine.particles.history import recall, remember
 from tumble._engine.particles.sleep import wake_at
@@ -373,7 +374,7 @@ def _is_motored(sim: Sim, contact: ShapeContact) -> bool:
 @kernel
 def keep_shape_contacts(sim: Sim) -> None:
     per_second, bed = GAIN / sim.bed.timing.substep, sim.bed
-    crushing = _SQUEEZE_LOAD * bed.gravity * larger(bed.depth, 10.0)
+    crushing = _SQUEEZE_LOAD * pull_on(bed) * larger(bed.depth, 10.0)
     for contact in sim.shape_contacts:
         entry, body = sim.grid_entries[contact.entry], sim.bodies[contact.body]
         grain = sim.grains[entry.grain]

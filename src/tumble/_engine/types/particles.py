@@ -81,6 +81,7 @@ class Bed(Row):
     booked_energy: float
     size: float  # of the typical grain
     gravity: float
+    centrifugal: float  # the acceleration of a drum's wall under it
     mass: float
     surveyed: int  # how many grains there were when the depth was last guessed
     counted: int  # and after the last change
