@@ -78,3 +78,19 @@ def test_the_taut_ropes_of_a_large_net_are_not_booked_as_losing_energy():
     given = world.energy.kinetic
     world.run(5, dt=1 / 60)
     assert abs(world.energy.error) < 0.02 * given
+
+
+@pytest.mark.parametrize(("mass", "speed"), [(20, 8), (70, 0)])
+def test_a_light_net_of_ropes_holds_a_heavy_ball(mass, speed):
+    world, places = tb.World(), [(0.1 * i, -0.1 * j) for j in range(3) for i in range(40)]
+    knots = world.add_circles(places, 0.045, mass=0.05, group="net")
+    for index, (x, y) in enumerate(places):
+        if index % 40:
+            world.add_rope(knots[index - 1], knots[index], length=0.105)
+        if index >= 40:
+            world.add_rope(knots[index - 40], knots[index])
+        if index % 40 in (0, 39):
+            world.add_rope(None, knots[index], at_a=(x + (0.1 if x else -0.1), y))
+    world.add_circle((1.96, 0.4), 0.3, mass=mass, velocity=(0, -speed))
+    world.run(2, dt=1 / 60, follow=[])
+    assert max(rope.distance / rope.length for rope in world.joints) < 1.01

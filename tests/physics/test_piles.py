@@ -338,3 +338,16 @@ def test_a_wall_lands_as_dead_on_a_lift_as_on_the_ground(lift_speed):
     crates = world.add_boxes(places, (0.49, 0.5), velocity=(0, lift_speed - 10))
     world.run(0.1, dt=1 / 60)
     assert crates.velocity[:, 1].mean() - lift_speed < 0.06 * 10
+
+
+@pytest.mark.parametrize(("rows", "offset"), [(8, 0.125), (14, 0.025), (25, 0)])
+def test_a_wall_stands_on_a_pedestal_that_is_under_its_centre(rows, offset):
+    world = tb.World()
+    world.add_ground()
+    world.add_boxes([(0, 0.25 + 0.5 * row) for row in range(4)], (0.5, 0.5))
+    beam = world.add_box((offset, 2.125), (4, 0.25))
+    for row in range(rows):
+        ends = np.r_[0, np.arange(7) + 0.5, 7] if row % 2 else np.arange(8)
+        for left, right in itertools.pairwise(0.5 * (ends - 3.5) + offset):
+            world.add_box(((left + right) / 2, 2.375 + 0.25 * row), (0.999 * (right - left), 0.25))
+    assert abs(world.run(10, dt=1 / 60, follow=[beam])[beam].angle).max() < np.radians(1)

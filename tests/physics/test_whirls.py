@@ -43,3 +43,27 @@ def test_a_centrifuge_holds_its_load_still_against_the_wall(spin):
     assert np.hypot(*balls.position.T).max() < 0.9
     slip = balls.velocity - spin * balls.position[:, ::-1] * (-1, 1)
     assert np.median(np.hypot(*slip.T)) < 0.01 * spin
+
+
+@pytest.mark.parametrize(("spin", "gravity"), [(60, 9.81), (20, 0)])
+def test_a_fast_drum_keeps_its_sand(spin, gravity):
+    world = tb.World(gravity=gravity)
+    drum = world.add_arc((0, 0), 0.2, kind="kinematic")
+    sand = world.add_sand(region=(-0.13, -0.13, 0.13, 0))
+    sand.velocity = 3 * sand.position[:, ::-1] * (-1, 1)
+    while world.time < 2:
+        drum.angular_velocity = spin * min(1, 0.1 + world.time)
+        world.step()
+    assert np.hypot(*sand.position.T).max() < 0.2
+
+
+def test_a_very_long_chain_turns_as_one_without_gravity():
+    world, links = tb.World(gravity=0), [None]
+    for index in range(260):
+        x = 0.1 * index + 0.05
+        links.append(world.add_box((x, 0), (0.1, 0.03), velocity=(0, x), angular_velocity=1))
+        world.add_hinge(*links[-2:], at=(x - 0.05, 0))
+    start = world.energy.total
+    world.run(3, dt=1 / 60, follow=[])
+    assert world.energy.total == approx(start, rel=0.01)
+    assert max(math.dist(*joint.anchors) for joint in world.joints) < 1e-3

@@ -220,9 +220,35 @@ def stands_free(island: Island) -> bool:
 
 
 @inline
-def may_whirl_or_buckle(island: Island) -> bool:
+def is_poised(island: Island) -> bool:
+    """Then the width of its base matters, as that of a pedestal."""
+    on_contacts = island.supports == island.contacts - island.inner_contacts
+    return stands_free(island) and on_contacts and 10 * island.rushing < island.bodies
+
+
+@inline
+def is_worth_measuring(island: Island) -> bool:
     piled = island.bodies > FEW_BODIES and 2 * island.contacts > island.bodies
-    return piled and (stands_free(island) or 2 * island.rushing > island.bodies)
+    weightless = island.bodies > MOST_DIRECT and island.frequency_sum == 0
+    rushes = 2 * island.rushing > island.bodies
+    return (piled and stands_free(island)) or (rushes and (piled or weightless))
+
+
+@inline
+def lasting_acceleration(
+    sim: Sim, island: Island, felt: float, before: float, size: float
+) -> float:
+    """What a pile feels, as in a rocket. It takes some steps to count, by when a blow is over."""
+    if island.supports > 4 and not island.restless:  # on fixed ground, all but weight is a blow
+        return 0.0
+    least = 0.1 * _LONGEST_TICK**2 * size / sim.step_length**2
+    return smaller(felt, larger(before, least) * (1 + 0.5 * sim.tick / sim.step_length))
+
+
+@inline
+def frequency_under(sim: Sim, acceleration: float, size: float) -> float:
+    """A pile that is stirred feels up to three times its weight, and is made for that."""
+    return math.sqrt(larger(acceleration - 2 * sim.typical_gravity, 0.0) / size)
 
 
 @inline
@@ -249,6 +275,12 @@ def bears_lasting_loads(island: Island) -> bool:
 def _is_braced(island: Island) -> bool:
     """By welds in loops, which are slow to factor."""
     return island.welds > island.bodies + FEW_BODIES
+
+
+@inline
+def _is_loaded_net(island: Island) -> bool:
+    """Its many loops go taut and slack in turn."""
+    return island.links > island.bodies + FEW_BODIES and island.inner_contacts > 0
 
 
 @inline
@@ -450,7 +482,8 @@ def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
     strained = _is_sparse(island) and unusual > (1 if _is_span(island) else 2) * basic
-    return _is_one_mechanism(island) and not _is_braced(island) and (whips or strained)
+    looped = _is_braced(island) or _is_loaded_net(island)
+    return _is_one_mechanism(island) and not looped and (whips or strained)
 
 
 @inline
@@ -466,7 +499,8 @@ def _has_troublesome_contacts(island: Island) -> bool:
     several = island.links > 0 and not _is_one_mechanism(island)
     busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
     stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
-    return (island.inner_contacts > FEW_BODIES // 2 or _is_braced(island)) and (busy or stretched)
+    many = island.inner_contacts > FEW_BODIES // 2 or _is_braced(island) or _is_loaded_net(island)
+    return many and (busy or stretched)
 
 
 @part_of(PILES)

@@ -23,8 +23,13 @@ _SPIKE = 0.02  # sizes that it would move them in a substep
 
 
 @inline
+def root_of(sim: Sim, ref: ConstraintRef) -> int:
+    return sim.islands[max(ref.slot_a, ref.slot_b)].parent
+
+
+@inline
 def island_of(sim: Sim, ref: ConstraintRef) -> Island:
-    return sim.islands[sim.islands[max(ref.slot_a, ref.slot_b)].parent]
+    return sim.islands[root_of(sim, ref)]
 
 
 @inline

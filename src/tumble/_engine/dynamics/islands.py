@@ -64,7 +64,7 @@ def find_islands(sim: Sim) -> int:
             island.demand += demand_of(ONE_POINT)
             island.sand_weight += contact.weight
     _add_up(sim)
-    if sim.islands.count > FEW_BODIES and sim.active.count > FEW_BODIES // 2:
+    if sim.islands.count > FEW_BODIES and sim.solved.count > FEW_BODIES // 2:
         measure_piles(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
     if sim.constraints.count and (sim.active.count or sim.bed.active):
@@ -110,8 +110,10 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     if sim.has_floor:
         island.grip_sum = body.floor_friction / body.size
         island.stirred = is_sliding(sim, body)
-    if pushed:
-        island.top_frequency = math.sqrt((gravity + pushed / body.mass) / body.size)
+    blown = body.drag_rate * body.held
+    if pushed or blown:
+        pull = gravity + pushed / body.mass + blown * extent(sim.wind - body.velocity)
+        island.frequency_sum = island.top_frequency = math.sqrt(pull / body.size)
         island.shoved = pushed > body.mass * (gravity + body.floor_friction)
 
 

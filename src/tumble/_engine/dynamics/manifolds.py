@@ -34,14 +34,12 @@ def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
     watched = is_hemmed_in(a, b) if contact.restitution == 0 else a.held or b.held
     if watched and not contact.sensor:
         travel = sim.tick * heading_of(contact, a, b)
-    rigid = _stays_direct(sim, a) or _stays_direct(sim, b)
-    soft = a.batched or b.batched or ((a.direct or b.direct) and not rigid)
-    on_track = shape_a.track | shape_b.track != 0 and watched and soft
+    on_track = shape_a.track | shape_b.track != 0 and watched and (a.batched or b.batched)
     solid = not (contact.sensor | contact.one_way | contact.passing | contact.unjoined)
     if on_track and solid and _glides(sim, contact, a, b):
         remember(contact, a, b)
         return
-    if contact.loaded and not rigid:
+    if contact.loaded and not (a.direct or b.direct):
         turn = larger(_turning(a), _turning(b)) * sim.tick * _SIZES_PER_RADIAN * contact.size
         steady = sim.tolerance * (_STEADY_JOINTED if a.joint_count + b.joint_count else _STEADY)
         # The solver holds levers and normal fixed. Taken at the start of the tick they would lag
@@ -58,12 +56,6 @@ def find_manifold(sim: Sim, contact: Contact, a: Body, b: Body) -> None:
         contact.ahead = 0.0  # they will not go as far as they are heading, maybe through a wall
     remember(contact, a, b)
     check_passing(sim, contact)
-
-
-@inline
-def _stays_direct(sim: Sim, body: Body) -> bool:
-    """One that has been crowded is about to go to the vector solver."""
-    return body.direct and sim.time >= body.crowded_until
 
 
 @part_of(TRACKS)

@@ -2,6 +2,7 @@
 
 from tumble._engine.air.drag import coast
 from tumble._engine.constraints.linkage import velocity_lanes
+from tumble._engine.dynamics.moments import note_felt
 from tumble._engine.dynamics.paths import (
     applied_acceleration,
     applied_angular_acceleration,
@@ -9,18 +10,12 @@ from tumble._engine.dynamics.paths import (
 )
 from tumble._engine.dynamics.rebound import note_rebound
 from tumble._engine.plane import dot, rotate
-from tumble._engine.types.data import DYNAMIC, Body
+from tumble._engine.types.data import DYNAMIC
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import IDLE, Block, SolverBody
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, larger, pack, vec
 from tumble._jit.memory import clear, prefetch
-
-
-@inline
-def _inwards(sim: Sim, body: Body) -> Lanes:
-    inwards = sim.moments[body.slot].inwards
-    return pack(inwards.x, inwards.y, 0.0, 0.0)
 
 
 @kernel
@@ -38,19 +33,16 @@ def start_bodies(sim: Sim, block: Block) -> None:
             block.body_refs[index],
         )
         body = sim.bodies[body_ref.body]
-        solver_body.velocity = extra.since = pack(
-            body.velocity.x, body.velocity.y, body.angular_velocity, 0.0
-        )
         linear = (
             applied_acceleration(sim, body, sim.tick) if body.kind == DYNAMIC else vec(0.0, 0.0)
         )
-        extra.applied = pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0)
+        applied = pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0)
+        velocity = velocity_lanes(body)
         if sim.any_whirls:
-            inwards = _inwards(sim, body)
-            solver_body.velocity = extra.since = velocity_lanes(body) + (0.5 * sim.tick) * inwards
-            extra.applied = (
-                pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0) - inwards
-            )
+            inwards = sim.moments[body.slot].inwards
+            velocity, applied = velocity + (0.5 * sim.tick) * inwards, applied - inwards
+        solver_body.velocity = extra.since = velocity
+        extra.applied = applied
         if block.with_sand:
             sim.rebounds[body.slot].from_sand, sim.rebounds[body.slot].calmed = zero, False
         block.has_drag |= body.drag_rate > 0
@@ -125,7 +117,7 @@ def finish_bodies(sim: Sim, block: Block) -> None:
             free = velocity_lanes(body) + sim.tick * pack(applied.x, applied.y, applied.z, 0.0)
             end = pack(left.x, left.y, left.z, 0.0)
             if sim.any_whirls:
-                turned = sim.tick * _inwards(sim, body)
+                turned = sim.tick * sim.moments[body.slot].inwards
                 free, end = free + turned, end + 0.5 * turned
             if block.on_floor and body.floor_friction:  # which was only a guess
                 give = pack(body.inverse_mass, body.inverse_mass, body.inverse_inertia, 0.0)
@@ -139,7 +131,10 @@ def finish_bodies(sim: Sim, block: Block) -> None:
             straighten(body)
             velocity = vec(end.x, end.y)
             mean = per_second * vec(solver_body.moved.x, solver_body.moved.y)
-            sim.islands[body.slot].pushed = True
+            member = sim.islands[body.slot]
+            member.pushed = True
+            if member.measured:
+                note_felt(sim, body, member, end - free)
             body.predicted_acceleration = (velocity - body.velocity) * per_second
             body.velocity, body.angular_velocity = velocity, solver_body.velocity.z
             body.drift = mean - velocity

@@ -118,6 +118,8 @@ class Body(Row, padded=True):
     steady_spin_up: float
     lift: float  # from its spin: see air/
     last_drag_rate: float
+    felt: Vec  # the acceleration that a pile has lately given it
+    lasting: float  # that of its whole pile, as far as it is no blow
     wet: float  # the share of it that water keeps from the air
     # From its surroundings. Each force holds for a tick.
     attraction: Vec  # an acceleration

@@ -162,7 +162,7 @@ class Island(Row):
     borne: float  # by its joints just now: their bodies' weight, and the push of the others
     sand_weight: float  # that lies on it
     clash: Single  # the most of any contact
-    slenderness: Single  # its height to the power 1.5 over its width, both in bodies
+    slenderness: Single  # height × √(bodies / width³), in sizes
     was_rigid: bool  # its jointed bodies were not the vector solver's
     was_busy: bool  # the direct solver has found them crowded
     drive: float  # the greatest force of any motor or spring; 0 only if it has none
@@ -192,12 +192,15 @@ class Moments(Row):
 
     first: Lanes  # x, y and the velocity
     second: Lanes  # x², y², x·y and position × velocity
-    origin: Vec
+    base: Lanes  # the box round the points on which it stands
+    inwards: Lanes  # this body's own: see dynamics/whirls.py
+    origin: Vec  # of x and y
+    felt: Vec
+    lasting: float  # the most of any, and then the island's for this tick
     size: float
     largest: int  # of its bodies, and of the kinematic ones that it touches
-    spin: float
-    radius: float
-    inwards: Vec  # this body's acceleration, as its island whirls
+    spin: float  # of the whole
+    radius: float  # of a disc that has its inertia
 
 
 class Rebound(Row, padded=True):
