@@ -28,7 +28,9 @@ def housner(lean, tilt, count):
 
 
 @pytest.mark.parametrize("dt", STEPS)
-@pytest.mark.parametrize(("width", "height", "pieces"), [(0.25, 1.35, 1), (0.6, 1.8, 1), (1, 5, 4)])
+@pytest.mark.parametrize(
+    ("width", "height", "pieces"), [(0.25, 1.35, 1), (0.6, 1.8, 1), (1, 5, 4), (1, 5, 16)]
+)
 def test_a_rocking_block_has_housners_peaks_and_comes_to_rest(width, height, pieces, dt):
     lean, world = math.atan(width / height), tb.World()
     world.add_ground()

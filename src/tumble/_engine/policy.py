@@ -731,13 +731,12 @@ def _rubs(sim: Sim, place: int) -> bool:
 
 @inline
 def landing_time(sim: Sim, substep: float) -> float:
-    """Those of many flailing limbs come thick and fast, and their errors do not show."""
+    """Those of many bodies or flailing limbs come thick and fast, and their errors do not show."""
     first, bodies, jointed = sim.bodies[sim.cluster[0]], sim.cluster.count, 0
-    if bodies > FEW_BODIES:
-        return 0.0
     for index in sim.cluster:
         jointed += sim.bodies[index].joint_count > 0
-    if jointed > FEW_BODIES // 3 and not shows_errors(sim, first.smooth_time, bodies):
+    many = bodies > FEW_BODIES or jointed > FEW_BODIES // 3
+    if many and not shows_errors(sim, first.smooth_time, bodies):
         return 0.0
     falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
     return larger(substep, 0.1 * falling)
