@@ -271,3 +271,15 @@ def test_a_pile_keeps_its_angular_momentum_in_a_smooth_ring(form, speed):
     before = turning()
     world.run(2 * math.tau * 5 / speed, dt=1 / 60)
     assert turning() == approx(before, rel=0.01)
+
+
+def test_a_pile_in_a_smooth_ring_does_not_feel_it_turn():
+    def height(spin):
+        world, (row, column) = tb.World(), np.divmod(np.arange(40), 8)
+        world.add_arc((0, 0), 1, kind="kinematic", angular_velocity=spin, friction=0)
+        places = 0.16 * np.column_stack([column - 3.3, row - 3.4])
+        balls = world.add_circles(places, 0.075, friction=0)
+        world.run(6, dt=1 / 60, follow=[])
+        return balls.position[:, 1].mean()
+
+    assert height(20) == approx(height(0), abs=0.006)

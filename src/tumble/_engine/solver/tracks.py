@@ -25,10 +25,10 @@ def bend_of(sim: Sim, contact: Contact) -> float:
     middle = manifold.point1 + hull.radius * outwards
     spot = nearest_spot(sim.vertices, section, motion_on(wall, body, middle)[0])
     now = middle - contact.ahead * body.velocity
-    speed = dot(motion_on(wall, body, now)[1], spot.tangent)
-    side = math.copysign(1.0, cross(spot.tangent, unrotate(wall.rotation, outwards)))
-    hollow = side * spot.curvature
-    swing = (body.angular_velocity - wall.angular_velocity) ** 2 * dot(
-        body.position - now, outwards
-    )
-    return hollow * speed**2 / larger(1 - hollow * hull.radius, 0.1) - swing
+    passing, upwards = motion_on(wall, body, now)[1], unrotate(wall.rotation, outwards)
+    hollow = math.copysign(1.0, cross(spot.tangent, upwards)) * spot.curvature
+    bend = hollow * dot(passing, spot.tangent) ** 2 / larger(1 - hollow * hull.radius, 0.1)
+    # The Coriolis and centrifugal terms of a track that turns, and the swing of the corner.
+    spin = wall.angular_velocity
+    bend += 2 * spin * cross(passing, upwards) + spin**2 * dot(wall.position - now, outwards)
+    return bend - body.angular_velocity**2 * dot(body.position - now, outwards)
