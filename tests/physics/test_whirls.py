@@ -67,3 +67,21 @@ def test_a_very_long_chain_turns_as_one_without_gravity():
     world.run(3, dt=1 / 60, follow=[])
     assert world.energy.total == approx(start, rel=0.01)
     assert max(math.dist(*joint.anchors) for joint in world.joints) < 1e-3
+
+
+@pytest.mark.parametrize(("side", "dt"), [(5, 1 / 60), (7, 1 / 60), (5, 1 / 240)])
+def test_a_welded_rock_spins_on_after_a_blow(side, dt):
+    places = 0.2 * (np.column_stack(np.divmod(np.arange(side**2), side)) - (side - 1) / 2)
+    for height in np.linspace(0, 0.4, 5):
+        world, velocity = tb.World(gravity=0), places[:, ::-1] * (-1, 1)
+        rock = world.add_boxes(places, (0.2, 0.2), velocity=velocity, angular_velocity=1)
+        for index in range(side**2):
+            if index % side:
+                world.add_weld(rock[index - 1], rock[index])
+            if index >= side:
+                world.add_weld(rock[index - side], rock[index])
+        at = (0.1 * side + 0.6, height)
+        world.add_circle(at, 0.2, velocity=(-4, 0), mass=rock.mass.sum() / 4)
+        start = world.angular_momentum
+        world.run(2, dt=dt, follow=[])
+        assert world.angular_momentum == approx(start, rel=0.03)

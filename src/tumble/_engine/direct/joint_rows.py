@@ -65,12 +65,12 @@ def _add_joints(sim: Sim, substep: float, slack: float) -> None:
         add_linkages(sim, substep, slack)
     sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
-        _agree_if_redundant(sim)
-        _let_taut_joints_yield(sim, substep)
+        if not _agree_if_redundant(sim):  # in which a tension may be locked in, with no load
+            _let_taut_joints_yield(sim, substep)
 
 
 @inline
-def _agree_if_redundant(sim: Sim) -> None:
+def _agree_if_redundant(sim: Sim) -> bool:
     """Rows that repeat each other must ask for the same, or they lock in an enormous stress."""
     spare = 0
     for row in sim.rows:
@@ -81,6 +81,7 @@ def _agree_if_redundant(sim: Sim) -> None:
         row = sim.rows[index]
         if row.role == BILATERAL:
             row.target = 0.5 * row.start_rate
+    return spare > 0
 
 
 @inline
