@@ -200,3 +200,20 @@ def test_a_force_that_is_switched_gives_its_exact_impulse(on, off):
     world.add_field(lambda time: (1e4 * (on <= time < off), 0))
     world.run(0.1)
     assert body.speed == approx(1e4 * (off - on), rel=1e-5)
+
+
+def test_a_swarm_that_has_gathered_calls_its_field_seldom():
+    world, calls = tb.World(gravity=0), []
+    places = 0.3 * np.column_stack(np.divmod(np.arange(64), 8)) - 1
+    swarm = world.add_circles(places, 0.1, mass=1)
+
+    def pull(position, velocity):
+        calls.append(1)
+        return -10 * position / np.sqrt((position**2).sum(1) + 0.01)[:, None] - 3 * velocity
+
+    world.add_field(pull)
+    world.run(2, dt=1 / 60, follow=[])
+    calls.clear()
+    world.run(1, dt=1 / 60, follow=[])
+    assert len(calls) < 30 * 60
+    assert np.hypot(*swarm.position.T).max() < 1.1  # closely packed, they would reach 0.84

@@ -517,7 +517,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return _affords_rigidity(island)
     if _is_about_to_press(island):
         return True
-    if not (sim.typical_gravity or island.jointed):  # only a load sets a scale for stiffness
+    if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
     stacked = _is_queue(island) or _is_slender(island) or unusual > 2 * basic
     suits = 2 * island.jointed_bodies > island.bodies or (stacked and _is_sparse(island))

@@ -25,6 +25,7 @@ class Estimator:
         self._timed = [field for field in fields if field._is_timed]
         self._size, self._inverse_mass = targets.size, targets.inverse_mass[:, 1:]
         self._others = targets.other_accelerations()
+        self._piled = targets.piled()
         self._jostling = targets.jostling() * self._size / self._size[:, :1]
 
     def parts_needed(self, now: Motion, load: Floats, span: float) -> Floats:
@@ -38,6 +39,10 @@ class Estimator:
     def _for_path(self, now: Motion, load: Floats, span: float) -> Floats:
         time, place, rate = now
         gain = span * (load * self._targets.inverse_mass + self._others)
+        jostling = self._jostling
+        if self._piled.any():  # there a body does not follow its load, and is jostled as a grain is
+            jostling = jostling + self._piled * np.sqrt(_norms(gain) / span * self._size)
+            gain = gain * ~self._piled
         mean, last = rate + gain / 2, rate + gain
         halfway = Motion(time + span / 2, place + span * (rate / 2 + gain / 8), mean)
         middle = self._targets.load(self._fields, halfway)
@@ -55,7 +60,7 @@ class Estimator:
         # so its error is weighed against its size. So is that of one which has all but stopped.
         caught = (np.minimum(early, late) < _JUMP * change) & (start <= drift)
         least_speed = np.where(caught, 1, self._tolerance**2) * self._size / self._length
-        least_speed = np.maximum(least_speed, self._jostling)
+        least_speed = np.maximum(least_speed, jostling)
         # In an orbit, drift over speed is the square of the angle turned, and the error in energy
         # swings by a share of that. A quarter of the tolerance leaves room for it to add up.
         needed = np.sqrt(drift / np.maximum(speed, least_speed) / (self._tolerance / 4))

@@ -71,6 +71,11 @@ class Targets:
         grains = self._grains["held"] * np.sqrt(gravity * 2 * self._grains["radius"])
         return np.append(np.zeros(len(self.slots)), grains)[:, None]
 
+    def piled(self) -> NDArray[np.bool_]:
+        """A column that marks the bodies which a pile holds."""
+        piled = self._bodies("batched") & self._bodies("held") & (self._bodies("joint_count") == 0)
+        return np.append(piled, np.zeros(len(self.mass) - len(piled), bool))[:, None]
+
     def grips(self) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The bodies that friction holds, the most that it can bear, and how much is left."""
         contacts = self._storage.used("contacts")
