@@ -65,8 +65,7 @@ def _add_joints(sim: Sim, substep: float, slack: float) -> None:
         add_linkages(sim, substep, slack)
     sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
-        if not _agree_if_redundant(sim):  # in which a tension may be locked in, with no load
-            _let_taut_joints_yield(sim, substep)
+        _let_taut_joints_yield(sim, substep, _agree_if_redundant(sim))
 
 
 @inline
@@ -159,7 +158,7 @@ def _damp_ripples(sim: Sim, index: int, substep: float, lever: float) -> None:
 
 
 @inline
-def _let_taut_joints_yield(sim: Sim, substep: float) -> None:
+def _let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
     """A straight chain of rigid links could bear no weight across it, at any tension.
 
     So joints creep under a tension far above the loads, and the sag that follows relieves it.
@@ -176,6 +175,11 @@ def _let_taut_joints_yield(sim: Sim, substep: float) -> None:
             tension = larger(tension, abs(row.impulse))
     most *= _TAUT
     space.taut = tension > 0.5 * most > 0
+    if space.taut and redundant:  # the tension may be locked in, so it is found afresh
+        space.taut = False
+        for row in sim.rows:
+            if row.role == BILATERAL:
+                row.warm = row.impulse = 0.0
     for index in range(sim.rows.count * space.taut):
         row = sim.rows[index]
         if row.role != BILATERAL or not (row.kind == POINT or row.kind == DISTANCE):
