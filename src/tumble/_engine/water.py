@@ -240,9 +240,11 @@ def water_frequency(sim: Sim) -> float:
 def _bobbing_of_grains(sim: Sim) -> float:
     most, gravity = 0.0, length(sim.gravity)
     for grain in sim.grains:
+        if grain.asleep:
+            continue
         travel = sim.remaining * (extent(grain.velocity) + gravity * sim.remaining)
         for water in sim.waters:
-            if not grain.asleep and _reaches(water, grain.position, grain.radius + travel):
+            if _reaches(water, grain.position, grain.radius + travel):
                 most = larger(most, water.density * grain.radius / grain.mass)
     return math.sqrt(0.5 * math.pi * gravity * most)
 

@@ -40,10 +40,8 @@ def add_contact(
     flipped = manifold.flipped
     index_a, index_b = (contact.b, contact.a) if flipped else (contact.a, contact.b)
     face = sim.shapes[contact.shape_b if flipped else contact.shape_a]
-    radius_a, radius_b = (
-        face.radius,
-        sim.shapes[contact.shape_a if flipped else contact.shape_b].radius,
-    )
+    rider = sim.shapes[contact.shape_a if flipped else contact.shape_b]
+    radius_a, radius_b = face.radius, rider.radius
     a, b, normal = (
         sim.bodies[index_a],
         sim.bodies[index_b],

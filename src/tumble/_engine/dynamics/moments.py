@@ -20,7 +20,7 @@ from tumble._engine.types.data import NONE, Body
 from tumble._engine.types.scratch import Island, Moments
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import Lanes, larger, pack, smaller, vec
+from tumble._jit.lanes import Lanes, Vec, larger, pack, smaller, vec
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
 
@@ -86,6 +86,16 @@ def _conclude(sim: Sim, island: Island, sums: Moments) -> None:
     spread = sums.second * (1 / island.bodies)
     spread -= pack(at.x * at.x, at.y * at.y, at.x * at.y, cross(at, velocity))
 
+    _weigh_acceleration(sim, island, sums, spread, size)
+    if stands_free(island):
+        down = sim.gravity + attraction(sim, size, sums.origin + at)
+        island.slenderness = _slenderness(island, sums, spread, size, down)
+
+
+@inline
+def _weigh_acceleration(
+    sim: Sim, island: Island, sums: Moments, spread: Lanes, size: float
+) -> None:
     gyration = larger(spread.x + spread.y, size * size)
     sums.spin, sums.radius = spread.w / gyration, math.sqrt(2 * gyration)
     centrifugal = sums.spin**2 * sums.radius
@@ -94,20 +104,21 @@ def _conclude(sim: Sim, island: Island, sums: Moments) -> None:
     sim.any_whirls |= island.whirls
 
     felt = larger(length(sums.felt) / island.bodies, centrifugal)
-    drum = sim.bodies[sums.largest]
+    before, drum = sums.lasting, sim.bodies[sums.largest]
     if holds(drum, sums):  # and turns with it, which is no blow
-        sums.lasting = larger(
-            sums.lasting, smaller(centrifugal, drum.angular_velocity**2 * sums.radius)
-        )
-    sums.lasting = lasting_acceleration(sim, island, felt, sums.lasting, size)
+        before = larger(before, smaller(centrifugal, drum.angular_velocity**2 * sums.radius))
+    sums.lasting = lasting_acceleration(sim, island, felt, before, size)
     frequency = frequency_under(sim, sums.lasting, size)
     island.frequency_sum = larger(island.frequency_sum, island.bodies * frequency)
     island.top_frequency = larger(island.top_frequency, frequency)
 
-    down = sim.gravity + attraction(sim, size, sums.origin + at)
+
+@inline
+def _slenderness(island: Island, sums: Moments, spread: Lanes, size: float, down: Vec) -> float:
     upright = spread.x * down.x**2 + spread.y * down.y**2 + 2 * spread.z * down.x * down.y
-    if stands_free(island) and upright > 0:
-        rows = math.sqrt(12 * upright / dot(down, down)) / size
-        base = vec(sums.base.x + sums.base.z, sums.base.y + sums.base.w)  # infinite if not poised
-        width = larger(smaller(island.bodies / rows, length(base) / size), 1.0)
-        island.slenderness = rows * math.sqrt(island.bodies / width**3)
+    if not upright > 0:
+        return 0.0
+    rows = math.sqrt(12 * upright / dot(down, down)) / size
+    base = vec(sums.base.x + sums.base.z, sums.base.y + sums.base.w)  # infinite if not poised
+    width = larger(smaller(island.bodies / rows, length(base) / size), 1.0)
+    return rows * math.sqrt(island.bodies / width**3)

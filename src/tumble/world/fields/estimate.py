@@ -25,7 +25,7 @@ class Estimator:
         self._timed = [field for field in fields if field._is_timed]
         self._size, self._inverse_mass = targets.size, targets.inverse_mass[:, 1:]
         self._others = targets.other_accelerations()
-        self._piled = targets.piled()
+        self._in_piles = targets.in_piles()
         self._jostling = targets.jostling() * self._size / self._size[:, :1]
 
     def parts_needed(self, now: Motion, load: Floats, span: float) -> Floats:
@@ -40,9 +40,9 @@ class Estimator:
         time, place, rate = now
         gain = span * (load * self._targets.inverse_mass + self._others)
         jostling = self._jostling
-        if self._piled.any():  # there a body does not follow its load, and is jostled as a grain is
-            jostling = jostling + self._piled * np.sqrt(_norms(gain) / span * self._size)
-            gain = gain * ~self._piled
+        if self._in_piles.any():  # such a body does not follow its load, and is jostled
+            jostling = jostling + self._in_piles * np.sqrt(_norms(gain) / span * self._size)
+            gain = gain * ~self._in_piles
         mean, last = rate + gain / 2, rate + gain
         halfway = Motion(time + span / 2, place + span * (rate / 2 + gain / 8), mean)
         middle = self._targets.load(self._fields, halfway)

@@ -71,10 +71,10 @@ class Targets:
         grains = self._grains["held"] * np.sqrt(gravity * 2 * self._grains["radius"])
         return np.append(np.zeros(len(self.slots)), grains)[:, None]
 
-    def piled(self) -> NDArray[np.bool_]:
+    def in_piles(self) -> NDArray[np.bool_]:
         """A column that marks the bodies which a pile holds."""
-        piled = self._bodies("batched") & self._bodies("held") & (self._bodies("joint_count") == 0)
-        return np.append(piled, np.zeros(len(self.mass) - len(piled), bool))[:, None]
+        held = self._bodies("batched") & self._bodies("held") & (self._bodies("joint_count") == 0)
+        return np.append(held, np.zeros(len(self.mass) - len(held), bool))[:, None]
 
     def grips(self) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The bodies that friction holds, the most that it can bear, and how much is left."""
