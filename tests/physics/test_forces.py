@@ -126,3 +126,18 @@ def test_the_ledger_balances_in_a_shaken_room(seed, e, friction):
 def test_a_flight_has_a_ledger_too():
     energy = tb.throw(10, 30, mass=2, restitution=0.5).record(9).energy
     assert (energy.impacts[-1], energy.drag[-1], energy.error[-1]) == approx((25, 0, 0), abs=1e-9)
+
+
+@pytest.mark.parametrize("ratio", [0.8, 1.2])
+def test_the_forces_in_a_laden_lift_do_not_depend_on_its_speed(ratio):
+    world = tb.World()
+    floor = world.add_box((0, -0.05), (2.4, 0.1), mass=50)
+    world.add_slider(None, floor, axis=(0, 1))
+    places = [(0.36 * i + 0.08 * (j % 2) - 0.76, 0.1 + 0.2 * j) for j in range(6) for i in range(5)]
+    world.add_boxes(places, (0.35, 0.2), mass=20)
+    weight = world.add_box((3, 0), (0.5, 1), mass=650 * ratio)
+    string = world.add_string(floor, weight, over=[(0, 30), (3, 30)])
+    world.run(1, dt=1 / 60, follow=[])
+    for _ in range(120):
+        world.step(1 / 60)
+        assert string.tension[0] == approx(650 * G * 2 * ratio / (ratio + 1), rel=0.03)

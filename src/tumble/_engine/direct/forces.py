@@ -66,6 +66,9 @@ def measure_island(sim: Sim) -> None:
     add_resting_contacts(sim, substep, NONE)
     for row in sim.rows:
         _keep_rate(sim, row)
+    # What is too small to matter goes by the instant's changes of speed, and rounding by the speed.
+    sim.workspace.speed *= _INSTANT
+    sim.workspace.rounding /= _INSTANT
     for _ in range(_ROUNDS):
         place_members(sim, substep)
         linearise(sim, substep)
