@@ -94,3 +94,20 @@ def test_a_light_net_of_ropes_holds_a_heavy_ball(mass, speed):
     world.add_circle((1.96, 0.4), 0.3, mass=mass, velocity=(0, -speed))
     world.run(2, dt=1 / 60, follow=[])
     assert max(rope.distance / rope.length for rope in world.joints) < 1.01
+
+
+@pytest.mark.parametrize(
+    ("links", "mass", "stiffness", "crates"), [(40, 0.1, 2e4, 15), (24, 0.3, 4e4, 30)]
+)
+def test_a_taut_trampoline_gains_no_energy(links, mass, stiffness, crates):
+    world, x = tb.World(), np.linspace(-2, 2, links + 1)
+    mat = [world.add_capsule((x[i], 0), (x[i + 1], 0), 0.03, mass=mass) for i in range(links)]
+    for i in range(1, links):
+        world.add_hinge(mat[i - 1], mat[i], (x[i], 0))
+    for end, side in (mat[0], -1), (mat[-1], 1):
+        world.add_spring(None, end, (2.5 * side, 0), (2 * side, 0), stiffness=stiffness, length=0.4)
+    places = [(0.3 * (i % 5) - 0.6, 1 + 0.3 * (i // 5)) for i in range(crates)]
+    world.add_boxes(places, (0.27, 0.27), mass=0.25)
+    energy = world.run(4, dt=1 / 60, follow=[]).energy.total
+    assert energy.max() < 1.001 * energy[0]
+    assert energy[-1] < energy[0] - 0.25 * crates * 9.81 * 0.8  # the lowest fall about so far

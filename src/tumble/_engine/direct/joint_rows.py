@@ -4,7 +4,16 @@ import math
 
 from tumble._engine.collision.filters import next_joint
 from tumble._engine.direct.linkage_rows import add_linkages
-from tumble._engine.direct.rows import YIELDING, aim, hold, hold_off, new_row, place_of, resist
+from tumble._engine.direct.rows import (
+    YIELDING,
+    aim,
+    damp_levers,
+    hold,
+    hold_off,
+    new_row,
+    place_of,
+    resist,
+)
 from tumble._engine.direct.tracks import aim_beads
 from tumble._engine.plane import dot, extent, length, rotate
 from tumble._engine.policy import is_light
@@ -35,7 +44,7 @@ from tumble._engine.types.direct import (
 )
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger, pack, smaller, vec
+from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.parts import part_of
 
 _TAUT = 10.0  # × all the island's loads
@@ -188,11 +197,7 @@ def _let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
         if abs(row.impulse) > 0.25 * most:
             row.warm = row.impulse = row.warm * smaller(most / tension, 1.0)
             row.stiffness, row.yields = YIELDING * row.stiffness, True
-            for side in range(2):  # as in any chain that snaps taut, the shaking dies
-                member = sim.members[row.b if side else row.a]
-                damping = substep * abs(row.warm) * length(row.anchor_b if side else row.anchor_a)
-                member.mass += pack(0.0, 0.0, damping, 0.0)
-                member.applied -= pack(0.0, 0.0, damping * member.start.z, 0.0)
+            damp_levers(sim, row, substep)  # as in any chain that snaps taut, the shaking dies
 
 
 @inline

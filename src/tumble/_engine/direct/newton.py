@@ -8,8 +8,11 @@ import math
 from tumble._engine.direct.active_set import renew_rates, settle
 from tumble._engine.direct.friction_disc import floor_holds
 from tumble._engine.direct.geometry import linearise, mismatch, place_members
+from tumble._engine.direct.results import energy_made
+from tumble._engine.direct.rows import damp_levers
 from tumble._engine.direct.static_friction import grip_holds, revise_friction, share_friction
-from tumble._engine.types.data import NONE
+from tumble._engine.policy import makes_energy
+from tumble._engine.types.data import NONE, POINT
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_HIGH,
@@ -78,11 +81,15 @@ def solve_safely(sim: Sim, substep: float) -> bool:
 
     Says whether to trust it. Rows of a floor that have not settled would take any momentum.
     """
+    standing = 0.0  # the work of the joints' loads as their ringing is stopped
     for member in sim.members:
         member.stiffening = 0.0
     for row in sim.rows:
         if row.role == BILATERAL:
             row.target = 0.5 * row.start_rate
+            standing += abs(row.warm * row.target)
+            if row.kind == POINT and not row.yields:  # which has this already
+                damp_levers(sim, row, substep)
         elif row.role == STIFFENING:
             row.at_a = row.at_b = 0.0
     sim.workspace.factored = False
@@ -100,7 +107,8 @@ def solve_safely(sim: Sim, substep: float) -> bool:
                 row.low, row.high = -math.inf, math.inf
         settled = settle(sim)
     mismatch(sim, substep)
-    return settled or sim.workspace.floor_rows == 0
+    trusted = settled or sim.workspace.floor_rows == 0
+    return trusted and not makes_energy(sim, energy_made(sim) - standing)
 
 
 @inline

@@ -87,6 +87,8 @@ def energy_made(sim: Sim) -> float:
         # A taut joint is a spring too, which gives back a little as its tension falls.
         if row.role == DRIVE or row.role == ELASTIC or (row.role == BILATERAL and row.yields):
             made -= row.impulse * row.rate
+        if row.role == ELASTIC:  # beside which the tension's work on its joints' play is nothing
+            made -= 0.1 * sim.tolerance * sim.constraints[row.source].stiffness * row.value**2
         if row.role != STIFFENING:
             made += row.impulse * row.speed
             if max(row.a, row.b) > sim.workspace.count:

@@ -7,7 +7,7 @@ from tumble._engine.constraints.linkage import velocity_lanes
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
-from tumble._engine.plane import cross, dot, extent
+from tumble._engine.plane import cross, dot, extent, length
 from tumble._engine.policy import MOST_DIRECT, WIDEST_ROW, shows_errors
 from tumble._engine.types.data import ANCHOR, ANGLE, DYNAMIC, KINEMATIC, SLIDE, Body
 from tumble._engine.types.direct import (
@@ -174,6 +174,16 @@ def resist(row: DirectRow, speed: float, most: float, impulse: float, slips: boo
     if slips or most == 0:
         row.state, impulse = (AT_HIGH, most) if row.start_rate < speed else (AT_LOW, -most)
     row.warm = row.impulse = smaller(larger(impulse, -most), most)
+
+
+@inline
+def damp_levers(sim: Sim, row: DirectRow, substep: float) -> None:
+    """A tension turns each body back into line. This takes that at the end of the substep."""
+    for side in range(2):
+        member = sim.members[row.b if side else row.a]
+        damping = substep * abs(row.warm) * length(row.anchor_b if side else row.anchor_a)
+        member.mass += pack(0.0, 0.0, damping, 0.0)
+        member.applied -= pack(0.0, 0.0, damping * member.start.z, 0.0)
 
 
 @inline

@@ -90,7 +90,7 @@ def take_substep(
             substep = 0.5 * remaining if remaining < 1.5 * substep else substep
             continue
         if gives_up:
-            if not solve_safely(sim, substep) or makes_energy(sim, energy_made(sim)):
+            if not solve_safely(sim, substep):
                 give_way(sim, substep)
             sim.missed += 1
         else:
