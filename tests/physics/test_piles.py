@@ -351,3 +351,20 @@ def test_a_wall_stands_on_a_pedestal_that_is_under_its_centre(rows, offset):
         for left, right in itertools.pairwise(0.5 * (ends - 3.5) + offset):
             world.add_box(((left + right) / 2, 2.375 + 0.25 * row), (0.999 * (right - left), 0.25))
     assert abs(world.run(10, dt=1 / 60, follow=[beam])[beam].angle).max() < np.radians(1)
+
+
+def test_what_a_blast_throws_upwards_in_a_wall_keeps_most_of_its_momentum():
+    """Rigid rows below could only push."""
+    kept = []
+    for seed in range(6):
+        world, shifts = tb.World(), np.random.default_rng(seed).uniform(-0.08, 0.08, 8)
+        world.add_ground()
+        places = [(0.4 * i + shifts[j] - 1.8, 0.4 * j + 0.2) for j in range(8) for i in range(10)]
+        crates = world.add_boxes(places, (0.392, 0.4))
+        away = crates.position - (0.05, 0.9)
+        distance = np.hypot(*away.T)[:, None]
+        crates.velocity = 30 * away / distance * (distance < 0.9)
+        before = crates.velocity[20:, 1].mean()
+        world.step(1 / 60)
+        kept.append((crates.velocity[20:, 1].mean() + G / 60) / before)
+    assert np.mean(kept) > 2 / 3

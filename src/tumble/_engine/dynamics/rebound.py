@@ -165,10 +165,11 @@ def _share_to_take(sim: Sim, island: Island, total: Rebound) -> float:
     ahead, given, square = total.outward.z, total.outward.w, total.square
     if not square > 0:
         return 0.0
-    for_energy = _share_that_undoes(total.excess, ahead, square)
-    for_reversal = _share_that_undoes(smaller(total.reversal, given), 0.5 * (ahead + given), square)
-    most = (ahead - settling_speed(sim, island) * total.moving) / square
-    return larger(smaller(larger(for_energy, for_reversal), smaller(most, 1.0)), 0.0)
+    # A rebound holds no more energy than the pushes do work on it, less that of settling.
+    settling = settling_speed(sim, island) * total.moving
+    surplus = larger(total.excess, smaller(total.reversal, given) - settling)
+    share = _share_that_undoes(surplus, ahead, square)
+    return larger(smaller(share, smaller((ahead - settling) / square, 1.0)), 0.0)
 
 
 @inline
