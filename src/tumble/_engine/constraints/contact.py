@@ -62,7 +62,7 @@ def inverse(value: Number) -> Number:
 
 
 @inline
-def _response(row: Rows, arms_a: Number, arms_b: Number) -> Number:
+def response(row: Rows, arms_a: Number, arms_b: Number) -> Number:
     linear = row.inverse_mass_a + row.inverse_mass_b
     return linear + row.inverse_inertia_a * arms_a + row.inverse_inertia_b * arms_b
 
@@ -71,11 +71,11 @@ def _response(row: Rows, arms_a: Number, arms_b: Number) -> Number:
 def find_masses(row: Rows, two_points: bool) -> None:
     """The impulse that changes the speed at each point by one."""
     arm_a, arm_b = row.friction_arm_a, row.friction_arm_b
-    row.friction_mass = inverse(_response(row, arm_a * arm_a, arm_b * arm_b))
-    row.mass1 = inverse(_response(row, row.arm1_a * row.arm1_a, row.arm1_b * row.arm1_b))
+    row.friction_mass = inverse(response(row, arm_a * arm_a, arm_b * arm_b))
+    row.mass1 = inverse(response(row, row.arm1_a * row.arm1_a, row.arm1_b * row.arm1_b))
     if two_points:
-        row.mass2 = inverse(_response(row, row.arm2_a * row.arm2_a, row.arm2_b * row.arm2_b))
-        between = _response(row, row.arm1_a * row.arm2_a, row.arm1_b * row.arm2_b)
+        row.mass2 = inverse(response(row, row.arm2_a * row.arm2_a, row.arm2_b * row.arm2_b))
+        between = response(row, row.arm1_a * row.arm2_a, row.arm1_b * row.arm2_b)
         row.coupling1, row.coupling2 = between * row.mass1, between * row.mass2
         row.uncoupling = 1 / larger(1 - row.coupling1 * row.coupling2, 1e-12)
 

@@ -16,7 +16,7 @@ from tumble._engine.dynamics.bounce import (
     load_of,
     pressing,
 )
-from tumble._engine.dynamics.manifolds import find_manifold, is_hemmed_in
+from tumble._engine.dynamics.manifolds import find_manifold, is_hemmed_in, wraps
 from tumble._engine.dynamics.pallets import is_on_pallet
 from tumble._engine.dynamics.pinches import pinches
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
@@ -164,7 +164,8 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         if a.joint_count and b.joint_count:
             ref.clash = extent(a.velocity - b.velocity) / contact.size
         ref.conveys = contact.rolls_or_conveys and _belt_speed(sim, contact) != 0
-        ref.pinches, ref.on_pallet = pinches(sim, contact, a, b), is_on_pallet(a, b)
+        ref.wraps = a.joint_count + b.joint_count > 1 and wraps(sim, contact)
+        ref.pinches, ref.on_pallet = pinches(sim, contact, a, b) > ref.wraps, is_on_pallet(a, b)
         contact.sunk = manifold.separation < -TOUCH * contact.size
         ref.kind = TWO_POINTS if manifold.count == 2 else ONE_POINT
         ref.clearance = manifold.separation + allowed_penetration(a, b, manifold.separation)

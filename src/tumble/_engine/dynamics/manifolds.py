@@ -1,6 +1,6 @@
 """The manifold for a tick: as the bodies are at its start, or will be at its middle."""
 
-from tumble._engine.collision.manifold import collide
+from tumble._engine.collision.manifold import collide, is_circle
 from tumble._engine.collision.recycle import remember
 from tumble._engine.dynamics.bounce import (
     heading_of,
@@ -12,6 +12,7 @@ from tumble._engine.policy import HEMMED_IN
 from tumble._engine.runtime.parts import TRACKS
 from tumble._engine.tolerances import MARGIN, WALL_PENETRATION
 from tumble._engine.types.data import DYNAMIC, Body, Contact
+from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, vec
@@ -102,6 +103,21 @@ def _pose_after(body: Body, time: float) -> Pose:
     half = 0.5 * time * body.angular_velocity if body.reach > 0 else 0.0
     turn = vec(1 - half * half, 2 * half) / (1 + half * half)  # a rotation, without the sine
     return Pose(body.position + time * body.velocity, rotate(turn, body.rotation))
+
+
+@inline
+def _is_link_on_wheel(sim: Sim, link: Shape, wheel: Shape) -> bool:
+    body = sim.bodies[link.body]
+    large = is_circle(wheel) and wheel.radius > body.reach + 0.5 * body.size
+    return large and body.joint_count > 1 and body.kind == DYNAMIC and not link.has_internal_edges
+
+
+@inline
+def wraps(sim: Sim, contact: Contact) -> bool:
+    """Then the vector solver finds its manifold in each substep."""
+    one, other = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
+    plain = contact.manifold.count == 1 and not contact.manifold.curved
+    return plain and (_is_link_on_wheel(sim, one, other) or _is_link_on_wheel(sim, other, one))
 
 
 @inline

@@ -4,7 +4,7 @@ from tumble._engine.constraints.coloring import color_graph
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import NONE
-from tumble._engine.types.scratch import ConstraintRef
+from tumble._engine.types.scratch import ONE_POINT, ConstraintRef
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.singles import FEWEST_BODIES
 from tumble._engine.types.solver import (
@@ -168,7 +168,12 @@ def _deal_refs(sim: Sim) -> None:
         batch_refs = sim.batch_refs[block.bins[kind]]
         block.bins[kind] += 1
         batch_refs.source, batch_refs.a, batch_refs.b = ref.source, ref.a, ref.b
-        batch_refs.variant = bool(ref.kind & 1)
+        batch_refs.variant, batch_refs.wraps = (
+            bool(ref.kind & 1),
+            ref.wraps & (ref.kind == ONE_POINT),
+        )
+        if batch_refs.wraps:
+            block.wraps += 1
         batch_refs.index_a = _index_in(sim, block, ref, ref.slot_a, ref.a)
         batch_refs.index_b = _index_in(sim, block, ref, ref.slot_b, ref.b)
 

@@ -37,6 +37,7 @@ from tumble._engine.dynamics.pallets import share_pallets
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.solver.tracks import bend_of
+from tumble._engine.solver.wraps import find_wraps
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch, Timing
 from tumble._jit.compile import inline, kernel
@@ -64,6 +65,8 @@ def fill_contacts(sim: Sim, block: Block) -> None:
         if ref.variant:
             row.impulse2 = contact.force2
         special |= contact.rolls_or_conveys
+    if block.wraps:
+        find_wraps(sim, block)
     for batch in block.batches:
         find_masses(batch, _has_two_points(batch))
         batch.push_speed, batch.gap1 = push_speed(sim, batch.push_speed), batch.start_gap1

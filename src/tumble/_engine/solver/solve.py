@@ -50,6 +50,7 @@ def _solve_group(sim: Sim, group: SubstepGroup, substep: float) -> None:
     for block in group.with_boundary:
         set_timing(sim, block.timing, substep, multiple)
         block.timing.in_sand, jointed = first.with_sand, jointed or block.jointed
+        group.wraps |= block.wraps > 0
     for block in group.blocks:
         block.turning = jointed or block.with_sand
     parallel_for_pairs(sim, _prepare, group.with_boundary)

@@ -19,6 +19,7 @@ from tumble._engine.solver.contacts import relax_contacts, solve_contacts, warm_
 from tumble._engine.solver.floor import solve_floor
 from tumble._engine.solver.joints import aim_joints, joint_pass, warm_start_joints
 from tumble._engine.solver.linkages import relax_linkages, solve_linkages
+from tumble._engine.solver.wraps import aim_wraps
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import DOUBLE_SHIFT, SINGLE_SHIFT, Block, SubstepGroup
 from tumble._jit.compile import inline, kernel
@@ -44,11 +45,13 @@ def solve_pass(block: Block) -> None:
 
 
 @inline
-def move(block: Block) -> None:
+def move(sim: Sim, block: Block) -> None:
     if not block.is_boundary:
         move_and_kick(block, block.turning)
     if block.jointed:
         aim_joints(block)
+    if block.wraps:
+        aim_wraps(sim, block)
     block.done += 1
 
 
@@ -71,9 +74,9 @@ def take_substeps(sim: Sim, group: SubstepGroup) -> None:
             solve_pass(boundary)
         parallel_for(sim, _rest_of_substep, group.blocks)
         if several:
-            move(boundary)
+            move(sim, boundary)
             relax_pass(boundary)
-        if sim.jerked and done == 0:
+        if group.wraps or (sim.jerked and done == 0):  # the ledger takes levers as fixed
             parallel_for(sim, write_ledger, group.with_boundary)
             for block in group.blocks:
                 open_next_account(block)
@@ -88,7 +91,7 @@ def _rest_of_substep(sim: Sim, block: Block) -> None:
     solve_pass(block)
     if block.on_floor:
         solve_floor(block, False)
-    move(block)
+    move(sim, block)
     if block.with_sand:
         step_sand(sim, block.done)
     if block.linked:

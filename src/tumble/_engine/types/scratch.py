@@ -92,6 +92,7 @@ class ConstraintRef(Row):
     conveys: bool  # it is with a belt
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
+    wraps: bool  # a link lies on a wheel: see solver/wraps.py
     pinches: bool  # see pinches.py
     on_pallet: bool  # may be: see pallets.py
     clash: Single  # sizes a second at which two jointed bodies meet

@@ -30,6 +30,7 @@ class BatchRef(Row):
     lane: int
     variant: bool  # a contact of two points, or an axis constraint on an angle
     opens_gap: bool  # it is the first in a batch that will not be full
+    wraps: bool  # see solver/wraps.py
     landed: bool  # it has just begun to push
 
 
@@ -242,6 +243,7 @@ class Block(Row, padded=True):
     with_sand: bool
     turning: bool  # it follows each body's rotation, for joints and grains
     landings: int
+    wraps: int  # the first so many of its contacts do
     done: int  # substeps
     written: int  # of those, into the ledger
     first_body: int  # within its substep group
@@ -266,5 +268,6 @@ class SubstepGroup(Row):
     filled: int
     first_block: int
     needs_doubles: bool
+    wraps: bool
     blocks: View[Block]
     with_boundary: View[Block]  # the same, and last their boundary if there are several
