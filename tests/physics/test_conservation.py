@@ -79,3 +79,16 @@ def test_a_clump_of_discs_keeps_spinning(pull):
     start = world.angular_momentum
     world.run(20, dt=1 / 60, follow=[])
     assert world.angular_momentum == approx(start, rel=0.01)
+
+
+@pytest.mark.parametrize(("rollers", "gap"), [(14, 0.1), (20, 0.03), (30, 0.06)])
+def test_nothing_turns_a_smooth_shaft_on_smooth_rollers(rollers, gap):
+    for phase in np.linspace(0, 0.4, 4):
+        world, radius = tb.World(), 0.09 * np.sin(np.pi / rollers)
+        world.add_arc((0, 0), 0.1 + radius * (1 + gap), friction=0)
+        angles = phase + 2 * np.pi * np.arange(rollers) / rollers
+        places = 0.1 * np.column_stack([np.cos(angles), np.sin(angles)])
+        world.add_circles(places, radius, density=7800, friction=0)
+        shaft = world.add_circle((0, 0), 0.1 - radius, mass=10, angular_velocity=10, friction=0)
+        world.run(2, dt=1 / 60, follow=[])
+        assert shaft.angular_velocity == approx(10, rel=1e-6)

@@ -28,7 +28,7 @@ def follow_discs(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     manifold.normal = normal = offset / distance
     manifold.separation = manifold.gap1 = distance - contact.outer_radii
     manifold.point1, manifold.count, contact.ahead = centre + contact.radius_a * normal, 1, ahead
-    contact.apart = False
+    manifold.point2, manifold.at_vertices, contact.apart = centre + offset, True, False
     return True
 
 

@@ -43,7 +43,9 @@ def set_geometry(row: Rows, a: Body, b: Body, manifold: Manifold, ahead: float) 
     row.normal_x, row.normal_y = normal.x, normal.y
     set_masses(row, a, b)
     row.arm1_a = arm_a = cross(point - centre_a, normal)
-    row.arm1_b = arm_b = cross(point - centre_b, normal)
+    # A normal that looks ahead misses b's vertex, and would turn a smooth disc.
+    through = manifold.point2 if manifold.at_vertices else point
+    row.arm1_b = arm_b = cross(through - centre_b, normal)
     row.start_gap1 = manifold.gap1 - ahead * (parting + spin_b * arm_b - spin_a * arm_a)
     if manifold.count == 2:
         row.arm2_a = arm_a = cross(manifold.point2 - centre_a, normal)
