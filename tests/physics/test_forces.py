@@ -141,3 +141,28 @@ def test_the_forces_in_a_laden_lift_do_not_depend_on_its_speed(ratio):
     for _ in range(120):
         world.step(1 / 60)
         assert string.tension[0] == approx(650 * G * 2 * ratio / (ratio + 1), rel=0.03)
+
+
+@pytest.mark.parametrize("rows", [3, 4, 5])
+def test_a_crane_bears_the_weight_of_loose_bricks_that_swing_gently(rows):
+    world = tb.World()
+    trolley = world.add_box((0, 0), (0.5, 0.2), mass=100)
+    rail = world.add_slider(None, trolley, motor_speed=0, max_force=1e6)
+    chain = [world.add_capsule((0, -i / 4), (0, -(i + 1) / 4), 0.02, mass=0.5) for i in range(20)]
+    hook = world.add_hinge(trolley, chain[0], (0, 0))
+    for i in range(1, 20):
+        world.add_hinge(chain[i - 1], chain[i], (0, -i / 4))
+    pallet = world.add_box((0, -7), (3, 0.1), mass=300)
+    for x in -1.5, 1.5:
+        world.add_rope(chain[-1], pallet, (0, -5), (x, -7))
+    places = [
+        (0.26 * i - 0.13 * (rows - j - 1), 0.2 * j - 6.85)
+        for j in range(rows)
+        for i in range(rows - j)
+    ]
+    world.add_boxes(places, (0.25, 0.2), mass=10)
+    world.run(3, dt=1 / 60, follow=[])
+    for step in range(300):
+        rail.motor_speed = min(2, step / 60)
+        world.step(1 / 60)
+        assert hook.force[1] == approx((310 + 10 * len(places)) * G, rel=0.1)

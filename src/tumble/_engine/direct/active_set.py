@@ -123,7 +123,9 @@ def _solve(sim: Sim, first: bool) -> None:
     if fresh:
         start_matrix(sim)
     for member in members:
-        member.change = member.applied - member.mass * (member.mean - member.start)
+        # The levers have turned since they were found, and the loads on them turn the body back.
+        turned = pack(0.0, 0.0, member.stiffening * (member.mean.z - member.guess.z), 0.0)
+        member.change = member.applied - turned - member.mass * (member.mean - member.start)
     for row in sim.rows:
         a, b, push = members[row.a], members[row.b], row.impulse
         if first:

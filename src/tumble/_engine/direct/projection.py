@@ -61,7 +61,7 @@ def project(sim: Sim, substep: float) -> float:
     space.factored, space.speed = False, 0.0
     for member in sim.members:
         member.pull = member.applied
-        member.start = member.mean = member.applied = 0.0
+        member.start = member.mean = member.guess = member.applied = 0.0
         member.stiffening = larger(member.stiffening, 0.0)
     for row in sim.rows:
         if row.role == ELASTIC and row.high == math.inf:  # a stiff one would store much energy

@@ -33,7 +33,7 @@ _RINGING = 0.08  # about the most that stays stable beside the closing of gaps
 
 @inline
 def _start_member(member: Member, index: int, body: Body) -> None:
-    member.start = member.mean = velocity_lanes(body)
+    member.start = member.mean = member.guess = velocity_lanes(body)
     member.applied = member.mass = member.stiffening = 0.0
     member.body, member.levered, member.bound = index, False, False
 
