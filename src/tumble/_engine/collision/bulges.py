@@ -14,12 +14,21 @@ from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, smaller
 
 _SAG = 10.0  # tolerances, in sizes
+_LARGEST_WHEEL = 100.0  # sizes of a link, whose weight would then rock it within a substep
 
 
 @inline
 def is_gentle(sim: Sim, radius: float, hull: Shape, size: float) -> bool:
     """Whether a bulge of that radius can rise only a little between the hull's corners."""
     return sim.bodies[hull.body].reach ** 2 < 2 * _SAG * sim.tolerance * size * radius
+
+
+@inline
+def is_gentle_circle(sim: Sim, hull: Shape, radius: float, size: float) -> bool:
+    """The vector solver can follow a link on a wheel: see solver/wraps.py."""
+    body = sim.bodies[hull.body]
+    wraps = body.batched and body.joint_count > 1 and radius < _LARGEST_WHEEL * body.size
+    return is_gentle(sim, radius, hull, size) and not (hull.endless or wraps)
 
 
 @inline

@@ -4,7 +4,7 @@ The normal is the axis that separates them most. That is a face's normal or, for
 the line between the nearest two vertices. Work is done in the frame of one of the two bodies.
 """
 
-from tumble._engine.collision.bulges import is_gentle, stand_on_circle
+from tumble._engine.collision.bulges import is_gentle_circle, stand_on_circle
 from tumble._engine.collision.distance import corners, nearest_feature, next_corner
 from tumble._engine.collision.hulls import collide_hulls
 from tumble._engine.collision.internal_edges import hide_internal_edges
@@ -75,7 +75,7 @@ def _collide_circle(
 ) -> None:
     """`out.flipped` says whether the circle is the first of the two."""
     centre = place(at_circle, sim.vertices[circle.first_vertex].point)
-    if circle.radius > size and not hull.endless and is_gentle(sim, circle.radius, hull, size):
+    if circle.radius > size and is_gentle_circle(sim, hull, circle.radius, size):
         out.flipped = not out.flipped
         return stand_on_circle(sim, hull, at_hull, centre, circle.radius, out)
     local = unrotate(at_hull.rotation, centre - at_hull.position)

@@ -113,7 +113,12 @@ def push_linkages(sim: Sim, fresh: bool) -> None:
             for other_side in range(2 * total.first, 2 * total.end if fresh and active else 0):
                 other, at_other = _end(sim, other_side)
                 _couple(sim, place, row.stiffness * at, other, at_other)
-    for term in sim.terms:  # only to tell Newton's method how a taut span resists
+    for term in sim.terms:  # a taut span resists turning from where its Jacobians were found
+        if term.stiffening > 0:
+            (at_a, at_b), a, b = _across(term), sim.members[term.place_a], sim.members[term.place_b]
+            turned = lane_sum(at_a * (a.mean - a.guess) + at_b * (b.mean - b.guess))
+            a.change -= (term.stiffening * turned) * at_a
+            b.change -= (term.stiffening * turned) * at_b
         if fresh and term.stiffening > 0:
             at_a, at_b = _across(term)
             _couple(sim, term.place_a, term.stiffening * at_a, term.place_a, at_a)
