@@ -1,5 +1,6 @@
 """Motors and servos change speed as fast as their force allows, whatever the step."""
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -58,3 +59,30 @@ def test_a_motor_keeps_to_its_torque_on_a_free_planet(radius):
         world.add_hinge(car, wheel, at=(x, 0.5), motor_speed=-100, max_torque=5)
     world.run(1)
     assert car.velocity[0] == approx(2 * 5 / 0.5 / (20 + 2 * 1.5 * 2), rel=0.01)
+
+
+def _involute_gear(world, x, phase):
+    """Of 16 teeth, 0.16 m across."""
+    base = 0.08 * np.cos(np.radians(20))
+    radii = np.linspace(base, 0.0895, 12)
+    pressure = np.arccos(base / np.append(radii, 0.08))
+    involute = np.tan(pressure) - pressure
+    half = 0.93 * np.pi / 32 + involute[-1] - involute[:-1]
+    side = np.column_stack([np.append(0.065, radii), np.append(half[0], half)])
+    reach, angle = np.vstack([side * (1, -1), side[::-1]]).T
+    parts = [world.add_circle((x, 0), 0.067)]
+    for turn in phase + np.pi * np.arange(16) / 8:
+        outline = reach * np.array([np.cos(angle + turn), np.sin(angle + turn)])
+        parts.append(world.add_polygon(outline.T + (x, 0)))
+    gear = world.add_compound(parts)
+    gear.friction = 0
+    world.add_hinge(None, gear)
+    return gear
+
+
+def test_a_long_train_of_toothed_gears_spins_up_as_one_flywheel():
+    world = tb.World()
+    gears = tb.Bodies([_involute_gear(world, 0.16 * i, np.pi / 16 * (i % 2)) for i in range(14)])
+    gears[0].torque = 10 * gears.inertia.sum()
+    world.run(1.5, dt=1 / 60, follow=[])
+    assert abs(gears.angular_velocity).mean() == approx(15, rel=0.07)

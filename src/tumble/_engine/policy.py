@@ -513,6 +513,8 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return True
     if island.bodies > MOST_DIRECT:
         return False
+    if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
+        return True
     if _would_give_way(sim, island, basic):
         return _affords_rigidity(island)
     if _is_about_to_press(island):

@@ -160,9 +160,11 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         ref.strain = strain_of_load(
             sim, (contact.force1 + contact.force2) * larger(a.inverse_mass, b.inverse_mass)
         )
-        ref.clash = 0.0
+        ref.clash, ref.meshes = 0.0, False
         if a.joint_count and b.joint_count:
-            ref.clash = extent(a.velocity - b.velocity) / contact.size
+            passing = extent(a.velocity - b.velocity)
+            rim = smaller(abs(a.angular_velocity) * a.reach, abs(b.angular_velocity) * b.reach)
+            ref.clash, ref.meshes = passing / contact.size, contact.has_twins and 4 * passing < rim
         ref.conveys = contact.rolls_or_conveys and _belt_speed(sim, contact) != 0
         ref.wraps = a.joint_count + b.joint_count > 1 and wraps(sim, contact)
         ref.pinches, ref.on_pallet = pinches(sim, contact, a, b) > ref.wraps, is_on_pallet(a, b)

@@ -156,6 +156,7 @@ def _unite(sim: Sim, place: int) -> None:
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
         island.clash = larger(island.clash, ref.clash)
+        island.meshes += ref.meshes
         if ref.pinches:
             append(sim.pinching, place)
         if ref.on_pallet:
@@ -207,6 +208,7 @@ def _add_up(sim: Sim) -> None:
         island.pressed = max(island.pressed, member.pressed)
         island.mass += member.mass
         island.welds += member.welds
+        island.meshes += member.meshes
         island.links += member.links
         island.jointed_bodies += member.jointed_bodies
         island.restless |= member.restless
