@@ -478,6 +478,14 @@ def _is_sparse(island: Island) -> bool:
 
 
 @inline
+def _is_chain(island: Island) -> bool:
+    """Or several from one hub. Those cost the direct solver the same for each link at any length."""
+    loops = island.links + island.inner_contacts - island.bodies
+    few_loose = island.bodies - island.jointed_bodies <= FEW_BODIES
+    return _is_one_mechanism(island) and few_loose and loops < FEW_BODIES
+
+
+@inline
 def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
@@ -511,7 +519,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
         return True
-    if island.bodies > MOST_DIRECT:
+    if island.bodies > MOST_DIRECT and not _is_chain(island):
         return False
     if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
         return True

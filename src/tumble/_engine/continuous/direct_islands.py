@@ -44,7 +44,6 @@ def flood(sim: Sim, one: int, other: int, most_loose: int) -> bool:
     for index in sim.cluster:
         body = sim.bodies[index]
         most_loose -= body.joint_count == 0
-        most = MOST_DIRECT if body.joint_count else most
         if sim.cluster.count > most or most_loose < 0 or body.batched:
             for listed in sim.cluster:
                 sim.bodies[listed].in_cluster = False
