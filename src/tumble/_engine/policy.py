@@ -490,8 +490,9 @@ def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
     strained = _is_sparse(island) and unusual > (1 if _is_span(island) else 2) * basic
+    heaped = island.crowded and island.inner_contacts > 2 * FEW_BODIES
     looped = _is_braced(island) or _is_loaded_net(island)
-    return _is_one_mechanism(island) and not looped and (whips or strained)
+    return _is_one_mechanism(island) and not looped and ((whips and not heaped) or strained)
 
 
 @inline
