@@ -319,8 +319,8 @@ def test_crates_that_land_on_a_straight_bridge_do_not_fling_it(height):
     assert np.diff(energy).max() < 0.01 * energy[0]
 
 
-@pytest.mark.parametrize("links", [21, 61])
-def test_a_light_chain_over_a_peg_is_an_atwood_machine(links):
+@pytest.mark.parametrize(("links", "mass"), [(21, 1e-3), (61, 1e-3), (101, 1e-5), (321, 1e-4)])
+def test_a_light_chain_over_a_peg_is_an_atwood_machine(links, mass):
     world = tb.World()
     world.add_circle((0, 0), 0.5, kind="static", friction=0)
     pitch = 7.5 / links
@@ -333,13 +333,13 @@ def test_a_light_chain_over_a_peg_is_an_atwood_machine(links):
     points = np.vstack([arc[0] - down[::-1], arc, arc[-1] - down])
     last = world.add_circle(points[0], 0.15, mass=1, group=1)
     for start, end in itertools.pairwise(points):
-        link = world.add_capsule(start, end, 0.2 * pitch, mass=1e-3, group=1, friction=0)
+        link = world.add_capsule(start, end, 0.2 * pitch, mass=mass, group=1, friction=0)
         world.add_hinge(last, link, at=start)
         last = link
     load = world.add_circle(points[-1], 0.15, mass=1.5, group=1)
     world.add_hinge(last, load, at=points[-1])
     world.run(1.2, dt=1 / 60)
-    acceleration = 0.5 * 9.81 / (2.5 + 1e-3 * links)
+    acceleration = 0.5 * 9.81 / (2.5 + mass * links)
     assert -load.velocity[1] == approx(1.2 * acceleration, rel=0.03)
     assert world.missed_tolerance == 0
     assert world.energy.impacts < 0.02 * world.energy.kinetic

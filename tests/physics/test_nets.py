@@ -111,3 +111,31 @@ def test_a_taut_trampoline_gains_no_energy(links, mass, stiffness, crates):
     energy = world.run(4, dt=1 / 60, follow=[]).energy.total
     assert energy.max() < 1.001 * energy[0]
     assert energy[-1] < energy[0] - 0.25 * crates * 9.81 * 0.8  # the lowest fall about so far
+
+
+def test_a_long_string_of_beads_keeps_its_swing():
+    world, beads = tb.World(gravity=0), 400
+    x = np.linspace(0, 2, beads + 2)
+    points, pitch = np.column_stack([x, 0.02 * np.sin(np.pi * x / 2)]), x[1]
+    string = world.add_circles(points[1:-1], 0.3 * pitch, mass=0.2 / beads)
+    ends = [None, *string, None]
+    for i in range(beads + 1):
+        spring = {"stiffness": 200 / pitch, "length": 0.9 * pitch}
+        world.add_spring(ends[i], ends[i + 1], points[i], points[i + 1], **spring)
+    middle = string[beads // 2]
+    heights = world.run(3, follow=[middle])[middle].position[:, 1]
+    assert abs(heights[-60:]).max() == pytest.approx(0.02, rel=0.1)
+
+
+def test_a_chain_of_a_thousand_links_is_dragged_as_one():
+    world, count = tb.World(), 1000
+    world.add_ground(friction=0.5)
+    links = [
+        world.add_capsule((0.1 * i, 0.02), (0.1 * i + 0.1, 0.02), 0.02, mass=0.1)
+        for i in range(count)
+    ]
+    for i in range(1, count):
+        world.add_hinge(links[i - 1], links[i], (0.1 * i, 0.02))
+    links[-1].force = (0.1 * count * 9.81, 0)
+    world.run(0.5, dt=1 / 60, follow=[])
+    assert tb.Bodies(links).velocity[:, 0] == pytest.approx(0.5 * 0.5 * 9.81, rel=0.01)

@@ -478,8 +478,15 @@ def _is_sparse(island: Island) -> bool:
 
 
 @inline
+def _is_heaped(island: Island) -> bool:
+    """Its jointed bodies lie on each other, as those of a chain that has been dropped."""
+    own = island.inner_contacts - 3 * (island.bodies - island.jointed_bodies)
+    return min(own, 2 * island.links) > (2 if island.crowded else 5) * FEW_BODIES
+
+
+@inline
 def _is_chain(island: Island) -> bool:
-    """Or several from one hub. Those cost the direct solver the same for each link at any length."""
+    """Or several from one hub, which cost the direct solver the same a link at any length."""
     loops = island.links + island.inner_contacts - island.bodies
     few_loose = island.bodies - island.jointed_bodies <= FEW_BODIES
     return _is_one_mechanism(island) and few_loose and loops < FEW_BODIES
@@ -488,11 +495,10 @@ def _is_chain(island: Island) -> bool:
 @inline
 def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
-    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN
+    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not _is_heaped(island)
     strained = _is_sparse(island) and unusual > (1 if _is_span(island) else 2) * basic
-    heaped = island.crowded and island.inner_contacts > 2 * FEW_BODIES
     looped = _is_braced(island) or _is_loaded_net(island)
-    return _is_one_mechanism(island) and not looped and ((whips and not heaped) or strained)
+    return _is_one_mechanism(island) and not looped and (whips or strained)
 
 
 @inline
@@ -509,7 +515,7 @@ def _has_troublesome_contacts(island: Island) -> bool:
     busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
     stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
     many = island.inner_contacts > FEW_BODIES // 2 or _is_braced(island) or _is_loaded_net(island)
-    return many and (busy or stretched)
+    return (many and (busy or stretched)) or _is_heaped(island)
 
 
 @part_of(PILES)
