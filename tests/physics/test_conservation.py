@@ -92,3 +92,13 @@ def test_nothing_turns_a_smooth_shaft_on_smooth_rollers(rollers, gap):
         shaft = world.add_circle((0, 0), 0.1 - radius, mass=10, angular_velocity=10, friction=0)
         world.run(2, dt=1 / 60, follow=[])
         assert shaft.angular_velocity == approx(10, rel=1e-6)
+
+
+def test_smooth_discs_keep_their_spins_when_their_cloud_is_struck():
+    world, random = tb.World(gravity=0), np.random.default_rng(0)
+    places = 0.2 * np.column_stack(np.divmod(np.arange(60), 8)) + random.uniform(0, 1e-3, (60, 2))
+    discs = world.add_circles(places, 0.099, friction=0, mass=1)
+    discs.angular_velocity = spins = random.uniform(0, 30, 60)
+    world.add_circle((-1, 0.2), 0.3, mass=50, velocity=(10, 0), friction=0)
+    world.run(0.5, dt=1 / 60, follow=[])
+    assert discs.angular_velocity == approx(spins, abs=1e-9)

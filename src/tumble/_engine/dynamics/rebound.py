@@ -117,16 +117,18 @@ def _weigh_spins(sim: Sim) -> None:
             body, end = sim.bodies[sim.awake[slot]], _lever(sim, slot)
             mass, solved = mass_lanes(body), velocity_lanes(body) - total.reference
             start = end - sim.tick * (vec(solved.x, solved.y) + body.drift)
-            free = lane_sum(mass * _about(body, start) * (solved - sim.rebounds[slot].given))
-            inertia = lane_sum(mass * _about(body, end) * _about(body, end))
-            total.moments += pack(body.mass * end.x, body.mass * end.y, inertia, free)
-            total.spurious += lane_sum(mass * _about(body, end) * solved) - free
+            given = sim.rebounds[slot].given
+            free = lane_sum(mass * _about(start) * (solved - given))
+            total.moments += pack(
+                body.mass * end.x, body.mass * end.y, body.mass * dot(end, end), free
+            )
+            total.spurious += lane_sum(mass * _about(end) * solved) - free + mass.z * given.z
 
 
 @inline
-def _about(body: Body, lever: Vec) -> Lanes:
-    """Its motion in turning by a radian about a point."""
-    return pack(-lever.y, lever.x, 1.0 * (body.inverse_inertia > 0), 0.0)
+def _about(lever: Vec) -> Lanes:
+    """A centre's motion in going a radian round a point. A smooth ball's spin has no part in it."""
+    return pack(-lever.y, lever.x, 0.0, 0.0)
 
 
 @inline
@@ -136,7 +138,7 @@ def _turning(sim: Sim, slot: int, total: Rebound) -> tuple[Lanes, float]:
     inertia = total.moments.z - total.energies.w * dot(centre, centre)
     if not inertia > _ROUNDING * total.moments.z:
         return pack(0.0, 0.0, 0.0, 0.0), 0.0
-    return _about(sim.bodies[sim.awake[slot]], _lever(sim, slot) - centre), 1 / inertia
+    return _about(_lever(sim, slot) - centre), 1 / inertia
 
 
 @inline
@@ -148,6 +150,7 @@ def _split_velocities(sim: Sim) -> None:
         if member.pushed and total.found:
             body = sim.bodies[sim.awake[slot]]
             turning, per_inertia = _turning(sim, slot, total)
+            turning += pack(0.0, 0.0, 1.0, 0.0)
             velocity = velocity_lanes(body) - (total.moments.w * per_inertia) * turning
             impulse = mass_lanes(body) * own.given
             ahead = lane_sum(impulse * (velocity - total.reference))

@@ -224,7 +224,7 @@ class Rebound(Row, padded=True):
     square: float  # and with its own velocity
     moving: float  # the sum of the sizes of those momenta
     floats: bool  # no support has pushed it
-    moments: Lanes  # then Σ m·x, Σ m·y, its inertia, and its angular momentum in free flight
+    moments: Lanes  # then Σ m·x, Σ m·y, its centres' inertia and angular momentum in free flight
     spurious: float  # what the solver added to that, which may be taken
     torque: float  # and the angular momentum of that motion
     share: float  # of that motion, which is taken
