@@ -1,5 +1,6 @@
-"""How wide an island is, by a flood fill along its contacts."""
+"""How wide an island is, by a flood fill along its contacts and joints."""
 
+from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import kernel
@@ -20,6 +21,13 @@ def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
                 other.in_cluster, bounces = True, bounces or contact.restitution > 0
                 append(sim.cluster, sim.edges[edge].body)
             edge = sim.edges[edge].next
+        edge = sim.bodies[sim.cluster[done]].first_joint
+        while edge != NONE:
+            other = sim.bodies[across_joint(sim, edge)]
+            if other.kind == DYNAMIC and not other.in_cluster:
+                other.in_cluster = True
+                append(sim.cluster, across_joint(sim, edge))
+            edge = next_joint(sim, edge)
         done += 1
     for index in sim.cluster:
         sim.bodies[index].in_cluster = False

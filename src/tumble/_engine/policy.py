@@ -485,11 +485,12 @@ def _is_heaped(island: Island) -> bool:
 
 
 @inline
-def _is_chain(island: Island) -> bool:
-    """Or several from one hub, which cost the direct solver the same a link at any length."""
+def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
+    """A chain, a tree or a truss, which costs the direct solver the same a body at any length."""
+    if not _is_one_mechanism(island) or island.bodies - island.jointed_bodies > FEW_BODIES:
+        return False
     loops = island.links + island.inner_contacts - island.bodies
-    few_loose = island.bodies - island.jointed_bodies <= FEW_BODIES
-    return _is_one_mechanism(island) and few_loose and loops < FEW_BODIES
+    return loops < FEW_BODIES or is_narrow_and_dead(sim, sim.awake[island.parent], FEW_BODIES)
 
 
 @inline
@@ -526,7 +527,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
         return True
-    if island.bodies > MOST_DIRECT and not _is_chain(island):
+    if island.bodies > MOST_DIRECT and not _is_thin_mechanism(sim, island):
         return False
     if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
         return True
