@@ -225,3 +225,20 @@ def test_a_sledge_on_ice_does_not_fall_asleep_as_a_force_turns_it_round(rows, sp
     before, sledge.force = sledge.velocity[0], (push * (20 + crates.mass.sum()), 0)
     world.run(4)
     assert sledge.velocity[0] == approx(before + 4 * push, abs=0.002, rel=0.01)
+
+
+@pytest.mark.parametrize("bays", [40, 200])
+def test_a_truss_of_rods_between_discs_does_not_sag_under_crates(bays):
+    world = tb.World()
+    top = [world.add_circle((0.3 * i, 0), 0.12, mass=1) for i in range(bays + 1)]
+    bottom = [world.add_circle((0.3 * i, -0.3), 0.12, mass=1) for i in range(bays + 1)]
+    for i in range(bays + 1):
+        world.add_rod(top[i], bottom[i])
+        if i:
+            for one, other in (top, top), (top, bottom), (bottom, bottom):
+                world.add_rod(one[i - 1], other[i])
+        if i % 40 == 0:
+            world.add_hinge(None, top[i])
+    world.add_boxes([(3 + i, 2) for i in range(6)], (0.8, 0.8), mass=20)
+    world.run(2, dt=1 / 60, follow=[])
+    assert top[20].position[1] > -0.012  # a thousandth of its span

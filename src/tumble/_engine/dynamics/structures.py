@@ -3,12 +3,14 @@
 By Clapeyron's theorem, the weight times its sag is the sum of each joint's load times its gap.
 """
 
+from tumble._engine.collision.filters import next_joint
 from tumble._engine.constraints.joint import response
 from tumble._engine.dynamics.handover import island_of, island_with
-from tumble._engine.plane import cross, dot, rotate
+from tumble._engine.plane import cross, dot, extent, rotate
 from tumble._engine.policy import is_laden
 from tumble._engine.runtime.parts import PILES
-from tumble._engine.types.data import EQUAL, LINK, POINT, SPRING, Body, Constraint
+from tumble._engine.tolerances import SLOP
+from tumble._engine.types.data import ANGLE, EQUAL, LINK, NONE, POINT, SPRING, Body, Constraint
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
@@ -29,6 +31,19 @@ def _yield_of(joint: Constraint, a: Body, b: Body) -> float:
     if joint.role == SPRING or joint.role == LINK or joint.rides:
         return 0.0
     return joint.load.x**2 * response(joint, a, b)
+
+
+@inline
+def _is_node(sim: Sim, body: Body) -> bool:
+    """Its joints all meet at its centre, so its turning is no freedom of the structure."""
+    edge = body.first_joint
+    while edge != NONE:
+        joint = sim.constraints[edge >> 1]
+        anchor = joint.anchor_b if edge & 1 else joint.anchor_a
+        if joint.kind == ANGLE or extent(anchor) > SLOP * body.size:
+            return False
+        edge = next_joint(sim, edge)
+    return body.joint_count > 1
 
 
 @part_of(PILES)
@@ -53,5 +68,6 @@ def weigh_structures(sim: Sim) -> None:
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if body.joint_count and is_laden(island):
             island.borne += body.mass * sim.typical_gravity
+            island.restraints += _is_node(sim, body)
             island.was_rigid |= not body.batched
             island.was_busy |= sim.time < body.crowded_until
