@@ -139,3 +139,27 @@ def test_a_chain_of_a_thousand_links_is_dragged_as_one():
     links[-1].force = (0.1 * count * 9.81, 0)
     world.run(0.5, dt=1 / 60, follow=[])
     assert tb.Bodies(links).velocity[:, 0] == pytest.approx(0.5 * 0.5 * 9.81, rel=0.01)
+
+
+def test_beads_on_ropes_keep_their_length_in_a_wind():
+    world = tb.World(wind=(4, 0))
+    places = [(0, -0.01 * i) for i in range(301)]
+    beads = world.add_circles(places[1:], 0.003, drag=tb.TerminalDrag(3))
+    for above, bead, at in zip([None, *beads], beads, places, strict=False):
+        world.add_rope(above, bead, at)
+    world.run(4, dt=1 / 60, follow=[])
+    assert np.hypot(*np.diff(beads.position, axis=0).T) == pytest.approx(0.01, rel=0.005)
+
+
+@pytest.mark.parametrize(("links", "mass"), [(300, 20), (1000, 5)])
+def test_a_crate_does_not_stretch_a_long_light_bridge(links, mass):
+    world, span = tb.World(), 0.03 * links
+    angles = np.linspace(-0.6, 0.6, links + 1)
+    points = span / 1.2 * np.column_stack([np.sin(angles), 1 - np.cos(angles)])
+    chain = [world.add_capsule(points[i], points[i + 1], 0.006) for i in range(links)]
+    for one, other, at in zip([None, *chain], [*chain, None], points, strict=True):
+        world.add_hinge(one, other, at)
+    crate = world.add_box((0, 1), (0.5, 0.5), mass=mass)
+    heights = world.run(1.5, dt=1 / 60, follow=[crate])[crate].position[:, 1]
+    pulled_straight = points[0, 1] - math.sqrt(span**2 / 4 - points[0, 0] ** 2)
+    assert heights.min() > pulled_straight

@@ -480,17 +480,17 @@ def _is_sparse(island: Island) -> bool:
 @inline
 def _is_heaped(island: Island) -> bool:
     """Its jointed bodies lie on each other, as those of a chain that has been dropped."""
-    own = island.inner_contacts - 3 * (island.bodies - island.jointed_bodies)
-    return min(own, 2 * island.links) > (2 if island.crowded else 5) * FEW_BODIES
+    return min(island.heaps, 2 * island.links) > (2 if island.crowded else 5) * FEW_BODIES
 
 
 @inline
 def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
     """A chain, a tree or a truss, which costs the direct solver the same a body at any length."""
-    if not _is_one_mechanism(island) or island.bodies - island.jointed_bodies > FEW_BODIES:
+    others = island.bodies - 1 - min(island.links, island.jointed_bodies)  # as wheels and crates
+    if not island.jointed or others > FEW_BODIES or _is_heaped(island):
         return False
-    loops = island.links + island.inner_contacts - island.bodies
-    return loops < FEW_BODIES or is_narrow_and_dead(sim, sim.awake[island.parent], FEW_BODIES)
+    tree = island.links < island.bodies + FEW_BODIES and 2 * island.inner_contacts < MOST_DIRECT
+    return tree or is_narrow_and_dead(sim, sim.awake[island.parent], FEW_BODIES)
 
 
 @inline
@@ -527,8 +527,11 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
         return True
-    if island.bodies > MOST_DIRECT and not _is_thin_mechanism(sim, island):
-        return False
+    if island.bodies > MOST_DIRECT:
+        if not _is_thin_mechanism(sim, island):
+            return False
+        if unusual * island.refs > _UNEVEN_BUDGET * fineness(sim):  # it would stretch like rubber
+            return True
     if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
         return True
     if _would_give_way(sim, island, basic):
@@ -609,13 +612,16 @@ MOST_CORRECTION = 0.1  # radians that closing gaps may turn a body
 SHORTEST_SUBSTEP = 2.0**-12  # of a tick
 _CROWDED_TICKS = 64  # that a busy island then spends with the vector solver
 _EFFORT, _CROWDED = 8192, 1024  # solves × bodies that a tick spends on impacts and retries
+_LONG_CHAIN = 64  # bodies
 LIVELY = 0.9  # a restitution
 _MOST_SUBSTEPS = 256  # in a tick, for accuracy alone
 
 
 @inline
 def has_effort_left(sim: Sim, rounds: float, bodies: int) -> bool:
-    return rounds * bodies < _EFFORT * fineness(sim)
+    """A long chain, which soft joints could not take over, has as many solves as a shorter one."""
+    jointed = sim.bodies[sim.cluster[0]].joint_count > 0
+    return rounds * (min(bodies, _LONG_CHAIN) if jointed else bodies) < _EFFORT * fineness(sim)
 
 
 @inline

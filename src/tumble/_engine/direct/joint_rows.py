@@ -13,6 +13,7 @@ from tumble._engine.direct.rows import (
     new_row,
     place_of,
     resist,
+    ride,
 )
 from tumble._engine.direct.tracks import aim_beads
 from tumble._engine.plane import dot, extent, length, rotate
@@ -149,6 +150,9 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
         return
     else:
         hold_off(row, substep, joint.load.x)
+        if joint.kind == DISTANCE and joint.load.x > 0:  # or a chain of ropes would creep longer
+            ride(sim, row, substep, joint.slip.x)
+            row.rides = False  # it needs no more precision than a rod
     if joint.kind == DISTANCE and substep > 0:
         new_row(sim, index, one, other, DISTANCE, STIFFENING, size)
 

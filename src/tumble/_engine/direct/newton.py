@@ -82,6 +82,8 @@ def solve_safely(sim: Sim, substep: float) -> bool:
     Says whether to trust it. Rows of a floor that have not settled would take any momentum.
     """
     standing = 0.0  # the work of the joints' loads as their ringing is stopped
+    place_members(sim, 0.0)
+    linearise(sim, substep)
     for member in sim.members:
         member.stiffening = 0.0
     for row in sim.rows:
@@ -91,8 +93,7 @@ def solve_safely(sim: Sim, substep: float) -> bool:
             if row.kind == POINT and not row.yields:  # which has this already
                 damp_levers(sim, row, substep)
         elif row.role == STIFFENING:
-            row.at_a = row.at_b = 0.0
-    sim.workspace.factored = False
+            row.stiffness, row.target = 2 * row.stiffness, 0.0
     if sim.workspace.floor_rows:  # which have no bounds until their directions are known
         settle(sim)
         floor_holds(sim, 0.0)

@@ -230,7 +230,7 @@ def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: floa
 
 @inline
 def ride(sim: Sim, row: DirectRow, substep: float, last_rate: float) -> None:
-    """On a curve, a string or a contact rings as a joint does. Stopping that would brake it."""
+    """A taut rope, or a contact on a curve, rings as a joint does. Stopping that would brake it."""
     space, play = sim.workspace, 0.5 * sim.tolerance * row.size
     small = abs(row.value) < 2 * play and substep * abs(row.start_rate) < play
     if small and substep > 0 and space.motion >= 0.02 * space.speed:

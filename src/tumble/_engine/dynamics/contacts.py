@@ -24,7 +24,7 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import dot, extent, left, length
-from tumble._engine.policy import strain_of_load
+from tumble._engine.policy import dwarfs, strain_of_load
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.runtime.parts import SURFACES, TRACKS
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
@@ -160,11 +160,12 @@ def _refresh(sim: Sim, contact: Contact, ref: ConstraintRef, a: Body, b: Body) -
         ref.strain = strain_of_load(
             sim, (contact.force1 + contact.force2) * larger(a.inverse_mass, b.inverse_mass)
         )
-        ref.clash, ref.meshes = 0.0, False
+        ref.clash, ref.meshes, ref.heaps = 0.0, False, False
         if a.joint_count and b.joint_count:
             passing = extent(a.velocity - b.velocity)
             rim = smaller(abs(a.angular_velocity) * a.reach, abs(b.angular_velocity) * b.reach)
             ref.clash, ref.meshes = passing / contact.size, contact.has_twins and 4 * passing < rim
+            ref.heaps = not (dwarfs(a, b) or dwarfs(b, a))
         ref.conveys = contact.rolls_or_conveys and _belt_speed(sim, contact) != 0
         ref.wraps = a.joint_count + b.joint_count > 1 and wraps(sim, contact)
         ref.pinches, ref.on_pallet = pinches(sim, contact, a, b) > ref.wraps, is_on_pallet(a, b)

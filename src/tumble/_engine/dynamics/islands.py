@@ -156,7 +156,7 @@ def _unite(sim: Sim, place: int) -> None:
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
         island.clash = larger(island.clash, ref.clash)
-        island.meshes += ref.meshes
+        island.meshes, island.heaps = island.meshes + ref.meshes, island.heaps + ref.heaps
         if ref.pinches:
             append(sim.pinching, place)
         if ref.on_pallet:
@@ -209,6 +209,7 @@ def _add_up(sim: Sim) -> None:
         island.mass += member.mass
         island.welds += member.welds
         island.meshes += member.meshes
+        island.heaps += member.heaps
         island.links += member.links
         island.jointed_bodies += member.jointed_bodies
         island.restless |= member.restless

@@ -93,6 +93,7 @@ class ConstraintRef(Row):
     strain: Small  # a contact's load: see policy.py
     moving_scenery: bool  # its other body is not dynamic, and is awake
     wraps: bool  # a link lies on a wheel: see solver/wraps.py
+    heaps: bool  # two jointed bodies of like size lie on each other
     meshes: bool  # two jointed bodies of several shapes turn on each other, as gears do
     pinches: bool  # see pinches.py
     on_pallet: bool  # may be: see pallets.py
@@ -134,6 +135,7 @@ class Island(Row):
     sunk: bool  # or has been driven into another
     shoved: bool  # some body is pushed by more than its weight and its friction with the floor
     meshes: int  # contacts that do
+    heaps: int
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
     rushing: int
