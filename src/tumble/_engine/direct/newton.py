@@ -90,7 +90,7 @@ def solve_safely(sim: Sim, substep: float) -> bool:
         if row.role == BILATERAL:
             row.target = 0.5 * row.start_rate
             standing += abs(row.warm * row.target)
-            if row.kind == POINT and not row.yields:  # which has this already
+            if row.kind == POINT and not row.yields:  # one that yields is damped already
                 damp_levers(sim, row, substep)
         elif row.role == STIFFENING:
             row.stiffness, row.target = 2 * row.stiffness, 0.0

@@ -87,7 +87,7 @@ def energy_made(sim: Sim) -> float:
         # A taut joint is a spring too, which gives back a little as its tension falls.
         if row.role == DRIVE or row.role == ELASTIC or (row.role == BILATERAL and row.yields):
             made -= row.impulse * row.rate
-        if row.role == ELASTIC:  # beside which the tension's work on its joints' play is nothing
+        if row.role == ELASTIC:  # its tension works on the joints' play, which is no failure
             made -= 0.1 * sim.tolerance * sim.constraints[row.source].stiffness * row.value**2
         if row.role != STIFFENING:
             made += row.impulse * row.speed

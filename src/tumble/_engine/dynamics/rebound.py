@@ -150,7 +150,7 @@ def _split_velocities(sim: Sim) -> None:
         if member.pushed and total.found:
             body = sim.bodies[sim.awake[slot]]
             turning, per_inertia = _turning(sim, slot, total)
-            turning += pack(0.0, 0.0, 1.0, 0.0)
+            turning += pack(0.0, 0.0, 1.0, 0.0)  # as part of a rigid whole, it would spin too
             velocity = velocity_lanes(body) - (total.moments.w * per_inertia) * turning
             impulse = mass_lanes(body) * own.given
             ahead = lane_sum(impulse * (velocity - total.reference))

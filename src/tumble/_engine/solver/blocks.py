@@ -168,10 +168,8 @@ def _deal_refs(sim: Sim) -> None:
         batch_refs = sim.batch_refs[block.bins[kind]]
         block.bins[kind] += 1
         batch_refs.source, batch_refs.a, batch_refs.b = ref.source, ref.a, ref.b
-        batch_refs.variant, batch_refs.wraps = (
-            bool(ref.kind & 1),
-            ref.wraps & (ref.kind == ONE_POINT),
-        )
+        batch_refs.variant = bool(ref.kind & 1)
+        batch_refs.wraps = ref.wraps & (ref.kind == ONE_POINT)
         if batch_refs.wraps:
             block.wraps += 1
         batch_refs.index_a = _index_in(sim, block, ref, ref.slot_a, ref.a)

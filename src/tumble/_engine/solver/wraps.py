@@ -22,6 +22,7 @@ from tumble._jit.parts import part_of
 
 @inline
 def _moved(sim: Sim, index: int, solver_body: SolverBody) -> Pose:
+    """Its way so far in this tick, and its rotation now."""
     body, moved, turned = sim.bodies[index], solver_body.moved, solver_body.turned
     return Pose(vec(moved.x, moved.y), rotate(vec(turned.x, turned.y), body.rotation))
 
@@ -40,10 +41,8 @@ def _find_geometry(sim: Sim, block: Block, ref: BatchRef, row: Rows) -> float:
     """Returns the gap."""
     contact = sim.contacts[ref.source]
     one, other = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    at_a, at_b = (
-        _moved(sim, ref.a, block.bodies[ref.index_a]),
-        _moved(sim, ref.b, block.bodies[ref.index_b]),
-    )
+    at_a = _moved(sim, ref.a, block.bodies[ref.index_a])
+    at_b = _moved(sim, ref.b, block.bodies[ref.index_b])
     offset = shortest(sim, sim.bodies[ref.b].position - sim.bodies[ref.a].position)
     offset += at_b.position - at_a.position
     if is_circle(other):
@@ -76,10 +75,11 @@ def _motion(lanes: Lanes) -> Motion:
 
 
 @inline
-def _effect(row: Rows, normal: float, friction: float) -> tuple[Lanes, Lanes]:
+def _kicks(row: Rows) -> tuple[Lanes, Lanes]:
+    """What its impulses add to the two velocities."""
     still = Motion(0.0, 0.0, 0.0)
-    a, b = push1(row, still, still, normal)
-    a, b = rub(row, a, b, friction)
+    a, b = push1(row, still, still, row.impulse1)
+    a, b = rub(row, a, b, row.friction_impulse)
     return pack(a.x, a.y, a.turn, 0.0), pack(b.x, b.y, b.turn, 0.0)
 
 
@@ -88,12 +88,9 @@ def aim_wraps(sim: Sim, block: Block) -> None:
     """Follow the bodies to where they are now, and turn each contact's share of the kick."""
     for index in range(block.wraps):
         ref = block.contact_refs[index]
-        row, a, b = (
-            lane_of(block.batches, ref),
-            block.bodies[ref.index_a],
-            block.bodies[ref.index_b],
-        )
-        old_a, old_b = _effect(row, row.impulse1, row.friction_impulse)
+        row = lane_of(block.batches, ref)
+        a, b = block.bodies[ref.index_a], block.bodies[ref.index_b]
+        old_a, old_b = _kicks(row)
         # A pallet's contacts keep their shares of its mass.
         row.mass1 *= response(row, row.arm1_a**2, row.arm1_b**2)
         row.friction_mass *= response(row, row.friction_arm_a**2, row.friction_arm_b**2)
@@ -102,7 +99,7 @@ def aim_wraps(sim: Sim, block: Block) -> None:
         row.friction_mass /= response(row, row.friction_arm_a**2, row.friction_arm_b**2)
         forgiven, row.start_gap2 = row.gap1 - row.start_gap2, gap
         row.start_gap1 = gap + forgiven - parting1(row, _motion(a.moved), _motion(b.moved))
-        new_a, new_b = _effect(row, row.impulse1, row.friction_impulse)
+        new_a, new_b = _kicks(row)
         _turn_kick(a, 0.5 * (new_a - old_a))
         _turn_kick(b, 0.5 * (new_b - old_b))
 

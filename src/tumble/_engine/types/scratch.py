@@ -134,8 +134,8 @@ class Island(Row):
     stirred: bool  # on a floor, some body slides briskly
     sunk: bool  # or has been driven into another
     shoved: bool  # some body is pushed by more than its weight and its friction with the floor
-    meshes: int  # contacts that do
-    heaps: int
+    meshes: int  # its contacts with that flag
+    heaps: int  # and with this
     inner_contacts: int  # between two of its bodies
     moving: int  # bodies
     rushing: int

@@ -243,7 +243,7 @@ class Block(Row, padded=True):
     with_sand: bool
     turning: bool  # it follows each body's rotation, for joints and grains
     landings: int
-    wraps: int  # the first so many of its contacts do
+    wraps: int  # its contacts of links on wheels, which come first
     done: int  # substeps
     written: int  # of those, into the ledger
     first_body: int  # within its substep group
