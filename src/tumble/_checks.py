@@ -57,10 +57,17 @@ def show(value: object) -> str:
     return _BRIEF.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
 
 
+# Other engines' words, which are spelt nothing like ours.
+_SYNONYMS = {"elasticity": "restitution", "bounce": "restitution", "bounciness": "restitution"}
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """The remedy for a word that is not among the choices."""
     choices = [choice for choice in choices if choice != word]
-    close = difflib.get_close_matches(str(word).lower(), choices, n=1)
+    wanted = str(word).lower()
+    if _SYNONYMS.get(wanted) in choices:
+        wanted = _SYNONYMS[wanted]
+    close = difflib.get_close_matches(wanted, choices, n=1)
     if close:
         return f"Did you mean {close[0]!r}?"
     listed = ", ".join(map(repr, choices[:20])) + (", ..." if len(choices) > 20 else "")

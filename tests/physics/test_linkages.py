@@ -223,3 +223,21 @@ def test_a_ball_that_is_reeled_in_keeps_its_angular_momentum(kind):
         line.length = max(0.5, line.length - 0.1 / 60)
         world.step()
     assert ball.speed == approx(2, rel=2e-3)
+
+
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-6])
+def test_a_string_grips_a_heavy_pulley_as_it_snaps_taut(tolerance):
+    world = tb.World(tolerance=tolerance)
+    world.add_ground()
+    pulley = world.add_circle((0, 3), 0.2, mass=1)
+    world.add_hinge(None, pulley)
+    light = world.add_box((-0.2, 1), (0.1, 0.1), mass=1)
+    heavy = world.add_box((0.2, 1), (0.1, 0.1), mass=2)
+    world.add_string(light, heavy, over=[pulley])
+    run = world.run(1.6, dt=1 / 240)
+
+    # The light one falls back as fast as it was thrown, against the rim, which has run on.
+    acceleration = G / 3.5
+    jerk = math.sqrt(2 * acceleration * 0.95) * (1 - 0.5) / 3.5
+    rise = run[heavy].position[run.time > 1.2, 1].max() - 0.05
+    assert rise == approx(jerk**2 / (2 * acceleration), rel=0.03)

@@ -181,3 +181,8 @@ def test_too_many_bodies_are_refused_and_so_is_a_heap_in_one_place():
     world.remove(discs[1:])
     world.step(1)
     assert discs[0].position == approx((0, -9.81 / 2))
+
+
+def test_another_engines_word_for_restitution_is_pointed_to_ours():
+    with pytest.raises(tb.InputError, match="Did you mean 'restitution'"):
+        tb.World().add_circle((0, 0), 1, elasticity=0.9)

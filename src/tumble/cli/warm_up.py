@@ -16,8 +16,10 @@ def warm_up() -> None:
     from tumble import warming
     from tumble._jit.cache import cache_folder, unsaved
     from tumble.cli.terminal import show
+    from tumble.lab.fitting.experiments.oscillation import warm_up_oscillations
 
     warming.warm_up()
+    warm_up_oscillations()  # a game that calls `warm_up` should not have to import the fits
     if unsaved:  # the cache has said why
         raise typer.Exit(1)
     show(f"The compiled engine is in {cache_folder()}")

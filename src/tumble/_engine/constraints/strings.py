@@ -15,6 +15,7 @@ from tumble._engine.constraints.linkage import (
 )
 from tumble._engine.plane import cross, dot, left, rotate
 from tumble._engine.policy import LARGEST_TURN
+from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import DYNAMIC, GRIPS, LIFTED, SLIDES, SPAN, Body, Constraint
 from tumble._engine.types.linkages import Sum, Term
 from tumble._engine.types.sim import Sim
@@ -75,18 +76,22 @@ def _has_wheel(sim: Sim, index: int) -> bool:
 
 @kernel
 def lay_string(sim: Sim, head: int, time: float) -> None:
-    """Bring its wraps up to date, for the `time` to come. This uses up `sim.sums`."""
+    """Bring its wraps up to date, for the `time` to come. This uses up `sim.sums`.
+
+    A time of 0 is a jerk, in which it grips its wheels as it snaps taut.
+    """
     sim.sums.count = sim.terms.count = 0
     list_sums(sim, head)
     if sim.sums[0].two_way:
         return
+    slack = _SLACK * sim.tolerance + TOUCH * (time == 0)
     for index in range(sim.sums.count):
         total = sim.sums[index]
-        if total.value + time * rate_now(sim, total) > _SLACK * sim.tolerance * total.size:
+        if total.value + time * rate_now(sim, total) > slack * total.size:
             sim.constraints[sim.terms[total.end - 1].last].wrap = SLIDES
             if index:
                 sim.constraints[sim.terms[total.first - 1].last].wrap = SLIDES
-        elif source_of(sim, total).load.x > 0:
+        elif source_of(sim, total).load.x > 0 or (time == 0 and rate_now(sim, total) < 0):
             _take_hold(sim, total)
     for index in range(sim.terms.count):
         term = sim.terms[index]

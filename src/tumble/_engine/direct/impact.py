@@ -6,6 +6,7 @@ from tumble._engine.direct.active_set import renew_rates
 from tumble._engine.direct.contacts import add_struck_contacts
 from tumble._engine.direct.joint_rows import add_joints
 from tumble._engine.direct.landings import has_landed
+from tumble._engine.direct.linkage_rows import lay_strings
 from tumble._engine.direct.newton import solve_instant
 from tumble._engine.direct.results import book_work, note_hits, release_squeezed, report_impulses
 from tumble._engine.direct.rows import start_members
@@ -28,6 +29,8 @@ def take_jerks(sim: Sim) -> bool:
         sim.bodies[index].jerked = False
     if not jerked:
         return False
+    if sim.has_linkages:
+        lay_strings(sim, 0.0)
     start_members(sim, 0.0)
     add_joints(sim, 0.0, TOUCH)
     size, jerked = sim.bodies[sim.cluster[0]].size, False

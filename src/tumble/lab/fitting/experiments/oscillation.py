@@ -115,6 +115,10 @@ def _strongest_frequency(time: Floats, arc: Floats) -> float:
     return float(rates[np.argmax(power * is_seen)])
 
 
+def warm_up_oscillations() -> None:
+    _integrate(np.ones((1, len(_STATE))), np.zeros(1), 1.0, np.empty((1, 1)))
+
+
 @entry
 def _integrate(states: Floats, intervals: Floats, longest: float, arc: Floats) -> None:
     """Classical Runge-Kutta, for each row of `states`, which holds `_STATE`."""

@@ -173,9 +173,10 @@ def _try_guess(simulation: Simulation, guess: Mapping[str, float], data: Observa
     try:
         path = simulation.follow(simulation.prepare(guess), data.time)
     except IMPOSSIBLE as error:
+        reason = str(error) if str(error).endswith((".", "?")) else f"{error}."
         raise InputError(
             f"The scene cannot be built and run with the guess {values}: "
-            f"{str(error).rstrip('.')}. Correct the guess or the scene."
+            f"{reason} Correct the guess or the scene."
         ) from error
     if not np.isfinite(path).all():
         raise InputError(
