@@ -1,6 +1,6 @@
 """How wide an island is, by a flood fill along its contacts and joints."""
 
-from tumble._engine.collision.filters import across_joint, next_joint
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import kernel

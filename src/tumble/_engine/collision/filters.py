@@ -3,6 +3,7 @@
 import math
 
 from tumble._engine.collision.materials import pair_friction, pair_restitution
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.plane import dot, rotate
 from tumble._engine.tolerances import ONE_WAY, WALL_PENETRATION
 from tumble._engine.types.data import DYNAMIC, NONE, Body, Contact, Manifold
@@ -10,18 +11,6 @@ from tumble._engine.types.model import EVEN_CORNERS, Shape
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger
-
-
-@inline
-def next_joint(sim: Sim, edge: int) -> int:
-    constraint = sim.constraints[edge >> 1]
-    return constraint.next_at_b if edge & 1 else constraint.next_at_a
-
-
-@inline
-def across_joint(sim: Sim, edge: int) -> int:
-    constraint = sim.constraints[edge >> 1]
-    return constraint.a if edge & 1 else constraint.b
 
 
 @kernel

@@ -7,7 +7,7 @@ the string from a mark on one wheel to a mark on the next.
 
 import math
 
-from tumble._engine.collision.filters import next_joint
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import cross, dot, left, rotate
 from tumble._engine.types.data import (
     ANGLE,

@@ -7,14 +7,7 @@ makes a cradle work.
 
 from tumble._engine.air.drag import coast
 from tumble._engine.collision.contact_graph import ensure_contact, find_contact
-from tumble._engine.collision.filters import (
-    across_joint,
-    is_one_way,
-    is_solid,
-    may_collide,
-    next_joint,
-    pair_belt_speed,
-)
+from tumble._engine.collision.filters import is_one_way, is_solid, may_collide, pair_belt_speed
 from tumble._engine.collision.materials import pair_friction, pair_restitution
 from tumble._engine.collision.tree import first_overlap, next_overlap
 from tumble._engine.constraints.contact import find_masses, set_geometry, set_masses
@@ -31,6 +24,7 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_hit, note_touching
 from tumble._engine.floor import rub_cluster
 from tumble._engine.following import follow_cluster
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import dot, length, rotate
 from tumble._engine.policy import LONG_ROUND

@@ -2,7 +2,6 @@
 
 import math
 
-from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.direct.active_set import settle
 from tumble._engine.direct.contacts import add_resting_contacts, find_near
 from tumble._engine.direct.geometry import linearise, place_members
@@ -10,6 +9,7 @@ from tumble._engine.direct.joint_rows import add_joints
 from tumble._engine.direct.newton import bounds_hold, warm_up
 from tumble._engine.direct.results import keep_forces
 from tumble._engine.direct.rows import start_members
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.tolerances import SLOP, TOUCH
 from tumble._engine.types.data import ANCHOR, NONE
 from tumble._engine.types.direct import (

@@ -2,7 +2,6 @@
 
 import math
 
-from tumble._engine.collision.filters import next_joint
 from tumble._engine.direct.linkage_rows import add_linkages
 from tumble._engine.direct.rows import (
     YIELDING,
@@ -16,6 +15,7 @@ from tumble._engine.direct.rows import (
     ride,
 )
 from tumble._engine.direct.tracks import aim_beads
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import dot, extent, length, rotate
 from tumble._engine.policy import is_light
 from tumble._engine.runtime.parts import MECHANISMS

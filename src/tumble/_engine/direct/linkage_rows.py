@@ -1,9 +1,9 @@
 """The rows of strings and gears. Each stands for a sum, whose terms have the Jacobians."""
 
-from tumble._engine.collision.filters import next_joint
 from tumble._engine.constraints.linkage import is_head, list_cluster_sums, rate_now, source_of
 from tumble._engine.constraints.strings import lay_string, time_to_next_wrap
 from tumble._engine.direct.rows import hold, hold_off, new_row, place_of, ride
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import extent
 from tumble._engine.runtime.parts import LINKAGES
 from tumble._engine.types.data import ANGLE, LINKED, NONE, SLIDE

@@ -12,10 +12,10 @@ from tumble._engine.collision.bezier import (
 )
 from tumble._engine.collision.bulges import is_gentle
 from tumble._engine.collision.distance import corners
-from tumble._engine.collision.filters import next_joint
 from tumble._engine.collision.tracks import section_and_hull, takes_corner
 from tumble._engine.constraints.bead import FLAT, aim_bead, find_on_wire, motion_on
 from tumble._engine.direct.rows import ride
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import Pose, cross, dot, length, place, unrotate
 from tumble._engine.policy import track_limit
 from tumble._engine.runtime.parts import TRACKS

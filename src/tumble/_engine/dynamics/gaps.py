@@ -1,8 +1,8 @@
 """The gaps that the user opens in joints. What a joint does to close one is work, and not error."""
 
-from tumble._engine.collision.filters import next_joint
 from tumble._engine.constraints.joint import measure
 from tumble._engine.constraints.linkage import list_sums
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import extent, rotate
 from tumble._engine.runtime.parts import LINKAGES, MECHANISMS
 from tumble._engine.tolerances import SLOP

@@ -2,11 +2,11 @@
 
 import math
 
-from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.constraints.joint import has_twin, measure
 from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import LINKAGES, MECHANISMS

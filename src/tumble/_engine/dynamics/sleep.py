@@ -3,8 +3,8 @@
 import math
 
 from tumble._engine.collision.contact_graph import activate
-from tumble._engine.collision.filters import across_joint, next_joint
 from tumble._engine.dynamics.paths import straighten
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.scratch import Island

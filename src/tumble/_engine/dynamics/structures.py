@@ -3,9 +3,9 @@
 By Clapeyron's theorem, the weight times its sag is the sum of each joint's load times its gap.
 """
 
-from tumble._engine.collision.filters import next_joint
 from tumble._engine.constraints.joint import response
 from tumble._engine.dynamics.handover import island_of, island_with
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import cross, dot, extent, rotate
 from tumble._engine.policy import is_laden
 from tumble._engine.runtime.parts import PILES

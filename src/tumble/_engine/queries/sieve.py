@@ -1,6 +1,7 @@
 """Which shapes a query may find, and which a body that is cast would pass."""
 
-from tumble._engine.collision.filters import is_one_way, next_joint
+from tumble._engine.collision.filters import is_one_way
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import dot, rotate
 from tumble._engine.queries.hull import Hull
 from tumble._engine.types.data import NONE

@@ -7,7 +7,7 @@ import math
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tumble._engine.collision.filters import across_joint, next_joint
+from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.plane import dot, extent
 from tumble._engine.policy import frequency_of, saving_by_lead, ticks_in_step
 from tumble._engine.types.data import DYNAMIC, NONE, Body
