@@ -3,8 +3,16 @@
 from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.types.data import DYNAMIC, NONE
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import kernel
+from tumble._jit.compile import inline, kernel
 from tumble._jit.rows import append
+
+
+@inline
+def add_to_cluster(sim: Sim, index: int) -> None:
+    body = sim.bodies[index]
+    if body.kind == DYNAMIC and not body.in_cluster:
+        body.in_cluster = True
+        append(sim.cluster, index)
 
 
 @kernel
@@ -23,10 +31,7 @@ def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
             edge = sim.edges[edge].next
         edge = sim.bodies[sim.cluster[done]].first_joint
         while edge != NONE:
-            other = sim.bodies[across_joint(sim, edge)]
-            if other.kind == DYNAMIC and not other.in_cluster:
-                other.in_cluster = True
-                append(sim.cluster, across_joint(sim, edge))
+            add_to_cluster(sim, across_joint(sim, edge))
             edge = next_joint(sim, edge)
         done += 1
     for index in sim.cluster:

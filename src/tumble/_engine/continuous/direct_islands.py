@@ -5,12 +5,12 @@ The members of one are a linked list from its `leader`. They have paths until th
 
 import math
 
+from tumble._engine.breadth import add_to_cluster
 from tumble._engine.collision.broad_phase import pair_up_moved
 from tumble._engine.collision.proxies import cover_path
 from tumble._engine.continuous.prediction import predict, predict_along_contacts
 from tumble._engine.continuous.toi_queue import cancel, propose_substep
 from tumble._engine.direct.substep import take_substep
-from tumble._engine.dynamics.handover import add_to_cluster
 from tumble._engine.dynamics.paths import catch_up, measure_path, replan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster

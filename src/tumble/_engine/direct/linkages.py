@@ -119,12 +119,11 @@ def push_linkages(sim: Sim, fresh: bool) -> None:
             turned = lane_sum(at_a * (a.mean - a.guess) + at_b * (b.mean - b.guess))
             a.change -= (term.stiffening * turned) * at_a
             b.change -= (term.stiffening * turned) * at_b
-        if fresh and term.stiffening > 0:
-            at_a, at_b = _across(term)
-            _couple(sim, term.place_a, term.stiffening * at_a, term.place_a, at_a)
-            _couple(sim, term.place_a, term.stiffening * at_a, term.place_b, at_b)
-            _couple(sim, term.place_b, term.stiffening * at_b, term.place_a, at_a)
-            _couple(sim, term.place_b, term.stiffening * at_b, term.place_b, at_b)
+            if fresh:
+                _couple(sim, term.place_a, term.stiffening * at_a, term.place_a, at_a)
+                _couple(sim, term.place_a, term.stiffening * at_a, term.place_b, at_b)
+                _couple(sim, term.place_b, term.stiffening * at_b, term.place_a, at_a)
+                _couple(sim, term.place_b, term.stiffening * at_b, term.place_b, at_b)
 
 
 @inline

@@ -17,7 +17,6 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import smaller, vec
 from tumble._jit.parts import part_of
-from tumble._jit.rows import append
 
 _SPIKE = 0.02  # sizes that it would move them in a substep
 
@@ -41,14 +40,6 @@ def island_with(sim: Sim, body: Body) -> Island:
 def island_between(sim: Sim, a: Body, b: Body) -> Island:
     """Of a joint's two bodies."""
     return island_with(sim, a if a.kind == DYNAMIC else b)
-
-
-@inline
-def add_to_cluster(sim: Sim, index: int) -> None:
-    body = sim.bodies[index]
-    if body.kind == DYNAMIC and not body.in_cluster:
-        body.in_cluster = True
-        append(sim.cluster, index)
 
 
 @inline

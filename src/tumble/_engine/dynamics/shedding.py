@@ -3,8 +3,8 @@
 Its contacts start each solve from their last forces, which would fling the bodies that are left.
 """
 
+from tumble._engine.breadth import add_to_cluster
 from tumble._engine.collision.recycle import gap_bound
-from tumble._engine.dynamics.handover import add_to_cluster
 from tumble._engine.dynamics.paths import applied_acceleration
 from tumble._engine.plane import dot, left, length
 from tumble._engine.runtime.parts import PILES

@@ -9,7 +9,7 @@ from tumble._engine.collision.manifold import is_circle
 from tumble._engine.constraints.coloring import lane_of
 from tumble._engine.constraints.contact import Motion, Rows, parting1, push1, response, rub
 from tumble._engine.periodic import shortest
-from tumble._engine.plane import Pose, cross, dot, rotate, unrotate
+from tumble._engine.plane import Pose, cross, dot, place, rotate, unrotate
 from tumble._engine.runtime.parts import CROWDED_JOINTS, JOINTS
 from tumble._engine.types.model import Shape
 from tumble._engine.types.sim import Sim
@@ -30,7 +30,7 @@ def _moved(sim: Sim, index: int, solver_body: SolverBody) -> Pose:
 @inline
 def _meet(sim: Sim, link: Shape, turn: Vec, wheel: Shape, at: Pose) -> tuple[float, Vec, Vec]:
     """The gap, the normal out of the link, and the point, all from the link's centre."""
-    centre = at.position + rotate(at.rotation, sim.vertices[wheel.first_vertex].point)
+    centre = place(at, sim.vertices[wheel.first_vertex].point)
     height, normal = distance_to(sim.vertices, link, unrotate(turn, centre))
     normal = rotate(turn, normal)
     return height - wheel.radius, normal, centre - wheel.radius * normal
