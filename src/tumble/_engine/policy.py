@@ -886,6 +886,24 @@ def is_among_many(sim: Sim, body: Body) -> bool:
 
 
 @inline
+def is_still_for(body: Body, speed: float) -> bool:
+    """Beside a blow at that speed."""
+    rim = (
+        abs(body.angular_velocity) * (body.reach + body.size / 2) if body.angular_velocity else 0.0
+    )
+    return extent(body.velocity) + rim <= 0.03 * speed
+
+
+@inline
+def strikes_still_pile(sim: Sim, a: Body, b: Body) -> bool:
+    """Then it has an impact though it will not bounce. Soft contacts would take several ticks."""
+    missile, struck = (b, a) if a.held else (a, b)
+    lies = struck.held and struck.piled and not (missile.held or struck.joint_count)
+    flies = lies and a.kind == b.kind and is_rushing(sim, missile)
+    return flies and is_still_for(struck, extent(missile.velocity))
+
+
+@inline
 def lowest_hop_in_pile(sim: Sim) -> float:
     """In sizes."""
     return 250 * sim.tolerance

@@ -43,6 +43,11 @@ def velocity_lanes(body: Body) -> Lanes:
 
 
 @inline
+def set_velocity(body: Body, velocity: Lanes) -> None:
+    body.velocity, body.angular_velocity = vec(velocity.x, velocity.y), velocity.z
+
+
+@inline
 def tangent_of(gap: Vec, step: float) -> tuple[Vec, float]:
     """The direction and the length of a span. `step` is the second signed radius less the first."""
     length = math.sqrt(larger(dot(gap, gap) - step * step, 1e-200))

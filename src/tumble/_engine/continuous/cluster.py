@@ -12,12 +12,18 @@ from tumble._engine.collision.materials import pair_friction, pair_restitution
 from tumble._engine.collision.tree import first_overlap, next_overlap
 from tumble._engine.constraints.contact import find_masses, set_geometry, set_masses
 from tumble._engine.constraints.joint import measure
+from tumble._engine.continuous.bracing import find_braced
 from tumble._engine.continuous.direct_islands import finish_early, is_under_way
 from tumble._engine.continuous.drifts import has_drift_to_keep, note_drift
-from tumble._engine.continuous.impact_solver import close_accounts, compress, expand, open_accounts
+from tumble._engine.continuous.impact_solver import (
+    close_accounts,
+    collide_rigidly,
+    compress,
+    open_accounts,
+)
 from tumble._engine.continuous.linkages import add_struck_linkages
 from tumble._engine.continuous.time_of_impact import look
-from tumble._engine.dynamics.bounce import bears_weight, closing_speed, least_bounce, pressing
+from tumble._engine.dynamics.bounce import closing_speed, least_bounce, passes_blows_on, pressing
 from tumble._engine.dynamics.passing import has_landed_on, is_passing_through
 from tumble._engine.dynamics.paths import catch_up, replan_flight, straighten
 from tumble._engine.dynamics.sleep import wake
@@ -55,17 +61,15 @@ def resolve_impact(sim: Sim, shape_a: int, shape_b: int, time: float) -> bool:
     stays, normal = _add_contact(sim, shape_a, shape_b, time, True), sim.probe.normal
     _add_simultaneous_contacts(sim, shape_a, shape_b, time)
     struck = sim.impact_constraints.count
-    _add_supports(sim, time)
     sim.sums.count = 0
+    _add_supports(sim, time, find_braced(sim, sim.shapes[shape_a].body, sim.shapes[shape_b].body))
     if sim.has_linkages:
         add_struck_linkages(sim)
 
     while True:
         follow_cluster(sim)
         open_accounts(sim)
-        compress(sim)
-        if struck and expand(sim):
-            compress(sim)
+        collide_rigidly(sim, struck > 0)
         close_accounts(sim)
         _report(sim, struck)
         follow_cluster(sim)
@@ -201,7 +205,7 @@ def _is_passing(sim: Sim, shape: int, other: int) -> bool:
 
 
 @kernel
-def _add_supports(sim: Sim, time: float) -> None:
+def _add_supports(sim: Sim, time: float, braced: int) -> None:
     most = _SUPPORTS_IN_A_HURRY if sim.hurried else _SUPPORTS
     for index in sim.cluster:
         earlier, edge = sim.impact_constraints.count, sim.bodies[index].first_joint
@@ -212,10 +216,10 @@ def _add_supports(sim: Sim, time: float) -> None:
             elif has_room and not _has_constraint(sim, index, across_joint(sim, edge), earlier):
                 _add_joint(sim, edge >> 1, time)
             edge = next_joint(sim, edge)
-        edge = sim.bodies[index].first_edge
+        edge = NONE if index == braced else sim.bodies[index].first_edge
         while edge != NONE and sim.impact_constraints.count < most:
             contact, other = sim.contacts[edge >> 1], sim.edges[edge].body
-            supports = contact.loaded and (contact.restitution == 0 or bears_weight(sim, contact))
+            supports = other != braced and passes_blows_on(sim, contact)
             if supports and not _has_constraint(sim, index, other, earlier):
                 _join(sim, other, time)
                 _add_contact(sim, contact.shape_a, contact.shape_b, time, False)

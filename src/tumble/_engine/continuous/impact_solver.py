@@ -64,6 +64,13 @@ def close_accounts(sim: Sim) -> None:
         ledger.work -= row.friction_sum * (sliding(row, a, b) + row.belt_speed)
 
 
+@inline
+def collide_rigidly(sim: Sim, may_bounce: bool) -> None:
+    compress(sim)
+    if may_bounce and _expand(sim):
+        compress(sim)
+
+
 @kernel
 def compress(sim: Sim) -> None:
     """Iterate until nothing closes."""
@@ -109,7 +116,7 @@ def compress(sim: Sim) -> None:
 
 
 @kernel
-def expand(sim: Sim) -> bool:
+def _expand(sim: Sim) -> bool:
     """Says whether anything bounced."""
     bounced = False
     for index in range(sim.impact_constraints.count):

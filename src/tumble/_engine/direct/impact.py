@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.constraints.linkage import set_velocity
 from tumble._engine.direct.active_set import renew_rates
 from tumble._engine.direct.contacts import add_struck_contacts
 from tumble._engine.direct.joint_rows import add_joints
@@ -17,7 +18,7 @@ from tumble._engine.types.data import ANGLE
 from tumble._engine.types.direct import AT_LOW, BILATERAL, FRICTION, UNILATERAL
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, smaller, vec
+from tumble._jit.lanes import larger, smaller
 
 
 @inline
@@ -74,8 +75,8 @@ def resolve_impact(sim: Sim, forced: int) -> None:
     # The blow may have set a small mechanism whirling, so it starts again as a new one does.
     restarts = sim.workspace.joint_rows > 0 and sim.workspace.count <= 2
     for place in range(sim.workspace.count):
-        velocity, body = sim.members[place].start, sim.bodies[sim.cluster[place]]
-        body.velocity, body.angular_velocity = vec(velocity.x, velocity.y), velocity.z
+        body = sim.bodies[sim.cluster[place]]
+        set_velocity(body, sim.members[place].start)
         body.last_substep = 0.0
         if landed:
             body.smooth_time = 0.0

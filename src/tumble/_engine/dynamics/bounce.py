@@ -78,6 +78,12 @@ def bears_weight(sim: Sim, contact: Contact) -> bool:
 
 
 @inline
+def passes_blows_on(sim: Sim, contact: Contact) -> bool:
+    """At once. An elastic one that bears no weight is struck in its turn, as in a cradle."""
+    return contact.loaded and (contact.restitution == 0 or bears_weight(sim, contact))
+
+
+@inline
 def _least_bounce_in_pile(sim: Sim, a: Body, b: Body, size: float, restitution: float) -> float:
     """A low hop is lost among the others' motion."""
     if not (a.piled or b.piled):

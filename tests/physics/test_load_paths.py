@@ -1,0 +1,69 @@
+"""A blow on a settled pile goes to the ground, if the bodies in its line can carry it there."""
+
+import numpy as np
+import pytest
+
+import tumble as tb
+
+SIDE, SPEED = 0.3, 5.0
+
+
+def pyramid(world, rows):
+    places = [
+        ((i - (rows - row - 1) / 2) * 0.31, (row + 0.5) * SIDE)
+        for row in range(rows)
+        for i in range(rows - row)
+    ]
+    return world.add_boxes(places, (SIDE, SIDE), mass=2)
+
+
+def throw(world, position, velocity, **options):
+    """The ball as it leaves the step of its first hit, and the impulses in that."""
+    ball, impulses = (
+        world.add_circle(position, 0.1, velocity=velocity, gravity_scale=0, **options),
+        [],
+    )
+    while not impulses and world.time < 5:
+        world.step(1 / 60)
+        impulses += [hit.impulse for hit in world.events if hit.kind == "hit" and ball in hit]
+    return ball, impulses
+
+
+@pytest.mark.parametrize("rest", [0.5, 3], ids=["awake", "asleep"])
+@pytest.mark.parametrize("restitution", [0, 0.5])
+@pytest.mark.parametrize(("rows", "mass", "x"), [(6, 1, 0), (12, 20, 0.07), (25, 200, -0.02)])
+def test_a_ball_bounces_off_a_pyramid_as_off_the_ground(rows, mass, x, restitution, rest):
+    world = tb.World()
+    world.add_ground()
+    bricks = pyramid(world, rows)
+    world.run(rest, follow=[])
+    ball, impulses = throw(
+        world, (x, rows * SIDE + 0.3), (0, -SPEED), mass=mass, restitution=restitution
+    )
+    assert ball.velocity[1] == pytest.approx(restitution * SPEED, abs=0.01 * SPEED)
+    assert impulses == pytest.approx([(1 + restitution) * mass * SPEED], rel=0.01)
+    assert bricks.speed.max() < 0.01 * SPEED
+
+
+def test_a_blow_with_nothing_behind_it_keeps_its_momentum():
+    """On the end of a plank that overhangs the pile, which tips."""
+    world = tb.World()
+    world.add_ground()
+    pyramid(world, 6)
+    world.add_box((0, 6 * SIDE + 0.05), (2, 0.1), mass=1)
+    world.run(1, follow=[])
+    ball, _ = throw(world, (0.9, 6 * SIDE + 0.5), (0, -SPEED), mass=200, restitution=0.5)
+    assert ball.velocity[1] == pytest.approx(-SPEED, rel=0.02)
+
+
+def test_a_pile_on_a_balanced_deck_takes_the_momentum():
+    world = tb.World()
+    deck = world.add_box((0, -0.1), (3, 0.2), mass=18)
+    bricks = pyramid(world, 6)
+    world.add_slider(None, deck, axis=(0, 1))
+    deck.force = (0, 60 * 9.81)
+    world.run(0.2, follow=[])
+    ball, _ = throw(world, (0, 6 * SIDE + 0.2), (0, -SPEED), mass=60)
+    world.run(0.1, follow=[])
+    momentum = 60 * ball.velocity[1] + 2 * np.sum(bricks.velocity[:, 1]) + 18 * deck.velocity[1]
+    assert momentum == pytest.approx(-60 * SPEED, rel=0.01)
