@@ -295,7 +295,11 @@ def is_laden(island: Island) -> bool:
 def _is_structure(island: Island) -> bool:
     """Such as a lift or a truss, which has few freedoms and is meant to keep its shape."""
     freedoms = 3 * island.jointed_bodies - island.restraints
-    return is_laden(island) and freedoms <= max(FEW_BODIES // 2, island.jointed_bodies // 4)
+    few = freedoms <= max(FEW_BODIES // 2, island.jointed_bodies // 4)
+    # A net has one for each of its lines, which its pins do not really take away.
+    unpinned = freedoms + 2 * (island.supports - island.contacts + island.inner_contacts)
+    looped = island.links > island.bodies + FEW_BODIES
+    return is_laden(island) and few and not (looped and unpinned > 3 + math.sqrt(island.bodies))
 
 
 @inline
