@@ -54,6 +54,44 @@ def test_a_ball_that_strikes_a_net_of_ropes_makes_no_energy(side, height):
     assert np.abs(energy.error).max() < 0.05 * blow
 
 
+def goal_net(side, join, mass, speed, **options):
+    """Pinned along its top and its bottom, with a football on its way. Also gives its lengths."""
+    world = tb.World(**options)
+    places = np.array([(0.1 * i, 0.1 * j) for i in range(side) for j in range(side)])
+    knots, grid = world.add_circles(places, 0.04, mass=mass), np.arange(side**2).reshape(side, side)
+    one = np.r_[grid[1:].ravel(), grid[:, 1:].ravel()]
+    other = np.r_[grid[:-1].ravel(), grid[:, :-1].ravel()]
+    for a, b in zip(one, other, strict=True):
+        at = [(places[a] + places[b]) / 2] if join == "add_hinge" else []
+        getattr(world, join)(knots[a], knots[b], *at)
+    for index in grid[:, [0, -1]].ravel():
+        world.add_hinge(None, knots[index])
+    world.add_circle((-0.3, 0.05 * side + 0.013), 0.11, mass=0.43, velocity=(speed, 0))
+    return world, lambda: np.hypot(*(knots.position[one] - knots.position[other]).T)
+
+
+@pytest.mark.parametrize("join", ["add_rod", "add_rope", "add_hinge"])
+@pytest.mark.parametrize(
+    ("side", "mass", "speed", "gravity"),
+    [(17, 0.05, 20, 9.81), (24, 0.005, 20, 9.81), (20, 0.005, 15, 0)],
+)
+def test_a_wide_net_stops_a_ball_and_is_soon_its_own_size_again(join, side, mass, speed, gravity):
+    world, lengths = goal_net(side, join, mass, speed, gravity=gravity)
+    energy = world.run(0.25, dt=1 / 60, follow=[]).energy.total
+    assert energy.max() < energy[0] + 0.01 * 0.5 * 0.43 * speed**2
+    assert lengths().max() < 1.03 * 0.1
+    assert world.bodies[-1].position[0] < 0.4
+
+
+def test_a_copy_of_a_struck_net_goes_on_bit_for_bit():
+    world, _ = goal_net(20, "add_rope", 0.05, 20, gravity=0)
+    for _ in range(6):
+        copy = world.copy()
+        world.step(1 / 60)
+        copy.step(1 / 60)
+        assert np.array_equal(tb.Bodies(copy.bodies).position, tb.Bodies(world.bodies).position)
+
+
 def test_a_chain_of_300_links_keeps_swinging():
     world, last, way = tb.World(), None, 0.1 * np.array([math.sin(1), -math.cos(1)])
     for index in range(300):

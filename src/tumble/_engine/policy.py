@@ -174,6 +174,7 @@ _SUBSTEPS_PER_RADIAN = 40.0  # of a joint's swing or a spring's ringing
 _FINE_JOINT_SUBSTEPS = 32.0
 _STRUCTURE_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
 _COLUMN_SUBSTEPS = 4.5  # × its slenderness, at which it would buckle under eight times its weight
+_CATCH_SUBSTEPS = 3.0  # at which a net stretches by some hundredths
 _PRESS_SUBSTEPS = 12.0  # at which it squashes each body by about a hundredth
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
@@ -268,7 +269,7 @@ def bears_lasting_loads(island: Island) -> bool:
     if island.motored and 2 * island.rushing > island.bodies:
         return False
     lasts = _is_one_mechanism(island) or 10 * island.moving < island.bodies
-    return lasts and _may_stiffen(island)
+    return lasts and _may_stiffen(island) and (_is_structure(island) or not _is_meshed(island))
 
 
 @inline
@@ -278,9 +279,21 @@ def _is_braced(island: Island) -> bool:
 
 
 @inline
+def _is_meshed(island: Island) -> bool:
+    """Its joints form many loops, as in a net or a truss."""
+    return island.links > island.bodies + FEW_BODIES
+
+
+@inline
 def _is_loaded_net(island: Island) -> bool:
-    """Its many loops go taut and slack in turn."""
-    return island.links > island.bodies + FEW_BODIES and island.inner_contacts > 0
+    """Its loops go taut and slack in turn, and go on doing so after a blow."""
+    return _is_meshed(island) and (island.inner_contacts > 0 or island.crowded)
+
+
+@inline
+def is_catching(island: Island) -> bool:
+    """A net that is held, and that other bodies may strike."""
+    return _is_loaded_net(island) and island.supports > 0 and _is_one_mechanism(island)
 
 
 @inline
@@ -298,8 +311,10 @@ def _is_structure(island: Island) -> bool:
     few = freedoms <= max(FEW_BODIES // 2, island.jointed_bodies // 4)
     # A net has one for each of its lines, which its pins do not really take away.
     unpinned = freedoms + 2 * (island.supports - island.contacts + island.inner_contacts)
-    looped = island.links > island.bodies + FEW_BODIES
-    return is_laden(island) and few and not (looped and unpinned > 3 + math.sqrt(island.bodies))
+    floppy = unpinned > 3 + math.sqrt(island.bodies)
+    # With far too many joints, loads that balance each other would pass for a weight.
+    locked = -2 * unpinned > island.bodies > MOST_DIRECT // 4
+    return is_laden(island) and few and not (_is_meshed(island) and (floppy or locked))
 
 
 @inline
@@ -494,7 +509,8 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
     if not island.jointed or others > FEW_BODIES or _is_heaped(island):
         return False
     tree = island.links < island.bodies + FEW_BODIES and 2 * island.inner_contacts < MOST_DIRECT
-    return tree or is_narrow_and_dead(sim, sim.awake[island.parent], FEW_BODIES)
+    widest = FEW_BODIES if _is_structure(island) else FEW_BODIES // 2
+    return tree or is_narrow_and_dead(sim, sim.awake[island.parent], widest)
 
 
 @inline
@@ -563,8 +579,10 @@ def _least_substeps(sim: Sim, island: Island) -> float:
     """Whatever they cost. With fewer, a load would sink through what bears it."""
     least = larger(_substeps_for_pallet(sim, island), _substeps_for_press(sim, island))
     structure = _substeps_for_structure(sim, island)
-    least = larger(least, 0.5 * structure)
-    if least < substeps_at(0) or not (structure or island.squeeze):
+    catch = _CATCH_SUBSTEPS * sim.smoothed_dt * island.catch_rate
+    catch = fineness(sim) * smaller(catch, 4 * _UNEVEN_BUDGET / island.refs)
+    least = larger(least, larger(0.5 * structure, catch))
+    if not (_is_meshed(island) or (least >= substeps_at(0) and (structure or island.squeeze))):
         return least
     # Substeps that followed a load down as quickly as up would pump it.
     halves = sim.ticks % _EASING_TICKS == 0 and 2 * least < substeps_at(island.substep_group)

@@ -5,6 +5,7 @@ import math
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.dynamics.moments import measure_piles
+from tumble._engine.dynamics.nets import weigh_catches
 from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.dynamics.presses import weigh_presses
 from tumble._engine.dynamics.structures import weigh_structures
@@ -13,6 +14,7 @@ from tumble._engine.policy import (
     MOST_DIRECT,
     choose_substep_group,
     demand_of,
+    is_catching,
     is_clashing,
     is_laden,
     is_moving,
@@ -74,12 +76,15 @@ def find_islands(sim: Sim) -> int:
 
 @inline
 def _weigh_mechanisms(sim: Sim) -> None:
-    laden = pressing = False
+    laden = pressing = catching = False
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
         if island.parent == slot and island.jointed:
             laden, pressing = laden or is_laden(island), pressing or is_pressing(sim, island)
-    sim.any_laden = laden
+            catching |= is_catching(island)
+    sim.any_laden = laden or catching
+    if catching:
+        weigh_catches(sim)
     if laden:
         weigh_structures(sim)
     if pressing:

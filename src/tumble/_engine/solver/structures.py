@@ -19,7 +19,8 @@ _WIDEST_GAP = 0.05  # sizes, or radians
 @inline
 def _size_if_stiffened(sim: Sim, ref: BatchRef) -> float:
     a, b = sim.bodies[ref.a], sim.bodies[ref.b]
-    return smaller(a.size, b.size) * is_stiffened_for_load(island_between(sim, a, b))
+    island = island_between(sim, a, b)
+    return smaller(a.size, b.size) * (is_stiffened_for_load(island) or island.catch > 0)
 
 
 @inline

@@ -37,12 +37,15 @@ def _meet(sim: Sim, link: Shape, turn: Vec, wheel: Shape, at: Pose) -> tuple[flo
 
 
 @inline
-def _find_geometry(sim: Sim, block: Block, ref: BatchRef, row: Rows) -> float:
+def _unmoved(sim: Sim, index: int) -> Pose:
+    return Pose(vec(0.0, 0.0), sim.bodies[index].rotation)
+
+
+@inline
+def _find_geometry(sim: Sim, ref: BatchRef, row: Rows, at_a: Pose, at_b: Pose) -> float:
     """Returns the gap."""
     contact = sim.contacts[ref.source]
     one, other = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    at_a = _moved(sim, ref.a, block.bodies[ref.index_a])
-    at_b = _moved(sim, ref.b, block.bodies[ref.index_b])
     offset = shortest(sim, sim.bodies[ref.b].position - sim.bodies[ref.a].position)
     offset += at_b.position - at_a.position
     if is_circle(other):
@@ -64,7 +67,9 @@ def find_wraps(sim: Sim, block: Block) -> None:
         ref = refs[index]
         if ref.wraps:
             row = lane_of(block.batches, ref)
-            row.start_gap1 = row.start_gap2 = _find_geometry(sim, block, ref, row)
+            # Other threads may not have filled in a boundary's solver bodies yet.
+            gap = _find_geometry(sim, ref, row, _unmoved(sim, ref.a), _unmoved(sim, ref.b))
+            row.start_gap1 = row.start_gap2 = gap
             swap(ref, refs[found])
             found += 1
 
@@ -94,7 +99,7 @@ def aim_wraps(sim: Sim, block: Block) -> None:
         # A pallet's contacts keep their shares of its mass.
         row.mass1 *= response(row, row.arm1_a**2, row.arm1_b**2)
         row.friction_mass *= response(row, row.friction_arm_a**2, row.friction_arm_b**2)
-        gap = _find_geometry(sim, block, ref, row)
+        gap = _find_geometry(sim, ref, row, _moved(sim, ref.a, a), _moved(sim, ref.b, b))
         row.mass1 /= response(row, row.arm1_a**2, row.arm1_b**2)
         row.friction_mass /= response(row, row.friction_arm_a**2, row.friction_arm_b**2)
         forgiven, row.start_gap2 = row.gap1 - row.start_gap2, gap

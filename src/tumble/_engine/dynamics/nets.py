@@ -1,0 +1,24 @@
+"""How hard a net may be strained in catching the body that has the most energy."""
+
+import math
+
+from tumble._engine.plane import dot
+from tumble._engine.policy import is_catching
+from tumble._engine.runtime.parts import PILES
+from tumble._engine.types.sim import Sim
+from tumble._jit.lanes import larger
+from tumble._jit.parts import part_of
+
+
+@part_of(PILES)
+def weigh_catches(sim: Sim) -> None:
+    """Once the islands are added up."""
+    for slot in range(sim.islands.count):
+        body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
+        if is_catching(island):
+            island.catch = larger(island.catch, body.mass * dot(body.velocity, body.velocity))
+    for slot in range(sim.islands.count):
+        body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
+        if island.catch and body.joint_count:
+            rate = math.sqrt(island.catch * body.inverse_mass) / body.size
+            island.catch_rate = larger(island.catch_rate, rate)
