@@ -1,5 +1,6 @@
 """Worlds that several tests use."""
 
+import itertools
 import math
 
 import numpy as np
@@ -54,6 +55,15 @@ def scatter(world, seed, count=12, mass_range=1.0, speed=4.0, **options):
 
 def room(world, **options):
     return world.add_chain([(-4, 0), (4, 0), (4, 12), (-4, 12)], closed=True, **options)
+
+
+def hinged_links(world, points, mass, radius=0.02, pinned=False):
+    """A chain through the points. If it is `pinned`, its ends are hinged to the world."""
+    links = [world.add_capsule(a, b, radius, mass=mass) for a, b in itertools.pairwise(points)]
+    for one, other, at in zip([None, *links], [*links, None], points, strict=True):
+        if pinned or (one and other):
+            world.add_hinge(one, other, at)
+    return links
 
 
 def join_at_shared_ends(join, bars, ends):

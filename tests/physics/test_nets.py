@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tumble as tb
+from tests.builders import hinged_links
 
 
 @pytest.mark.parametrize("links", [14, 20])
@@ -27,9 +28,7 @@ def test_a_chain_that_whips_against_itself_holds_together(links):
 def test_heavy_balls_in_a_light_hammock_gain_no_energy(ball, link):
     world = tb.World()
     points = [(0.2 * i, -math.sin(math.pi * i / 30)) for i in range(31)]
-    chain = [world.add_capsule(points[i], points[i + 1], 0.03, mass=link) for i in range(30)]
-    for a, b, at in zip([None, *chain], [*chain, None], points, strict=True):
-        world.add_hinge(a, b, at)
+    hinged_links(world, points, link, 0.03, pinned=True)
     world.add_circles([(2 + 0.5 * i, 2 + i) for i in range(5)], 0.22, mass=ball)
     energy = world.run(10).energy.total
     assert (energy - np.minimum.accumulate(energy)).max() < 0.01 * np.ptp(energy)
@@ -139,9 +138,7 @@ def test_a_light_net_of_ropes_holds_a_heavy_ball(mass, speed):
 )
 def test_a_taut_trampoline_gains_no_energy(links, mass, stiffness, crates):
     world, x = tb.World(), np.linspace(-2, 2, links + 1)
-    mat = [world.add_capsule((x[i], 0), (x[i + 1], 0), 0.03, mass=mass) for i in range(links)]
-    for i in range(1, links):
-        world.add_hinge(mat[i - 1], mat[i], (x[i], 0))
+    mat = hinged_links(world, [(at, 0) for at in x], mass, 0.03)
     for end, side in (mat[0], -1), (mat[-1], 1):
         world.add_spring(None, end, (2.5 * side, 0), (2 * side, 0), stiffness=stiffness, length=0.4)
     places = [(0.3 * (i % 5) - 0.6, 1 + 0.3 * (i // 5)) for i in range(crates)]
@@ -168,12 +165,7 @@ def test_a_long_string_of_beads_keeps_its_swing():
 def test_a_chain_of_a_thousand_links_is_dragged_as_one():
     world, count = tb.World(), 1000
     world.add_ground(friction=0.5)
-    links = [
-        world.add_capsule((0.1 * i, 0.02), (0.1 * i + 0.1, 0.02), 0.02, mass=0.1)
-        for i in range(count)
-    ]
-    for i in range(1, count):
-        world.add_hinge(links[i - 1], links[i], (0.1 * i, 0.02))
+    links = hinged_links(world, [(0.1 * i, 0.02) for i in range(count + 1)], 0.1)
     links[-1].force = (0.1 * count * 9.81, 0)
     world.run(0.5, dt=1 / 60, follow=[])
     assert tb.Bodies(links).velocity[:, 0] == pytest.approx(0.5 * 0.5 * 9.81, rel=0.01)
@@ -194,9 +186,7 @@ def test_a_crate_does_not_stretch_a_long_light_bridge(links, mass):
     world, span = tb.World(), 0.03 * links
     angles = np.linspace(-0.6, 0.6, links + 1)
     points = span / 1.2 * np.column_stack([np.sin(angles), 1 - np.cos(angles)])
-    chain = [world.add_capsule(points[i], points[i + 1], 0.006) for i in range(links)]
-    for one, other, at in zip([None, *chain], [*chain, None], points, strict=True):
-        world.add_hinge(one, other, at)
+    hinged_links(world, points, None, 0.006, pinned=True)
     crate = world.add_box((0, 1), (0.5, 0.5), mass=mass)
     heights = world.run(1.5, dt=1 / 60, follow=[crate])[crate].position[:, 1]
     pulled_straight = points[0, 1] - math.sqrt(span**2 / 4 - points[0, 0] ** 2)

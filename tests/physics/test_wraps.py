@@ -1,20 +1,11 @@
 """Chains and belts of hinged links that run over wheels."""
 
-import itertools
-
 import numpy as np
 import pytest
 from pytest import approx
 
 import tumble as tb
-from tests.builders import G
-
-
-def hinged_links(world, points, mass):
-    links = [world.add_capsule(a, b, 0.02, mass=mass) for a, b in itertools.pairwise(points)]
-    for one, other, at in zip(links, links[1:], points[1:], strict=False):
-        world.add_hinge(one, other, at)
-    return links
+from tests.builders import G, hinged_links
 
 
 def over_a_wheel(along, radius):

@@ -8,13 +8,28 @@ import math
 
 from tumble._engine.breadth import is_narrow_and_dead
 from tumble._engine.gravity import attraction, orbital_frequency
+from tumble._engine.island_kinds import (
+    is_braced,
+    is_heaped,
+    is_large_mechanism,
+    is_loaded_net,
+    is_meshed,
+    is_one_mechanism,
+    is_pushed,
+    is_queue,
+    is_slender,
+    is_span,
+    is_sparse,
+    keeps_its_shape,
+    stands_free,
+)
 from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.tolerances import LOOK_AHEAD
 from tumble._engine.types.data import DYNAMIC, Body
-from tumble._engine.types.direct import FEW_BODIES, DirectRow
+from tumble._engine.types.direct import FEW_BODIES, MOST_DIRECT, DirectRow
 from tumble._engine.types.scratch import LEADING, ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SUBSTEP_GROUPS
@@ -25,7 +40,6 @@ from tumble._jit.memory import prefetch
 from tumble._jit.parts import part_of
 
 MOST_TICKS = 1e9
-MOST_DIRECT = 256  # bodies in an island of the direct solver, unless it is a row
 WIDEST_ROW = 2 * FEW_BODIES  # in the front of a flood, which may run both ways
 USUAL_TOLERANCE = 1e-3
 _LONGEST_TICK = 0.15  # × √(size/g)
@@ -207,27 +221,6 @@ def strain_of_load(sim: Sim, acceleration: float) -> int:
 
 
 @inline
-def _is_span(island: Island) -> bool:
-    """Such as a bridge, which hangs from a few points."""
-    stands_on = island.contacts - island.inner_contacts
-    return island.jointed and 0 < island.supports <= 4 and 2 * stands_on <= island.supports
-
-
-@inline
-def stands_free(island: Island) -> bool:
-    """On a narrow base, and by its contacts."""
-    narrow = 0 < 2 * island.supports**2 < 3 * island.bodies
-    return narrow and 2 * island.jointed_bodies < island.bodies
-
-
-@inline
-def is_poised(island: Island) -> bool:
-    """Then the width of its base matters, as that of a pedestal."""
-    on_contacts = island.supports == island.contacts - island.inner_contacts
-    return stands_free(island) and on_contacts and 10 * island.rushing < island.bodies
-
-
-@inline
 def is_worth_measuring(island: Island) -> bool:
     piled = island.bodies > FEW_BODIES and 2 * island.contacts > island.bodies
     weightless = island.bodies > MOST_DIRECT and island.frequency_sum == 0
@@ -253,11 +246,6 @@ def frequency_under(sim: Sim, acceleration: float, size: float) -> float:
 
 
 @inline
-def _is_one_mechanism(island: Island) -> bool:
-    return island.jointed and island.links + 2 > island.jointed_bodies
-
-
-@inline
 def _may_stiffen(island: Island) -> bool:
     """A larger one keeps to the usual substeps."""
     return island.refs * _FULL_HEIGHT < _UNEVEN_BUDGET
@@ -268,53 +256,22 @@ def bears_lasting_loads(island: Island) -> bool:
     """Where mechanisms crash together, or a motor stirs a pile, a load is soon gone."""
     if island.motored and 2 * island.rushing > island.bodies:
         return False
-    lasts = _is_one_mechanism(island) or 10 * island.moving < island.bodies
-    return lasts and _may_stiffen(island) and (_is_structure(island) or not _is_meshed(island))
-
-
-@inline
-def _is_braced(island: Island) -> bool:
-    """By welds in loops, which are slow to factor."""
-    return island.welds > island.bodies + FEW_BODIES
-
-
-@inline
-def _is_meshed(island: Island) -> bool:
-    """Its joints form many loops, as in a net or a truss."""
-    return island.links > island.bodies + FEW_BODIES
-
-
-@inline
-def _is_loaded_net(island: Island) -> bool:
-    """Its loops go taut and slack in turn, and go on doing so after a blow."""
-    return _is_meshed(island) and (island.inner_contacts > 0 or island.crowded)
-
-
-@inline
-def is_catching(island: Island) -> bool:
-    """A net that is held, and that other bodies may strike."""
-    return _is_loaded_net(island) and island.supports > 0 and _is_one_mechanism(island)
+    lasts = is_one_mechanism(island) or 10 * island.moving < island.bodies
+    return lasts and _may_stiffen(island) and (_is_structure(island) or not is_meshed(island))
 
 
 @inline
 def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
-    affordable = 4 * island.jointed_bodies <= MOST_DIRECT or not _is_braced(island)
+    affordable = not (is_large_mechanism(island) and is_braced(island))
     bears = island.sandy or (island.bodies > FEW_BODIES and island.inner_contacts > 0)
-    return bears and affordable and _may_stiffen(island) and _is_one_mechanism(island)
+    return bears and affordable and _may_stiffen(island) and is_one_mechanism(island)
 
 
 @inline
 def _is_structure(island: Island) -> bool:
-    """Such as a lift or a truss, which has few freedoms and is meant to keep its shape."""
-    freedoms = 3 * island.jointed_bodies - island.restraints
-    few = freedoms <= max(FEW_BODIES // 2, island.jointed_bodies // 4)
-    # A net has one for each of its lines, which its pins do not really take away.
-    unpinned = freedoms + 2 * (island.supports - island.contacts + island.inner_contacts)
-    floppy = unpinned > 3 + math.sqrt(island.bodies)
-    # With far too many joints, loads that balance each other would pass for a weight.
-    locked = -2 * unpinned > island.bodies > MOST_DIRECT // 4
-    return is_laden(island) and few and not (_is_meshed(island) and (floppy or locked))
+    """Such as a lift or a truss under a load."""
+    return is_laden(island) and keeps_its_shape(island)
 
 
 @inline
@@ -390,7 +347,7 @@ def _substeps_wanted(sim: Sim, island: Island, moving: int) -> tuple[float, floa
         still = 1 - moving / island.bodies
         need = larger(need, still**2 * smaller((2.25 * FEW_BODIES / island.bodies) ** 2, 2.0))
     basic = need * time * (island.demand / island.refs) * (island.frequency_sum / island.bodies)
-    borne = island.mass / island.supports if _is_span(island) else 0.0
+    borne = island.mass / island.supports if is_span(island) else 0.0
     if island.sandy and island.inner_contacts:
         borne = larger(borne, _mass_of_sand(sim, island))
     ratio = larger(island.heaviest, borne) / island.lightest  # a bridge's link bears all the crates
@@ -417,12 +374,6 @@ def suits_direct(sim: Sim, island: Island) -> bool:
 
 
 @inline
-def _is_pushed(island: Island) -> bool:
-    """By a force or by a kinematic body."""
-    return island.shoved or (island.restless and island.pressed > 0)
-
-
-@inline
 def _is_row(sim: Sim, island: Island) -> bool:
     """Or a few side by side, which cost the direct solver the same for each body at any length.
 
@@ -432,13 +383,8 @@ def _is_row(sim: Sim, island: Island) -> bool:
     if island.inner_contacts < island.bodies:
         return True
     widest = min(int(0.5 * math.sqrt(island.bodies)), WIDEST_ROW)
-    calm = _is_pushed(island) or island.sunk or not island.crowded
+    calm = is_pushed(island) or island.sunk or not island.crowded
     return calm and is_narrow_and_dead(sim, sim.awake[island.parent], widest)
-
-
-@inline
-def _is_slender(island: Island) -> bool:
-    return island.bodies > 2 * island.supports**2 > 0
 
 
 @inline
@@ -458,12 +404,6 @@ def _affords_rigidity(island: Island) -> bool:
 
 
 @inline
-def _is_queue(island: Island) -> bool:
-    """Each body presses on the next, with far more than its weight."""
-    return island.pressed == 2 and island.load > 8 * island.contacts
-
-
-@inline
 def _is_driven_on_floor(sim: Sim, island: Island) -> bool:
     driven = island.shoved or island.stirred or island.sunk or island.load > 0
     few = island.bodies <= MOST_DIRECT and not island.crowded
@@ -472,7 +412,7 @@ def _is_driven_on_floor(sim: Sim, island: Island) -> bool:
 
 @inline
 def _is_driven_on_ground(sim: Sim, island: Island, uneven: bool) -> bool:
-    driven = _is_pushed(island) or _is_queue(island) or uneven
+    driven = is_pushed(island) or is_queue(island) or uneven
     lies = island.supports >= island.bodies and not island.jointed
     return driven and lies and _is_row(sim, island)
 
@@ -492,21 +432,10 @@ def _is_about_to_press(island: Island) -> bool:
 
 
 @inline
-def _is_sparse(island: Island) -> bool:
-    return island.inner_contacts < island.bodies + FEW_BODIES
-
-
-@inline
-def _is_heaped(island: Island) -> bool:
-    """Its jointed bodies lie on each other, as those of a chain that has been dropped."""
-    return min(island.heaps, 2 * island.links) > (2 if island.crowded else 5) * FEW_BODIES
-
-
-@inline
 def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
     """A chain, a tree or a truss, which costs the direct solver the same a body at any length."""
     others = island.bodies - 1 - min(island.links, island.jointed_bodies)  # as wheels and crates
-    if not island.jointed or others > FEW_BODIES or _is_heaped(island):
+    if not island.jointed or others > FEW_BODIES or is_heaped(island):
         return False
     tree = island.links < island.bodies + FEW_BODIES and 2 * island.inner_contacts < MOST_DIRECT
     widest = FEW_BODIES if _is_structure(island) else FEW_BODIES // 2
@@ -516,27 +445,27 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
 @inline
 def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
-    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not _is_heaped(island)
-    strained = _is_sparse(island) and unusual > (1 if _is_span(island) else 2) * basic
-    looped = _is_braced(island) or _is_loaded_net(island)
-    return _is_one_mechanism(island) and not looped and (whips or strained)
+    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
+    strained = is_sparse(island) and unusual > (1 if is_span(island) else 2) * basic
+    looped = is_braced(island) or is_loaded_net(island)
+    return is_one_mechanism(island) and not looped and (whips or strained)
 
 
 @inline
 def _carries_cargo(island: Island) -> bool:
-    structure, span = _is_structure(island), _is_span(island)
-    return (structure and (_is_slender(island) or span)) or (
+    structure, span = _is_structure(island), is_span(island)
+    return (structure and (is_slender(island) or span)) or (
         island.burden > 0 and (structure or not span)
     )
 
 
 @inline
 def _has_troublesome_contacts(island: Island) -> bool:
-    several = island.links > 0 and not _is_one_mechanism(island)
+    several = island.links > 0 and not is_one_mechanism(island)
     busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
-    stretched = _is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
-    many = island.inner_contacts > FEW_BODIES // 2 or _is_braced(island) or _is_loaded_net(island)
-    return (many and (busy or stretched)) or _is_heaped(island)
+    stretched = is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
+    many = island.inner_contacts > FEW_BODIES // 2 or is_braced(island) or is_loaded_net(island)
+    return (many and (busy or stretched)) or is_heaped(island)
 
 
 @part_of(PILES)
@@ -560,8 +489,8 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return True
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness
         return island.load > 0 and (island.inner_contacts < island.bodies or not island.crowded)
-    stacked = _is_queue(island) or _is_slender(island) or unusual > 2 * basic
-    suits = 2 * island.jointed_bodies > island.bodies or (stacked and _is_sparse(island))
+    stacked = is_queue(island) or is_slender(island) or unusual > 2 * basic
+    suits = 2 * island.jointed_bodies > island.bodies or (stacked and is_sparse(island))
     if suits and _is_too_hard_for_soft_joints(sim, island, basic, unusual):
         return True
     suits |= _carries_cargo(island) and _has_calm_cargo(sim, island)
@@ -582,7 +511,7 @@ def _least_substeps(sim: Sim, island: Island) -> float:
     catch = _CATCH_SUBSTEPS * sim.smoothed_dt * island.catch_rate
     catch = fineness(sim) * smaller(catch, 4 * _UNEVEN_BUDGET / island.refs)
     least = larger(least, larger(0.5 * structure, catch))
-    if not (_is_meshed(island) or (least >= substeps_at(0) and (structure or island.squeeze))):
+    if not (is_meshed(island) or (least >= substeps_at(0) and (structure or island.squeeze))):
         return least
     # Substeps that followed a load down as quickly as up would pump it.
     halves = sim.ticks % _EASING_TICKS == 0 and 2 * least < substeps_at(island.substep_group)
@@ -600,7 +529,7 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
     # Stiffening a stretched span by much flings it, so that must not come again and again.
-    if _is_span(island) and substeps_at(island.substep_group) > 2 * basic:
+    if is_span(island) and substeps_at(island.substep_group) > 2 * basic:
         unusual = larger(unusual, substeps_at(island.substep_group))
     wanted = larger(basic, smaller(unusual, _UNEVEN_BUDGET * fineness(sim) / island.refs))
     wanted = larger(wanted, _least_substeps(sim, island))

@@ -29,7 +29,7 @@ from tumble._engine.ledger import Totals, book_soft_mending, settle_ledger, tota
 from tumble._engine.mutual.kicks import attract, book_mutual_energy
 from tumble._engine.particles.bed import take_in_sand
 from tumble._engine.particles.stages import find_sand_contacts
-from tumble._engine.policy import MOST_DIRECT, choose_tick, may_have_zones, pass_time
+from tumble._engine.policy import choose_tick, may_have_zones, pass_time
 from tumble._engine.record_buffer import record_step, write_row
 from tumble._engine.runtime.parts import missing_parts
 from tumble._engine.runtime.stopwatch import (
@@ -46,6 +46,7 @@ from tumble._engine.runtime.stopwatch import (
 from tumble._engine.solver.blocks import lay_out_blocks
 from tumble._engine.solver.solve import solve
 from tumble._engine.types.data import NONE
+from tumble._engine.types.direct import MOST_DIRECT
 from tumble._engine.types.scratch import LEADING, TOGETHER
 from tumble._engine.types.sim import (
     DONE,

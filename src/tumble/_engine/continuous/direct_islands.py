@@ -16,10 +16,10 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.following import follow_cluster
 from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.plane import extent, length
-from tumble._engine.policy import HEMMED_IN, MOST_DIRECT, crowded_until, has_effort_left
+from tumble._engine.policy import HEMMED_IN, crowded_until, has_effort_left
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, KINEMATIC, LINK, NONE, TERM, Body, Constraint
-from tumble._engine.types.direct import FEW_BODIES
+from tumble._engine.types.direct import FEW_BODIES, MOST_DIRECT
 from tumble._engine.types.ledger import post_share
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel

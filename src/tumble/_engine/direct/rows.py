@@ -8,13 +8,14 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent, length
-from tumble._engine.policy import MOST_DIRECT, WIDEST_ROW, shows_errors
+from tumble._engine.policy import WIDEST_ROW, shows_errors
 from tumble._engine.types.data import ANCHOR, ANGLE, DYNAMIC, KINEMATIC, SLIDE, Body
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_HIGH,
     AT_LOW,
     FEW_BODIES,
+    MOST_DIRECT,
     UNILATERAL,
     DirectRow,
     Member,

@@ -9,12 +9,11 @@ from tumble._engine.dynamics.nets import weigh_catches
 from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.dynamics.presses import weigh_presses
 from tumble._engine.dynamics.structures import weigh_structures
+from tumble._engine.island_kinds import is_catching
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
-    MOST_DIRECT,
     choose_substep_group,
     demand_of,
-    is_catching,
     is_clashing,
     is_laden,
     is_moving,
@@ -26,7 +25,7 @@ from tumble._engine.policy import (
 )
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body
-from tumble._engine.types.direct import FEW_BODIES
+from tumble._engine.types.direct import FEW_BODIES, MOST_DIRECT
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,

@@ -6,15 +6,10 @@ from tumble._engine.collision.tree import box_between
 from tumble._engine.dynamics.handover import island_of, root_of
 from tumble._engine.dynamics.whirls import find_inwards, holds, note_if_largest
 from tumble._engine.gravity import attraction
+from tumble._engine.island_kinds import is_poised, stands_free
 from tumble._engine.periodic import shortest
 from tumble._engine.plane import cross, dot, length
-from tumble._engine.policy import (
-    frequency_under,
-    is_poised,
-    is_worth_measuring,
-    lasting_acceleration,
-    stands_free,
-)
+from tumble._engine.policy import frequency_under, is_worth_measuring, lasting_acceleration
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import NONE, Body
 from tumble._engine.types.scratch import Island, Moments

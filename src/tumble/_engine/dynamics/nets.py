@@ -2,8 +2,8 @@
 
 import math
 
+from tumble._engine.island_kinds import is_catching
 from tumble._engine.plane import dot
-from tumble._engine.policy import is_catching
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.sim import Sim
 from tumble._jit.lanes import larger

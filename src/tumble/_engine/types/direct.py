@@ -9,6 +9,8 @@ from tumble._jit.rows import Row, Small
 
 FEW_BODIES = 12
 """An island of no more is always the direct solver's, unless it touches sand."""
+MOST_DIRECT = 256
+"""One of more never is, unless it is narrow."""
 BILATERAL, UNILATERAL, ELASTIC, DRIVE, RUBBING, FRICTION, ROLLING, STIFFENING, DAMPING = range(9)
 """What a row does. RUBBING is with the floor of a world that is seen from above. One that is
 STIFFENING only tells Newton's method how a taut rod resists. DAMPING calms a chain's ripples."""
