@@ -1,4 +1,4 @@
-"""What kind of thing an island is, as told from its counts. policy.py chooses its effort by that."""
+"""What kind of thing an island is, as told from its counts. policy.py chooses effort by that."""
 
 import math
 
