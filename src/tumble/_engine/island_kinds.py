@@ -75,14 +75,15 @@ def is_meshed(island: Island) -> bool:
 
 @inline
 def is_loaded_net(island: Island) -> bool:
-    """Its loops go taut and slack in turn, and go on doing so after a blow."""
-    return is_meshed(island) and (island.inner_contacts > 0 or island.crowded)
+    """Wider than a ladder. Its loops go taut and slack in turn, as they do while it flails."""
+    wide = is_meshed(island) and 2 * island.links > 3 * island.bodies
+    flails = island.crowded and 2 * island.rushing > island.bodies
+    return wide and (island.inner_contacts > 0 or flails)
 
 
 @inline
-def is_catching(island: Island) -> bool:
-    """A net that is held, and that other bodies may strike."""
-    return is_loaded_net(island) and island.supports > 0 and is_one_mechanism(island)
+def is_held_mesh(island: Island) -> bool:
+    return is_meshed(island) and island.supports > 0 and is_one_mechanism(island)
 
 
 @inline

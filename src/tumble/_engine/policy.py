@@ -11,6 +11,7 @@ from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.island_kinds import (
     is_braced,
     is_heaped,
+    is_held_mesh,
     is_large_mechanism,
     is_loaded_net,
     is_meshed,
@@ -262,10 +263,17 @@ def bears_lasting_loads(island: Island) -> bool:
 
 @inline
 def is_laden(island: Island) -> bool:
-    """Whether it is one mechanism that bears other bodies, and may have more substeps for them."""
+    """Whether it is one mechanism that bears a load, and may have more substeps for that."""
     affordable = not (is_large_mechanism(island) and is_braced(island))
-    bears = island.sandy or (island.bodies > FEW_BODIES and island.inner_contacts > 0)
+    loaded = island.inner_contacts > 0 or is_held_mesh(island)
+    bears = island.sandy or (island.bodies > FEW_BODIES and loaded)
     return bears and affordable and _may_stiffen(island) and is_one_mechanism(island)
+
+
+@inline
+def is_catching(island: Island) -> bool:
+    """A mesh that is stiffened for the motion that it may have to stop."""
+    return is_held_mesh(island) and (island.inner_contacts > 0 or _may_stiffen(island))
 
 
 @inline
@@ -484,7 +492,8 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
         return True
     if _would_give_way(sim, island, basic):
-        return _affords_rigidity(island)
+        crumples = island.crowded and is_loaded_net(island) and not _is_structure(island)
+        return _affords_rigidity(island) and not crumples
     if _is_about_to_press(island):
         return True
     if basic == 0 and not island.jointed:  # with no weight, only a load sets a scale for stiffness

@@ -9,11 +9,11 @@ from tumble._engine.dynamics.nets import weigh_catches
 from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.dynamics.presses import weigh_presses
 from tumble._engine.dynamics.structures import weigh_structures
-from tumble._engine.island_kinds import is_catching
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     choose_substep_group,
     demand_of,
+    is_catching,
     is_clashing,
     is_laden,
     is_moving,
@@ -68,7 +68,7 @@ def find_islands(sim: Sim) -> int:
     if sim.islands.count > FEW_BODIES and sim.solved.count > FEW_BODIES // 2:
         measure_piles(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
-    if sim.constraints.count and (sim.active.count or sim.bed.active):
+    if sim.constraints.count > (0 if sim.active.count or sim.bed.active else 2 * FEW_BODIES):
         _weigh_mechanisms(sim)
     return _assign_groups(sim)
 

@@ -1,9 +1,9 @@
-"""How hard a net may be strained in catching the body that has the most energy."""
+"""How hard a net may be strained in stopping itself and what it catches."""
 
 import math
 
-from tumble._engine.island_kinds import is_catching
 from tumble._engine.plane import dot
+from tumble._engine.policy import is_catching
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.sim import Sim
 from tumble._jit.lanes import larger
@@ -16,7 +16,7 @@ def weigh_catches(sim: Sim) -> None:
     for slot in range(sim.islands.count):
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if is_catching(island):
-            island.catch = larger(island.catch, body.mass * dot(body.velocity, body.velocity))
+            island.catch += body.mass * dot(body.velocity, body.velocity)
     for slot in range(sim.islands.count):
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if island.catch and body.joint_count:

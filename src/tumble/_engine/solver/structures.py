@@ -1,4 +1,4 @@
-"""The joints of a laden structure close as fast as their loads need.
+"""The joints of a laden structure or a net close as fast as their loads need.
 
 The usual push speed also bounds a joint's force, so a great load would pull it apart without end.
 Other joints keep that bound: a limb that is crushed would be turned to and fro ever harder.
@@ -7,7 +7,7 @@ Other joints keep that bound: a limb that is crushed would be turned to and fro 
 from tumble._engine.constraints.coloring import lane_of
 from tumble._engine.constraints.contact import Rows, inverse
 from tumble._engine.dynamics.handover import island_between
-from tumble._engine.policy import is_stiffened_for_load
+from tumble._engine.policy import is_catching, is_stiffened_for_load
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import BatchRef, Block, Timing
 from tumble._jit.compile import inline
@@ -20,7 +20,7 @@ _WIDEST_GAP = 0.05  # sizes, or radians
 def _size_if_stiffened(sim: Sim, ref: BatchRef) -> float:
     a, b = sim.bodies[ref.a], sim.bodies[ref.b]
     island = island_between(sim, a, b)
-    return smaller(a.size, b.size) * (is_stiffened_for_load(island) or island.catch > 0)
+    return smaller(a.size, b.size) * (is_stiffened_for_load(island) or is_catching(island))
 
 
 @inline
