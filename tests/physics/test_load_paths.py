@@ -45,6 +45,25 @@ def test_a_ball_bounces_off_a_pyramid_as_off_the_ground(rows, mass, x, restituti
     assert bricks.speed.max() < 0.01 * SPEED
 
 
+@pytest.mark.parametrize("restitution", [0, 0.5])
+@pytest.mark.parametrize(
+    "floor", [{"velocity": (0, 1)}, {"velocity": (1, 0)}, {"surface_speed": 0.3}], ids=str
+)
+def test_nor_does_the_steady_motion_of_the_floor_matter(floor, restitution):
+    world = tb.World()
+    world.add_box((0, -0.1), (20, 0.2), kind="kinematic", **floor)
+    bricks = pyramid(world, 6)
+    bricks.velocity = floor.get("velocity", (0.3, 0))
+    world.run(1, follow=[])
+    top, carried = bricks[-1].position, bricks[-1].velocity
+    ball, impulses = throw(
+        world, top + (0, 0.5), carried - (0, SPEED), mass=50, restitution=restitution
+    )
+    assert ball.velocity - carried == pytest.approx((0, restitution * SPEED), abs=0.01 * SPEED)
+    assert impulses == pytest.approx([(1 + restitution) * 50 * SPEED], rel=0.01)
+    assert abs(world.energy.error) < 0.01 * 0.5 * 50 * SPEED**2
+
+
 def test_a_blow_with_nothing_behind_it_keeps_its_momentum():
     """On the end of a plank that overhangs the pile, which tips."""
     world = tb.World()

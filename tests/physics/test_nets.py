@@ -82,6 +82,52 @@ def test_a_wide_net_stops_a_ball_and_is_soon_its_own_size_again(join, side, mass
     assert world.bodies[-1].position[0] < 0.4
 
 
+def test_a_sheet_that_is_shaken_without_gravity_keeps_its_size():
+    world, side = tb.World(gravity=0), 18
+    knots = world.add_circles([(0.1 * i, -0.1 * j) for j in range(side) for i in range(side)], 0.02)
+    rods = [world.add_rod(knots[k - 1], knots[k]) for k in range(side**2) if k % side]
+    rods += [world.add_rod(knots[k - side], knots[k]) for k in range(side, side**2)]
+    bar = world.add_box((1, 0.1), (2, 0.05), kind="kinematic")
+    for index in 0, side // 2, side - 1:
+        world.add_hinge(bar, knots[index], at=knots[index].position)
+    for step in range(60):
+        bar.velocity = (3 * math.sin(step / 15), 0)
+        world.step(1 / 60)
+        assert max(rod.distance for rod in rods) < 1.03 * 0.1
+
+
+@pytest.mark.parametrize("rows", [4, 9])
+def test_a_deep_truss_bears_a_heavy_node(rows):
+    world, bays = tb.World(), 30
+    places = {(i, j): (i + j % 2 / 2, j) for j in range(rows) for i in range(bays + 1 - j % 2)}
+    nodes = {key: world.add_circle(at, 0.05, mass=2, group=1) for key, at in places.items()}
+    for i, j in places:
+        for other in {(i + 1, j), (i, j + 1), (i + 2 * (j % 2) - 1, j + 1)} & set(places):
+            bar = world.add_capsule(places[i, j], places[other], 0.04, mass=2, group=1)
+            for end in (i, j), other:
+                world.add_hinge(nodes[end], bar, at=places[end])
+    world.add_hinge(None, nodes[0, 0])
+    world.add_rod(None, nodes[bays, 0], at_a=(bays, -2))
+    middle = nodes[bays // 2, 0]
+    middle.mass = 10_000
+    assert world.run(1, dt=1 / 60, follow=[middle])[middle].position[:, 1].min() > -0.01 * bays
+
+
+def test_a_suspension_bridge_stays_rigid_as_a_load_slides_on():
+    world, count = tb.World(), 60
+    deck = hinged_links(world, [(x, 0) for x in range(count + 1)], 20, 0.05, pinned=True)
+    x = np.r_[0, np.arange(count) + 0.5, count]
+    places = np.column_stack([x, 2 + count / 8 * (2 * x / count - 1) ** 2])
+    cable = world.add_circles(places[1:-1], 0.05, mass=2)
+    for i, (one, other) in enumerate(zip([None, *cable], [*cable, None], strict=True)):
+        world.add_rod(one, other, places[i], places[i + 1])
+    for knot, plank in zip(cable, deck, strict=True):
+        world.add_rod(knot, plank)
+    world.add_box((3, 0.25), (2, 0.3), mass=1500, friction=0, velocity=(8, 0))
+    world.run(2, dt=1 / 60, follow=[])
+    assert max(math.dist(*hinge.anchors) for hinge in world.joints[: count + 1]) < 1e-3
+
+
 def test_a_copy_of_a_struck_net_goes_on_bit_for_bit():
     world, _ = goal_net(20, "add_rope", 0.05, 20, gravity=0)
     for _ in range(6):

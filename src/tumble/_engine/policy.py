@@ -846,21 +846,35 @@ def is_among_many(sim: Sim, body: Body) -> bool:
 
 
 @inline
-def is_still_for(body: Body, speed: float) -> bool:
-    """Beside a blow at that speed."""
-    rim = (
-        abs(body.angular_velocity) * (body.reach + body.size / 2) if body.angular_velocity else 0.0
-    )
-    return extent(body.velocity) + rim <= 0.03 * speed
+def is_slight(speed: float, blow: float) -> bool:
+    return speed <= 0.03 * blow
 
 
 @inline
-def strikes_still_pile(sim: Sim, a: Body, b: Body) -> bool:
+def is_still_for(body: Body, blow: float) -> bool:
+    rim = abs(body.angular_velocity) * (body.reach + body.size / 2)
+    return is_slight(extent(body.velocity) + rim, blow)
+
+
+@inline
+def rides_steadily(sim: Sim, body: Body) -> bool:
+    """As on a lift or a belt."""
+    return body.held and extent(body.predicted_acceleration) < 0.2 * sim.typical_gravity
+
+
+@inline
+def strikes_calm_pile(sim: Sim, a: Body, b: Body) -> bool:
     """Then it has an impact though it will not bounce. Soft contacts would take several ticks."""
     missile, struck = (b, a) if a.held else (a, b)
-    lies = struck.held and struck.piled and not (missile.held or struck.joint_count)
-    flies = lies and a.kind == b.kind and is_rushing(sim, missile)
-    return flies and is_still_for(struck, extent(missile.velocity))
+    if (
+        not (struck.held and struck.piled and a.kind == b.kind)
+        or missile.held
+        or struck.joint_count
+    ):
+        return False
+    passing = a.velocity - b.velocity
+    rushes = dot(passing, passing) > 100 * sim.tolerance * sim.typical_gravity * missile.size
+    return rushes and (is_still_for(struck, extent(passing)) or rides_steadily(sim, struck))
 
 
 @inline

@@ -323,6 +323,20 @@ def test_its_own_gravity_scale_does_not_pull_it_down_a_slope(stage):
     assert stage.feet == approx(before, abs=1e-3)
 
 
+@pytest.mark.parametrize("depth", [0.2, 0.35])
+def test_it_does_not_snap_through_shallow_sand(depth):
+    world = tb.World()
+    world.add_chain([(-1, 3), (-1, 0), (1, 0), (1, 3)])
+    world.add_sand(region=(-1, 0, 1, depth), radius=0.02)
+    body = world.add_box((0, depth + 0.83), (0.5, 1.6), fixed_rotation=True)
+    hero = tb.Character(body)
+    for _ in range(60):
+        hero.move(0, 1 / 60)
+        world.step(1 / 60)
+    assert body.position[1] - 0.8 > 0.6 * depth
+    assert hero.on_ground
+
+
 def test_it_stands_on_sand():
     stage = Stage(24, -1, "capsule")
     stage.chain((-1.5, 3), (-1.5, -1), (1.5, -1), (1.5, 3))

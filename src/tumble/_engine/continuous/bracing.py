@@ -8,21 +8,24 @@ from tumble._engine.constraints.linkage import set_velocity, velocity_lanes
 from tumble._engine.continuous.impact_solver import collide_rigidly, open_accounts
 from tumble._engine.dynamics.load_paths import has_load_path
 from tumble._engine.plane import left, length
-from tumble._engine.policy import is_still_for
+from tumble._engine.policy import is_still_for, rides_steadily
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import pack, vec
+from tumble._jit.lanes import vec
 from tumble._jit.parts import part_of
 from tumble._jit.rows import lane
+
+_HARDLY = 1e-30
 
 
 @inline
 def _may_be_braced(sim: Sim, body: Body) -> bool:
     loose = body.kind == DYNAMIC and body.joint_count == 0
-    return loose and is_still_for(body, sim.impact_constraints[0].closing)
+    blow = sim.impact_constraints[0].closing
+    return loose and (is_still_for(body, blow) or rides_steadily(sim, body))
 
 
 @inline
@@ -38,14 +41,14 @@ def find_braced(sim: Sim, a: int, b: int) -> int:
 
 @part_of(PILES)
 def _brace(sim: Sim, struck: int, striker: int) -> bool:
-    """Says whether it is braced. If so it is left at rest, and immovable in the impact."""
+    """Says whether it is braced. If so it is left immovable in the impact."""
     body, other = sim.bodies[struck], sim.bodies[striker]
-    own, others = velocity_lanes(body), velocity_lanes(other)
-    _set_mobility(sim, struck, 0.0)
-    set_velocity(body, pack(0.0, 0.0, 0.0, 0.0))
+    before, speed = velocity_lanes(other), sim.impact_constraints[0].closing
+    # What cannot be moved at all is scenery, whose work on the striker the ledger books.
+    _set_mobility(sim, struck, _HARDLY if is_still_for(body, speed) else 0.0)
     open_accounts(sim)
     collide_rigidly(sim, True)
-    set_velocity(other, others)
+    set_velocity(other, before)
     blow, moment = vec(0.0, 0.0), 0.0  # about the struck body's centre
     for index in range(sim.impact_constraints.count):
         row = lane(sim.batches[index], 0)
@@ -59,11 +62,10 @@ def _brace(sim: Sim, struck: int, striker: int) -> bool:
             blow -= impulse
             moment -= row.sum1 * row.arm1_a + row.friction_sum * row.friction_arm_a
             moment -= row.sum2 * row.arm2_a if row.sum2 else 0.0
-    size, speed = length(blow), sim.impact_constraints[0].closing
+    size = length(blow)
     if size > 0 and has_load_path(sim, struck, blow / size, moment / size, speed):
         return True
     _set_mobility(sim, struck, 1.0)
-    set_velocity(body, own)
     return False
 
 

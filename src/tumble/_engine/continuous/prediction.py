@@ -15,7 +15,7 @@ from tumble._engine.dynamics.contacts import allowed_penetration
 from tumble._engine.dynamics.manifolds import is_hemmed_in
 from tumble._engine.dynamics.passing import has_landed_on, is_passing_through
 from tumble._engine.plane import dot, extent, length
-from tumble._engine.policy import has_had_its_share, is_among_many, strikes_still_pile
+from tumble._engine.policy import has_had_its_share, is_among_many, strikes_calm_pile
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.tolerances import RIGID_PENETRATION, TOUCH
 from tumble._engine.types.data import DYNAMIC, NONE, STATIC, Body, Contact
@@ -45,7 +45,7 @@ def _allowed(
         speed = length(b.velocity - a.velocity)
         crowd = is_among_many(sim, a) or is_among_many(sim, b)
         dead = crowd and is_hemmed_in(a, b) and is_dead(sim, a, b, restitution, speed)
-        solved = a.jammed or b.jammed or (dead and not strikes_still_pile(sim, a, b))
+        solved = a.jammed or b.jammed or (dead and not strikes_calm_pile(sim, a, b))
     return allowed_penetration(a, b, separation) if solved else 0.0
 
 

@@ -24,7 +24,7 @@ from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.plane import dot, extent, left, length
-from tumble._engine.policy import dwarfs, strain_of_load, strikes_still_pile
+from tumble._engine.policy import dwarfs, strain_of_load, strikes_calm_pile
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.runtime.parts import SURFACES, TRACKS
 from tumble._engine.tolerances import BODY_PENETRATION, MARGIN, SLOP, TOUCH, WALL_PENETRATION
@@ -266,7 +266,7 @@ def _approach(contact: Contact, a: Body, b: Body) -> float:
 def _suits_solver(sim: Sim, contact: Contact, a: Body, b: Body) -> bool:
     gap, size, normal = contact.manifold.separation, contact.size, contact.manifold.normal
     if a.jammed or b.jammed or is_dead(sim, a, b, contact.restitution, _approach(contact, a, b)):
-        if gap > TOUCH * size and strikes_still_pile(sim, a, b):
+        if gap > -TOUCH * size and strikes_calm_pile(sim, a, b):
             return False
         if gap < (MARGIN if a.held or b.held else TOUCH) * size:
             return True

@@ -6,9 +6,10 @@ The proof is a load path: forces along the line of the blow, each within its con
 import math
 
 from tumble._engine.breadth import add_to_cluster
-from tumble._engine.dynamics.bounce import deepest_point, passes_blows_on
-from tumble._engine.plane import cross, dot
-from tumble._engine.policy import is_still_for
+from tumble._engine.collision.filters import pair_belt_speed
+from tumble._engine.dynamics.bounce import closing_speed, deepest_point, passes_blows_on
+from tumble._engine.plane import cross, dot, left
+from tumble._engine.policy import is_slight
 from tumble._engine.tolerances import SLOP
 from tumble._engine.types.data import DYNAMIC, NONE, Contact
 from tumble._engine.types.sim import Sim
@@ -50,6 +51,15 @@ def _can_push(sim: Sim, contact: Contact, normal: Vec, way: Vec) -> bool:
 
 
 @inline
+def _is_stuck(sim: Sim, contact: Contact, speed: float) -> bool:
+    """Beside a blow at that speed, it neither slips nor opens."""
+    a, b, point = sim.bodies[contact.a], sim.bodies[contact.b], deepest_point(contact)
+    belt = pair_belt_speed(sim.shapes[contact.shape_a], sim.shapes[contact.shape_b])
+    slip = belt - closing_speed(a, b, point, left(contact.manifold.normal))
+    return is_slight(abs(slip) + abs(closing_speed(a, b, point, contact.manifold.normal)), speed)
+
+
+@inline
 def _nearest_lever(contact: Contact, origin: Vec, way: Vec, lever: float) -> float:
     """At which it can push."""
     manifold, play = contact.manifold, SLOP * contact.size
@@ -87,8 +97,9 @@ def _hand_on(
         normal = contact.manifold.normal if contact.a == index else -contact.manifold.normal
         other = sim.bodies[near]
         passed = other.in_cluster and _place_among(sim, near, waiting) == sim.cluster.count
-        if not passed and _can_push(sim, contact, normal, way) and is_still_for(other, speed):
-            at = _nearest_lever(contact, origin, way, lever)
+        if not passed and _can_push(sim, contact, normal, way) and _is_stuck(sim, contact, speed):
+            since_found = (sim.now - contact.ahead) * sim.bodies[index].velocity
+            at = _nearest_lever(contact, origin - since_found, way, lever)
             if below < at <= lever:
                 below, on_below = at, near
             if lever <= at < above:

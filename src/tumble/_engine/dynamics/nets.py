@@ -16,7 +16,8 @@ def weigh_catches(sim: Sim) -> None:
     for slot in range(sim.islands.count):
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if is_catching(island):
-            island.catch += body.mass * dot(body.velocity, body.velocity)
+            share = 1 / island.supports if body.joint_count else 1.0  # its pins share its own
+            island.catch += share * body.mass * dot(body.velocity, body.velocity)
     for slot in range(sim.islands.count):
         body, island = sim.bodies[sim.awake[slot]], sim.islands[sim.islands[slot].parent]
         if island.catch and body.joint_count:

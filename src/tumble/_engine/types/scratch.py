@@ -172,7 +172,7 @@ class Island(Row):
     was_busy: bool  # the direct solver has found them crowded
     drive: float  # the greatest force of any motor or spring; 0 only if it has none
     squeeze: float  # the most load that this puts on a body, over its mass and size
-    catch: float  # twice the kinetic energy of a net and what it holds
+    catch: float  # twice the kinetic energy that one part of a net may have to take
     catch_rate: float  # the sizes a second at which that would move one knot
     burden: float  # the most that any pallet may bear, over its own mass or that of its feet
 

@@ -174,6 +174,10 @@ class Character:
         if not footing or self._gravity @ terrain.up >= 0:
             return None
         hit, most = footing.hit, self._snap + terrain.skin
+        if hit.distance > terrain.skin and len(
+            terrain.grains_below(hit.distance - 2 * terrain.skin)
+        ):
+            return None
         velocity = self._body.velocity - _surface_velocity(hit)
         emerging = self._hop(max(float(velocity @ hit.normal), 0)) > 0.01 * terrain.skin
         if terrain.is_passing(hit, emerging):
@@ -193,7 +197,7 @@ class Character:
     def _stands_on_sand(self, terrain: Terrain) -> bool:
         if not self._registry.storage.count("grains") or self._gravity @ terrain.up >= 0:
             return False
-        speeds = np.vstack([self._body.velocity, terrain.grains_underfoot()]) @ terrain.up
+        speeds = np.vstack([self._body.velocity, terrain.grains_below()]) @ terrain.up
         calm = [self._hop(speed) < terrain.height / 4 for speed in speeds]
         return calm[0] and any(calm[1:])
 

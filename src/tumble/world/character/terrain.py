@@ -144,13 +144,16 @@ class Terrain:
         tops = every_hit(self._registry, RAY, NO_PROBE, point + reach, point - reach, _SOLIDS)
         return next((top.normal for top in tops if top._slot == hit._slot), np.zeros(2))
 
-    def grains_underfoot(self) -> Floats:
-        """The velocities of those that the soles touch."""
+    def grains_below(self, depth: float = 0.0) -> Floats:
+        """The velocities of those that the soles touch, or would on going down so far."""
         grains = self._registry.storage.used("grains")
+        if not len(grains):
+            return np.empty((0, 2))
         offsets, radii = grains["position"] - self.position, grains["radius"]
         height = offsets @ self.up + self.leg
         under = abs(offsets @ self.right) < 0.35 * self.width
-        under &= (height > -radii - 2 * self.skin) & (height < 0.15 * self.width - 0.5 * radii)
+        under &= height > -radii - 2 * self.skin - depth
+        under &= height < 0.15 * self.width - 0.5 * radii
         return np.array(grains["velocity"][under])
 
 
