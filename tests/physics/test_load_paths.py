@@ -64,6 +64,18 @@ def test_nor_does_the_steady_motion_of_the_floor_matter(floor, restitution):
     assert abs(world.energy.error) < 0.01 * 0.5 * 50 * SPEED**2
 
 
+def test_a_hit_on_a_stirred_heap_has_at_least_the_impulse_between_the_two_alone():
+    for height in np.linspace(2, 2.2, 20):
+        world = tb.World()
+        world.add_chain([(-1.5, 5), (-1.5, 0), (1.5, 0), (1.5, 5)])
+        places = np.array([(0.3 * (i % 9) - 1.2, 0.2 + 0.3 * (i // 9)) for i in range(45)])
+        world.add_circles(places + np.random.default_rng(0).normal(0, 0.004, (45, 2)), 0.14, mass=1)
+        world.run(0.3, follow=[])
+        ball = world.add_circle((0.05, height), 0.14, mass=1, velocity=(0, -8))
+        hit = world.run(0.2, follow=[ball]).events_of(ball, kind="hit")[0]
+        assert hit.impulse > 0.99 * 0.5 * hit.speed
+
+
 def test_a_blow_with_nothing_behind_it_keeps_its_momentum():
     """On the end of a plank that overhangs the pile, which tips."""
     world = tb.World()

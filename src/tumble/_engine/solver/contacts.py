@@ -10,6 +10,7 @@ from tumble._engine.constraints.contact import (
     parting1,
     parting2,
     push,
+    response,
     roll,
     rub,
     set_geometry,
@@ -38,6 +39,8 @@ from tumble._engine.events import note_hit, note_touching
 from tumble._engine.periodic import bring_near, put_back
 from tumble._engine.solver.tracks import bend_of
 from tumble._engine.solver.wraps import find_wraps
+from tumble._engine.tolerances import SLOP
+from tumble._engine.types.data import Contact
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SINGLE_SHIFT, Block, ContactBatch, Timing
 from tumble._jit.compile import inline, kernel
@@ -200,8 +203,21 @@ def note_landings(sim: Sim, block: Block) -> None:
                     point,
                     manifold.normal,
                     speed,
-                    row.total_impulse,
+                    larger(row.total_impulse, speed * _mass_met(row, contact)),
                 )
+
+
+@inline
+def _mass_met(row: Rows, contact: Contact) -> float:
+    """A tick may end as a landing begins. Its hit has at least what stops the two bodies alone."""
+    manifold = contact.manifold
+    if manifold.count < 2:
+        return 1 / response(row, row.arm1_a**2, row.arm1_b**2)
+    flat = abs(manifold.gap1 - manifold.gap2) < SLOP * contact.size
+    second = 0.5 if flat else 1.0 * (manifold.gap2 < manifold.gap1)
+    arm_a = row.arm1_a + second * (row.arm2_a - row.arm1_a)
+    arm_b = row.arm1_b + second * (row.arm2_b - row.arm1_b)
+    return 1 / response(row, arm_a**2, arm_b**2)
 
 
 @inline
