@@ -83,7 +83,8 @@ def is_loaded_net(island: Island) -> bool:
 
 @inline
 def is_held_mesh(island: Island) -> bool:
-    return is_meshed(island) and island.supports > 0 and is_one_mechanism(island)
+    many = island.bodies > FEW_BODIES
+    return many and is_meshed(island) and island.supports > 0 and is_one_mechanism(island)
 
 
 @inline

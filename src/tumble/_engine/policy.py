@@ -265,8 +265,8 @@ def bears_lasting_loads(island: Island) -> bool:
 def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears a load, and may have more substeps for that."""
     affordable = not (is_large_mechanism(island) and is_braced(island))
-    loaded = island.inner_contacts > 0 or is_held_mesh(island)
-    bears = island.sandy or (island.bodies > FEW_BODIES and loaded)
+    carries = island.bodies > FEW_BODIES and island.inner_contacts > 0
+    bears = carries or island.sandy or is_held_mesh(island)
     return bears and affordable and _may_stiffen(island) and is_one_mechanism(island)
 
 
