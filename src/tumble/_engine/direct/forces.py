@@ -9,6 +9,7 @@ from tumble._engine.direct.joint_rows import add_joints
 from tumble._engine.direct.newton import bounds_hold, warm_up
 from tumble._engine.direct.results import keep_forces
 from tumble._engine.direct.rows import start_members
+from tumble._engine.direct.self_stress import drop_self_stress
 from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.tolerances import SLOP, TOUCH
 from tumble._engine.types.data import ANCHOR, NONE
@@ -75,6 +76,7 @@ def measure_island(sim: Sim) -> None:
         bounds_hold(sim, 0.0)
         settle(sim)
         warm_up(sim)
+    drop_self_stress(sim, substep)
     sim.bodies[sim.cluster[0]].jerked = jerked
     keep_forces(sim, substep, substep, False)
     for index in sim.near:  # as one that has just taken over from the last section of a track

@@ -53,7 +53,7 @@ _TAUT = 10.0  # × all the island's loads
 
 @inline
 def add_joints(sim: Sim, substep: float, slack: float) -> None:
-    sim.workspace.joint_rows = 0
+    sim.workspace.joint_rows, sim.workspace.has_loops = 0, False
     if sim.constraints.count:
         _add_joints(sim, substep, slack)
 
@@ -81,11 +81,14 @@ def _add_joints(sim: Sim, substep: float, slack: float) -> None:
 @inline
 def _agree_if_redundant(sim: Sim) -> bool:
     """Rows that repeat each other must ask for the same, or they lock in an enormous stress."""
-    spare = 0
+    spare = loops = 0
     for row in sim.rows:
-        spare += row.role == BILATERAL
+        if row.role == BILATERAL:
+            spare, loops = spare + 1, loops + (row.kind != ANGLE and row.part == 0)
     for index in sim.cluster:
-        spare -= 3 * (sim.bodies[index].joint_count > 0)
+        if sim.bodies[index].joint_count:
+            spare, loops = spare - 3, loops - 1
+    sim.workspace.has_loops = spare > 0 or loops > 1
     for index in range(sim.rows.count * (spare > 0)):
         row = sim.rows[index]
         if row.role == BILATERAL:

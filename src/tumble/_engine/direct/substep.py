@@ -33,6 +33,7 @@ from tumble._engine.direct.results import (
     report_impulses,
 )
 from tumble._engine.direct.rows import mends, start_members
+from tumble._engine.direct.self_stress import drop_self_stress
 from tumble._engine.dynamics.paths import straighten
 from tumble._engine.policy import (
     LARGEST_VIOLATION,
@@ -115,6 +116,7 @@ def take_substep(
                 start_short(sim, substep)
         substep = _fit(remaining, 0.5 * substep)
     sim.workspace.least_closing = 0.0
+    drop_self_stress(sim, substep)
     _finish(sim, substep, usual, worst, account)
     return substep
 
