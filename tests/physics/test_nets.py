@@ -227,6 +227,18 @@ def test_beads_on_ropes_keep_their_length_in_a_wind():
     assert np.hypot(*np.diff(beads.position, axis=0).T) == pytest.approx(0.01, rel=0.005)
 
 
+@pytest.mark.parametrize(("beads", "weight"), [(50, 200), (30, 1000)])
+def test_beads_on_ropes_keep_their_length_under_a_swinging_weight(beads, weight):
+    world, last = tb.World(), None
+    for i in range(1, beads + 1):
+        radius, mass = (0.02, 1) if i < beads else (0.15, weight)
+        bead = world.add_circle((2 * i / beads, 0), radius, mass=mass, group=1)
+        world.add_rope(last, bead, at_a=None if last else (0, 0))
+        last = bead
+    path = world.run(4, dt=1 / 60, follow=[last])[last].position
+    assert np.hypot(*path.T).max() == pytest.approx(2, rel=0.005)
+
+
 @pytest.mark.parametrize(("links", "mass"), [(300, 20), (1000, 5)])
 def test_a_crate_does_not_stretch_a_long_light_bridge(links, mass):
     world, span = tb.World(), 0.03 * links

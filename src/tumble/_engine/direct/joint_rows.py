@@ -154,10 +154,21 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
     else:
         hold_off(row, substep, joint.load.x)
         if joint.kind == DISTANCE and joint.load.x > 0:  # or a chain of ropes would creep longer
-            ride(sim, row, substep, joint.slip.x)
-            row.rides = False  # it needs no more precision than a rod
+            _keep_taut(sim, row, substep, joint.slip.x)
     if joint.kind == DISTANCE and substep > 0:
         new_row(sim, index, one, other, DISTANCE, STIFFENING, size)
+
+
+@inline
+def _keep_taut(sim: Sim, row: DirectRow, substep: float, last_rate: float) -> None:
+    """A loaded rope rings as a rod does, and needs no more precision than one."""
+    ride(sim, row, substep, last_rate)
+    if row.rides:  # its ringing must stay small enough for that
+        ringing = substep * abs(row.start_rate) / (0.5 * sim.tolerance * row.size)
+        sim.workspace.ringing = larger(sim.workspace.ringing, ringing)
+    elif substep > 0 and row.value < -sim.tolerance * row.size:
+        row.target = 0.0  # stopping it by the substep's end would stretch it further
+    row.rides = False
 
 
 @inline
