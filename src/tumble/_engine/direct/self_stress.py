@@ -36,6 +36,19 @@ def _has_changed(sim: Sim, substep: float) -> bool:
     return abs(most - before) > 0.05 * before
 
 
+@inline
+def _bore_a_load(sim: Sim, substep: float) -> bool:
+    """Whether what was taken out did, as the tension along a nearly straight deck does."""
+    unborne, scale = 0.0, substep * sim.workspace.loads
+    for place in range(sim.workspace.count):
+        push = sim.members[place].mass * sim.members[place].change
+        unborne += abs(push.x) + abs(push.y)
+    for index in range(sim.workspace.joint_rows):
+        row = sim.rows[index]
+        scale = larger(scale, abs(row.wish - row.impulse) * (row.role == BILATERAL))
+    return unborne > sim.tolerance * scale
+
+
 @part_of(MECHANISMS)
 def _drop_self_stress(sim: Sim, substep: float) -> None:
     if sim.ticks % _NOW_AND_THEN and not _has_changed(sim, substep):
@@ -65,3 +78,7 @@ def _drop_self_stress(sim: Sim, substep: float) -> None:
             if row.role == BILATERAL:
                 stretch = rate_of(row, members[row.a].change, members[row.b].change)
                 row.impulse += row.stiffness * stretch
+    if _bore_a_load(sim, substep):
+        for index in range(count):
+            row = sim.rows[index]
+            row.impulse = row.wish if row.role == BILATERAL else row.impulse

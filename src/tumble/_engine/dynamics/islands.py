@@ -68,6 +68,7 @@ def find_islands(sim: Sim) -> int:
     if sim.islands.count > FEW_BODIES and sim.solved.count > FEW_BODIES // 2:
         measure_piles(sim)
     sim.any_pallets = sim.on_pallets.count > 0 and _has_piles() and find_pallets(sim)
+    # Without contacts, only a mesh is weighed, and that has many joints.
     if sim.constraints.count > (0 if sim.active.count or sim.bed.active else 2 * FEW_BODIES):
         _weigh_mechanisms(sim)
     return _assign_groups(sim)
