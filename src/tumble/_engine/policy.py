@@ -36,7 +36,7 @@ from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import SUBSTEP_GROUPS
 from tumble._engine.water import water_frequency
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import larger, pack, smaller
+from tumble._jit.lanes import Vec, larger, pack, smaller
 from tumble._jit.memory import prefetch
 from tumble._jit.parts import part_of
 
@@ -84,9 +84,9 @@ def is_moving(sim: Sim, body: Body) -> bool:
 
 
 @inline
-def is_rushing(sim: Sim, body: Body) -> bool:
+def is_rushing(sim: Sim, velocity: Vec, size: float) -> bool:
     """Ten times as fast."""
-    return dot(body.velocity, body.velocity) > 100 * sim.tolerance * sim.typical_gravity * body.size
+    return dot(velocity, velocity) > 100 * sim.tolerance * sim.typical_gravity * size
 
 
 @inline
@@ -857,24 +857,21 @@ def is_still_for(body: Body, blow: float) -> bool:
 
 
 @inline
-def rides_steadily(sim: Sim, body: Body) -> bool:
-    """As on a lift or a belt."""
-    return body.held and extent(body.predicted_acceleration) < 0.2 * sim.typical_gravity
+def is_calm_for(sim: Sim, body: Body, blow: float) -> bool:
+    """It lies still, or rides steadily as on a lift or a belt."""
+    rides = body.held and extent(body.predicted_acceleration) < 0.2 * sim.typical_gravity
+    return rides or is_still_for(body, blow)
 
 
 @inline
 def strikes_calm_pile(sim: Sim, a: Body, b: Body) -> bool:
     """Then it has an impact though it will not bounce. Soft contacts would take several ticks."""
     missile, struck = (b, a) if a.held else (a, b)
-    if (
-        not (struck.held and struck.piled and a.kind == b.kind)
-        or missile.held
-        or struck.joint_count
-    ):
+    lies = struck.held and struck.piled and struck.joint_count == 0
+    if not lies or missile.held or a.kind != b.kind:
         return False
     passing = a.velocity - b.velocity
-    rushes = dot(passing, passing) > 100 * sim.tolerance * sim.typical_gravity * missile.size
-    return rushes and (is_still_for(struck, extent(passing)) or rides_steadily(sim, struck))
+    return is_rushing(sim, passing, missile.size) and is_calm_for(sim, struck, extent(passing))
 
 
 @inline

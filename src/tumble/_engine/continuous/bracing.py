@@ -8,7 +8,7 @@ from tumble._engine.constraints.linkage import set_velocity, velocity_lanes
 from tumble._engine.continuous.impact_solver import collide_rigidly, open_accounts
 from tumble._engine.dynamics.load_paths import has_load_path
 from tumble._engine.plane import left, length
-from tumble._engine.policy import is_still_for, rides_steadily
+from tumble._engine.policy import is_calm_for, is_still_for
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES
@@ -24,8 +24,7 @@ _HARDLY = 1e-30
 @inline
 def _may_be_braced(sim: Sim, body: Body) -> bool:
     loose = body.kind == DYNAMIC and body.joint_count == 0
-    blow = sim.impact_constraints[0].closing
-    return loose and (is_still_for(body, blow) or rides_steadily(sim, body))
+    return loose and is_calm_for(sim, body, sim.impact_constraints[0].closing)
 
 
 @inline

@@ -1,5 +1,6 @@
 """When two bodies that meet bounce, and when they come to rest."""
 
+from tumble._engine.collision.filters import pair_belt_speed
 from tumble._engine.plane import dot, left, length
 from tumble._engine.policy import briefest_hop, lowest_hop_in_pile
 from tumble._engine.tolerances import EXACT, TOUCH
@@ -23,6 +24,14 @@ def deepest_point(contact: Contact) -> Vec:
     manifold = contact.manifold
     second = manifold.count == 2 and manifold.gap2 < manifold.gap1
     return manifold.point2 if second else manifold.point1
+
+
+@inline
+def slip_speed(sim: Sim, contact: Contact) -> float:
+    """Of the two surfaces on each other, belts included."""
+    a, b = sim.bodies[contact.a], sim.bodies[contact.b]
+    belt = pair_belt_speed(sim.shapes[contact.shape_a], sim.shapes[contact.shape_b])
+    return abs(belt - closing_speed(a, b, deepest_point(contact), left(contact.manifold.normal)))
 
 
 @inline

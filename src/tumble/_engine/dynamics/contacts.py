@@ -15,6 +15,7 @@ from tumble._engine.dynamics.bounce import (
     least_bounce,
     load_of,
     pressing,
+    slip_speed,
 )
 from tumble._engine.dynamics.manifolds import find_manifold, is_hemmed_in, wraps
 from tumble._engine.dynamics.pallets import is_on_pallet
@@ -23,7 +24,7 @@ from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.dynamics.sleep import wake
 from tumble._engine.events import note_touching
 from tumble._engine.periodic import bring_near, put_back
-from tumble._engine.plane import dot, extent, left, length
+from tumble._engine.plane import dot, extent, length
 from tumble._engine.policy import dwarfs, strain_of_load, strikes_calm_pile
 from tumble._engine.runtime.parallel_for import parallel_for_pairs, partition
 from tumble._engine.runtime.parts import SURFACES, TRACKS
@@ -222,11 +223,10 @@ def choose_friction(sim: Sim, contact: Contact) -> None:
     """For the vector solver's tick: the static, unless the two are sliding."""
     a, b = sim.bodies[contact.a], sim.bodies[contact.b]
     shape_a, shape_b = sim.shapes[contact.shape_a], sim.shapes[contact.shape_b]
-    slip = -closing_speed(a, b, deepest_point(contact), left(contact.manifold.normal))
     # Soft contacts slip a little for as long as they ring, as when they take up their load.
-    scale, belt = math.sqrt(sim.typical_gravity * contact.size), pair_belt_speed(shape_a, shape_b)
+    scale = math.sqrt(sim.typical_gravity * contact.size)
     ringing = 3 * sim.tick * (extent(a.predicted_acceleration) + extent(b.predicted_acceleration))
-    sticks = abs(slip + belt) <= _CREEP * scale + smaller(ringing, _MOST_CREEP * scale)
+    sticks = slip_speed(sim, contact) <= _CREEP * scale + smaller(ringing, _MOST_CREEP * scale)
     which = STATIC_FRICTION if sticks else KINETIC_FRICTION
     contact.friction = special_value(sim, shape_a, shape_b, which)
 

@@ -107,7 +107,7 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     island.jointed_bodies, island.crowded = island.jointed, sim.time < body.crowded_until
     island.needs_doubles = not _fits_singles(body)
     island.joint_frequency = abs(body.angular_velocity) * island.jointed
-    island.moving, island.rushing = is_moving(sim, body), is_rushing(sim, body)
+    island.moving, island.rushing = is_moving(sim, body), is_rushing(sim, body.velocity, body.size)
     island.arrivals = island.moving and not body.direct
     pushed = extent(body.force + body.step_force)
     island.coasts = body.coasting and not pushed and _feels_only_gravity(sim, body)

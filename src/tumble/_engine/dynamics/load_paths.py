@@ -6,9 +6,8 @@ The proof is a load path: forces along the line of the blow, each within its con
 import math
 
 from tumble._engine.breadth import add_to_cluster
-from tumble._engine.collision.filters import pair_belt_speed
-from tumble._engine.dynamics.bounce import closing_speed, deepest_point, passes_blows_on
-from tumble._engine.plane import cross, dot, left
+from tumble._engine.dynamics.bounce import closing_speed, deepest_point, passes_blows_on, slip_speed
+from tumble._engine.plane import cross, dot
 from tumble._engine.policy import is_slight
 from tumble._engine.tolerances import SLOP
 from tumble._engine.types.data import DYNAMIC, NONE, Contact
@@ -53,10 +52,9 @@ def _can_push(sim: Sim, contact: Contact, normal: Vec, way: Vec) -> bool:
 @inline
 def _is_stuck(sim: Sim, contact: Contact, speed: float) -> bool:
     """Beside a blow at that speed, it neither slips nor opens."""
-    a, b, point = sim.bodies[contact.a], sim.bodies[contact.b], deepest_point(contact)
-    belt = pair_belt_speed(sim.shapes[contact.shape_a], sim.shapes[contact.shape_b])
-    slip = belt - closing_speed(a, b, point, left(contact.manifold.normal))
-    return is_slight(abs(slip) + abs(closing_speed(a, b, point, contact.manifold.normal)), speed)
+    a, b = sim.bodies[contact.a], sim.bodies[contact.b]
+    closing = closing_speed(a, b, deepest_point(contact), contact.manifold.normal)
+    return is_slight(slip_speed(sim, contact) + abs(closing), speed)
 
 
 @inline
