@@ -57,6 +57,39 @@ def test_a_fast_drum_keeps_its_sand(spin, gravity):
     assert np.hypot(*sand.position.T).max() < 0.2
 
 
+def ring(radius, corners):
+    angles = np.arange(corners) * math.tau / corners
+    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def assert_sand_spins_on(world, sand, spin):
+    sand.velocity, sand.angular_velocity = spin * sand.position[:, ::-1] * (-1, 1), spin
+    start = world.angular_momentum
+    world.run(1, dt=1 / 60, follow=[])
+    settled = world.angular_momentum
+    world.run(4, dt=1 / 60, follow=[])
+    assert settled == approx(start, rel=0.005)
+    assert world.angular_momentum == approx(settled, rel=0.001)
+
+
+@pytest.mark.parametrize("spin", [0.1, 0.5, 4])
+def test_sand_on_a_planet_keeps_its_angular_momentum(spin):
+    world = tb.World(gravity=0, sleep=False)
+    world.add_attractor((0, 0), strength=0.22)
+    world.add_circle((0, 0), 0.12, density=2650, angular_velocity=spin)
+    assert_sand_spins_on(world, world.add_sand(polygon=ring(0.2, 40), drag=None), spin)
+
+
+@pytest.mark.parametrize(("spin", "density"), [(5, 500), (15, 5000)])
+def test_sand_in_a_free_drum_keeps_its_angular_momentum(spin, density):
+    world, rim = tb.World(gravity=0), ring(0.2, 20)
+    walls = [world.add_capsule(rim[i - 1], rim[i], 0.01, density=density) for i in range(20)]
+    world.add_compound(walls, angular_velocity=spin)
+    sand = world.add_sand(polygon=ring(0.185, 20), drag=None)
+    sand.remove(np.hypot(*sand.position.T) < 0.1)
+    assert_sand_spins_on(world, sand, spin)
+
+
 def test_a_very_long_chain_turns_as_one_without_gravity():
     world, links = tb.World(gravity=0), [None]
     for index in range(260):

@@ -5,7 +5,7 @@ from tumble._engine.constraints.contact import inverse
 from tumble._engine.constraints.gather import ends
 from tumble._engine.particles.bed import impact_load
 from tumble._engine.particles.contact_law import GAIN, carried, spring_force
-from tumble._engine.particles.grain_contacts import aim, warm_start
+from tumble._engine.particles.grain_contacts import aim, lead_of, warm_start
 from tumble._engine.particles.history import forget, recall, remember
 from tumble._engine.periodic import shortest
 from tumble._engine.types.particles import LAG, GrainBatch, Strip
@@ -23,7 +23,7 @@ _SQUASHED = 0.2  # of the radius
 @inline
 def _empty(batch: GrainBatch, idle: int) -> None:
     """Such a lane has no size, no mass and no impulse, and so does nothing."""
-    batch.offset_x = batch.offset_y = batch.radius_a = batch.radius_b = batch.mass = 0.0
+    batch.offset_x = batch.offset_y = batch.lever_a = batch.lever_b = batch.mass = 0.0
     batch.impulse = batch.friction_impulse = batch.rolling_impulse = 0.0
     batch.friction = batch.rolling_arm = 0.0
     for index in range(REGISTER_LANES):
@@ -40,6 +40,7 @@ def _prefetch_history(sim: Sim, strip: Strip, index: int) -> None:
 def fill_pairs(sim: Sim, strip: Strip) -> None:
     clear(sim.particles[strip.idle])
     clear(sim.particle_moves[strip.idle])
+    clear(sim.particle_kicks[strip.idle])
     for spare in range(LAG):
         _empty(strip.batches[spare], strip.idle)
     for index in range(strip.pairs.count):
@@ -52,7 +53,7 @@ def fill_pairs(sim: Sim, strip: Strip) -> None:
         row = lane_of(strip.batches, pair)
         offset = shortest(sim, b.position - a.position)
         row.a, row.b, row.offset_x, row.offset_y = pair.index_a, pair.index_b, offset.x, offset.y
-        row.radius_a, row.radius_b, row.friction = a.radius, b.radius, a.friction * b.friction
+        row.lever_a, row.lever_b, row.friction = a.radius, b.radius, a.friction * b.friction
         row.rolling_arm = larger(a.rolling, b.rolling) * 0.5 * (a.radius + b.radius)
         row.impulse, row.friction_impulse, row.rolling_impulse = recall(
             sim.grains[a.grain].history, b.serial
@@ -68,7 +69,15 @@ def fill_pairs(sim: Sim, strip: Strip) -> None:
         batch.coupling = rims
         batch.mass = inverse(batch.mass)
         batch.rolling_mass = inverse(turning)
-        aim(batch, batch.offset_x, batch.offset_y)
+        at_a, at_b = ends(sim.particle_kicks, batch)  # where the velocities wait
+        x, y, _, _ = summed_columns(at_a, at_b, "offset", quad(-1.0, -1.0, -1.0, -1.0))
+        batch.radii = batch.lever_a + batch.lever_b
+        aim(batch, lead_of(sim, batch) * x, lead_of(sim, batch) * y)
+        batch.gap = batch.start_gap
+        # The levers of squashed grains must still meet, or their friction would turn the bed.
+        squashed = 1.0 + smaller(batch.gap, 0.0) * inverse(batch.radii)
+        batch.lever_a *= squashed
+        batch.lever_b *= squashed
         if not sim.bed.substep:
             batch.impulse = spring_force(sim, batch.mass, batch.gap)
         unit = carried(sim, batch.impulse, batch.mass)

@@ -9,7 +9,7 @@ from tumble._engine.particles.contact_law import GAIN, Spring, drifted, spring_o
 from tumble._engine.types.particles import LAG, GrainBatch, Strip
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import lane_sum, larger, multiply_add, quad, root
+from tumble._jit.lanes import lane_sum, larger, multiply_add, quad, root, smaller
 from tumble._jit.memory import prefetch
 from tumble._jit.registers import REGISTER_LANES, Register
 from tumble._jit.rows import CACHE_LINE
@@ -98,8 +98,7 @@ def _solve_spring(batch: GrainBatch, motion: Motion, spring: Spring) -> Change:
 
 @inline
 def _move_and_look(sim: Sim, batch: GrainBatch, spring: Spring) -> Motion:
-    x, y = _shift(sim, batch)
-    batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, batch.start_gap))
+    _find_gap(batch, *_shift(sim, batch))
     return _look(sim, batch, spring)
 
 
@@ -115,7 +114,11 @@ def _relax(batch: GrainBatch, motion: Motion, spring: Spring) -> Change:
 def _turn_and_look(sim: Sim, batch: GrainBatch, spring: Spring) -> Motion:
     given_x, given_y = _along(batch, batch.impulse, batch.friction_impulse)
     x, y = _shift(sim, batch)
-    aim(batch, batch.offset_x + x, batch.offset_y + y)
+    at_a, at_b = ends(sim.particles, batch)
+    passing_x, passing_y, _, _ = summed_columns(at_a, at_b, "velocity", quad(-1.0, -1.0, -1.0, 1.0))
+    lead = lead_of(sim, batch)
+    aim(batch, x + lead * passing_x, y + lead * passing_y)
+    _find_gap(batch, x, y)
     parting, backslip, turn, _, _ = _look(sim, batch, spring)
     return Motion(parting, backslip, turn, given_x, given_y)
 
@@ -135,12 +138,30 @@ def warm_start(sim: Sim, batch: GrainBatch) -> None:
 
 
 @inline
-def aim(batch: GrainBatch, x: Register, y: Register) -> None:
-    y += 1e-15  # two grains in one place part upwards
-    distance = root(multiply_add(x, x, y * y))
-    scale, radii = 1 / distance, batch.radius_a + batch.radius_b
-    batch.normal_x, batch.normal_y, batch.gap = (scale * x, scale * y, distance - radii)
-    batch.start_gap = scale * multiply_add(batch.offset_x, x, batch.offset_y * y) - radii
+def lead_of(sim: Sim, batch: GrainBatch) -> Register:
+    """The time by which a loaded normal looks ahead, which is less than 0.
+
+    A pass turns the whole impulse at once, as if the normal led by 1 / GAIN of a substep. It must
+    lead by half, or a bed that spins would twist itself round.
+    """
+    return (0.5 - 1 / GAIN) * sim.bed.timing.substep * smaller(1e30 * batch.impulse, 1.0)
+
+
+@inline
+def aim(batch: GrainBatch, shift_x: Register, shift_y: Register) -> None:
+    """Point the normal at where b is once it has shifted so far against a."""
+    x, y = (
+        batch.offset_x + shift_x,
+        batch.offset_y + shift_y + 1e-15,
+    )  # two in one place part upwards
+    scale = 1 / root(multiply_add(x, x, y * y))
+    batch.normal_x, batch.normal_y = scale * x, scale * y
+    batch.start_gap = scale * multiply_add(batch.offset_x, x, batch.offset_y * y) - batch.radii
+
+
+@inline
+def _find_gap(batch: GrainBatch, x: Register, y: Register) -> None:
+    batch.gap = multiply_add(x, batch.normal_x, multiply_add(y, batch.normal_y, batch.start_gap))
 
 
 @inline
@@ -192,8 +213,8 @@ def _change(
     rolling: Register,
     rubbed: Register,
 ) -> Change:
-    on_a = multiply_add(batch.radius_a, friction, rolling)
-    return Change(x, y, on_a, multiply_add(-batch.radius_b, friction, rolling), rubbed)
+    on_a = multiply_add(batch.lever_a, friction, rolling)
+    return Change(x, y, on_a, multiply_add(-batch.lever_b, friction, rolling), rubbed)
 
 
 @inline

@@ -169,7 +169,7 @@ def finish_particles(sim: Sim) -> float:
     entries, calm = sim.grid_entries, calm_speed(sim)
     low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
     crushed, sim.bed.crushed = sim.bed.crushed, False
-    work = squares = fastest = touched = 0.0
+    work = squares = fastest = touched = spins = spin_squares = 0.0
     for index in range(entries.count):
         prefetch(sim.grains[entries[min(index + 8, entries.count - 1)].grain], 2)
         entry, particle, move = entries[index], sim.particles[index], sim.particle_moves[index]
@@ -211,6 +211,7 @@ def finish_particles(sim: Sim) -> float:
             sim.ledger.drag -= grain.mass * dot(entry.drag, moved)
             if entry.crowded:
                 squares, fastest, touched = squares + squared, larger(fastest, squared), touched + 1
+                spins, spin_squares = spins + spin, spin_squares + spin * spin
             twirled = abs(spin) > calm and (grain.field_spin_up != 0 or calm == 0)
             if extent(after) > calm or extent(moved) > calm * sim.tick or twirled:
                 wake_at(sim, grain.position)
@@ -219,6 +220,7 @@ def finish_particles(sim: Sim) -> float:
             larger(high, grain.position + grain.radius),
         )
     sim.bed.box = box_between(low, high)
+    sim.bed.whirls = 4 * spins**2 > touched * spin_squares
     speed = math.sqrt(larger(squares / larger(touched, 1.0), fastest / 64))
     sim.bed.frequency = larger(speed / sim.bed.size, _CALMING * sim.bed.timing.frequency)
     return work

@@ -260,6 +260,20 @@ def solve_shape_contacts(sim: Sim) -> None:
             sim.particle_kicks[contact.entry].offset += stopped
 
 
+@inline
+def _carry_along(sim: Sim, contact: ShapeContact, shift: Vec) -> None:
+    """Keep angular momentum as the grain shifts against the body.
+
+    The body has felt the push on the lever that it had at the start of the substep, which is too
+    early by half. The next pass gives it the lever's whole change at once, which is too much.
+    """
+    torque = (0.5 * GAIN - 1) * cross(shift, vec(contact.applied.x, contact.applied.y))
+    on_grain, body = pack(0.0, 0.0, 0.0, torque), sim.solver_bodies[contact.solver_body]
+    contact.given += on_grain
+    body.velocity += _felt(contact, on_grain)
+    body.coasting += _felt(contact, on_grain)
+
+
 @kernel
 def follow_shape_contacts(sim: Sim) -> None:
     """Find each contact afresh, where the grain and the body are now."""
@@ -271,6 +285,8 @@ def follow_shape_contacts(sim: Sim) -> None:
         turned, body = sim.solver_bodies[contact.solver_body].turned, sim.bodies[contact.body]
         rotation = rotate(vec(turned.x, turned.y), body.rotation)
         centre = contact.start + vec(moved.x - shifted.x, moved.y - shifted.y)
+        if contact.body_inverse_inertia:
+            _carry_along(sim, contact, centre - contact.arm - contact.radius * contact.normal)
         shape, local = sim.shapes[contact.shape], unrotate(rotation, centre)
         distance, normal = distance_to_shape(sim, shape, local)
         contact.normal = rotate(rotation, normal)
@@ -294,14 +310,22 @@ def _power_on_shape(sim: Sim, contact: ShapeContact) -> float:
     return on_body + contact.friction_impulse * contact.belt_speed
 
 
+@inline
+def _power_of_lag(sim: Sim, contact: ShapeContact) -> float:
+    """A push that lags behind a turning wall by half a substep only seems to do work."""
+    inwards = -dot(contact.arm, vec(contact.applied.x, contact.applied.y))
+    spin = sim.solver_bodies[contact.solver_body].velocity.z
+    return 0.5 * sim.bed.timing.substep * spin * spin * inwards
+
+
 @kernel
 def relax_shape_contacts(sim: Sim) -> None:
     """And book the substep's friction and belts."""
     bed = sim.bed
-    weight = bed.gravity * bed.timing.substep / GAIN  # about what a resting body is given
+    weight = pull_on(bed) * bed.timing.substep / GAIN  # about what a resting body is given
     for contact in sim.shape_contacts:
         # For the impulse that the grain has just moved with, or a shared speed would not cancel.
-        bed.power += _power_on_shape(sim, contact)
+        bed.power += _power_on_shape(sim, contact) - _power_of_lag(sim, contact)
         _solve(sim, contact, contact.impulse, 0.0, 1.0)
         if contact.impulse > 0:
             belt = -contact.friction_impulse * contact.belt_speed

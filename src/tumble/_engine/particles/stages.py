@@ -3,7 +3,7 @@
 import math
 
 from tumble._engine.particles.batches import fill_pairs, keep_pairs
-from tumble._engine.particles.bed import note_load, sand_energy
+from tumble._engine.particles.bed import note_load, pull_on, sand_energy
 from tumble._engine.particles.contact_law import GAIN
 from tumble._engine.particles.grain_contacts import relax_pairs, solve_pairs, turn_and_relax_pairs
 from tumble._engine.particles.grid import sort_grains
@@ -31,7 +31,7 @@ from tumble._engine.particles.strips import boundary_of, list_pairs, particles_f
 from tumble._engine.particles.tangles import calm_tangles
 from tumble._engine.runtime.parallel_for import parallel_for
 from tumble._engine.runtime.parts import SAND
-from tumble._engine.types.particles import MOST_STRIPS, Strip
+from tumble._engine.types.particles import MOST_STRIPS, Bed, Strip
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Timing
 from tumble._jit.compile import inline, kernel
@@ -83,6 +83,13 @@ def prepare_sand(sim: Sim, timing: Timing) -> None:
 
 
 @inline
+def _turn_interval(bed: Bed) -> int:
+    """Normals that lag calm a bed that lies still, but would brake one that turns as a whole."""
+    substeps = 1.0 if bed.whirls else _TURN / (bed.timing.frequency * bed.timing.substep)
+    return int(larger(smaller(substeps, bed.timing.substeps), 1.0))
+
+
+@inline
 def _is_loose(sim: Sim) -> bool:
     pairs, load = 0, 0.0
     for number in range(sim.strips.count + 1):
@@ -114,8 +121,8 @@ def _share_to_keep(sim: Sim) -> float:
         return _LEAST_KEPT
     if not bed.power > 0:
         return 1.0
-    weight = bed.mass * bed.gravity * bed.timing.substep / GAIN
-    allowed = weight * _REBOUND * math.sqrt(bed.gravity * bed.size)
+    weight = bed.mass * pull_on(bed) * bed.timing.substep / GAIN
+    allowed = weight * _REBOUND * math.sqrt(pull_on(bed) * bed.size)
     damped = 1 - _EASING * bed.power / bed.impulse_energy
     return larger(smaller(damped, allowed / bed.power), _LEAST_KEPT)
 
@@ -161,8 +168,7 @@ def step_sand(sim: Sim, done: int) -> None:
 @inline
 def _move_sand(sim: Sim, done: int) -> None:
     """Finish one of the bed's substeps, and start the next."""
-    bed, timing = sim.bed, sim.bed.timing
-    every = int(larger(smaller(_TURN / (timing.frequency * timing.substep), timing.substeps), 1.0))
+    bed, timing, every = sim.bed, sim.bed.timing, _turn_interval(sim.bed)
     bed.turning = (done - 1) % every + 1 if done % every == 0 or done == timing.substeps else 0
     parallel_for(sim, _move_strip, sim.strips)
     bed.power = bed.impulse_energy = 0.0

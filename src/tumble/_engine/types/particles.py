@@ -98,6 +98,7 @@ class Bed(Row):
     crushed: bool  # a kinematic body is trapping grains
     crushing_speed: float  # that body's, which is the most that they may go on the way out
     tangled: bool  # some grain is
+    whirls: bool  # its grains spin together
     has_sleepers: bool
     surprised: bool  # by a blow, for which this tick is too long
     active: bool  # it takes part in this tick
@@ -183,8 +184,8 @@ class GrainBatch(Row, padded=True):
     normal_x: Register
     normal_y: Register
     gap: Register
-    radius_a: Register
-    radius_b: Register
+    lever_a: Register
+    lever_b: Register
     coupling: Register  # the slip from a rolling impulse
     mass: Register
     rolling_mass: Register
@@ -196,6 +197,7 @@ class GrainBatch(Row, padded=True):
     start_gap: Register  # along the normal as it is now
     offset_x: Register  # only a pass that turns the normals reads from here on
     offset_y: Register
+    radii: Register
     inverse_friction_mass: Register
     inverse_rolling_mass: Register
 
