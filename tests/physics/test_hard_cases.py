@@ -149,6 +149,24 @@ def test_a_chain_holds_a_heavy_ball(links, length, ball):
     assert world.energy.error < 0.01 * ball * G * links * length
 
 
+@pytest.mark.parametrize("of_rods", [False, True])
+@pytest.mark.parametrize(("bob", "angles"), [(30, (90, 0)), (100, (30, -10)), (300, (40, -40))])
+def test_a_double_pendulum_with_a_heavy_bob_keeps_its_energy(bob, angles, of_rods):
+    world, angles = tb.World(), np.radians(angles)
+    elbow, end = np.cumsum(0.5 * np.column_stack([np.sin(angles), -np.cos(angles)]), axis=0)
+    weight = world.add_circle(end, 0.08, mass=bob, group=1)
+    if of_rods:
+        bead = world.add_circle(elbow, 0.02, mass=1)
+        world.add_rod(None, bead, at_a=(0, 0))
+        world.add_rod(bead, weight)
+    else:
+        upper = world.add_capsule((0, 0), elbow, 0.02, mass=1, group=1)
+        lower = world.add_capsule(elbow, end, 0.02, mass=1, group=1)
+        for a, b, at in (None, upper, (0, 0)), (upper, lower, elbow), (lower, weight, end):
+            world.add_hinge(a, b, at)
+    assert np.ptp(world.run(10, dt=1 / 60).energy.total) < 0.01 * bob * G * (1 + end[1])
+
+
 def test_they_hold_beside_a_large_pyramid():
     world = tb.World(sleep=False)
     world.add_ground()

@@ -656,6 +656,12 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 
 
 @inline
+def does_work(sim: Sim, work: float) -> bool:
+    """In a substep, by a joint that should do none."""
+    return abs(work) > 1e-4 * sim.tolerance * sim.workspace.energy
+
+
+@inline
 def is_light(sim: Sim, mass: float) -> bool:
     """Beside its island, as a rope is beside its load."""
     return 250 * mass < sim.workspace.mass

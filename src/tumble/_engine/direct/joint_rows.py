@@ -185,6 +185,21 @@ def _damp_ripples(sim: Sim, index: int, substep: float, lever: float) -> None:
 
 
 @inline
+def _net_pushes(sim: Sim) -> float:
+    """Of the joints on the bodies. No tension is more, unless the chain is held at both ends."""
+    for member in sim.members:
+        member.change = 0.0
+    for row in sim.rows:
+        if row.role <= UNILATERAL and row.kind < ANGLE:
+            sim.members[row.a].change -= row.impulse * row.at_a
+            sim.members[row.b].change += row.impulse * row.at_b
+    total = 0.0
+    for place in range(sim.workspace.count):
+        total += abs(sim.members[place].change.x) + abs(sim.members[place].change.y)
+    return total
+
+
+@inline
 def _let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
     """A straight chain of rigid links could bear no weight across it, at any tension.
 
@@ -201,7 +216,7 @@ def _let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
         elif row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE):
             tension = larger(tension, abs(row.impulse))
     most *= _TAUT
-    space.taut = tension > 0.5 * most > 0
+    space.taut = tension > 0.5 * most > 0 and tension > 2 * _net_pushes(sim)
     if space.taut and redundant:  # the tension may be locked in, so it is found afresh
         space.taut = False
         for row in sim.rows:
