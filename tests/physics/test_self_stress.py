@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from pytest import approx
 
 import tumble as tb
 
@@ -45,3 +46,28 @@ def test_crossed_braces_add_no_force_and_keep_none(crates, seed):
     empty, peak, again = load_and_unload(True, crates, seed)
     assert again == pytest.approx(empty, rel=0.01)
     assert peak < 3 * load_and_unload(False, crates, seed)[1]
+
+
+@pytest.mark.parametrize("sleep", [False, True])
+def test_guy_ropes_go_slack_when_the_wind_drops(sleep):
+    world = tb.World(sleep=sleep)
+    mast = world.add_box((0, 1), (0.1, 2), mass=5)
+    foot = world.add_hinge(None, mast, at=(0, 0))
+    windward = world.add_rope(None, mast, at_a=(-1.5, 0), at_b=(0, 2))
+    lee = world.add_rope(None, mast, at_a=(1.5, 0), at_b=(0, 2), break_force=50)
+    for push in 600, 0:
+        mast.force = (push, 0)
+        world.run(2)
+        assert (windward.tension, lee.tension) == approx((push / 2 / 0.6, 0), abs=0.5)
+        assert foot.force[1] == approx(5 * 9.81 + 0.8 * windward.tension, abs=0.5)
+    assert not lee.broken
+
+
+def test_a_welded_ring_keeps_no_stress_from_being_moved():
+    world, corners = tb.World(), np.array([(0, 0), (1.5, 0), (1.5, 1), (0, 1)])
+    world.add_ground(-0.03)
+    bars = [world.add_capsule(corners[i - 1], corners[i], 0.03, mass=1, group=1) for i in range(4)]
+    welds = [world.add_weld(bars[i - 1], bars[i], at=corners[i - 1]) for i in range(4)]
+    bars[3].position += (0.02, 0.03)
+    world.run(3)
+    assert np.abs([weld.force for weld in welds]).max() < 4 * 9.81

@@ -453,10 +453,10 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
 @inline
 def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
-    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
+    whipped = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
     strained = is_sparse(island) and unusual > (1 if is_span(island) else 2) * basic
     looped = is_braced(island) or is_loaded_net(island)
-    return is_one_mechanism(island) and not looped and (whips or strained)
+    return is_one_mechanism(island) and not looped and (whipped or strained)
 
 
 @inline
@@ -659,6 +659,17 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 def does_work(sim: Sim, work: float) -> bool:
     """In a substep, by a joint that should do none."""
     return abs(work) > 1e-4 * sim.tolerance * sim.workspace.energy
+
+
+@inline
+def follows_whips(sim: Sim) -> bool:
+    """Of rods and ropes. In a cloth, some are always whipping."""
+    return 0 < sim.workspace.rods <= sim.workspace.count + FEW_BODIES
+
+
+@inline
+def whips(sim: Sim, work: float) -> bool:
+    return work > sim.tolerance * sim.workspace.energy
 
 
 @inline

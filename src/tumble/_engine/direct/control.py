@@ -3,6 +3,7 @@
 import math
 
 from tumble._engine.constraints.linkage import mass_lanes
+from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.edges import time_to_edge
 from tumble._engine.direct.geometry import straying
 from tumble._engine.direct.landings import expected_bend
@@ -19,6 +20,7 @@ from tumble._engine.policy import (
     crowded_until,
     damping_limit,
     first_substep,
+    follows_whips,
     has_effort_left,
     is_crowded,
     is_rough,
@@ -36,6 +38,7 @@ from tumble._engine.policy import (
     slide_limit,
     spring_limit,
     stopping_limit,
+    whips,
 )
 from tumble._engine.types.data import ANGLE, DISTANCE, NONE, Body
 from tumble._engine.types.direct import (
@@ -44,6 +47,7 @@ from tumble._engine.types.direct import (
     DRIVE,
     ELASTIC,
     ROLLING,
+    STIFFENING,
     UNILATERAL,
     DirectRow,
 )
@@ -142,7 +146,22 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
     skips = loses_ringing(sim, lost, held) or (
         sim.has_special_surfaces and sim.workspace.broke_away and sim.workspace.smooth
     )
-    return not (skips and can_halve(sim, substep))
+    whipped = follows_whips(sim) and whips(sim, _work_at_stake(sim, substep))
+    sim.missed += whipped and not can_halve(sim, substep)
+    return not ((skips or whipped) and can_halve(sim, substep))
+
+
+@inline
+def _work_at_stake(sim: Sim, substep: float) -> float:
+    """A rod or rope whose swing changes in a substep is left stretching, which must be stopped."""
+    work = 0.0
+    for index in range(1, sim.workspace.joint_rows):
+        across, along = sim.rows[index], sim.rows[index - 1]
+        if across.role == STIFFENING and along.role <= UNILATERAL and along.impulse:
+            start = rate_of(across, sim.members[across.a].start, sim.members[across.b].start)
+            turn = substep * across.rate / larger(extent(along.gap), along.size)
+            work += abs(along.impulse * turn * (across.rate - start))
+    return work
 
 
 @inline

@@ -53,7 +53,7 @@ _TAUT = 10.0  # × all the island's loads
 
 @inline
 def add_joints(sim: Sim, substep: float, slack: float) -> None:
-    sim.workspace.joint_rows, sim.workspace.has_loops = 0, False
+    sim.workspace.joint_rows, sim.workspace.has_loops, sim.workspace.rods = 0, False, 0
     if sim.constraints.count:
         _add_joints(sim, substep, slack)
 
@@ -81,14 +81,17 @@ def _add_joints(sim: Sim, substep: float, slack: float) -> None:
 @inline
 def _agree_if_redundant(sim: Sim) -> bool:
     """Rows that repeat each other must ask for the same, or they lock in an enormous stress."""
-    spare = loops = 0
+    spare = loops = ropes = 0
+    is_held = False
     for row in sim.rows:
+        is_held |= max(row.a, row.b) >= sim.workspace.count
         if row.role == BILATERAL:
             spare, loops = spare + 1, loops + (row.kind != ANGLE and row.part == 0)
+        ropes += row.role == UNILATERAL and row.kind == DISTANCE and row.value < 0.1 * row.size
     for index in sim.cluster:
         if sim.bodies[index].joint_count:
             spare, loops = spare - 3, loops - 1
-    sim.workspace.has_loops = spare > 0 or loops > 1
+    sim.workspace.has_loops = spare + ropes + 3 * (not is_held) > 0 or loops + ropes > 1
     for index in range(sim.rows.count * (spare > 0)):
         row = sim.rows[index]
         if row.role == BILATERAL:
@@ -157,6 +160,7 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
             _keep_taut(sim, row, substep, joint.slip.x)
     if joint.kind == DISTANCE and substep > 0:
         new_row(sim, index, one, other, DISTANCE, STIFFENING, size)
+        sim.workspace.rods += 1
 
 
 @inline
