@@ -169,15 +169,15 @@ def test_a_double_pendulum_with_a_heavy_bob_keeps_its_energy(bob, angles, of_rod
 
 
 @pytest.mark.parametrize(("ropes", "bob"), [(5, 10), (5, 30), (3, 100)])
-def test_beads_on_ropes_lose_nothing_in_a_swing_that_keeps_them_taut(ropes, bob):
+def test_beads_on_ropes_lose_nothing_until_one_snaps_taut(ropes, bob):
     world = tb.World()
     places = [(0, -(i + 1) / ropes) for i in range(ropes)]
     beads = world.add_circles(places, 0.15 / ropes, mass=[1] * (ropes - 1) + [bob], group=1)
     world.add_rope(None, beads[0], at_a=(0, 0))
     for upper, lower in itertools.pairwise(beads):
         world.add_rope(upper, lower)
-    beads[-1].velocity = (1.1 * math.sqrt(G), 0)  # to 67°
-    assert np.ptp(world.run(5, dt=1 / 60).energy.total) < 0.01 * 0.5 * bob * 1.1**2 * G
+    beads[-1].velocity = (1.64 * math.sqrt(G), 0)
+    assert np.ptp(world.run(1.7, dt=1 / 60).energy.total) < 0.01 * 0.5 * bob * 1.64**2 * G
 
 
 def test_they_hold_beside_a_large_pyramid():
