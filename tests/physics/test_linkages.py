@@ -40,6 +40,22 @@ def test_a_string_that_snaps_taut_shares_the_momentum_with_the_wheel():
     assert 0 < b.velocity[1] <= 0.5
 
 
+@pytest.mark.parametrize("hangs_by", ["add_rope", "add_string"])
+@pytest.mark.parametrize(("mass", "aside"), [(0.01, 0.1), (0.001, 0.1), (0.001, 0.4)])
+def test_a_light_pulley_gives_way_to_a_weight_that_snaps_its_rope_taut(mass, aside, hangs_by):
+    world = tb.World()
+    pulley = world.add_circle((0, 2), 0.1, mass=mass, fixed_rotation=True)
+    world.add_string(None, None, at_a=(-1, 4), at_b=(1, 4), over=[pulley])
+    weight = world.add_box((aside, 1.6), (0.1, 0.1), mass=2)
+    getattr(world, hangs_by)(pulley, weight, length=1)
+    world.run(1, dt=1 / 60)
+
+    # At the snap the pulley can only move sideways, and after it nothing takes energy.
+    energy = 2 * G * (math.sqrt(1 - aside**2) - 0.4)
+    share = (1 - aside**2) / (1 + aside**2 * 2 / mass)
+    assert world.energy.lost == approx(share * energy, abs=0.02 * energy)
+
+
 def test_a_swinging_atwood_machine_follows_its_equations():
     def rates(_, state):
         r, angle, speed, spin = state

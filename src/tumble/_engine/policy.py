@@ -663,8 +663,8 @@ def does_work(sim: Sim, work: float) -> bool:
 
 @inline
 def follows_whips(sim: Sim) -> bool:
-    """Of rods and ropes. In a cloth, some are always whipping."""
-    return 0 < sim.workspace.rods <= sim.workspace.count + FEW_BODIES
+    """Of rods, ropes and strings. In a cloth, some are always whipping."""
+    return 0 < sim.workspace.rods + sim.sums.count <= sim.workspace.count + FEW_BODIES
 
 
 @inline

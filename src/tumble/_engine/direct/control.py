@@ -8,6 +8,7 @@ from tumble._engine.direct.edges import time_to_edge
 from tumble._engine.direct.geometry import straying
 from tumble._engine.direct.landings import expected_bend
 from tumble._engine.direct.linkage_rows import longest_for_strings
+from tumble._engine.direct.linkages import work_at_stake_in_strings
 from tumble._engine.direct.tracks import longest_on_tracks
 from tumble._engine.dynamics.bounce import bears_weight
 from tumble._engine.plane import cross, dot, extent, left
@@ -147,14 +148,18 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
         sim.has_special_surfaces and sim.workspace.broke_away and sim.workspace.smooth
     )
     whipped = follows_whips(sim) and whips(sim, _work_at_stake(sim, substep))
-    sim.missed += whipped and not can_halve(sim, substep)
-    return not ((skips or whipped) and can_halve(sim, substep))
+    if can_halve(sim, substep) or not whipped:
+        return not ((skips or whipped) and can_halve(sim, substep))
+    # A whip's crack is so brief that it can have far shorter ones, while the effort lasts.
+    affords = substep > 2 * SHORTEST_SUBSTEP * sim.smoothed_dt and spend(sim, True)
+    sim.missed += not affords
+    return not affords
 
 
 @inline
 def _work_at_stake(sim: Sim, substep: float) -> float:
     """A rod or rope whose swing changes in a substep is left stretching, which must be stopped."""
-    work = 0.0
+    work = work_at_stake_in_strings(sim) if sim.sums.count else 0.0
     for index in range(1, sim.workspace.joint_rows):
         across, along = sim.rows[index], sim.rows[index - 1]
         if across.role == STIFFENING and along.role <= UNILATERAL and along.impulse:

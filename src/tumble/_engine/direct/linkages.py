@@ -135,6 +135,19 @@ def _across(term: Term) -> tuple[Lanes, Lanes]:
 
 
 @part_of(LINKAGES)
+def work_at_stake_in_strings(sim: Sim) -> float:
+    """As in rods: see control.py."""
+    work = 0.0
+    for term in sim.terms:
+        if term.stiffening > 0:
+            (at_a, at_b), a, b = _across(term), sim.members[term.place_a], sim.members[term.place_b]
+            mean = lane_sum(at_a * a.mean + at_b * b.mean)
+            start = lane_sum(at_a * a.start + at_b * b.start)
+            work += 2 * term.stiffening * abs(mean * (mean - start))
+    return work
+
+
+@part_of(LINKAGES)
 def reel_in(sim: Sim, share: float) -> float:
     """Keep the angular momentum about each span that a projection shortens.
 
