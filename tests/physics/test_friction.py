@@ -180,3 +180,14 @@ def test_a_box_slides_to_a_stop_on_a_free_planet(ratio):
     box = world.add_box((0, 0.5), (1, 1), velocity=(5, 0), friction=0.3, mass=1)
     world.run(3)
     assert box.position[0] == approx(5**2 / (2 * 0.3 * G), rel=1e-3)
+
+
+@pytest.mark.parametrize("mass", [10, 30, 100])
+def test_a_slip_that_is_over_within_a_step_goes_no_further(mass):
+    world = tb.World()
+    world.add_ground(friction=0)
+    plank = world.add_box((0, 0.05), (4, 0.1), mass=1, friction=0.4)
+    block = world.add_box((0, 0.15), (0.3, 0.1), mass=mass, velocity=(1, 0), friction=0.4)
+    world.run(1, dt=1 / 60)
+    slip = block.position[0] - plank.position[0]
+    assert slip == approx(1 / (2 * 0.4 * 9.81 * (1 + mass)), rel=0.02)

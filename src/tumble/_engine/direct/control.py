@@ -47,6 +47,7 @@ from tumble._engine.types.direct import (
     DAMPING,
     DRIVE,
     ELASTIC,
+    FRICTION,
     ROLLING,
     STIFFENING,
     UNILATERAL,
@@ -171,18 +172,20 @@ def _work_at_stake(sim: Sim, substep: float) -> float:
 
 @inline
 def _short_of_speed(sim: Sim, row: DirectRow) -> float:
-    """Of a motor or a servo, at the start."""
+    """Of a motor, a servo or friction, at the start."""
+    if row.role != DRIVE:
+        return 2 * (row.target - row.start_rate)
     motor = sim.constraints[row.source]
     return motor.speed - motor.servo * row.value - row.start_rate
 
 
 @inline
 def time_to_speed(sim: Sim, substep: float) -> float:
-    """A motor or a brake that the solved substep eases to its speed would get there sooner."""
+    """What a motor or friction eases to its speed in the solved substep would get there sooner."""
     soonest = math.inf
-    for index in range(sim.workspace.joint_rows * sim.workspace.smooth):
+    for index in range(sim.rows.count * sim.workspace.smooth):
         row = sim.rows[index]
-        if row.role == DRIVE and row.state == ACTIVE:
+        if (row.role == DRIVE or row.role == FRICTION) and row.state == ACTIVE:
             gain = _short_of_speed(sim, row)
             share = abs(row.impulse) / row.high
             if gain * row.impulse > 0 and share < 0.9 and lags(sim, abs(gain) * substep / row.size):
@@ -202,11 +205,9 @@ def _time_to_stop(sim: Sim, row: DirectRow) -> float:
     """Of something that slides."""
     a, b = sim.bodies[sim.members[row.a].body], sim.bodies[sim.members[row.b].body]
     slowing = expected_bend(sim, row)
-    wanted = 2 * (row.target - row.start_rate)
     if row.role == DRIVE:
-        wanted = _short_of_speed(sim, row)
         slowing += sim.constraints[row.source].servo * row.start_rate
-    time = wanted / slowing
+    time = _short_of_speed(sim, row) / slowing
     # In a wedge, friction can stay at its bound with no slip but rounding.
     slip = abs(row.target - row.start_rate) * (
         smaller(a.size, b.size) if row.kind == ANGLE else 1.0
