@@ -827,6 +827,14 @@ def lags(sim: Sim, sizes: float) -> bool:
 
 
 @inline
+def is_struggling(sim: Sim, failed: float) -> bool:
+    """Its substeps keep failing, and cannot get much shorter."""
+    rounds = sim.bodies[sim.cluster[0]].rounds + sim.workspace.solves
+    costly = rounds * max(sim.cluster.count, 4) > 0.5 * _CROWDED * fineness(sim)
+    return costly or failed <= SHORTEST_SUBSTEP * sim.smoothed_dt
+
+
+@inline
 def retry_limit(sim: Sim, failed: float) -> float:
     return larger(0.25 * failed, sim.smoothed_dt / (_MOST_SUBSTEPS * fineness(sim)))
 

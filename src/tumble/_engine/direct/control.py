@@ -294,7 +294,7 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
         if body.substep or not body.joint_count:  # a new mechanism may well run on and on
             smooth = smaller(smooth, body.smooth_time)
     damped = _lost_to_damping(sim) if sim.near.count else 0.0
-    rough = space.taut or is_rough(sim, lost - damped, motion)
+    rough = space.yields or is_rough(sim, lost - damped, motion)
     if not space.supported:
         motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)
     motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2 + 1e-300

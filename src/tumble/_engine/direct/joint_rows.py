@@ -4,9 +4,7 @@ import math
 
 from tumble._engine.direct.linkage_rows import add_linkages
 from tumble._engine.direct.rows import (
-    YIELDING,
     aim,
-    damp_levers,
     hold,
     hold_off,
     new_row,
@@ -14,6 +12,7 @@ from tumble._engine.direct.rows import (
     resist,
     ride,
 )
+from tumble._engine.direct.taut_chains import let_taut_joints_yield
 from tumble._engine.direct.tracks import aim_beads
 from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import dot, extent, length, rotate
@@ -48,8 +47,6 @@ from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.parts import part_of
 
-_TAUT = 10.0  # × all the island's loads
-
 
 @inline
 def add_joints(sim: Sim, substep: float, slack: float) -> None:
@@ -75,7 +72,7 @@ def _add_joints(sim: Sim, substep: float, slack: float) -> None:
         add_linkages(sim, substep, slack)
     sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
-        _let_taut_joints_yield(sim, substep, _agree_if_redundant(sim))
+        let_taut_joints_yield(sim, substep, _agree_if_redundant(sim))
 
 
 @inline
@@ -186,55 +183,6 @@ def _damp_ripples(sim: Sim, index: int, substep: float, lever: float) -> None:
         row.stiffness = larger(stiff - 0.25 * inertia, 0.3 * math.sqrt(stiff * inertia))
         zero = vec(0.0, 0.0)
         aim(sim, row, zero, zero, zero, zero)
-
-
-@inline
-def _net_pushes(sim: Sim) -> float:
-    """Of the joints on the bodies. No tension is more, unless the chain is held at both ends."""
-    for member in sim.members:
-        member.change = 0.0
-    for row in sim.rows:
-        if row.role <= UNILATERAL and row.kind < ANGLE:
-            sim.members[row.a].change -= row.impulse * row.at_a
-            sim.members[row.b].change += row.impulse * row.at_b
-    total = 0.0
-    for place in range(sim.workspace.count):
-        total += abs(sim.members[place].change.x) + abs(sim.members[place].change.y)
-    return total
-
-
-@inline
-def _let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
-    """A straight chain of rigid links could bear no weight across it, at any tension.
-
-    So joints creep under a tension far above the loads, and the sag that follows relieves it.
-    """
-    space, tension = sim.workspace, 0.0
-    most = substep * space.loads
-    for row in sim.rows:
-        if row.role == DRIVE or row.role == ELASTIC:
-            size = smaller(
-                sim.bodies[sim.members[row.a].body].size, sim.bodies[sim.members[row.b].body].size
-            )
-            most += abs(row.impulse) / (size if row.kind == ANGLE else 1.0)
-        elif row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE):
-            tension = larger(tension, abs(row.impulse))
-    most *= _TAUT
-    space.taut = tension > 0.5 * most > 0 and tension > 2 * _net_pushes(sim)
-    if space.taut and redundant:  # the tension may be locked in, so it is found afresh
-        space.taut = False
-        for row in sim.rows:
-            if row.role == BILATERAL:
-                row.warm = row.impulse = 0.0
-    for index in range(sim.rows.count * space.taut):
-        row = sim.rows[index]
-        if row.role != BILATERAL or not (row.kind == POINT or row.kind == DISTANCE):
-            continue
-        row.play, row.target = 10 * sim.tolerance * row.size, 0.0
-        if abs(row.impulse) > 0.25 * most:
-            row.warm = row.impulse = row.warm * smaller(most / tension, 1.0)
-            row.stiffness, row.yields = YIELDING * row.stiffness, True
-            damp_levers(sim, row, substep)  # as in any chain that snaps taut, the shaking dies
 
 
 @inline

@@ -46,7 +46,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space.count, space.mass, space.speed, space.supported = sim.cluster.count, 0.0, 0.0, False
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
     space.loads = space.motion = space.energy = space.ringing = 0.0
-    space.taut, space.floor_rows, space.switches = False, 0, 0
+    space.taut, space.yields, space.floor_rows, space.switches = False, False, 0, 0
     space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]

@@ -34,6 +34,7 @@ from tumble._engine.direct.results import (
 )
 from tumble._engine.direct.rows import mends, start_members
 from tumble._engine.direct.self_stress import drop_self_stress
+from tumble._engine.direct.taut_chains import begins_to_yield
 from tumble._engine.dynamics.paths import straighten
 from tumble._engine.policy import (
     LARGEST_VIOLATION,
@@ -110,6 +111,9 @@ def take_substep(
         if gives_up or (solved and grown <= LARGEST_VIOLATION and turns_little(sim, substep)):
             if gives_up or skips_nothing(sim, substep):
                 break
+        elif begins_to_yield(sim, substep):
+            substep = _fit(remaining, smaller(sim.smoothed_dt / 16, remaining))
+            continue
         else:
             gives_up = substep <= shortest or not spend(sim, True)
             if not gives_up:

@@ -50,6 +50,7 @@ class Body(Row, padded=True):
     unjoined: bool  # it has just lost a joint
     in_cluster: bool
     placed: bool  # the user has just changed it
+    overstrained: bool  # its chain was too straight for rigid joints
     coasting: bool  # its joints had nothing to do in its last substep
 
     # Its path from `clock` to the end of the tick: see dynamics/paths.py.

@@ -131,6 +131,7 @@ class Workspace(Row):
     speed: float  # the scale of the velocities: that, and what forces add in the substep
     loads: float  # the sum of the forces on the bodies, and of those that their speeds could take
     taut: bool  # some joint bears far more than that
+    yields: bool  # and so its joints do
     rods: int  # and ropes and springs
     has_loops: bool  # of joints: more than one, so that some joints may repeat others
     smooth: bool  # its motion is such that small errors show

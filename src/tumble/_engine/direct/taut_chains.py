@@ -1,0 +1,80 @@
+"""A straight chain of rigid links could bear no weight across it, at any tension.
+
+So its joints creep under a tension far above the loads, and the sag that follows relieves it. A
+linkage at dead centre or a shallow arch has such a tension too, and must stay rigid. They are told
+apart by trying: joints yield only once the solver has failed with rigid ones.
+"""
+
+from tumble._engine.direct.rows import YIELDING, damp_levers
+from tumble._engine.policy import is_struggling
+from tumble._engine.types.data import ANGLE, DISTANCE, POINT
+from tumble._engine.types.direct import BILATERAL, DRIVE, ELASTIC, UNILATERAL, DirectRow
+from tumble._engine.types.sim import Sim
+from tumble._jit.compile import inline
+from tumble._jit.lanes import larger, smaller
+
+_TAUT = 10.0  # × all the island's loads
+
+
+@inline
+def _is_link(row: DirectRow) -> bool:
+    return row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE)
+
+
+@inline
+def _net_pushes(sim: Sim) -> float:
+    """Of the joints on the bodies. No tension is more, unless the chain is held at both ends."""
+    for member in sim.members:
+        member.change = 0.0
+    for row in sim.rows:
+        if row.role <= UNILATERAL and row.kind < ANGLE:
+            sim.members[row.a].change -= row.impulse * row.at_a
+            sim.members[row.b].change += row.impulse * row.at_b
+    total = 0.0
+    for place in range(sim.workspace.count):
+        total += abs(sim.members[place].change.x) + abs(sim.members[place].change.y)
+    return total
+
+
+@inline
+def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
+    space, tension, has_given = sim.workspace, 0.0, False
+    most = substep * space.loads
+    for row in sim.rows:
+        if row.role == DRIVE or row.role == ELASTIC:
+            size = smaller(
+                sim.bodies[sim.members[row.a].body].size, sim.bodies[sim.members[row.b].body].size
+            )
+            most += abs(row.impulse) / (size if row.kind == ANGLE else 1.0)
+        elif _is_link(row):
+            tension = larger(tension, abs(row.impulse))
+            has_given |= abs(row.value) > 0.5 * sim.tolerance * row.size
+    most *= _TAUT
+    space.taut = tension > 0.5 * most > 0 and tension > 2 * _net_pushes(sim)
+    if space.taut and redundant:  # the tension may be locked in, so it is found afresh
+        space.taut = False
+        for row in sim.rows:
+            if row.role == BILATERAL:
+                row.warm = row.impulse = 0.0
+    for index in sim.cluster:
+        sim.bodies[index].overstrained &= space.taut | has_given
+        space.yields |= space.taut & sim.bodies[index].overstrained
+    for index in range(sim.rows.count * space.yields):
+        row = sim.rows[index]
+        if not _is_link(row):
+            continue
+        row.play, row.target = 10 * sim.tolerance * row.size, 0.0
+        if abs(row.impulse) > 0.25 * most:
+            row.warm = row.impulse = row.warm * smaller(most / tension, 1.0)
+            row.stiffness, row.yields = YIELDING * row.stiffness, True
+            damp_levers(sim, row, substep)  # as in any chain that snaps taut, the shaking dies
+
+
+@inline
+def begins_to_yield(sim: Sim, failed: float) -> bool:
+    """After a substep that has failed."""
+    space = sim.workspace
+    begins = space.taut and not space.yields and is_struggling(sim, failed)
+    for index in sim.cluster:
+        sim.bodies[index].overstrained |= begins
+    return begins
