@@ -656,12 +656,6 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 
 
 @inline
-def does_work(sim: Sim, work: float) -> bool:
-    """In a substep, by a joint that should do none."""
-    return abs(work) > 1e-4 * sim.tolerance * sim.workspace.energy
-
-
-@inline
 def follows_whips(sim: Sim) -> bool:
     """Of rods, ropes and strings. In a cloth, some are always whipping."""
     return 0 < sim.workspace.rods + sim.sums.count <= sim.workspace.count + FEW_BODIES

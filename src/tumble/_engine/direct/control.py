@@ -270,6 +270,17 @@ def _lost_to_damping(sim: Sim) -> float:
 
 
 @inline
+def _lost_in_taut_ropes(sim: Sim) -> float:
+    """As they ring, which shorter substeps would cure. It is no landing."""
+    lost = 0.0
+    for index in range(sim.workspace.joint_rows):
+        row = sim.rows[index]
+        if row.role == UNILATERAL and row.kind == DISTANCE:
+            lost -= row.impulse * row.rate * (row.start_rate > -0.03 * sim.workspace.speed)
+    return lost
+
+
+@inline
 def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> bool:
     """The error estimate: how fast the accelerations change, beside the velocities, is a frequency.
 
@@ -294,7 +305,8 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
         if body.substep or not body.joint_count:  # a new mechanism may well run on and on
             smooth = smaller(smooth, body.smooth_time)
     damped = _lost_to_damping(sim) if sim.near.count else 0.0
-    rough = space.yields or is_rough(sim, lost - damped, motion)
+    rung = _lost_in_taut_ropes(sim) if lost > 0 and follows_whips(sim) else 0.0
+    rough = space.yields or is_rough(sim, lost - damped - rung, motion)
     if not space.supported:
         motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)
     motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2 + 1e-300

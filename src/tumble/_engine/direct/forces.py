@@ -18,6 +18,8 @@ from tumble._engine.types.direct import (
     AT_LOW,
     BILATERAL,
     DRIVE,
+    FEW_BODIES,
+    FRICTION,
     ROLLING,
     UNILATERAL,
     DirectRow,
@@ -90,6 +92,13 @@ def measure_island(sim: Sim) -> None:
 
 
 @inline
+def _only_jitters(sim: Sim, row: DirectRow) -> bool:
+    """Among many bodies, a substep leaves slips too slow to last. Each would take full friction."""
+    fall = sim.typical_gravity * sim.workspace.usual_substep
+    return sim.workspace.count > FEW_BODIES and 2 * abs(row.target - row.start_rate) < 0.1 * fall
+
+
+@inline
 def _keep_rate(sim: Sim, row: DirectRow) -> None:
     if row.role == UNILATERAL:
         row.target = row.start_rate
@@ -97,6 +106,8 @@ def _keep_rate(sim: Sim, row: DirectRow) -> None:
             row.state, row.impulse = AT_LOW, 0.0
             leaves = row.start_rate > row.rides * _RINGING * sim.workspace.motion
             row.high = 0.0 if row.value > 2 * TOUCH * row.size or leaves else row.high
+    elif row.role == FRICTION and _only_jitters(sim, row):
+        row.target, row.state = row.start_rate, ACTIVE
     elif row.role == BILATERAL or (DRIVE <= row.role <= ROLLING and row.state == ACTIVE):
         row.target = row.start_rate
 

@@ -8,7 +8,7 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent, length
-from tumble._engine.policy import WIDEST_ROW, does_work, shows_errors
+from tumble._engine.policy import WIDEST_ROW, shows_errors
 from tumble._engine.types.data import ANCHOR, ANGLE, DYNAMIC, KINEMATIC, SLIDE, Body
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -220,9 +220,7 @@ def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: floa
     ringing = _RINGING * (row.start_rate - last_rate)
     sim.workspace.ringing = larger(sim.workspace.ringing, substep * abs(ringing) / row.play)
     if substep * abs(ringing) < row.play:
-        # A rate that keeps its sign is no ringing, and following it under a great load adds energy.
-        adds = row.start_rate * last_rate > 0 and does_work(sim, row.impulse * ringing)
-        row.target = 0.0 if adds else ringing
+        row.target = ringing
     else:
         sim.bodies[sim.cluster[0]].jerked = True
     # Newton's method leaves a small gap, and closing it undoes the work that opened it. After a

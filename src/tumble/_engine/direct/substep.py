@@ -20,6 +20,7 @@ from tumble._engine.direct.control import (
 from tumble._engine.direct.floor_rows import add_floor, keep_floor_forces
 from tumble._engine.direct.impact import resolve_impact, take_jerks
 from tumble._engine.direct.joint_rows import add_joints
+from tumble._engine.direct.joint_work import undo_joint_work
 from tumble._engine.direct.landings import await_landings, first_overshoot, note_closed_stops
 from tumble._engine.direct.linkage_rows import lay_strings
 from tumble._engine.direct.newton import give_way, solve_safely, solve_substep
@@ -171,6 +172,7 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
         body.coasting, body.foresight = idle, foresight(sim, substep)
         body.early_loss, size = early, size + body.mass * body.size
     rough = plan_next_substep(sim, substep, account.impacts, switched)
+    undo_joint_work(sim, substep)
     if violation > gap_left_open(sim, sim.workspace.speed * substep * sim.workspace.mass / size):
         _close_gaps(sim, substep, account)
     post(account, sim.ledger)
