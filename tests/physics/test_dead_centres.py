@@ -84,3 +84,13 @@ def test_a_tether_that_spins_and_shakes_keeps_its_angular_momentum(joint, seed):
     start = world.angular_momentum
     world.run(20, dt=1 / 60, follow=[])
     assert world.angular_momentum == approx(start, rel=0.003)
+
+
+@pytest.mark.parametrize("damping", [5, 20])
+def test_the_spring_of_a_wheel_on_a_long_arm_adds_no_energy(damping):
+    world = tb.World(gravity=0)
+    hub = world.add_circle((0, 0), 0.05, mass=1, angular_velocity=20)
+    wheel = world.add_circle((2, 0), 0.2, mass=1, velocity=(3, 1))
+    world.add_wheel(hub, wheel, stiffness=500, damping=damping, motor_speed=1, max_torque=0.01)
+    energy = world.run(3, dt=1 / 60).energy
+    assert abs(energy.error[-1]) < 2e-4 * energy.total[0]

@@ -190,7 +190,8 @@ def _stretch(row: DirectRow, spring: Constraint, a: Body, b: Body, substep: floa
     """The midpoint rule, which keeps a spring's energy. It leans towards the end of the substep
     only for what is too quick for it to follow, and would ring."""
     inverse_mass = (a.inverse_mass + b.inverse_mass) * (row.kind != ANGLE)
-    inverse_mass += a.inverse_inertia * row.at_a.z**2 + b.inverse_inertia * row.at_b.z**2
+    if row.kind != SLIDE:  # whose bodies cannot turn freely, since they must keep to the axis
+        inverse_mass += a.inverse_inertia * row.at_a.z**2 + b.inverse_inertia * row.at_b.z**2
     elastic, viscous = 0.5 * substep**2 * spring.stiffness, substep * spring.damping
     lean = larger(1 - 2 / (inverse_mass * (elastic + viscous) + 1e-300), 0.0)
     wanted = elastic + viscous + lean * (3 * elastic + viscous)
