@@ -61,6 +61,42 @@ def test_a_dead_straight_chain_sags_a_little_and_comes_to_rest(links):
     assert world.missed_tolerance == 0
 
 
+@pytest.mark.parametrize("links", [4, 10, 40])
+@pytest.mark.parametrize("dt", [1 / 30, 1 / 120])
+def test_a_dead_straight_chain_does_not_snap_under_its_own_weight(links, dt):
+    world = tb.World()
+    hinged_links(world, np.linspace((0, 0), (10, 0), links + 1), 100 / links, 0.05, pinned=True)
+    for hinge in world.joints:
+        hinge.break_force = 50 * 100 * G
+    world.run(1, dt=dt)
+    assert len(world.joints) == links + 1
+    assert not any(hinge.broken for hinge in world.joints)
+
+
+@pytest.mark.parametrize("ropes", [2, 5, 20])
+def test_a_dead_straight_line_of_ropes_bears_its_beads_as_statics_says(ropes):
+    world, points = tb.World(), np.linspace((0, 0), (10, 0), ropes + 1)
+    beads = [None, *world.add_circles(points[1:-1], 0.02, mass=1), None]
+    line = [world.add_rope(*beads[i : i + 2], *points[i : i + 2]) for i in range(ropes)]
+    world.run(5)
+    slope = -beads[1].position[1] * ropes / 10
+    assert 0 < slope < 0.1
+    assert line[0].tension * slope == approx((ropes - 1) * G / 2, rel=0.1)
+    assert world.missed_tolerance == 0
+
+
+@pytest.mark.parametrize(("planks", "crates"), [(40, 3), (20, 6)])
+def test_a_few_crates_do_not_stretch_a_shallow_bridge(planks, crates):
+    world, x = tb.World(), np.linspace(0, 1, planks + 1)
+    points = np.column_stack([10 * x, -0.8 * x * (1 - x)])
+    deck = tb.Bodies(hinged_links(world, points, 100 / planks, 0.05, pinned=True))
+    places = [(5 + 0.45 * (i - crates / 2), 0.3) for i in range(crates)]
+    world.add_boxes(places, (0.4, 0.4), mass=70 / crates)
+    deepest = -world.run(4, dt=1 / 60)[deck].position[..., 1].min()
+    as_a_v = math.sqrt(np.hypot(*np.diff(points, axis=0).T).sum() ** 2 - 10**2) / 2
+    assert deepest < 1.25 * as_a_v
+
+
 @pytest.mark.parametrize("links", [10, 20])
 def test_a_chain_swings_on_with_the_energy_that_it_had(links):
     world, last = tb.World(), None

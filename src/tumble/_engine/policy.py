@@ -472,7 +472,8 @@ def _has_troublesome_contacts(island: Island) -> bool:
     several = island.links > 0 and not is_one_mechanism(island)
     busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
     stretched = is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
-    many = island.inner_contacts > FEW_BODIES // 2 or is_braced(island) or is_loaded_net(island)
+    most = 3 * FEW_BODIES if is_span(island) and island.substep_group == 0 else FEW_BODIES // 2
+    many = island.inner_contacts > most or is_braced(island) or is_loaded_net(island)
     return (many and (busy or stretched)) or is_heaped(island)
 
 

@@ -30,7 +30,7 @@ _LEVERAGE = 8.0  # the longest move, over the widest gap
 
 @inline
 def _violation(row: DirectRow, value: float) -> float:
-    return larger(abs(value) - row.play if row.role == BILATERAL else -value, 0.0)
+    return larger((abs(value) if row.role == BILATERAL else -value) - row.play, 0.0)
 
 
 @kernel
@@ -83,11 +83,11 @@ def project(sim: Sim, substep: float) -> float:
             after = row.value + substep * row.true_rate
             most = eased + larger(_violation(row, after) - _violation(row, row.value), 0.0)
             row.target = (
-                smaller(-after, most)
+                smaller(-after - row.play, most)
                 if row.role == UNILATERAL
                 else math.copysign(smaller(_violation(row, after), most), -after)
             )
-            row.state = ACTIVE if row.role == BILATERAL or after < 0 else AT_LOW
+            row.state = ACTIVE if row.role == BILATERAL or after < -row.play else AT_LOW
             space.speed = larger(
                 space.speed, _violation(row, after) * (size if row.kind == ANGLE else 1.0)
             )

@@ -85,7 +85,8 @@ def energy_made(sim: Sim) -> float:
         )
     for row in sim.rows:
         # A taut joint is a spring too, which gives back a little as its tension falls.
-        if row.role == DRIVE or row.role == ELASTIC or (row.role == BILATERAL and row.yields):
+        is_taut = row.yields and row.role <= UNILATERAL and not row.of_contact
+        if row.role == DRIVE or row.role == ELASTIC or is_taut:
             made -= row.impulse * row.rate
         if row.role == ELASTIC:  # its tension works on the joints' play, which is no failure
             made -= 0.1 * sim.tolerance * sim.constraints[row.source].stiffness * row.value**2

@@ -1,24 +1,30 @@
 """A straight chain of rigid links could bear no weight across it, at any tension.
 
 So its joints creep under a tension far above the loads, and the sag that follows relieves it. A
-linkage at dead centre or a shallow arch has such a tension too, and must stay rigid. They are told
-apart by trying: joints yield only once the solver has failed with rigid ones.
+linkage at dead centre or a shallow arch has such a tension too, and must stay rigid. So joints
+yield only in a chain that is dead straight, or long, or that the solver has failed to hold.
 """
 
+import math
+
 from tumble._engine.direct.rows import YIELDING, damp_levers
+from tumble._engine.plane import extent
 from tumble._engine.policy import is_struggling
+from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import ANGLE, DISTANCE, POINT
-from tumble._engine.types.direct import BILATERAL, DRIVE, ELASTIC, UNILATERAL, DirectRow
+from tumble._engine.types.direct import BILATERAL, DRIVE, ELASTIC, FEW_BODIES, UNILATERAL, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, smaller
 
 _TAUT = 10.0  # × all the island's loads
+_STRAIGHT = 0.03  # radians of bend. A body or two can be held with far less
 
 
 @inline
-def _is_link(row: DirectRow) -> bool:
-    return row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE)
+def _is_link(sim: Sim, row: DirectRow) -> bool:
+    is_rope = row.role == UNILATERAL and row.kind == DISTANCE and not sim.workspace.has_loops
+    return is_rope or (row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE))
 
 
 @inline
@@ -38,7 +44,7 @@ def _net_pushes(sim: Sim) -> float:
 
 @inline
 def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
-    space, tension, has_given = sim.workspace, 0.0, False
+    space, tension, widest = sim.workspace, 0.0, 0.0
     most = substep * space.loads
     for row in sim.rows:
         if row.role == DRIVE or row.role == ELASTIC:
@@ -46,24 +52,31 @@ def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
                 sim.bodies[sim.members[row.a].body].size, sim.bodies[sim.members[row.b].body].size
             )
             most += abs(row.impulse) / (size if row.kind == ANGLE else 1.0)
-        elif _is_link(row):
+        elif _is_link(sim, row):
             tension = larger(tension, abs(row.impulse))
-            has_given |= abs(row.value) > 0.5 * sim.tolerance * row.size
+            gap = abs(row.value) if row.role == BILATERAL else -row.value
+            widest = larger(widest, gap / row.size)
     most *= _TAUT
-    space.taut = tension > 0.5 * most > 0 and tension > 2 * _net_pushes(sim)
+    bend = _net_pushes(sim) / tension if tension > 0.5 * most > 0 else math.inf
+    space.taut = bend < 0.5
+    is_long = space.count > FEW_BODIES // 2 and (sim.near.count > 0 or not space.has_loops)
+    is_straight = bend < (_STRAIGHT if space.count > 2 else _STRAIGHT / 6)
+    is_hopeless, has_given = space.taut and (is_straight or is_long), widest > 0.5 * sim.tolerance
     if space.taut and redundant:  # the tension may be locked in, so it is found afresh
         space.taut = False
         for row in sim.rows:
             if row.role == BILATERAL:
                 row.warm = row.impulse = 0.0
     for index in sim.cluster:
-        sim.bodies[index].overstrained &= space.taut | has_given
-        space.yields |= space.taut & sim.bodies[index].overstrained
+        body = sim.bodies[index]
+        body.overstrained = is_hopeless | (body.overstrained & (space.taut | has_given))
+        space.yields |= space.taut & body.overstrained
     for index in range(sim.rows.count * space.yields):
         row = sim.rows[index]
-        if not _is_link(row):
+        if not _is_link(sim, row) or (row.role == UNILATERAL and row.value > TOUCH * row.size):
             continue
-        row.play, row.target = 10 * sim.tolerance * row.size, 0.0
+        span = larger(row.size, 0.2 * extent(row.gap))  # a long rod must stretch more to sag
+        row.play, row.target = 10 * sim.tolerance * span, 0.0
         if abs(row.impulse) > 0.25 * most:
             row.warm = row.impulse = row.warm * smaller(most / tension, 1.0)
             row.stiffness, row.yields = YIELDING * row.stiffness, True
