@@ -78,7 +78,7 @@ def test_a_dead_straight_line_of_ropes_bears_its_beads_as_statics_says(ropes):
     world, points = tb.World(), np.linspace((0, 0), (10, 0), ropes + 1)
     beads = [None, *world.add_circles(points[1:-1], 0.02, mass=1), None]
     line = [world.add_rope(*beads[i : i + 2], *points[i : i + 2]) for i in range(ropes)]
-    world.run(5)
+    world.run(20)
     slope = -beads[1].position[1] * ropes / 10
     assert 0 < slope < 0.1
     assert line[0].tension * slope == approx((ropes - 1) * G / 2, rel=0.1)

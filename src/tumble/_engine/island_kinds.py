@@ -62,8 +62,8 @@ def is_heaped(island: Island) -> bool:
 
 
 @inline
-def is_braced(island: Island) -> bool:
-    """By welds in loops, which are slow to factor."""
+def has_weld_loops(island: Island) -> bool:
+    """Which are slow to factor."""
     return island.welds > island.bodies + FEW_BODIES
 
 

@@ -9,7 +9,7 @@ import math
 from tumble._engine.breadth import is_narrow_and_dead
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.island_kinds import (
-    is_braced,
+    has_weld_loops,
     is_heaped,
     is_held_mesh,
     is_large_mechanism,
@@ -264,7 +264,7 @@ def bears_lasting_loads(island: Island) -> bool:
 @inline
 def is_laden(island: Island) -> bool:
     """Whether it is one mechanism that bears a load, and may have more substeps for that."""
-    affordable = not (is_large_mechanism(island) and is_braced(island))
+    affordable = not (is_large_mechanism(island) and has_weld_loops(island))
     carries = island.bodies > FEW_BODIES and island.inner_contacts > 0
     bears = carries or island.sandy or is_held_mesh(island)
     return bears and affordable and _may_stiffen(island) and is_one_mechanism(island)
@@ -455,7 +455,7 @@ def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
     whipped = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
     strained = is_sparse(island) and unusual > (1 if is_span(island) else 2) * basic
-    looped = is_braced(island) or is_loaded_net(island)
+    looped = has_weld_loops(island) or is_loaded_net(island)
     return is_one_mechanism(island) and not looped and (whipped or strained)
 
 
@@ -469,11 +469,12 @@ def _carries_cargo(island: Island) -> bool:
 
 @inline
 def _has_troublesome_contacts(island: Island) -> bool:
+    """A span puts up with more, since a little stretch lets a shallow one sag far."""
     several = island.links > 0 and not is_one_mechanism(island)
     busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
     stretched = is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
     most = 3 * FEW_BODIES if is_span(island) and island.substep_group == 0 else FEW_BODIES // 2
-    many = island.inner_contacts > most or is_braced(island) or is_loaded_net(island)
+    many = island.inner_contacts > most or has_weld_loops(island) or is_loaded_net(island)
     return (many and (busy or stretched)) or is_heaped(island)
 
 

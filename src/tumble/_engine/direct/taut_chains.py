@@ -1,8 +1,8 @@
 """A straight chain of rigid links could bear no weight across it, at any tension.
 
 So its joints creep under a tension far above the loads, and the sag that follows relieves it. A
-linkage at dead centre or a shallow arch has such a tension too, and must stay rigid. So joints
-yield only in a chain that is dead straight, or long, or that the solver has failed to hold.
+linkage at dead centre or a shallow arch has such a tension too, and must stay rigid.
+Only a chain yields that is dead straight, or long, or that the solver has failed to hold.
 """
 
 import math
@@ -75,7 +75,7 @@ def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
         row = sim.rows[index]
         if not _is_link(sim, row) or (row.role == UNILATERAL and row.value > TOUCH * row.size):
             continue
-        span = larger(row.size, 0.2 * extent(row.gap))  # a long rod must stretch more to sag
+        span = larger(row.size, 0.3 * extent(row.gap))  # a long rod must stretch more to sag
         row.play, row.target = 10 * sim.tolerance * span, 0.0
         if abs(row.impulse) > 0.25 * most:
             row.warm = row.impulse = row.warm * smaller(most / tension, 1.0)
