@@ -130,3 +130,46 @@ def test_the_spring_of_a_wheel_on_a_long_arm_adds_no_energy(damping):
     world.add_wheel(hub, wheel, stiffness=500, damping=damping, motor_speed=1, max_torque=0.01)
     energy = world.run(3, dt=1 / 60).energy
     assert abs(energy.error[-1]) < 2e-4 * energy.total[0]
+
+
+def rope_of_knots(world, points, mass, weight, ends_at=None):
+    """From the first point, which is fixed, to a weight at the last."""
+    knots = [None, *world.add_circles(points[1:-1], 0.05, mass=mass, group=1)]
+    knots.append(ends_at or world.add_circle(points[-1], 0.3, mass=weight, group=1))
+    ropes = [world.add_rope(*knots[i : i + 2], *points[i : i + 2]) for i in range(len(points) - 1)]
+    return ropes, knots[-1]
+
+
+@pytest.mark.parametrize(("count", "speed"), [(3, 2), (5, 8), (10, 4), (20, 8)])
+def test_a_rope_of_light_knots_reels_in_a_swinging_weight(count, speed):
+    world = tb.World()
+    ropes, weight = rope_of_knots(world, np.linspace((0, 0), (8, -6), count + 1), 0.2, 70)
+    for step in range(1, 49):
+        for rope in ropes:
+            rope.length = (10 - speed * step / 60) / count
+        world.step(1 / 60)
+    assert math.hypot(*weight.position) < 1.01 * (10 - 0.8 * speed)
+    assert sum(rope.distance for rope in ropes) == approx(10 - 0.8 * speed, rel=0.05)
+
+
+@pytest.mark.parametrize("count", [5, 8])
+@pytest.mark.parametrize("weight", [200, 2000, 5000])
+def test_a_wrecking_ball_on_a_slack_rope_keeps_its_swing(count, weight):
+    """Its light knots whip, and so the rope comes taut without a blow."""
+    world, along = tb.World(), np.linspace(0, 1, count + 1)
+    points = np.column_stack([-7 * along, -3 * along - 3 * along * (1 - along)])
+    rope_of_knots(world, points, 1, weight)
+    energy = world.run(2, dt=1 / 60).energy
+    assert np.ptp(energy.total) < 0.01 * energy.kinetic.max()
+
+
+def test_a_sweet_on_four_straight_ropes_does_not_snap_them():
+    world = tb.World()
+    sweet = world.add_circle((0, 0), 0.15, mass=1, group=1)
+    for hook in (-2, 1), (2, 1.5), (-1.5, -1), (2, -1):
+        rope_of_knots(world, np.linspace(hook, (0, 0), 7), 0.02, None, sweet)
+    for rope in world.joints:
+        rope.break_force = 100 * G
+    world.run(2)
+    assert not any(rope.broken for rope in world.joints)
+    assert world.missed_tolerance == 0

@@ -658,14 +658,22 @@ def ringing_limit(sim: Sim, substep: float, smooth_time: float) -> float:
 
 
 @inline
-def follows_whips(sim: Sim) -> bool:
-    """Of rods, ropes and strings. In a cloth, some are always whipping."""
+def has_few_rods(sim: Sim) -> bool:
+    """Or ropes or strings, in chains. In a cloth, some are always whipping or taut."""
     return 0 < sim.workspace.rods + sim.sums.count <= sim.workspace.count + FEW_BODIES
 
 
 @inline
 def whips(sim: Sim, work: float) -> bool:
     return work > sim.tolerance * sim.workspace.energy
+
+
+@inline
+def affords_whip(sim: Sim, substep: float) -> bool:
+    """Its crack is so brief that it can have far shorter substeps, but must leave some effort."""
+    rounds = 4 * sim.bodies[sim.cluster[0]].rounds
+    short = substep <= 2 * SHORTEST_SUBSTEP * sim.smoothed_dt
+    return not short and has_effort_left(sim, rounds, sim.cluster.count)
 
 
 @inline

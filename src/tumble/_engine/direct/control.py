@@ -16,13 +16,14 @@ from tumble._engine.policy import (
     LARGEST_TURN,
     LIVELY,
     SHORTEST_SUBSTEP,
+    affords_whip,
     can_halve,
     corner_limit,
     crowded_until,
     damping_limit,
     first_substep,
-    follows_whips,
     has_effort_left,
+    has_few_rods,
     is_crowded,
     is_rough,
     is_sharp,
@@ -148,11 +149,12 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
     skips = loses_ringing(sim, lost, held) or (
         sim.has_special_surfaces and sim.workspace.broke_away and sim.workspace.smooth
     )
-    whipped = follows_whips(sim) and whips(sim, _work_at_stake(sim, substep))
+    whipped = (
+        has_few_rods(sim) and not sim.workspace.yields and whips(sim, _work_at_stake(sim, substep))
+    )
     if can_halve(sim, substep) or not whipped:
         return not ((skips or whipped) and can_halve(sim, substep))
-    # A whip's crack is so brief that it can have far shorter ones, while the effort lasts.
-    affords = substep > 2 * SHORTEST_SUBSTEP * sim.smoothed_dt and spend(sim, True)
+    affords = affords_whip(sim, substep) and spend(sim, True)
     sim.missed += not affords
     return not affords
 
@@ -305,7 +307,7 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
         if body.substep or not body.joint_count:  # a new mechanism may well run on and on
             smooth = smaller(smooth, body.smooth_time)
     damped = _lost_to_damping(sim) if sim.near.count else 0.0
-    rung = _lost_in_taut_ropes(sim) if lost > 0 and follows_whips(sim) else 0.0
+    rung = _lost_in_taut_ropes(sim) if lost > 0 and has_few_rods(sim) else 0.0
     rough = space.yields or is_rough(sim, lost - damped - rung, motion)
     if not space.supported:
         motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)

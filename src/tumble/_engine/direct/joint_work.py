@@ -7,7 +7,9 @@ keeps the joints closed.
 from tumble._engine.constraints.linkage import mass_lanes
 from tumble._engine.plane import left
 from tumble._engine.runtime.parts import MECHANISMS
-from tumble._engine.types.direct import BILATERAL, STIFFENING
+from tumble._engine.types.data import DISTANCE
+from tumble._engine.types.direct import BILATERAL, STIFFENING, UNILATERAL, DirectRow
+from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, Vec, lane_sum, pack, vec
@@ -15,12 +17,12 @@ from tumble._jit.parts import part_of
 
 
 @inline
-def undo_joint_work(sim: Sim, substep: float) -> None:
+def undo_joint_work(sim: Sim, substep: float, account: Ledger) -> None:
     """In the bodies' paths. It is nothing in a body or two, or beside the losses of contacts."""
     space = sim.workspace
     is_driven = sim.members.count > space.count + 1  # by a kinematic body
     if sim.constraints.count and space.count > 2 and sim.near.count == 0 and not is_driven:
-        _undo_joint_work(sim, substep)
+        account.impacts += _undo_joint_work(sim, substep)
 
 
 @inline
@@ -50,10 +52,22 @@ def _leave_out_rigid_motion(sim: Sim) -> None:
         sim.members[place].change -= rigid
 
 
+@inline
+def _only_rings(sim: Sim, row: DirectRow, substep: float) -> bool:
+    """Whether it is a rope that stays taut, and so is as a rod."""
+    play = sim.tolerance * row.size
+    taut = abs(row.value) < play and substep * abs(row.start_rate) < play
+    return row.role == UNILATERAL and row.kind == DISTANCE and taut and not row.of_contact
+
+
 @part_of(MECHANISMS)
-def _undo_joint_work(sim: Sim, substep: float) -> None:
-    space, work, twice_kinetic = sim.workspace, 0.0, 0.0
+def _undo_joint_work(sim: Sim, substep: float) -> float:
+    """Returns the share of taut ropes, which has been booked as a loss."""
+    space, work, of_ropes, twice_kinetic = sim.workspace, 0.0, 0.0, 0.0
     for row in sim.rows:
+        if _only_rings(sim, row, substep):
+            of_ropes += row.impulse * row.rate
+            continue
         work -= row.impulse * row.rate * (row.role != BILATERAL and row.role != STIFFENING)
     for place in range(space.count):
         member = sim.members[place]
@@ -66,9 +80,10 @@ def _undo_joint_work(sim: Sim, substep: float) -> None:
         motion = sim.members[place].change
         twice_kinetic += lane_sum(mass_lanes(sim.bodies[sim.cluster[place]]) * motion * motion)
     if space.yields or not abs(work) < 0.1 * twice_kinetic:  # then it was a jolt
-        return
+        return 0.0
     for place in range(space.count):
         body = sim.bodies[sim.cluster[place]]
         braking = (work / (twice_kinetic * substep)) * sim.members[place].change
         body.acceleration -= vec(braking.x, braking.y)
         body.angular_acceleration -= braking.z
+    return of_ropes

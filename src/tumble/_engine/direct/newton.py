@@ -12,7 +12,7 @@ from tumble._engine.direct.results import energy_made
 from tumble._engine.direct.rows import damp_levers
 from tumble._engine.direct.static_friction import grip_holds, revise_friction, share_friction
 from tumble._engine.policy import makes_energy
-from tumble._engine.types.data import NONE, POINT
+from tumble._engine.types.data import DISTANCE, NONE, POINT
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_HIGH,
@@ -92,6 +92,9 @@ def solve_safely(sim: Sim, substep: float) -> bool:
             standing += abs(row.warm * row.target)
             if row.kind == POINT and not row.yields:  # one that yields is damped already
                 damp_levers(sim, row, substep)
+        elif row.role == UNILATERAL and row.kind == DISTANCE and not row.of_contact:
+            row.target = smaller(row.target, 0.5 * row.start_rate)
+            standing += abs(row.warm * row.target)
         elif row.role == STIFFENING:
             row.stiffness, row.target = 2 * row.stiffness, 0.0
     if sim.workspace.floor_rows:  # which have no bounds until their directions are known

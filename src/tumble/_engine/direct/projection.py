@@ -7,9 +7,10 @@ from tumble._engine.constraints.softness import JOINT_PUSH, push_speed
 from tumble._engine.direct.active_set import rate_of, settle
 from tumble._engine.direct.linkages import reel_in
 from tumble._engine.direct.matrix import substitute
+from tumble._engine.direct.rows import mends
 from tumble._engine.plane import extent, length
 from tumble._engine.policy import MOST_CORRECTION
-from tumble._engine.types.data import ANGLE
+from tumble._engine.types.data import ANGLE, DISTANCE
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_LOW,
@@ -58,7 +59,7 @@ def project(sim: Sim, substep: float) -> float:
     Its `change` is that of its velocity. Returns the work done against forces and springs.
     """
     space = sim.workspace
-    space.factored, space.speed = False, 0.0
+    space.factored, space.speed, reeled = False, 0.0, 0.0
     for member in sim.members:
         member.pull = member.applied
         member.start = member.mean = member.guess = member.applied = 0.0
@@ -91,6 +92,8 @@ def project(sim: Sim, substep: float) -> float:
             space.speed = larger(
                 space.speed, _violation(row, after) * (size if row.kind == ANGLE else 1.0)
             )
+            if row.kind == DISTANCE and mends(sim, row) and row.state == ACTIVE:
+                reeled += abs(row.target)
         row.warm = row.impulse = 0.0
         if row.of_contact and max(row.a, row.b) == space.count:  # no joint may pull a body through
             row.stiffness *= _WALLS_HOLD
@@ -98,15 +101,16 @@ def project(sim: Sim, substep: float) -> float:
             a, b = sim.members[row.a], sim.members[row.b]
             a.stiffening += a.mass.x * row.at_a.z**2 * (row.kind != ANGLE)
             b.stiffening += b.mass.x * row.at_b.z**2 * (row.kind != ANGLE)
+    if reeled:
+        _keep_rods_in_line(sim, reeled)
     settle(sim)
     # Near a straight line of links, or in too narrow a gap, the linear answer is far too large.
     largest = MOST_CORRECTION
     for place in range(space.count):
         move, body = sim.members[place].mean, sim.bodies[sim.members[place].body]
-        largest = larger(
-            largest, larger((abs(move.x) + abs(move.y)) / (4 * body.size), abs(move.z))
-        )
-        far = abs(move.x) + abs(move.y) + abs(move.z) * body.size
+        shift = larger(abs(move.x) + abs(move.y) - 2 * reeled, 0.0)  # a rope's end goes so far
+        largest = larger(largest, larger(shift / (4 * body.size), abs(move.z)))
+        far = shift + abs(move.z) * body.size
         largest = larger(largest, MOST_CORRECTION * far / (_LEVERAGE * space.speed + 1e-300))
     for row in sim.rows:  # nor may the arcs of the levers open more than is closed
         if row.role <= UNILATERAL and row.kind != ANGLE:
@@ -119,6 +123,17 @@ def project(sim: Sim, substep: float) -> float:
     smooth = sim.bodies[sim.cluster[0]].last_substep > 0
     _keep_angular_momentum(sim, smooth * MOST_CORRECTION / largest)
     return _work(sim, substep)
+
+
+@inline
+def _keep_rods_in_line(sim: Sim, reeled: float) -> None:
+    """As the pull that reels in a weight would. Light knots would otherwise go sideways instead."""
+    for index in range(1, sim.workspace.joint_rows):
+        row, along = sim.rows[index], sim.rows[index - 1]
+        if row.role == STIFFENING and along.role != ELASTIC and along.state == ACTIVE:
+            others = 2 * sim.workspace.mass - sim.members[row.a].mass.x - sim.members[row.b].mass.x
+            row.stiffness = 2 * larger(others, 0.0) * reeled / larger(length(along.gap), along.size)
+            row.low, row.high, row.target, row.state = -math.inf, math.inf, 0.0, ACTIVE
 
 
 @inline

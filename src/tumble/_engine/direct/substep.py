@@ -172,7 +172,7 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
         body.coasting, body.foresight = idle, foresight(sim, substep)
         body.early_loss, size = early, size + body.mass * body.size
     rough = plan_next_substep(sim, substep, account.impacts, switched)
-    undo_joint_work(sim, substep)
+    undo_joint_work(sim, substep, account)
     if violation > gap_left_open(sim, sim.workspace.speed * substep * sim.workspace.mass / size):
         _close_gaps(sim, substep, account)
     post(account, sim.ledger)

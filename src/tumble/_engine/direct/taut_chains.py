@@ -9,7 +9,7 @@ import math
 
 from tumble._engine.direct.rows import YIELDING, damp_levers
 from tumble._engine.plane import extent
-from tumble._engine.policy import is_struggling
+from tumble._engine.policy import has_few_rods, is_struggling
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import ANGLE, DISTANCE, POINT
 from tumble._engine.types.direct import BILATERAL, DRIVE, ELASTIC, FEW_BODIES, UNILATERAL, DirectRow
@@ -23,7 +23,7 @@ _STRAIGHT = 0.03  # radians of bend. A body or two can be held with far less
 
 @inline
 def _is_link(sim: Sim, row: DirectRow) -> bool:
-    is_rope = row.role == UNILATERAL and row.kind == DISTANCE and not sim.workspace.has_loops
+    is_rope = row.role == UNILATERAL and row.kind == DISTANCE and has_few_rods(sim)
     return is_rope or (row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE))
 
 
