@@ -97,6 +97,15 @@ def test_a_few_crates_do_not_stretch_a_shallow_bridge(planks, crates):
     assert deepest < 1.25 * as_a_v
 
 
+@pytest.mark.parametrize("dt", [1 / 60, 1 / 144, 1 / 240])
+def test_a_weight_that_stands_on_a_taut_bridge_is_followed_within_the_tolerance(dt):
+    world, x = tb.World(), np.linspace(0, 1, 41)
+    hinged_links(world, np.column_stack([20 * x, -2.4 * x * (1 - x)]), 5, 0.06, pinned=True)
+    world.add_capsule((10.2, -0.22), (10.2, 0.78), 0.3, mass=50, fixed_rotation=True)
+    world.run(4, dt=dt, follow=[])
+    assert world.missed_tolerance == 0
+
+
 @pytest.mark.parametrize("links", [10, 20])
 def test_a_chain_swings_on_with_the_energy_that_it_had(links):
     world, last = tb.World(), None

@@ -202,6 +202,8 @@ def _closing_rate(sim: Sim, row: DirectRow, substep: float) -> float:
     if abs(row.value) < _ROUNDING * row.size:
         return 0.0
     most = 0.02 * space.speed / (sim.bodies[sim.cluster[0]].size if row.kind == ANGLE else 1.0)
+    # Under a great load its work would pass for a failure, and the gap would then never close.
+    most = smaller(most, 0.002 * space.energy / (space.count * abs(row.impulse) + 1e-300))
     return larger(smaller(-0.5 * row.value / larger(substep, space.usual_substep), most), -most)
 
 
