@@ -97,6 +97,19 @@ def test_a_few_crates_do_not_stretch_a_shallow_bridge(planks, crates):
     assert deepest < 1.25 * as_a_v
 
 
+@pytest.mark.parametrize(("crates", "dt"), [(18, 1 / 60), (18, 1 / 30), (25, 1 / 30)])
+def test_a_bridge_under_a_stack_of_crates_comes_to_rest_unstretched(crates, dt):
+    world, x = tb.World(), np.linspace(0, 1, 31)
+    points = np.column_stack([15 * x, -3 * x * (1 - x)])
+    deck = tb.Bodies(hinged_links(world, points, 5, 0.06, pinned=True))
+    places = [(6.4 + 0.55 * (i % 5), -0.35 + 0.51 * (i // 5)) for i in range(crates)]
+    load = world.add_boxes(places, (0.5, 0.5), mass=10)
+    world.run(15, dt=dt, follow=[])
+    as_a_v = math.sqrt(np.hypot(*np.diff(points, axis=0).T).sum() ** 2 - 15**2) / 2
+    assert -deck.position[:, 1].min() < 1.1 * as_a_v
+    assert np.hypot(*load.velocity.T).max() < 0.05
+
+
 @pytest.mark.parametrize("dt", [1 / 60, 1 / 144, 1 / 240])
 def test_a_weight_that_stands_on_a_taut_bridge_is_followed_within_the_tolerance(dt):
     world, x = tb.World(), np.linspace(0, 1, 41)

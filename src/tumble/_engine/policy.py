@@ -190,6 +190,7 @@ _FINE_JOINT_SUBSTEPS = 32.0
 _STRUCTURE_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a tenth of a size
 _COLUMN_SUBSTEPS = 4.5  # × its slenderness, at which it would buckle under eight times its weight
 _CATCH_SUBSTEPS = 3.0  # at which a net stretches by some hundredths
+_SPAN_STIFFENING = 4.0  # since a bridge sags as the root of its stretch
 _PRESS_SUBSTEPS = 12.0  # at which it squashes each body by about a hundredth
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
@@ -493,6 +494,8 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
             return True
     if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
         return True
+    if is_span(island) and island.substep_group > 0 and island.inner_contacts > 3 * FEW_BODIES:
+        return False  # each change of solver would toss its load
     if _would_give_way(sim, island, basic):
         crumples = island.crowded and is_loaded_net(island) and not _is_structure(island)
         return _affords_rigidity(island) and not crumples
@@ -539,6 +542,8 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     if island.sandy and island.jointed:
         swinging = _SUBSTEPS_PER_RADIAN * sim.smoothed_dt * island.joint_frequency
         unusual = larger(unusual, fineness(sim) * larger(_FINE_JOINT_SUBSTEPS, swinging))
+    elif is_span(island) and is_laden(island) and not is_meshed(island):
+        unusual *= _SPAN_STIFFENING
     # Stiffening a stretched span by much flings it, so that must not come again and again.
     if is_span(island) and substeps_at(island.substep_group) > 2 * basic:
         unusual = larger(unusual, substeps_at(island.substep_group))
