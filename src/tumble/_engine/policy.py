@@ -454,10 +454,10 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
 @inline
 def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
-    whipped = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
+    whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
     strained = is_sparse(island) and unusual > (1 if is_span(island) else 2) * basic
     looped = has_weld_loops(island) or is_loaded_net(island)
-    return is_one_mechanism(island) and not looped and (whipped or strained)
+    return is_one_mechanism(island) and not looped and (whips or strained)
 
 
 @inline
@@ -669,7 +669,7 @@ def has_few_rods(sim: Sim) -> bool:
 
 
 @inline
-def whips(sim: Sim, work: float) -> bool:
+def shows_in_energy(sim: Sim, work: float) -> bool:
     return work > sim.tolerance * sim.workspace.energy
 
 

@@ -3,13 +3,12 @@
 import math
 
 from tumble._engine.constraints.linkage import mass_lanes
-from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.edges import time_to_edge
 from tumble._engine.direct.geometry import straying
 from tumble._engine.direct.landings import expected_bend
 from tumble._engine.direct.linkage_rows import longest_for_strings
-from tumble._engine.direct.linkages import work_at_stake_in_strings
 from tumble._engine.direct.tracks import longest_on_tracks
+from tumble._engine.direct.whips import is_whipping, lost_in_taut_ropes
 from tumble._engine.dynamics.bounce import bears_weight
 from tumble._engine.plane import cross, dot, extent, left
 from tumble._engine.policy import (
@@ -40,7 +39,6 @@ from tumble._engine.policy import (
     slide_limit,
     spring_limit,
     stopping_limit,
-    whips,
 )
 from tumble._engine.types.data import ANGLE, DISTANCE, NONE, Body
 from tumble._engine.types.direct import (
@@ -50,7 +48,6 @@ from tumble._engine.types.direct import (
     ELASTIC,
     FRICTION,
     ROLLING,
-    STIFFENING,
     UNILATERAL,
     DirectRow,
 )
@@ -149,27 +146,13 @@ def skips_nothing(sim: Sim, substep: float) -> bool:
     skips = loses_ringing(sim, lost, held) or (
         sim.has_special_surfaces and sim.workspace.broke_away and sim.workspace.smooth
     )
-    whipped = (
-        has_few_rods(sim) and not sim.workspace.yields and whips(sim, _work_at_stake(sim, substep))
-    )
-    if can_halve(sim, substep) or not whipped:
-        return not ((skips or whipped) and can_halve(sim, substep))
-    affords = affords_whip(sim, substep) and spend(sim, True)
-    sim.missed += not affords
-    return not affords
-
-
-@inline
-def _work_at_stake(sim: Sim, substep: float) -> float:
-    """A rod or rope whose swing changes in a substep is left stretching, which must be stopped."""
-    work = work_at_stake_in_strings(sim) if sim.sums.count else 0.0
-    for index in range(1, sim.workspace.joint_rows):
-        across, along = sim.rows[index], sim.rows[index - 1]
-        if across.role == STIFFENING and along.role <= UNILATERAL and along.impulse:
-            start = rate_of(across, sim.members[across.a].start, sim.members[across.b].start)
-            turn = substep * across.rate / larger(extent(along.gap), along.size)
-            work += abs(along.impulse * turn * (across.rate - start))
-    return work
+    if skips and can_halve(sim, substep):
+        return False
+    if not (has_few_rods(sim) and is_whipping(sim, substep)):
+        return True
+    halves = can_halve(sim, substep) or (affords_whip(sim, substep) and spend(sim, True))
+    sim.missed += not halves
+    return not halves
 
 
 @inline
@@ -272,17 +255,6 @@ def _lost_to_damping(sim: Sim) -> float:
 
 
 @inline
-def _lost_in_taut_ropes(sim: Sim) -> float:
-    """As they ring, which shorter substeps would cure. It is no landing."""
-    lost = 0.0
-    for index in range(sim.workspace.joint_rows):
-        row = sim.rows[index]
-        if row.role == UNILATERAL and row.kind == DISTANCE:
-            lost -= row.impulse * row.rate * (row.start_rate > -0.03 * sim.workspace.speed)
-    return lost
-
-
-@inline
 def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> bool:
     """The error estimate: how fast the accelerations change, beside the velocities, is a frequency.
 
@@ -307,7 +279,7 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
         if body.substep or not body.joint_count:  # a new mechanism may well run on and on
             smooth = smaller(smooth, body.smooth_time)
     damped = _lost_to_damping(sim) if sim.near.count else 0.0
-    rung = _lost_in_taut_ropes(sim) if lost > 0 and has_few_rods(sim) else 0.0
+    rung = lost_in_taut_ropes(sim) if lost > 0 and has_few_rods(sim) else 0.0
     rough = space.yields or is_rough(sim, lost - damped - rung, motion)
     if not space.supported:
         motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)

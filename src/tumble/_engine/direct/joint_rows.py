@@ -7,6 +7,7 @@ from tumble._engine.direct.rows import (
     aim,
     hold,
     hold_off,
+    is_rope,
     new_row,
     place_of,
     resist,
@@ -84,7 +85,7 @@ def _agree_if_redundant(sim: Sim) -> bool:
         is_held |= max(row.a, row.b) >= sim.workspace.count
         if row.role == BILATERAL:
             spare, loops = spare + 1, loops + (row.kind != ANGLE and row.part == 0)
-        ropes += row.role == UNILATERAL and row.kind == DISTANCE and row.value < 0.1 * row.size
+        ropes += is_rope(row) and row.value < 0.1 * row.size
     for index in sim.cluster:
         if sim.bodies[index].joint_count:
             spare, loops = spare - 3, loops - 1

@@ -5,10 +5,10 @@ keeps the joints closed.
 """
 
 from tumble._engine.constraints.linkage import mass_lanes
+from tumble._engine.direct.rows import is_rope
 from tumble._engine.plane import left
 from tumble._engine.runtime.parts import MECHANISMS
-from tumble._engine.types.data import DISTANCE
-from tumble._engine.types.direct import BILATERAL, STIFFENING, UNILATERAL, DirectRow
+from tumble._engine.types.direct import BILATERAL, STIFFENING, DirectRow
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
@@ -57,7 +57,7 @@ def _only_rings(sim: Sim, row: DirectRow, substep: float) -> bool:
     """Whether it is a rope that stays taut, and so is as a rod."""
     play = sim.tolerance * row.size
     taut = abs(row.value) < play and substep * abs(row.start_rate) < play
-    return row.role == UNILATERAL and row.kind == DISTANCE and taut and not row.of_contact
+    return taut and is_rope(row)
 
 
 @part_of(MECHANISMS)

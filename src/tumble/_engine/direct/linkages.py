@@ -136,7 +136,7 @@ def _across(term: Term) -> tuple[Lanes, Lanes]:
 
 @part_of(LINKAGES)
 def work_at_stake_in_strings(sim: Sim) -> float:
-    """As in rods: see control.py."""
+    """As in rods: see whips.py."""
     work = 0.0
     for term in sim.terms:
         if term.stiffening > 0:

@@ -9,10 +9,10 @@ from tumble._engine.direct.active_set import renew_rates, settle
 from tumble._engine.direct.friction_disc import floor_holds
 from tumble._engine.direct.geometry import linearise, mismatch, place_members
 from tumble._engine.direct.results import energy_made
-from tumble._engine.direct.rows import damp_levers
+from tumble._engine.direct.rows import damp_levers, is_rope
 from tumble._engine.direct.static_friction import grip_holds, revise_friction, share_friction
 from tumble._engine.policy import makes_energy
-from tumble._engine.types.data import DISTANCE, NONE, POINT
+from tumble._engine.types.data import NONE, POINT
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_HIGH,
@@ -92,7 +92,7 @@ def solve_safely(sim: Sim, substep: float) -> bool:
             standing += abs(row.warm * row.target)
             if row.kind == POINT and not row.yields:  # one that yields is damped already
                 damp_levers(sim, row, substep)
-        elif row.role == UNILATERAL and row.kind == DISTANCE and not row.of_contact:
+        elif is_rope(row):
             row.target = smaller(row.target, 0.5 * row.start_rate)
             standing += abs(row.warm * row.target)
         elif row.role == STIFFENING:

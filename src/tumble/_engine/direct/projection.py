@@ -10,6 +10,7 @@ from tumble._engine.direct.matrix import substitute
 from tumble._engine.direct.rows import mends
 from tumble._engine.plane import extent, length
 from tumble._engine.policy import MOST_CORRECTION
+from tumble._engine.runtime.parts import MECHANISMS
 from tumble._engine.types.data import ANGLE, DISTANCE
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -23,6 +24,7 @@ from tumble._engine.types.direct import (
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller
+from tumble._jit.parts import part_of
 
 _STRICTER = 3.0  # for joints than for contacts
 _WALLS_HOLD = 1e3
@@ -125,7 +127,7 @@ def project(sim: Sim, substep: float) -> float:
     return _work(sim, substep)
 
 
-@inline
+@part_of(MECHANISMS)
 def _keep_rods_in_line(sim: Sim, reeled: float) -> None:
     """As the pull that reels in a weight would. Light knots would otherwise go sideways instead."""
     for index in range(1, sim.workspace.joint_rows):

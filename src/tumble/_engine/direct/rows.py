@@ -9,7 +9,7 @@ from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent, length
 from tumble._engine.policy import WIDEST_ROW, shows_errors
-from tumble._engine.types.data import ANCHOR, ANGLE, DYNAMIC, KINEMATIC, SLIDE, Body
+from tumble._engine.types.data import ANCHOR, ANGLE, DISTANCE, DYNAMIC, KINEMATIC, SLIDE, Body
 from tumble._engine.types.direct import (
     ACTIVE,
     AT_HIGH,
@@ -185,6 +185,11 @@ def damp_levers(sim: Sim, row: DirectRow, substep: float) -> None:
         damping = substep * abs(row.warm) * length(row.anchor_b if side else row.anchor_a)
         member.mass += pack(0.0, 0.0, damping, 0.0)
         member.applied -= pack(0.0, 0.0, damping * member.start.z, 0.0)
+
+
+@inline
+def is_rope(row: DirectRow) -> bool:
+    return row.role == UNILATERAL and row.kind == DISTANCE and not row.of_contact
 
 
 @inline

@@ -6,9 +6,9 @@ move nothing, so they are taken out: what is left is shared as among equally sti
 
 from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.matrix import add_row, factor, start_matrix, substitute
+from tumble._engine.direct.rows import is_rope
 from tumble._engine.runtime.parts import MECHANISMS
-from tumble._engine.types.data import DISTANCE
-from tumble._engine.types.direct import BILATERAL, UNILATERAL, DirectRow
+from tumble._engine.types.direct import BILATERAL, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, smaller
@@ -27,7 +27,7 @@ def drop_self_stress(sim: Sim, substep: float) -> None:
 
 @inline
 def _is_taut_rope(row: DirectRow) -> bool:
-    return row.role == UNILATERAL and row.kind == DISTANCE and row.impulse > 0
+    return is_rope(row) and row.impulse > 0
 
 
 @inline

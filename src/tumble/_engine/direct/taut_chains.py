@@ -7,7 +7,7 @@ Only a chain yields that is dead straight, or long, or that the solver has faile
 
 import math
 
-from tumble._engine.direct.rows import YIELDING, damp_levers
+from tumble._engine.direct.rows import YIELDING, damp_levers, is_rope
 from tumble._engine.plane import extent
 from tumble._engine.policy import has_few_rods, is_struggling
 from tumble._engine.tolerances import TOUCH
@@ -23,8 +23,8 @@ _STRAIGHT = 0.03  # radians of bend. A body or two can be held with far less
 
 @inline
 def _is_link(sim: Sim, row: DirectRow) -> bool:
-    is_rope = row.role == UNILATERAL and row.kind == DISTANCE and has_few_rods(sim)
-    return is_rope or (row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE))
+    is_rigid = row.role == BILATERAL and (row.kind == POINT or row.kind == DISTANCE)
+    return is_rigid or (is_rope(row) and has_few_rods(sim))
 
 
 @inline
