@@ -20,6 +20,12 @@ def is_span(island: Island) -> bool:
 
 
 @inline
+def is_stretched_span(island: Island) -> bool:
+    """Its joints are soft, and have opened under its load."""
+    return is_span(island) and island.substep_group > 0
+
+
+@inline
 def stands_free(island: Island) -> bool:
     """On a narrow base, and by its contacts."""
     narrow = 0 < 2 * island.supports**2 < 3 * island.bodies

@@ -21,6 +21,7 @@ from tumble._engine.island_kinds import (
     is_slender,
     is_span,
     is_sparse,
+    is_stretched_span,
     keeps_its_shape,
     stands_free,
 )
@@ -191,6 +192,7 @@ _STRUCTURE_SUBSTEPS, _PALLET_SUBSTEPS = 2.4, 4.8  # at which they sag by about a
 _COLUMN_SUBSTEPS = 4.5  # × its slenderness, at which it would buckle under eight times its weight
 _CATCH_SUBSTEPS = 3.0  # at which a net stretches by some hundredths
 _SPAN_STIFFENING = 4.0  # since a bridge sags as the root of its stretch
+_SPAN_CONTACTS = 3 * FEW_BODIES  # that a span keeps with the direct solver
 _PRESS_SUBSTEPS = 12.0  # at which it squashes each body by about a hundredth
 # Those figures suit a pile this many bodies deep. A lower one gets down to this share.
 _FULL_HEIGHT, _LEAST_SHARE = 12.0, 0.4
@@ -473,8 +475,8 @@ def _has_troublesome_contacts(island: Island) -> bool:
     """A span puts up with more, since a little stretch lets a shallow one sag far."""
     several = island.links > 0 and not is_one_mechanism(island)
     busy = island.crowded or (several and island.inner_contacts > FEW_BODIES)
-    stretched = is_span(island) and island.substep_group > 0  # rigid joints would hoist its load
-    most = 3 * FEW_BODIES if is_span(island) and island.substep_group == 0 else FEW_BODIES // 2
+    stretched = is_stretched_span(island)  # rigid joints would hoist its load
+    most = _SPAN_CONTACTS if is_span(island) and not stretched else FEW_BODIES // 2
     many = island.inner_contacts > most or has_weld_loops(island) or is_loaded_net(island)
     return (many and (busy or stretched)) or is_heaped(island)
 
@@ -494,7 +496,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
             return True
     if 2 * island.meshes > island.inner_contacts:  # teeth come and go within a tick
         return True
-    if is_span(island) and island.substep_group > 0 and island.inner_contacts > 3 * FEW_BODIES:
+    if is_stretched_span(island) and island.inner_contacts > _SPAN_CONTACTS:
         return False  # each change of solver would toss its load
     if _would_give_way(sim, island, basic):
         crumples = island.crowded and is_loaded_net(island) and not _is_structure(island)

@@ -18,6 +18,8 @@ from tumble._jit.parts import part_of
 @part_of(MECHANISMS)
 def is_whipping(sim: Sim, substep: float) -> bool:
     """Whether the solved substep is too long for that."""
+    if sim.workspace.yields:
+        return False
     work = work_at_stake_in_strings(sim) if sim.sums.count else 0.0
     for index in range(1, sim.workspace.joint_rows):
         across, along = sim.rows[index], sim.rows[index - 1]
@@ -25,7 +27,7 @@ def is_whipping(sim: Sim, substep: float) -> bool:
             start = rate_of(across, sim.members[across.a].start, sim.members[across.b].start)
             turn = substep * across.rate / larger(extent(along.gap), along.size)
             work += abs(along.impulse * turn * (across.rate - start))
-    return shows_in_energy(sim, work) and not sim.workspace.yields
+    return shows_in_energy(sim, work)
 
 
 @part_of(MECHANISMS)

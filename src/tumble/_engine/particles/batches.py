@@ -72,7 +72,8 @@ def fill_pairs(sim: Sim, strip: Strip) -> None:
         at_a, at_b = ends(sim.particle_kicks, batch)  # where the velocities wait
         x, y, _, _ = summed_columns(at_a, at_b, "offset", quad(-1.0, -1.0, -1.0, -1.0))
         batch.radii = batch.lever_a + batch.lever_b
-        aim(batch, lead_of(sim, batch) * x, lead_of(sim, batch) * y)
+        lead = lead_of(sim, batch)
+        aim(batch, lead * x, lead * y)
         batch.gap = batch.start_gap
         # The levers of squashed grains must still meet, or their friction would turn the bed.
         squashed = 1.0 + smaller(batch.gap, 0.0) * inverse(batch.radii)

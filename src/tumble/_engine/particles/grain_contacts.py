@@ -150,10 +150,8 @@ def lead_of(sim: Sim, batch: GrainBatch) -> Register:
 @inline
 def aim(batch: GrainBatch, shift_x: Register, shift_y: Register) -> None:
     """Point the normal at where b is once it has shifted so far against a."""
-    x, y = (
-        batch.offset_x + shift_x,
-        batch.offset_y + shift_y + 1e-15,
-    )  # two in one place part upwards
+    x, y = batch.offset_x + shift_x, batch.offset_y + shift_y
+    y += 1e-15  # two grains in one place part upwards
     scale = 1 / root(multiply_add(x, x, y * y))
     batch.normal_x, batch.normal_y = scale * x, scale * y
     batch.start_gap = scale * multiply_add(batch.offset_x, x, batch.offset_y * y) - batch.radii

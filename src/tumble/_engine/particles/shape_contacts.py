@@ -270,8 +270,9 @@ def _carry_along(sim: Sim, contact: ShapeContact, shift: Vec) -> None:
     torque = (0.5 * GAIN - 1) * cross(shift, vec(contact.applied.x, contact.applied.y))
     on_grain, body = pack(0.0, 0.0, 0.0, torque), sim.solver_bodies[contact.solver_body]
     contact.given += on_grain
-    body.velocity += _felt(contact, on_grain)
-    body.coasting += _felt(contact, on_grain)
+    change = _felt(contact, on_grain)
+    body.velocity += change
+    body.coasting += change
 
 
 @kernel

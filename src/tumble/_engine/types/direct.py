@@ -132,7 +132,7 @@ class Workspace(Row):
     loads: float  # the sum of the forces on the bodies, and of those that their speeds could take
     taut: bool  # some joint bears far more than that
     yields: bool  # and so its joints do
-    rods: int  # and ropes and springs
+    rods: int  # how many, with ropes and springs
     has_loops: bool  # of joints: more than one, so that some joints may repeat others
     smooth: bool  # its motion is such that small errors show
     ringing: float  # the worst in any joint, over the most that can be damped
