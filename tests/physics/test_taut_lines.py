@@ -1,6 +1,7 @@
 """Chains, ropes and bridges that are pulled straight, or nearly so."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,17 @@ import tumble as tb
 from tests.builders import hinged_links
 
 G = 9.81
+
+
+def parabola(span, sag, pieces):
+    x = np.linspace(0, 1, pieces + 1)
+    return np.column_stack([span * x, -4 * sag * x * (1 - x)])
+
+
+def depth_as_a_v(points):
+    """The lowest that a line of this length can reach between its two ends."""
+    length, span = np.hypot(*np.diff(points, axis=0).T).sum(), points[-1, 0] - points[0, 0]
+    return math.sqrt(length**2 - span**2) / 2
 
 
 @pytest.mark.parametrize("links", [2, 6, 20])
@@ -48,33 +60,42 @@ def test_a_dead_straight_line_of_ropes_bears_its_beads_as_statics_says(ropes):
 
 @pytest.mark.parametrize(("planks", "crates"), [(40, 3), (20, 6)])
 def test_a_few_crates_do_not_stretch_a_shallow_bridge(planks, crates):
-    world, x = tb.World(), np.linspace(0, 1, planks + 1)
-    points = np.column_stack([10 * x, -0.8 * x * (1 - x)])
+    world, points = tb.World(), parabola(10, 0.2, planks)
     deck = tb.Bodies(hinged_links(world, points, 100 / planks, 0.05, pinned=True))
     places = [(5 + 0.45 * (i - crates / 2), 0.3) for i in range(crates)]
     world.add_boxes(places, (0.4, 0.4), mass=70 / crates)
     deepest = -world.run(4, dt=1 / 60)[deck].position[..., 1].min()
-    as_a_v = math.sqrt(np.hypot(*np.diff(points, axis=0).T).sum() ** 2 - 10**2) / 2
-    assert deepest < 1.25 * as_a_v
+    assert deepest < 1.25 * depth_as_a_v(points)
+
+
+@pytest.mark.parametrize(("planks", "crates"), [(12, 2), (30, 6), (50, 10)])
+@pytest.mark.parametrize("dt", [1 / 60, 1 / 144])
+def test_the_planks_of_a_taut_bridge_move_together_at_their_hinges(planks, crates, dt):
+    world, points = tb.World(sleep=False), parabola(0.6 * planks, 0, planks)
+    deck = hinged_links(world, points, 5, 0.1, pinned=True)
+    places = [(0.6 * planks * (0.25 + 0.5 * i / crates), 1 + 0.7 * i) for i in range(crates)]
+    world.add_boxes(places, (0.6, 0.6), mass=20)
+    world.run(10, dt=dt, follow=[])
+    for left, right in pairwise(deck):
+        hinge = left.to_world((0.3, 0))
+        assert left.velocity_at(hinge) == approx(right.velocity_at(hinge), abs=1e-4)
 
 
 @pytest.mark.parametrize(("crates", "dt"), [(18, 1 / 60), (18, 1 / 30), (25, 1 / 30)])
 def test_a_bridge_under_a_stack_of_crates_comes_to_rest_unstretched(crates, dt):
-    world, x = tb.World(), np.linspace(0, 1, 31)
-    points = np.column_stack([15 * x, -3 * x * (1 - x)])
+    world, points = tb.World(), parabola(15, 0.75, 30)
     deck = tb.Bodies(hinged_links(world, points, 5, 0.06, pinned=True))
     places = [(6.4 + 0.55 * (i % 5), -0.35 + 0.51 * (i // 5)) for i in range(crates)]
     load = world.add_boxes(places, (0.5, 0.5), mass=10)
     world.run(15, dt=dt, follow=[])
-    as_a_v = math.sqrt(np.hypot(*np.diff(points, axis=0).T).sum() ** 2 - 15**2) / 2
-    assert -deck.position[:, 1].min() < 1.1 * as_a_v
+    assert -deck.position[:, 1].min() < 1.1 * depth_as_a_v(points)
     assert np.hypot(*load.velocity.T).max() < 0.05
 
 
 @pytest.mark.parametrize("dt", [1 / 60, 1 / 144, 1 / 240])
 def test_a_weight_that_stands_on_a_taut_bridge_is_followed_within_the_tolerance(dt):
-    world, x = tb.World(), np.linspace(0, 1, 41)
-    hinged_links(world, np.column_stack([20 * x, -2.4 * x * (1 - x)]), 5, 0.06, pinned=True)
+    world = tb.World()
+    hinged_links(world, parabola(20, 0.6, 40), 5, 0.06, pinned=True)
     world.add_capsule((10.2, -0.22), (10.2, 0.78), 0.3, mass=50, fixed_rotation=True)
     world.run(4, dt=dt, follow=[])
     assert world.missed_tolerance == 0

@@ -213,6 +213,12 @@ def _closing_rate(sim: Sim, row: DirectRow, substep: float) -> float:
 
 
 @inline
+def calming_rate(row: DirectRow, last_rate: float) -> float:
+    """The mean rate that damps a joint's ringing, and leaves a steady creep alone."""
+    return _RINGING * (row.start_rate - last_rate)
+
+
+@inline
 def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: float) -> None:
     """Holding the mean rate at 0 keeps energy, but turns any rate at the start into its opposite.
 
@@ -224,7 +230,7 @@ def hold(sim: Sim, row: DirectRow, substep: float, force: float, last_rate: floa
     if substep == 0 or sim.workspace.motion < 0.5 * sim.workspace.speed:
         row.target = 0.5 * row.start_rate
         return
-    ringing = _RINGING * (row.start_rate - last_rate)
+    ringing = calming_rate(row, last_rate)
     sim.workspace.ringing = larger(sim.workspace.ringing, substep * abs(ringing) / row.play)
     if substep * abs(ringing) < row.play:
         row.target = ringing
@@ -243,7 +249,7 @@ def ride(sim: Sim, row: DirectRow, substep: float, last_rate: float) -> None:
     small = abs(row.value) < 2 * play and substep * abs(row.start_rate) < play
     if small and substep > 0 and space.motion >= 0.02 * space.speed:
         rings = row.impulse > 0 and substep * abs(last_rate) < play  # and has not just landed
-        row.rides, row.target = True, _RINGING * (row.start_rate - last_rate) * rings
+        row.rides, row.target = True, calming_rate(row, last_rate) * rings
         row.target += _closing_rate(sim, row, substep)
 
 

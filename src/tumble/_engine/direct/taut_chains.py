@@ -7,7 +7,7 @@ Only a chain yields that is dead straight, or long, or that the solver has faile
 
 import math
 
-from tumble._engine.direct.rows import YIELDING, damp_levers, is_rope
+from tumble._engine.direct.rows import YIELDING, calming_rate, damp_levers, is_rope
 from tumble._engine.plane import extent
 from tumble._engine.policy import has_few_rods, is_struggling
 from tumble._engine.tolerances import TOUCH
@@ -76,7 +76,10 @@ def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
         if not _is_link(sim, row) or (row.role == UNILATERAL and row.value > TOUCH * row.size):
             continue
         span = larger(row.size, 0.3 * extent(row.gap))  # a long rod must stretch more to sag
-        row.play, row.target = 10 * sim.tolerance * span, 0.0
+        slip = sim.constraints[row.source].slip
+        calming = calming_rate(row, slip.y if row.part else slip.x)
+        is_small = substep * abs(calming) < row.play
+        row.play, row.target = 10 * sim.tolerance * span, calming * is_small
         if abs(row.impulse) > 0.25 * most:
             row.warm = row.impulse = row.warm * smaller(most / tension, 1.0)
             row.stiffness, row.yields = YIELDING * row.stiffness, True
