@@ -25,12 +25,13 @@ from tumble._engine.island_kinds import (
     keeps_its_shape,
     stands_free,
 )
+from tumble._engine.joint_graph import next_joint
 from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import PILES
 from tumble._engine.tolerances import LOOK_AHEAD
-from tumble._engine.types.data import DYNAMIC, Body
+from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES, MOST_DIRECT, DirectRow
 from tumble._engine.types.scratch import LEADING, ONE_POINT, TWO_POINTS, Chunk, Island
 from tumble._engine.types.sim import Sim
@@ -742,13 +743,25 @@ def _rubs(sim: Sim, place: int) -> bool:
 
 
 @inline
+def _may_break(sim: Sim) -> bool:
+    """Then a blow must count whole, and in one tick."""
+    for place in range(sim.cluster.count * sim.breakable):
+        edge = sim.bodies[sim.cluster[place]].first_joint
+        while edge != NONE:
+            joint, edge = sim.constraints[edge >> 1], next_joint(sim, edge)
+            if smaller(joint.break_force, joint.break_torque) < math.inf:
+                return True
+    return False
+
+
+@inline
 def landing_time(sim: Sim, substep: float) -> float:
     """Those of many bodies or flailing limbs come thick and fast, and their errors do not show."""
     first, bodies, jointed = sim.bodies[sim.cluster[0]], sim.cluster.count, 0
     for index in sim.cluster:
         jointed += sim.bodies[index].joint_count > 0
     many = bodies > FEW_BODIES or jointed > FEW_BODIES // 3
-    if many and not shows_errors(sim, first.smooth_time, bodies):
+    if many and not (shows_errors(sim, first.smooth_time, bodies) or _may_break(sim)):
         return 0.0
     falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
     return larger(substep, 0.1 * falling)

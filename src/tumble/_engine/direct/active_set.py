@@ -176,7 +176,7 @@ def _switch_all(sim: Sim, bold: bool) -> bool:
     # But the floor takes several solves to turn its forces, which are small beside a push on a row.
     tries = min(max(int(sim.workspace.solves) - 4 * sim.workspace.floor_rows, 0), 10)
     patience = smaller(100 * _NOISE * (1 << 2 * tries), sim.tolerance)
-    changed, turned, slack = False, False, patience * sim.workspace.speed
+    changed, turned, slack = False, False, patience * sim.workspace.stir
     for row in sim.rows:
         if row.state == ACTIVE:
             row.impulse = smaller(larger(row.wish, row.low), row.high)

@@ -76,6 +76,7 @@ def add_contact(
         row.of_contact, row.part, row.value, row.limit = True, second, gap, restitution
         aim(sim, row, centre_a - a.position, centre_b - b.position, centre_b - centre_a, axis)
         hold_off(row, substep, contact.force2 if second else contact.force1)
+        sim.workspace.stir = larger(sim.workspace.stir, -row.start_rate)
         if manifold.curved:
             radius_b = bend_row(sim, contact, row, radius_b, substep)
         elif kind == SLIDE and manifold.count == 1 and radius_b > a.size:  # a face rolls on it

@@ -197,7 +197,7 @@ def _time_to_stop(sim: Sim, row: DirectRow) -> float:
     slip = abs(row.target - row.start_rate) * (
         smaller(a.size, b.size) if row.kind == ANGLE else 1.0
     )
-    return time if time > 0 and slip > 0.1 * sim.tolerance * sim.workspace.speed else math.inf
+    return time if time > 0 and slip > 0.1 * sim.tolerance * sim.workspace.stir else math.inf
 
 
 @inline
@@ -255,6 +255,18 @@ def _lost_to_damping(sim: Sim) -> float:
 
 
 @inline
+def _shared_motion(sim: Sim, momentum: Vec) -> float:
+    """Twice the kinetic energy that an island has only by flying, or by riding on something."""
+    space, shared = sim.workspace, 0.0
+    if not space.supported:
+        return dot(momentum, momentum) / space.mass
+    for place in range(space.count + 1, sim.members.count):
+        carrier = vec(sim.members[place].mean.x, sim.members[place].mean.y)
+        shared = larger(shared, dot(carrier, 2.0 * momentum - space.mass * carrier))
+    return shared
+
+
+@inline
 def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> bool:
     """The error estimate: how fast the accelerations change, beside the velocities, is a frequency.
 
@@ -281,8 +293,7 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
     damped = _lost_to_damping(sim) if sim.near.count else 0.0
     rung = lost_in_taut_ropes(sim) if lost > 0 and has_few_rods(sim) else 0.0
     rough = space.yields or is_rough(sim, lost - damped - rung, motion)
-    if not space.supported:
-        motion = larger(motion - dot(momentum, momentum) / space.mass, 0.0)
+    motion = larger(motion - _shared_motion(sim, momentum), 0.0)
     motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2 + 1e-300
     frequency = math.sqrt(math.sqrt(jerk / motion) / (0.5 * (substep + last))) if last else 0.0
     frequency, smooth = (0.0, 0.0) if rough or switched else (frequency, smooth + substep)

@@ -26,7 +26,7 @@ from tumble._engine.types.direct import (
 )
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
-from tumble._jit.lanes import vec
+from tumble._jit.lanes import smaller, vec
 
 _INSTANT = 2e-3  # of the island's substep
 _ROUNDS = 8
@@ -71,6 +71,7 @@ def measure_island(sim: Sim) -> None:
         _keep_rate(sim, row)
     # What is too small to matter goes by the instant's changes of speed, and rounding by the speed.
     sim.workspace.speed *= _INSTANT
+    sim.workspace.stir = smaller(sim.workspace.stir, sim.workspace.speed)
     sim.workspace.rounding /= _INSTANT
     for _ in range(_ROUNDS):
         place_members(sim, substep)

@@ -70,7 +70,7 @@ def resolve_impact(sim: Sim, forced: int) -> None:
     for row in sim.rows:
         row.impulse += row.true_rate * (phase == 1)
     sim.workspace.solves = effort_of_impact(sim, restitution)
-    note_hits(sim, 1e-3 * larger(sim.workspace.speed, sim.typical_gravity * sim.smoothed_dt), True)
+    note_hits(sim, 1e-3, True)
     landed = restitution == 0 and has_landed(sim)
     # The blow may have set a small mechanism whirling, so it starts again as a new one does.
     restarts = sim.workspace.joint_rows > 0 and sim.workspace.count <= 2

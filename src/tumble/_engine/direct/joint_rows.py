@@ -147,6 +147,7 @@ def _add_constraint(sim: Sim, index: int, joint: Constraint, substep: float, sla
         # Where it has stalled and nothing else acts, this sets the scale of rounding.
         push = abs(row.impulse) / (sim.workspace.mass * (size if joint.kind == ANGLE else 1.0))
         sim.workspace.speed = larger(sim.workspace.speed, sim.tolerance * push)
+        sim.workspace.stir = larger(sim.workspace.stir, sim.tolerance * push)
     elif role == ELASTIC:
         _stretch(row, joint, a, b, substep)
     elif row.value > slack * row.size:

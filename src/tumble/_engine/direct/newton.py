@@ -43,9 +43,9 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
 
     A row may be off by `gap` sizes, and a bound on friction by that share of itself.
     """
-    scale = sim.workspace.speed * (
+    scale = sim.workspace.stir * (
         1.0 if sim.workspace.motion else 1e-7
-    )  # what stands must not sink
+    )  # or what stands would sink
     off, halved = math.inf, False
     if sim.workspace.count > FEW_BODIES:
         share_friction(sim)

@@ -103,6 +103,7 @@ def project(sim: Sim, substep: float) -> float:
             a, b = sim.members[row.a], sim.members[row.b]
             a.stiffening += a.mass.x * row.at_a.z**2 * (row.kind != ANGLE)
             b.stiffening += b.mass.x * row.at_b.z**2 * (row.kind != ANGLE)
+    space.stir = space.speed
     if reeled:
         _keep_rods_in_line(sim, reeled)
     settle(sim)

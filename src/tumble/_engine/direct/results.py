@@ -6,7 +6,7 @@ from tumble._engine.direct.active_set import rate_of
 from tumble._engine.direct.linkages import keep_linkage_forces, report_linkages, scenery_work
 from tumble._engine.dynamics.passing import let_slip
 from tumble._engine.events import note_hit, note_touching
-from tumble._engine.plane import dot
+from tumble._engine.plane import dot, extent
 from tumble._engine.tolerances import SLOP
 from tumble._engine.types.data import ANGLE, DISTANCE, POINT, ROLLS, SLIPS
 from tumble._engine.types.direct import (
@@ -115,9 +115,16 @@ def report_impulses(sim: Sim) -> None:
             joint.mean_torque += force * row.sign * (row.kind == ANGLE)
 
 
+@inline
+def _pace(sim: Sim, row: DirectRow) -> float:
+    """The scale of a contact's speeds, beside which a slow closing is no landing."""
+    a, b = sim.bodies[sim.members[row.a].body], sim.bodies[sim.members[row.b].body]
+    return smaller(sim.workspace.stir + 2 * extent(b.velocity - a.velocity), sim.workspace.speed)
+
+
 @kernel
-def note_hits(sim: Sim, least_speed: float, even_loaded: bool) -> None:
-    """One for each contact that was closing, and now pushes."""
+def note_hits(sim: Sim, least_share: float, even_loaded: bool) -> None:
+    """One for each contact that was closing, by that share of its pace, and now pushes."""
     impulse = closing = 0.0
     weighted = vec(0.0, 0.0)
     for index in range(sim.workspace.joint_rows, sim.rows.count):
@@ -140,7 +147,8 @@ def note_hits(sim: Sim, least_speed: float, even_loaded: bool) -> None:
             jolt = abs(dot(sim.gravity, contact.manifold.normal)) * frame
             only_jolted = contact.touching and row.limit == 0 and closing < jolt
             note_touching(sim, contact, True)
-            if closing > least_speed and not only_jolted:
+            pace = larger(_pace(sim, row), even_loaded * sim.typical_gravity * sim.smoothed_dt)
+            if closing > least_share * pace and not only_jolted:
                 note_hit(
                     sim,
                     contact.shape_a,
@@ -175,7 +183,7 @@ def keep_forces(sim: Sim, substep: float, usual: float, forgets_landings: bool) 
         if row.of_contact:
             contact = sim.contacts[row.source]
             if row.role == UNILATERAL:
-                if forgets_landings and row.start_rate < -0.03 * sim.workspace.speed:
+                if forgets_landings and row.start_rate < -0.03 * _pace(sim, row):
                     force *= 0.01  # that impulse will not be needed again
                 contact.force1 += force * (row.part == 0)
                 contact.force2 += force * (row.part == 1)

@@ -29,6 +29,7 @@ from tumble._jit.rows import fits
 _RIGID, _LEAST_RIGID, _DIGITS = 1e5, 1e2, 1e11
 YIELDING = 1e-2
 _IMMOVABLE, _ROUNDING = 1e200, 1e-12
+_STEADY = 1e-4  # of its speed, which an island's stir is at least
 _RINGING = 0.08  # about the most that stays stable beside the closing of gaps
 
 
@@ -45,7 +46,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space, lightest, inertia, nimblest = sim.workspace, math.inf, 0.0, 0.0
     space.count, space.mass, space.speed, space.supported = sim.cluster.count, 0.0, 0.0, False
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
-    space.loads = space.motion = space.energy = space.ringing = 0.0
+    space.loads = space.stir = space.motion = space.energy = space.ringing = 0.0
     space.taut, space.yields, space.floor_rows, space.switches = False, False, 0, 0
     space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
     for place in range(space.count):
@@ -64,12 +65,16 @@ def start_members(sim: Sim, substep: float) -> None:
         swing = dot(body.velocity, body.velocity) + rim**2
         pulls = extent(pull) + (body.floor_friction if sim.has_floor else 0.0)
         space.speed = larger(space.speed, extent(body.velocity) + rim + substep * pulls)
+        passing = extent(body.velocity - sim.bodies[sim.cluster[0]].velocity)
+        turning = 2 * abs(body.angular_velocity) * body.reach  # a wheel's spin is only its travel
+        space.stir = larger(space.stir, passing + turning + substep * pulls)
         space.motion = larger(space.motion, extent(body.velocity) + rim)
         space.energy += body.mass * (0.5 * swing + 0.01 * pulls * body.size)
         space.mass, lightest = space.mass + body.mass, smaller(lightest, body.mass)
         inertia += body.inertia + body.mass * body.size**2
         nimblest = larger(nimblest, body.inverse_inertia)
         space.loads += body.mass * (pulls + swing / body.size) + abs(torque) / body.size
+    space.stir += _STEADY * space.speed
     _start_member(sim.members[space.count], ANCHOR, sim.bodies[ANCHOR])
     rigid = larger(smaller(_RIGID, _DIGITS * lightest / space.mass), _LEAST_RIGID)
     space.stiffness, space.angular_stiffness = rigid * space.mass, rigid * inertia

@@ -155,7 +155,7 @@ def _finish(sim: Sim, substep: float, usual: float, violation: float, account: L
     switched = sim.has_floor and keep_floor_forces(sim, substep)
     book_work(sim, substep, account)
     report_impulses(sim)
-    note_hits(sim, 0.03 * sim.workspace.speed, False)
+    note_hits(sim, 0.03, False)
     switched |= keep_forces(sim, substep, usual, True)
     if sim.workspace.landing_time and sim.workspace.joint_rows:
         note_closed_stops(sim, substep)

@@ -1,21 +1,21 @@
 """A straight chain of rigid links could bear no weight across it, at any tension.
 
 So its joints creep under a tension far above the loads, and the sag that follows relieves it. A
-linkage at dead centre or a shallow arch has such a tension too, and must stay rigid.
+linkage at dead centre, a shallow arch or a long truss has such a tension too, and must stay rigid.
 Only a chain yields that is dead straight, or long, or that the solver has failed to hold.
 """
 
 import math
 
 from tumble._engine.direct.rows import YIELDING, calming_rate, damp_levers, is_rope
-from tumble._engine.plane import extent
+from tumble._engine.plane import dot, extent
 from tumble._engine.policy import has_few_rods, is_struggling
 from tumble._engine.tolerances import TOUCH
 from tumble._engine.types.data import ANGLE, DISTANCE, POINT
 from tumble._engine.types.direct import BILATERAL, DRIVE, ELASTIC, FEW_BODIES, UNILATERAL, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger, smaller
+from tumble._jit.lanes import larger, pack, smaller
 
 _TAUT = 10.0  # × all the island's loads
 _STRAIGHT = 0.03  # radians of bend. A body or two can be held with far less
@@ -43,6 +43,29 @@ def _net_pushes(sim: Sim) -> float:
 
 
 @inline
+def _has_struts(sim: Sim) -> bool:
+    """In a truss, they push as much as the ties pull. A bow's one frame does not count."""
+    for member in sim.members:
+        member.change = 0.0  # its tension times its length
+    pulls = pushes = most = 0.0
+    for row in sim.rows:
+        if row.role <= UNILATERAL and row.kind < ANGLE:
+            sim.members[row.a].change -= pack(
+                row.impulse * dot(row.anchor_a, row.axis), 0.0, 0.0, 0.0
+            )
+            sim.members[row.b].change += pack(
+                row.impulse * dot(row.anchor_b, row.axis), 0.0, 0.0, 0.0
+            )
+            stress = -row.impulse * dot(row.gap, row.axis)
+            pulls, pushes = pulls + larger(stress, 0.0), pushes + larger(-stress, 0.0)
+    for place in range(sim.workspace.count):
+        stress = sim.members[place].change.x
+        pulls, pushes = pulls + larger(stress, 0.0), pushes + larger(-stress, 0.0)
+        most = larger(most, -stress)
+    return 4 * smaller(pushes - most, pulls) > larger(pushes, pulls)
+
+
+@inline
 def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
     space, tension, widest = sim.workspace, 0.0, 0.0
     most = substep * space.loads
@@ -61,7 +84,8 @@ def let_taut_joints_yield(sim: Sim, substep: float, redundant: bool) -> None:
     space.taut = bend < 0.5
     is_long = space.count > FEW_BODIES // 2 and (sim.near.count > 0 or not space.has_loops)
     is_straight = bend < (_STRAIGHT if space.count > 2 else _STRAIGHT / 6)
-    is_hopeless, has_given = space.taut and (is_straight or is_long), widest > 0.5 * sim.tolerance
+    is_hopeless = space.taut and (is_straight or is_long) and not _has_struts(sim)
+    has_given = widest > 0.5 * sim.tolerance
     if space.taut and redundant:  # the tension may be locked in, so it is found afresh
         space.taut = False
         for row in sim.rows:

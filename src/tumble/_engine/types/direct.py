@@ -129,6 +129,7 @@ class Workspace(Row):
     energy: float  # roughly that in play
     motion: float  # the highest speed of any point
     speed: float  # the scale of the velocities: that, and what forces add in the substep
+    stir: float  # the same, of the bodies against each other, however fast they all travel
     loads: float  # the sum of the forces on the bodies, and of those that their speeds could take
     taut: bool  # some joint bears far more than that
     yields: bool  # and so its joints do
