@@ -120,3 +120,23 @@ def test_a_joint_keeps_no_trace_of_a_load_that_has_gone(hail):
         world.add_boxes(centres, (0.1, 0.1), mass=0.01, velocity=(0, -1))
     world.run(0.3 if hail else 4)
     assert np.hypot(*np.subtract(*axle.anchors)) < 1e-3
+
+
+def blow_at_the_root(planks, height, share):
+    """Whether a welded beam breaks, if it is rated at that share of a falling weight's blow."""
+    world, dt, mass = tb.World(), 1 / 240, 20
+    beam = [world.add_box((k + 0.5, 0), (1, 0.2), mass=0.01) for k in range(planks)]
+    for k in range(1, planks):
+        world.add_weld(beam[k - 1], beam[k], at=(k, 0))
+    blow = mass * np.sqrt(2 * G * height) / dt
+    root = world.add_weld(None, beam[0], at=(0, 0), break_force=share * blow)
+    world.add_box((planks - 0.5, 0.35 + height), (0.5, 0.5), mass=mass)
+    world.run(1, dt=dt)
+    return root.broken
+
+
+@pytest.mark.parametrize("planks", [2, 10])
+@pytest.mark.parametrize("height", [0.7, 1.0, 1.3, 1.6])
+def test_a_blow_on_a_beam_counts_whole_and_in_one_tick(planks, height):
+    assert blow_at_the_root(planks, height, 0.85)
+    assert not blow_at_the_root(planks, height, 1.15)

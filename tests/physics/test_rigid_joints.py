@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -83,3 +84,22 @@ def test_the_spring_of_a_wheel_on_a_long_arm_adds_no_energy(damping):
     world.add_wheel(hub, wheel, stiffness=500, damping=damping, motor_speed=1, max_torque=0.01)
     energy = world.run(3, dt=1 / 60).energy
     assert abs(energy.error[-1]) < 2e-4 * energy.total[0]
+
+
+@pytest.mark.parametrize("bays", [60, 120])
+def test_a_long_truss_is_no_chain_though_its_chords_bear_many_times_its_weight(bays):
+    world = tb.World()
+    deck = [world.add_circle((x, 0), 0.05, mass=1) for x in range(bays + 1)]
+    top = [world.add_circle((x + 0.5, 1), 0.05, mass=1) for x in range(bays)]
+    for pairs in (
+        pairwise(deck),
+        pairwise(top),
+        zip(deck[:-1], top, strict=True),
+        zip(deck[1:], top, strict=True),
+    ):
+        for one, other in pairs:
+            world.add_rod(one, other)
+    world.add_hinge(None, deck[0], at=(0, 0))
+    world.add_rod(None, deck[-1], at_a=(bays, -2))
+    world.run(3)
+    assert deck[bays // 2].position[1] == approx(0, abs=1e-3 * bays)

@@ -229,7 +229,7 @@ def _set_bound(sim: Sim, index: int, most: float) -> None:
     row.revision = change
     if row.high == 0 or most == 0:
         row.state = AT_HIGH if row.rate < row.target else AT_LOW
-        still = abs(row.rate - row.target) <= _NO_SLIP * sim.workspace.speed
+        still = abs(row.rate - row.target) <= _NO_SLIP * sim.workspace.stir
         if most and still and sim.workspace.count > FEW_BODIES:
             row.state = ACTIVE  # a push either way would stay locked in, all along a row
     if row.state != ACTIVE:

@@ -15,7 +15,7 @@ from tumble._jit.compile import inline
 from tumble._jit.parts import part_of
 
 _UNTRIED, _HOLDING, _BROKEN = range(3)
-_AT_REST = 1e-6  # of the island's speed
+_AT_REST = 1e-6  # of the island's stir
 
 
 @inline
@@ -67,7 +67,7 @@ def start_friction(sim: Sim, substep: float) -> None:
         if row.role == FRICTION:
             contact, load = sim.contacts[row.source], row.high / row.limit
             slips = contact.marks & SLIPS != 0
-            rests = abs(row.start_rate + row.speed) <= _AT_REST * sim.workspace.speed
+            rests = abs(row.start_rate + row.speed) <= _AT_REST * sim.workspace.stir
             holds = rests or (contact.loaded and not slips)
             row.trial, row.state = _HOLDING if holds else _UNTRIED, ACTIVE
             row.limit = _coefficient(sim, row, STATIC_FRICTION if holds else KINETIC_FRICTION)
@@ -90,9 +90,9 @@ def revise_friction(sim: Sim, substep: float) -> bool:
         elif row.trial == _UNTRIED:
             if row.impulse * (row.start_rate + row.speed) > 0:  # it has stopped, and turned back
                 row.trial, row.limit = _HOLDING, _coefficient(sim, row, STATIC_FRICTION)
-        elif abs(row.rate - row.target) > _AT_REST * sim.workspace.speed:
+        elif abs(row.rate - row.target) > _AT_REST * sim.workspace.stir:
             row.trial, row.limit = _BROKEN, _coefficient(sim, row, KINETIC_FRICTION)
-            was_still = abs(row.start_rate + row.speed) <= sim.tolerance * sim.workspace.speed
+            was_still = abs(row.start_rate + row.speed) <= sim.tolerance * sim.workspace.stir
             sim.workspace.broke_away |= was_still and row.limit != before
         changed |= row.limit != before
     return changed
