@@ -65,3 +65,73 @@ def test_cargo_stays_put_on_a_truck_that_brakes_gently(speed):
     world.run(3)
     assert speed - bed.velocity[0] == approx(3 * 2 * 1500 / 0.4 / 3210, rel=0.01)
     assert crates.position[:, 0] - bed.position[0] == approx(np.array([-2, 0, 2]), abs=1e-3)
+
+
+def steer(world, body, velocity_at, seconds, dt):
+    """Before each step, give the body the velocity that it has in the middle of it."""
+    for step in range(round(seconds / dt)):
+        body.velocity = velocity_at((step + 0.5) * dt)
+        world.step(dt)
+
+
+def laden_deck(crates, **surface):
+    world = deck(0, **surface)
+    row, column = np.divmod(np.arange(crates), 6)
+    cargo = world.add_boxes(np.column_stack([column, 0.1 + 0.2 * row]), (1, 0.2), mass=1)
+    world.run(0.5)
+    return world, world.bodies[0], cargo
+
+
+@pytest.mark.parametrize("dt", [1 / 30, 1 / 144])
+@pytest.mark.parametrize(("crates", "within"), [(1, 1e-3), (30, 0.02)])
+@pytest.mark.parametrize("gain", [3, -5])
+def test_a_scale_in_a_lift_whose_velocity_is_set_reads_its_acceleration(gain, crates, within, dt):
+    world, lift, cargo = laden_deck(crates)
+    steer(world, lift, lambda time: (0, gain * time), 2, dt)
+    borne = sum(abs(each.force[1]) for each in world.contacts if lift in (each.a, each.b))
+    assert borne == approx(crates * (G + gain), rel=within)
+    assert cargo.velocity[:, 1] == approx(2 * gain, rel=within)
+    assert lift.velocity[1] == gain * ((round(2 / dt) - 0.5) * dt)
+    assert lift.position[1] == approx(-0.5 + 2 * gain, abs=1e-9)
+
+
+@pytest.mark.parametrize("crates", [1, 30])
+@pytest.mark.parametrize(("share", "slips"), [(0.9, False), (1.2, True)])
+def test_crates_slip_on_a_shaken_table_only_past_their_friction(crates, share, slips):
+    world, table, cargo = laden_deck(crates, friction=0.5)
+    steer(world, table, lambda time: (share * 0.5 * G * (1 - math.cos(6 * time)) / 6, 0), 5, 1 / 60)
+    assert (world.energy.friction > 0.01 * crates) == slips
+    assert slips or cargo.position[0, 0] == approx(table.position[0], abs=1e-3)
+
+
+def test_a_plumb_line_in_a_train_that_gathers_speed_leans_and_pulls_as_it_should():
+    world, weight = tb.World(), np.array([-5, -G])
+    train = world.add_box((0, 0), (0.1, 0.1), kind="kinematic")
+    bob = world.add_circle(weight / np.hypot(*weight), 0.05, mass=1)
+    rod = world.add_rod(train, bob)
+    steer(world, train, lambda time: (5 * time, 0), 3, 1 / 60)
+    assert np.abs(rod.force) == approx(-weight, rel=2e-3)
+
+
+def test_an_arm_that_is_spun_up_pushes_its_load_along():
+    world = tb.World(gravity=0)
+    hub = world.add_circle((0, 0), 0.1, kind="kinematic")
+    load = world.add_box((1, 0), (0.2, 0.2), mass=1)
+    weld = world.add_weld(hub, load, at=(1, 0))
+    for step in range(60):
+        hub.angular_velocity = 2 * (step + 0.5) / 60
+        world.step(1 / 60)
+    x, y = load.position
+    assert np.abs([weld.force @ (x, y), weld.force @ (-y, x)]) == approx([4, 2], rel=1e-3)
+
+
+@pytest.mark.parametrize("pause", [0, 1, 30])
+@pytest.mark.parametrize("gap", [0.001, 0.04])
+def test_a_paddle_that_is_started_stopped_and_turned_strikes_at_the_speed_given(pause, gap):
+    world = tb.World(gravity=0)
+    paddle = world.add_box((0, 0), (0.2, 1), kind="kinematic")
+    ball = world.add_circle((-0.2 - gap, 0), 0.1, restitution=1)
+    for speed in [3] + [0] * pause + [-6] * 3:
+        paddle.velocity = (speed, 0)
+        world.step(1 / 60)
+    assert ball.velocity[0] == approx(-12)

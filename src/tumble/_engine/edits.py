@@ -9,12 +9,13 @@ from tumble._engine.collision.seams import renew_seams
 from tumble._engine.collision.tree import drop_leaf
 from tumble._engine.dynamics.gaps import note_gaps
 from tumble._engine.dynamics.joints import relink_joints
+from tumble._engine.dynamics.ramps import start_ramp
 from tumble._engine.dynamics.shedding import shed_weights
 from tumble._engine.dynamics.sleep import enlist, is_still, spread_waking, wake
 from tumble._engine.ledger import book_edits
 from tumble._engine.particles.sleep import wake_around
 from tumble._engine.runtime.parts import PILES
-from tumble._engine.types.data import ANCHOR, DYNAMIC, NONE, Body
+from tumble._engine.types.data import ANCHOR, DYNAMIC, KINEMATIC, NONE, Body
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.compile import entry, inline, kernel
 from tumble._jit.lanes import smaller, vec
@@ -48,6 +49,7 @@ def apply_edits(sim: Sim) -> None:
     if _has_piles():
         shed_weights(sim)
     relinked, removed = sim.joints_changed, False
+    step_begins = sim.steps_left > 0 and sim.remaining == sim.step_length
     if relinked:
         relink_joints(sim)
     for index in sim.edited:
@@ -61,6 +63,8 @@ def apply_edits(sim: Sim) -> None:
             spread_waking(sim, body.slot)
             _wake_sand_on(sim, body.slot)
         note_gaps(sim, body, relinked)
+        if body.kind == KINEMATIC and step_begins and not body.disabled:
+            start_ramp(sim, body)
         if body.refilter:
             _refilter(sim, body)
         removed |= body.disabled or not body.alive

@@ -46,6 +46,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space, lightest, inertia, nimblest = sim.workspace, math.inf, 0.0, 0.0
     space.count, space.mass, space.speed, space.supported = sim.cluster.count, 0.0, 0.0, False
     sim.members.count, sim.rows.count, sim.sums.count = space.count + 1, 0, 0
+    space.substep = substep
     space.loads = space.stir = space.motion = space.energy = space.ringing = 0.0
     space.taut, space.yields, space.floor_rows, space.switches = False, False, 0, 0
     space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
@@ -96,6 +97,15 @@ def friction_share(sim: Sim, holds: int) -> float:
     return larger(1 / max(holds, 1), least) / max(holds, 1)
 
 
+@kernel
+def _start_carrier(sim: Sim, member: Member, index: int) -> None:
+    body = sim.bodies[index]
+    _start_member(member, index, body)
+    gaining = pack(body.acceleration.x, body.acceleration.y, body.angular_acceleration, 0.0)
+    member.start += pack(body.drift.x, body.drift.y, body.angular_drift, 0.0)
+    member.mean = member.guess = member.start + (0.5 * sim.workspace.substep) * gaining
+
+
 @inline
 def place_of(sim: Sim, index: int) -> int:
     body, members = sim.bodies[index], sim.members
@@ -107,7 +117,7 @@ def place_of(sim: Sim, index: int) -> int:
     for place in range(sim.workspace.count + 1, members.count):
         if members[place].body == index:
             return place
-    _start_member(members[members.count], index, body)
+    _start_carrier(sim, members[members.count], index)
     members.count += 1
     return members.count - 1
 

@@ -5,13 +5,14 @@ import math
 from tumble._engine.collision.proxies import cover_path_in, finish_covering, prefetch_body
 from tumble._engine.dynamics.islands import start_island
 from tumble._engine.dynamics.paths import measure_path, move_to, plan_flight, replan_flight
+from tumble._engine.dynamics.ramps import end_ramp
 from tumble._engine.dynamics.sleep import note_calm
 from tumble._engine.gravity import total_energy_of
 from tumble._engine.periodic import wrap_round, wrap_width
 from tumble._engine.plane import extent
 from tumble._engine.policy import is_piled
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.types.data import DYNAMIC, NONE
+from tumble._engine.types.data import DYNAMIC, KINEMATIC, NONE
 from tumble._engine.types.ledger import post
 from tumble._engine.types.scratch import Chunk
 from tumble._engine.types.sim import Sim
@@ -131,6 +132,8 @@ def _move(sim: Sim, chunk: Chunk) -> None:
         body.clock, body.rounds, body.version = 0.0, 0, 0
         if sim.remaining == sim.tick:
             body.step_force, body.step_torque = vec(0.0, 0.0), 0.0
+            if body.kind == KINEMATIC:
+                end_ramp(body)
         if slot < sim.islands.count:
             note_calm(sim, body, sim.islands[slot])
         if not extent(body.position) + extent(body.velocity) + abs(body.angle) < _OVERFLOW:

@@ -126,7 +126,8 @@ def straighten(body: Body) -> None:
 @inline
 def plan_flight(sim: Sim, body: Body) -> None:
     """Go on as if nothing were in the way."""
-    straighten(body)
+    if not body.on_ramp:
+        straighten(body)
     if body.kind == DYNAMIC:
         body.damping = body.drag_rate = body.linear_drag * _dry(sim, body)
         time = sim.tick - body.clock

@@ -125,7 +125,7 @@ def forget_past(address: int, slot: int) -> None:
 def _forget_past(sim: Sim, body: Body) -> None:
     """All that the solvers remember about a body, and about its contacts."""
     zero = vec(0.0, 0.0)
-    body.direct = body.batched = body.piled = body.held = body.jammed = False
+    body.direct = body.batched = body.piled = body.held = body.jammed = body.on_ramp = False
     body.travel = body.drift = body.acceleration = body.attraction = body.orbital_drift = zero
     body.predicted_acceleration = body.steady_acceleration = body.last_step_force = zero
     body.deviation = body.damping = body.drag_rate = body.substep = body.last_substep = 0.0

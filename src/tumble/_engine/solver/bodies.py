@@ -33,10 +33,11 @@ def start_bodies(sim: Sim, block: Block) -> None:
             block.body_refs[index],
         )
         body = sim.bodies[body_ref.body]
-        linear = (
-            applied_acceleration(sim, body, sim.tick) if body.kind == DYNAMIC else vec(0.0, 0.0)
-        )
-        applied = pack(linear.x, linear.y, applied_angular_acceleration(sim, body), 0.0)
+        linear, angular = body.acceleration, body.angular_acceleration
+        if body.kind == DYNAMIC:
+            linear = applied_acceleration(sim, body, sim.tick)
+            angular = applied_angular_acceleration(sim, body)
+        applied = pack(linear.x, linear.y, angular, 0.0)
         velocity = velocity_lanes(body)
         if sim.any_whirls:
             inwards = sim.moments[body.slot].inwards

@@ -52,6 +52,7 @@ class Body(Row, padded=True):
     placed: bool  # the user has just changed it
     overstrained: bool  # its chain was too straight for rigid joints
     coasting: bool  # its joints had nothing to do in its last substep
+    on_ramp: bool  # it is kinematic, and was edited before this step: see dynamics/ramps.py
 
     # Its path from `clock` to the end of the tick: see dynamics/paths.py.
     travel: Vec
@@ -115,7 +116,7 @@ class Body(Row, padded=True):
 
     last_step_force: Vec
     advanced: Vec  # an acceleration whose effect up to `end` it has had at once
-    steady_acceleration: Vec  # over its last two substeps, in which any ringing cancels
+    steady_acceleration: Vec  # over two substeps, in which ringing cancels; if kinematic, steps
     steady_spin_up: float
     lift: float  # from its spin: see air/
     last_drag_rate: float
@@ -135,10 +136,11 @@ class Body(Row, padded=True):
     gravity_scale: float  # the step knows it only as a part of `buoyancy`
     refilter: bool  # what it collides with, or how, has changed
     displaced: bool  # the user has moved it, or a length or a limit of one of its joints
+    waits: bool  # while other zones have their turn
     wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
     haunt: Lanes  # where it and its rim came to be slow in a pile
     stay: float  # how long it has been near there, in calm times
-    waits: bool  # while other zones have their turn
+    given_velocity: Lanes  # a kinematic body's, as the user last set it
 
 
 class Manifold(Row):

@@ -126,6 +126,7 @@ class Workspace(Row):
     angular_stiffness: float
     lopsided: bool  # those are too great for the lightest bodies
     rounding: float  # of the speed, in a row's rate
+    substep: float
     energy: float  # roughly that in play
     motion: float  # the highest speed of any point
     speed: float  # the scale of the velocities: that, and what forces add in the substep
