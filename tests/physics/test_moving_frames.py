@@ -135,3 +135,13 @@ def test_a_paddle_that_is_started_stopped_and_turned_strikes_at_the_speed_given(
         paddle.velocity = (speed, 0)
         world.step(1 / 60)
     assert ball.velocity[0] == approx(-12)
+
+
+def test_a_lift_is_as_smooth_where_a_field_cuts_each_step_into_parts():
+    world, lift, cargo = laden_deck(1)
+    world.add_circle((50.1, 0), 0.01, mass=1, gravity_scale=0)
+    world.add_field(lambda position: -1e4 * (position - (50, 0)) * (position[:, :1] > 40))
+    steer(world, lift, lambda time: (0, 3 * time), 1, 1 / 60)
+    assert cargo.velocity[0, 1] == approx(3, rel=1e-3)
+    assert lift.position[1] == approx(1, abs=1e-9)
+    assert world.energy.impacts < 0.01

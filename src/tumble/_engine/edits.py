@@ -49,7 +49,7 @@ def apply_edits(sim: Sim) -> None:
     if _has_piles():
         shed_weights(sim)
     relinked, removed = sim.joints_changed, False
-    step_begins = sim.steps_left > 0 and sim.remaining == sim.step_length
+    step_begins = sim.steps_left > 0 and sim.remaining == sim.step_length and not sim.goes_on
     if relinked:
         relink_joints(sim)
     for index in sim.edited:

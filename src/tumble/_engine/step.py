@@ -151,7 +151,7 @@ def advance(address: int, step_length: float, steps: int) -> int:
     if steps:
         sim.step_length, sim.remaining, sim.steps_left = step_length, step_length, steps
         sim.asked_for_help, sim.pace, sim.until = sim.works_alone, TOGETHER, 0.0
-        if not sim.keeps_events:
+        if not sim.goes_on:
             sim.events.count = sim.events_lost = 0
     lap(sim, IDLE_TIME)
     sim.work = 0

@@ -132,7 +132,7 @@ def _move(sim: Sim, chunk: Chunk) -> None:
         body.clock, body.rounds, body.version = 0.0, 0, 0
         if sim.remaining == sim.tick:
             body.step_force, body.step_torque = vec(0.0, 0.0), 0.0
-            if body.kind == KINEMATIC:
+            if body.kind == KINEMATIC and not sim.to_come:
                 end_ramp(body)
         if slot < sim.islands.count:
             note_calm(sim, body, sim.islands[slot])

@@ -22,7 +22,8 @@ def _slope(gain: Vec, last_gain: Vec) -> Vec:
 @inline
 def start_ramp(sim: Sim, body: Body) -> None:
     """Of an edited kinematic body. One that is told to stop does so at once."""
-    last, per_second, spin = body.given_velocity, 1 / sim.step_length, body.angular_velocity
+    step = sim.step_length + sim.to_come
+    last, per_second, spin = body.given_velocity, 1 / step, body.angular_velocity
     moves = dot(body.velocity, body.velocity) > 0
     gain = (moves * per_second) * (body.velocity - vec(last.x, last.y))
     spin_up = (spin != 0) * per_second * (spin - last.z)
@@ -31,8 +32,8 @@ def start_ramp(sim: Sim, body: Body) -> None:
     body.angular_acceleration = _slope(vec(spin_up, 0.0), vec(body.steady_spin_up, 0.0)).x
     body.steady_acceleration, body.steady_spin_up = gain, spin_up
     body.drift, body.angular_drift = vec(0.0, 0.0), 0.0
-    body.velocity -= (0.5 * sim.step_length) * body.acceleration
-    body.angular_velocity -= 0.5 * sim.step_length * body.angular_acceleration
+    body.velocity -= (0.5 * step) * body.acceleration
+    body.angular_velocity -= 0.5 * step * body.angular_acceleration
 
 
 @inline

@@ -271,7 +271,8 @@ class Scratch(Lent):
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
     all_search: bool  # so many shapes have moved that every one looks for pairs
-    keeps_events: bool  # Python is taking one step in several parts
+    goes_on: bool  # Python is taking one step in several parts, and this is not the first
+    to_come: float  # the time in those after this one
 
     pace: int
     until: float  # what will remain of the step when the zones have caught up, or else 0

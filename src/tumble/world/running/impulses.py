@@ -9,12 +9,12 @@ from tumble.world.impulses import Impulse
 from tumble.world.registry import Registry
 from tumble.world.storage import Indices
 
-_ROUNDING = 1e-6  # of a step: sixty of 1/60 s end at 1 s, whatever the floats say
+ROUNDING = 1e-6  # of a step: sixty of 1/60 s end at 1 s, whatever the floats say
 
 
 def stretches(registry: Registry, length: float) -> Iterator[float]:
     """Lengths that add up to `length`. Each must be taken before the next is asked for."""
-    storage, slack = registry.storage, _ROUNDING * length
+    storage, slack = registry.storage, ROUNDING * length
     while registry.impulses:
         wait = registry.impulses.first.time - float(storage.sim["time"])
         if wait > length - slack:

@@ -17,7 +17,7 @@ from tumble._engine.types.sim import (
 from tumble.errors import InputError, SimulationError
 from tumble.world.fields.stepping import step_in_fields
 from tumble.world.registry import Registry
-from tumble.world.running.impulses import stretches
+from tumble.world.running.impulses import ROUNDING, stretches
 from tumble.world.running.threads import workers
 from tumble.world.sand.flow import after_step, before_step
 
@@ -69,14 +69,16 @@ def _take_steps_one_by_one(
     per_row, since_row = int(sim["steps_per_row"]), int(sim["steps_since_row"])
 
     def take_part(time: float) -> None:
+        later = sim["to_come"] - time
+        sim["to_come"] = later if later > ROUNDING * length else 0.0
         _advance(registry, time, 1, None)
-        sim["keeps_events"] = True
+        sim["goes_on"] = True
 
     try:
         sim["steps_per_row"] = 0
         for _ in range(count):
             before_step(registry, length)
-            sim["keeps_events"] = False
+            sim["goes_on"], sim["to_come"] = False, length
             for stretch in stretches(registry, length):
                 if registry.fields:
                     step_in_fields(registry, stretch, float(sim["tolerance"]), take_part)
@@ -90,11 +92,8 @@ def _take_steps_one_by_one(
             if on_pause:
                 on_pause()
     finally:
-        sim["steps_per_row"], sim["steps_since_row"], sim["keeps_events"] = (
-            per_row,
-            since_row,
-            False,
-        )
+        sim["steps_per_row"], sim["steps_since_row"] = per_row, since_row
+        sim["goes_on"], sim["to_come"] = False, 0.0
 
 
 def _raise_if_stuck(registry: Registry, status: int, length: float) -> None:
