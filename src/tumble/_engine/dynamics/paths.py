@@ -126,7 +126,7 @@ def straighten(body: Body) -> None:
 @inline
 def plan_flight(sim: Sim, body: Body) -> None:
     """Go on as if nothing were in the way."""
-    if not body.on_ramp:
+    if body.kind == DYNAMIC or not body.on_ramp:
         straighten(body)
     if body.kind == DYNAMIC:
         body.damping = body.drag_rate = body.linear_drag * _dry(sim, body)

@@ -50,9 +50,7 @@ class Body(Row, padded=True):
     unjoined: bool  # it has just lost a joint
     in_cluster: bool
     placed: bool  # the user has just changed it
-    overstrained: bool  # its chain was too straight for rigid joints
     coasting: bool  # its joints had nothing to do in its last substep
-    on_ramp: bool  # it is kinematic, and was edited before this step: see dynamics/ramps.py
 
     # Its path from `clock` to the end of the tick: see dynamics/paths.py.
     travel: Vec
@@ -137,6 +135,8 @@ class Body(Row, padded=True):
     refilter: bool  # what it collides with, or how, has changed
     displaced: bool  # the user has moved it, or a length or a limit of one of its joints
     waits: bool  # while other zones have their turn
+    overstrained: bool  # its chain was too straight for rigid joints
+    on_ramp: bool  # it is kinematic, and was edited before this step: see dynamics/ramps.py
     wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
     haunt: Lanes  # where it and its rim came to be slow in a pile
     stay: float  # how long it has been near there, in calm times
