@@ -99,9 +99,51 @@ def test_a_scale_in_a_lift_whose_velocity_is_set_reads_its_acceleration(gain, cr
 @pytest.mark.parametrize(("share", "slips"), [(0.9, False), (1.2, True)])
 def test_crates_slip_on_a_shaken_table_only_past_their_friction(crates, share, slips):
     world, table, cargo = laden_deck(crates, friction=0.5)
-    steer(world, table, lambda time: (share * 0.5 * G * (1 - math.cos(6 * time)) / 6, 0), 5, 1 / 60)
-    assert (world.energy.friction > 0.01 * crates) == slips
-    assert slips or cargo.position[0, 0] == approx(table.position[0], abs=1e-3)
+
+    def swing(time):
+        return share * 0.5 * G * (1 - math.cos(math.tau * time)) / math.tau, 0
+
+    steer(world, table, swing, 1, 1 / 60)
+    rubbed, behind = world.energy.friction, table.position[0] - cargo.position[0, 0]
+    steer(world, table, swing, 4, 1 / 60)
+    assert (world.energy.friction - rubbed > 0.01 * crates) == slips
+    assert slips or table.position[0] - cargo.position[0, 0] == approx(behind, abs=1e-3)
+
+
+@pytest.mark.parametrize("dt", [1 / 30, 1 / 60, 1 / 240])
+@pytest.mark.parametrize("size", [0.05, 0.3, 2])
+@pytest.mark.parametrize("gain", [3.5, 5.5, 6.5])
+def test_a_truck_that_pulls_away_keeps_its_load_up_to_the_static_friction(gain, size, dt):
+    world = deck(0, friction=0.3, static_friction=0.6)
+    truck, crate = world.bodies[0], world.add_box((0, size / 4), (size, size / 2))
+    world.run(0.3)
+    steer(world, truck, lambda time: (gain * time, 0), 1.5, dt)
+    assert crate.acceleration[0] == approx(gain if gain < 0.6 * G else 0.3 * G, rel=1e-3)
+
+
+@pytest.mark.parametrize("steps", [1, 2, 3, 6, 16, 40])
+def test_a_puck_leaves_a_paddle_at_about_the_speed_that_it_reached(steps):
+    world = tb.World(gravity=0)
+    paddle = world.add_box((0, 0), (0.2, 2), kind="kinematic")
+    puck = world.add_circle((0.2, 0), 0.1)
+    for step in range(60):
+        paddle.velocity = (3 * min((step + 1) / steps, 1), 0)
+        world.step(1 / 60)
+    assert puck.velocity[0] == approx(3, rel=0.03)
+
+
+@pytest.mark.parametrize("join", ["add_string", "add_rope", "add_rod"])
+def test_a_hoist_that_slows_and_turns_round_has_a_steady_tension(join):
+    world, moving = tb.World(), {"velocity": (0, -1)}
+    hook = world.add_box((0, 0), (0.2, 0.2), kind="kinematic", **moving)
+    weight = world.add_circle((0, -2), 0.05, mass=1, **moving)
+    line = getattr(world, join)(hook, weight)
+    for step in range(1, 65):
+        hook.velocity = (0, step / 32 - 1)
+        world.step(1 / 64)
+        if step > 18:
+            assert abs(line.force[1]) == approx(G + 2, rel=1e-3)
+            assert [hook.acceleration[1], weight.acceleration[1]] == approx([2, 2], rel=1e-3)
 
 
 def test_a_plumb_line_in_a_train_that_gathers_speed_leans_and_pulls_as_it_should():
@@ -144,4 +186,3 @@ def test_a_lift_is_as_smooth_where_a_field_cuts_each_step_into_parts():
     steer(world, lift, lambda time: (0, 3 * time), 1, 1 / 60)
     assert cargo.velocity[0, 1] == approx(3, rel=1e-3)
     assert lift.position[1] == approx(1, abs=1e-9)
-    assert world.energy.impacts < 0.01

@@ -49,7 +49,11 @@ def _follow_cluster(sim: Sim) -> None:
 @kernel
 def _follow_all(sim: Sim, edited: bool) -> None:
     for followed in sim.followed:
-        if not sim.is_parked or sim.bodies[followed.body].awake:
+        body = sim.bodies[followed.body]
+        # Within a step, a ramp's velocity is not the one that the rows have.
+        if body.awake and body.on_ramp and not edited:
+            continue
+        if not sim.is_parked or body.awake:
             _look(sim, followed, edited)
     if sim.knots.count + sim.event_log.count > sim.most_logged:
         sim.followed.count = 0

@@ -1,6 +1,6 @@
 """The rows of strings and gears. Each stands for a sum, whose terms have the Jacobians."""
 
-from tumble._engine.constraints.linkage import is_head, list_cluster_sums, rate_now, source_of
+from tumble._engine.constraints.linkage import is_head, list_cluster_sums, source_of
 from tumble._engine.constraints.strings import lay_string, time_to_next_wrap
 from tumble._engine.direct.rows import hold, hold_off, new_row, place_of, ride
 from tumble._engine.joint_graph import next_joint
@@ -11,7 +11,7 @@ from tumble._engine.types.direct import AT_LOW, BILATERAL, UNILATERAL
 from tumble._engine.types.linkages import Sum
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
-from tumble._jit.lanes import vec
+from tumble._jit.lanes import lane_sum, vec
 from tumble._jit.parts import part_of
 
 
@@ -50,7 +50,11 @@ def _add_row(sim: Sim, total: Sum, substep: float, slack: float) -> None:
     row = new_row(sim, sim.terms[total.first].first, hub, hub, LINKED, role, total.size)
     row.at_a = row.at_b = 0.0
     row.anchor_a = row.anchor_b = vec(0.0, 0.0)
-    row.value, row.start_rate = total.value, rate_now(sim, total)
+    row.value, row.start_rate = total.value, 0.0
+    for index in range(total.first, total.end):
+        term = sim.terms[index]
+        a, b = sim.members[term.place_a], sim.members[term.place_b]
+        row.start_rate += lane_sum(term.at_b * b.start - term.at_a * a.start)
     if total.two_way:
         hold(sim, row, substep, source.load.x, source.slip.x)
         return

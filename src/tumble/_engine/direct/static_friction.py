@@ -12,6 +12,7 @@ from tumble._engine.types.direct import ACTIVE, FRICTION, UNILATERAL, DirectRow
 from tumble._engine.types.model import KINETIC_FRICTION, STATIC_FRICTION
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
+from tumble._jit.lanes import lane_sum, pack
 from tumble._jit.parts import part_of
 
 _UNTRIED, _HOLDING, _BROKEN = range(3)
@@ -60,6 +61,22 @@ def _holds_to_scenery(sim: Sim, row: DirectRow) -> bool:
     return row.role == FRICTION and max(row.a, row.b) == sim.workspace.count
 
 
+@inline
+def _is_jolted(sim: Sim, row: DirectRow) -> bool:
+    """It slips by no more than a platform has just gained. Smoothly, that would be no slip."""
+    carrier = sim.bodies[sim.members[max(row.a, row.b)].body]
+    gain = pack(
+        carrier.steady_acceleration.x, carrier.steady_acceleration.y, carrier.steady_spin_up, 0.0
+    )
+    jolt = carrier.given_velocity.w * lane_sum(gain * (row.at_b if row.b > row.a else row.at_a))
+    return carrier.on_ramp and abs(row.start_rate + row.speed) < 1.05 * abs(jolt)
+
+
+@inline
+def _catches_up(sim: Sim, row: DirectRow) -> bool:
+    return _is_jolted(sim, row) and abs(row.rate + row.speed) < abs(row.start_rate + row.speed)
+
+
 @part_of(SURFACES)
 def start_friction(sim: Sim, substep: float) -> None:
     sim.workspace.broke_away = False
@@ -68,7 +85,7 @@ def start_friction(sim: Sim, substep: float) -> None:
             contact, load = sim.contacts[row.source], row.high / row.limit
             slips = contact.marks & SLIPS != 0
             rests = abs(row.start_rate + row.speed) <= _AT_REST * sim.workspace.stir
-            holds = rests or (contact.loaded and not slips)
+            holds = rests or (contact.loaded and (not slips or _is_jolted(sim, row)))
             row.trial, row.state = _HOLDING if holds else _UNTRIED, ACTIVE
             row.limit = _coefficient(sim, row, STATIC_FRICTION if holds else KINETIC_FRICTION)
             impulse = substep * contact.friction_force
@@ -90,7 +107,9 @@ def revise_friction(sim: Sim, substep: float) -> bool:
         elif row.trial == _UNTRIED:
             if row.impulse * (row.start_rate + row.speed) > 0:  # it has stopped, and turned back
                 row.trial, row.limit = _HOLDING, _coefficient(sim, row, STATIC_FRICTION)
-        elif abs(row.rate - row.target) > _AT_REST * sim.workspace.stir:
+        elif abs(row.rate - row.target) > _AT_REST * sim.workspace.stir and not _catches_up(
+            sim, row
+        ):
             row.trial, row.limit = _BROKEN, _coefficient(sim, row, KINETIC_FRICTION)
             was_still = abs(row.start_rate + row.speed) <= sim.tolerance * sim.workspace.stir
             sim.workspace.broke_away |= was_still and row.limit != before

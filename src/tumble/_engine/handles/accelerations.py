@@ -12,7 +12,7 @@ from tumble._engine.air.drag import Air, drag_rate
 from tumble._engine.dynamics.paths import applied_acceleration, applied_angular_acceleration
 from tumble._engine.gravity import has_mass
 from tumble._engine.plane import extent, length
-from tumble._engine.types.data import NONE, Body
+from tumble._engine.types.data import KINEMATIC, NONE, Body
 from tumble._engine.types.sim import Sim, open_sim
 from tumble._jit.addresses import pair_at, real_at
 from tumble._jit.arrays import no_array, vector
@@ -46,6 +46,8 @@ def _known(sim: Sim, slot: int, measured_at: int, probed: int) -> tuple[Vec, flo
     """Or else NaN."""
     body, is_measured = sim.bodies[slot], measured_at == sim.ticks
     is_current = not (sim.edited.count or sim.joints_changed or sim.bed.edited)
+    if body.kind == KINEMATIC and body.awake:
+        return body.acceleration, body.angular_acceleration
     if not has_mass(body) or (is_current and not body.awake):
         return vec(0.0, 0.0), 0.0
     if is_current and is_measured and body.direct:

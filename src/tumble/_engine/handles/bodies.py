@@ -131,7 +131,7 @@ def _forget_past(sim: Sim, body: Body) -> None:
     body.deviation = body.damping = body.drag_rate = body.substep = body.last_substep = 0.0
     body.angular_acceleration = body.angular_drift = body.last_step_torque = 0.0
     body.predicted_spin_up = body.steady_spin_up = body.last_drag_rate = body.wet = 0.0
-    body.felt, body.lasting = zero, 0.0
+    body.felt, body.lasting, body.ramp_peak = zero, 0.0, 0.0
     body.buoyant = body.drag = body.floor_force = body.floor_load = 0.0
     body.refilter, edge = True, body.first_edge
     while edge != NONE:

@@ -140,7 +140,9 @@ class Body(Row, padded=True):
     wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
     haunt: Lanes  # where it and its rim came to be slow in a pile
     stay: float  # how long it has been near there, in calm times
-    given_velocity: Lanes  # a kinematic body's, as the user last set it
+    given_velocity: Lanes  # a kinematic body's as the user last set it, and that step's length
+    ramp_peak: float  # squared, the highest acceleration since its velocity last changed roughly
+    ramp_trust: float  # the share of that acceleration which is no jolt
 
 
 class Manifold(Row):
