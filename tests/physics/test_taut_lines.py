@@ -142,3 +142,21 @@ def test_a_sweet_on_four_straight_ropes_does_not_snap_them():
     world.run(2)
     assert not any(rope.broken for rope in world.joints)
     assert world.missed_tolerance == 0
+
+
+@pytest.mark.parametrize(("planks", "sag"), [(80, 0.04), (80, 0.1), (150, 0.1)])
+@pytest.mark.parametrize("dt", [1 / 60, 1 / 240])
+def test_a_long_bridge_gains_no_energy_from_a_crate(planks, sag, dt):
+    world, points = tb.World(), parabola(planks / 2, sag * planks / 2, planks)
+    deck = [
+        world.add_box(
+            (a + b) / 2, (math.dist(a, b), 0.08), angle=math.atan2(*(b - a)[::-1]), mass=0.4
+        )
+        for a, b in pairwise(points)
+    ]
+    for one, other, at in zip([None, *deck], [*deck, None], points, strict=True):
+        world.add_hinge(one, other, at=at)
+    world.add_box(points[planks // 2] + (0.2, 0.5), (0.4, 0.4), mass=1.6)
+    dropped = 1.6 * G * 0.26
+    world.run(20, dt=dt, follow=[])
+    assert abs(world.energy.error) < 0.3 * dropped

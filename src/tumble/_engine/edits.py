@@ -30,6 +30,7 @@ def note_needs(sim: Sim) -> None:
     for index in sim.edited:
         body = sim.bodies[index]
         sim.has_quadratic_drag |= body.quadratic_drag > 0
+        sim.has_kinematic |= body.kind == KINEMATIC
         sim.has_floor |= body.floor_friction + body.angular_damping > 0
         sim.has_surroundings |= sim.has_floor
         if body.first_shape != NONE and not sim.has_seams:

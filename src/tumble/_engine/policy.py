@@ -29,7 +29,7 @@ from tumble._engine.joint_graph import next_joint
 from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
-from tumble._engine.runtime.parts import PILES
+from tumble._engine.runtime.parts import MECHANISMS, PILES
 from tumble._engine.tolerances import LOOK_AHEAD
 from tumble._engine.types.data import DYNAMIC, NONE, Body
 from tumble._engine.types.direct import FEW_BODIES, MOST_DIRECT, DirectRow
@@ -742,10 +742,10 @@ def _rubs(sim: Sim, place: int) -> bool:
     return sim.bodies[sim.members[place].body].floor_friction > 0
 
 
-@inline
+@part_of(MECHANISMS)
 def _may_break(sim: Sim) -> bool:
     """Then a blow must count whole, and in one tick."""
-    for place in range(sim.cluster.count * sim.breakable):
+    for place in range(sim.cluster.count):
         edge = sim.bodies[sim.cluster[place]].first_joint
         while edge != NONE:
             joint, edge = sim.constraints[edge >> 1], next_joint(sim, edge)
@@ -761,7 +761,8 @@ def landing_time(sim: Sim, substep: float) -> float:
     for index in sim.cluster:
         jointed += sim.bodies[index].joint_count > 0
     many = bodies > FEW_BODIES or jointed > FEW_BODIES // 3
-    if many and not (shows_errors(sim, first.smooth_time, bodies) or _may_break(sim)):
+    brittle = many and jointed > 0 and sim.breakable and _may_break(sim)
+    if many and not (brittle or shows_errors(sim, first.smooth_time, bodies)):
         return 0.0
     falling = math.sqrt(first.size / sim.typical_gravity) if sim.typical_gravity else 0.0
     return larger(substep, 0.1 * falling)

@@ -90,6 +90,7 @@ def _agree_if_redundant(sim: Sim) -> bool:
         if sim.bodies[index].joint_count:
             spare, loops = spare - 3, loops - 1
     sim.workspace.has_loops = spare + ropes + 3 * (not is_held) > 0 or loops + ropes > 1
+    sim.workspace.is_held = is_held
     for index in range(sim.rows.count * (spare > 0)):
         row = sim.rows[index]
         if row.role == BILATERAL:

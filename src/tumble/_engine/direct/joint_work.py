@@ -8,7 +8,7 @@ from tumble._engine.constraints.linkage import mass_lanes
 from tumble._engine.direct.rows import is_rope
 from tumble._engine.plane import left
 from tumble._engine.runtime.parts import MECHANISMS
-from tumble._engine.types.direct import BILATERAL, STIFFENING, DirectRow
+from tumble._engine.types.direct import BILATERAL, FEW_BODIES, STIFFENING, DirectRow
 from tumble._engine.types.ledger import Ledger
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
@@ -18,10 +18,14 @@ from tumble._jit.parts import part_of
 
 @inline
 def undo_joint_work(sim: Sim, substep: float, account: Ledger) -> None:
-    """In the bodies' paths. It is nothing in a body or two, or beside the losses of contacts."""
-    space = sim.workspace
+    """In the bodies' paths. It is nothing in a body or two, or beside the losses of contacts.
+
+    But it grows with the tension and the links of a span, on which few things lie.
+    """
+    space, touches = sim.workspace, sim.near.count
     is_driven = sim.members.count > space.count + 1  # by a kinematic body
-    if sim.constraints.count and space.count > 2 and sim.near.count == 0 and not is_driven:
+    is_span = space.is_held and space.count > FEW_BODIES and space.joint_rows > 2 * touches
+    if sim.constraints.count and space.count > 2 and (is_span or not touches) and not is_driven:
         account.impacts += _undo_joint_work(sim, substep)
 
 

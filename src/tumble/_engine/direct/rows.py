@@ -9,6 +9,7 @@ from tumble._engine.dynamics.gaps import is_mending
 from tumble._engine.dynamics.paths import applied_acceleration, applied_torque
 from tumble._engine.plane import cross, dot, extent, length
 from tumble._engine.policy import WIDEST_ROW, shows_errors
+from tumble._engine.runtime.parts import RAMPS
 from tumble._engine.types.data import ANCHOR, ANGLE, DISTANCE, DYNAMIC, KINEMATIC, SLIDE, Body
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -23,6 +24,7 @@ from tumble._engine.types.direct import (
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, pack, smaller
+from tumble._jit.parts import part_of
 from tumble._jit.rows import fits
 
 # A rigid row's stiffness over the island's mass, and the most that rounding allows over the least.
@@ -49,6 +51,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space.substep = substep
     space.loads = space.stir = space.motion = space.energy = space.ringing = 0.0
     space.taut, space.yields, space.floor_rows, space.switches = False, False, 0, 0
+    space.is_held = False
     space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
@@ -97,7 +100,7 @@ def friction_share(sim: Sim, holds: int) -> float:
     return larger(1 / max(holds, 1), least) / max(holds, 1)
 
 
-@kernel
+@part_of(RAMPS)
 def _start_carrier(sim: Sim, member: Member, index: int) -> None:
     body = sim.bodies[index]
     _start_member(member, index, body)

@@ -7,10 +7,12 @@ trusted only by degrees, so that the lead is small beside the speed that has bee
 """
 
 from tumble._engine.constraints.linkage import set_velocity, velocity_lanes
+from tumble._engine.runtime.parts import RAMPS
 from tumble._engine.types.data import Body
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.lanes import Lanes, lane_sum, larger, pack, smaller, vec
+from tumble._jit.parts import part_of
 
 _STEPS_TO_TRUST = 16
 _ROUGH = 0.5  # squared, of the highest gain: it changes by that in a ninth of a sine's period
@@ -23,7 +25,7 @@ def _squared(sim: Sim, body: Body, motion: Lanes) -> float:
     return lane_sum(at_rim * at_rim)
 
 
-@kernel
+@part_of(RAMPS)
 def start_ramp(sim: Sim, body: Body) -> None:
     """Of an edited kinematic body."""
     step, given, last = sim.step_length + sim.to_come, velocity_lanes(body), body.given_velocity
@@ -45,7 +47,7 @@ def start_ramp(sim: Sim, body: Body) -> None:
     set_velocity(body, given - (0.5 * step) * slope)
 
 
-@inline
+@part_of(RAMPS)
 def end_ramp(body: Body) -> None:
     """After each step of a kinematic body. Its drift is what the forces at this instant go by."""
     if body.on_ramp:

@@ -32,6 +32,9 @@ LINKAGES = Part("linkages")
 FLOOR = Part("floor")
 """Floor friction and angular damping."""
 
+RAMPS = Part("ramps")
+"""The acceleration of kinematic bodies."""
+
 WATER, MUTUAL_GRAVITY = Part("water"), Part("mutual_gravity")
 """The energy needs these even before a step, so Python loads them as soon as a world has either."""
 
@@ -66,6 +69,7 @@ def missing_parts(sim: Sim) -> int:
         | lacking(MECHANISMS, jointed or sim.has_sticky)
         | lacking(LINKAGES, sim.has_linkages)
         | lacking(FLOOR, sim.has_floor)
+        | lacking(RAMPS, sim.has_kinematic)
         | lacking(PILES, piled)
         | lacking(JOINTS, piled and jointed)
         | lacking(CROWDS, large)

@@ -132,6 +132,7 @@ class Workspace(Row):
     speed: float  # the scale of the velocities: that, and what forces add in the substep
     stir: float  # the same, of the bodies against each other, however fast they all travel
     loads: float  # the sum of the forces on the bodies, and of those that their speeds could take
+    is_held: bool  # by a joint to the scenery
     taut: bool  # some joint bears far more than that
     yields: bool  # and so its joints do
     rods: int  # how many, with ropes and springs

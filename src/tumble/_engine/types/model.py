@@ -92,6 +92,7 @@ class Model(Row):
     has_sticky: bool
     has_surroundings: bool  # mutual gravity, water or a floor
     has_water: bool
+    has_kinematic: bool  # some body has been
     has_floor: bool  # floor friction or angular damping
     has_seams: bool  # shapes that may adjoin
     first_scenery: int
