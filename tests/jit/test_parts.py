@@ -44,8 +44,8 @@ def test_a_few_bodies_with_many_joints_call_no_part_that_is_not_loaded():
 def test_a_world_loads_only_the_parts_that_it_uses_and_warm_up_loads_the_rest():
     done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
     assert done.stdout.splitlines() == [
-        "",
-        "mechanisms",
-        "joints mechanisms piles sand",
+        "direct",
+        "direct mechanisms",
+        "direct joints mechanisms piles sand",
         "True",
     ], done.stderr

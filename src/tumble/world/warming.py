@@ -1,6 +1,5 @@
 """Compile all that a world can need."""
 
-from functools import partial
 from typing import Any
 
 from tumble._engine.batch.playing import play
@@ -8,12 +7,12 @@ from tumble._engine.dynamics.paths import lift_on
 from tumble._engine.edits import install_bodies
 from tumble._engine.gravity import attraction_on
 from tumble._engine.record_buffer import sand_moments
-from tumble._engine.runtime.parts import PARTS
 from tumble._engine.step import measure_forces
 from tumble._engine.water import water_on
 from tumble._jit.jobs import Job
 from tumble._jit.quick import load_quick_kernels
 from tumble.world.batch.batch import Batch
+from tumble.world.running.compiling import compile_step, jobs_for_parts
 from tumble.world.running.threads import start_workers
 from tumble.world.world import World
 
@@ -25,6 +24,7 @@ def _one_ball() -> World:
 
 
 def _warm_up_steps() -> None:
+    compile_step()
     _one_ball().run(0.01)
     start_workers()
 
@@ -53,15 +53,11 @@ def _warm_up_batches() -> None:
     batch.raycast((0, 3), (0, 0))
 
 
-def _load_part(number: int) -> None:
-    PARTS[number].load()
-
-
 WORLD_JOBS: tuple[Job, ...] = (
     _warm_up_steps,
     load_quick_kernels,
     _warm_up_measures,
     _warm_up_queries,
     _warm_up_batches,
-    *(partial(_load_part, number) for number in range(len(PARTS))),
+    *jobs_for_parts(~0),
 )

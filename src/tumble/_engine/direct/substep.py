@@ -49,6 +49,7 @@ from tumble._engine.policy import (
     makes_energy,
     newton_gap,
 )
+from tumble._engine.runtime.parts import DIRECT
 from tumble._engine.types.data import NONE
 from tumble._engine.types.direct import DRIVE, ELASTIC, STIFFENING
 from tumble._engine.types.ledger import Ledger, post
@@ -56,11 +57,12 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import larger, smaller, vec
 from tumble._jit.memory import clear
+from tumble._jit.parts import part_of
 
 _ROUNDING = 1e-9
 
 
-@kernel
+@part_of(DIRECT)
 def take_substep(
     sim: Sim, time: float, remaining: float, closed: int, struck: bool, account: Ledger
 ) -> float:

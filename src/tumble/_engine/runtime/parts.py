@@ -11,6 +11,9 @@ from tumble._jit.parts import Part, lacking
 
 PARTS = Part.every
 
+DIRECT = Part("direct")
+"""The direct solver. Every world loads it, but another core can compile it."""
+
 SURFACES = Part("surfaces")
 """Static friction, rules for pairs, and sticky bodies."""
 
@@ -63,7 +66,8 @@ def missing_parts(sim: Sim) -> int:
     sandy = sim.grains.count > 0 or sim.bed.edited or sim.bed.active
     piled = sandy or sim.bodies.count > FEW_BODIES + 1
     return (
-        lacking(SURFACES, sim.has_special_surfaces)
+        lacking(DIRECT, True)
+        | lacking(SURFACES, sim.has_special_surfaces)
         | lacking(SEAMS, sim.has_seams)
         | lacking(TRACKS, sim.has_tracks)
         | lacking(MECHANISMS, jointed or sim.has_sticky)

@@ -17,9 +17,12 @@ from tumble._engine.types.sim import (
 from tumble.errors import InputError, SimulationError
 from tumble.world.fields.stepping import step_in_fields
 from tumble.world.registry import Registry
+from tumble.world.running.compiling import compile_for
 from tumble.world.running.impulses import ROUNDING, stretches
 from tumble.world.running.threads import workers
 from tumble.world.sand.flow import after_step, before_step
+
+_compiled_steps = advance.overloads  # type: ignore[attr-defined]
 
 
 def take_steps(
@@ -44,6 +47,8 @@ def take_steps(
 def _advance(
     registry: Registry, length: float, count: int, on_pause: Callable[[], object] | None
 ) -> None:
+    if not _compiled_steps:
+        compile_for(registry.storage.address)
     status = advance(registry.storage.address, length, count)
     if status == DONE:
         return
