@@ -257,6 +257,19 @@ def _may_stiffen(island: Island) -> bool:
 
 
 @inline
+def may_be_new(island: Island) -> bool:
+    """A mechanism of the vector solver that is held up, and has yet to move."""
+    held = island.refs > 0 and island.supports > 0 and not (island.sandy or island.grip_sum)
+    return held and island.jointed and not (island.moving or island.motored)
+
+
+@inline
+def affords_prestress(island: Island) -> bool:
+    """It takes as many substeps as a quarter of a swing or two, whatever the size."""
+    return island.brittle or _may_stiffen(island)
+
+
+@inline
 def bears_lasting_loads(island: Island) -> bool:
     """Where mechanisms crash together, or a motor stirs a pile, a load is soon gone."""
     if island.motored and 2 * island.rushing > island.bodies:

@@ -44,6 +44,7 @@ from tumble._engine.runtime.stopwatch import (
     lap,
 )
 from tumble._engine.solver.blocks import lay_out_blocks
+from tumble._engine.solver.prestress import keep_prestress, single_out_new
 from tumble._engine.solver.solve import solve
 from tumble._engine.types.data import NONE
 from tumble._engine.types.direct import MOST_DIRECT
@@ -102,8 +103,15 @@ def _tick(sim: Sim) -> int:
         return DONE
     if sim.in_rows and not has_room_for_direct(sim):
         return NEEDS_ROOM
+    sim.prestressing = False
+    if groups and sim.has_new_joints:
+        groups = single_out_new(sim, groups)
     if groups and not lay_out_blocks(sim, groups):
         return NEEDS_ROOM
+    if sim.prestressing:  # and then start again
+        solve(sim, groups)
+        keep_prestress(sim)
+        return DONE
     _commit_to_tick(sim)
     lap(sim, ISLANDS)
     mends = sim.ticks < sim.mends_until and sim.constraints.count > 0
@@ -239,5 +247,5 @@ def _commit_to_tick(sim: Sim) -> None:
 @inline
 def _finish_step(sim: Sim) -> None:
     sim.steps_left -= 1
-    sim.remaining = sim.step_length
+    sim.remaining, sim.has_new_joints = sim.step_length, False
     record_step(sim)

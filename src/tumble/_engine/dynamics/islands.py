@@ -274,14 +274,14 @@ def _assign_groups(sim: Sim) -> int:
             group.refs += island.refs
             group.needs_doubles |= island.needs_doubles or island.heaviest > 1e5 * island.lightest
     if used and drops:
-        _drop_other_refs(sim)
+        drop_other_refs(sim)
     if handed_over:
         forget_spikes(sim)
     return used
 
 
 @part_of(PILES)
-def _drop_other_refs(sim: Sim) -> None:
+def drop_other_refs(sim: Sim) -> None:
     """Leave those of the vector solver's islands."""
     kept = 0
     for place in sim.solved:

@@ -45,7 +45,7 @@ def relink_joints(sim: Sim) -> None:
                 constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
                 b.joint_count += 1
     sim.bodies[ANCHOR].first_joint = NONE
-    sim.joints_changed = False
+    sim.joints_changed, sim.has_new_joints = False, True
 
 
 @part_of(MECHANISMS)

@@ -119,8 +119,23 @@ def fill(sim: Sim, block: Block) -> None:
                 if constraint.preloaded:
                     row.start -= row.sign * compliance * load.x * response(constraint, a, b)
     for batch in block.axis_batches:
-        (at_a, at_b, gap), along = unmoved_anchors(batch), Point(batch.axis_x, batch.axis_y)
-        _set_error(batch, block.timing, _set_geometry(batch, at_a, at_b, gap, along))
+        _set_error(batch, block.timing, _set_unmoved_geometry(batch))
+
+
+@inline
+def _set_unmoved_geometry(batch: AxisBatch) -> Lanes:
+    at_a, at_b, gap = unmoved_anchors(batch)
+    return _set_geometry(batch, at_a, at_b, gap, Point(batch.axis_x, batch.axis_y))
+
+
+@inline
+def overlook_gaps(block: Block) -> None:
+    for batch in block.axis_batches:
+        value = _set_unmoved_geometry(batch)
+        error = batch.sign * (value + batch.start)
+        allowed = batch.is_stop * smaller(larger(error, 0.0), batch.room)
+        batch.start -= batch.is_rigid * batch.sign * (error - allowed)
+        _set_error(batch, block.timing, value)
 
 
 @inline

@@ -78,6 +78,13 @@ def _preload(row: Rows, load: Vec) -> None:
 
 
 @inline
+def overlook_gaps(block: Block) -> None:
+    for batch in block.point_batches:
+        batch.offset_x, batch.offset_y = batch.offset_x - batch.gap_x, batch.offset_y - batch.gap_y
+        batch.gap_x = batch.gap_y = 0.0
+
+
+@inline
 def keep_forces(sim: Sim, block: Block) -> None:
     refs, timing = block.point_refs, block.timing
     for index in range(refs.count):

@@ -14,6 +14,7 @@ from tumble._engine.solver.contacts import fill_contacts, keep_contact_forces, n
 from tumble._engine.solver.floor import keep_floor_forces, start_floor
 from tumble._engine.solver.joints import fill_joints, keep_joint_forces
 from tumble._engine.solver.linkages import finish_linkages, start_linkages
+from tumble._engine.solver.prestress import SHORTENING, prestress_goes_on
 from tumble._engine.solver.substeps import count_batches, find_kicks, take_substeps
 from tumble._engine.types.ledger import post
 from tumble._engine.types.sim import Sim
@@ -30,11 +31,26 @@ def solve(sim: Sim, groups: int) -> None:
         if groups >> number & 1:
             group, with_sand = sim.substep_groups[number], number == SAND_GROUP
             substep = substep_in_sand(sim) if with_sand else sim.smoothed_dt / substeps_at(number)
-            if group.blocks.count == 1:
+            if sim.prestressing:
+                _prestress(sim, group, substep / SHORTENING)
+            elif group.blocks.count == 1:
                 group.blocks[0].with_sand = with_sand
                 _solve_group(sim, group, substep)
             else:
                 _solve_in_singles(sim, in_singles(group), substep)
+
+
+@inline
+def _prestress(sim: Sim, group: SubstepGroup, substep: float) -> None:
+    block, sim.tick = group.blocks[0], substep
+    allot_rows(sim, group)
+    set_timing(sim, block.timing, substep, 1)
+    block.turning = True
+    _prepare(sim, block)
+    while prestress_goes_on(sim, block):
+        take_substeps(sim, group)
+    _keep_forces(sim, block)
+    note_landings(sim, block)
 
 
 @part_of(CROWDS)

@@ -343,6 +343,7 @@ class Data(Row):
 
     constraints: Table[Constraint] = sized()
     joints_changed: bool
+    has_new_joints: bool  # or may have, in this step
     jerked: bool  # the user has just changed a jointed body
     mends_until: Long  # the latest of any constraint
     broken: int  # joints since Python last looked

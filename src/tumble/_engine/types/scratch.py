@@ -145,10 +145,12 @@ class Island(Row):
     contacts: int
     restraints: int  # the freedoms that its joints take away
     crowded: bool  # it has lately been too busy for the direct solver
+    brittle: bool  # some joint of it can break
     rounded: bool  # it is solved in single precision
     needs_doubles: bool  # its numbers are too large or small for single precision
     whirls: bool
     measured: bool  # see dynamics/moments.py
+    new_joints: int  # constraints that have yet to bear a load
     demand: float  # the sum of its constraints' needs for substeps
     spare: float  # how far this body may stray from its planned path within its boxes
     joint_frequency: float
@@ -253,6 +255,16 @@ class ImpactConstraint(Row):
     start_slip: float
 
 
+class Prestress(Row):
+    """The search of solver/prestress.py."""
+
+    rounds: int
+    checked_at: int
+    first: float  # Gauss's constraint, at the start
+    last: float  # a round ago
+    checked: float
+
+
 class Scratch(Lent):
     step_length: float
     remaining: float  # of the current step
@@ -267,6 +279,7 @@ class Scratch(Lent):
     parts_needed: int
     any_laden: bool  # mechanisms
     any_pallets: bool
+    prestressing: bool  # in place of this tick
     any_whirls: bool
     is_clashing: bool  # mechanisms meet too fast for this tick, which must start again
     any_scenery: bool  # is awake
@@ -321,6 +334,7 @@ class Scratch(Lent):
     impact_constraints: Table[ImpactConstraint] = sized(MOST_CONSTRAINTS)
     probe: Manifold
 
+    prestress: Prestress
     workspace: Workspace
     in_rows: int  # bodies in direct islands that are long, or on a floor, where they may join up
     overfilled: bool  # the matrix of some such cluster did not fit, in this tick
