@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.direct.beams import stiffen_beam
 from tumble._engine.direct.linkage_rows import add_linkages
 from tumble._engine.direct.rows import (
     aim,
@@ -39,6 +40,7 @@ from tumble._engine.types.direct import (
     DAMPING,
     DRIVE,
     ELASTIC,
+    FEW_BODIES,
     STIFFENING,
     UNILATERAL,
     DirectRow,
@@ -74,6 +76,8 @@ def _add_joints(sim: Sim, substep: float, slack: float) -> None:
     sim.workspace.joint_rows = sim.rows.count
     if substep > 0:
         let_taut_joints_yield(sim, substep, _agree_if_redundant(sim))
+    if sim.workspace.count > FEW_BODIES and not sim.workspace.yields:
+        stiffen_beam(sim)
 
 
 @inline

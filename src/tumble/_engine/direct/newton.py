@@ -46,6 +46,7 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
     scale = sim.workspace.stir * (
         1.0 if sim.workspace.motion else 1e-7
     )  # or what stands would sink
+    scale /= sim.workspace.leverage**2
     off, halved = math.inf, False
     if sim.workspace.count > FEW_BODIES:
         share_friction(sim)

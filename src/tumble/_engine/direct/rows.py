@@ -51,7 +51,7 @@ def start_members(sim: Sim, substep: float) -> None:
     space.substep = substep
     space.loads = space.stir = space.motion = space.energy = space.ringing = 0.0
     space.taut, space.yields, space.floor_rows, space.switches = False, False, 0, 0
-    space.is_held = False
+    space.is_held, space.leverage = False, 1.0
     space.smooth = shows_errors(sim, sim.bodies[sim.cluster[0]].smooth_time, space.count)
     for place in range(space.count):
         member, body = sim.members[place], sim.bodies[sim.cluster[place]]
@@ -126,7 +126,7 @@ def place_of(sim: Sim, index: int) -> int:
 
 
 @kernel
-def _most_stiffness(sim: Sim, a: int, b: int, kind: int) -> float:
+def most_stiffness(sim: Sim, a: int, b: int, kind: int) -> float:
     """Of a row between two members, beside which rounding leaves the lighter its mass."""
     one, other = sim.bodies[sim.members[a].body], sim.bodies[sim.members[b].body]
     if kind == ANGLE:
@@ -150,7 +150,7 @@ def new_row(sim: Sim, source: int, a: int, b: int, kind: int, role: int, size: f
     row.of_contact = row.yields = row.rides = row.arrives = False
     row.stiffness = sim.workspace.angular_stiffness if kind == ANGLE else sim.workspace.stiffness
     if sim.workspace.lopsided:
-        row.stiffness = smaller(row.stiffness, _most_stiffness(sim, a, b, kind))
+        row.stiffness = smaller(row.stiffness, most_stiffness(sim, a, b, kind))
     row.target = row.warm = row.impulse = row.value = row.speed = row.limit = row.play = 0.0
     row.low, row.high = 0.0 if role == UNILATERAL else -math.inf, math.inf
     row.size, row.sign, row.revision, row.haste = 1.0 if kind == ANGLE else size, 1.0, 0.0, 1.0

@@ -124,6 +124,7 @@ class Workspace(Row):
     mass: float  # the total
     stiffness: float  # of a rigid row, and of one on an angle
     angular_stiffness: float
+    leverage: float  # by which the give of its joints adds up, beyond the usual
     lopsided: bool  # those are too great for the lightest bodies
     rounding: float  # of the speed, in a row's rate
     substep: float

@@ -1,0 +1,120 @@
+"""Structures of hundreds of bodies bear their loads from the first step, and keep their shape."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import tumble as tb
+
+G = 9.81
+
+
+def curtain(world, across, down, add, **options):
+    """Of knots of 0.1 kg, hung from all along its top. Returns the top joints and the knots."""
+    knots, top = {}, []
+    for i in range(across):
+        for j in range(down):
+            knot = knots[i, j] = world.add_circle((0.2 * i, -0.2 * (j + 1)), 0.04, mass=0.1)
+            joint = add(knots.get((i, j - 1)), knot, at_a=(0.2 * i, -0.2 * j), **options)
+            top += [joint] * (j == 0)
+            if i:
+                add(knots[i - 1, j], knot, **options)
+    return top, list(knots.values())
+
+
+def truss(world, bays, rows, rounded=False):
+    nodes = {}
+    for i in range(bays + 1):
+        for j in range(rows):
+            node = nodes[i, j] = world.add_circle((i, j), 0.1, mass=5)
+            for k in (i - 1, j), (i, j - 1), (i - 1, j - 1):
+                if k in nodes:
+                    diagonal = k == (i - 1, j - 1)
+                    world.add_rod(nodes[k], node, length=1.4142 if rounded and diagonal else None)
+    return nodes
+
+
+def beam(world, length, rows):
+    """Of welded bricks of 2 kg, each 0.5 by 0.25 m."""
+    bricks = {}
+    for i in range(length):
+        for j in range(rows):
+            brick = bricks[i, j] = world.add_box((0.5 * i + 0.25, 0.25 * j), (0.5, 0.25), mass=2)
+            if i:
+                world.add_weld(bricks[i - 1, j], brick, at=(0.5 * i, 0.25 * j))
+            if j:
+                world.add_weld(bricks[i, j - 1], brick, at=(0.5 * i + 0.25, 0.25 * j - 0.125))
+    return bricks
+
+
+@pytest.mark.parametrize("kind", ["add_rod", "add_rope"])
+def test_each_pin_of_a_new_curtain_bears_its_column_from_the_first_step(kind):
+    world = tb.World()
+    top, knots = curtain(world, 18, 24, getattr(world, kind))
+    for _ in range(30):
+        world.step(1 / 60)
+        assert [pin.tension for pin in top] == approx([24 * 0.1 * G] * 18, rel=0.02)
+    assert knots[-1].position[1] == approx(-4.8, abs=2e-4)
+
+
+@pytest.mark.parametrize(("strength", "tears"), [(1.1, False), (0.9, True)])
+def test_a_cloth_of_thousands_of_joints_tears_only_if_its_weight_is_too_much(strength, tears):
+    world = tb.World()
+    top, _ = curtain(world, 45, 40, world.add_rod, break_force=strength * 40 * 0.1 * G)
+    world.run(0.5)
+    assert [pin.broken for pin in top] == [tears] * 45
+
+
+@pytest.mark.parametrize("rounded", [False, True])
+def test_the_supports_of_a_wide_truss_never_bear_more_than_its_weight(rounded):
+    world = tb.World()
+    nodes = truss(world, 30, 12, rounded)
+    left = world.add_hinge(None, nodes[0, 0], at=(0, 0))
+    right = world.add_rod(None, nodes[30, 0], at_a=(30, -1))
+    half = 31 * 12 * 5 * G / 2
+    for _ in range(60):
+        world.step(1 / 60)
+        assert [left.force[1], right.force[1]] == approx([half, half], rel=0.1 if rounded else 0.02)
+
+
+def test_a_curtain_that_is_added_later_leaves_the_rest_of_the_world_alone():
+    positions = []
+    for adds in False, True:
+        world = tb.World()
+        ball = world.add_circle((100, 0), 0.1, velocity=(1, 2))
+        world.run(0.25)
+        if adds:
+            top, _ = curtain(world, 18, 24, world.add_rod)
+        world.run(0.25)
+        positions.append(ball.position)
+    assert np.array(positions) == approx(np.array([(100.5, 1 - G / 8)] * 2))
+    assert top[0].tension == approx(24 * 0.1 * G, rel=0.02)
+
+
+@pytest.mark.parametrize(("length", "rows"), [(300, 1), (60, 3), (100, 3)])
+def test_a_long_welded_cantilever_does_not_droop(length, rows):
+    world = tb.World()
+    bricks = beam(world, length, rows)
+    welds = [world.add_weld(None, bricks[0, j], at=(0, 0.25 * j)) for j in range(rows)]
+    world.run(3)
+    assert bricks[length - 1, 0].position[1] == approx(0, abs=1e-3)
+    assert sum(weld.force[1] for weld in welds) == approx(2 * length * rows * G, rel=1e-3)
+
+
+def test_a_cantilever_truss_of_200_bays_does_not_droop():
+    world = tb.World()
+    nodes = truss(world, 200, 2)
+    world.add_hinge(None, nodes[0, 0], at=(0, 0))
+    world.add_rod(None, nodes[0, 1], at_a=(-1, 1))
+    world.run(3)
+    assert nodes[200, 0].position[1] == approx(0, abs=1e-3)
+
+
+def test_a_long_welded_beam_swings_down_as_one_rigid_bar():
+    world = tb.World()
+    bricks = beam(world, 200, 1)
+    world.add_hinge(None, bricks[0, 0], at=(0, 0))
+    world.run(2)
+    root, tip = bricks[0, 0], bricks[199, 0]
+    assert tip.angle == approx(root.angle, abs=1e-3)
+    assert root.angular_velocity**2 == approx(3 * G / 100 * np.sin(-root.angle), rel=2e-3)
