@@ -648,8 +648,14 @@ def crowded_until(sim: Sim, body: Body) -> float:
 
 
 @inline
+def cautious_substep(sim: Sim) -> float:
+    """For a mechanism whose motion is not yet known."""
+    return sim.smoothed_dt / 16
+
+
+@inline
 def first_substep(sim: Sim, body: Body) -> float:
-    return sim.smoothed_dt / 16 if body.joint_count else math.inf
+    return cautious_substep(sim) if body.joint_count else math.inf
 
 
 @inline
@@ -707,7 +713,7 @@ def is_light(sim: Sim, mass: float) -> bool:
 def damping_limit(sim: Sim, substep: float, lost: float) -> float:
     """What damps a chain's ripples also brakes its bending, in proportion to the substep."""
     allowed = 0.2 * sim.tolerance * sim.workspace.energy * substep / sim.smoothed_dt
-    return larger(substep * allowed / (lost + 1e-300), sim.smoothed_dt / (16 * fineness(sim)))
+    return larger(substep * allowed / (lost + 1e-300), cautious_substep(sim) / fineness(sim))
 
 
 @inline

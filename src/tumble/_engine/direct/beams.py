@@ -10,37 +10,47 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, smaller, vec
 
-_STOUT = 100.0  # the slenderness up to which the usual stiffness will do
+_STOUT = 7.0  # the slenderness up to which the usual stiffness will do
+
+
+@inline
+def _gyration(sim: Sim) -> float:
+    """The island's radius of gyration."""
+    origin, centre, spread = sim.bodies[sim.cluster[0]].position, vec(0.0, 0.0), 0.0
+    for index in sim.cluster:
+        body = sim.bodies[index]
+        share, offset = body.mass / sim.workspace.mass, body.position - origin
+        centre, spread = centre + share * offset, spread + share * dot(offset, offset)
+    return math.sqrt(larger(spread - dot(centre, centre), 0.0))
 
 
 @inline
 def _slenderness(sim: Sim) -> float:
-    """The island's inertia, over that of its bodies each about a point of its own edge."""
-    origin, moment, spread, own = sim.bodies[sim.cluster[0]].position, vec(0.0, 0.0), 0.0, 0.0
-    for index in sim.cluster:
-        body = sim.bodies[index]
-        offset = body.position - origin
-        moment, spread = moment + body.mass * offset, spread + body.mass * dot(offset, offset)
-        own += body.inertia + body.mass * body.size**2
-    return larger(spread - dot(moment, moment) / sim.workspace.mass, 0.0) / own
+    """That radius over the usual distance between joined bodies, or 0 if it can bend freely."""
+    count, welds, links, squares = sim.workspace.count, 0, 0, 0.0
+    for row in sim.rows:
+        if row.role == BILATERAL and row.kind == ANGLE:
+            welds += 1
+        elif row.role == BILATERAL and row.part == 0 and max(row.a, row.b) < count:
+            apart = (
+                sim.bodies[sim.cluster[row.a]].position - sim.bodies[sim.cluster[row.b]].position
+            )
+            links, squares = links + 1, squares + larger(dot(apart, apart), row.size**2)
+    if max(welds, links - count) <= FEW_BODIES or not links:
+        return 0.0
+    return _gyration(sim) / math.sqrt(squares / links)
 
 
 @inline
 def stiffen_beam(sim: Sim) -> None:
-    """All its joints alike, so that they share a load as before."""
-    welds, loops = 0, -sim.workspace.count
-    for row in sim.rows:
-        welds += row.role == BILATERAL and row.kind == ANGLE
-        loops += row.role == BILATERAL and row.kind != ANGLE and row.part == 0
-    if max(welds, loops) <= FEW_BODIES:
+    """All its joints alike, so that they share a load as before. It sags as its length cubed."""
+    factor = (_slenderness(sim) / _STOUT) ** 3
+    if factor <= 1:
         return
-    ratio = _slenderness(sim) / _STOUT
-    factor = ratio * math.sqrt(ratio)  # since it has more joints in a row too
-    sim.workspace.leverage = larger(factor, 1.0)
+    sim.workspace.leverage = factor
     for row in sim.rows:
         if row.role == BILATERAL:
             factor = smaller(factor, most_stiffness(sim, row.a, row.b, row.kind) / row.stiffness)
-    for index in range(sim.rows.count * (factor > 1)):
-        row = sim.rows[index]
+    for row in sim.rows:
         if row.role == BILATERAL:
             row.stiffness *= factor

@@ -24,8 +24,13 @@ def undo_joint_work(sim: Sim, substep: float, account: Ledger) -> None:
     """
     space, touches = sim.workspace, sim.near.count
     is_driven = sim.members.count > space.count + 1  # by a kinematic body
-    is_span = space.is_held and space.count > FEW_BODIES and space.joint_rows > 2 * touches
-    if sim.constraints.count and space.count > 2 and (is_span or not touches) and not is_driven:
+    lightly_laden = space.is_held and space.count > FEW_BODIES and space.joint_rows > 2 * touches
+    if (
+        sim.constraints.count
+        and space.count > 2
+        and (lightly_laden or not touches)
+        and not is_driven
+    ):
         account.impacts += _undo_joint_work(sim, substep)
 
 

@@ -40,6 +40,7 @@ from tumble._engine.dynamics.paths import straighten
 from tumble._engine.policy import (
     LARGEST_VIOLATION,
     SHORTEST_SUBSTEP,
+    cautious_substep,
     foresight,
     friction_precision,
     gap_left_open,
@@ -115,7 +116,7 @@ def take_substep(
             if gives_up or skips_nothing(sim, substep):
                 break
         elif begins_to_yield(sim, substep):
-            substep = _fit(remaining, smaller(sim.smoothed_dt / 16, remaining))
+            substep = _fit(remaining, smaller(cautious_substep(sim), remaining))
             continue
         else:
             gives_up = substep <= shortest or not spend(sim, True)

@@ -28,7 +28,7 @@ def _carried_over(sim: Sim, joint: Constraint, preload: Vec, compliance: float) 
     """Less what may come of a blow, which would hold the joint open once that had passed."""
     a, b = sim.bodies[joint.a], sim.bodies[joint.b]
     if not bears_lasting_loads(island_between(sim, a, b)):
-        preload = joint.preload if joint.preloaded else vec(0.0, 0.0)
+        preload = joint.preload if joint.preloaded and joint.compliance else vec(0.0, 0.0)
     give = a.inverse_mass + b.inverse_mass if joint.kind == POINT else response(joint, a, b)
     widest = _WIDEST * (1.0 if joint.kind == ANGLE else smaller(a.size, b.size))
     return preload * smaller(widest / (compliance * give * length(preload) + 1e-300), 1.0)

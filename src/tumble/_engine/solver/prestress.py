@@ -13,7 +13,7 @@ from tumble._engine.dynamics.islands import drop_other_refs
 from tumble._engine.policy import affords_prestress, may_be_new
 from tumble._engine.runtime.parts import JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
-from tumble._engine.types.data import DYNAMIC, LINK
+from tumble._engine.types.data import DYNAMIC, LINK, MOTOR
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
@@ -87,19 +87,19 @@ def _start(sim: Sim, block: Block) -> None:
 def prestress_goes_on(sim: Sim, block: Block) -> bool:
     """Before each round of substeps."""
     state, now = sim.prestress, _constraint(sim, block)
-    state.rounds = block.done // 2
-    if state.rounds == 0:
+    rounds = block.done // block.timing.substeps
+    if rounds == 0:
         _start(sim, block)
         state.first = now
-    if state.rounds == 0 or now > state.last:
+    if rounds == 0 or now > state.last:
         _stop(block)
         state.last = math.inf
     else:
         state.last = now
-    if 4 * state.rounds < 5 * state.checked_at + 16:
+    if 4 * rounds < 5 * state.checked_at + 16:
         return True
-    gain, state.checked, state.checked_at = state.checked - now, now, state.rounds
-    return abs(gain) > _LEAST_GAIN * (state.first - now) and state.rounds < _MOST_ROUNDS
+    gain, state.checked, state.checked_at = state.checked - now, now, rounds
+    return abs(gain) > _LEAST_GAIN * (state.first - now) and rounds < _MOST_ROUNDS
 
 
 @inline
@@ -128,4 +128,5 @@ def keep_prestress(sim: Sim) -> None:
         ref = sim.refs[place]
         if not ONE_POINT <= ref.kind <= TWO_POINTS:
             joint = sim.constraints[ref.source]
-            joint.preload, joint.preloaded, joint.compliance = joint.load, True, 1e-300
+            joint.preload, joint.preloaded = joint.load, joint.role < MOTOR
+            joint.compliance = 1e-300  # as good as rigid, and no longer new

@@ -258,8 +258,7 @@ class ImpactConstraint(Row):
 class Prestress(Row):
     """The search of solver/prestress.py."""
 
-    rounds: int
-    checked_at: int
+    checked_at: int  # a round
     first: float  # Gauss's constraint, at the start
     last: float  # a round ago
     checked: float
