@@ -74,6 +74,12 @@ def has_weld_loops(island: Island) -> bool:
 
 
 @inline
+def is_braced(island: Island) -> bool:
+    """It has more welds or rods than it needs to keep its shape."""
+    return has_weld_loops(island) or island.rods > 2 * island.jointed_bodies
+
+
+@inline
 def is_meshed(island: Island) -> bool:
     """Its joints form many loops, as in a net or a truss."""
     return island.links > island.bodies + FEW_BODIES

@@ -10,6 +10,7 @@ from tumble._engine.breadth import is_narrow_and_dead
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.island_kinds import (
     has_weld_loops,
+    is_braced,
     is_heaped,
     is_held_mesh,
     is_large_mechanism,
@@ -468,6 +469,17 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
 
 
 @inline
+def _is_deep_beam(sim: Sim, island: Island) -> bool:
+    """Of welded bricks or braced rods, and held at few places. Soft joints would let it fold."""
+    spans = is_braced(island) and is_large_mechanism(island) and 8 * island.supports < island.bodies
+    loose = island.bodies - island.jointed_bodies
+    if not (spans and loose <= FEW_BODIES and island.inner_contacts <= 3 * FEW_BODIES):
+        return False
+    widest = min(int(0.9 * math.sqrt(island.bodies)), WIDEST_ROW)
+    return is_narrow_and_dead(sim, sim.awake[island.parent], widest)
+
+
+@inline
 def _is_too_hard_for_soft_joints(sim: Sim, island: Island, basic: float, unusual: float) -> bool:
     """However busy one mechanism is, the vector solver may be no quicker, or unable to follow."""
     whips = island.joint_frequency * sim.smoothed_dt > LARGEST_TURN and not is_heaped(island)
@@ -502,6 +514,8 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
         return _is_driven_on_floor(sim, island)
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
+        return True
+    if _is_deep_beam(sim, island):
         return True
     if island.bodies > MOST_DIRECT:
         if not _is_thin_mechanism(sim, island):

@@ -213,6 +213,7 @@ def _add_up(sim: Sim) -> None:
         island.pressed = max(island.pressed, member.pressed)
         island.mass += member.mass
         island.welds += member.welds
+        island.rods += member.rods
         island.meshes += member.meshes
         island.heaps += member.heaps
         island.links += member.links

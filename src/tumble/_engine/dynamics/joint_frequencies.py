@@ -45,6 +45,7 @@ def note_joint_frequency(sim: Sim, ref: ConstraintRef, island: Island) -> None:
     joint, a, b = sim.constraints[ref.source], sim.bodies[ref.a], sim.bodies[ref.b]
     island.needs_doubles |= joint.rides or joint.role == LINK
     island.welds += joint.kind == ANGLE and joint.role == EQUAL
+    island.rods += joint.kind == DISTANCE and joint.role == EQUAL
     island.motored |= joint.role == MOTOR and joint.speed != 0
     if joint.role == MOTOR or joint.role == SPRING:
         island.drive = larger(island.drive, _force_of(joint, a, b) + 1e-300)

@@ -13,6 +13,7 @@ from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec, larger, smaller, vec
 
+PRESTRESSED = 1e-300  # a compliance as good as rigid
 _FADING_TICKS = 32  # long beside the ringing of a structure
 _WIDEST = 0.05  # sizes or radians of gap that one may stand in for
 _SPENT = 1e-2  # of the load
@@ -28,7 +29,10 @@ def _carried_over(sim: Sim, joint: Constraint, preload: Vec, compliance: float) 
     """Less what may come of a blow, which would hold the joint open once that had passed."""
     a, b = sim.bodies[joint.a], sim.bodies[joint.b]
     if not bears_lasting_loads(island_between(sim, a, b)):
-        preload = joint.preload if joint.preloaded and joint.compliance else vec(0.0, 0.0)
+        kept = (
+            1.0 if joint.compliance == PRESTRESSED else smaller(joint.compliance / compliance, 1.0)
+        )
+        preload = (kept * joint.preloaded) * joint.preload  # so it stands in for no wider a gap
     give = a.inverse_mass + b.inverse_mass if joint.kind == POINT else response(joint, a, b)
     widest = _WIDEST * (1.0 if joint.kind == ANGLE else smaller(a.size, b.size))
     return preload * smaller(widest / (compliance * give * length(preload) + 1e-300), 1.0)

@@ -13,6 +13,7 @@ from tumble._engine.dynamics.islands import drop_other_refs
 from tumble._engine.policy import affords_prestress, may_be_new
 from tumble._engine.runtime.parts import JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
+from tumble._engine.solver.preload import PRESTRESSED
 from tumble._engine.types.data import DYNAMIC, LINK, MOTOR
 from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
 from tumble._engine.types.sim import Sim
@@ -22,7 +23,7 @@ from tumble._jit.lanes import larger, pack, smaller
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
 
-SHORTENING = 64  # of a substep
+SHORTENING = 1024  # of a substep
 _LEAST_GAIN, _MOST_ROUNDS = 1e-4, 4096
 
 
@@ -99,7 +100,7 @@ def prestress_goes_on(sim: Sim, block: Block) -> bool:
     if 4 * rounds < 5 * state.checked_at + 16:
         return True
     gain, state.checked, state.checked_at = state.checked - now, now, rounds
-    return abs(gain) > _LEAST_GAIN * (state.first - now) and rounds < _MOST_ROUNDS
+    return abs(gain) > _LEAST_GAIN * state.first and rounds < _MOST_ROUNDS
 
 
 @inline
@@ -129,4 +130,4 @@ def keep_prestress(sim: Sim) -> None:
         if not ONE_POINT <= ref.kind <= TWO_POINTS:
             joint = sim.constraints[ref.source]
             joint.preload, joint.preloaded = joint.load, joint.role < MOTOR
-            joint.compliance = 1e-300  # as good as rigid, and no longer new
+            joint.compliance = PRESTRESSED

@@ -119,6 +119,7 @@ class Island(Row):
     supports: int
     jointed_bodies: int
     welds: int
+    rods: int
     links: int  # constraints that hold two of its bodies together
     dynamic: bool
     pushed: bool  # the solver has given this body its path
