@@ -68,10 +68,10 @@ def test_a_cloth_of_thousands_of_joints_tears_only_if_its_weight_is_too_much(str
 @pytest.mark.parametrize("rounded", [False, True])
 def test_the_supports_of_a_wide_truss_never_bear_more_than_its_weight(rounded):
     world = tb.World()
-    nodes = truss(world, 30, 12, rounded)
+    nodes = truss(world, 30, 26, rounded)
     left = world.add_hinge(None, nodes[0, 0], at=(0, 0))
     right = world.add_rod(None, nodes[30, 0], at_a=(30, -1))
-    half = 31 * 12 * 5 * G / 2
+    half = 31 * 26 * 5 * G / 2
     for _ in range(60):
         world.step(1 / 60)
         assert [left.force[1], right.force[1]] == approx([half, half], rel=0.1 if rounded else 0.02)
@@ -118,3 +118,38 @@ def test_a_long_welded_beam_swings_down_as_one_rigid_bar():
     root, tip = bricks[0, 0], bricks[199, 0]
     assert tip.angle == approx(root.angle, abs=1e-3)
     assert root.angular_velocity**2 == approx(3 * G / 100 * np.sin(-root.angle), rel=2e-3)
+
+
+@pytest.mark.parametrize(("length", "height"), [(30, 0), (50, 0), (60, 0.5)])
+def test_a_deep_welded_cantilever_bears_a_crate_that_lands_on_it(length, height):
+    world = tb.World()
+    bricks = beam(world, length, 5)
+    for j in range(5):
+        world.add_weld(None, bricks[0, j], at=(0, 0.25 * j))
+    world.add_box((0.43 * length, 1.225 + height), (0.2, 0.2), mass=10)
+    world.run(2)
+    assert bricks[length - 1, 0].position[1] == approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize(("bays", "rows"), [(140, 6), (120, 10)])
+def test_a_deep_truss_stays_put_as_its_load_and_then_its_weight_are_taken_away(bays, rows):
+    world = tb.World()
+    nodes = truss(world, bays, rows)
+    world.add_hinge(None, nodes[0, 0], at=(0, 0))
+    world.add_rod(None, nodes[bays, 0], at_a=(bays, -1))
+    middle, load = nodes[bays // 2, 0], world.add_circle((bays // 2, -1), 0.3, mass=3000)
+    world.add_rod(middle, load)
+    for change in (lambda: None, lambda: world.remove(load), lambda: setattr(world, "gravity", 0)):
+        change()
+        assert abs(world.run(0.5, follow=[middle])[middle].position[:, 1]).max() < 1e-3
+
+
+def test_a_curtain_does_not_leap_when_a_load_that_it_was_made_with_is_taken_away():
+    world = tb.World()
+    _, knots = curtain(world, 20, 20, world.add_rod)
+    knot = knots[10 * 20 + 19]
+    load = world.add_circle(knot.position - (0, 0.3), 0.1, mass=100)
+    world.add_rod(knot, load)
+    world.run(1)
+    world.remove(load)
+    assert abs(world.run(1, follow=[knot])[knot].position[:, 1] + 4).max() < 0.015

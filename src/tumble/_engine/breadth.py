@@ -37,3 +37,11 @@ def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
     for index in sim.cluster:
         sim.bodies[index].in_cluster = False
     return done == sim.cluster.count and not bounces
+
+
+@inline
+def is_narrow_from_its_end(sim: Sim, start: int, widest: int) -> bool:
+    """Whichever body is given. A flood from the middle runs both ways."""
+    if not is_narrow_and_dead(sim, start, 2 * widest):
+        return False
+    return is_narrow_and_dead(sim, sim.cluster[sim.cluster.count - 1], widest)

@@ -6,7 +6,7 @@ own size. That is what makes a millimetre world behave like a metre one.
 
 import math
 
-from tumble._engine.breadth import is_narrow_and_dead
+from tumble._engine.breadth import is_narrow_and_dead, is_narrow_from_its_end
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.island_kinds import (
     has_weld_loops,
@@ -473,10 +473,8 @@ def _is_deep_beam(sim: Sim, island: Island) -> bool:
     """Of welded bricks or braced rods, and held at few places. Soft joints would let it fold."""
     spans = is_braced(island) and is_large_mechanism(island) and 8 * island.supports < island.bodies
     loose = island.bodies - island.jointed_bodies
-    if not (spans and loose <= FEW_BODIES and island.inner_contacts <= 3 * FEW_BODIES):
-        return False
-    widest = min(int(0.9 * math.sqrt(island.bodies)), WIDEST_ROW)
-    return is_narrow_and_dead(sim, sim.awake[island.parent], widest)
+    few = loose <= FEW_BODIES and island.inner_contacts <= 3 * FEW_BODIES
+    return spans and few and is_narrow_from_its_end(sim, sim.awake[island.parent], WIDEST_ROW)
 
 
 @inline
@@ -726,8 +724,10 @@ def is_light(sim: Sim, mass: float) -> bool:
 @inline
 def damping_limit(sim: Sim, substep: float, lost: float) -> float:
     """What damps a chain's ripples also brakes its bending, in proportion to the substep."""
+    if lost == 0:
+        return math.inf
     allowed = 0.2 * sim.tolerance * sim.workspace.energy * substep / sim.smoothed_dt
-    return larger(substep * allowed / (lost + 1e-300), cautious_substep(sim) / fineness(sim))
+    return larger(substep * allowed / lost, cautious_substep(sim) / fineness(sim))
 
 
 @inline

@@ -40,6 +40,7 @@ from tumble._engine.policy import (
     spring_limit,
     stopping_limit,
 )
+from tumble._engine.tolerances import EXACT
 from tumble._engine.types.data import ANGLE, DISTANCE, NONE, Body
 from tumble._engine.types.direct import (
     ACTIVE,
@@ -294,7 +295,8 @@ def plan_next_substep(sim: Sim, substep: float, lost: float, switched: bool) -> 
     rung = lost_in_taut_ropes(sim) if lost > 0 and has_few_rods(sim) else 0.0
     rough = space.yields or is_rough(sim, lost - damped - rung, motion)
     motion = larger(motion - _shared_motion(sim, momentum), 0.0)
-    motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2 + 1e-300
+    motion += 1e-4 * sim.typical_gravity * size + 1e-12 * space.mass * space.speed**2
+    motion += (EXACT * size / sim.smoothed_dt) ** 2 / space.mass  # at rest with no weight
     frequency = math.sqrt(math.sqrt(jerk / motion) / (0.5 * (substep + last))) if last else 0.0
     frequency, smooth = (0.0, 0.0) if rough or switched else (frequency, smooth + substep)
     wanted = next_substep(sim, substep, frequency, smooth, space.count)

@@ -43,11 +43,7 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
 
     A row may be off by `gap` sizes, and a bound on friction by that share of itself.
     """
-    scale = sim.workspace.stir * (
-        1.0 if sim.workspace.motion else 1e-7
-    )  # or what stands would sink
-    scale /= sim.workspace.leverage**2
-    off, halved = math.inf, False
+    firm, off, halved = _firmness(sim, substep), math.inf, False
     if sim.workspace.count > FEW_BODIES:
         share_friction(sim)
     place_members(sim, substep)
@@ -55,9 +51,7 @@ def solve_substep(sim: Sim, substep: float, gap: float, friction: float) -> bool
     for done in range(_ROUNDS):
         if not settle(sim):
             return False
-        if done >= _FRICTION_ROUNDS or (
-            _friction_holds(sim, friction) and _residual(sim) <= _FIRM * sim.tolerance * scale
-        ):
+        if done >= _FRICTION_ROUNDS or (_friction_holds(sim, friction) and _residual(sim) <= firm):
             if (
                 sim.has_special_surfaces
                 and done < _FRICTION_ROUNDS
@@ -170,6 +164,15 @@ def _friction_holds(sim: Sim, precision: float) -> bool:
     if sim.workspace.count > FEW_BODIES and not grip_holds(sim, precision):
         precision = 0.0
     return bounds_hold(sim, precision) and on_floor
+
+
+@inline
+def _firmness(sim: Sim, substep: float) -> float:
+    """The speed at which a rigid row may give way."""
+    space = sim.workspace
+    scale = space.stir * (1.0 if space.motion else 1e-7)  # or what stands would sink
+    rounding = 1e-16 * sim.bodies[sim.cluster[0]].size / substep
+    return larger(_FIRM * sim.tolerance * scale / space.leverage**2, rounding)
 
 
 @inline
