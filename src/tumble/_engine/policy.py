@@ -474,7 +474,8 @@ def _is_deep_beam(sim: Sim, island: Island) -> bool:
     spans = is_braced(island) and is_large_mechanism(island) and 8 * island.supports < island.bodies
     loose = island.bodies - island.jointed_bodies
     few = loose <= FEW_BODIES and island.inner_contacts <= 3 * FEW_BODIES
-    return spans and few and is_narrow_from_its_end(sim, sim.awake[island.parent], WIDEST_ROW)
+    widest = min(int(0.9 * math.sqrt(island.bodies)), WIDEST_ROW)
+    return spans and few and is_narrow_from_its_end(sim, sim.awake[island.parent], widest)
 
 
 @inline
