@@ -153,3 +153,29 @@ def test_a_curtain_does_not_leap_when_a_load_that_it_was_made_with_is_taken_away
     world.run(1)
     world.remove(load)
     assert abs(world.run(1, follow=[knot])[knot].position[:, 1] + 4).max() < 0.015
+
+
+@pytest.mark.parametrize(("length", "rows", "count"), [(100, 3, 20), (50, 5, 150), (60, 10, 100)])
+def test_a_deep_cantilever_bears_a_heap_of_crates(length, rows, count):
+    world = tb.World()
+    bricks = beam(world, length, rows)
+    for j in range(rows):
+        world.add_weld(None, bricks[0, j], at=(0, 0.25 * j))
+    places = [(10 + 0.5 * (i % 20), 0.25 * rows + 0.3 + 0.5 * (i // 20)) for i in range(count)]
+    world.add_boxes(places, (0.4, 0.4), mass=2)
+    tip = bricks[length - 1, 0]
+    assert abs(world.run(2, follow=[tip])[tip].position[:, 1]).max() < 0.01 * 0.5 * length
+
+
+@pytest.mark.parametrize("load", ["ball", "sand"])
+def test_a_deep_cantilever_bears_a_bouncing_ball_or_sand(load):
+    world = tb.World()
+    bricks = beam(world, 50, 6)
+    for j in range(6):
+        world.add_weld(None, bricks[0, j], at=(0, 0.25 * j))
+    if load == "ball":
+        world.add_circle((15, 2), 0.3, mass=5, restitution=0.7)
+    else:
+        world.add_sand((14, 1.4, 16, 2), radius=0.05)
+    tip = bricks[49, 0]
+    assert abs(world.run(2, follow=[tip])[tip].position[:, 1]).max() < 0.01 * 25

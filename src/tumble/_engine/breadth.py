@@ -16,8 +16,8 @@ def add_to_cluster(sim: Sim, index: int) -> None:
 
 
 @kernel
-def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
-    """Whether no contact bounces, and a flood from that body never has more in its front."""
+def _is_narrow(sim: Sim, start: int, widest: int, may_bounce: bool) -> bool:
+    """Whether a flood from that body never has more in its front."""
     sim.cluster.count, sim.bodies[start].in_cluster = 0, True
     append(sim.cluster, start)
     done, bounces = 0, False
@@ -26,7 +26,8 @@ def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
         while edge != NONE:
             contact, other = sim.contacts[edge >> 1], sim.bodies[sim.edges[edge].body]
             if contact.solved and other.kind == DYNAMIC and not other.in_cluster:
-                other.in_cluster, bounces = True, bounces or contact.restitution > 0
+                other.in_cluster = True
+                bounces |= contact.restitution > 0 and not may_bounce
                 append(sim.cluster, sim.edges[edge].body)
             edge = sim.edges[edge].next
         edge = sim.bodies[sim.cluster[done]].first_joint
@@ -40,8 +41,14 @@ def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
 
 
 @inline
+def is_narrow_and_dead(sim: Sim, start: int, widest: int) -> bool:
+    """No contact of it bounces."""
+    return _is_narrow(sim, start, widest, False)
+
+
+@inline
 def is_narrow_from_its_end(sim: Sim, start: int, widest: int) -> bool:
     """Whichever body is given. A flood from the middle runs both ways."""
-    if not is_narrow_and_dead(sim, start, 2 * widest):
+    if not _is_narrow(sim, start, 2 * widest, True):
         return False
-    return is_narrow_and_dead(sim, sim.cluster[sim.cluster.count - 1], widest)
+    return _is_narrow(sim, sim.cluster[sim.cluster.count - 1], widest, True)

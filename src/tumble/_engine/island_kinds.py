@@ -74,9 +74,11 @@ def has_weld_loops(island: Island) -> bool:
 
 
 @inline
-def is_braced(island: Island) -> bool:
-    """It has more welds or rods than it needs to keep its shape."""
-    return has_weld_loops(island) or island.rods > 2 * island.jointed_bodies
+def is_girder(island: Island) -> bool:
+    """A large frame with more welds or rods than its shape needs, which is held at few places."""
+    frame = island.jointed_bodies
+    braced = island.welds > frame + FEW_BODIES or island.rods > 2 * frame
+    return braced and is_large_mechanism(island) and 8 * island.supports < frame
 
 
 @inline
@@ -114,4 +116,4 @@ def keeps_its_shape(island: Island) -> bool:
     floppy = unpinned > 3 + math.sqrt(island.bodies)
     # With far too many joints, loads that balance each other would pass for a weight.
     locked = -2 * unpinned > island.bodies and is_large_mechanism(island)
-    return few and not (is_meshed(island) and (floppy or locked))
+    return is_girder(island) or (few and not (is_meshed(island) and (floppy or locked)))

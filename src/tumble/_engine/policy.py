@@ -10,7 +10,7 @@ from tumble._engine.breadth import is_narrow_and_dead, is_narrow_from_its_end
 from tumble._engine.gravity import attraction, orbital_frequency
 from tumble._engine.island_kinds import (
     has_weld_loops,
-    is_braced,
+    is_girder,
     is_heaped,
     is_held_mesh,
     is_large_mechanism,
@@ -276,7 +276,8 @@ def bears_lasting_loads(island: Island) -> bool:
     if island.motored and 2 * island.rushing > island.bodies:
         return False
     lasts = is_one_mechanism(island) or 10 * island.moving < island.bodies
-    return lasts and _may_stiffen(island) and (_is_structure(island) or not is_meshed(island))
+    stiffens = is_girder(island) or _may_stiffen(island)
+    return lasts and stiffens and (_is_structure(island) or not is_meshed(island))
 
 
 @inline
@@ -285,7 +286,8 @@ def is_laden(island: Island) -> bool:
     affordable = not (is_large_mechanism(island) and has_weld_loops(island))
     carries = island.bodies > FEW_BODIES and island.inner_contacts > 0
     bears = carries or island.sandy or is_held_mesh(island)
-    return bears and affordable and _may_stiffen(island) and is_one_mechanism(island)
+    stiffens = is_girder(island) or (affordable and _may_stiffen(island))
+    return bears and stiffens and is_one_mechanism(island)
 
 
 @inline
@@ -336,7 +338,7 @@ def _substeps_for_press(sim: Sim, island: Island) -> float:
 @inline
 def is_stiffened_for_load(island: Island) -> bool:
     """A structure, or any one mechanism under sand, once it has been weighed."""
-    return island.yielding > 0 and (island.sandy or _is_structure(island))
+    return (island.yielding > 0 or island.length > 0) and (island.sandy or _is_structure(island))
 
 
 @inline
@@ -346,14 +348,30 @@ def _mass_of_sand(sim: Sim, island: Island) -> float:
 
 
 @inline
+def _strain_of_girder(island: Island, measured: float) -> float:
+    """By beam theory, between that of a bridge and that of a cantilever with a load at its tip.
+
+    Its loads take long to build up, and may include any that only balance each other.
+    """
+    count, aspect = island.jointed_bodies, island.aspect
+    spans = larger(0.5 * island.supports / math.sqrt(count / aspect), 1.0)
+    least, most = 0.1 * (aspect / spans) ** 3, 8 * aspect**3 + 4
+    return math.sqrt(smaller(larger(measured**2, least * count), most * count))
+
+
+@inline
 def _substeps_for_structure(sim: Sim, island: Island) -> float:
     if not (sim.typical_gravity and is_stiffened_for_load(island)):
         return 0.0
     mass = island.mass + _mass_of_sand(sim, island)
     borne = larger(island.borne, island.lightest * sim.typical_gravity)  # sand may bear it up
     strain = math.sqrt(island.yielding * mass) / borne  # the same during a blow
-    frequency = strain * island.frequency_sum / island.bodies
-    return _STRUCTURE_SUBSTEPS * sim.smoothed_dt * fineness(sim) * frequency
+    frequency = island.frequency_sum / island.bodies
+    if is_girder(island):
+        strain = _strain_of_girder(island, strain)
+        # Its sag shows beside its length, and not beside its bricks.
+        frequency = smaller(frequency, math.sqrt(sim.typical_gravity / (0.015 * island.length)))
+    return _STRUCTURE_SUBSTEPS * sim.smoothed_dt * fineness(sim) * strain * frequency
 
 
 @inline
@@ -469,13 +487,15 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
 
 
 @inline
-def _is_deep_beam(sim: Sim, island: Island) -> bool:
-    """Of welded bricks or braced rods, and held at few places. Soft joints would let it fold."""
-    spans = is_braced(island) and is_large_mechanism(island) and 8 * island.supports < island.bodies
-    loose = island.bodies - island.jointed_bodies
-    few = loose <= FEW_BODIES and island.inner_contacts <= 3 * FEW_BODIES
+def _is_narrow_girder(sim: Sim, island: Island) -> bool:
+    """With little on it. It is then quicker to solve than soft joints that are stiff enough."""
+    if not is_girder(island):
+        return False
+    loose, soft = island.bodies - island.jointed_bodies, _substeps_for_structure(sim, island)
+    few = island.inner_contacts <= island.jointed_bodies // 2 + soft / 8
+    few &= loose <= larger(FEW_BODIES, soft / 8)
     widest = min(int(0.9 * math.sqrt(island.bodies)), WIDEST_ROW)
-    return spans and few and is_narrow_from_its_end(sim, sim.awake[island.parent], widest)
+    return few and is_narrow_from_its_end(sim, sim.awake[island.parent], widest)
 
 
 @inline
@@ -514,7 +534,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
         return True
-    if _is_deep_beam(sim, island):
+    if _is_narrow_girder(sim, island):
         return True
     if island.bodies > MOST_DIRECT:
         if not _is_thin_mechanism(sim, island):

@@ -167,10 +167,12 @@ class Island(Row):
     speed_drop: float
     added_inertia: float  # of this body, while it is pinched
     yielding: float  # the sum of its joints' loads squared, over the masses they move
+    length: float  # of a girder
     borne: float  # by its joints just now: their bodies' weight, and the push of the others
     sand_weight: float  # that lies on it
     clash: Single  # the most of any contact
     slenderness: Single  # height × √(bodies / width³), in sizes
+    aspect: Single  # a girder's length over its depth
     was_rigid: bool  # its jointed bodies were not the vector solver's
     was_busy: bool  # the direct solver has found them crowded
     drive: float  # the greatest force of any motor or spring; 0 only if it has none
@@ -203,6 +205,7 @@ class Moments(Row):
     first: Lanes  # x, y and the velocity
     second: Lanes  # x², y², x·y and position × velocity
     base: Lanes  # the box round the points on which it stands
+    frame: Lanes  # of a girder's bodies: x, y and x² + y²; and the squares of its links
     inwards: Lanes  # this body's own: see dynamics/whirls.py
     origin: Vec  # of x and y
     felt: Vec
