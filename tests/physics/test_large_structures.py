@@ -179,3 +179,11 @@ def test_a_deep_cantilever_bears_a_bouncing_ball_or_sand(load):
         world.add_sand((14, 1.4, 16, 2), radius=0.05)
     tip = bricks[49, 0]
     assert abs(world.run(2, follow=[tip])[tip].position[:, 1]).max() < 0.01 * 25
+
+
+def test_a_long_beam_that_juts_out_from_a_table_stays_straight():
+    world = tb.World()
+    world.add_box((15, -1.125), (30, 2), kind="static")
+    tip = beam(world, 100, 3)[99, 0]
+    world.add_boxes([(5 + 0.5 * (i % 20), 1 + 0.5 * (i // 20)) for i in range(60)], (0.4, 0.4))
+    assert abs(world.run(2, follow=[tip])[tip].position[:, 1]).max() < 0.01 * 50

@@ -74,11 +74,18 @@ def has_weld_loops(island: Island) -> bool:
 
 
 @inline
-def is_girder(island: Island) -> bool:
-    """A large frame with more welds or rods than its shape needs, which is held at few places."""
+def is_braced_frame(island: Island) -> bool:
+    """A large one, with more welds or rods than its shape needs."""
     frame = island.jointed_bodies
     braced = island.welds > frame + FEW_BODIES or island.rods > 2 * frame
-    return braced and is_large_mechanism(island) and 8 * island.supports < frame
+    return braced and is_large_mechanism(island)
+
+
+@inline
+def is_girder(island: Island) -> bool:
+    """Such a frame that reaches far from its supports, once dynamics/girders.py has measured it."""
+    free = 1.0 if 8 * island.supports < island.jointed_bodies else island.overhang
+    return free * island.aspect >= 2
 
 
 @inline

@@ -338,7 +338,7 @@ def _substeps_for_press(sim: Sim, island: Island) -> float:
 @inline
 def is_stiffened_for_load(island: Island) -> bool:
     """A structure, or any one mechanism under sand, once it has been weighed."""
-    return (island.yielding > 0 or island.length > 0) and (island.sandy or _is_structure(island))
+    return (island.yielding > 0 or is_girder(island)) and (island.sandy or _is_structure(island))
 
 
 @inline
@@ -349,14 +349,15 @@ def _mass_of_sand(sim: Sim, island: Island) -> float:
 
 @inline
 def _strain_of_girder(island: Island, measured: float) -> float:
-    """By beam theory, between that of a bridge and that of a cantilever with a load at its tip.
+    """By beam theory, from that under its own weight to that of a cantilever loaded at its tip.
 
     Its loads take long to build up, and may include any that only balance each other.
     """
     count, aspect = island.jointed_bodies, island.aspect
     spans = larger(0.5 * island.supports / math.sqrt(count / aspect), 1.0)
-    least, most = 0.1 * (aspect / spans) ** 3, 8 * aspect**3 + 4
-    return math.sqrt(smaller(larger(measured**2, least * count), most * count))
+    least, most = larger(0.2 / spans**3, 2 * island.overhang**3) * aspect**3, 8 * aspect**3
+    found = measured**2 / count if measured else most  # until any are known
+    return math.sqrt(count * smaller(larger(found, least), most))
 
 
 @inline
@@ -494,8 +495,7 @@ def _is_narrow_girder(sim: Sim, island: Island) -> bool:
     loose, soft = island.bodies - island.jointed_bodies, _substeps_for_structure(sim, island)
     few = island.inner_contacts <= island.jointed_bodies // 2 + soft / 8
     few &= loose <= larger(FEW_BODIES, soft / 8)
-    widest = min(int(0.9 * math.sqrt(island.bodies)), WIDEST_ROW)
-    return few and is_narrow_from_its_end(sim, sim.awake[island.parent], widest)
+    return few and is_narrow_from_its_end(sim, sim.awake[island.parent], WIDEST_ROW)
 
 
 @inline

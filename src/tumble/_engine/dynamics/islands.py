@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.dynamics.girders import measure_frames
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
 from tumble._engine.dynamics.moments import measure_piles
@@ -9,6 +10,7 @@ from tumble._engine.dynamics.nets import weigh_catches
 from tumble._engine.dynamics.pallets import find_pallets
 from tumble._engine.dynamics.presses import weigh_presses
 from tumble._engine.dynamics.structures import weigh_structures
+from tumble._engine.island_kinds import is_braced_frame
 from tumble._engine.plane import extent
 from tumble._engine.policy import (
     choose_substep_group,
@@ -76,10 +78,13 @@ def find_islands(sim: Sim) -> int:
 
 @inline
 def _weigh_mechanisms(sim: Sim) -> None:
-    laden = pressing = catching = False
+    laden = pressing = catching = measured = False
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
         if island.parent == slot and island.jointed:
+            if is_braced_frame(island) and not measured:
+                measure_frames(sim)
+                measured = True
             laden, pressing = laden or is_laden(island), pressing or is_pressing(sim, island)
             catching |= is_catching(island)
     sim.any_laden = laden or catching

@@ -4,7 +4,6 @@ By Clapeyron's theorem, the weight times its sag is the sum of each joint's load
 """
 
 from tumble._engine.constraints.joint import response
-from tumble._engine.dynamics.girders import measure_girders
 from tumble._engine.dynamics.handover import island_of, island_with
 from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import cross, dot, extent, rotate
@@ -50,7 +49,6 @@ def _is_node(sim: Sim, body: Body) -> bool:
 @part_of(PILES)
 def weigh_structures(sim: Sim) -> None:
     """Once the islands are added up."""
-    measure_girders(sim)
     for place in sim.solved:
         ref = sim.refs[place]
         island, a, b = island_of(sim, ref), sim.bodies[ref.a], sim.bodies[ref.b]

@@ -173,6 +173,7 @@ class Island(Row):
     clash: Single  # the most of any contact
     slenderness: Single  # height × √(bodies / width³), in sizes
     aspect: Single  # a girder's length over its depth
+    overhang: Single  # the share of its length that reaches past its supports
     was_rigid: bool  # its jointed bodies were not the vector solver's
     was_busy: bool  # the direct solver has found them crowded
     drive: float  # the greatest force of any motor or spring; 0 only if it has none
@@ -205,10 +206,12 @@ class Moments(Row):
     first: Lanes  # x, y and the velocity
     second: Lanes  # x², y², x·y and position × velocity
     base: Lanes  # the box round the points on which it stands
-    frame: Lanes  # of a girder's bodies: x, y and x² + y²; and the squares of its links
+    frame: Lanes  # x, y, x² + y² and 1, over the jointed bodies of a braced frame
+    props: Lanes  # and over its supports
     inwards: Lanes  # this body's own: see dynamics/whirls.py
     origin: Vec  # of x and y
     felt: Vec
+    links: float  # the squares of the distances between a braced frame's joined bodies
     lasting: float  # the most of any, and then the island's for this tick
     size: float
     largest: int  # of its bodies, and of the kinematic ones that it touches
