@@ -2,6 +2,7 @@
 
 import math
 
+from tumble._engine.constraints.hubs import MOST_HOLDS
 from tumble._engine.constraints.joint import has_twin, measure
 from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
@@ -10,7 +11,20 @@ from tumble._engine.joint_graph import across_joint, next_joint
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import LINKAGES, MECHANISMS
-from tumble._engine.types.data import ANCHOR, ANGLE, EQUAL, NONE, POINT, SPAN, SPRING, TERM
+from tumble._engine.types.data import (
+    ANCHOR,
+    ANGLE,
+    DYNAMIC,
+    EQUAL,
+    MOTOR,
+    NONE,
+    POINT,
+    SPAN,
+    SPRING,
+    TERM,
+    Body,
+    Constraint,
+)
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     AXIS_CONSTRAINT,
@@ -32,7 +46,7 @@ def relink_joints(sim: Sim) -> None:
     for index in sim.edited:
         body = sim.bodies[index]
         if body.refilter:
-            body.first_joint, body.joint_count = NONE, 0
+            body.first_joint, body.joint_count, body.holds = NONE, 0, 0
     for index in range(sim.constraints.count):
         constraint = sim.constraints[index]
         a, b = sim.bodies[constraint.a], sim.bodies[constraint.b]
@@ -40,12 +54,20 @@ def relink_joints(sim: Sim) -> None:
             sim.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
             if a.refilter:
                 constraint.next_at_a, a.first_joint = a.first_joint, 2 * index
-                a.joint_count += 1
+                _count_joint(sim, constraint, a)
             if b.refilter:
                 constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
-                b.joint_count += 1
+                _count_joint(sim, constraint, b)
     sim.bodies[ANCHOR].first_joint = NONE
     sim.joints_changed, sim.has_new_joints = False, True
+
+
+@inline
+def _count_joint(sim: Sim, joint: Constraint, body: Body) -> None:
+    body.joint_count += 1
+    if joint.kind != ANGLE and joint.role < MOTOR and body.kind == DYNAMIC:
+        body.holds += 2 if joint.kind == POINT else 1
+        sim.has_hubs |= body.holds > MOST_HOLDS
 
 
 @part_of(MECHANISMS)

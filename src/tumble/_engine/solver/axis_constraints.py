@@ -30,6 +30,7 @@ from tumble._engine.constraints.gather import (
     turns,
     velocities,
 )
+from tumble._engine.constraints.hubs import share_at_hubs
 from tumble._engine.constraints.joint import (
     Point,
     find_coordinate,
@@ -99,6 +100,7 @@ def fill(sim: Sim, block: Block) -> None:
         row.push_speed = JOINT_PUSH * push_speed(sim, size) / (size if kind == ANGLE else 1.0)
         row.sign, row.mass_scale = -1.0 if role == AT_MOST else 1.0, 1.0
         row.least, row.most, row.room = -math.inf, math.inf, 0.0
+        row.share = share_at_hubs(constraint, a, b) if block.has_hubs and role != SPRING else 1.0
         if role == MOTOR:
             row.is_motor, row.speed, row.servo = 1.0, constraint.speed, constraint.servo
             row.least, row.most = -substep * constraint.max_force, substep * constraint.max_force
@@ -117,7 +119,9 @@ def fill(sim: Sim, block: Block) -> None:
             if needs_preload(constraint, compliance):
                 load = follow_preload(sim, constraint, vec(row.impulse1 / substep, 0.0), compliance)
                 if constraint.preloaded:
-                    row.start -= row.sign * compliance * load.x * response(constraint, a, b)
+                    row.start -= (
+                        row.sign * load.x * (compliance / row.share) * response(constraint, a, b)
+                    )
     for batch in block.axis_batches:
         _set_error(batch, block.timing, _set_unmoved_geometry(batch))
 
@@ -227,7 +231,7 @@ def _set_geometry(row: AxisBatch, a: Point, b: Point, gap: Point, axis: Point) -
     row.arm1_a, row.arm1_b = row.sign * arm_a, row.sign * arm_b
     inverse_mass = (1 - row.is_angle) * (row.inverse_mass_a + row.inverse_mass_b)
     inverse_mass += row.inverse_inertia_a * arm_a * arm_a + row.inverse_inertia_b * arm_b * arm_b
-    row.mass1 = inverse(inverse_mass)
+    row.mass1 = row.share * inverse(inverse_mass)
     row.friction_arm_a, row.friction_arm_b = a.x * x + a.y * y, b.x * x + b.y * y
     row.bend = row.sign * row.is_distance * inverse(value)
     return value

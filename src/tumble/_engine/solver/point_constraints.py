@@ -22,6 +22,7 @@ from tumble._engine.constraints.gather import (
     turns,
     velocities,
 )
+from tumble._engine.constraints.hubs import share_at_hubs
 from tumble._engine.constraints.joint import Point, moved_anchors, set_anchors, unmoved_anchors
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
@@ -53,8 +54,12 @@ def fill(sim: Sim, block: Block) -> None:
         a, b = sim.bodies[ref.a], sim.bodies[ref.b]
         set_masses(row, a, b)
         set_anchors(row, constraint, a, b)
+        share = 1.0
+        if block.has_hubs:
+            row.share = share = share_at_hubs(constraint, a, b)
         if needs_preload(constraint, compliance):
-            _preload(row, compliance * follow_preload(sim, constraint, constraint.load, compliance))
+            load = follow_preload(sim, constraint, constraint.load, compliance)
+            _preload(row, (compliance / share) * load)
         # Sizes and forces for now: the next loop converts them, a batch at a time.
         row.push_speed, row.impulse_x, row.impulse_y = (
             smaller(a.size, b.size),
@@ -65,7 +70,7 @@ def fill(sim: Sim, block: Block) -> None:
         batch.push_speed = JOINT_PUSH * push_speed(sim, batch.push_speed)
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
-        _set_arms(batch, *unmoved_anchors(batch))
+        _set_arms(block, batch, *unmoved_anchors(batch))
 
 
 @inline
@@ -115,11 +120,11 @@ def aim(block: Block) -> None:
         late_x, late_y = x + batch.nudge_x, y + batch.nudge_y
         _twist(at_a, ay * x - ax * y, ay * late_x - ax * late_y)
         _twist(at_b, bx * y - by * x, bx * late_y - by * late_x)
-        _set_arms(batch, a, b, gap)
+        _set_arms(block, batch, a, b, gap)
 
 
 @inline
-def _set_arms(batch: PointBatch, a: Point, b: Point, gap: Point) -> None:
+def _set_arms(block: Block, batch: PointBatch, a: Point, b: Point, gap: Point) -> None:
     batch.arm_ax, batch.arm_ay, batch.arm_bx, batch.arm_by = a.x, a.y, b.x, b.y
     batch.gap_x, batch.gap_y = gap
     linear = batch.inverse_mass_a + batch.inverse_mass_b
@@ -128,6 +133,8 @@ def _set_arms(batch: PointBatch, a: Point, b: Point, gap: Point) -> None:
     yy = linear + spin_a * a.x * a.x + spin_b * b.x * b.x
     xy = spin_a * a.x * a.y + spin_b * b.x * b.y
     scale = inverse(xx * yy - xy * xy)
+    if block.has_hubs:
+        scale *= batch.share
     batch.mass_xx, batch.mass_xy, batch.mass_yy = scale * yy, scale * xy, scale * xx
 
 

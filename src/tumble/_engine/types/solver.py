@@ -147,6 +147,7 @@ class PointBatch(Row):
     total_x: Lanes
     total_y: Lanes
     work: Lanes  # of a kinematic body
+    share: Lanes  # see constraints/hubs.py
 
 
 class AxisBatch(Row):
@@ -184,6 +185,7 @@ class AxisBatch(Row):
     is_motor: Lanes
     is_servo: Lanes
     sign: Lanes
+    share: Lanes  # see constraints/hubs.py
     anchor_ax: Lanes
     anchor_ay: Lanes
     anchor_bx: Lanes
@@ -234,6 +236,7 @@ class Block(Row, padded=True):
     shift: int
     is_boundary: bool
     jointed: bool
+    has_hubs: bool
     linked: bool  # it has strings or gears
     bends: bool
     rolls_or_conveys: bool  # some contact in it does
