@@ -75,17 +75,29 @@ def has_weld_loops(island: Island) -> bool:
 
 @inline
 def is_braced_frame(island: Island) -> bool:
-    """A large one, with more welds or rods than its shape needs."""
+    """A large one, with joints enough to keep its shape, beside any cars that stand on it.
+
+    Bodies that are each hinged to four others are meant as a cloth.
+    """
     frame = island.jointed_bodies
-    braced = island.welds > frame + FEW_BODIES or island.rods > 2 * frame
-    return braced and is_large_mechanism(island)
+    freedoms = 3 * frame - 2 * island.pins - island.welds - island.rods
+    stiff = freedoms <= min(FEW_BODIES // 2 + 4 * island.inner_contacts, frame // 3)
+    cloth = 4 * island.pins > 7 * frame and 2 * island.welds < frame
+    return is_large_mechanism(island) and ((stiff and not cloth) or island.rods > 2 * frame)
+
+
+@inline
+def is_levered(island: Island) -> bool:
+    """A welded frame that one weld or one driven hinge holds up, and bears all its moment."""
+    by_joints = island.contacts == island.inner_contacts
+    return by_joints and 2 <= island.supports <= 3 and 2 * island.welds > island.jointed_bodies
 
 
 @inline
 def is_girder(island: Island) -> bool:
-    """Such a frame that reaches far from its supports, once dynamics/girders.py has measured it."""
+    """A braced frame that reaches far from its supports, as dynamics/girders.py has measured."""
     free = 1.0 if 8 * island.supports < island.jointed_bodies else island.overhang
-    return free * island.aspect >= 2
+    return free * island.aspect >= 2 or (island.aspect > 0 and is_levered(island))
 
 
 @inline

@@ -14,6 +14,7 @@ from tumble._engine.island_kinds import (
     is_heaped,
     is_held_mesh,
     is_large_mechanism,
+    is_levered,
     is_loaded_net,
     is_meshed,
     is_one_mechanism,
@@ -260,7 +261,7 @@ def _may_stiffen(island: Island) -> bool:
 @inline
 def may_be_new(island: Island) -> bool:
     """A mechanism of the vector solver that is held up, and has yet to move."""
-    held = island.refs > 0 and island.supports > 0 and not (island.sandy or island.grip_sum)
+    held = island.refs > 0 and island.supports > 0 and not island.grip_sum
     return held and island.jointed and not (island.moving or island.motored)
 
 
@@ -356,7 +357,12 @@ def _strain_of_girder(island: Island, measured: float) -> float:
     count, aspect = island.jointed_bodies, island.aspect
     spans = larger(0.5 * island.supports / math.sqrt(count / aspect), 1.0)
     least, most = larger(0.2 / spans**3, 2 * island.overhang**3) * aspect**3, 8 * aspect**3
-    found = measured**2 / count if measured else most  # until any are known
+    if 2 * island.rods < count:  # only rods can be made too long, and a bent frame is weaker
+        most *= 30
+    if is_levered(island):
+        twisting = count * aspect * island.overhang**2
+        least, most = least + 0.3 * twisting, most + 3 * twisting
+    found = measured**2 / count if measured else 8 * aspect**3  # until any are known
     return math.sqrt(count * smaller(larger(found, least), most))
 
 
@@ -488,14 +494,19 @@ def _is_thin_mechanism(sim: Sim, island: Island) -> bool:
 
 
 @inline
-def _is_narrow_girder(sim: Sim, island: Island) -> bool:
-    """With little on it. It is then quicker to solve than soft joints that are stiff enough."""
-    if not is_girder(island):
-        return False
+def is_narrow_girder(sim: Sim, island: Island) -> bool:
+    long = is_girder(island) and island.aspect >= 2
+    return long and is_narrow_from_its_end(sim, sim.awake[island.parent], WIDEST_ROW)
+
+
+@inline
+def _is_lightly_laden(sim: Sim, island: Island) -> bool:
+    """A girder is then quicker to solve than soft joints that are stiff enough."""
     loose, soft = island.bodies - island.jointed_bodies, _substeps_for_structure(sim, island)
     few = island.inner_contacts <= island.jointed_bodies // 2 + soft / 8
     few &= loose <= larger(FEW_BODIES, soft / 8)
-    return few and is_narrow_from_its_end(sim, sim.awake[island.parent], WIDEST_ROW)
+    few |= loose <= MOST_DIRECT // 2 and not island.crowded
+    return few
 
 
 @inline
@@ -534,7 +545,7 @@ def _many_suit_direct(sim: Sim, island: Island) -> bool:
     basic, unusual = _substeps_wanted(sim, island, island.moving)
     if _is_driven_on_ground(sim, island, unusual > 2 * basic > 0):
         return True
-    if _is_narrow_girder(sim, island):
+    if is_girder(island) and _is_lightly_laden(sim, island) and is_narrow_girder(sim, island):
         return True
     if island.bodies > MOST_DIRECT:
         if not _is_thin_mechanism(sim, island):
@@ -601,6 +612,7 @@ def choose_substep_group(sim: Sim, island: Island) -> int:
     rank = 0
     while rank < SUBSTEP_GROUPS - 1 and substeps_at(rank) < wanted:
         rank += 1
+    sim.missed += is_girder(island) and substeps_at(rank) < wanted
     # A change of stiffness shakes an island, so one that hovers at a threshold stays.
     shivers = 10 * island.rushing < island.bodies and sim.smoothed_dt >= sim.last_smoothed_dt
     hovers = wanted > 0.8 * substeps_at(rank) and (shivers or 0.8 * substeps_at(rank) > basic)

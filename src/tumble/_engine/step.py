@@ -101,16 +101,15 @@ def _tick(sim: Sim) -> int:
     groups = find_islands(sim)
     if sim.is_clashing:
         return DONE
-    if sim.in_rows and not has_room_for_direct(sim):
-        return NEEDS_ROOM
     sim.prestressing = False
     if groups and sim.has_new_joints:
         groups = single_out_new(sim, groups)
+    if sim.in_rows and not has_room_for_direct(sim):
+        return NEEDS_ROOM
     if groups and not lay_out_blocks(sim, groups):
         return NEEDS_ROOM
     if sim.prestressing:  # and then start again
-        solve(sim, groups)
-        keep_prestress(sim)
+        _prestress(sim, groups)
         return DONE
     _commit_to_tick(sim)
     lap(sim, ISLANDS)
@@ -230,6 +229,17 @@ def _get_ready(sim: Sim) -> int:
         sim.asked_for_help = True
         return WANTS_HELP
     return DONE
+
+
+@inline
+def _prestress(sim: Sim, groups: int) -> None:
+    for root in sim.direct_islands:
+        if flood(sim, root, root, sim.bodies.count):
+            measure_island(sim)
+            for member in sim.cluster:
+                sim.bodies[member].in_cluster = False
+    solve(sim, groups)
+    keep_prestress(sim)
 
 
 @inline

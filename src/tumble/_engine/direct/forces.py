@@ -11,6 +11,7 @@ from tumble._engine.direct.results import keep_forces
 from tumble._engine.direct.rows import start_members
 from tumble._engine.direct.self_stress import drop_self_stress
 from tumble._engine.joint_graph import across_joint, next_joint
+from tumble._engine.runtime.parts import DIRECT
 from tumble._engine.tolerances import SLOP, TOUCH
 from tumble._engine.types.data import ANCHOR, NONE
 from tumble._engine.types.direct import (
@@ -25,8 +26,9 @@ from tumble._engine.types.direct import (
     DirectRow,
 )
 from tumble._engine.types.sim import Sim
-from tumble._jit.compile import inline, kernel
+from tumble._jit.compile import inline
 from tumble._jit.lanes import smaller, vec
+from tumble._jit.parts import part_of
 
 _INSTANT = 2e-3  # of the island's substep
 _ROUNDS = 8
@@ -50,7 +52,7 @@ def is_as_left(sim: Sim) -> bool:
     return not edited
 
 
-@kernel
+@part_of(DIRECT)
 def measure_island(sim: Sim) -> None:
     """Solve an instant of `sim.cluster`, in which whatever holds has no acceleration.
 

@@ -31,6 +31,7 @@ from tumble._engine.types.direct import FEW_BODIES, MOST_DIRECT
 from tumble._engine.types.scratch import (
     ANGLE_CONSTRAINT,
     ONE_POINT,
+    POINT_CONSTRAINT,
     TWO_POINTS,
 )
 from tumble._engine.types.sim import Sim
@@ -162,6 +163,7 @@ def _unite(sim: Sim, place: int) -> None:
     of_contact = ONE_POINT <= ref.kind <= TWO_POINTS
     island.inner_contacts += of_contact & (low != NONE)
     island.links += (low != NONE) & (not of_contact) & (ref.kind != ANGLE_CONSTRAINT)
+    island.pins += ref.kind == POINT_CONSTRAINT
     island.conveyed |= of_contact & ref.conveys
     if of_contact:
         island.contacts, island.load = island.contacts + 1, island.load + ref.strain
@@ -219,6 +221,7 @@ def _add_up(sim: Sim) -> None:
         island.mass += member.mass
         island.welds += member.welds
         island.rods += member.rods
+        island.pins += member.pins
         island.meshes += member.meshes
         island.heaps += member.heaps
         island.links += member.links

@@ -10,7 +10,7 @@ import math
 
 from tumble._engine.dynamics.handover import island_of, island_with
 from tumble._engine.dynamics.islands import drop_other_refs
-from tumble._engine.policy import affords_prestress, may_be_new
+from tumble._engine.policy import affords_prestress, is_narrow_girder, may_be_new
 from tumble._engine.runtime.parts import JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
 from tumble._engine.solver.preload import PRESTRESSED
@@ -22,22 +22,23 @@ from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, pack, smaller
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
+from tumble._jit.rows import append
 
-SHORTENING = 1024  # of a substep
+SHORTENING = 4096  # of a substep
 _LEAST_GAIN, _MOST_ROUNDS = 1e-4, 4096
 
 
 @part_of(JOINTS)
 def single_out_new(sim: Sim, groups: int) -> int:
-    """If any islands need a prestress, leave the solver only those. Returns their groups."""
+    """If any islands need a prestress, leave the solver only those. Returns the groups in use."""
     if not _count_new_joints(sim):
         return groups
     chosen = 0
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
-        is_new = 2 * island.new_joints > island.refs - island.contacts
-        island.new_joints *= is_new and affords_prestress(island)
-        chosen |= (island.new_joints > 0) << island.substep_group
+        is_new = 2 * island.new_joints > island.links
+        island.new_joints *= is_new and (affords_prestress(island) or is_narrow_girder(sim, island))
+        chosen |= island.new_joints > 0
     if chosen:
         _leave_out_others(sim)
         sim.prestressing = True
@@ -62,14 +63,21 @@ def _count_new_joints(sim: Sim) -> bool:
 
 @inline
 def _leave_out_others(sim: Sim) -> None:
-    for group in sim.substep_groups:
-        clear(group)
-    for island in sim.islands:
-        island.refs *= island.new_joints > 0
+    """And sand. The rest make up the first substep group.
+
+    A girder bends too slowly for its substeps, so the direct solver is to give it a start.
+    """
+    group = sim.substep_groups[0]
+    clear(group)
+    group.needs_doubles, sim.direct_islands.count = True, 0
+    for slot in range(sim.islands.count):
+        island = sim.islands[slot]
+        island.refs, island.substep_group = island.refs * (island.new_joints > 0), 0
+        if island.refs and is_narrow_girder(sim, island):
+            append(sim.direct_islands, sim.awake[slot])
+            sim.in_rows += island.bodies
         if island.refs:
-            group = sim.substep_groups[island.substep_group]
             group.bodies, group.refs = group.bodies + island.bodies, group.refs + island.refs
-            group.needs_doubles = True
     drop_other_refs(sim)
 
 

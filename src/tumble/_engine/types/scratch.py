@@ -120,6 +120,7 @@ class Island(Row):
     jointed_bodies: int
     welds: int
     rods: int
+    pins: int
     links: int  # constraints that hold two of its bodies together
     dynamic: bool
     pushed: bool  # the solver has given this body its path
