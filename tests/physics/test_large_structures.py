@@ -187,3 +187,31 @@ def test_a_long_beam_that_juts_out_from_a_table_stays_straight():
     tip = beam(world, 100, 3)[99, 0]
     world.add_boxes([(5 + 0.5 * (i % 20), 1 + 0.5 * (i // 20)) for i in range(60)], (0.4, 0.4))
     assert abs(world.run(2, follow=[tip])[tip].position[:, 1]).max() < 0.01 * 50
+
+
+def test_a_hinged_truss_bears_six_cars_without_sagging():
+    world, first_bar = tb.World(), {}
+    bars = [((i, j), (i + 1, k)) for i in range(30) for j in (0, 1) for k in (0, 1)]
+    for ends in bars + [((i, 0), (i, 1)) for i in range(31)]:
+        points = [(2 * i, -2 * j) for i, j in ends]
+        bar = world.add_capsule(*points, 0.05, group="truss")
+        for end, point in zip(ends, points, strict=True):
+            if first_bar.setdefault(end, bar) is not bar:
+                world.add_hinge(first_bar[end], bar, at=point)
+    world.add_hinge(None, first_bar[0, 0], at=(0, 0))
+    world.add_rod(None, first_bar[30, 0], at_a=(60, 2), at_b=(60, 0))
+    for x in range(2, 20, 3):
+        car = world.add_box((x, 0.85), (2, 0.4), mass=20)
+        for at in (x - 0.7, 0.4), (x + 0.7, 0.4):
+            wheel = world.add_circle(at, 0.35, mass=2, friction=1)
+            world.add_wheel(car, wheel, stiffness=2e3, damping=120, motor_speed=-11, max_torque=20)
+    middle = first_bar[15, 0]
+    assert np.ptp(world.run(3, follow=[middle])[middle].position[:, 1]) < 0.01
+
+
+def test_a_motor_raises_a_thick_welded_leaf_by_its_corner():
+    world = tb.World()
+    bricks = beam(world, 24, 26)
+    world.add_hinge(None, bricks[0, 0], motor_speed=0.1, max_torque=1e6)
+    world.run(1.5)
+    assert bricks[23, 0].angle == approx(0.15, abs=0.02)

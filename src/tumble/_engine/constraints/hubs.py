@@ -5,11 +5,12 @@ and they would fly apart. So they share the hub's mass, as contacts do a pallet'
 """
 
 from tumble._engine.plane import dot
-from tumble._engine.types.data import ANGLE, Body, Constraint
+from tumble._engine.types.data import ANGLE, POINT, Body, Constraint
 from tumble._jit.compile import inline, kernel
 from tumble._jit.lanes import Vec
 
-MOST_HOLDS = 8  # of a body that is no hub, as in a lattice
+# Those of a body in a lattice, in hinges. A rod counts as half of one.
+_MOST_HOLDS, _MOST_CLAIMS = 4.0, 2.6
 
 
 @inline
@@ -20,14 +21,33 @@ def _give(joint: Constraint, body: Body, anchor: Vec) -> float:
 
 
 @inline
+def _claim_on_a(joint: Constraint, a: Body, b: Body) -> float:
+    """The share of the joint's work that falls to that body."""
+    at_a, at_b = _give(joint, a, joint.anchor_a), _give(joint, b, joint.anchor_b)
+    return at_a / (at_a + at_b + 1e-300)
+
+
+@inline
+def is_hub(body: Body) -> bool:
+    return body.holds > _MOST_HOLDS or body.claims > _MOST_CLAIMS
+
+
+@kernel
+def note_hold(joint: Constraint, a: Body, b: Body, on_a: bool) -> None:
+    body, claim = a if on_a else b, _claim_on_a(joint, a, b)
+    hold = 1.0 if joint.kind == POINT else 0.5
+    body.holds += hold
+    body.claims += hold * (claim if on_a else 1 - claim)
+
+
+@inline
 def _split(body: Body) -> float:
-    """Into half as many parts as it has hinges, which is as much as stays stable."""
-    return 0.25 * body.holds if body.holds > MOST_HOLDS else 1.0
+    """Into half as many parts as it has hinges, which is as few as stay stable."""
+    return 0.5 * body.holds if is_hub(body) else 1.0
 
 
 @kernel
 def share_at_hubs(joint: Constraint, a: Body, b: Body) -> float:
     """Of its impulse, which the joint takes in a pass. It is that much softer too."""
-    at_a, at_b = _give(joint, a, joint.anchor_a), _give(joint, b, joint.anchor_b)
-    shared = at_a * _split(a) + at_b * _split(b)
-    return (at_a + at_b) / shared if shared else 1.0
+    claim = _claim_on_a(joint, a, b)
+    return 1 / (claim * _split(a) + (1 - claim) * _split(b))

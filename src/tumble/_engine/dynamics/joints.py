@@ -2,7 +2,7 @@
 
 import math
 
-from tumble._engine.constraints.hubs import MOST_HOLDS
+from tumble._engine.constraints.hubs import is_hub, note_hold
 from tumble._engine.constraints.joint import has_twin, measure
 from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
@@ -22,7 +22,6 @@ from tumble._engine.types.data import (
     SPAN,
     SPRING,
     TERM,
-    Body,
     Constraint,
 )
 from tumble._engine.types.scratch import (
@@ -46,7 +45,8 @@ def relink_joints(sim: Sim) -> None:
     for index in sim.edited:
         body = sim.bodies[index]
         if body.refilter:
-            body.first_joint, body.joint_count, body.holds = NONE, 0, 0
+            body.first_joint, body.joint_count = NONE, 0
+            body.holds = body.claims = 0.0
     for index in range(sim.constraints.count):
         constraint = sim.constraints[index]
         a, b = sim.bodies[constraint.a], sim.bodies[constraint.b]
@@ -54,20 +54,24 @@ def relink_joints(sim: Sim) -> None:
             sim.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
             if a.refilter:
                 constraint.next_at_a, a.first_joint = a.first_joint, 2 * index
-                _count_joint(sim, constraint, a)
+                a.joint_count += 1
             if b.refilter:
                 constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
-                _count_joint(sim, constraint, b)
+                b.joint_count += 1
+            if constraint.kind != ANGLE and constraint.role < MOTOR:
+                _note_holds(sim, constraint)
     sim.bodies[ANCHOR].first_joint = NONE
     sim.joints_changed, sim.has_new_joints = False, True
 
 
 @inline
-def _count_joint(sim: Sim, joint: Constraint, body: Body) -> None:
-    body.joint_count += 1
-    if joint.kind != ANGLE and joint.role < MOTOR and body.kind == DYNAMIC:
-        body.holds += 2 if joint.kind == POINT else 1
-        sim.has_hubs |= body.holds > MOST_HOLDS
+def _note_holds(sim: Sim, joint: Constraint) -> None:
+    a, b = sim.bodies[joint.a], sim.bodies[joint.b]
+    for side in range(2):
+        body = b if side else a
+        if body.refilter and body.kind == DYNAMIC:
+            note_hold(joint, a, b, side == 0)
+            sim.has_hubs |= is_hub(body)
 
 
 @part_of(MECHANISMS)

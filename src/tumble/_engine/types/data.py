@@ -137,7 +137,8 @@ class Body(Row, padded=True):
     waits: bool  # while other zones have their turn
     overstrained: bool  # its chain was too straight for rigid joints
     on_ramp: bool  # it is kinematic, and was edited before this step: see dynamics/ramps.py
-    holds: int  # the coordinates of its points that joints hold
+    holds: Single  # see constraints/hubs.py
+    claims: Single
     wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
     haunt: Lanes  # where it and its rim came to be slow in a pile
     stay: float  # how long it has been near there, in calm times
