@@ -41,13 +41,15 @@ def note_hold(joint: Constraint, a: Body, b: Body, on_a: bool) -> None:
 
 
 @inline
-def _split(body: Body) -> float:
-    """Into half as many parts as it has hinges, which is as few as stay stable."""
-    return 0.5 * body.holds if is_hub(body) else 1.0
+def split_of(body: Body) -> float:
+    """Into as many parts as it has hinges. With half as many, some wheels still fly apart."""
+    return body.holds if is_hub(body) else 1.0
 
 
 @kernel
 def share_at_hubs(joint: Constraint, a: Body, b: Body) -> float:
     """Of its impulse, which the joint takes in a pass. It is that much softer too."""
+    if a.kind != b.kind:  # the scenery passes nothing on
+        return 1.0
     claim = _claim_on_a(joint, a, b)
-    return 1 / (claim * _split(a) + (1 - claim) * _split(b))
+    return 1 / (claim * split_of(a) + (1 - claim) * split_of(b))

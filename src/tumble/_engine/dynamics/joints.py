@@ -58,7 +58,7 @@ def relink_joints(sim: Sim) -> None:
             if b.refilter:
                 constraint.next_at_b, b.first_joint = b.first_joint, 2 * index + 1
                 b.joint_count += 1
-            if constraint.kind != ANGLE and constraint.role < MOTOR:
+            if (constraint.kind != ANGLE and constraint.role < MOTOR) or constraint.role == TERM:
                 _note_holds(sim, constraint)
     sim.bodies[ANCHOR].first_joint = NONE
     sim.joints_changed, sim.has_new_joints = False, True

@@ -101,6 +101,7 @@ def fill(sim: Sim, block: Block) -> None:
         row.sign, row.mass_scale = -1.0 if role == AT_MOST else 1.0, 1.0
         row.least, row.most, row.room = -math.inf, math.inf, 0.0
         row.share = share_at_hubs(constraint, a, b) if block.has_hubs and role != SPRING else 1.0
+        row.push_speed /= row.share  # since it also bounds the force
         if role == MOTOR:
             row.is_motor, row.speed, row.servo = 1.0, constraint.speed, constraint.servo
             row.least, row.most = -substep * constraint.max_force, substep * constraint.max_force

@@ -68,6 +68,8 @@ def fill(sim: Sim, block: Block) -> None:
         )
     for batch in block.point_batches:
         batch.push_speed = JOINT_PUSH * push_speed(sim, batch.push_speed)
+        if block.has_hubs:  # since that speed also bounds its force
+            batch.push_speed *= inverse(batch.share)
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
         _set_arms(block, batch, *unmoved_anchors(batch))
