@@ -2,7 +2,7 @@
 
 import math
 
-from tumble._engine.constraints.hubs import split_of
+from tumble._engine.constraints.junctions import split_of
 from tumble._engine.dynamics.girders import measure_frames
 from tumble._engine.dynamics.handover import forget_spikes, island_of
 from tumble._engine.dynamics.joint_frequencies import note_joint_frequency
@@ -111,7 +111,7 @@ def start_island(sim: Sim, body: Body, slot: int) -> None:
     )
     island.dynamic, island.jointed = body.kind == DYNAMIC, body.joint_count > 0
     island.mass = island.heaviest = island.lightest = body.mass
-    if sim.has_hubs and island.jointed:
+    if sim.has_junctions and island.jointed:
         island.lightest /= split_of(body)
     island.jointed_bodies, island.crowded = island.jointed, sim.time < body.crowded_until
     island.needs_doubles = not _fits_singles(body)

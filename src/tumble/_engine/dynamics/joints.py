@@ -2,8 +2,8 @@
 
 import math
 
-from tumble._engine.constraints.hubs import is_hub, note_hold
 from tumble._engine.constraints.joint import has_twin, measure
+from tumble._engine.constraints.junctions import is_junction, note_hold
 from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
@@ -71,7 +71,7 @@ def _note_holds(sim: Sim, joint: Constraint) -> None:
         body = b if side else a
         if body.refilter and body.kind == DYNAMIC:
             note_hold(joint, a, b, side == 0)
-            sim.has_hubs |= is_hub(body)
+            sim.has_junctions |= is_junction(body)
 
 
 @part_of(MECHANISMS)

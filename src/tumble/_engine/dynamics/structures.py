@@ -3,8 +3,8 @@
 By Clapeyron's theorem, the weight times its sag is the sum of each joint's load times its gap.
 """
 
-from tumble._engine.constraints.hubs import share_at_hubs
 from tumble._engine.constraints.joint import response
+from tumble._engine.constraints.junctions import share_at_junctions
 from tumble._engine.dynamics.handover import island_of, island_with
 from tumble._engine.joint_graph import next_joint
 from tumble._engine.plane import cross, dot, extent, rotate
@@ -57,7 +57,7 @@ def weigh_structures(sim: Sim) -> None:
             continue
         if not ONE_POINT <= ref.kind <= TWO_POINTS:
             joint = sim.constraints[ref.source]
-            share = share_at_hubs(joint, a, b) if sim.has_hubs else 1.0
+            share = share_at_junctions(joint, a, b) if sim.has_junctions else 1.0
             island.yielding += _yield_of(joint, a, b) / share
             island.restraints += 2 if joint.kind == POINT else joint.role == EQUAL
         elif a.kind == b.kind and (a.joint_count > 0) != (b.joint_count > 0):

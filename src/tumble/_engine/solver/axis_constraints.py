@@ -30,7 +30,6 @@ from tumble._engine.constraints.gather import (
     turns,
     velocities,
 )
-from tumble._engine.constraints.hubs import share_at_hubs
 from tumble._engine.constraints.joint import (
     Point,
     find_coordinate,
@@ -41,6 +40,7 @@ from tumble._engine.constraints.joint import (
     turn,
     unmoved_anchors,
 )
+from tumble._engine.constraints.junctions import share_at_junctions
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
     last_impulse,
@@ -100,7 +100,9 @@ def fill(sim: Sim, block: Block) -> None:
         row.push_speed = JOINT_PUSH * push_speed(sim, size) / (size if kind == ANGLE else 1.0)
         row.sign, row.mass_scale = -1.0 if role == AT_MOST else 1.0, 1.0
         row.least, row.most, row.room = -math.inf, math.inf, 0.0
-        row.share = share_at_hubs(constraint, a, b) if block.has_hubs and role != SPRING else 1.0
+        row.share = (
+            share_at_junctions(constraint, a, b) if block.has_junctions and role != SPRING else 1.0
+        )
         row.push_speed /= row.share  # since it also bounds the force
         if role == MOTOR:
             row.is_motor, row.speed, row.servo = 1.0, constraint.speed, constraint.servo

@@ -10,7 +10,7 @@ from tumble._jit.parts import part_of
 
 @part_of(JOINTS, CROWDED_JOINTS)
 def fill_joints(sim: Sim, block: Block) -> None:
-    block.has_hubs = sim.has_hubs
+    block.has_junctions = sim.has_junctions
     point_constraints.fill(sim, block)
     axis_constraints.fill(sim, block)
     if sim.any_laden:

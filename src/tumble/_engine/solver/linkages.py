@@ -5,7 +5,7 @@ Their substep group is always one block, in double precision.
 
 import math
 
-from tumble._engine.constraints.hubs import split_of
+from tumble._engine.constraints.junctions import split_of
 from tumble._engine.constraints.linkage import (
     end_of,
     is_head,
@@ -81,7 +81,7 @@ def start_linkages(sim: Sim, refs: View[BatchRef], timing: Timing) -> None:
 def _solve(sim: Sim, total: Sum, excess: float, mass_scale: float) -> float:
     """Returns the change in its rate."""
     response, split = response_of(sim, total), 1.0
-    for side in range(2 * total.first, 2 * total.end * sim.has_hubs):
+    for side in range(2 * total.first, 2 * total.end * sim.has_junctions):
         split = larger(split, split_of(sim.bodies[end_of(sim, side)[0]]))
     old, least = total.impulse, -math.inf if total.two_way else 0.0
     wanted = mass_scale * (old - excess / (split * response))

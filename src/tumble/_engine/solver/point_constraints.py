@@ -22,8 +22,8 @@ from tumble._engine.constraints.gather import (
     turns,
     velocities,
 )
-from tumble._engine.constraints.hubs import share_at_hubs
 from tumble._engine.constraints.joint import Point, moved_anchors, set_anchors, unmoved_anchors
+from tumble._engine.constraints.junctions import share_at_junctions
 from tumble._engine.constraints.softness import (
     JOINT_PUSH,
     last_impulse,
@@ -55,8 +55,8 @@ def fill(sim: Sim, block: Block) -> None:
         set_masses(row, a, b)
         set_anchors(row, constraint, a, b)
         share = 1.0
-        if block.has_hubs:
-            row.share = share = share_at_hubs(constraint, a, b)
+        if block.has_junctions:
+            row.share = share = share_at_junctions(constraint, a, b)
         if needs_preload(constraint, compliance):
             load = follow_preload(sim, constraint, constraint.load, compliance)
             _preload(row, (compliance / share) * load)
@@ -68,7 +68,7 @@ def fill(sim: Sim, block: Block) -> None:
         )
     for batch in block.point_batches:
         batch.push_speed = JOINT_PUSH * push_speed(sim, batch.push_speed)
-        if block.has_hubs:  # since that speed also bounds its force
+        if block.has_junctions:  # since that speed also bounds its force
             batch.push_speed *= inverse(batch.share)
         batch.impulse_x, batch.impulse_y = substep * batch.impulse_x, substep * batch.impulse_y
         batch.sum_x = batch.sum_y = batch.total_x = batch.total_y = batch.work = 0.0
@@ -135,7 +135,7 @@ def _set_arms(block: Block, batch: PointBatch, a: Point, b: Point, gap: Point) -
     yy = linear + spin_a * a.x * a.x + spin_b * b.x * b.x
     xy = spin_a * a.x * a.y + spin_b * b.x * b.y
     scale = inverse(xx * yy - xy * xy)
-    if block.has_hubs:
+    if block.has_junctions:
         scale *= batch.share
     batch.mass_xx, batch.mass_xy, batch.mass_yy = scale * yy, scale * xy, scale * xx
 

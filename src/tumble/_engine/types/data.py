@@ -137,7 +137,7 @@ class Body(Row, padded=True):
     waits: bool  # while other zones have their turn
     overstrained: bool  # its chain was too straight for rigid joints
     on_ramp: bool  # it is kinematic, and was edited before this step: see dynamics/ramps.py
-    holds: Single  # see constraints/hubs.py
+    holds: Single  # see constraints/junctions.py
     claims: Single
     wander: Lanes  # its velocity and that of its rim, smoothed while it is slow in a pile
     haunt: Lanes  # where it and its rim came to be slow in a pile
@@ -345,7 +345,7 @@ class Data(Row):
 
     constraints: Table[Constraint] = sized()
     joints_changed: bool
-    has_hubs: bool  # or has had
+    has_junctions: bool  # or has had
     has_new_joints: bool  # or may have, in this step
     jerked: bool  # the user has just changed a jointed body
     mends_until: Long  # the latest of any constraint

@@ -147,7 +147,7 @@ class PointBatch(Row):
     total_x: Lanes
     total_y: Lanes
     work: Lanes  # of a kinematic body
-    share: Lanes  # see constraints/hubs.py
+    share: Lanes  # see constraints/junctions.py
 
 
 class AxisBatch(Row):
@@ -185,7 +185,7 @@ class AxisBatch(Row):
     is_motor: Lanes
     is_servo: Lanes
     sign: Lanes
-    share: Lanes  # see constraints/hubs.py
+    share: Lanes  # see constraints/junctions.py
     anchor_ax: Lanes
     anchor_ay: Lanes
     anchor_bx: Lanes
@@ -236,7 +236,7 @@ class Block(Row, padded=True):
     shift: int
     is_boundary: bool
     jointed: bool
-    has_hubs: bool
+    has_junctions: bool
     linked: bool  # it has strings or gears
     bends: bool
     rolls_or_conveys: bool  # some contact in it does

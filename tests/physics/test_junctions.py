@@ -70,7 +70,8 @@ def test_a_ring_of_beads_on_rods_from_a_light_hub_comes_to_rest_on_sand(count):
         world.add_rod(hub, bead)
     world.add_sand((-1, 0, 1, 0.3), radius=0.035)
     total = world.run(1.5).energy.total
-    assert total.max() < 1.001 * total[0] and abs(hub.angular_velocity) < 1e-6
+    assert total.max() < 1.001 * total[0]
+    assert abs(hub.angular_velocity) < 1e-6
 
 
 def test_the_rope_above_a_light_ring_with_many_slings_keeps_its_length():
