@@ -267,7 +267,7 @@ def may_be_new(island: Island) -> bool:
 
 @inline
 def affords_prestress(island: Island) -> bool:
-    """It takes as many substeps as a quarter of a swing or two, whatever the size."""
+    """It costs some tens of ticks, which a larger one spends only to spare its joints."""
     return island.brittle or _may_stiffen(island)
 
 
@@ -357,8 +357,6 @@ def _strain_of_girder(island: Island, measured: float) -> float:
     count, aspect = island.jointed_bodies, island.aspect
     spans = larger(0.5 * island.supports / math.sqrt(count / aspect), 1.0)
     least, most = larger(0.2 / spans**3, 2 * island.overhang**3) * aspect**3, 8 * aspect**3
-    if 2 * island.rods < count:  # only rods can be made too long, and a bent frame is weaker
-        most *= 30
     if is_levered(island):
         twisting = count * aspect * island.overhang**2
         least, most = least + 0.3 * twisting, most + 3 * twisting
@@ -503,10 +501,9 @@ def is_narrow_girder(sim: Sim, island: Island) -> bool:
 def _is_lightly_laden(sim: Sim, island: Island) -> bool:
     """A girder is then quicker to solve than soft joints that are stiff enough."""
     loose, soft = island.bodies - island.jointed_bodies, _substeps_for_structure(sim, island)
+    calm = loose <= MOST_DIRECT // 2 and not island.crowded
     few = island.inner_contacts <= island.jointed_bodies // 2 + soft / 8
-    few &= loose <= larger(FEW_BODIES, soft / 8)
-    few |= loose <= MOST_DIRECT // 2 and not island.crowded
-    return few
+    return calm or (few and loose <= larger(FEW_BODIES, soft / 8))
 
 
 @inline
