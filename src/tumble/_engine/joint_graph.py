@@ -1,5 +1,8 @@
 """Walk the list of joints that each body keeps. An edge is one end of a constraint."""
 
+import math
+
+from tumble._engine.types.data import Constraint
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 
@@ -14,3 +17,8 @@ def next_joint(sim: Sim, edge: int) -> int:
 def across_joint(sim: Sim, edge: int) -> int:
     constraint = sim.constraints[edge >> 1]
     return constraint.a if edge & 1 else constraint.b
+
+
+@inline
+def can_break(joint: Constraint) -> bool:
+    return min(joint.break_force, joint.break_torque) < math.inf

@@ -27,7 +27,7 @@ from tumble._engine.island_kinds import (
     keeps_its_shape,
     stands_free,
 )
-from tumble._engine.joint_graph import next_joint
+from tumble._engine.joint_graph import can_break, next_joint
 from tumble._engine.periodic import wrap_width
 from tumble._engine.plane import dot, extent, length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
@@ -356,11 +356,12 @@ def _strain_of_girder(island: Island, measured: float) -> float:
     """
     count, aspect = island.jointed_bodies, island.aspect
     spans = larger(0.5 * island.supports / math.sqrt(count / aspect), 1.0)
-    least, most = larger(0.2 / spans**3, 2 * island.overhang**3) * aspect**3, 8 * aspect**3
+    least = larger(0.2 / spans**3, 2 * island.overhang**3) * aspect**3
+    most = tip_loaded = 8 * aspect**3
     if is_levered(island):
         twisting = count * aspect * island.overhang**2
         least, most = least + 0.3 * twisting, most + 3 * twisting
-    found = measured**2 / count if measured else 8 * aspect**3  # until any are known
+    found = measured**2 / count if measured else tip_loaded  # until any are known
     return math.sqrt(count * smaller(larger(found, least), most))
 
 
@@ -812,7 +813,7 @@ def _may_break(sim: Sim) -> bool:
         edge = sim.bodies[sim.cluster[place]].first_joint
         while edge != NONE:
             joint, edge = sim.constraints[edge >> 1], next_joint(sim, edge)
-            if smaller(joint.break_force, joint.break_torque) < math.inf:
+            if can_break(joint):
                 return True
     return False
 

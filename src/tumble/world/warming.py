@@ -24,7 +24,7 @@ def _one_ball() -> World:
 
 
 def _warm_up_steps() -> None:
-    compile_step()
+    compile_step()  # or the first step would start jobs of its own
     _one_ball().run(0.01)
     start_workers()
 

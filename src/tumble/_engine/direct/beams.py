@@ -5,7 +5,7 @@ import math
 from tumble._engine.direct.rows import most_stiffness
 from tumble._engine.plane import dot
 from tumble._engine.types.data import ANGLE
-from tumble._engine.types.direct import BILATERAL, FEW_BODIES
+from tumble._engine.types.direct import BILATERAL, FEW_BODIES, DirectRow
 from tumble._engine.types.sim import Sim
 from tumble._jit.compile import inline
 from tumble._jit.lanes import larger, smaller, vec
@@ -25,19 +25,26 @@ def _gyration(sim: Sim) -> float:
 
 
 @inline
+def _is_link(sim: Sim, row: DirectRow) -> bool:
+    """One row for each joint between two of the island's bodies."""
+    inner = max(row.a, row.b) < sim.workspace.count
+    return row.role == BILATERAL and row.kind != ANGLE and row.part == 0 and inner
+
+
+@inline
 def _slenderness(sim: Sim) -> float:
     """That radius over the usual distance between joined bodies, or 0 if it can bend freely."""
-    count, welds, links, squares = sim.workspace.count, 0, 0, 0.0
+    welds = links = 0
     for row in sim.rows:
-        if row.role == BILATERAL and row.kind == ANGLE:
-            welds += 1
-        elif row.role == BILATERAL and row.part == 0 and max(row.a, row.b) < count:
-            apart = (
-                sim.bodies[sim.cluster[row.a]].position - sim.bodies[sim.cluster[row.b]].position
-            )
-            links, squares = links + 1, squares + larger(dot(apart, apart), row.size**2)
-    if max(welds, links - count) <= FEW_BODIES or not links:
+        welds += row.role == BILATERAL and row.kind == ANGLE
+        links += _is_link(sim, row)
+    if max(welds, links - sim.workspace.count) <= FEW_BODIES or not links:
         return 0.0
+    squares = 0.0
+    for row in sim.rows:
+        if _is_link(sim, row):
+            a, b = sim.bodies[sim.cluster[row.a]], sim.bodies[sim.cluster[row.b]]
+            squares += larger(dot(a.position - b.position, a.position - b.position), row.size**2)
     return _gyration(sim) / math.sqrt(squares / links)
 
 

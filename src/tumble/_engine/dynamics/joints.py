@@ -1,13 +1,11 @@
 """Keep track of joints: who has which, which are awake, and which break."""
 
-import math
-
 from tumble._engine.constraints.joint import has_twin, measure
 from tumble._engine.constraints.junctions import is_junction, note_hold
 from tumble._engine.dynamics.joint_frequencies import sets_frequency
 from tumble._engine.dynamics.refs import list_if_solved, note_ends
 from tumble._engine.events import note_break
-from tumble._engine.joint_graph import across_joint, next_joint
+from tumble._engine.joint_graph import across_joint, can_break, next_joint
 from tumble._engine.plane import length
 from tumble._engine.runtime.parallel_for import parallel_for, partition
 from tumble._engine.runtime.parts import LINKAGES, MECHANISMS
@@ -51,7 +49,7 @@ def relink_joints(sim: Sim) -> None:
         constraint = sim.constraints[index]
         a, b = sim.bodies[constraint.a], sim.bodies[constraint.b]
         if constraint.alive > constraint.idle and (a.refilter or b.refilter):
-            sim.breakable |= min(constraint.break_force, constraint.break_torque) < math.inf
+            sim.breakable |= can_break(constraint)
             if a.refilter:
                 constraint.next_at_a, a.first_joint = a.first_joint, 2 * index
                 a.joint_count += 1
@@ -117,10 +115,7 @@ def _look_at_joints(sim: Sim, chunk: Chunk) -> None:
 def break_joints(sim: Sim) -> None:
     for owner in range(sim.constraints.count if sim.breakable else 0):
         first = sim.constraints[owner]
-        if (
-            not (first.alive and first.owner == owner)
-            or first.break_force == first.break_torque == math.inf
-        ):
+        if not (first.alive and first.owner == owner) or not can_break(first):
             continue
         force = mean_force = vec(0.0, 0.0)
         torque, mean_torque, index = 0.0, 0.0, owner

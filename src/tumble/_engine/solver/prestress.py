@@ -8,8 +8,10 @@ the right ones leave the least mass × acceleration², so the bodies are stopped
 
 import math
 
+from tumble._engine.constraints.linkage import mass_lanes
 from tumble._engine.dynamics.handover import island_of, island_with
 from tumble._engine.dynamics.islands import drop_other_refs
+from tumble._engine.joint_graph import can_break
 from tumble._engine.policy import affords_prestress, is_narrow_girder, may_be_new
 from tumble._engine.runtime.parts import JOINTS
 from tumble._engine.solver import axis_constraints, point_constraints
@@ -19,7 +21,7 @@ from tumble._engine.types.scratch import ONE_POINT, TWO_POINTS
 from tumble._engine.types.sim import Sim
 from tumble._engine.types.solver import Block
 from tumble._jit.compile import inline
-from tumble._jit.lanes import larger, pack, smaller
+from tumble._jit.lanes import lane_sum, larger, pack
 from tumble._jit.memory import clear
 from tumble._jit.parts import part_of
 from tumble._jit.rows import append
@@ -33,16 +35,17 @@ def single_out_new(sim: Sim, groups: int) -> int:
     """If any islands need a prestress, leave the solver only those. Returns the groups in use."""
     if not _count_new_joints(sim):
         return groups
-    chosen = 0
+    chosen = False
     for slot in range(sim.islands.count):
         island = sim.islands[slot]
         is_new = 2 * island.new_joints > island.links
         island.new_joints *= is_new and (affords_prestress(island) or is_narrow_girder(sim, island))
         chosen |= island.new_joints > 0
-    if chosen:
-        _leave_out_others(sim)
-        sim.prestressing = True
-    return chosen if chosen else groups
+    if not chosen:
+        return groups
+    _leave_out_others(sim)
+    sim.prestressing = True
+    return 1  # the first alone
 
 
 @inline
@@ -57,7 +60,7 @@ def _count_new_joints(sim: Sim) -> bool:
             joint = sim.constraints[ref.source]
             island.new_joints += joint.compliance <= 0 and joint.load.x == joint.load.y == 0
             island.new_joints -= island.refs * (joint.role == LINK)  # its gap would be a load
-            island.brittle |= smaller(joint.break_force, joint.break_torque) < math.inf
+            island.brittle |= can_break(joint)
     return found
 
 
@@ -119,8 +122,7 @@ def _constraint(sim: Sim, block: Block) -> float:
         body, solved = sim.bodies[block.body_refs[index].body], block.bodies[index]
         if body.kind == DYNAMIC:
             kick = solved.kick + (solved.velocity - solved.coasting)
-            own = body.mass * (kick.x**2 + kick.y**2) + body.inertia * kick.z**2
-            total += own / island_with(sim, body).mass
+            total += lane_sum(mass_lanes(body) * kick * kick) / island_with(sim, body).mass
     return total
 
 

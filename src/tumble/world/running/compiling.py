@@ -3,7 +3,7 @@
 from functools import partial
 
 from tumble._engine.handles.loads import parts_lacking
-from tumble._engine.runtime.parts import PARTS
+from tumble._engine.runtime.parts import PARTS, load_parts
 from tumble._engine.step import advance
 from tumble._jit.jobs import Job, run_jobs
 
@@ -12,12 +12,8 @@ def compile_step() -> None:
     advance.compile("(int64, float64, int64)")  # type: ignore[attr-defined]
 
 
-def _load_part(number: int) -> None:
-    PARTS[number].load()
-
-
 def jobs_for_parts(bits: int) -> list[Job]:
-    return [partial(_load_part, number) for number in range(len(PARTS)) if bits >> number & 1]
+    return [partial(load_parts, 1 << bit) for bit in range(len(PARTS)) if bits >> bit & 1]
 
 
 def compile_for(address: int) -> None:
